@@ -1,0 +1,54 @@
+//! Visitors over a value's active floats. A value and its tangent show a walker the same things,
+//! apart from `exclusive`, and the `index` of a field.
+
+use super::Tangent;
+use std::fmt::Debug;
+use std::hash::Hash;
+
+/// Reads a value. Inactive and skipped parts are not shown.
+pub trait Walker: Sized {
+    fn float(&mut self, value: f64);
+
+    /// A field of a struct, tuple or variant, whose `Field::INDEX` is `index`.
+    fn field<T: Tangent + ?Sized>(&mut self, _index: usize, _name: &'static str, value: &T) {
+        value.walk(self);
+    }
+
+    /// Comes before the fields of an enum, an `Option` or a `Result`.
+    fn variant(&mut self, _name: &'static str) {}
+
+    /// A whole sequence of anything but `f64`s.
+    fn items<'a, T: Tangent + 'a>(&mut self, items: impl ExactSizeIterator<Item = &'a T>) {
+        items.for_each(|item| item.walk(self));
+    }
+
+    /// A whole sequence of `f64`s.
+    fn floats(&mut self, values: &[f64]) {
+        self.items(values.iter());
+    }
+
+    /// A whole map, sorted by key.
+    fn entries<'a, K: Hash + Debug + 'a, T: Tangent + 'a>(
+        &mut self,
+        entries: impl ExactSizeIterator<Item = (&'a K, &'a T)>,
+    ) {
+        entries.for_each(|(_, value)| value.walk(self));
+    }
+
+    /// What a `&mut` points to. Other pointers show their target directly.
+    fn exclusive<T: Tangent + ?Sized>(&mut self, target: &T) {
+        target.walk(self);
+    }
+}
+
+/// Changes a value's active floats.
+pub trait WalkerMut {
+    /// The new value of the next float.
+    fn float(&mut self, old: f64) -> f64;
+
+    fn floats(&mut self, values: &mut [f64]) {
+        for value in values {
+            *value = self.float(*value);
+        }
+    }
+}
