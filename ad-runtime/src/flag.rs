@@ -1,11 +1,21 @@
 //! Booleans that are types, so that the compiler can refuse a call and pick a tangent's type.
 
+use std::convert::Infallible;
+
 /// A boolean known to the type checker.
 pub trait Flag: Copy + Default + 'static {
     const IS_SET: bool;
     type And<B: Flag>: Flag;
     type Or<B: Flag>: Flag;
     type Not: Flag;
+    /// A `T` if the flag is set, and nothing otherwise.
+    type Kept<T: Copy>: Copy;
+    /// Uninhabited unless the flag is set.
+    type Proof;
+
+    fn keep<T: Copy>(value: T) -> Self::Kept<T>;
+    fn recall<T: Copy>(kept: Self::Kept<T>) -> Option<T>;
+    fn prove() -> Self::Proof;
 }
 
 #[derive(Clone, Copy, Default)]
@@ -19,6 +29,21 @@ impl Flag for Yes {
     type And<B: Flag> = B;
     type Or<B: Flag> = Yes;
     type Not = No;
+    type Kept<T: Copy> = T;
+    type Proof = ();
+
+    #[inline]
+    fn keep<T: Copy>(value: T) -> T {
+        value
+    }
+
+    #[inline]
+    fn recall<T: Copy>(kept: T) -> Option<T> {
+        Some(kept)
+    }
+
+    #[inline]
+    fn prove() {}
 }
 
 impl Flag for No {
@@ -26,4 +51,69 @@ impl Flag for No {
     type And<B: Flag> = No;
     type Or<B: Flag> = B;
     type Not = Yes;
+    type Kept<T: Copy> = ();
+    type Proof = Infallible;
+
+    #[inline]
+    fn keep<T: Copy>(_: T) {}
+
+    #[inline]
+    fn recall<T: Copy>((): ()) -> Option<T> {
+        None
+    }
+
+    fn prove() -> Infallible {
+        unreachable!()
+    }
+}
+
+#[inline]
+pub fn is<F: Flag>(_: F) -> bool {
+    F::IS_SET
+}
+
+#[inline]
+pub fn and<A: Flag, B: Flag>(_: A, _: B) -> A::And<B> {
+    Default::default()
+}
+
+#[inline]
+pub fn or<A: Flag, B: Flag>(_: A, _: B) -> A::Or<B> {
+    Default::default()
+}
+
+#[inline]
+pub fn not<F: Flag>(_: F) -> F::Not {
+    Default::default()
+}
+
+/// Starts a branch. If the flag is not set the result is uninhabited, so the borrow checker
+/// ignores the rest of the branch, which is still type-checked.
+#[inline]
+pub fn only_if<F: Flag>(_: F) -> F::Proof {
+    F::prove()
+}
+
+/// Gives a branch's value its own type if the flag is set, and otherwise whatever type the live
+/// branch has.
+pub trait Pick<T, U>: Flag {
+    fn pick(value: T) -> U;
+}
+
+impl<T> Pick<T, T> for Yes {
+    #[inline]
+    fn pick(value: T) -> T {
+        value
+    }
+}
+
+impl<T, U> Pick<T, U> for No {
+    fn pick(_: T) -> U {
+        unreachable!()
+    }
+}
+
+#[inline]
+pub fn pick<F: Pick<T, U>, T, U>(_: F, value: T) -> U {
+    F::pick(value)
 }

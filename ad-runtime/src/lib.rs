@@ -1,20 +1,50 @@
 //! Automatic differentiation.
+#![deny(unsafe_code)]
 
+// Generated code names this crate, in the crate's own rules too.
+extern crate self as ad_runtime;
+
+mod dispatch;
+mod dynamic;
 mod flag;
+mod iteration;
+mod mode;
+mod number;
+mod operators;
+mod order;
+mod pullback;
+mod real;
+mod rules;
+mod shadow;
 mod structure;
 mod tangent;
+mod tape;
 
 pub use ad_macros::Tangent;
+pub use operators::stop_gradient;
+pub use real::Real;
 pub use tangent::{Tangent, TangentOf};
 
 /// Everything that users write.
 pub mod prelude {
-    pub use crate::{Tangent, TangentOf};
+    pub use crate::{Real, Tangent, TangentOf, stop_gradient};
 }
 
+/// What generated code calls. It is private: any release may change it.
 #[doc(hidden)]
 pub mod __private {
+    pub use crate::dispatch::*;
+    pub use crate::dynamic::*;
     pub use crate::flag::*;
+    pub use crate::iteration::*;
+    pub use crate::mode::*;
+    pub use crate::number::*;
+    pub use crate::operators::*;
+    pub use crate::pullback::*;
+    pub use crate::real::Primitive;
+    pub use crate::rules::{FloatRules, arithmetic as op, functions, methods, slopes};
+    pub use crate::shadow::*;
     pub use crate::structure::*;
     pub use crate::tangent::private::*;
+    pub use crate::tape::Tape;
 }

@@ -43,6 +43,8 @@ pub trait Classed {
     type Pointee: ?Sized;
     /// Whether it is a `&mut`.
     type Exclusive: Flag;
+    /// Whether it is `()`.
+    type Unit: Flag;
 }
 
 macro_rules! pointers {
@@ -51,6 +53,7 @@ macro_rules! pointers {
             const CLASS: Class = Class::$class;
             type Pointee = T;
             type Exclusive = $exclusive;
+            type Unit = No;
         }
         impl<T: Carrier + ?Sized> Carrier for $pointer {}
         impl<T: Field<V, N> + ?Sized, const V: u64, const N: u64> Field<V, N> for $pointer {
@@ -68,6 +71,7 @@ macro_rules! values {
             const CLASS: $crate::structure::Class = $crate::structure::Class::Value;
             type Pointee = Self;
             type Exclusive = $crate::flag::No;
+            type Unit = $crate::flag::No;
         }
     )*};
 }
@@ -81,7 +85,14 @@ macro_rules! carriers {
 }
 pub(crate) use {carriers, values};
 
-values!([] (), [] bool, [] char, [] String, [] u8, [] u16, [] u32, [] u64, [] u128, [] usize);
+impl Classed for () {
+    const CLASS: Class = Class::Value;
+    type Pointee = ();
+    type Exclusive = No;
+    type Unit = Yes;
+}
+
+values!([] bool, [] char, [] String, [] u8, [] u16, [] u32, [] u64, [] u128, [] usize);
 values!([] i8, [] i16, [] i32, [] i64, [] i128, [] isize);
 carriers!([] f32, [] f64, [T] [T], [T, const N: usize] [T; N], [T] Vec<T>, [T] VecDeque<T>);
 carriers!([T] Option<T>, [T, E] Result<T, E>, [K, T, S] HashMap<K, T, S>, [K, T] BTreeMap<K, T>);

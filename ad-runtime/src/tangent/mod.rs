@@ -1,11 +1,23 @@
 //! The `Tangent` trait.
 
+mod activity;
+mod derived;
+mod flat;
+mod impls;
+mod locate;
+mod shape;
 mod walk;
 
-use crate::flag::Flag;
+use activity::Activity;
+use std::fmt::Debug;
 use walk::{Walker, WalkerMut};
 
 pub(crate) mod private {
+    pub use super::activity::*;
+    pub use super::derived::*;
+    pub use super::flat::flat_len;
+    pub use super::impls::NoTangent;
+    pub use super::shape::check_shape;
     pub use super::walk::*;
 }
 
@@ -13,16 +25,75 @@ pub(crate) mod private {
 pub type TangentOf<T> = <T as Tangent>::Tangent;
 
 /// A type that derivatives can be taken of, and with respect to.
+///
+/// Floats, and whatever holds them, are *active*. Integers, strings and the like are *inactive*:
+/// they take no space in a tangent, and these methods pass over them. Implement the trait with
+/// `#[derive(Tangent)]`.
+///
+/// ```
+/// use ad_runtime::prelude::*;
+///
+/// #[derive(Tangent)]
+/// struct Line { slope: f64, offset: f64, label: String }
+///
+/// let mut line = Line { slope: 2.0, offset: 1.0, label: "fit".into() };
+/// let mut direction = line.zero_tangent();
+/// direction.slope = 1.0;
+/// line.move_along(&direction, 0.5);
+/// assert_eq!(line.to_flat(), [2.5, 1.0]);
+/// ```
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` has no `Tangent`",
+    label = "derive `Tangent` for this type, or make it a constant with `#[tangent(skip)]`"
+)]
 pub trait Tangent {
     /// The type of its derivatives.
-    type Tangent: Tangent<Tangent = Self::Tangent> + Clone + std::fmt::Debug + PartialEq;
+    type Tangent: Tangent<Tangent = Self::Tangent, Active = Self::Active>
+        + Clone
+        + Debug
+        + PartialEq;
 
     /// Whether it can hold an active float.
     #[doc(hidden)]
-    type Active: Flag;
+    type Active: Activity;
 
-    /// A zero of this value's shape.
+    /// A zero of this value's shape. Set its fields to make a direction.
     fn zero_tangent(&self) -> Self::Tangent;
+
+    /// Adds `step * direction` to the active floats.
+    ///
+    /// # Panics
+    ///
+    /// Before anything is written, if `direction` differs from this value in a length, a variant
+    /// or a key, or if an active float is behind a `&`, or an `Rc` or `Arc` that is shared.
+    #[track_caller]
+    fn move_along(&mut self, direction: &Self::Tangent, step: f64) {
+        shape::check_shape("the direction", self, direction);
+        flat::check_writable("move_along", self);
+        flat::add_scaled(self, &direction.to_flat(), step);
+    }
+
+    /// The active floats in field order, with matrices by column and maps by sorted key.
+    fn to_flat(&self) -> Vec<f64> {
+        flat::gather(self)
+    }
+
+    /// Overwrites the active floats, in the order of [`to_flat`](Self::to_flat).
+    ///
+    /// # Panics
+    ///
+    /// Before anything is written, if `values` has the wrong length, or if an active float is
+    /// behind a `&`, or an `Rc` or `Arc` that is shared.
+    #[track_caller]
+    fn set_flat(&mut self, values: &[f64]) {
+        let (given, needed) = (values.len(), flat::flat_len(self));
+        assert!(
+            given == needed,
+            "the slice given to `set_flat` has length {given}, but {needed} is needed"
+        );
+        flat::check_writable("set_flat", self);
+        flat::overwrite(self, values);
+    }
 
     /// Shows the walker this value's parts, in flat order.
     #[doc(hidden)]
@@ -31,4 +102,30 @@ pub trait Tangent {
     /// Lets the walker change this value's active floats, in flat order.
     #[doc(hidden)]
     fn walk_mut(&mut self, walker: &mut impl WalkerMut);
+
+    // The slice hooks stand in for specialisation: `f64` overrides them to work in bulk.
+
+    #[doc(hidden)]
+    fn zero_tangents(items: &[Self]) -> Vec<Self::Tangent>
+    where
+        Self: Sized,
+    {
+        items.iter().map(Self::zero_tangent).collect()
+    }
+
+    #[doc(hidden)]
+    fn walk_slice(items: &[Self], walker: &mut impl Walker)
+    where
+        Self: Sized,
+    {
+        walker.items(items.iter());
+    }
+
+    #[doc(hidden)]
+    fn walk_slice_mut(items: &mut [Self], walker: &mut impl WalkerMut)
+    where
+        Self: Sized,
+    {
+        items.iter_mut().for_each(|item| item.walk_mut(walker));
+    }
 }

@@ -1,7 +1,9 @@
 //! Visitors over a value's active floats. A value and its tangent show a walker the same things,
-//! apart from `exclusive`, and the `index` of a field.
+//! apart from `exclusive` and `shared`, and that a sequence of pointers to `f64` shows `items`
+//! where its tangent shows `floats`.
 
 use super::Tangent;
+use super::activity::is_active;
 use std::fmt::Debug;
 use std::hash::Hash;
 
@@ -17,12 +19,12 @@ pub trait Walker: Sized {
     /// Comes before the fields of an enum, an `Option` or a `Result`.
     fn variant(&mut self, _name: &'static str) {}
 
-    /// A whole sequence of anything but `f64`s.
+    /// A whole sequence of anything but `f64`s that lie in a slice.
     fn items<'a, T: Tangent + 'a>(&mut self, items: impl ExactSizeIterator<Item = &'a T>) {
         items.for_each(|item| item.walk(self));
     }
 
-    /// A whole sequence of `f64`s.
+    /// A whole slice, array or `Vec` of `f64`s.
     fn floats(&mut self, values: &[f64]) {
         self.items(values.iter());
     }
@@ -35,14 +37,23 @@ pub trait Walker: Sized {
         entries.for_each(|(_, value)| value.walk(self));
     }
 
-    /// What a `&mut` points to. Other pointers show their target directly.
+    /// What a `&mut` points to.
     fn exclusive<T: Tangent + ?Sized>(&mut self, target: &T) {
+        target.walk(self);
+    }
+
+    /// What a `&`, or an `Rc` or `Arc` with other handles, points to: `walk_mut` cannot reach it.
+    /// A sole owner shows its target directly.
+    fn shared<T: Tangent + ?Sized>(&mut self, target: &T) {
         target.walk(self);
     }
 }
 
 /// Changes a value's active floats.
 pub trait WalkerMut {
+    /// Whether a type with an invariant, such as unit length, should restore it after the walk.
+    const RESTORES_INVARIANTS: bool = false;
+
     /// The new value of the next float.
     fn float(&mut self, old: f64) -> f64;
 
@@ -50,5 +61,17 @@ pub trait WalkerMut {
         for value in values {
             *value = self.float(*value);
         }
+    }
+}
+
+/// Shows the walker a field, unless it is inactive.
+pub fn walk_field<T: Tangent + ?Sized>(
+    walker: &mut impl Walker,
+    index: usize,
+    name: &'static str,
+    value: &T,
+) {
+    if is_active::<T>() {
+        walker.field(index, name, value);
     }
 }

@@ -1,0 +1,72 @@
+//! `impl Tangent`.
+
+use super::input::{Field, Input, Variant};
+use crate::names::{member_name, runtime};
+use proc_macro2::{Span, TokenStream};
+use quote::{quote, quote_spanned};
+use syn::Generics;
+use syn::ext::IdentExt;
+
+/// Implements `Tangent` for `input`, whose tangent type is `tangent`, under `generics`.
+pub fn expand(input: &Input, tangent: &Input, generics: &Generics) -> TokenStream {
+    let runtime = runtime(Span::call_site());
+    let (parameters, _, clause) = generics.split_for_impl();
+    let (ty, tangent_type) = (input.ty(), tangent.ty());
+    let zero = input.match_self(|variant| variant.build(&tangent.name, |field| zero(input, field)));
+    let (active, walk, walk_mut) = if input.is_active {
+        (quote!(Yes), input.match_self(walk), input.match_self(walk_mut))
+    } else {
+        (quote!(No), quote!(), quote!())
+    };
+    quote! {
+        #[automatically_derived]
+        impl #parameters ::ad_runtime::Tangent for #ty #clause {
+            type Tangent = #tangent_type;
+            type Active = #runtime::#active;
+
+            #[inline]
+            fn zero_tangent(&self) -> #tangent_type {
+                #zero
+            }
+
+            fn walk(&self, __walker: &mut impl #runtime::Walker) {
+                #walk
+            }
+
+            fn walk_mut(&mut self, __walker: &mut impl #runtime::WalkerMut) {
+                #walk_mut
+            }
+        }
+    }
+}
+
+fn zero(input: &Input, field: &Field) -> TokenStream {
+    let (runtime, binding) = (runtime(field.span), field.binding());
+    if !field.is_walked {
+        quote!(#runtime::NoTangent)
+    } else if input.is_own_tangent {
+        quote_spanned!(field.span=> #runtime::zero_of_own_tangent(#binding))
+    } else if input.is_active {
+        quote_spanned!(field.span=> ::ad_runtime::Tangent::zero_tangent(#binding))
+    } else {
+        quote_spanned!(field.span=> #runtime::zero_of_inactive(#binding))
+    }
+}
+
+fn walk(variant: &Variant) -> TokenStream {
+    let runtime = runtime(Span::call_site());
+    let name = variant.name.iter().map(|name| name.unraw().to_string());
+    let fields = variant.fields.iter().filter(|field| field.is_walked).map(|field| {
+        let (index, name, binding) = (field.index, member_name(&field.member), field.binding());
+        quote_spanned!(field.span=> #runtime::walk_field(__walker, #index, #name, #binding);)
+    });
+    quote!(#(#runtime::Walker::variant(__walker, #name);)* #(#fields)*)
+}
+
+fn walk_mut(variant: &Variant) -> TokenStream {
+    let fields = variant.fields.iter().filter(|field| field.is_walked).map(|field| {
+        let binding = field.binding();
+        quote_spanned!(field.span=> ::ad_runtime::Tangent::walk_mut(#binding, __walker);)
+    });
+    quote!(#(#fields)*)
+}

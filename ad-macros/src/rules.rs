@@ -1,0 +1,113 @@
+//! `#[rules]`, with which `ad-runtime` writes the derivatives of std. It is private.
+//!
+//! A rule has the signature of what it covers, and one more parameter: a pattern for the array of
+//! the arguments' sources. Its body sees `cx`, `'t` and `M`, and returns the value and its source.
+//! It is retyped if its return type mentions `'t`.
+
+use crate::names::{derivative_name, how_name, how_type, mentions, runtime};
+use proc_macro2::{Span, TokenStream};
+use quote::{ToTokens, format_ident, quote};
+use syn::{
+    Block, Error, FnArg, GenericParam, Ident, ImplItem, Item, ItemFn, ItemImpl, Result, ReturnType,
+    Signature, parse_quote,
+};
+
+pub fn expand(options: TokenStream, item: TokenStream) -> Result<TokenStream> {
+    match syn::parse2(item)? {
+        Item::Fn(function) => companion(&function),
+        Item::Impl(block) => traits(&syn::parse2(options)?, &block),
+        other => Err(Error::new_spanned(other, "expected a function or an impl block")),
+    }
+}
+
+fn is_retyped(signature: &Signature) -> bool {
+    mentions(signature.output.to_token_stream(), &|name| name == "t")
+}
+
+/// The derivative's signature and body.
+fn derivative(mut signature: Signature, body: &Block) -> Result<(Signature, TokenStream)> {
+    let rt = runtime(Span::call_site());
+    let Some(FnArg::Typed(sources)) = signature.inputs.pop() else {
+        return Err(Error::new_spanned(signature, "the last parameter takes the sources"));
+    };
+    let (sources, count) = (sources.pat, signature.inputs.len());
+    let result = match &signature.output {
+        ReturnType::Default => quote!(()),
+        ReturnType::Type(_, result) => quote!(#result),
+    };
+    signature.generics.params.insert(0, parse_quote!('t));
+    signature.generics.params.extend::<[GenericParam; 2]>([
+        parse_quote!(M: #rt::Mode),
+        parse_quote!(Given: #rt::Is<#rt::Call<'t, M, #count>>),
+    ]);
+    signature.inputs.push(parse_quote!(call: Given));
+    signature.output = parse_quote!(-> #rt::Ruled<'t, M, #result, #count>);
+    Ok((
+        signature,
+        quote!({ call.itself().defer(move |#[allow(unused_variables)] cx, #sources| #body) }),
+    ))
+}
+
+fn companion(function: &ItemFn) -> Result<TokenStream> {
+    let rt = runtime(Span::call_site());
+    let (name, attributes) = (&function.sig.ident, &function.attrs);
+    let how = how_type(None, is_retyped(&function.sig), false, false);
+    let (mut signature, body) = derivative(function.sig.clone(), &function.block)?;
+    signature.ident = format_ident!("derivative");
+    Ok(quote! {
+        #[allow(non_camel_case_types)]
+        pub struct #name {}
+
+        impl #name {
+            #[inline]
+            pub fn how() -> #how {
+                #rt::default()
+            }
+
+            pub fn is_standard() -> #rt::Yes {
+                #rt::Yes
+            }
+
+            #(#attributes)*
+            #[inline]
+            #[track_caller]
+            pub #signature #body
+        }
+    })
+}
+
+/// `NameHow`, which is also implemented for types that deref to this one, and `NameRules`.
+fn traits(name: &Ident, block: &ItemImpl) -> Result<TokenStream> {
+    let rt = runtime(Span::call_site());
+    let (mut hows, mut declarations, mut definitions) = (Vec::new(), Vec::new(), Vec::new());
+    for item in &block.items {
+        let ImplItem::Fn(method) = item else {
+            return Err(Error::new_spanned(item, "expected a method"));
+        };
+        let how =
+            how_type(method.sig.receiver(), is_retyped(&method.sig), false, name == "Iterator");
+        let probe = how_name(&method.sig.ident);
+        hows.push(quote!(fn #probe(&self) -> #how { #rt::default() }));
+
+        let (mut signature, body) = derivative(method.sig.clone(), &method.block)?;
+        signature.ident = derivative_name(&signature.ident);
+        let attributes = &method.attrs;
+        definitions.push(quote!(#(#attributes)* #[inline] #signature #body));
+        for input in &mut signature.inputs {
+            match input {
+                FnArg::Receiver(receiver) => receiver.mutability = None,
+                FnArg::Typed(typed) => typed.pat = parse_quote!(_),
+            }
+        }
+        declarations.push(quote!(#[allow(clippy::type_complexity)] #signature;));
+    }
+    let (how_trait, rules_trait) = (format_ident!("{name}How"), format_ident!("{name}Rules"));
+    let (parameters, arguments, clause) = block.generics.split_for_impl();
+    let owner = &block.self_ty;
+    Ok(quote! {
+        pub trait #how_trait { #(#hows)* }
+        impl #parameters #how_trait for #owner #clause {}
+        pub trait #rules_trait #parameters #clause { #(#declarations)* }
+        impl #parameters #rules_trait #arguments for #owner #clause { #(#definitions)* }
+    })
+}

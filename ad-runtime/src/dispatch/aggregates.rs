@@ -1,0 +1,75 @@
+//! The shadows of tuples, arrays and struct literals.
+
+use crate::mode::Mode;
+use crate::pullback::{Pullback, Ruled};
+use crate::shadow::{Adjoint, Cx, Link, Scalar, Shadow, Slot, Source};
+use crate::tape::Mark;
+use std::array::from_fn;
+
+/// The adjoints of the parts of a struct literal.
+#[derive(Clone, Copy)]
+pub struct Built<'t, M: Mode, const N: usize>([Adjoint<'t, M>; N], Mark);
+
+impl<'t, M: Mode, const N: usize> Pullback<'t, M, N> for Built<'t, M, N> {
+    #[inline]
+    fn pull(self, cx: Cx<'t, M>, _: M::Bar) -> [M::Bar; N] {
+        let bars = self.0.map(Adjoint::take);
+        cx.unwind(self.1);
+        bars
+    }
+}
+
+/// The adjoints of the parts of a tuple or an array.
+impl<'t, M: Mode, const N: usize> Pullback<'t, M, N> for &'t [Scalar<M>; N] {
+    #[inline]
+    fn pull(self, _: Cx<'t, M>, _: M::Bar) -> [M::Bar; N] {
+        from_fn(|i| self[i].take())
+    }
+}
+
+impl<'t, M: Mode> Cx<'t, M> {
+    /// The shadow of a tuple or an array.
+    #[inline]
+    pub fn list<const N: usize>(
+        self,
+        parts: [Shadow<'t, M>; N],
+    ) -> (Shadow<'t, M>, &'t [Scalar<M>; N]) {
+        let block = self.block(&parts);
+        let scalars = block.scalars.get().try_into().expect("a block has one scalar for each part");
+        (Shadow::linked(Link::owning(block)), scalars)
+    }
+
+    /// The shadow of a struct or variant. What `parts` leaves out comes from `base`.
+    #[inline]
+    pub fn build<const N: usize>(
+        self,
+        base: Shadow<'t, M>,
+        parts: [(Option<usize>, Shadow<'t, M>); N],
+    ) -> (Shadow<'t, M>, Built<'t, M, N>) {
+        let mark = self.mark();
+        let Some(last) = parts.iter().filter_map(|part| part.0).max() else {
+            return (base.duplicated(), Built([Adjoint(None); N], mark));
+        };
+        let block = match base.link.first() {
+            Some(first) => self.copy(first, first.block.extent().max(last + 1)),
+            None => self.zeros(last + 1),
+        };
+        let store = |(index, shadow): (Option<usize>, _)| {
+            Adjoint(index.map(|index| self.write(Slot { block, index }, shadow)))
+        };
+        (Shadow::linked(Link::owning(block)), Built(parts.map(store), mark))
+    }
+
+    /// The shadow of `[item; len]`.
+    #[inline]
+    pub fn repeat(self, item: Shadow<'t, M>, len: usize) -> Ruled<'t, M, (), 1> {
+        self.call([item]).defer(|cx, [item]| {
+            let block = cx.zeros(len);
+            let copy = item.map(Shadow::duplicated_element);
+            (0..len).for_each(|index| _ = cx.write(Slot { block, index }, copy.shadow));
+            let (scalars, origin) = (block.scalars.get(), Adjoint(item.scalar));
+            cx.event(move || scalars.iter().for_each(|scalar| _ = origin.give(scalar.take())));
+            ((), Source::linked(Link::owning(block)))
+        })
+    }
+}

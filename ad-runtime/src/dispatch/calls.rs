@@ -1,0 +1,141 @@
+//! Choosing between a call's derivative and the plain call.
+//!
+//! A call site has one branch for each. A `How` tells which is live, and the others are cut off
+//! from the borrow checker by `only_if`.
+
+use super::probe::{Both, Late, Probe, default, never};
+use crate::flag::{Flag, No, Pick, Yes};
+use crate::mode::Mode;
+use crate::pullback::{Erased, Outcome, Retyped, Zero};
+use crate::shadow::{Cx, Shadow};
+use std::marker::PhantomData;
+
+/// What a callee's derivative is like.
+#[derive(Clone, Copy, Default)]
+pub struct How<Ruled, Shared, Exclusive, Retyped, Dynamic = No, Iterating = No> {
+    /// It has one.
+    pub ruled: Ruled,
+    /// It takes `&self`.
+    pub shared: Shared,
+    /// It takes `&mut self`.
+    pub exclusive: Exclusive,
+    /// It returns a closure or an iterator, whose type differs from the plain call's.
+    pub retyped: Retyped,
+    /// It can be called through `dyn Trait`.
+    pub dynamic: Dynamic,
+    /// It is a method of `Iterator`.
+    pub iterating: Iterating,
+}
+
+pub type NoRule = How<No, No, No, No>;
+pub type ByValue<Retyped> = How<Yes, No, No, Retyped>;
+pub type ByRef<Retyped> = How<Yes, Yes, No, Retyped>;
+
+type And<A, B> = <A as Flag>::And<B>;
+type Or<A, B> = <A as Flag>::Or<B>;
+type Not<A> = <A as Flag>::Not;
+
+impl<R: Flag, S: Flag, E: Flag, T: Flag, D: Flag, I: Flag> How<R, S, E, T, D, I> {
+    /// It takes `self`.
+    #[inline]
+    pub fn by_value(self) -> And<R, Not<Or<S, E>>> {
+        default()
+    }
+
+    /// Passing a `&mut` receiver by value would move it, so it is reborrowed instead.
+    #[expect(clippy::type_complexity, reason = "the type is the computation")]
+    pub fn on<X: Flag, U: Flag>(
+        self,
+        _is_exclusive: X,
+        _is_unsized: U,
+    ) -> How<R, S, Or<E, And<X, And<R, S::Not>>>, T, And<D, U>, I> {
+        default()
+    }
+
+    /// The same, but only if it returns a closure or an iterator, which a constant call may do.
+    #[inline]
+    pub fn if_retyped(self) -> How<T, No, No, T> {
+        default()
+    }
+
+    /// The outcome of the plain branch. If that is dead, it still lends its type to the live one.
+    #[inline]
+    pub fn plain<'t, M: Mode, V, W, P>(self, _: Cx<'t, M>, value: V) -> Outcome<'t, M, W, P>
+    where
+        T::Not: Pick<V, W>,
+        R::Not: Pick<Zero, P>,
+    {
+        (T::Not::pick(value), Shadow::CONSTANT, R::Not::pick(Zero))
+    }
+}
+
+/// What `Type::derivative(..)` returns if only the fallback for every type has that name.
+pub struct Unruled<S: ?Sized>(PhantomData<fn(&S)>);
+
+/// Tells from what an associated function's derivative returns whether there is one.
+pub trait Returned {
+    type Ruled: Flag;
+    type Retyped: Flag;
+    /// The owner of the fallback, beside the type of the plain result.
+    type Owner<R>;
+}
+
+impl<S: ?Sized> Returned for Unruled<S> {
+    type Ruled = No;
+    type Retyped = No;
+    type Owner<R> = Both<S, R>;
+}
+
+impl<'t, M: Mode, V, const N: usize> Returned for Outcome<'t, M, V, Erased<'t, M, N>> {
+    type Ruled = Yes;
+    type Retyped = No;
+    type Owner<R> = Both<(), ()>;
+}
+
+impl<M: Mode, V, P> Returned for Outcome<'_, M, V, Retyped<P>> {
+    type Ruled = Yes;
+    type Retyped = Yes;
+    type Owner<R> = Both<(), ()>;
+}
+
+impl<T: Returned> Late<T> {
+    #[inline]
+    pub fn how(self) -> How<T::Ruled, No, No, T::Retyped> {
+        default()
+    }
+
+    /// The fallback of `Vec::new` has generic arguments that only the plain result can tell.
+    pub fn owner<R>(self, _result: &R) -> Probe<T::Owner<R>> {
+        never()
+    }
+}
+
+macro_rules! ties {
+    ($($level:literal [$($generics:tt)*] $result:ty;)*) => {$(
+        impl<$($generics)*> Probe<Both<S, $result>, $level> {
+            pub fn unify(&self) {}
+        }
+    )*};
+}
+
+ties! {
+    0 [S] S;
+    1 [S] Option<S>;
+    1 [S, E] Result<S, E>;
+    2 [S: ?Sized, R] R;
+}
+
+/// Proves that a function with the name of one in std, and no derivative of its own, is that one.
+pub trait Confirm<Named, Pinned, Standard> {}
+
+impl<Named, Pinned> Confirm<Named, Pinned, Named> for Yes {}
+impl<Named, Pinned> Confirm<Named, Pinned, Pinned> for No {}
+
+/// `pinned` is `standard` with any generic arguments, for when nothing else can tell them.
+pub fn confirm<F: Confirm<N, P, S>, N, P, S>(
+    _is_standard: F,
+    _named: &N,
+    _pinned: P,
+    _standard: S,
+) {
+}

@@ -1,0 +1,127 @@
+//! Calls of closures, which keep the user's signatures and pass shadows as messages.
+
+use crate::mode::Mode;
+use crate::pullback::{Call, Outcome, Pullback};
+use crate::shadow::{Cx, Message, Shadow, Slot, Source};
+use crate::tape::Mark;
+use std::array::from_fn;
+
+/// A call of a closure, from the inside.
+pub struct Entry<'t, M: Mode, const N: usize> {
+    arguments: [Source<'t, M>; N],
+    /// Plain code may call the closure too, and has its own message under way.
+    bystander: Option<(Message<'t, M>, Mark)>,
+}
+
+impl<'t, M: Mode, const N: usize> Entry<'t, M, N> {
+    #[inline]
+    pub fn call(&self, cx: Cx<'t, M>) -> Call<'t, M, N> {
+        cx.call(from_fn(|i| self.arguments[i].shadow))
+    }
+}
+
+impl<'t, M: Mode> Cx<'t, M> {
+    /// Calls a closure, and gets the shadow of its result.
+    #[inline]
+    #[track_caller]
+    pub fn invoke<const N: usize, R>(
+        self,
+        arguments: [Source<'t, M>; N],
+        call: impl FnOnce() -> R,
+    ) -> (R, Source<'t, M>) {
+        self.offer(arguments);
+        let value = call();
+        let result = self.answer(arguments, &value);
+        (value, result)
+    }
+
+    #[inline]
+    pub fn offer<const N: usize>(self, arguments: [Source<'t, M>; N]) {
+        self.exchange(Message::Arguments(self.tape().put(arguments)));
+    }
+
+    #[inline]
+    #[track_caller]
+    pub fn answer<const N: usize, R>(self, arguments: [Source<'t, M>; N], _: &R) -> Source<'t, M> {
+        if let Message::Result(result) = self.exchange(Message::Nothing) {
+            return result;
+        }
+        // A result that is too small for a float is a predicate's, or a comparison's.
+        assert!(
+            (1..size_of::<f32>()).contains(&size_of::<R>())
+                || arguments
+                    .iter()
+                    .all(|argument| argument.scalar.is_none() && argument.shadow.link.is_none()),
+            "a closure without a derivative was called with an active argument: \
+             write the closure inside the `#[differentiate]` function or the operator's body"
+        );
+        Source::CONSTANT
+    }
+
+    #[inline]
+    pub fn enter<const N: usize>(self) -> Entry<'t, M, N> {
+        match self.exchange(Message::Nothing) {
+            Message::Arguments(arguments) => {
+                Entry { arguments: from_fn(|i| arguments[i]), bystander: None }
+            }
+            other => {
+                Entry { arguments: [Source::CONSTANT; N], bystander: Some((other, self.mark())) }
+            }
+        }
+    }
+
+    #[inline]
+    pub fn leave<const N: usize>(
+        self,
+        entry: Entry<'t, M, N>,
+        result: Shadow<'t, M>,
+        pullback: impl Pullback<'t, M, N>,
+    ) {
+        self.exchange(match entry.bystander {
+            None => Message::Result(self.conclude(entry.arguments, result, pullback)),
+            Some((message, mark)) => {
+                self.discard(mark);
+                message
+            }
+        });
+    }
+
+    /// Runs a derivative as the body of a closure.
+    #[inline]
+    pub fn serve<const N: usize, R, P: Pullback<'t, M, N>>(
+        self,
+        derivative: impl FnOnce(Call<'t, M, N>) -> Outcome<'t, M, R, P>,
+    ) -> R {
+        let entry = self.enter();
+        let (value, shadow, pullback) = derivative(entry.call(self));
+        self.leave(entry, shadow, pullback);
+        value
+    }
+
+    /// What a closure needs of its surroundings, behind a reference that outlives them.
+    #[inline]
+    pub fn environment<const N: usize>(
+        self,
+        homes: [Slot<'t, M>; N],
+    ) -> &'t (Self, [Slot<'t, M>; N]) {
+        self.tape().put((self, homes))
+    }
+
+    /// A new slot for a variable that a closure moves. If the variable `is_copy`, the old slot may
+    /// still be used.
+    pub fn rehome(self, old: Slot<'t, M>, is_copy: bool) -> Slot<'t, M> {
+        let (home, value) = (self.home(Shadow::CONSTANT), old.read());
+        if is_copy {
+            value.shadow.link.share();
+        }
+        self.assign(home, value);
+        home
+    }
+}
+
+pub fn may_be_copy<T>(_: &T) -> bool {
+    !std::mem::needs_drop::<T>()
+}
+
+/// Keeps a closure that changes its own captures from being copied: the copies would share slots.
+pub struct Unique;

@@ -1,0 +1,159 @@
+//! Reading and writing places.
+//!
+//! A place that is read is followed from `Source` to `Source`. One that is written is followed from
+//! link to link, each being that of a `&mut` to the place so far.
+
+use crate::mode::Mode;
+use crate::pullback::Pullback;
+use crate::shadow::{Adjoint, Cx, Link, Shadow, Slot, Source, Tie, may_be_pointer};
+use crate::structure::Class;
+use crate::tape::Mark;
+
+/// The pullback of a read. What has no place in memory is left for the variable that was read.
+impl<'t, M: Mode> Pullback<'t, M, 1> for Adjoint<'t, M> {
+    #[inline]
+    fn pull(self, _: Cx<'t, M>, bar: M::Bar) -> [M::Bar; 1] {
+        [self.give(bar)]
+    }
+}
+
+/// The pullback of a write.
+#[derive(Clone, Copy)]
+pub struct Written<'t, M: Mode>(Adjoint<'t, M>);
+
+impl<'t, M: Mode> Pullback<'t, M, 1> for Written<'t, M> {
+    #[inline]
+    fn pull(self, _: Cx<'t, M>, _: M::Bar) -> [M::Bar; 1] {
+        [self.0.take()]
+    }
+}
+
+/// The pullback of a read that comes after events.
+impl<'t, M: Mode> Pullback<'t, M, 0> for (Adjoint<'t, M>, Mark) {
+    #[inline]
+    fn pull(self, cx: Cx<'t, M>, bar: M::Bar) -> [M::Bar; 0] {
+        self.0.give(bar);
+        cx.unwind(self.1);
+        []
+    }
+}
+
+impl<'t, M: Mode> Source<'t, M> {
+    #[inline]
+    pub fn field(self, index: Option<usize>) -> Self {
+        index.map_or(Source::CONSTANT, |index| self.part(index))
+    }
+
+    /// What a pointer of this class points to.
+    #[inline]
+    pub fn pointee(self, class: Class) -> Self {
+        match (class, self.shadow.link.get()) {
+            (Class::Exclusive, Some((Tie::Place, slot))) => slot.read(),
+            (Class::Shared, _) => self.resolved(),
+            _ => self,
+        }
+    }
+
+    /// The shadow of a value that is read from here, and its adjoint.
+    #[inline]
+    pub fn take<T>(self, class: Class, _: &T) -> (Shadow<'t, M>, Adjoint<'t, M>) {
+        if may_be_pointer::<T>() { self } else { self.resolved() }.taken_as::<T>(class).split()
+    }
+
+    /// The shadow of a `&` to here, and its adjoint.
+    #[inline]
+    pub fn lend(self) -> (Shadow<'t, M>, Adjoint<'t, M>) {
+        self.resolved().map(Shadow::borrowed).split()
+    }
+
+    /// The shadow of a clone of what is here, and its adjoint.
+    #[inline]
+    pub fn cloned(self, class: Class) -> (Shadow<'t, M>, Adjoint<'t, M>) {
+        if class == Class::Shared {
+            self.lend()
+        } else {
+            self.resolved().map(Shadow::duplicated).split()
+        }
+    }
+
+    #[inline]
+    pub fn split(self) -> (Shadow<'t, M>, Adjoint<'t, M>) {
+        (self.shadow, Adjoint(self.scalar))
+    }
+}
+
+/// The shadow of a value that is used by value.
+#[inline]
+pub fn moved<'t, M: Mode, T>(_: &T, shadow: Shadow<'t, M>) -> Shadow<'t, M> {
+    shadow.moved::<T>()
+}
+
+impl<'t, M: Mode> Cx<'t, M> {
+    #[inline]
+    pub fn field_mut(self, place: Link<'t, M>, index: Option<usize>) -> Link<'t, M> {
+        index.map_or(Link::NONE, |index| self.part_mut(place, index, index + 1))
+    }
+
+    /// The place that the pointer at `place` points to.
+    #[inline]
+    pub fn pointee_mut(self, place: Link<'t, M>, class: Class) -> Link<'t, M> {
+        match place.get() {
+            Some((Tie::Place, slot)) if class == Class::Exclusive && slot.link().is_exclusive() => {
+                slot.link()
+            }
+            _ => place,
+        }
+    }
+
+    /// The slot of a place that holds a `T`.
+    #[inline]
+    pub fn slot<T>(self, place: Link<'t, M>, _: &T) -> Option<Slot<'t, M>> {
+        place.slot_of::<T>()
+    }
+
+    /// Reads a slot that is about to be written.
+    #[inline]
+    pub fn load(self, slot: Option<Slot<'t, M>>) -> (Shadow<'t, M>, Adjoint<'t, M>) {
+        let Some(slot) = slot else { return Source::CONSTANT.split() };
+        let scalar = &self.scalars_mut(slot, 1)[0];
+        (Shadow { tail: scalar.tail.get(), link: slot.link() }, Adjoint(Some(scalar)))
+    }
+
+    #[inline]
+    pub fn store(self, slot: Option<Slot<'t, M>>, shadow: Shadow<'t, M>) -> Written<'t, M> {
+        Written(Adjoint(slot.map(|slot| self.write(slot, shadow))))
+    }
+
+    /// A slot for a variable, with its first value.
+    #[inline]
+    pub fn settle_in(self, shadow: Shadow<'t, M>) -> (Slot<'t, M>, Written<'t, M>) {
+        let home = self.home(shadow);
+        (home, Written(Adjoint(home.read().scalar)))
+    }
+
+    /// The shadow of a `&mut` parameter, whatever the caller's argument was coerced from.
+    #[inline]
+    pub fn borrowed_mut(self, shadow: Shadow<'t, M>) -> Shadow<'t, M> {
+        Shadow::linked(self.exclusive(shadow.link))
+    }
+
+    /// The shadow of a constant that derivatives may be written through.
+    pub fn writable(self, class: Class) -> Shadow<'t, M> {
+        if class == Class::Exclusive {
+            self.borrowed_mut(Shadow::CONSTANT)
+        } else {
+            Shadow::CONSTANT
+        }
+    }
+
+    /// Makes what a `&mut` points to a constant. If it is a slice, it has `len` elements.
+    pub fn clear(self, shadow: Shadow<'t, M>, len: usize) {
+        match shadow.link.collapsed().get() {
+            Some((Tie::Place, slot)) => self.assign(slot, Source::CONSTANT),
+            Some((Tie::ViewMut, first)) => {
+                (0..len).for_each(|i| self.assign(first.offset(i), Source::CONSTANT))
+            }
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,221 @@
+//! Questions about a value's type.
+//!
+//! Method lookup tries `Probe<T, 0>`, then derefs to each next level, and skips a level whose bounds
+//! do not hold. A type that is still being inferred takes the first level, so that level always has
+//! the bound that the most types meet.
+
+use crate::flag::{Flag, No, Yes};
+use crate::structure::{Carrier, Class, Classed};
+use crate::tangent::Tangent;
+use std::marker::PhantomData;
+use std::ops::Deref;
+
+pub struct Probe<T: ?Sized, const LEVEL: u8 = 0>(PhantomData<fn(&T)>);
+
+/// Two types to ask about at once.
+pub type Both<A, B> = (PhantomData<A>, PhantomData<B>);
+
+#[inline]
+pub fn probe<T: ?Sized>(_: &T) -> Probe<T> {
+    Probe::default()
+}
+
+#[inline]
+pub fn probe_both<A: ?Sized, B: ?Sized>(_: &A, _: &B) -> Probe<Both<A, B>> {
+    Probe::default()
+}
+
+impl<T: ?Sized, const LEVEL: u8> Default for Probe<T, LEVEL> {
+    #[inline]
+    fn default() -> Self {
+        Probe(PhantomData)
+    }
+}
+
+macro_rules! levels {
+    ($($level:literal)*) => {$(
+        impl<T: ?Sized> Deref for Probe<T, $level> {
+            type Target = Probe<T, { $level + 1 }>;
+
+            #[inline]
+            fn deref(&self) -> &Self::Target {
+                &Probe(PhantomData)
+            }
+        }
+    )*};
+}
+levels!(0 1 2 3);
+
+/// Starts code that exists only for the type checker. The borrow checker skips what follows.
+pub fn never() -> ! {
+    unreachable!()
+}
+
+/// A type that is learnt at one place in a function and needed at another.
+pub struct Late<T: ?Sized>(PhantomData<fn(&T)>);
+
+impl<T: ?Sized> Clone for Late<T> {
+    #[inline]
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T: ?Sized> Copy for Late<T> {}
+
+/// It is a reference so that a closure which names it borrows no local variable.
+#[inline]
+pub fn late<'a, T: ?Sized>() -> &'a Late<T> {
+    &Late(PhantomData)
+}
+
+impl<T: ?Sized> Late<T> {
+    /// Says that it is the type of this value.
+    pub fn learn(self, _: &T) {}
+
+    /// Says that it is the type of this value, once that is coerced to what the context expects.
+    #[inline(always)]
+    pub fn pass(self, value: T) -> T
+    where
+        T: Sized,
+    {
+        value
+    }
+
+    #[inline]
+    pub fn get(self) -> T
+    where
+        T: Default,
+    {
+        T::default()
+    }
+
+    pub fn probe(self) -> Probe<T> {
+        default()
+    }
+}
+
+#[inline]
+pub fn default<T: Default>() -> T {
+    T::default()
+}
+
+/// Makes two values have one type.
+#[inline]
+pub fn same<T>(_: &T, _: &T) {}
+
+impl<T: Classed + ?Sized> Probe<T> {
+    #[inline]
+    pub fn class(&self) -> Class {
+        T::CLASS
+    }
+
+    #[inline]
+    pub fn is_exclusive(&self) -> T::Exclusive {
+        default()
+    }
+
+    pub fn is_unit(&self) -> T::Unit {
+        default()
+    }
+
+    /// What the value points to, or the value itself.
+    pub fn peel(&self) -> Probe<T::Pointee> {
+        default()
+    }
+}
+
+impl<T: ?Sized> Probe<T, 1> {
+    #[inline]
+    pub fn class(&self) -> Class {
+        Class::Value
+    }
+
+    #[inline]
+    pub fn is_exclusive(&self) -> No {
+        No
+    }
+
+    pub fn is_unit(&self) -> No {
+        No
+    }
+
+    pub fn peel(&self) -> Probe<T> {
+        default()
+    }
+
+    /// Like `peel`, but it stops at a `Box`, an `Rc` or an `Arc`.
+    pub fn peel_reference(&self) -> Probe<T> {
+        default()
+    }
+
+    pub fn value<'a>(&self) -> &'a T {
+        never()
+    }
+}
+
+impl<T> Probe<T> {
+    pub fn is_unsized(&self) -> No {
+        No
+    }
+}
+
+impl<T: ?Sized> Probe<T, 1> {
+    pub fn is_unsized(&self) -> Yes {
+        Yes
+    }
+}
+
+pub trait Reference: Deref {}
+
+impl<T: ?Sized> Reference for &T {}
+impl<T: ?Sized> Reference for &mut T {}
+
+impl<T: Reference> Probe<T> {
+    pub fn peel_reference(&self) -> Probe<T::Target> {
+        default()
+    }
+}
+
+impl<T: Tangent + ?Sized> Probe<T> {
+    /// Whether it can hold a derivative. A type without a tangent cannot.
+    #[inline]
+    pub fn carries(&self) -> T::Active {
+        default()
+    }
+
+    /// The same, where a type without a tangent may be a closure, an iterator or a type parameter.
+    #[inline]
+    pub fn may_carry(&self) -> T::Active {
+        default()
+    }
+}
+
+impl<T: Carrier + ?Sized> Probe<T, 1> {
+    #[inline]
+    pub fn carries(&self) -> Yes {
+        Yes
+    }
+}
+
+impl<T: ?Sized> Probe<T, 2> {
+    #[inline]
+    pub fn carries(&self) -> No {
+        No
+    }
+
+    #[inline]
+    pub fn may_carry(&self) -> Yes {
+        Yes
+    }
+}
+
+/// Borrows a value until `release`, if `F` is set. Code without a rule runs in between, which proves
+/// that it only reads the active values that it names.
+#[inline]
+pub fn hold<T: ?Sized, F: Flag>(_: F, _: &T) -> F::Kept<&()> {
+    F::keep(&())
+}
+
+#[inline]
+pub fn release<T>(_: T) {}

@@ -1,0 +1,138 @@
+//! Passing a method's receiver in the way that its derivative takes it.
+
+use super::probe::never;
+use crate::flag::{Flag, No, Yes};
+use crate::mode::Mode;
+use crate::pullback::Pullback;
+use crate::shadow::{Adjoint, Cx, Link, Shadow, Source};
+use crate::structure::Class;
+use crate::tape::Mark;
+
+/// Borrows a receiver as a method call would: a reference is reborrowed, not borrowed again.
+pub trait Reborrow {
+    #[inline]
+    fn __ad_shared(&self) -> &Self {
+        self
+    }
+
+    #[inline]
+    fn __ad_exclusive(&mut self) -> &mut Self {
+        self
+    }
+}
+
+impl<T: ?Sized> Reborrow for T {}
+
+/// Gives a branch's value its own type if the flag is set, and else that of a stand-in.
+pub trait Choose {
+    type Chosen<T, Otherwise>;
+
+    fn choose<T, Otherwise>(value: T, otherwise: Otherwise) -> Self::Chosen<T, Otherwise>;
+}
+
+impl Choose for Yes {
+    type Chosen<T, Otherwise> = T;
+
+    #[inline]
+    fn choose<T, Otherwise>(value: T, _: Otherwise) -> T {
+        value
+    }
+}
+
+impl Choose for No {
+    type Chosen<T, Otherwise> = Otherwise;
+
+    #[inline]
+    fn choose<T, Otherwise>(_: T, otherwise: Otherwise) -> Otherwise {
+        otherwise
+    }
+}
+
+#[inline]
+pub fn choose<F: Choose, T, Otherwise>(
+    _: F,
+    value: T,
+    otherwise: Otherwise,
+) -> F::Chosen<T, Otherwise> {
+    F::choose(value, otherwise)
+}
+
+/// Takes a receiver by value without naming it by value, which would move it into a closure even
+/// from a dead branch.
+pub trait Duplicate<T: ?Sized, U> {
+    fn duplicate(value: &T) -> U;
+}
+
+impl<T: Clone> Duplicate<T, T> for Yes {
+    #[inline]
+    fn duplicate(value: &T) -> T {
+        value.clone()
+    }
+}
+
+impl<T: ?Sized, U> Duplicate<T, U> for No {
+    fn duplicate(_: &T) -> U {
+        never()
+    }
+}
+
+#[inline]
+pub fn duplicate<F: Duplicate<T, U>, T: ?Sized, U>(_: F, value: &T) -> U {
+    F::duplicate(value)
+}
+
+/// What the backward sweep needs to return a receiver's cotangent. `E` is set for `&mut self`.
+#[derive(Clone, Copy)]
+pub struct Received<'t, M: Mode, E: Flag> {
+    scalar: Adjoint<'t, M>,
+    mark: E::Kept<Mark>,
+}
+
+impl<'t, M: Mode, E: Flag> Pullback<'t, M, 1> for Received<'t, M, E> {
+    #[inline]
+    fn pull(self, cx: Cx<'t, M>, bar: M::Bar) -> [M::Bar; 1] {
+        [match E::recall(self.mark) {
+            None => self.scalar.give(bar),
+            Some(mark) => {
+                cx.unwind(mark);
+                self.scalar.take()
+            }
+        }]
+    }
+}
+
+type Receipt<'t, M, E> = (Shadow<'t, M>, Received<'t, M, E>);
+
+impl<'t, M: Mode> Cx<'t, M> {
+    #[inline]
+    fn receipt<E: Flag>(
+        self,
+        (shadow, scalar): (Shadow<'t, M>, Adjoint<'t, M>),
+    ) -> Receipt<'t, M, E> {
+        (shadow, Received { scalar, mark: E::keep(self.mark()) })
+    }
+
+    /// For a receiver that is only read.
+    #[inline]
+    pub fn receiver<E: Flag>(self, _: E, source: Source<'t, M>) -> Receipt<'t, M, E> {
+        self.receipt(source.lend())
+    }
+
+    /// For a receiver that is moved, or copied from behind a pointer.
+    #[inline]
+    pub fn receiver_taken<E: Flag>(
+        self,
+        _: E,
+        source: Source<'t, M>,
+        is_copied: bool,
+    ) -> Receipt<'t, M, E> {
+        self.receipt(if is_copied { source.cloned(Class::Value) } else { source.split() })
+    }
+
+    /// For a receiver at a place, which was opened after `mark`.
+    #[inline]
+    pub fn receiver_at<E: Flag>(self, _: E, mark: Mark, place: Link<'t, M>) -> Receipt<'t, M, E> {
+        let shadow = Shadow::linked(self.exclusive(place.collapsed()));
+        (shadow, Received { scalar: Adjoint(None), mark: E::keep(mark) })
+    }
+}

@@ -1,0 +1,213 @@
+//! Which fields, elements and pointers a derivative can be followed through.
+
+use super::probe::{Both, Probe, default};
+use crate::flag::{Flag, No, Yes};
+use crate::mode::Mode;
+use crate::pullback::Pullback;
+use crate::shadow::{Cx, Link, Source};
+use crate::structure::{Carrier, Classed, Field};
+use crate::tape::Mark;
+use std::marker::PhantomData;
+use std::ops::Deref;
+use std::rc::Rc;
+use std::sync::Arc;
+
+/// A step into a part of a value.
+pub struct Step<Followed, Known, T: ?Sized = ()> {
+    /// Whether a derivative can lie behind it.
+    pub followed: Followed,
+    /// `No` if the value is active, but the step goes through code that has no derivative.
+    pub known: Known,
+    kind: PhantomData<fn(&T)>,
+}
+
+impl<F: Flag, K: Flag, T: ?Sized> Default for Step<F, K, T> {
+    #[inline]
+    fn default() -> Self {
+        Step { followed: default(), known: default(), kind: PhantomData }
+    }
+}
+
+impl<F: Flag, K: Flag, T: ?Sized> Clone for Step<F, K, T> {
+    #[inline]
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<F: Flag, K: Flag, T: ?Sized> Copy for Step<F, K, T> {}
+
+/// Names a field by `key`s.
+pub struct Named<const VARIANT: u64, const NAME: u64>;
+
+pub trait Position {
+    const INDEX: usize;
+}
+
+impl Position for () {
+    const INDEX: usize = 0;
+}
+
+impl<T: Field<V, N> + ?Sized, const V: u64, const N: u64> Position for Both<T, Named<V, N>> {
+    const INDEX: usize = T::INDEX;
+}
+
+impl<T: Field<V, N> + ?Sized, const V: u64, const N: u64> Probe<Both<T, Named<V, N>>> {
+    #[inline]
+    pub fn field(&self) -> Step<T::Followed, Yes, Both<T, Named<V, N>>> {
+        default()
+    }
+}
+
+impl<F: Flag, K: Flag, P: Position> Step<F, K, P> {
+    /// The field's slot, unless it is a constant.
+    #[inline]
+    pub fn index(self) -> Option<usize> {
+        F::IS_SET.then_some(P::INDEX)
+    }
+}
+
+/// `Box`, `Rc`, `Arc` and references, which have the shadow of what they point to.
+impl<T: Classed + Deref, U: ?Sized> Probe<Both<T, U>>
+where
+    T: Deref<Target = <T as Classed>::Pointee>,
+{
+    #[inline]
+    pub fn pointer(&self) -> Step<Yes, Yes> {
+        default()
+    }
+}
+
+/// A container whose elements can be followed.
+pub trait Indexed<I> {
+    /// Whether finding an element may leave events.
+    type Eventful: Flag;
+
+    fn element<'t, M: Mode>(&self, index: I, cx: Cx<'t, M>, whole: Source<'t, M>) -> Source<'t, M>;
+}
+
+pub trait IndexedMut<I> {
+    fn element_mut<'t, M: Mode>(
+        &mut self,
+        index: I,
+        cx: Cx<'t, M>,
+        whole: Link<'t, M>,
+    ) -> Link<'t, M>;
+}
+
+macro_rules! through_pointers {
+    ($($pointer:ty),*; $($exclusive:ty),*) => {
+        $(impl<T: Indexed<I> + ?Sized, I> Indexed<I> for $pointer {
+            type Eventful = T::Eventful;
+
+            #[inline]
+            fn element<'t, M: Mode>(&self, index: I, cx: Cx<'t, M>, whole: Source<'t, M>) -> Source<'t, M> {
+                T::element(self, index, cx, whole)
+            }
+        })*
+        $(impl<T: IndexedMut<I> + ?Sized, I> IndexedMut<I> for $exclusive {
+            #[inline]
+            fn element_mut<'t, M: Mode>(&mut self, index: I, cx: Cx<'t, M>, whole: Link<'t, M>) -> Link<'t, M> {
+                T::element_mut(self, index, cx, whole)
+            }
+        })*
+    };
+}
+through_pointers!(&T, &mut T, Box<T>, Rc<T>, Arc<T>; &mut T, Box<T>);
+
+/// An index that is followed.
+#[derive(Clone, Copy, Default)]
+pub struct Element {
+    pub followed: Yes,
+    pub known: Yes,
+}
+
+impl<T: Indexed<I> + ?Sized, I> Probe<Both<T, I>> {
+    #[inline]
+    pub fn element(&self) -> Element {
+        default()
+    }
+}
+
+impl<T: IndexedMut<I> + ?Sized, I> Probe<Both<T, I>> {
+    #[inline]
+    pub fn element_mut(&self) -> Element {
+        default()
+    }
+}
+
+macro_rules! not_followed {
+    ($level:literal [$($bound:tt)*] $known:ident: $($method:ident)*) => {
+        impl<T: ?Sized + $($bound)*, U: ?Sized> Probe<Both<T, U>, $level> {$(
+            #[inline]
+            pub fn $method(&self) -> Step<No, $known> {
+                default()
+            }
+        )*}
+    };
+}
+not_followed!(1 [Carrier] No: field pointer element element_mut);
+not_followed!(2 [] Yes: field pointer element element_mut);
+
+/// The events that finding an element left.
+#[derive(Clone, Copy)]
+pub struct Pending<E: Flag>(E::Kept<Mark>);
+
+impl<'t, M: Mode, E: Flag> Pullback<'t, M, 0> for Pending<E> {
+    #[inline]
+    fn pull(self, cx: Cx<'t, M>, _: M::Bar) -> [M::Bar; 0] {
+        if let Some(mark) = E::recall(self.0) {
+            cx.unwind(mark);
+        }
+        []
+    }
+}
+
+impl Element {
+    #[inline]
+    pub fn read<'t, M: Mode, T: Indexed<I> + ?Sized, I: Clone>(
+        self,
+        container: &T,
+        index: &I,
+        cx: Cx<'t, M>,
+        whole: Source<'t, M>,
+    ) -> (Source<'t, M>, Pending<T::Eventful>) {
+        let pending = Pending(T::Eventful::keep(cx.mark()));
+        (container.element(index.clone(), cx, whole), pending)
+    }
+
+    #[inline]
+    pub fn open<'t, M: Mode, T: IndexedMut<I> + ?Sized, I: Clone>(
+        self,
+        container: &mut T,
+        index: &I,
+        cx: Cx<'t, M>,
+        whole: Link<'t, M>,
+    ) -> Link<'t, M> {
+        container.element_mut(index.clone(), cx, whole)
+    }
+}
+
+impl<K: Flag> Step<No, K> {
+    #[inline]
+    pub fn read<'t, M: Mode, T: ?Sized, I>(
+        self,
+        _: &T,
+        _: &I,
+        _: Cx<'t, M>,
+        _: Source<'t, M>,
+    ) -> (Source<'t, M>, Pending<No>) {
+        (Source::CONSTANT, Pending(()))
+    }
+
+    #[inline]
+    pub fn open<'t, M: Mode, T: ?Sized, I>(
+        self,
+        _: &T,
+        _: &I,
+        _: Cx<'t, M>,
+        _: Link<'t, M>,
+    ) -> Link<'t, M> {
+        Link::NONE
+    }
+}

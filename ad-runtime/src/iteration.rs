@@ -1,0 +1,273 @@
+//! Iterators that carry derivatives.
+//!
+//! They keep the user's `Item` type, and leave each item's shadow as a message. So they can be
+//! passed wherever an `impl Iterator` is expected, and a plain iterator counts as one of constants.
+
+use crate::dispatch::{Probe, default};
+use crate::flag::{No, Yes};
+use crate::mode::Mode;
+use crate::pullback::{Call, Ruled};
+use crate::shadow::{Adjoint, Cx, Link, Message, Shadow, Slot, Source};
+use crate::structure::Carrier;
+use crate::tape::Mark;
+use std::any::type_name;
+use std::collections::VecDeque;
+
+/// Makes an iterator of the user's items out of one of pairs of an item and its source.
+#[derive(Clone)]
+pub struct Traced<'t, M: Mode, Pairs> {
+    pub cx: Cx<'t, M>,
+    pub pairs: Pairs,
+}
+
+impl<'t, M: Mode, Pairs> Traced<'t, M, Pairs> {
+    #[inline]
+    pub fn announce<T>(&self, pair: Option<(T, Source<'t, M>)>) -> Option<T> {
+        let (item, source) = pair?;
+        self.cx.exchange(Message::Result(source));
+        Some(item)
+    }
+}
+
+impl<'t, M: Mode, T, Pairs: Iterator<Item = (T, Source<'t, M>)>> Iterator for Traced<'t, M, Pairs> {
+    type Item = T;
+
+    #[inline]
+    fn next(&mut self) -> Option<T> {
+        let pair = self.pairs.next();
+        self.announce(pair)
+    }
+
+    #[inline]
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        self.pairs.size_hint()
+    }
+}
+
+impl<'t, M: Mode, T, Pairs: DoubleEndedIterator<Item = (T, Source<'t, M>)>> DoubleEndedIterator
+    for Traced<'t, M, Pairs>
+{
+    #[inline]
+    fn next_back(&mut self) -> Option<T> {
+        let pair = self.pairs.next_back();
+        self.announce(pair)
+    }
+}
+
+impl<'t, M: Mode, T, Pairs: ExactSizeIterator<Item = (T, Source<'t, M>)>> ExactSizeIterator
+    for Traced<'t, M, Pairs>
+{
+}
+
+/// Where the shadows of an iterator's items are.
+#[derive(Clone, Copy)]
+enum Origin<'t, M: Mode> {
+    Messages,
+    /// In the slots of a sequence. `next` is that of the front item.
+    Slots {
+        next: Slot<'t, M>,
+        access: Access,
+    },
+}
+
+#[derive(Clone, Copy)]
+enum Access {
+    Owned,
+    Shared,
+    Exclusive,
+}
+
+/// The items of a sequence or an iterator, each with its source.
+#[derive(Clone)]
+pub struct Items<'t, M: Mode, I> {
+    cx: Cx<'t, M>,
+    iterator: I,
+    origin: Origin<'t, M>,
+}
+
+impl<'t, M: Mode, I: Iterator> Items<'t, M, I> {
+    /// `offset` is how far from the front the item was.
+    #[inline]
+    fn pair(
+        &mut self,
+        offset: impl FnOnce(&I) -> usize,
+        advance: impl FnOnce(&mut I) -> Option<I::Item>,
+    ) -> Option<(I::Item, Source<'t, M>)> {
+        let Origin::Slots { next, access } = self.origin else {
+            self.cx.exchange(Message::Nothing);
+            let item = advance(&mut self.iterator)?;
+            let Message::Result(source) = self.cx.exchange(Message::Nothing) else {
+                return Some((item, Source::CONSTANT));
+            };
+            return Some((item, source));
+        };
+        let item = advance(&mut self.iterator)?;
+        let slot = next.offset(offset(&self.iterator));
+        let source = match access {
+            Access::Owned => slot.read(),
+            Access::Shared => slot.read().map(Shadow::borrowed),
+            Access::Exclusive => Source::linked(slot.place()),
+        };
+        Some((item, source))
+    }
+}
+
+impl<'t, M: Mode, I: Iterator> Iterator for Items<'t, M, I> {
+    type Item = (I::Item, Source<'t, M>);
+
+    #[inline]
+    fn next(&mut self) -> Option<Self::Item> {
+        let pair = self.pair(|_| 0, I::next);
+        if let Origin::Slots { next, .. } = &mut self.origin {
+            *next = next.offset(1);
+        }
+        pair
+    }
+
+    #[inline]
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        self.iterator.size_hint()
+    }
+}
+
+impl<M: Mode, I: DoubleEndedIterator> DoubleEndedIterator for Items<'_, M, I> {
+    #[inline]
+    fn next_back(&mut self) -> Option<Self::Item> {
+        self.pair(|rest| rest.size_hint().0, I::next_back)
+    }
+}
+
+impl<M: Mode, I: ExactSizeIterator> ExactSizeIterator for Items<'_, M, I> {}
+
+/// Whether `I` gives a sequence's elements in order. Generic code has only the name to go by.
+fn is_positional<I>() -> bool {
+    const SEQUENCES: [&str; 6] = [
+        "core::slice::",
+        "core::array::",
+        "core::option::",
+        "core::result::",
+        "alloc::vec::",
+        "alloc::collections::vec_deque::",
+    ];
+    SEQUENCES.iter().any(|module| type_name::<I>().starts_with(module))
+}
+
+impl<'t, M: Mode> Cx<'t, M> {
+    /// The items of an iterator, or of a slice, array, `Vec`, `Option` or `Result`, or of a
+    /// reference to one.
+    #[inline]
+    #[track_caller]
+    pub fn items<I: IntoIterator>(
+        self,
+        iterable: I,
+        source: Source<'t, M>,
+    ) -> Items<'t, M, I::IntoIter> {
+        let (iterator, link) = (iterable.into_iter(), source.shadow.link);
+        let origin = if !is_positional::<I::IntoIter>() {
+            assert!(
+                link.first().is_none(),
+                "cannot differentiate iteration over `{}` in generic code: pass its `.iter()` instead",
+                type_name::<I>()
+            );
+            None
+        } else if link.is_exclusive() && type_name::<I>().starts_with("&mut") {
+            // A `&mut` to a plain iterator over constants has a place too, but is not positional.
+            self.open(link, iterator.size_hint().0)
+                .map(|next| Origin::Slots { next, access: Access::Exclusive })
+        } else {
+            let access =
+                if type_name::<I>().starts_with('&') { Access::Shared } else { Access::Owned };
+            link.first().map(|next| Origin::Slots { next, access })
+        };
+        Items { cx: self, iterator, origin: origin.unwrap_or(Origin::Messages) }
+    }
+
+    /// What a rule returns for an iterator over these pairs.
+    #[inline]
+    pub fn trace<Pairs>(self, pairs: Pairs) -> (Traced<'t, M, Pairs>, Source<'t, M>) {
+        (Traced { cx: self, pairs }, Source::linked(Link::OPAQUE))
+    }
+
+    /// The next turn of a `for` loop.
+    #[inline]
+    pub fn turn<T>(
+        self,
+        pairs: &mut impl Iterator<Item = (T, Source<'t, M>)>,
+    ) -> (Option<T>, Shadow<'t, M>, (Adjoint<'t, M>, Mark)) {
+        let mark = self.mark();
+        let (item, source) =
+            pairs.next().map_or((None, Source::CONSTANT), |(item, source)| (Some(item), source));
+        (item, source.shadow, (Adjoint(source.scalar), mark))
+    }
+}
+
+/// A container that `Cx::items` can iterate over.
+pub trait Positional {}
+
+impl<T> Positional for [T] {}
+impl<T, const N: usize> Positional for [T; N] {}
+impl<T> Positional for Vec<T> {}
+impl<T> Positional for VecDeque<T> {}
+impl<T> Positional for Option<T> {}
+impl<T, E> Positional for Result<T, E> {}
+impl<T: Positional + ?Sized> Positional for &T {}
+impl<T: Positional + ?Sized> Positional for &mut T {}
+impl<T> Positional for Box<[T]> {}
+
+/// A container that finds its items' shadows in a way of its own, as a map does.
+pub trait Iterable: IntoIterator {
+    type Pairs<'t, M: Mode>: Iterator<Item = (Self::Item, Source<'t, M>)>;
+
+    fn pairs<'t, M: Mode>(self, cx: Cx<'t, M>, source: Source<'t, M>) -> Self::Pairs<'t, M>;
+}
+
+/// Iterates by `Cx::items`. `known` is `No` for a type whose own iterator has no derivative.
+#[derive(Clone, Copy, Default)]
+pub struct ByItems<Known> {
+    pub known: Known,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct ByPairs {
+    pub known: Yes,
+}
+
+impl<K> ByItems<K> {
+    #[inline]
+    pub fn start<'t, M: Mode, I: IntoIterator>(
+        self,
+        iterable: I,
+        call: Call<'t, M, 1>,
+    ) -> Ruled<'t, M, Items<'t, M, I::IntoIter>, 1> {
+        call.defer(|cx, [source]| (cx.items(iterable, source), Source::CONSTANT))
+    }
+}
+
+impl ByPairs {
+    #[inline]
+    pub fn start<'t, M: Mode, I: Iterable>(
+        self,
+        iterable: I,
+        call: Call<'t, M, 1>,
+    ) -> Ruled<'t, M, I::Pairs<'t, M>, 1> {
+        call.defer(|cx, [source]| (iterable.pairs(cx, source), Source::CONSTANT))
+    }
+}
+
+macro_rules! iterations {
+    ($($level:literal [$($bound:tt)*] $strategy:ty;)*) => {$(
+        impl<T: $($bound)*> Probe<T, $level> {
+            #[inline]
+            pub fn iteration(&self) -> $strategy {
+                default()
+            }
+        }
+    )*};
+}
+
+iterations! {
+    0 [Positional] ByItems<Yes>;
+    1 [Iterable] ByPairs;
+    2 [Carrier] ByItems<No>;
+    3 [] ByItems<Yes>;
+}

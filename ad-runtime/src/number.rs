@@ -1,0 +1,182 @@
+//! The numbers that rules compute with: `f64`, and dual numbers nested to any order.
+
+use std::array::from_fn;
+use std::hint;
+use std::ops::{Add, Mul, Neg, Sub};
+
+/// A function of `N` floats, and its partial derivatives at any order.
+pub trait Rule<const N: usize>: Copy + 'static {
+    /// Whether a slope can be infinite or NaN at finite inputs, or be an exact zero that has to
+    /// stop a NaN.
+    fn is_guarded(self) -> bool;
+
+    fn value(self, inputs: [f64; N]) -> f64;
+    fn slopes<T: Number>(self, inputs: [T; N], output: T) -> [T; N];
+
+    /// The product of a tangent or cotangent and one of this rule's slopes.
+    #[inline(always)]
+    fn scale<T: Number>(self, seed: T, slope: T) -> T {
+        if self.is_guarded() { seed.guarded_mul(slope) } else { seed * slope }
+    }
+}
+
+pub trait Number:
+    Copy + 'static + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Neg<Output = Self>
+{
+    /// Negative, because the optimiser removes `-0.0 + x` but not `0.0 + x`.
+    const ZERO: Self;
+
+    fn constant(value: f64) -> Self;
+    fn value(self) -> f64;
+
+    /// A product in which zero wins over infinity and NaN, coefficient by coefficient.
+    fn guarded_mul(self, other: Self) -> Self;
+
+    /// Extends the known plain `output` of a rule with its derivatives.
+    fn extend<R: Rule<N>, const N: usize>(rule: R, inputs: [Self; N], output: f64) -> Self;
+
+    #[inline(always)]
+    fn evaluate<R: Rule<N>, const N: usize>(rule: R, inputs: [Self; N]) -> Self {
+        Self::extend(rule, inputs, rule.value(from_fn(|i| inputs[i].value())))
+    }
+}
+
+impl Number for f64 {
+    const ZERO: f64 = -0.0;
+
+    #[inline(always)]
+    fn constant(value: f64) -> f64 {
+        value
+    }
+
+    #[inline(always)]
+    fn value(self) -> f64 {
+        self
+    }
+
+    #[inline(always)]
+    fn guarded_mul(self, other: f64) -> f64 {
+        let product = self * other;
+        if product.is_nan() {
+            hint::cold_path();
+            if self == 0.0 || other == 0.0 {
+                // A select would lengthen every dependency chain; this keeps it a branch.
+                return hint::black_box(0.0);
+            }
+        }
+        product
+    }
+
+    #[inline(always)]
+    fn extend<R: Rule<N>, const N: usize>(_: R, _: [f64; N], output: f64) -> f64 {
+        output
+    }
+}
+
+/// A number and its derivatives along `W` directions.
+#[derive(Clone, Copy)]
+pub struct Dual<T, const W: usize>(pub T, pub [T; W]);
+
+impl<T: Number, const W: usize> Number for Dual<T, W> {
+    const ZERO: Self = Dual(T::ZERO, [T::ZERO; W]);
+
+    #[inline]
+    fn constant(value: f64) -> Self {
+        Dual(T::constant(value), [T::ZERO; W])
+    }
+
+    #[inline]
+    fn value(self) -> f64 {
+        self.0.value()
+    }
+
+    #[inline]
+    fn guarded_mul(self, other: Self) -> Self {
+        let lane = |l: usize| self.1[l].guarded_mul(other.0) + self.0.guarded_mul(other.1[l]);
+        Dual(self.0.guarded_mul(other.0), from_fn(lane))
+    }
+
+    /// Asks only for the order below, so instantiation ends although rules name each other.
+    #[inline]
+    fn extend<R: Rule<N>, const N: usize>(rule: R, inputs: [Self; N], output: f64) -> Self {
+        let lower = from_fn(|i| inputs[i].0);
+        let output = T::extend(rule, lower, output);
+        let slopes = rule.slopes(lower, output);
+        let mut lanes = [T::ZERO; W];
+        for (input, slope) in inputs.iter().zip(slopes) {
+            lanes = from_fn(|l| lanes[l] + rule.scale(input.1[l], slope));
+        }
+        Dual(output, lanes)
+    }
+}
+
+macro_rules! dual_operators {
+    ($($trait:ident $method:ident |$a:ident, $b:ident| $result:expr;)*) => {$(
+        impl<T: Number, const W: usize> $trait for Dual<T, W> {
+            type Output = Self;
+
+            #[inline]
+            fn $method(self, $b: Self) -> Self {
+                let $a = self;
+                $result
+            }
+        }
+    )*};
+}
+
+dual_operators! {
+    Add add |a, b| Dual(a.0 + b.0, from_fn(|l| a.1[l] + b.1[l]));
+    Sub sub |a, b| Dual(a.0 - b.0, from_fn(|l| a.1[l] - b.1[l]));
+    Mul mul |a, b| Dual(a.0 * b.0, from_fn(|l| a.1[l] * b.0 + a.0 * b.1[l]));
+}
+
+impl<T: Number, const W: usize> Neg for Dual<T, W> {
+    type Output = Self;
+
+    #[inline]
+    fn neg(self) -> Self {
+        Dual(-self.0, from_fn(|l| -self.1[l]))
+    }
+}
+
+/// What forward mode has in place of a cotangent. It takes no space and no time.
+#[derive(Clone, Copy)]
+pub struct Void;
+
+impl Number for Void {
+    const ZERO: Void = Void;
+
+    #[inline]
+    fn constant(_: f64) -> Void {
+        Void
+    }
+
+    #[inline]
+    fn value(self) -> f64 {
+        0.0
+    }
+
+    #[inline]
+    fn guarded_mul(self, _: Void) -> Void {
+        Void
+    }
+
+    #[inline]
+    fn extend<R: Rule<N>, const N: usize>(_: R, _: [Void; N], _: f64) -> Void {
+        Void
+    }
+}
+
+macro_rules! void_operators {
+    ($($trait:ident $method:ident($($other:ty)?)),*) => {$(
+        impl $trait for Void {
+            type Output = Void;
+
+            #[inline]
+            fn $method(self $(, _: $other)?) -> Void {
+                Void
+            }
+        }
+    )*};
+}
+void_operators!(Add add(Void), Sub sub(Void), Mul mul(Void), Neg neg());

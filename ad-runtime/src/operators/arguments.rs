@@ -1,0 +1,100 @@
+//! The types that operators accept.
+
+use crate::mode::Mode;
+use crate::real::Primitive;
+use crate::shadow::Source;
+use crate::tangent::Tangent;
+
+/// What may be given where a tangent of type `T` is expected.
+#[diagnostic::on_unimplemented(message = "expected a tangent of type `{T}`, found `{Self}`")]
+pub trait Direction<T>: Tangent {}
+
+#[diagnostic::do_not_recommend]
+impl<T: Tangent> Direction<T> for T {}
+#[diagnostic::do_not_recommend]
+impl<T: Tangent> Direction<Vec<T>> for [T] {}
+#[diagnostic::do_not_recommend]
+impl<T: Tangent, const N: usize> Direction<Vec<T>> for [T; N] {}
+
+#[diagnostic::on_unimplemented(
+    message = "`derivative!` needs a float as its point, not `{Self}`",
+    note = "use `jvp!` for a derivative along a direction, or `gradient!` for all of them"
+)]
+pub trait Abscissa: Tangent<Tangent = Self> + Sized {
+    fn one() -> Self;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Primitive> Abscissa for T {
+    fn one() -> T {
+        T::__ad_literal(1.0, 1.0)
+    }
+}
+
+/// What a body returns if it has a gradient.
+#[diagnostic::on_unimplemented(
+    message = "a gradient needs a body that returns a float, not `{Self}`",
+    label = "this returns `{Self}`",
+    note = "reduce the result to one float, or use `vjp!` or `jvp!`"
+)]
+pub trait Objective {
+    /// `G`, in the wrapper of a fallible body.
+    type Gradient<G>;
+    /// The value and `G`, in the wrapper of a fallible body.
+    type Both<G>;
+
+    /// The float to differentiate. After a failure it is a constant.
+    fn loss<'t, M: Mode>(&self, source: Source<'t, M>) -> Source<'t, M>;
+    fn gradient<G>(self, gradient: G) -> Self::Gradient<G>;
+    fn both<G>(self, gradient: G) -> Self::Both<G>;
+}
+
+macro_rules! infallible {
+    ($([$($generics:tt)*] $type:ty, |$source:ident| $loss:expr;)*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<$($generics)*> Objective for $type {
+            type Gradient<G> = G;
+            type Both<G> = (Self, G);
+
+            fn loss<'t, M: Mode>(&self, $source: Source<'t, M>) -> Source<'t, M> {
+                $loss
+            }
+
+            fn gradient<G>(self, gradient: G) -> G {
+                gradient
+            }
+
+            fn both<G>(self, gradient: G) -> (Self, G) {
+                (self, gradient)
+            }
+        }
+    )*};
+}
+
+infallible! {
+    [T: Primitive] T, |source| source;
+    [T: Primitive, Extra] (T, Extra), |source| source.part(0);
+}
+
+macro_rules! fallible {
+    ($($wrapper:ident $(<$error:ident>)?),*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<Y: Objective $(, $error)?> Objective for $wrapper<Y $(, $error)?> {
+            type Gradient<G> = $wrapper<Y::Gradient<G> $(, $error)?>;
+            type Both<G> = $wrapper<Y::Both<G> $(, $error)?>;
+
+            fn loss<'t, M: Mode>(&self, source: Source<'t, M>) -> Source<'t, M> {
+                self.iter().next().map_or(Source::CONSTANT, |value| value.loss(source.part(0)))
+            }
+
+            fn gradient<G>(self, gradient: G) -> Self::Gradient<G> {
+                self.map(|value| value.gradient(gradient))
+            }
+
+            fn both<G>(self, gradient: G) -> Self::Both<G> {
+                self.map(|value| value.both(gradient))
+            }
+        }
+    )*};
+}
+fallible!(Option, Result<E>);

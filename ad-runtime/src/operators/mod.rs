@@ -1,0 +1,19 @@
+//! What the operator macros call.
+
+mod arguments;
+mod flat;
+mod outermost;
+
+pub use outermost::*;
+
+/// Returns its argument as a constant, at every level of nesting.
+///
+/// ```
+/// use ad_runtime::prelude::*;
+///
+/// assert_eq!(derivative!(|x: f64| x * stop_gradient(x), 3.0), 3.0);
+/// ```
+#[inline]
+pub fn stop_gradient<T>(value: T) -> T {
+    value
+}

@@ -1,0 +1,207 @@
+//! The calling convention of derivatives.
+//!
+//! The derivative of `fn f(a: A, b: B) -> R` is `fn(a: A, b: B, Call<2>) -> Outcome<R, P>`, where
+//! `P` is a `Pullback<2>`: it turns the result's cotangent into those of the two arguments. These
+//! cotangents matter for floats alone. Those of parts accumulate in blocks.
+
+use crate::mode::Mode;
+use crate::number::Number;
+use crate::shadow::{Adjoint, Cx, Shadow, Source};
+use crate::tape::Mark;
+use std::array::from_fn;
+
+/// The last argument of a derivative: the shadows of the others.
+#[derive(Clone, Copy)]
+pub struct Call<'t, M: Mode, const N: usize> {
+    pub cx: Cx<'t, M>,
+    pub shadows: [Shadow<'t, M>; N],
+}
+
+/// Hides the lifetime of a `Call` from the elision rules, so the user's signature keeps its meaning.
+pub trait Is<T> {
+    fn itself(self) -> T;
+}
+
+impl<T> Is<T> for T {
+    #[inline]
+    fn itself(self) -> T {
+        self
+    }
+}
+
+/// Lets an `impl Trait` hold a lifetime without having to outlive it.
+pub trait Captures<'t> {}
+
+impl<T: ?Sized> Captures<'_> for T {}
+
+pub type Outcome<'t, M, R, P> = (R, Shadow<'t, M>, P);
+
+pub trait Pullback<'t, M: Mode, const N: usize>: Copy + 't {
+    fn pull(self, cx: Cx<'t, M>, bar: M::Bar) -> [M::Bar; N];
+}
+
+#[inline]
+pub fn pull<'t, M: Mode, const N: usize>(
+    pullback: impl Pullback<'t, M, N>,
+    cx: Cx<'t, M>,
+    bar: M::Bar,
+) -> [M::Bar; N] {
+    pullback.pull(cx, bar)
+}
+
+/// The pullback of a constant.
+#[derive(Clone, Copy)]
+pub struct Zero;
+
+impl<'t, M: Mode, const N: usize> Pullback<'t, M, N> for Zero {
+    #[inline]
+    fn pull(self, _: Cx<'t, M>, _: M::Bar) -> [M::Bar; N] {
+        [M::Bar::ZERO; N]
+    }
+}
+
+/// A pullback that is a closure.
+#[derive(Clone, Copy)]
+pub struct Code<F>(F);
+
+impl<'t, M: Mode, const N: usize, F> Pullback<'t, M, N> for Code<F>
+where
+    F: Fn(Cx<'t, M>, M::Bar) -> [M::Bar; N] + Copy + 't,
+{
+    #[inline]
+    fn pull(self, cx: Cx<'t, M>, bar: M::Bar) -> [M::Bar; N] {
+        self.0(cx, bar)
+    }
+}
+
+/// A pullback of any type. Functions that may be recursive return these.
+#[derive(Clone, Copy)]
+pub struct Erased<'t, M: Mode, const N: usize>(Option<&'t Sweeper<'t, M, N>>);
+
+type Sweeper<'t, M, const N: usize> =
+    dyn Fn(Cx<'t, M>, <M as Mode>::Bar) -> [<M as Mode>::Bar; N] + 't;
+
+impl<'t, M: Mode, const N: usize> Pullback<'t, M, N> for Erased<'t, M, N> {
+    #[inline]
+    fn pull(self, cx: Cx<'t, M>, bar: M::Bar) -> [M::Bar; N] {
+        self.0.map_or([M::Bar::ZERO; N], |code| code(cx, bar))
+    }
+}
+
+/// The pullback of a function that returns a closure or an iterator.
+#[derive(Clone, Copy)]
+pub struct Retyped<P>(pub P);
+
+impl<'t, M: Mode, const N: usize, P: Pullback<'t, M, N>> Pullback<'t, M, N> for Retyped<P> {
+    #[inline]
+    fn pull(self, cx: Cx<'t, M>, bar: M::Bar) -> [M::Bar; N] {
+        self.0.pull(cx, bar)
+    }
+}
+
+/// The pullback of a step that only leaves events.
+impl<'t, M: Mode> Pullback<'t, M, 0> for Mark {
+    #[inline]
+    fn pull(self, cx: Cx<'t, M>, _: M::Bar) -> [M::Bar; 0] {
+        cx.unwind(self);
+        []
+    }
+}
+
+/// The pullback of a rule that works on `Source`s and leaves events.
+#[derive(Clone, Copy)]
+pub struct Deferred<'t, M: Mode, const N: usize> {
+    arguments: [Adjoint<'t, M>; N],
+    result: Adjoint<'t, M>,
+    mark: Mark,
+}
+
+impl<'t, M: Mode, const N: usize> Pullback<'t, M, N> for Deferred<'t, M, N> {
+    #[inline]
+    fn pull(self, cx: Cx<'t, M>, bar: M::Bar) -> [M::Bar; N] {
+        self.result.give(bar);
+        cx.unwind(self.mark);
+        self.arguments.map(Adjoint::take)
+    }
+}
+
+/// What a rule written with `Call::defer` returns.
+pub type Ruled<'t, M, R, const N: usize> = Outcome<'t, M, R, Deferred<'t, M, N>>;
+
+impl<'t, M: Mode, const N: usize> Call<'t, M, N> {
+    /// Runs a rule that only says how the result's shadow follows from the arguments'.
+    #[inline]
+    pub fn defer<R>(
+        self,
+        rule: impl FnOnce(Cx<'t, M>, [Source<'t, M>; N]) -> (R, Source<'t, M>),
+    ) -> Ruled<'t, M, R, N> {
+        let (cx, mark) = (self.cx, self.cx.mark());
+        let sources = from_fn(|i| cx.source(self.shadows[i]));
+        let (value, result) = rule(cx, sources);
+        let arguments = from_fn(|i| Adjoint(sources[i].scalar));
+        (value, result.shadow, Deferred { arguments, result: Adjoint(result.scalar), mark })
+    }
+}
+
+impl<'t, M: Mode> Cx<'t, M> {
+    #[inline]
+    pub fn call<const N: usize>(self, shadows: [Shadow<'t, M>; N]) -> Call<'t, M, N> {
+        Call { cx: self, shadows }
+    }
+
+    #[inline(always)]
+    pub fn zero(self) -> M::Bar {
+        M::Bar::ZERO
+    }
+
+    #[inline(always)]
+    pub fn constant(self) -> Shadow<'t, M> {
+        Shadow::CONSTANT
+    }
+
+    #[inline]
+    pub fn code<const N: usize, F>(self, code: F) -> Code<F>
+    where
+        F: Fn(Cx<'t, M>, M::Bar) -> [M::Bar; N] + Copy + 't,
+    {
+        Code(code)
+    }
+
+    #[inline]
+    pub fn erase<const N: usize>(self, pullback: impl Pullback<'t, M, N>) -> Erased<'t, M, N> {
+        if !M::REVERSE {
+            return Erased(None);
+        }
+        Erased(Some(self.tape().put(move |cx, bar| pullback.pull(cx, bar))))
+    }
+
+    /// Calls a derivative on `Source`s, and leaves its pullback as an event.
+    #[inline]
+    pub fn follow<const N: usize, R, P: Pullback<'t, M, N>>(
+        self,
+        arguments: [Source<'t, M>; N],
+        derivative: impl FnOnce(Call<'t, M, N>) -> Outcome<'t, M, R, P>,
+    ) -> (R, Source<'t, M>) {
+        let (value, shadow, pullback) = derivative(self.call(from_fn(|i| arguments[i].shadow)));
+        (value, self.conclude(arguments, shadow, pullback))
+    }
+
+    /// Leaves a pullback as an event, and returns the result whose cotangent it will read.
+    #[inline]
+    pub fn conclude<const N: usize>(
+        self,
+        arguments: [Source<'t, M>; N],
+        shadow: Shadow<'t, M>,
+        pullback: impl Pullback<'t, M, N>,
+    ) -> Source<'t, M> {
+        let result = self.source(shadow);
+        let (from, to) =
+            (Adjoint(result.scalar), arguments.map(|argument| Adjoint(argument.scalar)));
+        self.event(move || {
+            for (scalar, bar) in to.into_iter().zip(pullback.pull(self, from.take())) {
+                scalar.give(bar);
+            }
+        });
+        result
+    }
+}

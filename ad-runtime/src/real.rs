@@ -1,0 +1,111 @@
+//! Code that is generic over floats.
+
+use crate::dispatch::Operand;
+use crate::flag::{No, Yes};
+use crate::rules::FloatRules;
+use crate::structure::{Carrier, Classed};
+use crate::tangent::Tangent;
+use std::fmt::{Debug, Display, LowerExp};
+use std::iter::{Product, Sum};
+use std::ops::{AddAssign, DivAssign, MulAssign, RemAssign, SubAssign};
+
+/// `f32` or `f64`. A derivative adds this bound to a type parameter that is bounded by `Float`, so
+/// its own methods have names that cannot clash.
+#[diagnostic::on_unimplemented(
+    message = "only `f32` and `f64` can be differentiated, not `{Self}`"
+)]
+pub trait Primitive:
+    Operand<Float = Yes, Indirect = No>
+    + FloatRules
+    + Tangent<Tangent = Self, Active = Yes>
+    + Classed<Pointee = Self, Exclusive = No, Unit = No>
+    + Carrier
+    + Debug
+    + PartialEq
+    + Send
+    + Sync
+    + 'static
+{
+    /// The literal `narrow` or `wide`, whichever has this type.
+    fn __ad_literal(narrow: f32, wide: f64) -> Self;
+
+    /// Runs `narrow` or `wide` on values of this type.
+    fn __ad_compute<const N: usize>(
+        inputs: [Self; N],
+        narrow: impl FnOnce([f32; N]) -> f32,
+        wide: impl FnOnce([f64; N]) -> f64,
+    ) -> Self;
+}
+
+impl Primitive for f32 {
+    #[inline(always)]
+    fn __ad_literal(narrow: f32, _: f64) -> f32 {
+        narrow
+    }
+
+    #[inline(always)]
+    fn __ad_compute<const N: usize>(
+        inputs: [f32; N],
+        narrow: impl FnOnce([f32; N]) -> f32,
+        _: impl FnOnce([f64; N]) -> f64,
+    ) -> f32 {
+        narrow(inputs)
+    }
+}
+
+impl Primitive for f64 {
+    #[inline(always)]
+    fn __ad_literal(_: f32, wide: f64) -> f64 {
+        wide
+    }
+
+    #[inline(always)]
+    fn __ad_compute<const N: usize>(
+        inputs: [f64; N],
+        _: impl FnOnce([f32; N]) -> f32,
+        wide: impl FnOnce([f64; N]) -> f64,
+    ) -> f64 {
+        wide(inputs)
+    }
+}
+
+/// `f32` or `f64`, for functions that are generic over both.
+///
+/// It has what [`num_traits::Float`] has, the assigning operators, `Sum` and `Product`. A project's
+/// own scalar trait can be differentiated through once it has `Real` as a supertrait.
+///
+/// ```
+/// use ad_runtime::prelude::*;
+///
+/// #[differentiate]
+/// fn softplus<T: Real>(x: T) -> T {
+///     (T::from_f64(1.0) + x.exp()).ln()
+/// }
+///
+/// assert_eq!(gradient!(softplus, 0.0_f32), 0.5);
+/// ```
+pub trait Real:
+    Primitive
+    + num_traits::Float
+    + AddAssign
+    + SubAssign
+    + MulAssign
+    + DivAssign
+    + RemAssign
+    + Sum
+    + for<'a> Sum<&'a Self>
+    + Product
+    + for<'a> Product<&'a Self>
+    + Default
+    + Display
+    + LowerExp
+{
+    /// The nearest value of this type.
+    #[inline]
+    fn from_f64(value: f64) -> Self {
+        Self::__ad_literal(value as f32, value)
+    }
+}
+
+impl Real for f32 {}
+impl Real for f64 {}

@@ -1,0 +1,73 @@
+//! `sequence[index]`.
+
+use crate::dispatch::{Indexed, IndexedMut};
+use crate::flag::No;
+use crate::mode::Mode;
+use crate::shadow::{Cx, Link, Source};
+use std::ops::{Range, RangeFrom, RangeFull, RangeInclusive, RangeTo, RangeToInclusive};
+
+/// An index or a range.
+pub trait Offset {
+    fn read<'t, M: Mode>(&self, whole: Source<'t, M>) -> Source<'t, M>;
+    fn open<'t, M: Mode>(&self, cx: Cx<'t, M>, whole: Link<'t, M>, len: usize) -> Link<'t, M>;
+}
+
+impl Offset for usize {
+    #[inline]
+    fn read<'t, M: Mode>(&self, whole: Source<'t, M>) -> Source<'t, M> {
+        whole.part(*self)
+    }
+
+    #[inline]
+    fn open<'t, M: Mode>(&self, cx: Cx<'t, M>, whole: Link<'t, M>, len: usize) -> Link<'t, M> {
+        cx.part_mut(whole, *self, len)
+    }
+}
+
+macro_rules! ranges {
+    ($($type:ty, |$range:pat_param| $start:expr;)*) => {$(
+        impl Offset for $type {
+            #[inline]
+            fn read<'t, M: Mode>(&self, whole: Source<'t, M>) -> Source<'t, M> {
+                let $range = self;
+                whole.suffix($start)
+            }
+
+            #[inline]
+            fn open<'t, M: Mode>(&self, cx: Cx<'t, M>, whole: Link<'t, M>, len: usize) -> Link<'t, M> {
+                let $range = self;
+                cx.suffix_mut(whole, $start, len)
+            }
+        }
+    )*};
+}
+
+ranges! {
+    Range<usize>, |range| range.start;
+    RangeFrom<usize>, |range| range.start;
+    RangeInclusive<usize>, |range| *range.start();
+    RangeFull, |_| 0;
+    RangeTo<usize>, |_| 0;
+    RangeToInclusive<usize>, |_| 0;
+}
+
+macro_rules! sequences {
+    ($([$($generics:tt)*] $type:ty),*) => {$(
+        impl<I: Offset, $($generics)*> Indexed<I> for $type {
+            type Eventful = No;
+
+            #[inline]
+            fn element<'t, M: Mode>(&self, index: I, _: Cx<'t, M>, whole: Source<'t, M>) -> Source<'t, M> {
+                index.read(whole)
+            }
+        }
+
+        impl<I: Offset, $($generics)*> IndexedMut<I> for $type {
+            #[inline]
+            fn element_mut<'t, M: Mode>(&mut self, index: I, cx: Cx<'t, M>, whole: Link<'t, M>) -> Link<'t, M> {
+                index.open(cx, whole, self.len())
+            }
+        }
+    )*};
+}
+sequences!([T] [T], [T, const N: usize] [T; N], [T] Vec<T>, [T] std::collections::VecDeque<T>);

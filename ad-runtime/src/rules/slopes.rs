@@ -1,0 +1,150 @@
+//! The rules of the float methods of std. Each has its method's name.
+#![allow(non_camel_case_types)]
+
+use super::arithmetic::Div;
+use crate::number::{Number, Rule};
+use std::f64::consts::{LN_2, LN_10};
+
+const GUARDED: bool = true;
+const SMOOTH: bool = false;
+
+/// `name(inputs) -> output, guard: slopes;` for methods of `$count` inputs.
+macro_rules! slopes {
+    ($count:literal; $($name:ident($x:ident $(, $other:ident)*) -> $y:tt, $guard:ident: $slopes:expr;)*) => {$(
+        #[derive(Clone, Copy)]
+        pub struct $name;
+
+        impl Rule<$count> for $name {
+            #[inline(always)]
+            fn is_guarded(self) -> bool {
+                $guard
+            }
+
+            #[inline(always)]
+            fn value(self, [$x $(, $other)*]: [f64; $count]) -> f64 {
+                $x.$name($($other),*)
+            }
+
+            #[inline(always)]
+            #[allow(unused_variables)]
+            fn slopes<T: Number>(self, [$x $(, $other)*]: [T; $count], $y: T) -> [T; $count] {
+                $slopes
+            }
+        }
+    )*};
+}
+
+slopes! { 1;
+    abs(x) -> _, GUARDED: [c(if x.value() == 0.0 { 0.0 } else { x.value().signum() })];
+    recip(x) -> y, GUARDED: [-y * y];
+    sqrt(x) -> y, GUARDED: [over(c(0.5), y)];
+    cbrt(x) -> y, GUARDED: [over(c(1.0 / 3.0), y * y)];
+    exp(x) -> y, GUARDED: [y];
+    exp2(x) -> y, GUARDED: [y * c(LN_2)];
+    exp_m1(x) -> y, GUARDED: [if y.value() > -0.5 { y + c(1.0) } else { of(exp, x) }];
+    ln(x) -> _, GUARDED: [over(c(1.0), x)];
+    ln_1p(x) -> _, GUARDED: [over(c(1.0), x + c(1.0))];
+    log2(x) -> _, GUARDED: [over(c(1.0 / LN_2), x)];
+    log10(x) -> _, GUARDED: [over(c(1.0 / LN_10), x)];
+    sin(x) -> _, SMOOTH: [of(cos, x)];
+    cos(x) -> _, SMOOTH: [-of(sin, x)];
+    tan(x) -> y, SMOOTH: [y * y + c(1.0)];
+    asin(x) -> _, GUARDED: [over(c(1.0), of(sqrt, one_minus_square(x)))];
+    acos(x) -> _, GUARDED: [over(c(-1.0), of(sqrt, one_minus_square(x)))];
+    atan(x) -> _, SMOOTH: [over(c(1.0), x * x + c(1.0))];
+    sinh(x) -> _, GUARDED: [of(cosh, x)];
+    cosh(x) -> _, GUARDED: [of(sinh, x)];
+    tanh(x) -> y, SMOOTH: [if y.value().abs() < 0.999 { one_minus_square(y) } else { sech_squared(x) }];
+    asinh(x) -> _, SMOOTH: [over(c(1.0), T::evaluate(hypot, [x, c(1.0)]))];
+    acosh(x) -> _, GUARDED: [over(c(1.0), of(sqrt, x - c(1.0)) * of(sqrt, x + c(1.0)))];
+    atanh(x) -> _, GUARDED: [over(c(1.0), one_minus_square(x))];
+    to_degrees(x) -> _, SMOOTH: [c(1.0_f64.to_degrees())];
+    to_radians(x) -> _, SMOOTH: [c(1.0_f64.to_radians())];
+    fract(x) -> _, SMOOTH: [c(1.0)];
+    next_up(x) -> _, SMOOTH: [c(1.0)];
+    next_down(x) -> _, SMOOTH: [c(1.0)];
+    floor(x) -> _, GUARDED: [c(0.0)];
+    ceil(x) -> _, GUARDED: [c(0.0)];
+    round(x) -> _, GUARDED: [c(0.0)];
+    round_ties_even(x) -> _, GUARDED: [c(0.0)];
+    trunc(x) -> _, GUARDED: [c(0.0)];
+    signum(x) -> _, GUARDED: [c(0.0)];
+}
+
+slopes! { 2;
+    powf(x, n) -> y, GUARDED: [n.guarded_mul(T::evaluate(powf, [x, n - c(1.0)])), y.guarded_mul(of(ln, x))];
+    log(x, base) -> y, GUARDED: { let scale = of(ln, base); [over(c(1.0), x * scale), over(-y, base * scale)] };
+    hypot(a, b) -> y, GUARDED: if y.value() == 0.0 { [c(0.0); 2] } else { [over(a, y), over(b, y)] };
+    atan2(a, b) -> _, GUARDED: { let r = T::evaluate(hypot, [a, b]); [over(over(b, r), r), over(over(-a, r), r)] };
+    max(a, b) -> _, GUARDED: only(usize::from(a.value() < b.value() || a.value().is_nan()));
+    min(a, b) -> _, GUARDED: only(usize::from(a.value() > b.value() || a.value().is_nan()));
+    copysign(a, sign) -> _, GUARDED: [abs.slopes([a], a)[0] * c(1.0_f64.copysign(sign.value())), c(0.0)];
+    midpoint(a, b) -> _, SMOOTH: [c(0.5); 2];
+    div_euclid(a, b) -> _, GUARDED: [c(0.0); 2];
+    rem_euclid(a, b) -> y, GUARDED: [c(1.0), c(((y.value() - a.value()) / b.value()).round())];
+}
+
+slopes! { 3;
+    mul_add(a, b, sum) -> _, SMOOTH: [b, a, c(1.0)];
+    clamp(x, low, high) -> _, GUARDED: only(if x.value() < low.value() { 1 } else { 2 * usize::from(x.value() > high.value()) });
+}
+
+#[derive(Clone, Copy)]
+pub struct powi(pub i32);
+
+impl Rule<1> for powi {
+    #[inline(always)]
+    fn value(self, [x]: [f64; 1]) -> f64 {
+        x.powi(self.0)
+    }
+
+    #[inline(always)]
+    fn slopes<T: Number>(self, [x]: [T; 1], y: T) -> [T; 1] {
+        let factor = c::<T>(self.0.into());
+        match self.0 {
+            0 => [c(0.0)],
+            i32::MIN => [factor * over(y, x)],
+            n => [factor.guarded_mul(of(powi(n - 1), x))],
+        }
+    }
+
+    /// The slope of a square is finite, and squares are common in inner loops.
+    #[inline(always)]
+    fn is_guarded(self) -> bool {
+        !matches!(self.0, 1 | 2)
+    }
+}
+
+#[inline(always)]
+fn c<T: Number>(value: f64) -> T {
+    T::constant(value)
+}
+
+#[inline(always)]
+fn of<T: Number>(rule: impl Rule<1>, x: T) -> T {
+    T::evaluate(rule, [x])
+}
+
+#[inline(always)]
+fn over<T: Number>(numerator: T, denominator: T) -> T {
+    T::evaluate(Div, [numerator, denominator])
+}
+
+/// Factored, so that it is accurate near ±1.
+#[inline(always)]
+fn one_minus_square<T: Number>(x: T) -> T {
+    (c::<T>(1.0) - x) * (c::<T>(1.0) + x)
+}
+
+/// Accurate in the tails, where `1 - tanh²` cancels.
+#[inline]
+fn sech_squared<T: Number>(x: T) -> T {
+    let decay = of(exp, of(abs, x) * c(-2.0));
+    over(decay * c(4.0), (decay + c(1.0)) * (decay + c(1.0)))
+}
+
+/// The slopes of a function that returns its input number `chosen`.
+#[inline(always)]
+fn only<T: Number, const N: usize>(chosen: usize) -> [T; N] {
+    std::array::from_fn(|i| c(f64::from(i == chosen)))
+}

@@ -1,0 +1,204 @@
+//! The memory that mirrors a struct, a tuple, a sequence or a variable.
+
+use crate::mode::{Mode, Tail};
+use crate::number::Number;
+use crate::order::Order;
+use crate::tape::Owned;
+use std::cell::{Cell, RefCell};
+use std::collections::HashMap;
+
+/// The tangents and the adjoint of one float in memory.
+pub struct Scalar<M: Mode> {
+    pub tail: Cell<Tail<M>>,
+    pub bar: Cell<M::Bar>,
+}
+
+impl<M: Mode> Scalar<M> {
+    #[inline]
+    pub fn new(tail: Tail<M>) -> Self {
+        // Positive, so that a run of them is cleared by `memset`.
+        Scalar { tail: Cell::new(tail), bar: Cell::new(-M::Bar::ZERO) }
+    }
+
+    #[inline]
+    pub fn zero() -> Self {
+        Scalar::new(M::Order::NO_TAIL)
+    }
+
+    #[inline]
+    pub fn add(&self, bar: M::Bar) {
+        self.bar.set(self.bar.get() + bar);
+    }
+
+    /// Reads and clears the adjoint, which undoes a write.
+    #[inline]
+    pub fn take(&self) -> M::Bar {
+        self.bar.replace(-M::Bar::ZERO)
+    }
+}
+
+/// A copy of the user's floats from slot `start` on, for the backward sweep.
+pub struct Snapshot<'t, M: Mode> {
+    pub start: usize,
+    /// How many of the values have been copied so far.
+    pub len: Cell<usize>,
+    pub values: &'t [Cell<M::Bar>],
+    pub epoch: usize,
+}
+
+/// Gives each key of a map its slot, by the key's fingerprint. It only ever grows.
+pub type Keys<'t> = Owned<'t, RefCell<HashMap<u128, usize>>>;
+
+/// Slots past the end of either slice hold constants, so a block need not know its value's length.
+pub struct Block<'t, M: Mode> {
+    pub scalars: Cell<&'t [Scalar<M>]>,
+    pub links: Cell<&'t [Cell<Link<'t, M>>]>,
+    /// Cleared by every write.
+    pub snapshot: Cell<Option<&'t Snapshot<'t, M>>>,
+    pub keys: Cell<Option<&'t Keys<'t>>>,
+    /// Whether two values may own it, so that a writer has to copy it first.
+    pub is_shared: Cell<bool>,
+}
+
+impl<'t, M: Mode> Block<'t, M> {
+    #[inline]
+    pub fn new(scalars: &'t [Scalar<M>], links: &'t [Cell<Link<'t, M>>]) -> Self {
+        Block {
+            scalars: Cell::new(scalars),
+            links: Cell::new(links),
+            snapshot: Cell::new(None),
+            keys: Cell::new(None),
+            is_shared: Cell::new(false),
+        }
+    }
+
+    /// How many slots may hold something.
+    #[inline]
+    pub fn extent(&self) -> usize {
+        self.scalars.get().len().max(self.links.get().len())
+    }
+}
+
+/// A part of a value: one slot of a block.
+#[derive(Clone, Copy)]
+pub struct Slot<'t, M: Mode> {
+    pub block: &'t Block<'t, M>,
+    pub index: usize,
+}
+
+impl<'t, M: Mode> Slot<'t, M> {
+    /// The slot `count` further on.
+    #[inline]
+    pub fn offset(self, count: usize) -> Self {
+        Slot { index: self.index.wrapping_add(count), ..self }
+    }
+
+    /// The link of a `&mut` to this slot's value.
+    #[inline]
+    pub fn place(self) -> Link<'t, M> {
+        Link::new(Tie::Place, self)
+    }
+
+    #[inline]
+    pub fn link(self) -> Link<'t, M> {
+        let link = self.block.links.get().get(self.index).map_or(Link::NONE, Cell::get);
+        if self.block.is_shared.get() {
+            link.share();
+        }
+        link
+    }
+}
+
+/// How a value refers to the slots of its parts.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Tie {
+    /// It owns the block.
+    Own,
+    /// It is a `&` to the parts from this slot on.
+    View,
+    /// It is a `&mut` to the slice from this slot on.
+    ViewMut,
+    /// It is a `&mut` to the value in this slot.
+    Place,
+}
+
+/// A slot and a `Tie`, packed into two words so that it travels in registers.
+#[derive(Clone, Copy)]
+pub struct Link<'t, M: Mode> {
+    block: Option<&'t Block<'t, M>>,
+    index_and_tie: usize,
+}
+
+impl<'t, M: Mode> Link<'t, M> {
+    /// The link of a float or a constant.
+    pub const NONE: Self = Link { block: None, index_and_tie: 0 };
+
+    /// The link of a closure or an iterator, which holds its shadows itself.
+    pub const OPAQUE: Self = Link { block: None, index_and_tie: 1 };
+
+    #[inline]
+    pub fn new(tie: Tie, slot: Slot<'t, M>) -> Self {
+        Link { block: Some(slot.block), index_and_tie: slot.index << 2 | tie as usize }
+    }
+
+    #[inline]
+    pub fn owning(block: &'t Block<'t, M>) -> Self {
+        Link::new(Tie::Own, Slot { block, index: 0 })
+    }
+
+    #[inline]
+    pub fn get(self) -> Option<(Tie, Slot<'t, M>)> {
+        let tie = match self.index_and_tie & 3 {
+            0 => Tie::Own,
+            1 => Tie::View,
+            2 => Tie::ViewMut,
+            _ => Tie::Place,
+        };
+        Some((tie, Slot { block: self.block?, index: self.index_and_tie >> 2 }))
+    }
+
+    #[inline]
+    pub fn is_none(self) -> bool {
+        self.block.is_none() && self.index_and_tie == 0
+    }
+
+    /// Whether it is the link of a `&mut`.
+    #[inline]
+    pub fn is_exclusive(self) -> bool {
+        matches!(self.get(), Some((Tie::Place | Tie::ViewMut, _)))
+    }
+
+    /// Records that the value now has two owners.
+    #[inline]
+    pub fn share(self) {
+        if let Some((Tie::Own, slot)) = self.get() {
+            slot.block.is_shared.set(true);
+        }
+    }
+
+    /// Follows every `&mut`, as auto-deref does.
+    #[inline]
+    pub fn resolved(mut self) -> Self {
+        while let Some((Tie::Place, slot)) = self.get() {
+            self = slot.link();
+        }
+        self
+    }
+
+    /// The slot of the value's first part, for reading.
+    #[inline]
+    pub fn first(self) -> Option<Slot<'t, M>> {
+        self.resolved().get().map(|(_, slot)| slot)
+    }
+
+    /// Turns a `&mut &mut T` into the `&mut T` that it coerces to.
+    #[inline]
+    pub fn collapsed(mut self) -> Self {
+        while let Some((Tie::Place, slot)) = self.get()
+            && slot.link().is_exclusive()
+        {
+            self = slot.link();
+        }
+        self
+    }
+}

@@ -1,0 +1,140 @@
+//! Shadows, and reading them out of blocks.
+
+use super::block::{Link, Scalar, Slot, Tie};
+use crate::mode::{Jet, Mode, Tail};
+use crate::order::Order;
+use crate::structure::Class;
+use std::mem::needs_drop;
+
+/// The derivative information of one value. A `&T` has the shadow of its `T`.
+#[derive(Clone, Copy)]
+pub struct Shadow<'t, M: Mode> {
+    pub tail: Tail<M>,
+    pub link: Link<'t, M>,
+}
+
+impl<'t, M: Mode> Shadow<'t, M> {
+    pub const CONSTANT: Self = Shadow::linked(Link::NONE);
+    pub const OPAQUE: Self = Shadow::linked(Link::OPAQUE);
+
+    #[inline]
+    pub const fn linked(link: Link<'t, M>) -> Self {
+        Shadow { tail: M::Order::NO_TAIL, link }
+    }
+
+    #[inline]
+    pub fn of(number: Jet<M>) -> Self {
+        Shadow { tail: M::Order::tail(number), link: Link::NONE }
+    }
+
+    /// The shadow of a `&` to this value.
+    #[inline]
+    pub fn borrowed(self) -> Self {
+        match self.link.get() {
+            Some((Tie::Own, slot)) => Shadow { link: Link::new(Tie::View, slot), ..self },
+            _ => self,
+        }
+    }
+
+    /// The shadow of a `T` that is used by value. If `T` may be `Copy`, the original lives on.
+    #[inline]
+    pub fn moved<T: ?Sized>(self) -> Self {
+        if !needs_drop::<T>() {
+            self.link.share();
+        }
+        self
+    }
+
+    /// The shadow of a copy or clone of what this value is, or refers to.
+    #[inline]
+    pub fn duplicated(mut self) -> Self {
+        if let Some((Tie::View | Tie::ViewMut, slot)) = self.link.get() {
+            self.link = Link::new(Tie::Own, slot);
+        }
+        self.link.share();
+        self
+    }
+
+    /// The shadow of one of several copies of this value, which may be a reference.
+    #[inline]
+    pub fn duplicated_element(self) -> Self {
+        self.link.share();
+        self
+    }
+
+    /// This shadow, for a value whose adjoint the caller keeps.
+    #[inline]
+    pub fn source(self) -> Source<'t, M> {
+        Source { shadow: self, scalar: None }
+    }
+}
+
+/// A shadow, and the place in memory where its adjoint accumulates.
+#[derive(Clone, Copy)]
+pub struct Source<'t, M: Mode> {
+    pub shadow: Shadow<'t, M>,
+    pub scalar: Option<&'t Scalar<M>>,
+}
+
+impl<'t, M: Mode> Slot<'t, M> {
+    #[inline]
+    pub fn read(self) -> Source<'t, M> {
+        let scalar = self.block.scalars.get().get(self.index);
+        let tail = scalar.map_or(M::Order::NO_TAIL, |scalar| scalar.tail.get());
+        Source { shadow: Shadow { tail, link: self.link() }, scalar }
+    }
+}
+
+impl<'t, M: Mode> Source<'t, M> {
+    pub const CONSTANT: Self = Source { shadow: Shadow::CONSTANT, scalar: None };
+
+    #[inline]
+    pub fn linked(link: Link<'t, M>) -> Self {
+        Shadow::linked(link).source()
+    }
+
+    #[inline]
+    pub fn map(self, change: impl FnOnce(Shadow<'t, M>) -> Shadow<'t, M>) -> Self {
+        Source { shadow: change(self.shadow), ..self }
+    }
+
+    #[inline]
+    pub fn add(self, bar: M::Bar) {
+        if let Some(scalar) = self.scalar {
+            scalar.add(bar);
+        }
+    }
+
+    /// Follows every `&mut`, as auto-deref does.
+    #[inline]
+    pub fn resolved(mut self) -> Self {
+        while let Some((Tie::Place, slot)) = self.shadow.link.get() {
+            self = slot.read();
+        }
+        self
+    }
+
+    /// A field or an element.
+    #[inline]
+    pub fn part(self, index: usize) -> Self {
+        self.shadow.link.first().map_or(Self::CONSTANT, |first| first.offset(index).read())
+    }
+
+    /// The slice from element `start` on.
+    #[inline]
+    pub fn suffix(self, start: usize) -> Self {
+        let view = |first: Slot<'t, M>| Link::new(Tie::View, first.offset(start));
+        Source::linked(self.shadow.link.first().map_or(Link::NONE, view))
+    }
+
+    /// What a `T` of this class gets when it is read from here by value, maybe through a `&`.
+    #[inline]
+    pub fn taken_as<T: ?Sized>(self, class: Class) -> Self {
+        match (class, self.shadow.link.get()) {
+            (Class::Exclusive, _) => self,
+            (Class::Shared, _) => self.resolved().map(Shadow::borrowed),
+            (_, Some((Tie::View, _))) if !needs_drop::<T>() => self.map(Shadow::duplicated),
+            _ => self.map(Shadow::moved::<T>),
+        }
+    }
+}

@@ -1,0 +1,11 @@
+//! `Tangent` for the types of the standard library.
+
+mod floats;
+mod inactive;
+mod maps;
+mod pointers;
+mod sequences;
+mod tuples;
+mod variants;
+
+pub use inactive::NoTangent;

@@ -1,0 +1,81 @@
+//! Slices, arrays, `Vec` and `VecDeque`.
+
+use crate::tangent::activity::{Activity, is_active};
+use crate::tangent::{Tangent, Walker, WalkerMut};
+use std::collections::VecDeque;
+
+impl<T: Tangent> Tangent for [T] {
+    type Tangent = <T::Active as Activity>::Sequence<T>;
+    type Active = T::Active;
+
+    fn zero_tangent(&self) -> Self::Tangent {
+        T::Active::sequence::<T>(|| T::zero_tangents(self))
+    }
+
+    fn walk(&self, walker: &mut impl Walker) {
+        if is_active::<T>() {
+            T::walk_slice(self, walker);
+        }
+    }
+
+    fn walk_mut(&mut self, walker: &mut impl WalkerMut) {
+        if is_active::<T>() {
+            T::walk_slice_mut(self, walker);
+        }
+    }
+}
+
+impl<T: Tangent> Tangent for Vec<T> {
+    type Tangent = <T::Active as Activity>::Sequence<T>;
+    type Active = T::Active;
+
+    fn zero_tangent(&self) -> Self::Tangent {
+        self.as_slice().zero_tangent()
+    }
+
+    fn walk(&self, walker: &mut impl Walker) {
+        self.as_slice().walk(walker);
+    }
+
+    fn walk_mut(&mut self, walker: &mut impl WalkerMut) {
+        self.as_mut_slice().walk_mut(walker);
+    }
+}
+
+impl<T: Tangent, const N: usize> Tangent for [T; N] {
+    type Tangent = <T::Active as Activity>::Array<T, N>;
+    type Active = T::Active;
+
+    fn zero_tangent(&self) -> Self::Tangent {
+        T::Active::array::<T, N>(|| std::array::from_fn(|index| self[index].zero_tangent()))
+    }
+
+    fn walk(&self, walker: &mut impl Walker) {
+        self.as_slice().walk(walker);
+    }
+
+    fn walk_mut(&mut self, walker: &mut impl WalkerMut) {
+        self.as_mut_slice().walk_mut(walker);
+    }
+}
+
+impl<T: Tangent> Tangent for VecDeque<T> {
+    type Tangent = <T::Active as Activity>::Deque<T>;
+    type Active = T::Active;
+
+    fn zero_tangent(&self) -> Self::Tangent {
+        T::Active::deque::<T>(|| self.iter().map(T::zero_tangent).collect())
+    }
+
+    fn walk(&self, walker: &mut impl Walker) {
+        if is_active::<T>() {
+            walker.items(self.iter());
+        }
+    }
+
+    fn walk_mut(&mut self, walker: &mut impl WalkerMut) {
+        let (front, back) = self.as_mut_slices();
+        front.walk_mut(walker);
+        back.walk_mut(walker);
+    }
+}

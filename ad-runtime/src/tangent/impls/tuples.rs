@@ -1,0 +1,37 @@
+//! Tuples of up to twelve elements.
+
+use crate::tangent::activity::Activity;
+use crate::tangent::walk::walk_field;
+use crate::tangent::{Tangent, Walker, WalkerMut};
+
+macro_rules! any_active {
+    ($only:ident) => { $only::Active };
+    ($first:ident $($rest:ident)+) => { <$first::Active as Activity>::Either<any_active!($($rest)+)> };
+}
+
+macro_rules! tuples {
+    ([$($done:tt)*]) => {};
+    ([$($done:tt)*] $next:ident $position:tt $($rest:tt)*) => {
+        tuples!(@one $($done)* $next $position);
+        tuples!([$($done)* $next $position] $($rest)*);
+    };
+    (@one $($element:ident $position:tt)*) => {
+        impl<$($element: Tangent),*> Tangent for ($($element,)*) {
+            type Tangent = ($($element::Tangent,)*);
+            type Active = any_active!($($element)*);
+
+            fn zero_tangent(&self) -> Self::Tangent {
+                ($(self.$position.zero_tangent(),)*)
+            }
+
+            fn walk(&self, walker: &mut impl Walker) {
+                $(walk_field(walker, $position, stringify!($position), &self.$position);)*
+            }
+
+            fn walk_mut(&mut self, walker: &mut impl WalkerMut) {
+                $(self.$position.walk_mut(walker);)*
+            }
+        }
+    };
+}
+tuples!([] A 0 B 1 C 2 D 3 E 4 F 5 G 6 H 7 I 8 J 9 K 10 L 11);

@@ -1,0 +1,89 @@
+//! A bump allocator. Nothing in it is dropped.
+#![allow(unsafe_code)]
+
+use std::cell::{Cell, RefCell};
+use std::mem::{MaybeUninit, needs_drop};
+use std::{ptr, slice};
+
+type Word = u64;
+
+const SMALLEST_CHUNK: usize = 512;
+
+/// After this many uses in a row that need under a quarter of the memory, it is given back.
+const PATIENCE: u32 = 16;
+
+#[derive(Default)]
+pub struct Arena {
+    /// Only the capacity of each is used.
+    chunks: RefCell<Vec<Vec<Word>>>,
+    next: Cell<*mut Word>,
+    words_left: Cell<usize>,
+    light_uses: u32,
+}
+
+impl Arena {
+    #[inline]
+    #[expect(clippy::mut_from_ref, reason = "each call returns memory of its own")]
+    pub(super) fn reserve<T>(&self, len: usize) -> &mut [MaybeUninit<T>] {
+        const { assert!(align_of::<T>() <= align_of::<Word>() && !needs_drop::<T>()) };
+        let bytes = size_of::<T>().checked_mul(len).expect("the tape is too large");
+        let words = bytes.div_ceil(size_of::<Word>());
+        if words == 0 {
+            // SAFETY: the slice spans no bytes, and the pointer is aligned and not null.
+            return unsafe { slice::from_raw_parts_mut(ptr::dangling_mut(), len) };
+        }
+        if self.words_left.get() < words {
+            self.grow(words);
+        }
+        let start = self.next.replace(self.next.get().wrapping_add(words));
+        self.words_left.set(self.words_left.get() - words);
+        // SAFETY: the words lie inside a chunk, are aligned for `T`, and are handed out once.
+        // They are freed or reused only through `&mut self`, which ends this borrow.
+        unsafe { slice::from_raw_parts_mut(start.cast(), len) }
+    }
+
+    #[inline]
+    pub fn put<T>(&self, value: T) -> &T {
+        self.reserve(1)[0].write(value)
+    }
+
+    /// A slice of `len` items, made in order.
+    #[inline]
+    #[expect(clippy::mut_from_ref, reason = "each call returns memory of its own")]
+    pub fn fill<T>(&self, len: usize, mut item: impl FnMut(usize) -> T) -> &mut [T] {
+        let span = self.reserve(len);
+        for (index, place) in span.iter_mut().enumerate() {
+            place.write(item(index));
+        }
+        // SAFETY: every element was just written.
+        unsafe { span.assume_init_mut() }
+    }
+
+    #[cold]
+    fn grow(&self, words: usize) {
+        let mut chunk = Vec::with_capacity(words.max(self.capacity()).max(SMALLEST_CHUNK));
+        self.next.set(chunk.as_mut_ptr());
+        self.words_left.set(chunk.capacity());
+        self.chunks.borrow_mut().push(chunk);
+    }
+
+    fn capacity(&self) -> usize {
+        self.chunks.borrow().iter().map(Vec::capacity).sum()
+    }
+
+    /// Forgets the contents but keeps one chunk, so that the next use allocates nothing.
+    pub fn reset(&mut self) {
+        let capacity = self.capacity();
+        let used = capacity - self.words_left.get();
+        self.light_uses = if used < capacity / 4 { self.light_uses + 1 } else { 0 };
+        let oversized = self.light_uses >= PATIENCE && capacity > SMALLEST_CHUNK << 8;
+        let chunks = self.chunks.get_mut();
+        if chunks.len() != 1 || oversized {
+            chunks.clear();
+            chunks.push(Vec::with_capacity(if oversized { 2 * used } else { capacity }));
+            self.light_uses = 0;
+        }
+        self.next.set(chunks[0].as_mut_ptr());
+        self.words_left.set(chunks[0].capacity());
+    }
+}

@@ -1,0 +1,71 @@
+//! Pullbacks that are found at run time.
+
+use super::Tape;
+use std::cell::Cell;
+
+/// A stack of pullbacks whose number the macro cannot know, such as a buffer's growth or the calls
+/// of a closure.
+#[derive(Default)]
+pub struct Events<'t> {
+    newest: Cell<Option<&'t (dyn Event<'t> + 't)>>,
+    count: Cell<usize>,
+}
+
+/// A position among the events.
+#[derive(Clone, Copy)]
+pub struct Mark(usize);
+
+trait Event<'t> {
+    fn older(&self) -> Option<&'t (dyn Event<'t> + 't)>;
+    fn run(&self);
+}
+
+impl<'t, F: Fn()> Event<'t> for (Option<&'t (dyn Event<'t> + 't)>, F) {
+    fn older(&self) -> Option<&'t (dyn Event<'t> + 't)> {
+        self.0
+    }
+
+    fn run(&self) {
+        self.1();
+    }
+}
+
+impl<'t> Events<'t> {
+    #[inline]
+    pub fn push(&self, tape: &'t Tape, pullback: impl Fn() + Copy + 't) {
+        self.newest.set(Some(tape.put((self.newest.get(), pullback))));
+        self.count.set(self.count.get() + 1);
+    }
+
+    #[inline]
+    pub fn mark(&self) -> Mark {
+        Mark(self.count.get())
+    }
+
+    /// Runs and removes the events after `mark`, newest first.
+    #[inline]
+    pub fn unwind(&self, mark: Mark) {
+        if self.count.get() > mark.0 {
+            self.pop_to(mark, true);
+        }
+    }
+
+    /// Removes the events after `mark` without running them.
+    pub fn discard(&self, mark: Mark) {
+        self.pop_to(mark, false);
+    }
+
+    #[inline(never)]
+    fn pop_to(&self, mark: Mark, run: bool) {
+        while self.count.get() > mark.0
+            && let Some(event) = self.newest.get()
+        {
+            // An event may unwind those before it, so it is removed first.
+            self.newest.set(event.older());
+            self.count.set(self.count.get() - 1);
+            if run {
+                event.run();
+            }
+        }
+    }
+}
