@@ -3,7 +3,7 @@
 use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::{format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
-use syn::{Ident, Member, Receiver, ReceiverKind, Type};
+use syn::{Ident, Member, Receiver, ReceiverKind, Signature, Type};
 
 /// The path of the runtime's private module. Errors about the path point at `span`.
 pub fn runtime(span: Span) -> TokenStream {
@@ -33,25 +33,25 @@ pub fn dynamic_name(method: &Ident) -> Ident {
     format_ident!("__dyn_{}", method.unraw(), span = method.span())
 }
 
-/// The `How` of a derivative with this receiver.
-pub fn how_type(
-    receiver: Option<&Receiver>,
-    is_retyped: bool,
-    is_dynamic: bool,
-    is_iterating: bool,
-) -> TokenStream {
-    let rt = runtime(Span::call_site());
-    let exclusive = receiver.and_then(borrows_exclusively);
-    let flags = [
-        true,
-        exclusive == Some(false),
-        exclusive == Some(true),
-        is_retyped,
-        is_dynamic,
-        is_iterating,
-    ];
-    let flags = flags.map(flag);
+/// The `How` of a user's function.
+pub fn how_type(signature: &Signature, is_dynamic: bool, is_constant: bool) -> TokenStream {
+    let is_retyped = !is_constant && is_retyped(signature);
+    how_flags(signature.receiver(), [is_retyped, is_dynamic, false, !is_constant])
+}
+
+/// A `How` with this receiver, and with the flags that follow those of the receiver.
+pub fn how_flags(receiver: Option<&Receiver>, rest: [bool; 4]) -> TokenStream {
+    let (rt, exclusive) = (runtime(Span::call_site()), receiver.and_then(borrows_exclusively));
+    let flags =
+        [true, exclusive == Some(false), exclusive == Some(true)].into_iter().chain(rest).map(flag);
     quote!(#rt::How<#(#flags),*>)
+}
+
+/// Whether it returns a closure or an iterator.
+pub fn is_retyped(signature: &Signature) -> bool {
+    let is_opaque =
+        |word: &Ident| ["impl", "Fn", "FnMut", "FnOnce"].iter().any(|name| word == name);
+    mentions(quote::ToTokens::to_token_stream(&signature.output), &is_opaque)
 }
 
 /// The type, and the value, of a flag.
@@ -79,4 +79,40 @@ pub fn mentions(tokens: TokenStream, test: &impl Fn(&Ident) -> bool) -> bool {
         TokenTree::Group(group) => mentions(group.stream(), test),
         _ => false,
     })
+}
+
+/// A span whose variables the user's code cannot see, and whose errors point at `span`.
+pub fn hidden(span: Span) -> Span {
+    Span::mixed_site().located_at(span)
+}
+
+/// A variable of generated code.
+pub fn local(name: &str, span: Span) -> Ident {
+    format_ident!("__{name}", span = hidden(span))
+}
+
+/// Like `quote_spanned!`, but hygienic.
+macro_rules! code {
+    ($span:expr => $($tokens:tt)*) => {{
+        let span = $crate::names::hidden($span);
+        ::quote::quote_spanned!(span=> $($tokens)*)
+    }};
+}
+pub(crate) use code;
+
+pub fn is_capitalised(name: &Ident) -> bool {
+    name.unraw().to_string().starts_with(char::is_uppercase)
+}
+
+/// Silences the lints that generated code, and its copy of the user's code, would raise.
+pub fn allow_lints() -> TokenStream {
+    quote! {
+        #[allow(
+            unused, unused_results, unused_qualifications, unused_lifetimes, single_use_lifetimes, nonstandard_style,
+            irrefutable_let_patterns, private_interfaces, private_bounds, unreachable_pub, deprecated, trivial_casts,
+            trivial_numeric_casts, let_underscore_drop, elided_lifetimes_in_paths, mismatched_lifetime_syntaxes,
+            missing_debug_implementations, missing_copy_implementations, noop_method_call,
+            clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction
+        )]
+    }
 }

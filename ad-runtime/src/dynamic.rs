@@ -102,7 +102,7 @@ macro_rules! modes {
 
 // `ad-macros` writes one match arm for each variant.
 modes! {
-    Base: , Reverse1;
+    Base: Forward0, Reverse1;
     First: Forward1, Reverse2;
     Second: Forward2, Reverse3;
     Third: Forward3, Reverse4;

@@ -20,14 +20,19 @@ mod structure;
 mod tangent;
 mod tape;
 
-pub use ad_macros::Tangent;
+pub use ad_macros::{
+    Tangent, derivative, differentiate, gradient, gradient_into, hvp, jvp, value_and_gradient, vjp,
+};
 pub use operators::stop_gradient;
 pub use real::Real;
 pub use tangent::{Tangent, TangentOf};
 
 /// Everything that users write.
 pub mod prelude {
-    pub use crate::{Real, Tangent, TangentOf, stop_gradient};
+    pub use crate::{
+        Real, Tangent, TangentOf, derivative, differentiate, gradient, gradient_into, hvp, jvp,
+        stop_gradient, value_and_gradient, vjp,
+    };
 }
 
 /// What generated code calls. It is private: any release may change it.
@@ -40,9 +45,10 @@ pub mod __private {
     pub use crate::mode::*;
     pub use crate::number::*;
     pub use crate::operators::*;
+    pub use crate::order::Order;
     pub use crate::pullback::*;
     pub use crate::real::Primitive;
-    pub use crate::rules::{FloatRules, arithmetic as op, functions, methods, slopes};
+    pub use crate::rules::{FloatRules, Offset, arithmetic as op, functions, methods, slopes};
     pub use crate::shadow::*;
     pub use crate::structure::*;
     pub use crate::tangent::private::*;

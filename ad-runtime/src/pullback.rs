@@ -135,11 +135,20 @@ impl<'t, M: Mode, const N: usize> Call<'t, M, N> {
         self,
         rule: impl FnOnce(Cx<'t, M>, [Source<'t, M>; N]) -> (R, Source<'t, M>),
     ) -> Ruled<'t, M, R, N> {
-        let (cx, mark) = (self.cx, self.cx.mark());
-        let sources = from_fn(|i| cx.source(self.shadows[i]));
-        let (value, result) = rule(cx, sources);
-        let arguments = from_fn(|i| Adjoint(sources[i].scalar));
-        (value, result.shadow, Deferred { arguments, result: Adjoint(result.scalar), mark })
+        let (mark, sources) = (self.cx.mark(), self.shadows.map(|shadow| self.cx.source(shadow)));
+        let (value, result) = rule(self.cx, sources);
+        (value, result.shadow, Deferred::new(mark, sources, result))
+    }
+}
+
+impl<'t, M: Mode, const N: usize> Deferred<'t, M, N> {
+    #[inline]
+    pub fn new(mark: Mark, arguments: [Source<'t, M>; N], result: Source<'t, M>) -> Self {
+        Deferred {
+            arguments: arguments.map(|argument| Adjoint(argument.scalar)),
+            result: Adjoint(result.scalar),
+            mark,
+        }
     }
 }
 
@@ -157,6 +166,11 @@ impl<'t, M: Mode> Cx<'t, M> {
     #[inline(always)]
     pub fn constant(self) -> Shadow<'t, M> {
         Shadow::CONSTANT
+    }
+
+    #[inline]
+    pub fn opaque(self) -> Shadow<'t, M> {
+        Shadow::OPAQUE
     }
 
     #[inline]

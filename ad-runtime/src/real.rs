@@ -20,6 +20,10 @@ pub trait Primitive:
     + Tangent<Tangent = Self, Active = Yes>
     + Classed<Pointee = Self, Exclusive = No, Unit = No>
     + Carrier
+    + AddAssign
+    + MulAssign
+    + for<'a> AddAssign<&'a Self>
+    + for<'a> MulAssign<&'a Self>
     + Debug
     + PartialEq
     + Send
@@ -87,9 +91,7 @@ impl Primitive for f64 {
 pub trait Real:
     Primitive
     + num_traits::Float
-    + AddAssign
     + SubAssign
-    + MulAssign
     + DivAssign
     + RemAssign
     + Sum

@@ -11,6 +11,10 @@ use crate::shadow::{Adjoint, Cx, Shadow, Source};
 use std::marker::PhantomData;
 
 /// A primitive number, or a reference to one.
+#[diagnostic::on_unimplemented(
+    message = "arithmetic on `{Self}` has no derivative",
+    note = "if `{Self}` is a type parameter that stands for a float, bound it by `ad_runtime::Real`"
+)]
 pub trait Operand {
     type Float: Flag;
     /// Whether its shadow may be that of a `&mut`.
@@ -309,4 +313,40 @@ impl<T> Probe<T, 1> {
     pub fn keeps_slope(&self) -> Yes {
         Yes
     }
+}
+
+/// The shadow and the pullback of a cast.
+#[inline]
+pub fn keep_if<'t, M: Mode, F: Flag>(
+    _: F,
+    shadow: Shadow<'t, M>,
+) -> (Shadow<'t, M>, impl Pullback<'t, M, 1> + use<'t, M, F>) {
+    (if F::IS_SET { shadow } else { Shadow::CONSTANT }, Kept(F::IS_SET))
+}
+
+#[derive(Clone, Copy)]
+struct Kept(bool);
+
+impl<'t, M: Mode> Pullback<'t, M, 1> for Kept {
+    #[inline]
+    fn pull(self, _: Cx<'t, M>, bar: M::Bar) -> [M::Bar; 1] {
+        [if self.0 { bar } else { M::Bar::ZERO }]
+    }
+}
+
+/// The pullback of a unary operator, which has `()` as its second operand.
+#[derive(Clone, Copy)]
+pub struct Unary<P>(pub P);
+
+impl<'t, M: Mode, P: Pullback<'t, M, 1>> Pullback<'t, M, 2> for Unary<P> {
+    #[inline]
+    fn pull(self, cx: Cx<'t, M>, bar: M::Bar) -> [M::Bar; 2] {
+        [self.0.pull(cx, bar)[0], M::Bar::ZERO]
+    }
+}
+
+/// Marks a constant as a float of the type that the context asks for.
+#[inline]
+pub fn __ad_float<T: crate::real::Primitive>(value: f64) -> T {
+    T::__ad_literal(value as f32, value)
 }

@@ -12,7 +12,7 @@ use std::marker::PhantomData;
 
 /// What a callee's derivative is like.
 #[derive(Clone, Copy, Default)]
-pub struct How<Ruled, Shared, Exclusive, Retyped, Dynamic = No, Iterating = No> {
+pub struct How<Ruled, Shared, Exclusive, Retyped, Dynamic = No, Iterating = No, Varies = Yes> {
     /// It has one.
     pub ruled: Ruled,
     /// It takes `&self`.
@@ -25,6 +25,8 @@ pub struct How<Ruled, Shared, Exclusive, Retyped, Dynamic = No, Iterating = No> 
     pub dynamic: Dynamic,
     /// It is a method of `Iterator`.
     pub iterating: Iterating,
+    /// Its result is no constant.
+    pub varies: Varies,
 }
 
 pub type NoRule = How<No, No, No, No>;
@@ -34,21 +36,32 @@ pub type ByRef<Retyped> = How<Yes, Yes, No, Retyped>;
 type And<A, B> = <A as Flag>::And<B>;
 type Or<A, B> = <A as Flag>::Or<B>;
 type Not<A> = <A as Flag>::Not;
+type ByValueOf<R, S, E> = And<R, Not<Or<S, E>>>;
 
-impl<R: Flag, S: Flag, E: Flag, T: Flag, D: Flag, I: Flag> How<R, S, E, T, D, I> {
+impl<R: Flag, S: Flag, E: Flag, T: Flag, D: Flag, I: Flag, V: Flag> How<R, S, E, T, D, I, V> {
     /// It takes `self`.
     #[inline]
-    pub fn by_value(self) -> And<R, Not<Or<S, E>>> {
+    pub fn by_value(self) -> ByValueOf<R, S, E> {
         default()
     }
 
-    /// Passing a `&mut` receiver by value would move it, so it is reborrowed instead.
+    /// How to pass one receiver. Passing a `&mut` by value would move it, so it is reborrowed:
+    /// mutably if the method iterates, and else to be copied from.
     #[expect(clippy::type_complexity, reason = "the type is the computation")]
-    pub fn on<X: Flag, U: Flag>(
+    pub fn on<X: Flag, U: Flag, J: Flag>(
         self,
         _is_exclusive: X,
         _is_unsized: U,
-    ) -> How<R, S, Or<E, And<X, And<R, S::Not>>>, T, And<D, U>, I> {
+        _is_into_iter: J,
+    ) -> How<
+        R,
+        Or<S, And<And<X, ByValueOf<R, S, E>>, Not<Or<I, J>>>>,
+        Or<E, And<And<X, ByValueOf<R, S, E>>, Or<I, J>>>,
+        T,
+        And<D, U>,
+        I,
+        V,
+    > {
         default()
     }
 
@@ -60,9 +73,9 @@ impl<R: Flag, S: Flag, E: Flag, T: Flag, D: Flag, I: Flag> How<R, S, E, T, D, I>
 
     /// The outcome of the plain branch. If that is dead, it still lends its type to the live one.
     #[inline]
-    pub fn plain<'t, M: Mode, V, W, P>(self, _: Cx<'t, M>, value: V) -> Outcome<'t, M, W, P>
+    pub fn plain<'t, M: Mode, Plain, W, P>(self, _: Cx<'t, M>, value: Plain) -> Outcome<'t, M, W, P>
     where
-        T::Not: Pick<V, W>,
+        T::Not: Pick<Plain, W>,
         R::Not: Pick<Zero, P>,
     {
         (T::Not::pick(value), Shadow::CONSTANT, R::Not::pick(Zero))
@@ -74,33 +87,34 @@ pub struct Unruled<S: ?Sized>(PhantomData<fn(&S)>);
 
 /// Tells from what an associated function's derivative returns whether there is one.
 pub trait Returned {
-    type Ruled: Flag;
-    type Retyped: Flag;
+    type How: Default;
     /// The owner of the fallback, beside the type of the plain result.
     type Owner<R>;
 }
 
 impl<S: ?Sized> Returned for Unruled<S> {
-    type Ruled = No;
-    type Retyped = No;
+    type How = NoRule;
     type Owner<R> = Both<S, R>;
 }
 
-impl<'t, M: Mode, V, const N: usize> Returned for Outcome<'t, M, V, Erased<'t, M, N>> {
-    type Ruled = Yes;
-    type Retyped = No;
-    type Owner<R> = Both<(), ()>;
+macro_rules! returned {
+    ($([$($generics:tt)*] $pullback:ty => $how:ty;)*) => {$(
+        impl<'t, M: Mode, V, $($generics)*> Returned for Outcome<'t, M, V, $pullback> {
+            type How = $how;
+            type Owner<R> = Both<(), ()>;
+        }
+    )*};
 }
 
-impl<M: Mode, V, P> Returned for Outcome<'_, M, V, Retyped<P>> {
-    type Ruled = Yes;
-    type Retyped = Yes;
-    type Owner<R> = Both<(), ()>;
+returned! {
+    [const N: usize] Erased<'t, M, N> => ByValue<No>;
+    [P] Retyped<P> => ByValue<Yes>;
+    [] Zero => How<Yes, No, No, No, No, No, No>;
 }
 
 impl<T: Returned> Late<T> {
     #[inline]
-    pub fn how(self) -> How<T::Ruled, No, No, T::Retyped> {
+    pub fn how(self) -> T::How {
         default()
     }
 
@@ -132,10 +146,12 @@ impl<Named, Pinned> Confirm<Named, Pinned, Named> for Yes {}
 impl<Named, Pinned> Confirm<Named, Pinned, Pinned> for No {}
 
 /// `pinned` is `standard` with any generic arguments, for when nothing else can tell them.
+#[inline]
 pub fn confirm<F: Confirm<N, P, S>, N, P, S>(
     _is_standard: F,
-    _named: &N,
+    named: N,
     _pinned: P,
     _standard: S,
-) {
+) -> N {
+    named
 }

@@ -1,7 +1,7 @@
 //! Calls of closures, which keep the user's signatures and pass shadows as messages.
 
 use crate::mode::Mode;
-use crate::pullback::{Call, Outcome, Pullback};
+use crate::pullback::{Call, Deferred, Pullback, Ruled};
 use crate::shadow::{Cx, Message, Shadow, Slot, Source};
 use crate::tape::Mark;
 use std::array::from_fn;
@@ -17,6 +17,35 @@ impl<'t, M: Mode, const N: usize> Entry<'t, M, N> {
     #[inline]
     pub fn call(&self, cx: Cx<'t, M>) -> Call<'t, M, N> {
         cx.call(from_fn(|i| self.arguments[i].shadow))
+    }
+}
+
+/// A call of a closure, from the outside.
+pub struct Invocation<'t, M: Mode, const N: usize> {
+    cx: Cx<'t, M>,
+    mark: Mark,
+    arguments: [Source<'t, M>; N],
+    active: [bool; N],
+}
+
+impl<'t, M: Mode, const N: usize> Call<'t, M, N> {
+    /// Comes right before generated code calls a closure.
+    #[inline]
+    pub fn open(self, active: [bool; N]) -> Invocation<'t, M, N> {
+        let (cx, arguments) = (self.cx, self.shadows.map(|shadow| self.cx.source(shadow)));
+        cx.offer(arguments);
+        Invocation { cx, mark: cx.mark(), arguments, active }
+    }
+}
+
+impl<'t, M: Mode, const N: usize> Invocation<'t, M, N> {
+    #[inline]
+    #[track_caller]
+    pub fn close<R>(self, value: R) -> Ruled<'t, M, R, N> {
+        let active: [_; N] =
+            from_fn(|i| if self.active[i] { self.arguments[i] } else { Source::CONSTANT });
+        let result = self.cx.answer(active, &value);
+        (value, result.shadow, Deferred::new(self.mark, self.arguments, result))
     }
 }
 
@@ -84,18 +113,6 @@ impl<'t, M: Mode> Cx<'t, M> {
                 message
             }
         });
-    }
-
-    /// Runs a derivative as the body of a closure.
-    #[inline]
-    pub fn serve<const N: usize, R, P: Pullback<'t, M, N>>(
-        self,
-        derivative: impl FnOnce(Call<'t, M, N>) -> Outcome<'t, M, R, P>,
-    ) -> R {
-        let entry = self.enter();
-        let (value, shadow, pullback) = derivative(entry.call(self));
-        self.leave(entry, shadow, pullback);
-        value
     }
 
     /// What a closure needs of its surroundings, behind a reference that outlives them.

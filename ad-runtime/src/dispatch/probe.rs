@@ -25,6 +25,10 @@ pub fn probe_both<A: ?Sized, B: ?Sized>(_: &A, _: &B) -> Probe<Both<A, B>> {
     Probe::default()
 }
 
+pub fn both<A: ?Sized, B: ?Sized>(_: &A, _: &B) -> Both<A, B> {
+    default()
+}
+
 impl<T: ?Sized, const LEVEL: u8> Default for Probe<T, LEVEL> {
     #[inline]
     fn default() -> Self {
@@ -90,7 +94,13 @@ impl<T: ?Sized> Late<T> {
         T::default()
     }
 
+    #[inline]
     pub fn probe(self) -> Probe<T> {
+        default()
+    }
+
+    #[inline]
+    pub fn with<U>(self) -> Probe<Both<T, U>> {
         default()
     }
 }
@@ -99,10 +109,6 @@ impl<T: ?Sized> Late<T> {
 pub fn default<T: Default>() -> T {
     T::default()
 }
-
-/// Makes two values have one type.
-#[inline]
-pub fn same<T>(_: &T, _: &T) {}
 
 impl<T: Classed + ?Sized> Probe<T> {
     #[inline]
@@ -210,12 +216,73 @@ impl<T: ?Sized> Probe<T, 2> {
     }
 }
 
-/// Borrows a value until `release`, if `F` is set. Code without a rule runs in between, which proves
+/// Borrows a value for `holding`, if `F` is set. Code without a rule runs in between, which proves
 /// that it only reads the active values that it names.
 #[inline]
 pub fn hold<T: ?Sized, F: Flag>(_: F, _: &T) -> F::Kept<&()> {
     F::keep(&())
 }
 
+/// Keeps what is held alive until `value` has been computed.
 #[inline]
-pub fn release<T>(_: T) {}
+pub fn holding<H, T>(_: H, value: T) -> T {
+    value
+}
+
+impl<T: ?Sized> Probe<T> {
+    pub fn against<U: ?Sized>(self, _: Probe<U>) -> Probe<Both<T, U>> {
+        default()
+    }
+}
+
+/// A type of std that derefs to another with the same shadow.
+pub trait Transparent {}
+
+impl<T> Transparent for Vec<T> {}
+impl Transparent for String {}
+
+macro_rules! coercions {
+    ($($level:literal [$($generics:tt)*] $to:ty => $flag:ident;)*) => {$(
+        impl<$($generics)*> Probe<Both<T, $to>, $level> {
+            /// Whether a user's `Deref` has turned the first type into the second.
+            pub fn is_coerced(&self) -> $flag {
+                $flag
+            }
+        }
+    )*};
+}
+
+coercions! {
+    0 [T: ?Sized] T => No;
+    1 [T: Transparent, U: ?Sized] U => No;
+    2 [T: Deref + ?Sized, U: ?Sized] U => Yes;
+    3 [T: ?Sized, U: ?Sized] U => No;
+}
+
+/// The type of a check that passes.
+pub struct Accepted;
+
+/// The type of one that fails.
+pub struct ThisCode;
+
+pub trait Verdict {
+    type Type;
+}
+
+impl Verdict for No {
+    type Type = Accepted;
+}
+
+impl Verdict for Yes {
+    type Type = ThisCode;
+}
+
+pub fn verdict<F: Flag, E: Flag>(
+    _is_refused: F,
+    _is_excused: E,
+) -> <F::And<E::Not> as Verdict>::Type
+where
+    F::And<E::Not>: Verdict,
+{
+    never()
+}

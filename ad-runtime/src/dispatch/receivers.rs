@@ -112,21 +112,32 @@ impl<'t, M: Mode> Cx<'t, M> {
         (shadow, Received { scalar, mark: E::keep(self.mark()) })
     }
 
-    /// For a receiver that is only read.
+    /// For a receiver that is borrowed. A method that takes `self` gets a copy of what it points to.
     #[inline]
-    pub fn receiver<E: Flag>(self, _: E, source: Source<'t, M>) -> Receipt<'t, M, E> {
-        self.receipt(source.lend())
-    }
-
-    /// For a receiver that is moved, or copied from behind a pointer.
-    #[inline]
-    pub fn receiver_taken<E: Flag>(
+    pub fn receiver<E: Flag>(
         self,
         _: E,
         source: Source<'t, M>,
         is_copied: bool,
     ) -> Receipt<'t, M, E> {
-        self.receipt(if is_copied { source.cloned(Class::Value) } else { source.split() })
+        self.receipt(if is_copied { source.cloned(Class::Value) } else { source.lend() })
+    }
+
+    /// For a receiver that is moved, or else cloned.
+    #[inline]
+    pub fn receiver_taken<E: Flag, T: ?Sized>(
+        self,
+        _: E,
+        source: Source<'t, M>,
+        class: Class,
+        is_moved: bool,
+        _: &T,
+    ) -> Receipt<'t, M, E> {
+        self.receipt(if is_moved && class != Class::Shared {
+            source.taken_as::<T>(class).split()
+        } else {
+            source.cloned(Class::Value)
+        })
     }
 
     /// For a receiver at a place, which was opened after `mark`.

@@ -13,29 +13,22 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 /// A step into a part of a value.
-pub struct Step<Followed, Known, T: ?Sized = ()> {
+pub struct Step<Followed, Known, Declared = No, T: ?Sized = ()> {
     /// Whether a derivative can lie behind it.
     pub followed: Followed,
-    /// `No` if the value is active, but the step goes through code that has no derivative.
+    /// `No` if the value may be active, but the step goes through code that has no derivative.
     pub known: Known,
+    /// Whether the value's type has a place for the part in its tangent, or skips it on purpose.
+    pub declared: Declared,
     kind: PhantomData<fn(&T)>,
 }
 
-impl<F: Flag, K: Flag, T: ?Sized> Default for Step<F, K, T> {
+impl<F: Flag, K: Flag, D: Flag, T: ?Sized> Default for Step<F, K, D, T> {
     #[inline]
     fn default() -> Self {
-        Step { followed: default(), known: default(), kind: PhantomData }
+        Step { followed: default(), known: default(), declared: default(), kind: PhantomData }
     }
 }
-
-impl<F: Flag, K: Flag, T: ?Sized> Clone for Step<F, K, T> {
-    #[inline]
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl<F: Flag, K: Flag, T: ?Sized> Copy for Step<F, K, T> {}
 
 /// Names a field by `key`s.
 pub struct Named<const VARIANT: u64, const NAME: u64>;
@@ -54,12 +47,12 @@ impl<T: Field<V, N> + ?Sized, const V: u64, const N: u64> Position for Both<T, N
 
 impl<T: Field<V, N> + ?Sized, const V: u64, const N: u64> Probe<Both<T, Named<V, N>>> {
     #[inline]
-    pub fn field(&self) -> Step<T::Followed, Yes, Both<T, Named<V, N>>> {
+    pub fn field(&self) -> Step<T::Followed, Yes, Yes, Both<T, Named<V, N>>> {
         default()
     }
 }
 
-impl<F: Flag, K: Flag, P: Position> Step<F, K, P> {
+impl<F: Flag, K, D, P: Position> Step<F, K, D, P> {
     /// The field's slot, unless it is a constant.
     #[inline]
     pub fn index(self) -> Option<usize> {
@@ -73,7 +66,7 @@ where
     T: Deref<Target = <T as Classed>::Pointee>,
 {
     #[inline]
-    pub fn pointer(&self) -> Step<Yes, Yes> {
+    pub fn pointer(&self) -> Step<Yes, Yes, Yes> {
         default()
     }
 }
@@ -120,6 +113,7 @@ through_pointers!(&T, &mut T, Box<T>, Rc<T>, Arc<T>; &mut T, Box<T>);
 pub struct Element {
     pub followed: Yes,
     pub known: Yes,
+    pub declared: Yes,
 }
 
 impl<T: Indexed<I> + ?Sized, I> Probe<Both<T, I>> {
@@ -146,8 +140,10 @@ macro_rules! not_followed {
         )*}
     };
 }
-not_followed!(1 [Carrier] No: field pointer element element_mut);
-not_followed!(2 [] Yes: field pointer element element_mut);
+not_followed!(1 [Carrier] No: field);
+not_followed!(2 [] No: pointer element element_mut);
+// A struct without a tangent is a constant: it cannot be built from active values.
+not_followed!(2 [] Yes: field);
 
 /// The events that finding an element left.
 #[derive(Clone, Copy)]

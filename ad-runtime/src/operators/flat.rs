@@ -1,8 +1,9 @@
 //! Between a value's shadow and its floats in flat order.
 
 use crate::mode::{Jet, Mode, Tail};
+use crate::number::Number;
 use crate::order::Order;
-use crate::shadow::{Block, Cx, Link, Scalar, Shadow, Slot, Source};
+use crate::shadow::{Adjoint, Block, Cx, Link, Scalar, Shadow, Slot, Source};
 use crate::tangent::Tangent;
 use crate::tangent::private::{Walker, WalkerMut};
 use std::cell::Cell;
@@ -186,4 +187,49 @@ impl<M: Mode, F: FnMut() -> Tail<M>> Walker for Builder<'_, M, F> {
         target.walk(self);
         self.cx.set_link(self.slot, Shadow::linked(self.slot.link()).borrowed().link);
     }
+}
+
+impl<'t, M: Mode> Cx<'t, M> {
+    /// The shadow of a result whose floats have these tangents, and the adjoints of those floats.
+    pub(super) fn result(
+        self,
+        value: &impl Tangent,
+        numbers: impl IntoIterator<Item = Jet<M>>,
+    ) -> (Source<'t, M>, &'t [Adjoint<'t, M>]) {
+        let source = Seeded::with(self, value, numbers).source;
+        (source, self.adjoints(&floats_of(value, source).1))
+    }
+
+    pub(super) fn adjoints(self, sources: &[Source<'t, M>]) -> &'t [Adjoint<'t, M>] {
+        self.tape().fill(sources.len(), |i| Adjoint(sources[i].scalar))
+    }
+
+    /// Leaves the pullback of one output, whose slopes by the inputs are known.
+    pub(super) fn row(
+        self,
+        output: Adjoint<'t, M>,
+        inputs: &'t [Adjoint<'t, M>],
+        slopes: &[Jet<M>],
+    ) {
+        let slopes = &*self.tape().fill(slopes.len(), |i| M::keep(slopes[i]));
+        self.event(move || {
+            let bar = output.take();
+            inputs
+                .iter()
+                .zip(slopes)
+                .for_each(|(input, &slope)| _ = input.give(bar.guarded_mul(slope)));
+        });
+    }
+}
+
+/// One at `position`, and zero elsewhere.
+pub fn unit<T: Number>(position: usize, len: usize) -> impl Iterator<Item = T> {
+    (0..len).map(move |index| T::constant(f64::from(index == position)))
+}
+
+/// The tangent of this value's shape that holds these numbers' values.
+pub fn tangent_with<T: Tangent + ?Sized>(shape: &T, numbers: &[impl Number]) -> T::Tangent {
+    let mut tangent = shape.zero_tangent();
+    fill(&mut tangent, numbers.iter().map(|number| number.value() + 0.0));
+    tangent
 }

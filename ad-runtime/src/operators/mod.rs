@@ -1,9 +1,13 @@
 //! What the operator macros call.
 
 mod arguments;
+mod custom;
 mod flat;
+mod nested;
 mod outermost;
 
+pub use custom::*;
+pub use nested::Nest;
 pub use outermost::*;
 
 /// Returns its argument as a constant, at every level of nesting.

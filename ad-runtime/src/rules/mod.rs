@@ -11,6 +11,7 @@ pub mod slopes;
 mod vec;
 
 pub use float::FloatRules;
+pub use indexing::Offset;
 
 /// The traits whose methods generated code looks for.
 pub mod methods {

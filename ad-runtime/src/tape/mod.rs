@@ -5,7 +5,7 @@ mod events;
 mod log;
 
 pub use events::{Events, Mark};
-pub use log::{Log, Records};
+pub use log::Log;
 
 use arena::Arena;
 use std::any::Any;

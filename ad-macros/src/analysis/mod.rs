@@ -1,0 +1,4 @@
+//! Where derivatives flow. `tracked` decides what gets code, and `witness` what is refused.
+
+pub mod tracked;
+pub mod witness;

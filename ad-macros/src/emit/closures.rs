@@ -1,0 +1,270 @@
+//! Closures, their calls, and operators inside differentiated code.
+//!
+//! A closure keeps the user's signature. It is a function of its own, whose `Call` arrives as a
+//! message, and whose pullback is left as an event.
+
+use super::sweeps::Register;
+use super::variables::Storage;
+use super::{Emitter, Flow, Value, call, dead, refusals};
+use crate::kind::Kind;
+use crate::names::code;
+use crate::operator::Operator;
+use crate::tree::{self, Expr, Function, Node, Var};
+use proc_macro2::TokenStream;
+use quote::{ToTokens, format_ident, quote};
+use syn::{ExprClosure, Ident};
+
+impl Emitter<'_> {
+    /// The tracked variables that a function uses from around it.
+    fn captured(&self, function: &Function) -> Vec<Var> {
+        let is_outside = |variable: &Var| {
+            *variable < function.first_variable || self.variables[*variable].is_capture
+        };
+        function
+            .body
+            .uses
+            .names
+            .iter()
+            .copied()
+            .filter(|variable| is_outside(variable) && self.states.contains_key(variable))
+            .collect()
+    }
+
+    /// Names for a closure's parameters, and their declarations.
+    fn inputs(&mut self, function: &Function) -> (Vec<Ident>, Vec<TokenStream>) {
+        let input = |parameter: &tree::Parameter| {
+            let (name, ty) = (self.name("t", function.body.span), parameter.ty.into_iter());
+            (name.clone(), quote!(mut #name #(: #ty)*))
+        };
+        function.parameters.iter().map(input).unzip()
+    }
+
+    /// A closure as an argument, and its plain twin. If the callee has no derivative, only the twin
+    /// can tell the types of the parameters.
+    pub(super) fn closure_argument(&mut self, expr: &Expr) -> (Value, TokenStream) {
+        match &expr.node {
+            Node::Borrow { place, is_exclusive } => {
+                let ((value, plain), borrow) = (
+                    self.closure_argument(place),
+                    if *is_exclusive { quote!(&mut) } else { quote!(&) },
+                );
+                let code = &value.code;
+                (Value { code: quote!(#borrow #code), ..value }, quote!(#borrow #plain))
+            }
+            Node::Closure { function, source } => {
+                let (names, inputs) = self.inputs(function);
+                let hints: Vec<_> = names.iter().map(|_| self.late(expr.span)).collect();
+                let (learn, patterns) = (
+                    dead(&quote!(#(#hints.learn(&#names);)*)),
+                    function.parameters.iter().map(|parameter| parameter.pattern.source),
+                );
+                let ExprClosure { capture, output, body, .. } = source;
+                let plain = quote!(#capture |#(#inputs),*| #output { #learn #(let #patterns = #names;)* #body });
+                (self.closure(expr, function, source, &hints), plain)
+            }
+            _ => (self.value(expr), expr.source.to_token_stream()),
+        }
+    }
+
+    pub(super) fn closure(
+        &mut self,
+        expr: &Expr,
+        function: &Function,
+        source: &ExprClosure,
+        hints: &[Ident],
+    ) -> Value {
+        let (span, captured, is_move) =
+            (expr.span, self.captured(function), source.capture.is_some());
+        let moved: Vec<_> = captured
+            .iter()
+            .copied()
+            .filter(|&variable| is_move && self.variables[variable].is_mutable)
+            .collect();
+        let originals: Vec<_> =
+            moved.iter().map(|&variable| (variable, self.rehome(variable))).collect();
+        let homes: Vec<_> = captured
+            .iter()
+            .filter_map(|variable| match &self.states[variable].storage {
+                Storage::Home(home) => Some(home.clone()),
+                Storage::Register(_) => None,
+            })
+            .collect();
+
+        let ((names, inputs), sink) = (self.inputs(function), self.circuit.any([]));
+        self.closures.push((function.first_variable, TokenStream::new()));
+        let (outcome, result) = self.repeated(&expr.uses.writes, |this| {
+            this.function(function, &[], |this, shadows| {
+                for ((parameter, name), &register) in
+                    function.parameters.iter().zip(&names).zip(shadows)
+                {
+                    let gate =
+                        (*parameter.kind.peeled() != Kind::Float).then(|| this.type_of(name, span));
+                    let activity =
+                        this.circuit.gated([sink], gate.map(|ty| quote!(#ty.probe().may_carry())));
+                    this.bind_value(
+                        &parameter.pattern,
+                        Value {
+                            code: quote!(#name),
+                            shadow: Some(register),
+                            flow: Flow { activity, sink: None },
+                        },
+                    );
+                }
+            })
+        });
+        let outside = self.closures.pop().unwrap_or_default().1;
+        result.sink.into_iter().for_each(|returned| self.circuit.feed(returned, sink));
+        let versions = captured.iter().map(|variable| self.states[variable].version);
+        let activity = self.circuit.any(versions.chain([result.activity]).collect::<Vec<_>>());
+        for (variable, storage) in originals {
+            self.states.entry(variable).and_modify(|state| state.storage = storage);
+        }
+
+        let environment = self.name("k", span);
+        self.forward(code!(span => #outside let #environment = __cx.environment([#(#homes),*]);));
+        let unique = moved.iter().any(|variable| expr.uses.writes.contains(variable)).then(|| {
+            let name = self.name("u", span);
+            self.forward(quote!(let #name = __rt::Unique;));
+            quote!(let _ = &#name;)
+        });
+        let (learn, count, ExprClosure { capture, output, .. }) =
+            (dead(&quote!(#(#hints.learn(&#names);)*)), names.len(), source);
+        let code = code!(span => #capture |#(#inputs),*| #output {
+            #learn
+            #unique
+            let (__cx, [#(#homes),*]) = *#environment;
+            let __entry = __cx.enter::<#count>();
+            let __call = __entry.call(__cx);
+            let (__value, __shadow, __pullback) = #outcome;
+            __cx.leave(__entry, __shadow, __pullback);
+            __value
+        });
+        let register = self.alias(&code!(span => __cx.opaque()), None);
+        Value { code, shadow: Some(register), flow: Flow { activity, sink: Some(sink) } }
+    }
+
+    /// Gives a variable that a closure moves a slot of its own, and returns the old one.
+    fn rehome(&mut self, variable: Var) -> Storage {
+        let (name, old) = (&self.variables[variable].name, self.states[&variable].storage.clone());
+        if let Storage::Home(home) = &old {
+            let (span, new) = (name.span(), self.name("h", name.span()));
+            self.mark(span);
+            self.forward(code!(span => let #new = __cx.rehome(#home, __rt::may_be_copy(&#name));));
+            self.states.entry(variable).and_modify(|state| state.storage = Storage::Home(new));
+        }
+        old
+    }
+
+    pub(super) fn invoke(&mut self, expr: &Expr, callee: &Expr, arguments: &[Expr]) -> Value {
+        let (span, place) = (expr.span, self.place(callee));
+        let arguments = self.operands(&Vec::from_iter(arguments), false);
+        let registers: Vec<_> = arguments.iter().map(|argument| argument.shadow).collect();
+        let (code, codes, call) = (
+            &place.code,
+            arguments.iter().map(|argument| &argument.code),
+            call(registers.clone(), span),
+        );
+        let present: Vec<_> =
+            arguments.iter().map(|argument| self.flag_of(argument.flow.activity, span)).collect();
+        let invoked =
+            code!(span => #call.open([#(__rt::is(#present)),*]).close((#code)(#(#codes),*)));
+        let (value, result) = self.outcome(&invoked, &registers, span);
+
+        let given = self.merged(arguments.iter().map(|argument| argument.flow));
+        let closure = self.flow_by_value(&place, callee);
+        let active = self.circuit.any([given.activity, closure.activity]);
+        let all = self.merged([given, closure]);
+        all.sink.into_iter().for_each(|sink| self.circuit.feed(sink, active));
+        let (ty, activity) = (self.type_of(&value, span), self.typed([active], &value, expr));
+        if callee.kind != Kind::Closure {
+            let lost = self.circuit.gated(
+                [given.activity],
+                [quote!(__rt::or(#ty.probe().may_carry(), #ty.probe().is_unit()))],
+            );
+            self.circuit.refuse_unless(lost, closure.activity, refusals::closure(span));
+        }
+        Value {
+            code: quote!(#value),
+            shadow: Some(result),
+            flow: Flow { activity, sink: all.sink },
+        }
+    }
+
+    /// The body becomes a function of its point and of what it captures, in a mode of its own.
+    pub(super) fn nested(
+        &mut self,
+        expr: &Expr,
+        operator: Operator,
+        function: &Function,
+        operands: &[Expr],
+    ) -> Value {
+        let (span, captured) = (expr.span, self.captured(function));
+        let mut values = self.operands(&Vec::from_iter(operands), false);
+        let point = self.name("t", span);
+        let (ty, code) = (function.parameters[0].ty.into_iter(), &values[0].code);
+        self.forward(quote!(let #point #(: #ty)* = #code;));
+        values[0].code = quote!(#point);
+
+        let outer: Vec<_> = captured.iter().map(|variable| self.states[variable].clone()).collect();
+        let mut registers: Vec<_> =
+            captured.iter().map(|&variable| Some(self.capture(variable))).collect();
+        let (inner, _) = self.function(function, &captured, |this, shadows| {
+            for ((&variable, &register), state) in captured.iter().zip(shadows).zip(&outer) {
+                this.declare(
+                    variable,
+                    Some(register),
+                    Flow { activity: state.version, sink: None },
+                );
+            }
+            this.parameters(function, &[quote!(#point)], &shadows[captured.len()..]);
+        });
+        for (&variable, state) in captured.iter().zip(&outer) {
+            let name = self.variables[variable].name.to_string();
+            if tree::any(
+                &function.body,
+                &|part| matches!(&part.node, Node::Invoke(callee, _) if callee.root() == Some(variable)),
+            ) {
+                self.circuit.refuse(self.circuit.always, refusals::nested_closure(&name, span));
+            }
+            self.circuit.refuse_unless(
+                self.states[&variable].version,
+                state.version,
+                refusals::nested_write(&name, span),
+            );
+            self.states.insert(variable, state.clone());
+        }
+
+        let inputs = outer
+            .iter()
+            .map(|state| state.version)
+            .chain(values.iter().map(|value| value.flow.activity));
+        let active = self.circuit.any(Vec::from_iter(inputs));
+        registers.extend(values.iter().map(|value| value.shadow));
+        registers.resize(captured.len() + 2, None);
+        let (name, codes, call, count) = (
+            format_ident!("{}", operator.name()),
+            values.iter().map(|value| &value.code),
+            call(registers.clone(), span),
+            captured.len() + 1,
+        );
+        let code = code!(span => __rt::Nest::<_, _, #count>::new(#call).#name(#(#codes,)* |#point, __call| #inner));
+        let (value, result) = self.outcome(&code, &registers, span);
+        Value {
+            code: quote!(#value),
+            shadow: Some(result),
+            flow: Flow { activity: self.typed([active], &value, expr), sink: None },
+        }
+    }
+
+    /// The shadow of a variable, as a `&` to it would have it.
+    fn capture(&mut self, variable: Var) -> Register {
+        let (source, register) = match &self.states[&variable].storage {
+            Storage::Home(home) => (quote!(#home.read()), None),
+            Storage::Register(register) => (
+                Some(register.shadow()).map(|shadow| quote!(#shadow.source())).into_token_stream(),
+                Some(*register),
+            ),
+        };
+        self.derive(&quote!(#source.lend()), &[register], self.variables[variable].name.span())
+    }
+}

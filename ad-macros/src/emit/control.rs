@@ -1,0 +1,450 @@
+//! Blocks, branches, loops and exits.
+
+use super::sweeps::{Form, Register, Step, label};
+use super::{Emitter, Flow, Value, call, refusals, shadow};
+use crate::analysis::witness::Witness;
+use crate::kind::Kind;
+use crate::names::{code, mentions};
+use crate::tree::{Arm, Block, Expr, For, Label, Let, Node, Statement};
+use proc_macro2::{Span, TokenStream};
+use quote::{ToTokens, quote};
+use std::rc::Rc;
+use syn::spanned::Spanned;
+use syn::{Error, Type};
+
+/// Where several ways of computing one value meet.
+#[derive(Clone, Copy)]
+pub struct Join {
+    register: Register,
+    activity: Witness,
+    sink: Witness,
+    has_shadow: bool,
+    has_sink: bool,
+}
+
+impl Emitter<'_> {
+    fn join(&mut self, target: Option<Label>) -> Label {
+        let register = self.alias(&shadow(None), None);
+        let join = Join {
+            register,
+            activity: self.circuit.any([]),
+            sink: self.circuit.any([]),
+            has_shadow: false,
+            has_sink: false,
+        };
+        let key = target.unwrap_or(Label::MAX - register.0);
+        self.joins.insert(key, join);
+        key
+    }
+
+    /// Hands a value's shadow to a join, and returns its code.
+    fn arrive(&mut self, key: Label, value: Value) -> TokenStream {
+        let Some(join) = self.joins.get_mut(&key) else { return value.code };
+        join.has_shadow |= value.shadow.is_some();
+        join.has_sink |= value.flow.sink.is_some();
+        let join = *join;
+        if value.shadow.is_some() {
+            self.copy(value.shadow, join.register);
+        }
+        self.circuit.feed(join.activity, value.flow.activity);
+        value.flow.sink.into_iter().for_each(|sink| self.circuit.feed(sink, join.sink));
+        value.code
+    }
+
+    /// Emits control flow whose value meets at a join.
+    fn joined(
+        &mut self,
+        key: Label,
+        form: Form,
+        blocks: Vec<super::sweeps::Block>,
+        ty: Option<&Type>,
+        template: impl Fn(&[TokenStream]) -> TokenStream + 'static,
+    ) -> Value {
+        let name = self.name("t", Span::call_site());
+        let ty = ty
+            .filter(|ty| {
+                !mentions(ty.to_token_stream(), &|word| word == "impl")
+                    && !matches!(ty, Type::Never(_))
+            })
+            .into_iter();
+        let head = quote!(let mut #name #(: #ty)*);
+        self.nest(
+            form,
+            blocks,
+            Rc::new(move |blocks| {
+                let value = template(blocks);
+                quote!(#head = #value;)
+            }),
+        );
+        let join = self.joins[&key];
+        let flow = Flow { activity: join.activity, sink: join.has_sink.then_some(join.sink) };
+        Value { code: quote!(#name), shadow: join.has_shadow.then_some(join.register), flow }
+    }
+
+    /// A block, which is left by a `break` to `target`. `keyword` goes before it.
+    pub(super) fn labelled(
+        &mut self,
+        target: Option<Label>,
+        keyword: TokenStream,
+        ty: Option<&Type>,
+        body: impl FnOnce(&mut Self) -> Value,
+    ) -> Value {
+        let key = self.join(target);
+        let block = self.block(|this| {
+            let value = body(this);
+            this.arrive(key, value)
+        });
+        let name = target.map(label).into_iter();
+        let prefix = quote!(#(#name:)* #keyword);
+        self.joined(
+            key,
+            Form::Block(target),
+            vec![block],
+            ty,
+            move |blocks| quote!(#prefix { #(#blocks)* }),
+        )
+    }
+
+    pub(super) fn statements(&mut self, block: &Block, ty: Option<&Type>) -> Value {
+        let keyword = if block.is_unsafe { quote!(unsafe) } else { quote!() };
+        self.labelled(block.label, keyword, ty, |this| this.contents(block, ty))
+    }
+
+    /// Emits a block's statements into the current one.
+    fn contents(&mut self, block: &Block, ty: Option<&Type>) -> Value {
+        for statement in &block.statements {
+            match statement {
+                Statement::Item(item) => self.forward(item.to_token_stream()),
+                Statement::Let(local) => self.local(local),
+                Statement::Expr(expr) => self.discard(expr),
+            }
+        }
+        match &block.tail {
+            Some(tail) => self.value_as(tail, ty),
+            None => self.constant(quote!()),
+        }
+    }
+
+    fn discard(&mut self, expr: &Expr) {
+        let code = self.value(expr).code;
+        self.forward(quote!(#code;));
+    }
+
+    /// The value of an expression that is about to be put in braces anyway.
+    pub(super) fn scoped(&mut self, expr: &Expr, ty: Option<&Type>) -> Value {
+        match &expr.node {
+            Node::Block(block)
+                if block.label.is_none() && !block.is_unsafe && self.is_active(expr) =>
+            {
+                self.contents(block, ty)
+            }
+            _ => self.value_as(expr, ty),
+        }
+    }
+
+    fn local(&mut self, Let { source, pattern, ty, value, otherwise }: &Let) {
+        let variables = pattern.variables();
+        let is_active = value.iter().chain(otherwise).any(|part| self.is_active(part));
+        if !is_active && variables.is_disjoint(&self.tracked) {
+            return self.forward(source.to_token_stream());
+        }
+        let whole = &source.pat;
+        let Some(value) = value else {
+            self.forward(source.to_token_stream());
+            let flow = self.constant(quote!()).flow;
+            return variables
+                .intersection(&self.tracked.clone())
+                .for_each(|&variable| self.declare(variable, None, flow));
+        };
+        if let (Some(variable), None) = (pattern.simple(), otherwise) {
+            let lowered = self.initial(value, *ty);
+            let code = self.coerced(&lowered, value, ty.is_some());
+            self.forward(quote!(let #whole = #code;));
+            if self.tracked.contains(&variable) {
+                self.declare(variable, lowered.shadow, lowered.flow);
+            }
+            return;
+        }
+        if let (syn::Pat::Tuple(tuple), Node::List(parts, _), Kind::Tuple(_), None) =
+            (pattern.source, &value.node, &value.kind, otherwise)
+            && tuple.elems.len() == parts.len()
+            && pattern
+                .bindings
+                .iter()
+                .all(|binding| binding.path.len() == 1 && binding.by_ref.is_none())
+            && pattern.bindings.len() == parts.len()
+        {
+            // The parts go straight to their variables, so the tuple needs no block.
+            let values = self.operands(&Vec::from_iter(parts), false);
+            let codes = values.iter().map(|value| &value.code);
+            self.forward(quote!(let #whole = (#(#codes,)*);));
+            for (binding, value) in pattern
+                .bindings
+                .iter()
+                .zip(values)
+                .filter(|(binding, _)| self.tracked.contains(&binding.variable))
+                .collect::<Vec<_>>()
+            {
+                self.declare(binding.variable, value.shadow, value.flow);
+            }
+            return;
+        }
+        let mut scrutinee = self.scrutinee(value, pattern.borrows_mutably());
+        if let Some(ty) = ty {
+            let (name, code) = (self.name("t", value.span), &scrutinee.code);
+            self.forward(quote!(let mut #name: #ty = #code;));
+            scrutinee.code = quote!(#name);
+        }
+        let (routes, code, source) =
+            (self.routes(pattern, &scrutinee), &scrutinee.code, pattern.source);
+        let head = quote!(let #source = #code);
+        if let Some(otherwise) = otherwise {
+            let block = self.block(|this| this.scoped(otherwise, None).code);
+            self.nest(
+                Form::Branches,
+                vec![block],
+                Rc::new(move |blocks| quote!(#head else { #(#blocks)* };)),
+            );
+        } else {
+            self.forward(quote!(#head;));
+        }
+        self.bind(routes, &scrutinee);
+    }
+
+    /// The first value of a tracked variable. Even a constant `&mut` needs somewhere to write.
+    fn initial(&mut self, value: &Expr, ty: Option<&Type>) -> Value {
+        match &value.node {
+            Node::Borrow { place, is_exclusive: true } => self.borrow_mut(place, value.span),
+            Node::Call(path, arguments) if !self.is_active(value) => {
+                self.constant_call(value, path, arguments)
+            }
+            _ => self.value_as(value, ty),
+        }
+    }
+
+    pub(super) fn branch(
+        &mut self,
+        condition: &Expr,
+        then: &Expr,
+        otherwise: Option<&Expr>,
+        ty: Option<&Type>,
+    ) -> Value {
+        let (condition, key) = (self.observed(condition).code, self.join(None));
+        let blocks = [then].into_iter().chain(otherwise).map(|branch| {
+            self.block(|this| {
+                let value = this.scoped(branch, ty);
+                this.arrive(key, value)
+            })
+        });
+        let blocks = blocks.collect();
+        self.joined(
+            key,
+            Form::Branches,
+            blocks,
+            ty,
+            move |blocks| quote!(if #condition #({ #blocks })else*),
+        )
+    }
+
+    pub(super) fn choice(&mut self, scrutinee: &Expr, arms: &[Arm], ty: Option<&Type>) -> Value {
+        let cases: Vec<_> = arms
+            .iter()
+            .flat_map(|arm| arm.alternatives.iter().map(move |pattern| (pattern, arm)))
+            .collect();
+        let value = if cases
+            .iter()
+            .any(|(pattern, _)| !pattern.variables().is_disjoint(&self.tracked))
+        {
+            self.scrutinee(scrutinee, cases.iter().any(|(pattern, _)| pattern.borrows_mutably()))
+        } else if scrutinee.is_place() {
+            let place = self.place(scrutinee);
+            self.constant(place.code)
+        } else if scrutinee.uses.exits.is_empty()
+            && scrutinee.uses.writes.is_disjoint(&self.tracked)
+        {
+            self.constant(scrutinee.source)
+        } else {
+            self.observed(scrutinee)
+        };
+        let routes: Vec<_> =
+            cases.iter().map(|(pattern, _)| self.routes(pattern, &value)).collect();
+        let (key, mut heads, mut blocks) = (self.join(None), Vec::new(), Vec::new());
+        for ((pattern, arm), routes) in cases.into_iter().zip(routes) {
+            let (source, guard) = (pattern.source, arm.guard.iter().map(|guard| self.guard(guard)));
+            heads.push(quote!(#source #(if #guard)*));
+            blocks.push(self.block(|this| {
+                this.bind(routes, &value);
+                let value = this.scoped(&arm.body, ty);
+                this.arrive(key, value)
+            }));
+        }
+        self.joined(key, Form::Branches, blocks, ty, move |blocks| {
+            let code = &value.code;
+            quote!(match #code { #(#heads => { #blocks })* })
+        })
+    }
+
+    /// A guard cannot have steps. It can only read, which the compiler checks for its own bindings.
+    fn guard(&mut self, guard: &Expr) -> TokenStream {
+        let changes = crate::tree::any(guard, &|part| match &part.node {
+            Node::Method(method) => {
+                crate::vocabulary::among(crate::vocabulary::WRITERS, &method.name.to_string())
+            }
+            Node::Assign { .. } | Node::Borrow { is_exclusive: true, .. } => true,
+            _ => false,
+        });
+        if !guard.uses.exits.is_empty() || changes && self.is_active(guard) {
+            self.errors.push(Error::new(guard.source.span(), "a guard that changes a variable or jumps cannot be differentiated: move that into the arm"));
+        }
+        let written = guard
+            .uses
+            .writes
+            .iter()
+            .filter_map(|variable| Some((*variable, self.states.get(variable)?.version)));
+        let holds = written.collect::<Vec<_>>().into_iter().map(|(variable, version)| {
+            let (name, is_active) =
+                (&self.variables[variable].name, self.flag_of(version, guard.span));
+            quote!(__rt::hold(#is_active, &#name))
+        });
+        let (holds, source) = (Vec::from_iter(holds), guard.source);
+        if holds.is_empty() {
+            quote!(#source)
+        } else {
+            code!(guard.span => __rt::holding((#(#holds,)*), #source))
+        }
+    }
+
+    pub(super) fn endless(&mut self, target: Label, body: &Expr, ty: Option<&Type>) -> Value {
+        let key = self.join(Some(target));
+        let block = self.repeated(&body.uses.writes, |this| this.block(|this| this.turn(body)));
+        let name = label(target);
+        self.joined(
+            key,
+            Form::Loop(target),
+            vec![block],
+            ty,
+            move |blocks| quote!(#name: loop { #(#blocks)* }),
+        )
+    }
+
+    fn turn(&mut self, body: &Expr) -> TokenStream {
+        let code = self.scoped(body, None).code;
+        self.forward(quote!(#code;));
+        TokenStream::new()
+    }
+
+    pub(super) fn counted(&mut self, expr: &Expr, counted: &For) -> Value {
+        if self.kernel(expr, counted) {
+            return self.constant(quote!(()));
+        }
+        let For { label: target, pattern, iterable, body } = counted;
+        let (name, span, items) = (label(*target), iterable.span, self.value(iterable));
+        let pairs = items.shadow.map(|_| self.pairs(&items, span));
+        let item = self.name("t", span);
+        let block = self.repeated(&expr.uses.writes, |this| {
+            this.block(|this| {
+                let register = pairs.as_ref().map(|pairs| this.next_item(pairs, &item, *target));
+                this.bind_value(
+                    pattern,
+                    Value { code: quote!(#item), shadow: register, flow: items.flow },
+                );
+                this.turn(body)
+            })
+        });
+        let code = items.code;
+        let head =
+            if pairs.is_some() { quote!(#name: loop) } else { quote!(#name: for #item in #code) };
+        let drop = pairs.map(|pairs| quote!(::core::mem::drop(#pairs);));
+        self.nest(
+            Form::Loop(*target),
+            vec![block],
+            Rc::new(move |blocks| quote!(#head { #(#blocks)* } #drop)),
+        );
+        self.constant(quote!(()))
+    }
+
+    /// An iterator over the items and their sources.
+    fn pairs(&mut self, items: &Value, span: Span) -> syn::Ident {
+        let items = self.bound(items.clone(), span);
+        let (ty, code, call) =
+            (self.type_of(&items.code, span), &items.code, call([items.shadow], span));
+        let unknown = self
+            .circuit
+            .gated([items.flow.activity], [quote!(__rt::not(#ty.probe().iteration().known))]);
+        self.circuit.refuse(unknown, refusals::iteration(span));
+        self.outcome(
+            &code!(span => #ty.probe().iteration().start(#code, #call)),
+            &[items.shadow],
+            span,
+        )
+        .0
+    }
+
+    fn next_item(&mut self, pairs: &syn::Ident, item: &syn::Ident, target: Label) -> Register {
+        let (span, name) = (item.span(), label(target));
+        let (next, register) = self.outcome(&code!(span => __cx.turn(&mut #pairs)), &[], span);
+        let exit = self.block(|this| this.jump(target, quote!(break #name;)).code);
+        let head = quote!(let ::core::option::Option::Some(mut #item) = #next);
+        self.nest(
+            Form::Branches,
+            vec![exit],
+            Rc::new(move |blocks| quote!(#head else { #(#blocks)* };)),
+        );
+        register
+    }
+
+    fn jump(&mut self, target: Label, code: TokenStream) -> Value {
+        self.steps.push(Step::Exit(target, code));
+        self.constant(quote!(__rt::never()))
+    }
+
+    pub(super) fn leave(&mut self, target: Label, value: Option<&Expr>, span: Span) -> Value {
+        let value = value.map(|value| self.value(value)).map(|value| self.arrive(target, value));
+        let name = label(target);
+        self.jump(target, code!(span => break #name #value;))
+    }
+
+    pub(super) fn next_turn(&mut self, target: Label) -> Value {
+        let name = label(target);
+        self.jump(target, quote!(continue #name;))
+    }
+
+    pub(super) fn attempt(&mut self, expr: &Expr, target: Label, operand: &Expr) -> Value {
+        let (span, name) = (expr.span, label(target));
+        let (fallible, value) = (self.value(operand), self.name("t", span));
+        let (code, whole) = (&fallible.code, shadow(fallible.shadow));
+        let exit = self.block(|this| {
+            let (failure, register) = (this.name("t", span), this.register());
+            let shadow = register.shadow();
+            this.forward(code!(span => let (#failure, #shadow) = __rt::fail(__failure, #whole);));
+            let code = this.arrive(
+                target,
+                Value {
+                    code: quote!(#failure),
+                    shadow: fallible.shadow.map(|_| register),
+                    ..fallible.clone()
+                },
+            );
+            this.jump(target, code!(span => break #name #code;)).code
+        });
+        let head = code!(span => let mut #value = match __rt::Fallible::branch(#code));
+        self.nest(
+            Form::Branches,
+            vec![exit],
+            Rc::new(move |blocks| {
+                code!(span => #head {
+            ::core::result::Result::Ok(__value) => __value,
+            ::core::result::Result::Err(__failure) => { #(#blocks)* }
+        };)
+            }),
+        );
+        let Some(_) = fallible.shadow else { return self.constant(value) };
+        let register = self.derive(&code!(span => #whole.source().part(0).split()), &[None], span);
+        let activity = self.typed([fallible.flow.activity], &value, expr);
+        Value {
+            code: quote!(#value),
+            shadow: Some(register),
+            flow: Flow { activity, ..fallible.flow },
+        }
+    }
+}

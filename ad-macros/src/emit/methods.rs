@@ -1,0 +1,282 @@
+//! Method calls. A probe of the receiver's type tells whether there is a derivative, and how it takes
+//! `self`. There is one branch for each way.
+
+use super::calls::{Argument, Site, dispatch, forwarded};
+use super::places::Place;
+use super::values::is_closure;
+use super::{Emitter, Flow, Value, call, refusals, shadow};
+use crate::kind::Kind;
+use crate::names::{code, derivative_name, dynamic_name, flag, how_name};
+use crate::tree::{Expr, Method};
+use crate::vocabulary::{POINTER_METHODS, among};
+use proc_macro2::TokenStream;
+use quote::quote;
+use syn::Ident;
+
+impl Emitter<'_> {
+    pub(super) fn method(&mut self, expr: &Expr, method: &Method, is_observed: bool) -> Value {
+        if expr.kind == Kind::Float
+            && *method.receiver.kind.peeled() == Kind::Float
+            && !method.receiver.kind.is_exclusive()
+        {
+            return self.float_method(expr, method, is_observed);
+        }
+        let (span, name, turbofish) = (expr.span, method.name, method.turbofish);
+        self.is_observed = is_observed && !method.receiver.is_place();
+        let mut place = self.place(&method.receiver);
+        if method.may_mutate {
+            self.make_writable(&mut place);
+        }
+        let arguments = self.arguments(&method.arguments, is_observed && !method.may_mutate);
+        let (ty, code) = (self.type_of(&place.code, span), place.code.clone());
+        let declared = self.how(name, &ty);
+        let is_into_iter = flag(name == "into_iter");
+        let how =
+            code!(span => #declared.0.on(#ty.probe().is_exclusive(), #declared.1, #is_into_iter));
+        let how =
+            Some(self.type_of(&how, span)).map(|late| quote!(#late.get())).unwrap_or_default();
+
+        let this = self.receiver(method, &place, &how, &quote!(#declared.0));
+        let (received, register) = (self.name("p", span), self.register());
+        self.forward(quote!(let #received;));
+        let registers: Vec<_> = [Some(register)]
+            .into_iter()
+            .chain(arguments.iter().map(|argument| argument.value.shadow))
+            .collect();
+        let (this_shadow, derivative) = (
+            register.shadow(),
+            self.derivative_call(method, &arguments, &how, &call(registers.clone(), span)),
+        );
+        let derivative = code!(span => {
+            let (__this, (#this_shadow, __received)) = #this;
+            #received = __received;
+            #derivative
+        });
+
+        // While the receiver is held, a method without a derivative can only read it.
+        let is_held = self.held(method, &place, &ty);
+        let plain_arguments = arguments.iter().map(|argument| &argument.plain);
+        let mut plain = quote!(#code.#name #turbofish(#(#plain_arguments),*));
+        if let Some(active) = is_held {
+            let unruled = self.circuit.gated([active], [quote!(__rt::not(#how.ruled))]);
+            let is_active = self.flag_of(unruled, span);
+            plain = code!(span => __rt::holding(__rt::hold(#is_active, &#code), #plain));
+        }
+        let forget = (!expr.uses.writes.is_empty()).then(|| code!(span => __cx.forget();));
+        let prelude = code!(span => #forget #received = __cx.receiver(#how.exclusive, __cx.constant().source(), false).1;);
+
+        let (value, result, pullback) =
+            (self.name("t", span), self.register(), self.name("p", span));
+        let (outcome, result_shadow) =
+            (dispatch(&how, &prelude, &plain, &derivative, span), shadow(Some(result)));
+        self.forward(quote!(let (mut #value, #result_shadow, #pullback) = #outcome;));
+        self.pull(&received, Some(register), &[place.register()]);
+        self.pull(&pullback, Some(result), &registers);
+
+        let receiver = self.receiver_flow(method, &place, &how, &ty);
+        let flow = self.conclude(
+            &Site { expr, name, how, is_observed },
+            &value,
+            Some(receiver),
+            &arguments,
+        );
+        Value { code: quote!(#value), shadow: (!expr.kind.is_inert()).then_some(result), flow }
+    }
+
+    /// The methods of a float are inherent, so their names prove what they are.
+    fn float_method(&mut self, expr: &Expr, method: &Method, is_observed: bool) -> Value {
+        let operands = self.operands(
+            &Vec::from_iter([&*method.receiver].into_iter().chain(&method.arguments)),
+            is_observed,
+        );
+        let (span, name) = (expr.span, derivative_name(method.name));
+        let mut registers: Vec<_> = operands.iter().map(|operand| operand.shadow).collect();
+        if method.receiver.kind != Kind::Float
+            && let Some(reference) = registers[0].map(|register| register.shadow())
+        {
+            registers[0] = Some(self.derive(
+                &quote!(#reference.source().lend()),
+                &registers[..1].to_vec(),
+                span,
+            ));
+        }
+        let (receiver, arguments, call) = (
+            &operands[0].code,
+            operands[1..].iter().map(|operand| &operand.code),
+            call(registers.clone(), span),
+        );
+        let (value, result) =
+            self.outcome(&code!(span => #receiver.#name(#(#arguments,)* #call)), &registers, span);
+        let activity = self.circuit.any(operands.iter().map(|operand| operand.flow.activity));
+        Value { code: quote!(#value), shadow: Some(result), flow: Flow { activity, sink: None } }
+    }
+
+    /// The method's `How`, beside whether the type that has it is unsized.
+    fn how(&mut self, name: &Ident, receiver: &Ident) -> TokenStream {
+        let (span, probe) = (name.span(), how_name(name));
+        let peel = if among(POINTER_METHODS, &name.to_string()) {
+            quote!(peel_reference)
+        } else {
+            quote!(peel)
+        };
+        // The fallback is on `&T`, so lookup finds it before it could deref to another type's method.
+        let found = code!(span => {
+            trait __Fallback { fn #probe(&self) -> __rt::NoRule { __rt::never() } }
+            impl<T: ?Sized> __Fallback for &T {}
+            let __core = #receiver.probe().#peel().#peel().#peel().#peel();
+            (__core.value().#probe(), __core.is_unsized())
+        });
+        let late = self.type_of(&found, span);
+        quote!(#late.get())
+    }
+
+    /// The receiver as the derivative takes it, with its shadow and its `Received`.
+    fn receiver(
+        &mut self,
+        method: &Method,
+        place: &Place,
+        how: &TokenStream,
+        declared: &TokenStream,
+    ) -> TokenStream {
+        let (span, code, source) = (method.name.span(), &place.code, self.source(place));
+        let branch = |flag: TokenStream, this: TokenStream, receipt: TokenStream| code!(span => if __rt::is(#flag) { __rt::only_if(#flag); (#this, #receipt) } else);
+        let shared = if method.receiver.kind.is_exclusive() {
+            quote!(&*#code)
+        } else {
+            code!(span => #code.__ad_shared())
+        };
+        let is_copied = quote!(__rt::is(#declared.by_value()));
+        let mut branches = branch(
+            quote!(#how.shared),
+            quote!(__rt::pick(#how.shared, #shared)),
+            code!(span => __cx.receiver(#how.exclusive, #source, #is_copied)),
+        );
+        if method.may_mutate {
+            let link = self.link(place);
+            let receipt = code!(span => __receipt);
+            branches.extend(code!(span => if __rt::is(#how.exclusive) {
+                __rt::only_if(#how.exclusive);
+                let __receipt = __cx.receiver_at(#how.exclusive, __cx.mark(), #link);
+                (__rt::pick(#how.exclusive, #code.__ad_exclusive()), #receipt)
+            } else));
+        }
+        let (by_value, class) = (quote!(#how.by_value()), place.class());
+        let this = if method.may_move {
+            quote!(__rt::pick(#by_value, #code))
+        } else {
+            quote!(__rt::duplicate(#by_value, &#code))
+        };
+        let is_moved = method.may_move;
+        let mutated = (!method.may_mutate).then(|| quote!(#how.exclusive));
+        let is_dead = mutated.map_or(
+            quote!(__rt::not(#how.ruled)),
+            |mutated| quote!(__rt::or(__rt::not(#how.ruled), #mutated)),
+        );
+        code!(span => #branches if __rt::is(#by_value) {
+            __rt::only_if(#by_value);
+            let __receipt = __cx.receiver_taken(#how.exclusive, #source, #class, #is_moved, &#code);
+            (#this, __receipt)
+        } else {
+            (__rt::pick(#is_dead, ()), __rt::never())
+        })
+    }
+
+    /// Calls the derivative on `__this`, or on a stand-in wherever the method would be missing.
+    fn derivative_call(
+        &self,
+        method: &Method,
+        arguments: &[Argument],
+        how: &TokenStream,
+        call: &TokenStream,
+    ) -> TokenStream {
+        let (span, name, dynamic) =
+            (method.name.span(), derivative_name(method.name), dynamic_name(method.name));
+        let (codes, generics) = (
+            Vec::from_iter(arguments.iter().map(|argument| &argument.value.code)),
+            forwarded(method.turbofish),
+        );
+        let (signature, blanks) = (
+            self.fallback_signature(method.turbofish, arguments.len(), true),
+            vec![quote!(_: impl Sized); arguments.len()],
+        );
+        let usable = if method.may_mutate {
+            quote!(#how.ruled)
+        } else {
+            quote!(__rt::and(#how.ruled, __rt::not(#how.exclusive)))
+        };
+        let direct = code!(span => __rt::choose(__rt::and(#usable, __rt::not(#how.dynamic)), __this, __Fallback).#name #generics(#(#codes,)* #call));
+        let may_be_dynamic = *method.receiver.kind.peeled() == Kind::Unknown
+            && generics.is_none()
+            && !method.arguments.iter().any(is_closure);
+        let call = if may_be_dynamic {
+            code!(span => if __rt::is(#how.dynamic) {
+                __rt::only_if(#how.dynamic);
+                let mut __exchange = __rt::Exchange::new(#call);
+                let __value = __rt::choose(__rt::and(#usable, #how.dynamic), __this, __Fallback).#dynamic(#(#codes,)* __exchange.any());
+                __rt::pick(#how.dynamic, __exchange.outcome(__value))
+            } else {
+                __rt::only_if(__rt::not(#how.dynamic));
+                #direct
+            })
+        } else {
+            direct
+        };
+        code!(span => {
+            struct __Fallback;
+            impl __Fallback {
+                fn #name #signature -> ! { __rt::never() }
+                fn #dynamic(self, #(#blanks,)* _: impl Sized) -> ! { __rt::never() }
+            }
+            #call
+        })
+    }
+
+    /// When the plain call has to be proved not to change the receiver.
+    fn held(
+        &mut self,
+        method: &Method,
+        place: &Place,
+        ty: &Ident,
+    ) -> Option<crate::analysis::witness::Witness> {
+        let is_writable = |variable: usize| {
+            self.variables[variable].is_mutable || self.variables[variable].may_lend
+        };
+        match place.variable {
+            _ if place.is_constant() => None,
+            Some(variable) => is_writable(variable).then_some(place.flow.activity),
+            None => (!method.receiver.uses.lends.is_empty()).then(|| {
+                self.circuit.gated([place.flow.activity], [quote!(#ty.probe().is_exclusive())])
+            }),
+        }
+    }
+
+    fn receiver_flow(
+        &mut self,
+        method: &Method,
+        place: &Place,
+        how: &TokenStream,
+        ty: &Ident,
+    ) -> Flow {
+        let span = method.name.span();
+        let own_iterator = self
+            .circuit
+            .gated([place.flow.activity], [quote!(#how.iterating), quote!(#ty.probe().carries())]);
+        self.circuit.refuse(own_iterator, refusals::iteration(span));
+        if !method.may_mutate {
+            let exclusive = self.circuit.gated([self.circuit.always], [quote!(#how.exclusive)]);
+            self.circuit.refuse(exclusive, refusals::receiver(&method.name.to_string(), span));
+        }
+        let sink = self.circuit.any([]);
+        let moved = self
+            .flow_by_value(place, &method.receiver)
+            .sink
+            .map(|target| (target, quote!(#how.by_value())));
+        let borrowed = (method.may_mutate && !place.is_constant())
+            .then(|| (self.sink(place, true), quote!(#how.exclusive)));
+        for (target, gate) in moved.into_iter().chain(borrowed) {
+            let written = self.circuit.gated([sink], [gate]);
+            self.circuit.feed(target, written);
+        }
+        Flow { activity: place.flow.activity, sink: Some(sink) }
+    }
+}

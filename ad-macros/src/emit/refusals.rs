@@ -1,0 +1,161 @@
+//! The words of the errors that depend on types.
+
+use crate::analysis::witness::Refusal;
+use proc_macro2::Span;
+
+const STOP: &str = "if a zero derivative is what you want, wrap the value in `stop_gradient(..)`";
+
+fn refusal(
+    span: Span,
+    message: impl Into<String>,
+    label: &str,
+    advice: impl Into<String>,
+) -> Refusal {
+    Refusal { span, message: message.into(), label: label.to_owned(), advice: advice.into() }
+}
+
+pub fn unruled(name: &str, span: Span) -> Refusal {
+    let advice = format!(
+        "put `#[differentiate]` on `{name}`; if it is another crate's, call it from a function of your own with \
+         `#[differentiate(jvp = ..)]`; {STOP}"
+    );
+    refusal(
+        span,
+        format!("`{name}` has no derivative"),
+        "an active value flows into this call",
+        advice,
+    )
+}
+
+pub fn operator(name: &str, token: &str, span: Span) -> Refusal {
+    let advice = format!("put `#[differentiate]` on the `impl {name}` for these types; {STOP}");
+    refusal(
+        span,
+        format!("`{token}` has no derivative for these types"),
+        "an active value flows into this operator",
+        advice,
+    )
+}
+
+pub fn unsupported(what: &str, span: Span) -> Refusal {
+    let advice = format!(
+        "write the computation as plain expressions, or as a `#[differentiate]` function; {STOP}"
+    );
+    refusal(
+        span,
+        format!("a derivative cannot flow through {what}"),
+        "this uses an active value",
+        advice,
+    )
+}
+
+pub fn field(name: &str, span: Span) -> Refusal {
+    let advice = "name the field on the type that declares it, which has to derive `Tangent`";
+    refusal(
+        span,
+        format!("a derivative cannot be followed into the field `{name}`"),
+        "this is reached through `Deref`",
+        advice,
+    )
+}
+
+pub fn index(span: Span) -> Refusal {
+    let advice = format!("put `#[differentiate]` on the `Index` and `IndexMut` impls; {STOP}");
+    refusal(
+        span,
+        "indexing has no derivative for this type",
+        "an active value is indexed here",
+        advice,
+    )
+}
+
+pub fn pointer(span: Span) -> Refusal {
+    let advice = "derivatives follow references, `Box`, `Rc` and `Arc`; for another `Deref` type, name its field";
+    refusal(
+        span,
+        "a derivative cannot be followed through this pointer",
+        "an active value is dereferenced here",
+        advice,
+    )
+}
+
+pub fn coercion(span: Span) -> Refusal {
+    let advice = "borrow the field that `Deref` leads to instead";
+    refusal(
+        span,
+        "a derivative cannot be followed through a `Deref` impl",
+        "this active value is coerced by `Deref`",
+        advice,
+    )
+}
+
+pub fn stored(span: Span) -> Refusal {
+    let advice =
+        format!("keep it in a local variable, or in a type with `#[derive(Tangent)]`; {STOP}");
+    refusal(
+        span,
+        "an active value is stored where its derivative would be lost",
+        "this has no `Tangent`",
+        advice,
+    )
+}
+
+pub fn iteration(span: Span) -> Refusal {
+    let advice = "iterate over a slice, an array, a `Vec` or a map inside it, or return `impl Iterator` from a `#[differentiate]` method";
+    refusal(
+        span,
+        "iteration has no derivative for this type",
+        "this active value has an iterator of its own",
+        advice,
+    )
+}
+
+pub fn closure(span: Span) -> Refusal {
+    let advice = "write the closure inside the `#[differentiate]` function or the operator's body, and take it as `impl Fn`, not as a function pointer";
+    refusal(
+        span,
+        "this closure or function pointer has no derivative",
+        "it is called with an active argument",
+        advice,
+    )
+}
+
+pub fn function_name(name: &str, span: Span) -> Refusal {
+    let advice = format!("write a closure that calls it, such as `|x| {name}(x)`");
+    refusal(
+        span,
+        format!("`{name}` cannot be passed by name here"),
+        "it may be called with an active argument",
+        advice,
+    )
+}
+
+pub fn receiver(name: &str, span: Span) -> Refusal {
+    let advice = format!("borrow the receiver yourself: `(&mut value).{name}(..)`");
+    refusal(
+        span,
+        format!("`{name}` takes `&mut self`, which is not evident here"),
+        "this changes its receiver",
+        advice,
+    )
+}
+
+pub fn nested_write(name: &str, span: Span) -> Refusal {
+    let advice = "an operator inside another may run its body several times: give the body a copy of its own";
+    refusal(
+        span,
+        format!("a nested operator's body may not change `{name}`"),
+        "this body changes what it captures",
+        advice,
+    )
+}
+
+pub fn nested_closure(name: &str, span: Span) -> Refusal {
+    let advice = "write the closure inside the nested operator's body, or pass a struct with a `#[differentiate]` method";
+    refusal(
+        span,
+        format!("a nested operator's body cannot call the closure `{name}` from outside it"),
+        "this body captures a closure",
+        advice,
+    )
+}

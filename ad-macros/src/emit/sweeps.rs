@@ -1,0 +1,280 @@
+//! Prints a function's steps twice: in order as the forward sweep, and reversed as the backward sweep.
+//!
+//! The forward sweep keeps the user's control flow. Each *run*, a stretch of steps that no exit
+//! interrupts, saves one tuple, which is an `Option` unless the run always happens. So the backward
+//! sweep needs no branches of its own: it goes through the runs in reverse, and undoes those that
+//! happened. A loop logs the runs of each turn.
+
+use crate::names::{hidden, local};
+use crate::tree::{Label, Template};
+use proc_macro2::{Span, TokenStream};
+use quote::{format_ident, quote};
+use std::collections::BTreeSet;
+use syn::{Ident, Lifetime};
+
+/// A shadow in a variable of the forward sweep, and its adjoint in one of the backward sweep.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Register(pub usize);
+
+impl Register {
+    pub fn shadow(self) -> Ident {
+        local(&format!("s{}", self.0), Span::call_site())
+    }
+
+    pub fn adjoint(self) -> Ident {
+        local(&format!("b{}", self.0), Span::call_site())
+    }
+}
+
+pub enum Step {
+    Forward(TokenStream),
+    /// Code of the backward sweep, and the variables of the forward sweep that it uses.
+    Backward {
+        saved: Vec<Ident>,
+        code: TokenStream,
+    },
+    Define(Register),
+    /// Control flow around blocks.
+    Nested {
+        form: Form,
+        blocks: Vec<Block>,
+        template: Template,
+    },
+    Exit(Label, TokenStream),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Form {
+    Block(Option<Label>),
+    Branches,
+    Loop(Label),
+}
+
+#[derive(Default)]
+pub struct Block {
+    pub steps: Vec<Step>,
+    pub tail: TokenStream,
+}
+
+pub fn label(label: Label) -> Lifetime {
+    Lifetime::new(&format!("'__l{label}"), hidden(Span::call_site()))
+}
+
+fn numbered(prefix: &str, number: usize) -> Ident {
+    local(&format!("{prefix}{number}"), Span::call_site())
+}
+
+/// The macro that logs a loop's turn. Exits are printed before it is known what a turn saves.
+fn end_of_turn(label: Label) -> Ident {
+    format_ident!("__end_turn{label}")
+}
+
+impl Step {
+    /// The labels outside this step that it may jump to.
+    fn exits(&self) -> BTreeSet<Label> {
+        match self {
+            Step::Exit(label, _) => BTreeSet::from([*label]),
+            Step::Nested { form, blocks, .. } => {
+                let inner = blocks.iter().flat_map(|block| &block.steps).flat_map(Step::exits);
+                inner
+                    .filter(|&label| {
+                        *form != Form::Loop(label) && *form != Form::Block(Some(label))
+                    })
+                    .collect()
+            }
+            _ => BTreeSet::new(),
+        }
+    }
+}
+
+/// A function's body, or a loop's turn.
+#[derive(Default)]
+struct Region {
+    registers: BTreeSet<Register>,
+    runs: Vec<Ident>,
+    declarations: TokenStream,
+}
+
+impl Region {
+    fn adjoints(&self) -> TokenStream {
+        let (adjoints, zero) = (
+            self.registers.iter().map(|register| register.adjoint()),
+            local("zero", Span::call_site()),
+        );
+        quote!(#(let mut #adjoints = #zero;)*)
+    }
+}
+
+#[derive(Default)]
+struct Run {
+    saved: Vec<Ident>,
+    backward: Vec<TokenStream>,
+}
+
+#[derive(Default)]
+struct Printer {
+    region: Region,
+    enclosing: Vec<Form>,
+    logs: Vec<Ident>,
+    count: usize,
+}
+
+pub struct Sweeps {
+    pub forward: TokenStream,
+    /// Declares the adjoints.
+    pub prologue: TokenStream,
+    pub backward: TokenStream,
+}
+
+pub fn print(steps: Vec<Step>) -> Sweeps {
+    let mut printer = Printer::default();
+    let (forward, backward) = printer.block(Block { steps, tail: TokenStream::new() }, false);
+    let (logs, declarations, adjoints) =
+        (&printer.logs, &printer.region.declarations, printer.region.adjoints());
+    let cx = local("cx", Span::call_site());
+    Sweeps {
+        forward: quote!(#(let mut #logs = #cx.log();)* #declarations #forward #(let #logs = #logs.finish();)*),
+        prologue: quote!(#(let mut #logs = #logs;)* #adjoints),
+        backward,
+    }
+}
+
+impl Printer {
+    fn block(&mut self, block: Block, mut is_optional: bool) -> (TokenStream, TokenStream) {
+        let (mut forward, mut backward, mut run) = (TokenStream::new(), Vec::new(), Run::default());
+        for step in block.steps {
+            let may_exit = !step.exits().is_empty();
+            let (code, undo) = self.step(step, is_optional, &mut run, &mut forward);
+            if may_exit {
+                backward.push(self.save(std::mem::take(&mut run), is_optional, &mut forward));
+                backward.push(undo);
+                is_optional = true;
+            } else if !undo.is_empty() {
+                run.backward.push(undo);
+            }
+            forward.extend(code);
+        }
+        backward.push(self.save(run, is_optional, &mut forward));
+        forward.extend(block.tail);
+        (forward, backward.into_iter().rev().collect())
+    }
+
+    /// Ends a run, and returns the code that undoes it.
+    fn save(
+        &mut self,
+        Run { saved, backward }: Run,
+        is_optional: bool,
+        forward: &mut TokenStream,
+    ) -> TokenStream {
+        if backward.is_empty() {
+            return TokenStream::new();
+        }
+        self.count += 1;
+        let (run, saved, backward) =
+            (numbered("run", self.count), quote!((#(#saved,)*)), backward.into_iter().rev());
+        self.region.runs.push(run.clone());
+        if is_optional {
+            self.region.declarations.extend(quote!(let mut #run = ::core::option::Option::None;));
+            forward.extend(quote!(#run = ::core::option::Option::Some(#saved);));
+            quote!(if let ::core::option::Option::Some(#saved) = #run { #(#backward)* })
+        } else {
+            self.region.declarations.extend(quote!(let #run;));
+            forward.extend(quote!(#run = #saved;));
+            quote!(let #saved = #run; #(#backward)*)
+        }
+    }
+
+    /// The step's forward code, and the backward code of the runs inside it.
+    fn step(
+        &mut self,
+        step: Step,
+        is_optional: bool,
+        run: &mut Run,
+        forward: &mut TokenStream,
+    ) -> (TokenStream, TokenStream) {
+        let code = match step {
+            Step::Forward(code) => code,
+            Step::Backward { saved, code } => {
+                run.saved.extend(saved);
+                run.backward.push(code);
+                TokenStream::new()
+            }
+            Step::Define(register) => {
+                self.region.registers.insert(register);
+                TokenStream::new()
+            }
+            Step::Exit(label, code) => self.exit(label, &code),
+            Step::Nested { form: Form::Loop(label), blocks, template } => {
+                let turns: Vec<_> =
+                    blocks.into_iter().map(|body| self.turn(label, body, run, forward)).collect();
+                template(&turns)
+            }
+            Step::Nested { form, blocks, template } => {
+                self.enclosing.push(form);
+                let printed = blocks
+                    .into_iter()
+                    .map(|block| self.block(block, is_optional || form == Form::Branches));
+                let (forward, backward): (Vec<_>, TokenStream) = printed.unzip();
+                self.enclosing.pop();
+                return (template(&forward), backward);
+            }
+        };
+        (code, TokenStream::new())
+    }
+
+    fn exit(&self, target: Label, code: &TokenStream) -> TokenStream {
+        let is_target =
+            |form: &Form| *form == Form::Loop(target) || *form == Form::Block(Some(target));
+        let left = &self.enclosing[self.enclosing.iter().rposition(is_target).unwrap_or(0)..];
+        let turns = left.iter().filter_map(|form| match form {
+            Form::Loop(label) => Some(end_of_turn(*label)),
+            _ => None,
+        });
+        quote!(#(#turns!();)* #code)
+    }
+
+    /// The body of a loop. Its backward code joins the run that the loop starts in.
+    fn turn(
+        &mut self,
+        label: Label,
+        body: Block,
+        run: &mut Run,
+        before: &mut TokenStream,
+    ) -> TokenStream {
+        let outer = std::mem::take(&mut self.region);
+        self.enclosing.push(Form::Loop(label));
+        let (forward, backward) = self.block(body, false);
+        self.enclosing.pop();
+        let region = std::mem::replace(&mut self.region, outer);
+
+        let mut push = TokenStream::new();
+        if !backward.is_empty() {
+            self.count += 1;
+            let (log, start, runs, adjoints) = (
+                numbered("log", self.count),
+                numbered("start", self.count),
+                &region.runs,
+                region.adjoints(),
+            );
+            before.extend(quote!(let #start = #log.count();));
+            push = quote!(#log.push((#(#runs,)*)));
+            run.backward.push(quote! {
+                while let ::core::option::Option::Some(&(#(#runs,)*)) = #log.pop_above(#start) { #adjoints #backward }
+            });
+            run.saved.push(start);
+            self.logs.push(log);
+        }
+        // In a labelled block, a `break` that a macro hides is an error instead of a lost turn.
+        let (declarations, end, guard) = (
+            region.declarations,
+            end_of_turn(label),
+            Lifetime::new("'__turn", hidden(Span::call_site())),
+        );
+        quote! {
+            #declarations
+            macro_rules! #end { () => { #push } }
+            #guard: { #forward }
+            #end!();
+        }
+    }
+}

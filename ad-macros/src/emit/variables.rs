@@ -1,0 +1,205 @@
+//! Where a variable's shadow is, and what the circuit knows of it so far.
+
+use super::sweeps::Register;
+use super::{Emitter, Flow, Value, shadow};
+use crate::analysis::witness::Witness;
+use crate::kind::{Kind, type_arguments};
+use crate::names::{code, mentions};
+use crate::tree::{Function, Parameter, Var, Vars};
+use crate::vocabulary::among;
+use proc_macro2::{Span, TokenStream};
+use quote::{ToTokens, quote};
+use syn::{Ident, Type};
+
+#[derive(Clone)]
+pub enum Storage {
+    Register(Register),
+    /// A `Slot`.
+    Home(Ident),
+}
+
+#[derive(Clone)]
+pub struct State {
+    pub storage: Storage,
+    /// Whether it is active here. Every write makes a new node, with the old one as an input.
+    pub version: Witness,
+    /// Whether something active is ever written through it.
+    pub sink: Witness,
+}
+
+impl Emitter<'_> {
+    pub(super) fn declare(&mut self, variable: Var, register: Option<Register>, flow: Flow) {
+        let declared = &self.variables[variable];
+        let storage = match register {
+            _ if declared.needs_home => Storage::Home(self.home(register, declared.name.span())),
+            Some(register) if !declared.is_mutable && !self.is_variable(register) => {
+                Storage::Register(register)
+            }
+            _ => Storage::Register(self.alias(&shadow(register), register)),
+        };
+        let sink = self.circuit.any([]);
+        flow.sink.into_iter().for_each(|origin| self.circuit.feed(origin, sink));
+        self.states.insert(variable, State { storage, version: flow.activity, sink });
+    }
+
+    /// Whether a register may be overwritten.
+    pub(super) fn is_variable(&self, register: Register) -> bool {
+        let holds =
+            |state: &State| matches!(state.storage, Storage::Register(held) if held == register);
+        self.states
+            .iter()
+            .any(|(&variable, state)| self.variables[variable].is_mutable && holds(state))
+    }
+
+    /// Moves a shadow to memory.
+    pub(super) fn home(&mut self, register: Option<Register>, span: Span) -> Ident {
+        let (home, pullback, shadow) =
+            (self.name("h", span), self.name("p", span), shadow(register));
+        self.forward(code!(span => let (#home, #pullback) = __cx.settle_in(#shadow);));
+        self.pull(&pullback, None, &[register]);
+        home
+    }
+
+    pub(super) fn activate(&mut self, variable: Var, written: Witness) {
+        if let Some(state) = self.states.get_mut(&variable) {
+            state.version = self.circuit.any([state.version, written]);
+        }
+    }
+
+    /// A sink that leads into a variable. The variable itself changes only if the gates are open.
+    pub(super) fn lend(
+        &mut self,
+        variable: Var,
+        gates: impl IntoIterator<Item = TokenStream>,
+    ) -> Witness {
+        let sink = self.circuit.any([]);
+        if let Some(state) = self.states.get(&variable) {
+            self.circuit.feed(state.sink, sink);
+        }
+        let written = self.circuit.gated([sink], gates);
+        self.activate(variable, written);
+        sink
+    }
+
+    /// Emits code that may run again, and then sees its own writes.
+    pub(super) fn repeated<T>(&mut self, writes: &Vars, emit: impl FnOnce(&mut Self) -> T) -> T {
+        writes.iter().for_each(|&variable| self.activate(variable, self.circuit.never));
+        let heads: Vec<_> = writes
+            .iter()
+            .filter_map(|variable| Some((variable, self.states.get(variable)?.version)))
+            .collect();
+        let result = emit(self);
+        heads
+            .into_iter()
+            .for_each(|(variable, head)| self.circuit.feed(head, self.states[variable].version));
+        result
+    }
+
+    /// What an operator's body captures starts as a constant, but may be written.
+    pub(super) fn captures(&mut self) {
+        for variable in self.tracked.clone() {
+            let captured = &self.variables[variable];
+            if captured.is_capture {
+                let (span, ty) =
+                    (captured.name.span(), self.type_of(&captured.name, captured.name.span()));
+                let register = self.alias(&code!(span => __cx.writable(#ty.probe().class())), None);
+                self.declare(
+                    variable,
+                    Some(register),
+                    Flow { activity: self.circuit.never, sink: None },
+                );
+            }
+        }
+    }
+
+    /// Binds the parameters of a function or of an operator's body.
+    pub(super) fn parameters(
+        &mut self,
+        function: &Function,
+        arguments: &[TokenStream],
+        shadows: &[Register],
+    ) {
+        for ((parameter, argument), &register) in
+            function.parameters.iter().zip(arguments).zip(shadows)
+        {
+            let value = if parameter.is_skipped {
+                self.skipped(parameter, argument, register)
+            } else {
+                self.active(parameter, argument, register)
+            };
+            self.bind_value(&parameter.pattern, value);
+        }
+    }
+
+    fn skipped(
+        &mut self,
+        parameter: &Parameter,
+        argument: &TokenStream,
+        register: Register,
+    ) -> Value {
+        let (span, shadow) = (Span::call_site(), register.shadow());
+        if !parameter.kind.is_exclusive() {
+            return self.constant(argument);
+        }
+        let len =
+            if parameter.kind.element().is_some() { quote!(#argument.len()) } else { quote!(0) };
+        self.mark(span);
+        self.forward(code!(span => __cx.clear(#shadow, #len);));
+        Value {
+            shadow: Some(self.alias(&code!(span => __cx.borrowed_mut(__cx.constant())), None)),
+            ..self.constant(argument)
+        }
+    }
+
+    fn active(
+        &mut self,
+        parameter: &Parameter,
+        argument: &TokenStream,
+        mut register: Register,
+    ) -> Value {
+        let (span, shadow) = (Span::call_site(), register.shadow());
+        if parameter.kind.is_exclusive() && !parameter.kind.is_inert() {
+            register = self.alias(&code!(span => __cx.borrowed_mut(#shadow)), None);
+        }
+        let gate = match parameter.ty {
+            _ if *parameter.kind.peeled() == Kind::Float => None,
+            Some(ty) => self.carries(ty),
+            None => Some(self.type_of(argument, span)).map(|ty| quote!(#ty.probe().may_carry())),
+        };
+        let flow = Flow { activity: self.circuit.gated([self.circuit.always], gate), sink: None };
+        Value { code: argument.clone(), shadow: Some(register), flow }
+    }
+
+    /// Whether a parameter of this type is active. `None` if it has to count as such.
+    fn carries(&self, ty: &Type) -> Option<TokenStream> {
+        let parts = match ty {
+            Type::Paren(syn::TypeParen { elem, .. })
+            | Type::Group(syn::TypeGroup { elem, .. })
+            | Type::Reference(syn::TypeReference { elem, .. })
+            | Type::Slice(syn::TypeSlice { elem, .. })
+            | Type::Array(syn::TypeArray { elem, .. }) => vec![&**elem],
+            Type::Tuple(tuple) => tuple.elems.iter().collect(),
+            Type::Path(path)
+                if let Some(last) = path.path.segments.last()
+                    && among("Vec Option Box Rc Arc", &last.ident.to_string()) =>
+            {
+                type_arguments(&last.arguments)
+            }
+            _ if Kind::of(ty, &self.context.floats) == Kind::Float => return None,
+            _ if mentions(ty.to_token_stream(), &|name| {
+                among("dyn impl _", &name.to_string()) || self.context.opaque.contains(name)
+            }) =>
+            {
+                return None;
+            }
+            _ => return Some(quote!(__rt::default::<__rt::Probe<#ty>>().carries())),
+        };
+        let gates = parts.into_iter().map(|part| self.carries(part)).collect::<Option<Vec<_>>>()?;
+        Some(
+            gates
+                .into_iter()
+                .reduce(|left, right| quote!(__rt::or(#left, #right)))
+                .unwrap_or(quote!(__rt::No)),
+        )
+    }
+}

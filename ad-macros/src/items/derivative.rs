@@ -1,0 +1,197 @@
+//! The derivative of one function, whatever item it is in.
+
+use super::custom;
+use super::options::Options;
+use super::signature::{self, Owner, Pullback};
+use crate::emit;
+use crate::kind::Kind;
+use crate::lower::{self, Input, Syntax};
+use crate::names::{allow_lints, borrows_exclusively, code, is_retyped, mentions, runtime};
+use crate::tree::{self, Node};
+use proc_macro2::{Span, TokenStream};
+use quote::{ToTokens, quote};
+use syn::{Attribute, Block, Error, FnArg, Ident, Pat, Result, Signature, Type, parse_quote};
+
+/// A function as the user wrote it.
+pub struct Original<'o> {
+    pub attributes: &'o [Attribute],
+    pub signature: &'o Signature,
+    pub skips: Vec<bool>,
+    /// `None` for a trait's required method.
+    pub body: Option<&'o Block>,
+    pub owner: &'o Owner,
+    pub options: &'o Options,
+    /// The path that calls it, and the path that calls its derivative.
+    pub paths: [TokenStream; 2],
+}
+
+/// An expression of type `Outcome`.
+pub struct Body {
+    pub code: TokenStream,
+    /// Whether it calls no function that could call it back.
+    is_leaf: bool,
+}
+
+impl Original<'_> {
+    /// `pullback` is the kind that the item asks for. `Inline` is granted only where it can be.
+    pub fn derivative(
+        &self,
+        name: Ident,
+        mut pullback: Pullback,
+        errors: &mut Vec<Error>,
+    ) -> (TokenStream, Signature, TokenStream) {
+        let Body { code, is_leaf } = self.body(errors);
+        let signature = self.signature;
+        let is_generic = signature.generics.params.len() > signature.generics.lifetimes().count()
+            || mentions(signature.inputs.to_token_stream(), &|word| word == "impl");
+        if is_retyped(signature) && pullback != Pullback::Zero {
+            pullback = Pullback::Retyped;
+        } else if pullback == Pullback::Inline && (is_generic || !is_leaf) {
+            pullback = Pullback::Erased;
+        }
+        let (span, rt) = (Span::call_site(), runtime(Span::call_site()));
+        let finish = match pullback {
+            Pullback::Inline => code!(span => __pullback),
+            Pullback::Erased => code!(span => __call.cx.erase(__pullback)),
+            Pullback::Retyped => code!(span => #rt::Retyped(__call.cx.erase(__pullback))),
+            Pullback::Zero => quote!(#rt::Zero),
+        };
+        let block = code!(span => {
+            let __call = #rt::Is::itself(__call);
+            let (__value, __shadow, __pullback) = #code;
+            (__value, __shadow, #finish)
+        });
+        let (shared, allow) =
+            (signature::inherited(self.attributes, "cfg track_caller"), allow_lints());
+        let attributes = quote!(#shared #[doc(hidden)] #[inline] #allow);
+        (
+            attributes,
+            signature::derivative(signature, name, self.owner, self.options, pullback),
+            block,
+        )
+    }
+
+    pub fn arguments(&self) -> Vec<TokenStream> {
+        signature::name_arguments(&mut self.signature.clone())
+    }
+
+    /// After an error the body is a stub, so that the function's callers raise no more.
+    pub fn body(&self, errors: &mut Vec<Error>) -> Body {
+        let body = match self.body {
+            _ if let Some(keyword) = self.signature.asyncness => Err(Error::new(
+                keyword.span,
+                "an `async` function cannot be differentiated: move the arithmetic into a plain function",
+            )),
+            _ if self.options.is_constant => Ok(Body { code: self.constant(), is_leaf: true }),
+            _ if self.options.is_custom() => {
+                custom::body(self).map(|code| Body { code, is_leaf: false })
+            }
+            Some(block) => self.transformed(block),
+            None => return self.stub(),
+        };
+        body.map_err(|error| errors.push(error)).unwrap_or_else(|()| self.stub())
+    }
+
+    fn stub(&self) -> Body {
+        let rt = runtime(Span::call_site());
+        let value = if self.body.is_some() && is_retyped(self.signature) {
+            self.plain_call()
+        } else {
+            quote!(#rt::never())
+        };
+        Body {
+            code: code!(Span::call_site() => (#value, __call.cx.constant(), #rt::Zero)),
+            is_leaf: true,
+        }
+    }
+
+    pub fn plain_call(&self) -> TokenStream {
+        let (path, generics, arguments) =
+            (&self.paths[0], self.turbofish(quote!()), self.arguments());
+        let call = quote!(#path #generics(#(#arguments),*));
+        if matches!(self.signature.safety, syn::Safety::Unsafe(_)) {
+            quote!(unsafe { #call })
+        } else {
+            call
+        }
+    }
+
+    pub fn turbofish(&self, more: TokenStream) -> TokenStream {
+        let names = self.signature.generics.params.iter().filter_map(|parameter| match parameter {
+            syn::GenericParam::Type(parameter) => Some(&parameter.ident),
+            syn::GenericParam::Const(parameter) => Some(&parameter.ident),
+            syn::GenericParam::Lifetime(_) => None,
+        });
+        quote!(::<#(#names,)* #more>)
+    }
+
+    /// What it writes through a `&mut` is a constant too.
+    fn constant(&self) -> TokenStream {
+        let (span, call) = (Span::call_site(), self.plain_call());
+        let clears = self.parameters().into_iter().zip(self.arguments()).enumerate().filter_map(
+            |(index, ((_, ty), argument))| {
+                let kind = Some(Kind::of(&ty, &[])).filter(Kind::is_exclusive)?;
+                let len =
+                    if kind.element().is_some() { quote!(#argument.len()) } else { quote!(0) };
+                Some(code!(span => __call.cx.clear(__call.shadows[#index], #len);))
+            },
+        );
+        let rt = runtime(span);
+        code!(span => __call.defer(|_, _| {
+            #(#clears)*
+            (#call, #rt::Source::CONSTANT)
+        }))
+    }
+
+    /// Whether its derivative can return `Zero` as its pullback.
+    pub fn is_pure_constant(&self) -> bool {
+        self.options.is_constant
+            && !self.parameters().iter().any(|(_, ty)| Kind::of(ty, &[]).is_exclusive())
+    }
+
+    pub fn parameters(&self) -> Vec<(Pat, Type)> {
+        let parameter = |input: &FnArg| match input {
+            FnArg::Typed(typed) => (Pat::clone(&typed.pat), Type::clone(&typed.ty)),
+            FnArg::Receiver(receiver) => {
+                let (ident, mutability) = (Ident::from(receiver.self_token), receiver.mutability);
+                let ty = match borrows_exclusively(receiver) {
+                    Some(true) => parse_quote!(&mut Self),
+                    Some(false) => parse_quote!(&Self),
+                    None => parse_quote!(Self),
+                };
+                (
+                    Pat::Ident(syn::PatIdent {
+                        attrs: Vec::new(),
+                        by_ref: None,
+                        mutability,
+                        ident,
+                        subpat: None,
+                    }),
+                    ty,
+                )
+            }
+        };
+        self.signature.inputs.iter().map(parameter).collect()
+    }
+
+    fn transformed(&self, block: &Block) -> Result<Body> {
+        let (syntax, context, parameters) =
+            (Syntax::default(), self.owner.context(self.signature), self.parameters());
+        let inputs = parameters.iter().zip(&self.skips).map(|((pattern, ty), &is_skipped)| Input {
+            pattern,
+            ty: Some(ty),
+            is_skipped,
+        });
+        let body = syn::Expr::Block(syn::ExprBlock {
+            attrs: Vec::new(),
+            label: None,
+            block: block.clone(),
+        });
+        let program =
+            lower::lower(&syntax, &context, inputs.collect(), &self.signature.output, &body)?;
+        let is_leaf = !tree::any(&program.function.body, &|part| {
+            matches!(part.node, Node::Call(..)) && part.kind != Kind::Float
+        });
+        Ok(Body { code: emit::derivative(&program, &context, &self.arguments())?, is_leaf })
+    }
+}

@@ -1,0 +1,80 @@
+//! `#[differentiate]` on each kind of item. The item is always emitted, with its derivatives beside it.
+
+mod custom;
+mod derivative;
+mod functions;
+mod impls;
+mod options;
+mod overloads;
+mod signature;
+mod traits;
+
+use options::Options;
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote};
+use syn::{Error, ImplItemFn, Item, ItemMod};
+
+pub fn expand(options: TokenStream, tokens: TokenStream) -> TokenStream {
+    let mut errors = Vec::new();
+    let options = Options::parse(options, &mut errors);
+    let expanded = match syn::parse2(tokens.clone()) {
+        Ok(Item::Fn(function)) if functions::is_associated(&function.sig) => {
+            method(&tokens, &options, &mut errors)
+        }
+        Ok(parsed @ (Item::Fn(_) | Item::Impl(_) | Item::Trait(_) | Item::Mod(_))) => {
+            item(parsed, &options, &mut errors)
+        }
+        Ok(_) => {
+            let message = "`#[differentiate]` goes on a function, a method, an `impl` block, a trait or an inline module; \
+                           for a type, use `#[derive(Tangent)]`";
+            errors.push(Error::new(proc_macro2::Span::call_site(), message));
+            tokens
+        }
+        // The compiler reports the syntax error itself.
+        Err(_) => tokens,
+    };
+    let errors = errors.iter().map(Error::to_compile_error);
+    quote!(#(#errors)* #expanded)
+}
+
+fn method(tokens: &TokenStream, options: &Options, errors: &mut Vec<Error>) -> TokenStream {
+    let Ok(mut method) = syn::parse2::<ImplItemFn>(tokens.clone()) else { return tokens.clone() };
+    let hidden = impls::inherent_method(&mut method, &signature::Owner::default(), options, errors);
+    quote!(#method #hidden)
+}
+
+fn item(item: Item, options: &Options, errors: &mut Vec<Error>) -> TokenStream {
+    match item {
+        Item::Fn(function) => functions::expand(function, options, errors),
+        Item::Impl(block) => impls::expand(block, &options.for_members(errors), errors),
+        Item::Trait(declaration) => {
+            traits::expand(declaration, &options.for_members(errors), errors)
+        }
+        Item::Mod(module) => self::module(module, &options.for_members(errors), errors),
+        other => other.into_token_stream(),
+    }
+}
+
+fn module(mut module: ItemMod, options: &Options, errors: &mut Vec<Error>) -> TokenStream {
+    let Some((_, items)) = &mut module.content else {
+        errors.push(Error::new(module.ident.span(), "`#[differentiate]` needs the module's code inline: annotate the items in its file instead"));
+        return module.into_token_stream();
+    };
+    for member in items {
+        let attributes = match member {
+            Item::Fn(syn::ItemFn { attrs, .. })
+            | Item::Impl(syn::ItemImpl { attrs, .. })
+            | Item::Trait(syn::ItemTrait { attrs, .. }) => attrs,
+            Item::Mod(ItemMod { attrs, content: Some(_), .. }) => attrs,
+            _ => continue,
+        };
+        let is_test = |attribute: &syn::Attribute| {
+            crate::names::mentions(attribute.meta.to_token_stream(), &|word| word == "test")
+        };
+        if !attributes.iter().any(is_test) {
+            let options = options.overridden(attributes, errors);
+            *member = Item::Verbatim(item(member.clone(), &options, errors));
+        }
+    }
+    module.into_token_stream()
+}

@@ -1,0 +1,167 @@
+//! A trait gets a hidden derivative for each function.
+//!
+//! A derivative is generic over the mode, so it cannot be in a vtable. A trait that may be used as
+//! `dyn` gets a supertrait whose methods take the mode as an enum, implemented for every implementor.
+
+use super::derivative::Original;
+use super::impls;
+use super::options::Options;
+use super::signature::{self, Owner, Pullback};
+use crate::names::{
+    allow_lints, borrows_exclusively, code, derivative_name, dynamic_name, is_retyped, mentions,
+    runtime,
+};
+use crate::vocabulary::among;
+use proc_macro2::{Span, TokenStream};
+use quote::{ToTokens, format_ident, quote};
+use syn::{Error, ItemTrait, Signature, TraitItem, parse_quote};
+
+/// The variants of the runtime's `AnyMode`.
+const MODES: &str =
+    "Forward0 Forward1 Forward2 Forward3 Forward4 Reverse1 Reverse2 Reverse3 Reverse4";
+
+/// A required method. Without it, an un-annotated impl that overrides a default method would
+/// inherit the default's derivative. Its name is the error's advice.
+pub fn marker() -> TokenStream {
+    quote!(fn put_the_differentiate_attribute_on_this_impl(&self))
+}
+
+pub fn expand(
+    mut declaration: ItemTrait,
+    options: &Options,
+    errors: &mut Vec<Error>,
+) -> TokenStream {
+    let owner =
+        Owner { generics: declaration.generics.clone(), is_abstract: true, ..Owner::default() };
+    let (is_object, name, marker) =
+        (may_be_object(&declaration), declaration.ident.clone(), marker());
+    let (mut hidden, mut dynamic) = (quote!(#[doc(hidden)] #marker;), Vec::new());
+    let generics = declaration.generics.clone();
+    let (_, arguments, _) = generics.split_for_impl();
+    for item in &mut declaration.items {
+        let TraitItem::Fn(method) = item else { continue };
+        let (options, skips) = (
+            options.overridden(&mut method.attrs, errors),
+            signature::take_skips(&mut method.sig, errors),
+        );
+        let (plain, derivative) = (&method.sig.ident, derivative_name(&method.sig.ident));
+        let paths = [quote!(Self::#plain), quote!(Self::#derivative)];
+        let original = Original {
+            attributes: &method.attrs,
+            signature: &method.sig,
+            skips,
+            body: method.default.as_ref(),
+            owner: &owner,
+            options: &options,
+            paths,
+        };
+        let (attributes, mut signature, body) =
+            original.derivative(derivative.clone(), Pullback::Erased, errors);
+        if is_object {
+            signature.generics.make_where_clause().predicates.push(parse_quote!(Self: Sized));
+        }
+        let is_dynamic = is_object
+            && is_dispatchable(&method.sig)
+            && options.only.is_none()
+            && !is_retyped(&method.sig);
+        if is_dynamic {
+            dynamic.push(dispatcher(&original, &quote!(<Self as #name #arguments>::#derivative)));
+        }
+        let probe = impls::probe(&original, is_dynamic)
+            .map(|(attributes, probe)| quote!(#attributes #probe));
+        if method.default.is_none() && is_retyped(&method.sig) {
+            let conditions = signature::inherited(&method.attrs, "cfg");
+            hidden.extend(quote!(#probe #conditions #[doc(hidden)] #signature;));
+        } else {
+            hidden.extend(quote!(#probe #attributes #signature #body));
+        }
+    }
+    declaration.items.push(TraitItem::Verbatim(hidden));
+    if dynamic.is_empty() {
+        return declaration.into_token_stream();
+    }
+
+    let (object, visibility, allow) =
+        (format_ident!("__{name}Object"), declaration.vis.clone(), allow_lints());
+    declaration.colon_token.get_or_insert_default();
+    declaration.supertraits.push(parse_quote!(#object #arguments));
+    let (signatures, bodies): (Vec<_>, Vec<_>) = dynamic.into_iter().unzip();
+    let mut blanket = generics.clone();
+    blanket.params.push(parse_quote!(__Implementor: #name #arguments));
+    let ((parameters, _, clause), conditions) =
+        (blanket.split_for_impl(), signature::inherited(&declaration.attrs, "cfg"));
+    quote! {
+        #declaration
+
+        #conditions #[doc(hidden)] #allow
+        #visibility trait #object #generics #clause { #(#signatures;)* }
+
+        #conditions #allow
+        impl #parameters #object #arguments for __Implementor #clause { #(#signatures #bodies)* }
+    }
+}
+
+fn dispatcher(original: &Original, derivative: &TokenStream) -> (TokenStream, TokenStream) {
+    let (span, rt, arguments) =
+        (Span::call_site(), runtime(Span::call_site()), original.arguments());
+    let (mut signature, count) = (original.signature.clone(), arguments.len());
+    signature::name_arguments(&mut signature);
+    signature.ident = dynamic_name(&signature.ident);
+    let mode = code!(span => __mode: #rt::AnyMode<'_, '_, #count>);
+    signature.inputs.push(parse_quote!(#mode));
+    let floats = signature::floats(&original.owner.generics).into_iter();
+    signature
+        .generics
+        .make_where_clause()
+        .predicates
+        .extend(floats.map(|name| -> syn::WherePredicate { parse_quote!(#name: #rt::Primitive) }));
+    let (modes, call) = (
+        MODES.split(' ').map(|mode| format_ident!("{mode}")),
+        code!(span => #derivative(#(#arguments,)* __exchange.call)),
+    );
+    let body = code!(span => {
+        match __mode {
+            #(#rt::AnyMode::#modes(__exchange) => {
+                let __outcome = #call;
+                __exchange.reply(__outcome)
+            })*
+        }
+    });
+    let conditions = signature::inherited(original.attributes, "cfg");
+    (quote!(#conditions #signature), body)
+}
+
+fn needs_sized(signature: &Signature) -> bool {
+    mentions(signature.generics.where_clause.to_token_stream(), &|word| word == "Sized")
+}
+
+/// Whether a method can be called on `dyn Trait`, and the supertrait can repeat its signature.
+fn is_dispatchable(signature: &Signature) -> bool {
+    let types = signature
+        .inputs
+        .iter()
+        .skip(1)
+        .map(ToTokens::to_token_stream)
+        .chain([signature.output.to_token_stream()]);
+    signature.receiver().and_then(borrows_exclusively).is_some()
+        && signature.generics.params.len() == signature.generics.lifetimes().count()
+        && !mentions(types.collect(), &|word| word == "Self" || word == "impl")
+        && !needs_sized(signature)
+}
+
+/// Whether the trait may be used as `dyn`, as far as its own text tells.
+fn may_be_object(declaration: &ItemTrait) -> bool {
+    let is_compatible = |item: &TraitItem| match item {
+        TraitItem::Const(_) => false,
+        TraitItem::Fn(method) => {
+            needs_sized(&method.sig)
+                || method.sig.receiver().is_some() && method.sig.generics.type_params().count() == 0
+        }
+        _ => true,
+    };
+    let needs_size = |word: &syn::Ident| {
+        among("Sized Clone Copy Default PartialEq Real Float", &word.to_string())
+    };
+    declaration.items.iter().all(is_compatible)
+        && !mentions(declaration.supertraits.to_token_stream(), &needs_size)
+}

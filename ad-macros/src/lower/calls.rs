@@ -1,0 +1,408 @@
+//! Calls, method calls and closures.
+
+use super::scope::Frame;
+use super::{Input, Lowering, Position, bare, uses_of};
+use crate::kind::{Kind, type_arguments};
+use crate::names::{code, is_capitalised};
+use crate::tree::{Expr, Method, Node, Shape, Template, Uses, Vars};
+use crate::vocabulary::*;
+use proc_macro2::Span;
+use quote::{ToTokens, quote};
+use std::rc::Rc;
+use syn::spanned::Spanned;
+use syn::{
+    Expr as E, ExprCall, ExprClosure, ExprMethodCall, ExprPath, Ident, Member, PathArguments,
+};
+
+impl<'a> Lowering<'a> {
+    pub(super) fn call(
+        &mut self,
+        source: &'a E,
+        call: &'a ExprCall,
+        position: Position,
+    ) -> Expr<'a> {
+        let path = match bare(&call.func) {
+            E::Path(path) if path.path.get_ident().and_then(|name| self.lookup(name)).is_none() => {
+                path
+            }
+            _ => return self.invoke(source, call),
+        };
+        let mut segments = path.path.segments.iter().rev().map(|segment| &segment.ident);
+        let (Some(last), owner) = (segments.next(), segments.next()) else {
+            return self.unsupported(source, "this call");
+        };
+        if is_capitalised(last) {
+            return self.construct(source, call, path, last, &position);
+        }
+        let (name, span) = (last.to_string(), last.span());
+        let owner_name = owner.map(Ident::to_string).unwrap_or_default();
+        let is_float =
+            owner.is_some_and(|owner| Kind::named(owner, &self.context.floats) == Kind::Float);
+        let is_method = among(METHOD_TRAITS, &owner_name)
+            || (is_float || among(FLOAT_TRAITS, &owner_name))
+                && (float_method_arguments(&name).is_some() || name == "sin_cos")
+            || name == "clone" && owner.is_some();
+        if let Some(first) = call.args.first().filter(|_| is_method) {
+            let rest = call.args.iter().skip(1);
+            let receiver = if is_float && name != "clone" {
+                code!(span => (#first as #owner))
+            } else {
+                quote!((#first))
+            };
+            let receiver = if owner.is_some_and(|owner| self.context.floats.contains(owner)) {
+                quote!((#first))
+            } else {
+                receiver
+            };
+            return self.desugared(source, code!(span => #receiver.#last(#(#rest),*)), position);
+        }
+        let arguments =
+            self.arguments(call.args.iter(), &Vars::new(), |_| (None, Position::default()));
+        let template: Template = {
+            let path = path.to_token_stream();
+            Rc::new(move |arguments| quote!(#path(#(#arguments),*)))
+        };
+        let is_conversion = among("from try_from", &name)
+            || name == "new" && among("Box Rc Arc", &owner_name)
+            || is_float && among("from_f32 from_f64", &name);
+        match <[Expr; 1]>::try_from(arguments) {
+            Ok([operand]) if name == "stop_gradient" && !operand.kind.is_exclusive() => {
+                let kind = operand.kind.clone();
+                self.observe(source, span, vec![operand], kind, template)
+            }
+            Ok([operand]) if is_conversion && owner.is_some() => {
+                let kind = if FLOAT_TYPES.contains(&owner_name.as_str()) && name == "from" {
+                    Kind::Float
+                } else {
+                    Kind::Unknown
+                };
+                self.convert(source, span, operand, kind, template)
+            }
+            arguments => {
+                let arguments = arguments.map_or_else(|several| several, Vec::from);
+                let is_constant =
+                    name == "__ad_float" || is_float && among(FLOAT_CONSTRUCTORS, &name);
+                let uses = self.exchange(uses_of(&arguments));
+                self.finish(
+                    source,
+                    span,
+                    Node::Call(path, arguments),
+                    if is_constant { Kind::Float } else { Kind::Unknown },
+                    uses,
+                )
+            }
+        }
+    }
+
+    /// A callee may write any argument's derivative through any other.
+    fn exchange(&mut self, mut uses: Uses) -> Uses {
+        self.connect(&uses.flows, &uses.lends);
+        uses.writes.extend(&uses.lends);
+        uses
+    }
+
+    fn convert(
+        &self,
+        source: &'a E,
+        span: Span,
+        operand: Expr<'a>,
+        kind: Kind,
+        template: Template,
+    ) -> Expr<'a> {
+        let uses = operand.uses.clone();
+        self.finish(source, span, Node::Convert(Box::new(operand), template), kind, uses)
+    }
+
+    fn construct(
+        &mut self,
+        source: &'a E,
+        call: &'a ExprCall,
+        path: &'a ExprPath,
+        name: &Ident,
+        position: &Position,
+    ) -> Expr<'a> {
+        let is_error = position.is_error || name == "Err";
+        let parts = call
+            .args
+            .iter()
+            .map(|part| self.positioned(part, Position { is_error, ..Position::default() }));
+        let parts: Vec<_> = parts.collect();
+        if among("Some Ok Err", &name.to_string()) {
+            let path = path.to_token_stream();
+            return self.list(
+                source,
+                name.span(),
+                parts,
+                Kind::Unknown,
+                Rc::new(move |parts| quote!(#path(#(#parts),*))),
+            );
+        }
+        let uses = uses_of(&parts);
+        let fields = parts
+            .into_iter()
+            .enumerate()
+            .map(|(index, part)| (Member::from(index), part))
+            .collect();
+        self.finish(
+            source,
+            name.span(),
+            Node::Build { shape: Shape::Positional(path), fields, base: None, is_error },
+            Kind::Unknown,
+            uses,
+        )
+    }
+
+    fn invoke(&mut self, source: &'a E, call: &'a ExprCall) -> Expr<'a> {
+        let callee = self.child(&call.func);
+        let arguments =
+            self.arguments(call.args.iter(), &Vars::new(), |_| (None, Position::default()));
+        let uses = self.exchange(uses_of(arguments.iter().chain([&*callee])));
+        self.finish(source, call.func.span(), Node::Invoke(callee, arguments), Kind::Unknown, uses)
+    }
+
+    /// `describe` gives an argument's position, and its arity if it has to be a closure.
+    fn arguments(
+        &mut self,
+        sources: impl Iterator<Item = &'a E>,
+        borrowed: &Vars,
+        describe: impl Fn(usize) -> (Option<usize>, Position),
+    ) -> Vec<Expr<'a>> {
+        let lower = |(index, source): (usize, &'a E)| {
+            let (arity, position) = describe(index);
+            match bare(source) {
+                E::Closure(closure) => self.closure(source, closure, &position, borrowed),
+                E::Path(path) if let Some(name) = self.function_name(path, arity.is_some()) => {
+                    match arity.or_else(|| float_path_arity(path)) {
+                        Some(arity) => {
+                            let parameters: Vec<_> =
+                                (0..arity).map(|_| self.fresh_name(name.span())).collect();
+                            self.desugared(
+                                source,
+                                code!(name.span() => |#(#parameters),*| #path(#(#parameters),*)),
+                                position,
+                            )
+                        }
+                        None => self.finish(
+                            source,
+                            name.span(),
+                            Node::FunctionName(path),
+                            Kind::Unknown,
+                            Uses::default(),
+                        ),
+                    }
+                }
+                _ => self.positioned(source, position),
+            }
+        };
+        sources.enumerate().map(lower).collect()
+    }
+
+    /// The last name of a path that is no variable and no constant.
+    fn function_name(&self, path: &'a ExprPath, is_closure: bool) -> Option<&'a Ident> {
+        let name = &path.path.segments.last()?.ident;
+        let is_variable = path.path.get_ident().is_some()
+            && (self.lookup(name).is_some() || self.context.is_operator && !is_closure);
+        (!is_variable && (is_closure || !is_capitalised(name))).then_some(name)
+    }
+
+    pub(super) fn closure(
+        &mut self,
+        source: &'a E,
+        closure: &'a ExprClosure,
+        position: &Position,
+        borrowed: &Vars,
+    ) -> Expr<'a> {
+        if closure.asyncness.is_some() {
+            return self.unsupported(source, "`async` code");
+        }
+        let frame = Frame {
+            is_closure: true,
+            may_mutate: position.may_mutate,
+            borrowed: borrowed.clone(),
+            ..Frame::default()
+        };
+        let inputs = closure.inputs.iter().map(Input::of_closure).collect();
+        let function =
+            self.function(inputs, &position.parameters, &closure.output, &closure.body, frame);
+        let mut uses = Uses { exits: Default::default(), ..function.body.uses.clone() };
+        uses.writes.retain(|&written| {
+            written < function.first_variable || self.variables[written].is_capture
+        });
+        // Whoever calls the closure may activate its parameters, as if they were written through it.
+        let parameters: Vars = function
+            .parameters
+            .iter()
+            .flat_map(|parameter| parameter.pattern.variables())
+            .collect();
+        uses.lends.extend(uses.writes.iter().chain(&parameters));
+        uses.flows.extend(parameters);
+        self.finish(
+            source,
+            closure.inputs_begin.span,
+            Node::Closure { function, source: closure },
+            Kind::Closure,
+            uses,
+        )
+    }
+
+    pub(super) fn method_call(
+        &mut self,
+        source: &'a E,
+        call: &'a ExprMethodCall,
+        position: Position,
+    ) -> Expr<'a> {
+        if let Some(fused) = self.fuse(source, call, &position) {
+            return fused;
+        }
+        let (receiver, name, span) =
+            (self.child(&call.receiver), call.method.to_string(), call.method.span());
+        if call.args.is_empty() {
+            let method = call.method.clone();
+            let template: Template =
+                Rc::new(move |receiver| code!(span => (#(#receiver)*).#method()));
+            if among(CONVERSION_METHODS, &name) {
+                return self.convert(source, span, *receiver, Kind::Unknown, template);
+            } else if name == "zero_tangent" {
+                return self.observe(source, span, vec![*receiver], Kind::Unknown, template);
+            } else if name == "clone" {
+                let kind = if *receiver.kind.peeled() == Kind::Float {
+                    Kind::Float
+                } else {
+                    Kind::Unknown
+                };
+                let uses = receiver.uses.clone();
+                return self.finish(source, span, Node::Clone(receiver), kind, uses);
+            }
+        }
+        let arguments = self.arguments(call.args.iter(), &receiver.uses.names, |index| {
+            let parameters = closure_parameters(&receiver.kind, &name);
+            (
+                closure_arity(&name, index),
+                Position { parameters, may_mutate: true, ..Position::default() },
+            )
+        });
+        let is_reader = among(READERS, &name)
+            || among(FLOAT_PREDICATES, &name)
+            || float_method_arguments(&name).is_some();
+        let may_write = !is_reader && self.is_writable(&receiver);
+        let mut uses = uses_of(&arguments);
+        uses.add(&Uses {
+            lends: if may_write { self.open(&receiver) } else { Vars::new() },
+            ..receiver.uses.clone()
+        });
+        let mut uses = self.exchange(uses);
+        if matches!(name.as_str(), "copied" | "cloned" | "last") {
+            uses.lends.extend(&receiver.uses.lends);
+        }
+        let captors: Vec<_> = receiver
+            .root()
+            .into_iter()
+            .flat_map(|root| self.capturing(root).map(move |frame| (root, frame)))
+            .collect();
+        let is_meant = among(WRITERS, &name) || name.ends_with("_mut") || position.is_statement;
+        let may_mutate = may_write
+            && (is_meant
+                || captors
+                    .iter()
+                    .all(|(root, frame)| frame.may_mutate && !frame.borrowed.contains(root)));
+        let may_move = captors.is_empty() || name.starts_with("into_");
+        let method = Method {
+            receiver,
+            name: &call.method,
+            turbofish: call.turbofish.as_ref(),
+            arguments,
+            may_mutate,
+            may_move,
+        };
+        let kind = self.result_kind(&method, &name);
+        self.finish(source, span, Node::Method(method), kind, uses)
+    }
+
+    fn result_kind(&self, method: &Method, name: &str) -> Kind {
+        let (receiver, first) = (&method.receiver.kind, method.arguments.first());
+        // A lazy iterator whose closure has effects must stay in sight, whatever its items are.
+        if method
+            .arguments
+            .iter()
+            .any(|argument| argument.kind == Kind::Closure && !argument.uses.writes.is_empty())
+        {
+            return Kind::Unknown;
+        }
+        let pair = |left: Kind, right: Kind| Kind::Tuple(Rc::new([left, right]));
+        match (receiver.peeled(), name) {
+            (Kind::Float, _) if float_method_arguments(name).is_some() => Kind::Float,
+            (Kind::Float, _) if among(FLOAT_PREDICATES, name) => Kind::Inert,
+            (Kind::Float, "sin_cos") => pair(Kind::Float, Kind::Float),
+            (Kind::Integer, _) if among(INTEGER_METHODS, name) => Kind::Integer,
+            (Kind::Sequence(_), "len") | (Kind::Iterator(_), "count") => Kind::Integer,
+            (Kind::Sequence(_), "is_empty") => Kind::Inert,
+            (Kind::Sequence(element), "iter" | "iter_mut") => {
+                Kind::clone(element).borrowed(name != "iter").iterator()
+            }
+            (Kind::Sequence(_), "into_iter") => receiver.item().iterator(),
+            (whole @ Kind::Sequence(_), _) if among(ITERATOR_SOURCES, name) => {
+                whole.clone().borrowed(name.ends_with("_mut")).iterator()
+            }
+            (whole @ Kind::Sequence(_), "to_vec") => whole.clone(),
+            (whole @ Kind::Sequence(_), "as_slice") => whole.clone().borrowed(false),
+            (whole @ Kind::Sequence(_), "split_at" | "split_at_mut") => {
+                let half = whole.clone().borrowed(name != "split_at");
+                pair(half.clone(), half)
+            }
+            (Kind::Unknown, _) if among(ITERATOR_SOURCES, name) => Kind::Unknown.iterator(),
+            (whole @ Kind::Iterator(_), _) if among(SELECTORS, name) => whole.clone(),
+            (Kind::Iterator(item), "copied" | "cloned") => item.pointee().iterator(),
+            (Kind::Iterator(item), "enumerate") => {
+                pair(Kind::Integer, Kind::clone(item)).iterator()
+            }
+            (Kind::Iterator(item), "zip") => {
+                pair(Kind::clone(item), first.map(|other| other.kind.item()).unwrap_or_default())
+                    .iterator()
+            }
+            (Kind::Iterator(_), "map") => match first.map(|closure| &closure.node) {
+                Some(Node::Closure { function, .. }) if function.body.uses.exits.is_empty() => {
+                    function.body.kind.clone().iterator()
+                }
+                _ => Kind::Unknown.iterator(),
+            },
+            (Kind::Iterator(_), "sum" | "product" | "collect") => {
+                self.turbofish_kind(method.turbofish)
+            }
+            _ => Kind::Unknown,
+        }
+    }
+
+    pub(super) fn turbofish_kind(
+        &self,
+        turbofish: Option<&syn::AngleBracketedGenericArguments>,
+    ) -> Kind {
+        let arguments =
+            turbofish.cloned().map_or(PathArguments::None, PathArguments::AngleBracketed);
+        self.kind_of(type_arguments(&arguments).first().copied())
+    }
+}
+
+fn closure_parameters(receiver: &Kind, method: &str) -> Vec<Kind> {
+    match (receiver.peeled(), method) {
+        (Kind::Iterator(item), "map" | "for_each" | "flat_map" | "filter_map" | "any" | "all") => {
+            vec![Kind::clone(item)]
+        }
+        (Kind::Iterator(item), "filter" | "take_while" | "skip_while") => {
+            vec![Kind::clone(item).borrowed(false)]
+        }
+        (Kind::Iterator(item), "fold" | "scan") => vec![Kind::Unknown, Kind::clone(item)],
+        _ => Vec::new(),
+    }
+}
+
+/// How many arguments a path such as `f64::max` takes.
+fn float_path_arity(path: &ExprPath) -> Option<usize> {
+    let names: Vec<_> =
+        path.path.segments.iter().map(|segment| segment.ident.to_string()).collect();
+    match names.as_slice() {
+        [owner, name] if FLOAT_TYPES.contains(&owner.as_str()) || among(FLOAT_TRAITS, owner) => {
+            Some(1 + float_method_arguments(name)?)
+        }
+        _ => None,
+    }
+}

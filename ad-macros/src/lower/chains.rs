@@ -1,0 +1,159 @@
+//! Fuses a visible iterator chain and its consumer into one `for` loop, which needs no closures.
+
+use super::{Lowering, Position, bare};
+use crate::kind::Kind;
+use crate::names::{code, runtime};
+use crate::tree::Expr;
+use crate::vocabulary::{ITERATOR_SOURCES, SELECTORS, among};
+use proc_macro2::TokenStream;
+use quote::quote;
+use syn::visit::Visit;
+use syn::{Expr as E, ExprMethodCall, Ident, ReturnType};
+
+impl<'a> Lowering<'a> {
+    pub(super) fn fuse(
+        &mut self,
+        source: &'a E,
+        call: &'a ExprMethodCall,
+        position: &Position,
+    ) -> Option<Expr<'a>> {
+        if !is_visible(&call.receiver) {
+            return None;
+        }
+        let span = call.method.span();
+        let (total, item) = (self.fresh_name(span), self.fresh_name(span));
+        let kind = self.turbofish_kind(call.turbofish.as_ref()).or(&position.expected);
+        let arguments: Vec<_> = call.args.iter().collect();
+        let rt = runtime(span);
+        let ty = call.turbofish.as_ref().map(|turbofish| &turbofish.args).into_iter();
+        let (start, step) = match (call.method.to_string().as_str(), arguments.as_slice()) {
+            // These are where the sums and products of std start.
+            ("sum", []) if kind == Kind::Float => (
+                code!(span => let mut #total #(: #ty)* = #rt::__ad_float(-0.0);),
+                code!(span => #total += #item;),
+            ),
+            ("product", []) if kind == Kind::Float => (
+                code!(span => let mut #total #(: #ty)* = #rt::__ad_float(1.0);),
+                code!(span => #total *= #item;),
+            ),
+            ("for_each", [action]) => {
+                let action = self.inlined(action, &[&item])?;
+                (code!(span => let #total = ();), code!(span => #action;))
+            }
+            ("fold", [first, next]) if !any(first, |part| matches!(part, E::MethodCall(_))) => {
+                let next = self.inlined(next, &[&total, &item])?;
+                (code!(span => let mut #total = #first;), code!(span => #total = #next;))
+            }
+            _ => return None,
+        };
+        let (base, pattern, body) = self.stages(&call.receiver, &item, step);
+        Some(self.desugared(
+            source,
+            code!(span => { #start for #pattern in #base { #body } #total }),
+            Position::default(),
+        ))
+    }
+
+    /// Moves the chain's last `map`s and `filter`s into the loop's body.
+    fn stages<'e>(
+        &mut self,
+        chain: &'e E,
+        item: &Ident,
+        body: TokenStream,
+    ) -> (&'e E, TokenStream, TokenStream) {
+        if let E::MethodCall(stage) = bare(chain)
+            && let (Some(function), None) = (stage.args.first(), &stage.turbofish)
+        {
+            let span = stage.method.span();
+            let input = self.fresh_name(span);
+            if stage.method == "map"
+                && let Some(mapped) = self.inlined(function, &[&input])
+            {
+                // As the loop's own pattern, a tuple keeps the activity of its parts apart.
+                if let E::Closure(closure) = bare(function)
+                    && !matches!(closure.inputs[0], syn::Pat::Type(_))
+                    && !is_stage(&stage.receiver)
+                    && !crate::names::mentions(body.clone(), &|name| {
+                        crate::names::mentions(
+                            quote::ToTokens::to_token_stream(&closure.inputs[0]),
+                            &|bound| bound == name,
+                        )
+                    })
+                {
+                    let (pattern, value) = (&closure.inputs[0], &closure.body);
+                    return (
+                        &stage.receiver,
+                        quote!(#pattern),
+                        code!(span => let #item = #value; #body),
+                    );
+                }
+                return self.stages(
+                    &stage.receiver,
+                    &input,
+                    code!(span => let #item = #mapped; #body),
+                );
+            }
+            if stage.method == "filter"
+                && let Some(test) = self.inlined(function, &[&input])
+            {
+                return self.stages(
+                    &stage.receiver,
+                    item,
+                    code!(span => if { let #input = &#item; #test } { #body }),
+                );
+            }
+        }
+        (chain, quote!(#item), body)
+    }
+
+    /// The body of a closure, or the call of a path, with these arguments.
+    fn inlined(&self, function: &E, arguments: &[&Ident]) -> Option<TokenStream> {
+        match bare(function) {
+            E::Closure(closure) => {
+                let is_plain = closure.capture.is_none()
+                    && closure.asyncness.is_none()
+                    && matches!(closure.output, ReturnType::Default);
+                let leaves = any(&closure.body, |part| matches!(part, E::Return(_) | E::Try(_)));
+                let (patterns, body) = (closure.inputs.iter(), &closure.body);
+                (is_plain && !leaves && closure.inputs.len() == arguments.len())
+                    .then(|| quote!({ #(let #patterns = #arguments;)* #body }))
+            }
+            E::Path(path) => Some(quote!(#path(#(#arguments),*))),
+            _ => None,
+        }
+    }
+}
+
+fn is_stage(chain: &E) -> bool {
+    matches!(bare(chain), E::MethodCall(stage) if stage.method == "map" || stage.method == "filter")
+}
+
+/// Whether it starts at a range, or at a method such as `iter`, and has only std's adapters.
+fn is_visible(chain: &E) -> bool {
+    match bare(chain) {
+        E::Range(_) => true,
+        E::MethodCall(stage) => {
+            let name = stage.method.to_string();
+            let is_adapter =
+                among(SELECTORS, &name) || among("map zip enumerate copied cloned chain", &name);
+            among(ITERATOR_SOURCES, &name) || is_adapter && is_visible(&stage.receiver)
+        }
+        _ => false,
+    }
+}
+
+/// Whether any part of the expression passes the test.
+fn any(expression: &E, test: fn(&E) -> bool) -> bool {
+    struct Finder(fn(&E) -> bool, bool);
+
+    impl Visit<'_> for Finder {
+        fn visit_expr(&mut self, part: &E) {
+            self.1 |= self.0(part);
+            syn::visit::visit_expr(self, part);
+        }
+    }
+
+    let mut finder = Finder(test, false);
+    finder.visit_expr(expression);
+    finder.1
+}

@@ -1,0 +1,193 @@
+//! The macros that a body may invoke.
+
+use super::scope::Frame;
+use super::{Input, Lowering, Position, uses_of};
+use crate::kind::Kind;
+use crate::names::{code, mentions};
+use crate::operator::{Arguments, Operator};
+use crate::tree::{Expr, Node};
+use crate::vocabulary::{OBSERVERS, among};
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote};
+use std::rc::Rc;
+use syn::parse::ParseStream;
+use syn::punctuated::Punctuated;
+use syn::spanned::Spanned;
+use syn::{Expr as E, Macro, Token};
+
+impl<'a> Lowering<'a> {
+    pub(super) fn invocation(
+        &mut self,
+        source: &'a E,
+        invocation: &'a Macro,
+        position: Position,
+    ) -> Expr<'a> {
+        let Some(last) = invocation.path.segments.last() else {
+            return self.unsupported(source, "this macro");
+        };
+        let (name, span, tokens) = (last.ident.to_string(), last.ident.span(), &invocation.tokens);
+        let is_local = self.local_macros.iter().any(|entry| entry.0 == last.ident);
+        match name.as_str() {
+            _ if is_local => {}
+            "vec" => match syn::parse2(quote!([#tokens]))
+                .map(|inner| &*self.syntax.expressions.alloc(inner))
+            {
+                Ok(E::Array(array)) => {
+                    return self.sequence(
+                        source,
+                        array,
+                        Rc::new(move |parts| code!(span => ::std::vec![#(#parts),*])),
+                    );
+                }
+                Ok(E::Repeat(repeat)) => {
+                    return self.repeat(
+                        source,
+                        repeat,
+                        Rc::new(move |parts| code!(span => ::std::vec![#(#parts);*])),
+                    );
+                }
+                _ => {}
+            },
+            "matches"
+                if let Ok((value, pattern)) = invocation.parse_body_with(matches_arguments) =>
+            {
+                let meaning = code!(span => match #value { #pattern => true, _ => false });
+                return self.desugared(source, meaning, position);
+            }
+            _ if among(OBSERVERS, &name) => {
+                return self.observer(source, invocation, name.starts_with("debug_"));
+            }
+            _ if let Some(operator) = Operator::named(&name) => {
+                match operator.parse(tokens.clone(), span) {
+                    Ok(arguments) => return self.operator(source, operator, arguments),
+                    Err(error) => self.errors.push(error),
+                }
+            }
+            _ => {}
+        }
+        if mentions(tokens.clone(), &|word| among("break continue", &word.to_string()))
+            && !self.frame().targets.is_empty()
+        {
+            self.refuse(
+                span,
+                &format!(
+                    "a jump inside `{name}!` cannot be differentiated: write the macro's code out"
+                ),
+            );
+        }
+        self.unsupported(source, &format!("the macro `{name}!`"))
+    }
+
+    /// Arguments that may change a variable are evaluated first, with their derivatives.
+    fn observer(&mut self, source: &'a E, invocation: &'a Macro, is_debug: bool) -> Expr<'a> {
+        let Ok(arguments) =
+            invocation.parse_body_with(Punctuated::<E, Token![,]>::parse_terminated)
+        else {
+            return self.constant(source, Kind::Inert);
+        };
+        let (mut operands, mut slots) = (Vec::new(), Vec::new());
+        for argument in self.syntax.expressions.alloc_extend(arguments).iter() {
+            let (prefix, value) = match argument {
+                E::Assign(syn::ExprAssign { left, right, .. }) => (quote!(#left =), &**right),
+                _ => (quote!(), argument),
+            };
+            let lowered = self.expr(value);
+            if lowered.uses.writes.is_empty() && lowered.uses.exits.is_empty() {
+                slots.push((argument.to_token_stream(), None));
+            } else {
+                slots.push((prefix, Some(operands.len())));
+                operands.push(lowered);
+            }
+        }
+        let (path, span) = (invocation.path.clone(), invocation.path.span());
+        let observed = self.observe(
+            source,
+            span,
+            operands,
+            Kind::Inert,
+            Rc::new(move |operands| {
+                let arguments = slots.iter().map(|(tokens, operand)| {
+                    let operand = operand.map(|index| &operands[index]);
+                    quote!(#tokens #operand)
+                });
+                quote!(#path!(#(#arguments),*))
+            }),
+        );
+        if !is_debug {
+            return observed;
+        }
+        let enabled =
+            self.syntax.expressions.alloc(syn::parse_quote!(::core::cfg!(debug_assertions)));
+        let (uses, enabled) = (observed.uses.clone(), self.constant(enabled, Kind::Inert));
+        self.finish(
+            source,
+            span,
+            Node::If(Box::new(enabled), Box::new(observed), None),
+            Kind::Inert,
+            uses,
+        )
+    }
+
+    fn operator(
+        &mut self,
+        source: &'a E,
+        operator: Operator,
+        Arguments { function, point, seed }: Arguments,
+    ) -> Expr<'a> {
+        let span = function.inputs_begin.span;
+        match (operator, &seed) {
+            (Operator::Hvp, Some(direction)) => {
+                let at = self.fresh_name(span);
+                let ty = Input::of_closure(&function.inputs[0]).ty.into_iter();
+                return self.desugared(source, code!(span => jvp!(|#at #(: #ty)*| gradient!(#function, #at), #point, #direction).1), Position::default());
+            }
+            (Operator::GradientInto, Some(buffer)) => {
+                let (value, slope) = (self.fresh_name(span), self.fresh_name(span));
+                let meaning = code!(span => { let (#value, #slope) = value_and_gradient!(#function, #point); (#buffer).set_flat(&#slope.to_flat()); #value });
+                return self.desugared(source, meaning, Position::default());
+            }
+            _ => {}
+        }
+        let operands = self.syntax.expressions.alloc_extend([point].into_iter().chain(seed));
+        let operands: Vec<_> = operands.iter().map(|operand| self.expr(operand)).collect();
+        let E::Closure(closure) = &*self.syntax.expressions.alloc(E::Closure(function)) else {
+            return self.unsupported(source, "this operator");
+        };
+        let inputs = closure.inputs.iter().map(Input::of_closure).collect();
+        let function = self.function(
+            inputs,
+            &[operands[0].kind.clone()],
+            &closure.output,
+            &closure.body,
+            Frame::default(),
+        );
+        self.seed(&function);
+        let (mut uses, mut inner) = (uses_of(&operands), function.body.uses.clone());
+        for variables in [&mut inner.names, &mut inner.flows, &mut inner.writes] {
+            variables.retain(|&variable| {
+                variable < function.first_variable || self.variables[variable].is_capture
+            });
+        }
+        inner.exits.clear();
+        uses.add(&inner);
+        uses.lends.clear();
+        self.finish(
+            source,
+            span,
+            Node::Operator { operator, function, operands },
+            Kind::Unknown,
+            uses,
+        )
+    }
+}
+
+/// The scrutinee, and the pattern with its guard.
+fn matches_arguments(input: ParseStream) -> syn::Result<(E, TokenStream)> {
+    let value = input.parse()?;
+    input.parse::<Token![,]>()?;
+    let pattern = syn::Pat::parse_multi_with_leading_vert(input)?;
+    let guard =
+        input.parse::<Option<Token![if]>>()?.map(|_| input.parse::<E>()).transpose()?.into_iter();
+    input.parse::<Option<Token![,]>>()?;
+    Ok((value, quote!(#pattern #(if #guard)*)))
+}

@@ -1,0 +1,237 @@
+//! From syn's tree to ours: resolves names, removes sugar, and notes where derivatives may flow.
+
+mod calls;
+mod chains;
+mod control;
+mod macros;
+mod patterns;
+mod scope;
+mod values;
+
+use crate::kind::Kind;
+use crate::tree::{Expr, Function, Label, Node, Parameter, Program, Uses, Var, Variable, Vars};
+use patterns::Origin;
+use proc_macro2::{Span, TokenStream};
+use scope::Frame;
+use syn::{Error, Ident, Pat, ReturnType, Type};
+use typed_arena::Arena;
+
+/// Keeps the syntax that lowering makes up, since the tree borrows its sources.
+#[derive(Default)]
+pub struct Syntax {
+    expressions: Arena<syn::Expr>,
+    patterns: Arena<Pat>,
+}
+
+/// A parameter as it is written.
+pub struct Input<'a> {
+    pub pattern: &'a Pat,
+    pub ty: Option<&'a Type>,
+    pub is_skipped: bool,
+}
+
+impl<'a> Input<'a> {
+    pub fn of_closure(pattern: &'a Pat) -> Self {
+        match pattern {
+            Pat::Type(typed) => {
+                Input { pattern: &typed.pat, ty: Some(&typed.ty), is_skipped: false }
+            }
+            _ => Input { pattern, ty: None, is_skipped: false },
+        }
+    }
+}
+
+/// What a body is part of.
+#[derive(Clone, Default)]
+pub struct Context {
+    /// The type parameters that stand for floats.
+    pub floats: Vec<Ident>,
+    /// The other type parameters, and `Self` in a trait.
+    pub opaque: Vec<Ident>,
+    pub constants: Vec<Ident>,
+    /// The functions of the same annotated trait impl.
+    pub siblings: Vec<Ident>,
+    /// An operator's body may name the variables around it.
+    pub is_operator: bool,
+    /// The body calls a custom rule, which needs no derivative at first order.
+    pub is_rule: bool,
+}
+
+pub fn lower<'a>(
+    syntax: &'a Syntax,
+    context: &'a Context,
+    inputs: Vec<Input<'a>>,
+    result: &'a ReturnType,
+    body: &'a syn::Expr,
+) -> syn::Result<Program<'a>> {
+    let mut lowering = Lowering {
+        syntax,
+        context,
+        variables: Vec::new(),
+        scope: Vec::new(),
+        local_macros: Vec::new(),
+        frames: Vec::new(),
+        edges: Vec::new(),
+        seeds: Vars::new(),
+        errors: Vec::new(),
+        count: 0,
+    };
+    let function = lowering.function(inputs, &[], result, body, Frame::default());
+    lowering.seed(&function);
+    // The caller may call a returned closure with active arguments.
+    lowering.seeds.extend(&function.body.uses.lends);
+    let Lowering { variables, edges, seeds, errors, .. } = lowering;
+    let error = errors.into_iter().reduce(|mut all, error| {
+        all.combine(error);
+        all
+    });
+    error.map_or(Ok(Program { function, variables, edges, seeds }), Err)
+}
+
+struct Lowering<'a> {
+    syntax: &'a Syntax,
+    context: &'a Context,
+    variables: Vec<Variable>,
+    /// The visible variables, innermost last.
+    scope: Vec<(scope::Name, Var)>,
+    /// The macros that the body defines, with the variables that each names.
+    local_macros: Vec<(Ident, Vars)>,
+    frames: Vec<Frame>,
+    edges: Vec<(Vars, Vars)>,
+    seeds: Vars,
+    errors: Vec<Error>,
+    count: usize,
+}
+
+/// What is known of an expression from where it stands.
+#[derive(Clone, Default)]
+struct Position {
+    expected: Kind,
+    is_statement: bool,
+    is_error: bool,
+    /// For a closure: the kinds of its parameters, and whether it may be `FnMut`.
+    parameters: Vec<Kind>,
+    may_mutate: bool,
+}
+
+impl<'a> Lowering<'a> {
+    fn function(
+        &mut self,
+        inputs: Vec<Input<'a>>,
+        kinds: &[Kind],
+        result: &'a ReturnType,
+        body: &'a syn::Expr,
+        frame: Frame,
+    ) -> Function<'a> {
+        let (label, first_variable, depth) = (self.fresh(), self.variables.len(), self.scope.len());
+        self.frames.push(Frame { label, first_variable, ..frame });
+        let parameters = inputs.into_iter().enumerate().map(|(index, input)| {
+            let kind = self.kind_of(input.ty).or(kinds.get(index).unwrap_or(&Kind::Unknown));
+            let pattern = self.irrefutable(input.pattern, &Origin::outside(kind.clone()));
+            Parameter { pattern, ty: input.ty, kind, is_skipped: input.is_skipped }
+        });
+        let parameters = parameters.collect();
+        let result = match result {
+            ReturnType::Default => None,
+            ReturnType::Type(_, ty) => Some(&**ty),
+        };
+        let mut body = self
+            .positioned(body, Position { expected: self.kind_of(result), ..Position::default() });
+        body.uses.add(&self.frames.pop().unwrap_or_default().returned);
+        self.scope.truncate(depth);
+        Function { parameters, result, body: Box::new(body), label, first_variable }
+    }
+
+    fn seed(&mut self, function: &Function) {
+        let active = function.parameters.iter().filter(|parameter| !parameter.is_skipped);
+        self.seeds.extend(active.flat_map(|parameter| parameter.pattern.variables()));
+    }
+
+    fn kind_of(&self, ty: Option<&Type>) -> Kind {
+        ty.map_or(Kind::Unknown, |ty| Kind::of(ty, &self.context.floats))
+    }
+
+    fn fresh(&mut self) -> Label {
+        self.count += 1;
+        self.count
+    }
+
+    fn fresh_name(&mut self, span: Span) -> Ident {
+        crate::names::local(&format!("v{}", self.fresh()), span)
+    }
+
+    fn connect(&mut self, from: &Vars, to: &Vars) {
+        if !from.is_empty() && !to.is_empty() {
+            self.edges.push((from.clone(), to.clone()));
+        }
+    }
+
+    fn refuse(&mut self, span: Span, message: &str) {
+        self.errors.push(Error::new(span, message));
+    }
+
+    fn expr(&mut self, source: &'a syn::Expr) -> Expr<'a> {
+        self.positioned(source, Position::default())
+    }
+
+    fn child(&mut self, source: &'a syn::Expr) -> Box<Expr<'a>> {
+        Box::new(self.expr(source))
+    }
+
+    /// Lowers `tokens` as the meaning of `source`.
+    fn desugared(
+        &mut self,
+        source: &'a syn::Expr,
+        tokens: TokenStream,
+        position: Position,
+    ) -> Expr<'a> {
+        match syn::parse2(tokens) {
+            Ok(meaning) => {
+                Expr { source, ..self.positioned(self.syntax.expressions.alloc(meaning), position) }
+            }
+            Err(error) => {
+                self.errors.push(error);
+                self.constant(source, Kind::Unknown)
+            }
+        }
+    }
+
+    fn constant(&self, source: &'a syn::Expr, kind: Kind) -> Expr<'a> {
+        self.finish(source, Span::call_site(), Node::Constant, kind, Uses::default())
+    }
+
+    /// Drops the uses that the value's kind rules out.
+    fn finish(
+        &self,
+        source: &'a syn::Expr,
+        span: Span,
+        node: Node<'a>,
+        kind: Kind,
+        mut uses: Uses,
+    ) -> Expr<'a> {
+        let has_statements = matches!(node, Node::Block(_) | Node::If(..) | Node::Match(..));
+        if kind.is_inert() && !has_statements {
+            uses.flows.clear();
+        }
+        if !kind.may_lend() {
+            uses.lends.clear();
+        }
+        Expr { node, source, span, kind, uses }
+    }
+}
+
+/// Everything that these expressions use.
+fn uses_of<'e, 'a: 'e>(parts: impl IntoIterator<Item = &'e Expr<'a>>) -> Uses {
+    let mut uses = Uses::default();
+    parts.into_iter().for_each(|part| uses.add(&part.uses));
+    uses
+}
+
+/// The expression inside any parentheses, visible or not.
+fn bare(expr: &syn::Expr) -> &syn::Expr {
+    match expr {
+        syn::Expr::Paren(inner) => bare(&inner.expr),
+        syn::Expr::Group(inner) => bare(&inner.expr),
+        _ => expr,
+    }
+}

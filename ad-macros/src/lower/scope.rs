@@ -1,0 +1,185 @@
+//! Which variable a name means, and which loop a `break` leaves.
+
+use super::Lowering;
+use crate::kind::Kind;
+use crate::names::is_capitalised;
+use crate::tree::{Expr, Label, Node, Uses, Var, Variable, Vars};
+use proc_macro2::{TokenStream, TokenTree};
+use syn::ext::IdentExt;
+use syn::{Ident, Lifetime};
+
+/// Two identifiers from `macro_rules!` can be spelt alike and still differ.
+#[derive(Clone, PartialEq)]
+pub struct Name {
+    text: String,
+    hygiene: String,
+}
+
+impl Name {
+    pub fn of(ident: &Ident) -> Name {
+        // Stable Rust shows a span's hygiene only in its `Debug` form, as in `#7 bytes(1..4)`.
+        let span = format!("{:?}", ident.span());
+        let hygiene =
+            span.split(' ').next().filter(|word| word.starts_with('#')).unwrap_or_default();
+        Name { text: ident.unraw().to_string(), hygiene: hygiene.to_owned() }
+    }
+}
+
+/// A function, a closure or an operator's body that is being lowered.
+#[derive(Default)]
+pub struct Frame {
+    pub label: Label,
+    pub first_variable: Var,
+    pub targets: Vec<Target>,
+    /// What its `return`s give.
+    pub returned: Uses,
+    /// Whether it may borrow what it captures mutably.
+    pub may_mutate: bool,
+    /// Captures that are borrowed elsewhere while it runs.
+    pub borrowed: Vars,
+    pub is_closure: bool,
+}
+
+pub struct Target {
+    pub label: Label,
+    pub name: Option<Name>,
+    pub is_loop: bool,
+    /// What its `break`s give.
+    pub value: Uses,
+}
+
+impl<'a> Lowering<'a> {
+    pub(super) fn declare(&mut self, variable: Variable) -> Var {
+        self.scope.push((Name::of(&variable.name), self.variables.len()));
+        self.variables.push(variable);
+        self.variables.len() - 1
+    }
+
+    pub(super) fn lookup(&self, ident: &Ident) -> Option<Var> {
+        let name = Name::of(ident);
+        let declared = self.scope.iter().rev().find(|entry| entry.0 == name).map(|entry| entry.1);
+        declared.or_else(|| {
+            self.variables
+                .iter()
+                .position(|variable| variable.is_capture && Name::of(&variable.name) == name)
+        })
+    }
+
+    /// Like `lookup`, but in an operator's body an unknown name is taken for a capture.
+    pub(super) fn resolve(&mut self, ident: &Ident) -> Option<Var> {
+        self.lookup(ident).or_else(|| {
+            (self.context.is_operator && !is_capitalised(ident)).then(|| {
+                let (name, kind) = (ident.clone(), Kind::Unknown);
+                self.variables.push(Variable {
+                    name,
+                    kind,
+                    is_mutable: true,
+                    may_lend: true,
+                    needs_home: false,
+                    is_capture: true,
+                });
+                self.variables.len() - 1
+            })
+        })
+    }
+
+    /// The frames that capture a variable, outermost first.
+    pub(super) fn capturing(&self, variable: Var) -> impl Iterator<Item = &Frame> {
+        let is_capture = self.variables[variable].is_capture;
+        self.frames.iter().filter(move |frame| is_capture || variable < frame.first_variable)
+    }
+
+    pub(super) fn variable(
+        &mut self,
+        source: &'a syn::Expr,
+        ident: &Ident,
+        variable: Var,
+    ) -> Expr<'a> {
+        if self.capturing(variable).any(|frame| frame.is_closure) {
+            self.variables[variable].needs_home = true;
+        }
+        let Variable { kind, may_lend, .. } = &self.variables[variable];
+        let itself = Vars::from([variable]);
+        let lends = if *may_lend { itself.clone() } else { Vars::new() };
+        let uses = Uses { names: itself.clone(), flows: itself, lends, ..Uses::default() };
+        self.finish(source, ident.span(), Node::Variable(variable), kind.clone(), uses)
+    }
+
+    /// Notes that a place may change, and returns the variables that this reaches.
+    pub(super) fn open(&mut self, place: &Expr) -> Vars {
+        let Some(root) = place.root() else { return innermost(place).uses.lends.clone() };
+        let variable = &mut self.variables[root];
+        variable.needs_home |= !variable.kind.is_exclusive();
+        Vars::from([root])
+    }
+
+    /// Whether a method could take this receiver by `&mut`.
+    pub(super) fn is_writable(&self, receiver: &Expr) -> bool {
+        let is_frozen =
+            matches!(receiver.kind, Kind::Shared(_)) && !matches!(receiver.node, Node::Variable(_));
+        !is_frozen
+            && receiver
+                .root()
+                .is_none_or(|root| self.variables[root].is_mutable || self.variables[root].may_lend)
+    }
+
+    /// The variables among tokens that the macro cannot interpret.
+    pub(super) fn named_in(&self, tokens: TokenStream) -> Vars {
+        let (mut found, mut dots) = (Vars::new(), 0);
+        for token in tokens {
+            match &token {
+                TokenTree::Ident(name) if dots != 1 => {
+                    found.extend(self.lookup(name));
+                    found.extend(
+                        self.local_macros
+                            .iter()
+                            .filter(|entry| entry.0 == *name)
+                            .flat_map(|entry| &entry.1),
+                    );
+                }
+                TokenTree::Group(group) => found.extend(self.named_in(group.stream())),
+                _ => {}
+            }
+            dots = if matches!(&token, TokenTree::Punct(punct) if punct.as_char() == '.') {
+                dots + 1
+            } else {
+                0
+            };
+        }
+        found
+    }
+
+    pub(super) fn frame(&mut self) -> &mut Frame {
+        self.frames.last_mut().expect("lowering happens inside a function")
+    }
+
+    /// Lowers the inside of a loop or a labelled block. Returns what its `break`s give too.
+    pub(super) fn inside<T>(
+        &mut self,
+        name: Option<&syn::Label>,
+        is_loop: bool,
+        lower: impl FnOnce(&mut Self) -> T,
+    ) -> (Label, T, Uses) {
+        let (label, name) = (self.fresh(), name.map(|label| Name::of(&label.name.ident)));
+        self.frame().targets.push(Target { label, name, is_loop, value: Uses::default() });
+        let inner = lower(self);
+        (label, inner, self.frame().targets.pop().map(|target| target.value).unwrap_or_default())
+    }
+
+    pub(super) fn target(&mut self, name: Option<&Lifetime>) -> Option<&mut Target> {
+        let name = name.map(|name| Name::of(&name.ident));
+        self.frame()
+            .targets
+            .iter_mut()
+            .rev()
+            .find(|target| if name.is_some() { target.name == name } else { target.is_loop })
+    }
+}
+
+/// The temporary that a place is part of.
+fn innermost<'e, 'a>(place: &'e Expr<'a>) -> &'e Expr<'a> {
+    match &place.node {
+        Node::Field(base, _) | Node::Index(base, _) | Node::Deref(base) => innermost(base),
+        _ => place,
+    }
+}

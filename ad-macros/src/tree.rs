@@ -1,0 +1,347 @@
+//! The intermediate representation: a body as a tree of places, values and control flow, with its
+//! names resolved and its sugar removed. Each node keeps its source, which is emitted unchanged
+//! wherever no derivative flows.
+
+use crate::kind::Kind;
+use crate::operator::Operator;
+use proc_macro2::{Span, TokenStream};
+use std::collections::BTreeSet;
+use std::rc::Rc;
+use syn::{AngleBracketedGenericArguments, ExprPath, ExprStruct, Ident, Member, Pat, Type};
+
+/// An index into `Program::variables`. Inner scopes have higher ones.
+pub type Var = usize;
+pub type Vars = BTreeSet<Var>;
+
+/// Names a loop, a labelled block or a function's body.
+pub type Label = usize;
+
+pub struct Program<'a> {
+    pub function: Function<'a>,
+    pub variables: Vec<Variable>,
+    /// A derivative in any of the first variables may reach all of the second.
+    pub edges: Vec<(Vars, Vars)>,
+    /// The variables that are active from the start.
+    pub seeds: Vars,
+}
+
+pub struct Variable {
+    pub name: Ident,
+    pub kind: Kind,
+    pub is_mutable: bool,
+    /// Whether it may hold a `&mut`, or a closure.
+    pub may_lend: bool,
+    /// Whether its shadow has to be in memory: it is borrowed mutably, or a closure uses it.
+    pub needs_home: bool,
+    /// Whether an operator's body takes it from the plain code around it.
+    pub is_capture: bool,
+}
+
+/// A function, a closure or an operator's body.
+pub struct Function<'a> {
+    pub parameters: Vec<Parameter<'a>>,
+    pub result: Option<&'a Type>,
+    pub body: Box<Expr<'a>>,
+    pub label: Label,
+    /// The variables from this one on are its own.
+    pub first_variable: Var,
+}
+
+pub struct Parameter<'a> {
+    pub pattern: Pattern<'a>,
+    pub ty: Option<&'a Type>,
+    pub kind: Kind,
+    pub is_skipped: bool,
+}
+
+/// What an expression does with variables.
+#[derive(Clone, Default)]
+pub struct Uses {
+    pub names: Vars,
+    /// Those whose derivatives may reach its value, or code inside it that needs a rule.
+    pub flows: Vars,
+    pub writes: Vars,
+    /// Those that may be written through its value.
+    pub lends: Vars,
+    /// Where it may jump to, outside itself.
+    pub exits: BTreeSet<Label>,
+}
+
+pub struct Expr<'a> {
+    pub node: Node<'a>,
+    pub source: &'a syn::Expr,
+    pub span: Span,
+    pub kind: Kind,
+    pub uses: Uses,
+}
+
+pub type Child<'a> = Box<Expr<'a>>;
+
+/// Puts the code of a node's operands back into its syntax.
+pub type Template = Rc<dyn Fn(&[TokenStream]) -> TokenStream>;
+
+pub enum Node<'a> {
+    Constant,
+    Variable(Var),
+    Field(Child<'a>, &'a Member),
+    Index(Child<'a>, Child<'a>),
+    Deref(Child<'a>),
+    Borrow {
+        place: Child<'a>,
+        is_exclusive: bool,
+    },
+    /// Its value depends on its operands, but has no derivative.
+    Observe(Vec<Expr<'a>>, Template),
+    /// It has no derivative, so it is refused if it names an active variable.
+    Unsupported(String),
+    Arithmetic(Arithmetic, Child<'a>, Option<Child<'a>>),
+    Assign {
+        place: Child<'a>,
+        operator: Option<Arithmetic>,
+        value: Child<'a>,
+    },
+    Cast(Child<'a>, &'a Type),
+    Convert(Child<'a>, Template),
+    Clone(Child<'a>),
+    /// A value whose parts are its operands, in order.
+    List(Vec<Expr<'a>>, Template),
+    /// The item and the length.
+    Repeat(Child<'a>, Child<'a>, Template),
+    /// A struct or a variant. `is_error` if it is written inside `Err(..)`.
+    Build {
+        shape: Shape<'a>,
+        fields: Vec<(Member, Expr<'a>)>,
+        base: Option<Child<'a>>,
+        is_error: bool,
+    },
+    Call(&'a ExprPath, Vec<Expr<'a>>),
+    Invoke(Child<'a>, Vec<Expr<'a>>),
+    Method(Method<'a>),
+    Closure {
+        function: Function<'a>,
+        source: &'a syn::ExprClosure,
+    },
+    /// A function's name as an argument, which may be called as a closure.
+    FunctionName(&'a ExprPath),
+    Operator {
+        operator: Operator,
+        function: Function<'a>,
+        operands: Vec<Expr<'a>>,
+    },
+    Block(Block<'a>),
+    If(Child<'a>, Child<'a>, Option<Child<'a>>),
+    Match(Child<'a>, Vec<Arm<'a>>),
+    Loop(Label, Child<'a>),
+    For(For<'a>),
+    Break(Label, Option<Child<'a>>),
+    Continue(Label),
+    Try(Label, Child<'a>),
+}
+
+#[derive(Clone)]
+pub struct Arithmetic {
+    /// The name of its trait in `std::ops`.
+    pub name: &'static str,
+    pub token: TokenStream,
+}
+
+pub enum Shape<'a> {
+    Named(&'a ExprStruct),
+    Positional(&'a ExprPath),
+}
+
+pub struct Method<'a> {
+    pub receiver: Child<'a>,
+    pub name: &'a Ident,
+    pub turbofish: Option<&'a AngleBracketedGenericArguments>,
+    pub arguments: Vec<Expr<'a>>,
+    /// Whether generated code may borrow the receiver mutably, or move it. Even in a dead branch,
+    /// that would change how a closure captures it.
+    pub may_mutate: bool,
+    pub may_move: bool,
+}
+
+pub struct For<'a> {
+    pub label: Label,
+    pub pattern: Pattern<'a>,
+    pub iterable: Child<'a>,
+    pub body: Child<'a>,
+}
+
+pub struct Block<'a> {
+    pub label: Option<Label>,
+    pub is_unsafe: bool,
+    pub statements: Vec<Statement<'a>>,
+    pub tail: Option<Child<'a>>,
+}
+
+pub enum Statement<'a> {
+    Item(&'a syn::Stmt),
+    Let(Let<'a>),
+    Expr(Expr<'a>),
+}
+
+pub struct Let<'a> {
+    pub source: &'a syn::Local,
+    pub pattern: Pattern<'a>,
+    pub ty: Option<&'a Type>,
+    pub value: Option<Expr<'a>>,
+    pub otherwise: Option<Expr<'a>>,
+}
+
+pub struct Arm<'a> {
+    /// An or-pattern is split, since its bindings are in different places.
+    pub alternatives: Vec<Pattern<'a>>,
+    pub guard: Option<Expr<'a>>,
+    pub body: Expr<'a>,
+}
+
+pub struct Pattern<'a> {
+    pub source: &'a Pat,
+    pub bindings: Vec<Binding>,
+}
+
+pub struct Binding {
+    pub variable: Var,
+    pub path: Vec<PatternStep>,
+    /// `Some(true)` for `ref mut`.
+    pub by_ref: Option<bool>,
+}
+
+/// A `finder` is a pattern that binds `__node` to the value that the step starts from.
+#[derive(Clone)]
+pub enum PatternStep {
+    Position(usize),
+    /// The payload of an `Err`.
+    Error,
+    Field {
+        finder: TokenStream,
+        variant: String,
+        member: Member,
+    },
+    FromEnd {
+        finder: TokenStream,
+        distance: usize,
+    },
+    Suffix(usize),
+    Deref,
+}
+
+impl Uses {
+    /// Adds what a part of the expression does, apart from its value.
+    pub fn add_effects(&mut self, part: &Uses) {
+        self.names.extend(&part.names);
+        self.writes.extend(&part.writes);
+        self.exits.extend(&part.exits);
+    }
+
+    pub fn add(&mut self, part: &Uses) {
+        self.add_effects(part);
+        self.flows.extend(&part.flows);
+        self.lends.extend(&part.lends);
+    }
+}
+
+impl Expr<'_> {
+    /// The variable that a place is part of, or is reached through.
+    pub fn root(&self) -> Option<Var> {
+        match &self.node {
+            Node::Variable(variable) => Some(*variable),
+            Node::Field(base, _) | Node::Index(base, _) | Node::Deref(base) => base.root(),
+            _ => None,
+        }
+    }
+
+    pub fn is_place(&self) -> bool {
+        matches!(self.node, Node::Variable(_) | Node::Field(..) | Node::Index(..) | Node::Deref(_))
+    }
+}
+
+impl Pattern<'_> {
+    pub fn variables(&self) -> Vars {
+        self.bindings.iter().map(|binding| binding.variable).collect()
+    }
+
+    /// The variable, if the pattern is just that.
+    pub fn simple(&self) -> Option<Var> {
+        match self.bindings.as_slice() {
+            [Binding { variable, path, by_ref: None }] if path.is_empty() => Some(*variable),
+            _ => None,
+        }
+    }
+
+    pub fn borrows_mutably(&self) -> bool {
+        self.bindings.iter().any(|binding| binding.by_ref == Some(true))
+    }
+}
+
+/// Whether the expression, or any part of it, passes the test.
+pub fn any(expr: &Expr, test: &impl Fn(&Expr) -> bool) -> bool {
+    test(expr) || expr.node.parts().into_iter().any(|part| any(part, test))
+}
+
+impl<'a> Node<'a> {
+    fn parts(&self) -> Vec<&Expr<'a>> {
+        match self {
+            Node::Constant
+            | Node::Variable(_)
+            | Node::Unsupported(_)
+            | Node::FunctionName(_)
+            | Node::Continue(_) => Vec::new(),
+            Node::Field(part, _)
+            | Node::Deref(part)
+            | Node::Borrow { place: part, .. }
+            | Node::Cast(part, _) => vec![part],
+            Node::Convert(part, _)
+            | Node::Clone(part)
+            | Node::Loop(_, part)
+            | Node::Try(_, part) => vec![part],
+            Node::Index(a, b) | Node::Assign { place: a, value: b, .. } | Node::Repeat(a, b, _) => {
+                vec![a, b]
+            }
+            Node::For(counted) => vec![&counted.iterable, &counted.body],
+            Node::Observe(parts, _) | Node::List(parts, _) | Node::Call(_, parts) => {
+                parts.iter().collect()
+            }
+            Node::Invoke(first, rest)
+            | Node::Method(Method { receiver: first, arguments: rest, .. }) => {
+                [&**first].into_iter().chain(rest).collect()
+            }
+            Node::Arithmetic(_, left, right) => {
+                [left].into_iter().chain(right).map(Box::as_ref).collect()
+            }
+            Node::Build { fields, base, .. } => {
+                fields.iter().map(|field| &field.1).chain(base.as_deref()).collect()
+            }
+            Node::Closure { function, .. } => vec![&function.body],
+            Node::Operator { function, operands, .. } => {
+                operands.iter().chain([&*function.body]).collect()
+            }
+            Node::If(condition, then, otherwise) => {
+                [condition, then].into_iter().chain(otherwise).map(Box::as_ref).collect()
+            }
+            Node::Match(scrutinee, arms) => arms
+                .iter()
+                .flat_map(|arm| arm.guard.iter().chain([&arm.body]))
+                .chain([&**scrutinee])
+                .collect(),
+            Node::Break(_, value) => value.as_deref().into_iter().collect(),
+            Node::Block(block) => block
+                .statements
+                .iter()
+                .flat_map(Statement::parts)
+                .chain(block.tail.as_deref())
+                .collect(),
+        }
+    }
+}
+
+impl<'a> Statement<'a> {
+    fn parts(&self) -> Vec<&Expr<'a>> {
+        match self {
+            Statement::Item(_) => Vec::new(),
+            Statement::Let(local) => local.value.iter().chain(&local.otherwise).collect(),
+            Statement::Expr(expr) => vec![expr],
+        }
+    }
+}

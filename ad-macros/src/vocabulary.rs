@@ -1,0 +1,115 @@
+//! The names from std that the macro knows.
+
+pub const FLOAT_TYPES: &[&str] = &["f32", "f64"];
+
+pub const INTEGER_TYPES: &[&str] =
+    &["u8", "u16", "u32", "u64", "u128", "usize", "i8", "i16", "i32", "i64", "i128", "isize"];
+
+/// Whether the words of `list` include `name`.
+pub fn among(list: &str, name: &str) -> bool {
+    list.split_whitespace().any(|word| word == name)
+}
+
+/// Traits that make a type parameter a float. Their methods can be called by path.
+pub const FLOAT_TRAITS: &str = "Real Float FloatCore RealField";
+
+/// Float methods that return a float, by the number of their arguments.
+pub const FLOAT_METHODS: [&str; 3] = [
+    "abs recip sqrt cbrt exp exp2 exp_m1 ln ln_1p log2 log10 sin cos tan asin acos atan sinh cosh tanh
+     asinh acosh atanh to_degrees to_radians fract next_up next_down floor ceil round round_ties_even
+     trunc signum",
+    "powi powf log hypot atan2 max min copysign midpoint div_euclid rem_euclid",
+    "mul_add clamp",
+];
+
+pub fn float_method_arguments(name: &str) -> Option<usize> {
+    FLOAT_METHODS.iter().position(|list| among(list, name))
+}
+
+/// Associated functions of float types that return a float.
+pub const FLOAT_CONSTRUCTORS: &str = "zero one epsilon infinity neg_infinity nan";
+
+pub const FLOAT_PREDICATES: &str = "is_nan is_finite is_infinite is_normal is_sign_positive is_sign_negative total_cmp partial_cmp";
+
+pub const INTEGER_METHODS: &str = "min max pow abs abs_diff div_ceil rem_euclid saturating_add saturating_sub wrapping_add wrapping_sub";
+
+/// Methods that no one writes with `&mut self`. A derivative that does take it is refused.
+pub const READERS: &str = "len is_empty iter get first last windows chunks chunks_exact split_at split_first split_last
+    to_vec to_owned as_slice as_ref concat contains contains_key keys values is_some is_none is_ok is_err
+    partition_point binary_search_by sin_cos copied cloned";
+
+/// Methods of std that take `&mut self`.
+pub const WRITERS: &str = "push pop insert remove swap swap_remove clear truncate resize extend extend_from_slice append
+    drain retain fill copy_from_slice reverse sort_by sort_unstable_by next entry push_back push_front pop_back
+    pop_front";
+
+/// Un-annotated calls that would hide a float in a result that looks inactive.
+pub const SMUGGLERS: &str = "to_bits to_ne_bytes to_le_bytes to_be_bytes integer_decode transmute transmute_copy as_ptr as_mut_ptr";
+
+/// Methods that a smart pointer has itself, so that lookup must not go through it.
+pub const POINTER_METHODS: &str =
+    "as_ref as_mut borrow borrow_mut deref deref_mut as_deref into_iter";
+
+pub const CONVERSION_METHODS: &str = "into try_into to_f32 to_f64";
+
+/// Traits whose methods may be called by path, with the receiver first.
+pub const METHOD_TRAITS: &str = "Clone Into Iterator IntoIterator ToOwned";
+
+/// Macros that only look at their arguments.
+pub const OBSERVERS: &str = "assert assert_eq assert_ne debug_assert debug_assert_eq debug_assert_ne panic unreachable todo
+    unimplemented print println eprint eprintln format format_args write writeln trace debug info warn error
+    stringify assert_relative_eq assert_abs_diff_eq";
+
+/// Methods that start a visible chain.
+pub const ITERATOR_SOURCES: &str =
+    "iter iter_mut into_iter windows chunks chunks_exact chunks_mut chunks_exact_mut";
+
+/// Adapters that keep the items, and their structure.
+pub const SELECTORS: &str = "rev skip take step_by filter skip_while take_while";
+
+/// The position of the closure among a method's arguments, and how many parameters it has.
+pub fn closure_arity(method: &str, position: usize) -> Option<usize> {
+    const TABLE: [(&str, usize, usize); 6] = [
+        ("map for_each filter filter_map flat_map and_then any all find position take_while skip_while map_while inspect
+          is_some_and retain max_by_key min_by_key partition_point binary_search_by", 0, 1),
+        ("reduce max_by min_by sort_by sort_unstable_by", 0, 2),
+        ("fold try_fold rfold scan", 1, 2),
+        ("map_or map_or_else", 1, 1),
+        ("then or_insert_with get_or_insert_with", 0, 0),
+        ("resize_with", 1, 0),
+    ];
+    TABLE.iter().find(|(names, at, _)| *at == position && among(names, method)).map(|entry| entry.2)
+}
+
+/// A free function of std that has a rule.
+pub struct Standard {
+    pub module: &'static str,
+    pub name: &'static str,
+    pub companion: &'static str,
+    /// Any generic arguments that it accepts.
+    pub arguments: &'static str,
+}
+
+const fn standard(
+    module: &'static str,
+    name: &'static str,
+    companion: &'static str,
+    arguments: &'static str,
+) -> Standard {
+    Standard { module, name, companion, arguments }
+}
+
+pub const STANDARD_FUNCTIONS: &[Standard] = &[
+    standard("mem", "swap", "swap", "()"),
+    standard("mem", "replace", "replace", "()"),
+    standard("mem", "take", "take", "()"),
+    standard("mem", "drop", "drop", "()"),
+    standard("hint", "black_box", "black_box", "()"),
+    standard("array", "from_fn", "array_from_fn", "(), 0, fn(usize)"),
+    standard("iter", "from_fn", "iter_from_fn", "(), fn() -> Option<()>"),
+    standard("iter", "zip", "zip", "[(); 0], [(); 0]"),
+    standard("iter", "successors", "successors", "(), fn(&()) -> Option<()>"),
+    standard("iter", "once", "once", "()"),
+    standard("iter", "repeat", "repeat", "()"),
+    standard("iter", "repeat_n", "repeat_n", "()"),
+];
