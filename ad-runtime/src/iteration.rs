@@ -13,6 +13,9 @@ use crate::tape::Mark;
 use std::any::type_name;
 use std::collections::VecDeque;
 
+/// An item and its source.
+pub type Pair<'t, M, T> = (T, Source<'t, M>);
+
 /// Makes an iterator of the user's items out of one of pairs of an item and its source.
 #[derive(Clone)]
 pub struct Traced<'t, M: Mode, Pairs> {
@@ -39,6 +42,12 @@ impl<'t, M: Mode, T, Pairs: Iterator<Item = (T, Source<'t, M>)>> Iterator for Tr
     }
 
     #[inline]
+    fn nth(&mut self, n: usize) -> Option<T> {
+        let pair = self.pairs.nth(n);
+        self.announce(pair)
+    }
+
+    #[inline]
     fn size_hint(&self) -> (usize, Option<usize>) {
         self.pairs.size_hint()
     }
@@ -50,6 +59,12 @@ impl<'t, M: Mode, T, Pairs: DoubleEndedIterator<Item = (T, Source<'t, M>)>> Doub
     #[inline]
     fn next_back(&mut self) -> Option<T> {
         let pair = self.pairs.next_back();
+        self.announce(pair)
+    }
+
+    #[inline]
+    fn nth_back(&mut self, n: usize) -> Option<T> {
+        let pair = self.pairs.nth_back(n);
         self.announce(pair)
     }
 }
@@ -78,14 +93,36 @@ enum Access {
 }
 
 /// The items of a sequence or an iterator, each with its source.
-#[derive(Clone)]
 pub struct Items<'t, M: Mode, I> {
     cx: Cx<'t, M>,
     iterator: I,
     origin: Origin<'t, M>,
 }
 
+impl<M: Mode, I: Clone> Clone for Items<'_, M, I> {
+    #[inline]
+    fn clone(&self) -> Self {
+        if let Origin::Slots { next, access: Access::Owned } = self.origin {
+            next.block.is_shared.set(true);
+        }
+        Items { iterator: self.iterator.clone(), ..*self }
+    }
+}
+
 impl<'t, M: Mode, I: Iterator> Items<'t, M, I> {
+    /// For an iterator of known length that moves out the values of the slots from `first` on.
+    pub fn owning(cx: Cx<'t, M>, iterator: I, first: Option<Slot<'t, M>>) -> Self {
+        let slots = |next| Origin::Slots { next, access: Access::Owned };
+        Items { cx, iterator, origin: first.map_or(Origin::Messages, slots) }
+    }
+
+    #[inline]
+    fn skip_slots(&mut self, count: usize) {
+        if let Origin::Slots { next, .. } = &mut self.origin {
+            *next = next.offset(count);
+        }
+    }
+
     /// `offset` is how far from the front the item was.
     #[inline]
     fn pair(
@@ -105,7 +142,7 @@ impl<'t, M: Mode, I: Iterator> Items<'t, M, I> {
         let slot = next.offset(offset(&self.iterator));
         let source = match access {
             Access::Owned => slot.read(),
-            Access::Shared => slot.read().map(Shadow::borrowed),
+            Access::Shared => slot.read().resolved().map(Shadow::borrowed),
             Access::Exclusive => Source::linked(slot.place()),
         };
         Some((item, source))
@@ -118,9 +155,14 @@ impl<'t, M: Mode, I: Iterator> Iterator for Items<'t, M, I> {
     #[inline]
     fn next(&mut self) -> Option<Self::Item> {
         let pair = self.pair(|_| 0, I::next);
-        if let Origin::Slots { next, .. } = &mut self.origin {
-            *next = next.offset(1);
-        }
+        self.skip_slots(1);
+        pair
+    }
+
+    #[inline]
+    fn nth(&mut self, n: usize) -> Option<Self::Item> {
+        let pair = self.pair(|_| n, |iterator| iterator.nth(n));
+        self.skip_slots(n.wrapping_add(1));
         pair
     }
 
@@ -135,21 +177,32 @@ impl<M: Mode, I: DoubleEndedIterator> DoubleEndedIterator for Items<'_, M, I> {
     fn next_back(&mut self) -> Option<Self::Item> {
         self.pair(|rest| rest.size_hint().0, I::next_back)
     }
+
+    #[inline]
+    fn nth_back(&mut self, n: usize) -> Option<Self::Item> {
+        self.pair(|rest| rest.size_hint().0, |iterator| iterator.nth_back(n))
+    }
 }
 
 impl<M: Mode, I: ExactSizeIterator> ExactSizeIterator for Items<'_, M, I> {}
 
-/// Whether `I` gives a sequence's elements in order. Generic code has only the name to go by.
-fn is_positional<I>() -> bool {
-    const SEQUENCES: [&str; 6] = [
-        "core::slice::",
-        "core::array::",
-        "core::option::",
-        "core::result::",
-        "alloc::vec::",
-        "alloc::collections::vec_deque::",
-    ];
-    SEQUENCES.iter().any(|module| type_name::<I>().starts_with(module))
+/// How `I` gives its elements, if it is `Positional`. Generic code has only the name to go by. That
+/// of the iterator would not do: any type's `into_iter` may return a slice's.
+#[inline(always)]
+fn positional_access<I>() -> Option<Access> {
+    let name = type_name::<I>();
+    let (access, name) = match (name.strip_prefix("&mut "), name.strip_prefix("&")) {
+        (Some(target), _) => (Access::Exclusive, target),
+        (None, Some(target)) => (Access::Shared, target),
+        (None, None) => (Access::Owned, name),
+    };
+    let is_positional = name.starts_with("[")
+        || name.starts_with("alloc::vec::Vec<")
+        || name.starts_with("alloc::boxed::Box<[")
+        || name.starts_with("alloc::collections::vec_deque::VecDeque<")
+        || name.starts_with("core::option::Option<")
+        || name.starts_with("core::result::Result<");
+    is_positional.then_some(access)
 }
 
 impl<'t, M: Mode> Cx<'t, M> {
@@ -163,21 +216,24 @@ impl<'t, M: Mode> Cx<'t, M> {
         source: Source<'t, M>,
     ) -> Items<'t, M, I::IntoIter> {
         let (iterator, link) = (iterable.into_iter(), source.shadow.link);
-        let origin = if !is_positional::<I::IntoIter>() {
-            assert!(
-                link.first().is_none(),
-                "cannot differentiate iteration over `{}` in generic code: pass its `.iter()` instead",
-                type_name::<I>()
-            );
-            None
-        } else if link.is_exclusive() && type_name::<I>().starts_with("&mut") {
-            // A `&mut` to a plain iterator over constants has a place too, but is not positional.
-            self.open(link, iterator.size_hint().0)
-                .map(|next| Origin::Slots { next, access: Access::Exclusive })
-        } else {
-            let access =
-                if type_name::<I>().starts_with('&') { Access::Shared } else { Access::Owned };
-            link.first().map(|next| Origin::Slots { next, access })
+        let origin = match positional_access::<I>() {
+            Some(access @ Access::Exclusive) => {
+                self.open(link, iterator.size_hint().0).map(|next| Origin::Slots { next, access })
+            }
+            Some(access) => link.first().map(|next| Origin::Slots { next, access }),
+            None => {
+                // A container that is constant so far would lose what is written to its items.
+                let lends_items = link.is_exclusive()
+                    && type_name::<I>().starts_with("&mut ")
+                    && type_name::<I>() != type_name::<I::IntoIter>();
+                assert!(
+                    link.first().is_none() && !lends_items,
+                    "cannot differentiate iteration over `{}` here: pass its `.iter()`, \
+                     `.iter_mut()` or `.into_iter()` instead",
+                    type_name::<I>()
+                );
+                None
+            }
         };
         Items { cx: self, iterator, origin: origin.unwrap_or(Origin::Messages) }
     }
