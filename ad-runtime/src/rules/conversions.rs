@@ -1,23 +1,128 @@
 //! The conversions of std and num-traits.
+//!
+//! None gives a `&mut` to an array, which could be assigned as a whole, from one to a slice.
 
+use super::collect::{Collection, Filling};
+use super::parts::{copy, gather, lent};
 use crate::dispatch::Conversion;
 use crate::mode::Mode;
 use crate::real::Primitive;
 use crate::shadow::{Cx, Source};
+use crate::structure::Classed;
+use std::array::TryFromSliceError;
+use std::collections::{BTreeMap, HashMap, VecDeque};
+use std::hash::Hash;
+use std::marker::PhantomData;
+use std::rc::Rc;
+use std::sync::Arc;
 
 macro_rules! conversions {
-    ($([$($generics:tt)*] $from:ty => $to:ty, |$cx:pat_param, $source:pat_param| $shadow:expr;)*) => {$(
+    ($(
+        [$($generics:tt)*] $from:ty => $to:ty,
+        |$cx:pat_param, $value:pat_param, $source:pat_param| $shadow:expr;
+    )*) => {$(
         #[diagnostic::do_not_recommend]
         impl<$($generics)*> Conversion<$from> for $to {
             #[inline]
-            fn convert<'t, M: Mode>(value: $from, plain: impl FnOnce($from) -> Self, $cx: Cx<'t, M>, $source: Source<'t, M>) -> (Self, Source<'t, M>) {
-                (plain(value), $shadow)
+            fn convert<'t, M: Mode>(
+                value: $from,
+                plain: impl FnOnce($from) -> Self,
+                $cx: Cx<'t, M>,
+                $source: Source<'t, M>,
+            ) -> (Self, Source<'t, M>) {
+                let $value = &value;
+                let source = $shadow;
+                (plain(value), source)
             }
         }
     )*};
 }
 
+/// A float or a `Box`, given its `Pointee`. Coherence allows them only one impl of `Conversion`
+/// between them, since another crate might call a `Box` primitive. The pointee tells them apart.
+pub trait FloatOrBox<Pointee> {}
+
+impl<T: Primitive> FloatOrBox<PhantomData<T>> for T {}
+impl<T> FloatOrBox<PhantomData<T>> for Box<T> {}
+
+/// One of those that has the shadow of the `A` which it is made from.
+pub trait MadeFrom<A, Pointee: ?Sized> {}
+
+impl<A: Primitive, T: Primitive> MadeFrom<A, T> for T {}
+impl<T> MadeFrom<T, T> for Box<T> {}
+
 conversions! {
-    [A: Primitive, B: Primitive] A => B, |_, source| source;
-    [A: Primitive, B: Primitive] A => Option<B>, |cx, source| cx.assemble(&[source]);
+    [A, R: Classed + FloatOrBox<PhantomData<R::Pointee>> + MadeFrom<A, R::Pointee>] A => R,
+        |_, _, source| source;
+    [T] T => Rc<T>, |_, _, source| source;
+    [T] T => Arc<T>, |_, _, source| source;
+    [T: ?Sized] Box<T> => Rc<T>, |_, _, source| source;
+    [T: ?Sized] Box<T> => Arc<T>, |_, _, source| source;
+
+    [A: Primitive, B: Primitive] A => Option<B>, |cx, _, source| gather(cx, [source]);
+    [T] Vec<T> => Option<Vec<T>>, |cx, _, source| gather(cx, [source]);
+    [T, const N: usize] [T; N] => Option<[T; N]>, |cx, _, source| gather(cx, [source]);
+
+    [T] Vec<T> => Vec<T>, |_, _, source| source;
+    [T] Box<[T]> => Vec<T>, |_, _, source| source;
+    [T] VecDeque<T> => Vec<T>, |_, _, source| source;
+    [T] Vec<T> => VecDeque<T>, |_, _, source| source;
+    [T, const N: usize] [T; N] => VecDeque<T>, |_, _, source| source;
+    [T, const N: usize] [T; N] => [T; N], |_, _, source| source;
+    ['a, T, const N: usize] &'a [T; N] => Vec<T>, |cx, _, source| copy(cx, source, N);
+    ['a, T, const N: usize] &'a mut [T; N] => Vec<T>, |cx, _, source| copy(cx, source, N);
+
+    [T, const N: usize] Vec<T> => Result<[T; N], Vec<T>>, |cx, _, source| gather(cx, [source]);
+    [T, const N: usize] Vec<T> => Result<Box<[T; N]>, Vec<T>>, |cx, _, source| gather(cx, [source]);
+    ['a, T, const N: usize] &'a [T] => Result<[T; N], TryFromSliceError>,
+        |cx, _, source| gather(cx, [copy(cx, source, N)]);
+    ['a, T, const N: usize] &'a mut [T] => Result<[T; N], TryFromSliceError>,
+        |cx, _, source| gather(cx, [copy(cx, source, N)]);
+    // A copy of an array shares its block, which a `&mut` to the rest of the slice may yet write.
+    ['a, T, const N: usize] &'a [T] => Result<&'a [T; N], TryFromSliceError>,
+        |cx, _, source| gather(cx, [lent(copy(cx, source, N))]);
+
+    [K: Hash, V, const N: usize] [(K, V); N] => HashMap<K, V>,
+        |cx, pairs, source| map_of(cx, pairs, source);
+    [K: Hash, V, const N: usize] [(K, V); N] => BTreeMap<K, V>,
+        |cx, pairs, source| map_of(cx, pairs, source);
 }
+
+fn map_of<'t, M: Mode, K: Hash, V>(
+    cx: Cx<'t, M>,
+    pairs: &[(K, V)],
+    source: Source<'t, M>,
+) -> Source<'t, M> {
+    let mut filling = Filling::new(cx, pairs.len());
+    for (index, pair) in pairs.iter().enumerate() {
+        BTreeMap::<K, V>::record(&mut filling, pair, source.part(index));
+    }
+    filling.finish()
+}
+
+macro_rules! sequences {
+    ($($to:ty),*) => {$(
+        conversions! {
+            [T, const N: usize] [T; N] => $to, |_, _, source| source;
+            ['a, T] &'a [T] => $to, |cx, slice, source| copy(cx, source, slice.len());
+            ['a, T] &'a mut [T] => $to, |cx, slice, source| copy(cx, source, slice.len());
+        }
+    )*};
+}
+sequences!(Vec<T>, Box<[T]>, Rc<[T]>, Arc<[T]>);
+
+conversions! {
+    [T] Vec<T> => Box<[T]>, |_, _, source| source;
+    [T] Vec<T> => Rc<[T]>, |_, _, source| source;
+    [T] Vec<T> => Arc<[T]>, |_, _, source| source;
+}
+
+macro_rules! tuples {
+    ($($len:literal $tuple:ty),*) => {$(
+        conversions! {
+            [T] $tuple => [T; $len], |_, _, source| source;
+            [T] [T; $len] => $tuple, |_, _, source| source;
+        }
+    )*};
+}
+tuples!(1(T,), 2(T, T), 3(T, T, T), 4(T, T, T, T), 5(T, T, T, T, T), 6(T, T, T, T, T, T));

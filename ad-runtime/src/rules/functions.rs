@@ -1,13 +1,105 @@
 //! The free functions of std. Each has a companion of its name, as an annotated function has.
 
+use super::parts::{Elements, constant, exchange, load, shared, store};
+use super::stages::*;
+use crate::iteration::{Pair, Traced};
+use crate::shadow::Source;
 use ad_macros::rules;
+use std::{array, hint, iter, mem};
+
+#[rules]
+fn swap<T>(a: &mut T, b: &mut T, [first, second]: Sources) {
+    let [first, second] = [first, second].map(|place| place.shadow.link.slot_of::<T>());
+    store(cx, second, exchange(cx, first, load(second)));
+    mem::swap(a, b);
+    constant(())
+}
+
+#[rules]
+fn replace<T>(target: &mut T, value: T, [place, new]: Sources) -> T {
+    (mem::replace(target, value), exchange(cx, place.shadow.link.slot_of::<T>(), new))
+}
 
 #[rules]
 fn take<T: Default>(target: &mut T, [place]: Sources) -> T {
-    let slot = place.shadow.link.slot_of::<T>();
-    let old = slot.map_or(crate::shadow::Source::CONSTANT, |slot| cx.detach(slot.read()));
-    if let Some(slot) = slot {
-        cx.assign(slot, crate::shadow::Source::CONSTANT);
-    }
-    (std::mem::take(target), old)
+    (mem::take(target), exchange(cx, place.shadow.link.slot_of::<T>(), Source::CONSTANT))
+}
+
+#[rules]
+fn drop<T>(value: T, _: Sources) {
+    mem::drop(value);
+    constant(())
+}
+
+#[rules]
+fn black_box<T>(value: T, [source]: Sources) -> T {
+    (hint::black_box(value), source)
+}
+
+#[rules]
+fn array_from_fn<T, const N: usize, F: FnMut(usize) -> T>(mut f: F, _: Sources) -> [T; N] {
+    let elements = Elements::new(cx, N);
+    let values = array::from_fn(|index| {
+        let (value, source) = cx.invoke([Source::CONSTANT], || f(index));
+        elements.set(index, source);
+        value
+    });
+    (values, elements.owner())
+}
+
+#[rules]
+fn zip<A: IntoIterator, B: IntoIterator>(
+    a: A,
+    b: B,
+    [first, second]: Sources,
+) -> Zipped<'t, M, A::IntoIter, B::IntoIter> {
+    cx.trace(staged(cx, cx.items(a, first).zip(cx.items(b, second)), Pairing))
+}
+
+#[rules]
+fn once<T>(value: T, [source]: Sources) -> Traced<'t, M, iter::Once<Pair<'t, M, T>>> {
+    // The iterator may be cloned.
+    cx.trace(iter::once((value, shared(source))))
+}
+
+#[rules]
+fn repeat<T: Clone>(value: T, [source]: Sources) -> Traced<'t, M, iter::Repeat<Pair<'t, M, T>>> {
+    cx.trace(iter::repeat((value, shared(source))))
+}
+
+#[rules]
+fn repeat_n<T: Clone>(
+    value: T,
+    count: usize,
+    [source, _]: Sources,
+) -> Traced<'t, M, iter::RepeatN<Pair<'t, M, T>>> {
+    cx.trace(iter::repeat_n((value, shared(source)), count))
+}
+
+/// A stage that needs no input.
+type Endless<'t, M, S> = Staged<'t, M, iter::Repeat<()>, S>;
+
+#[rules]
+fn repeat_with<T, F: FnMut() -> T>(
+    f: F,
+    _: Sources,
+) -> Traced<'t, M, Endless<'t, M, Generating<F>>> {
+    cx.trace(staged(cx, iter::repeat(()), Generating(f)))
+}
+
+#[rules]
+fn iter_from_fn<T, F: FnMut() -> Option<T>>(
+    f: F,
+    _: Sources,
+) -> Traced<'t, M, Until<Staged<'t, M, Endless<'t, M, Generating<F>>, Unpacking>>> {
+    cx.trace(Until::new(staged(cx, staged(cx, iter::repeat(()), Generating(f)), Unpacking)))
+}
+
+#[rules]
+fn successors<T, F: FnMut(&T) -> Option<T>>(
+    first: Option<T>,
+    f: F,
+    [source, _]: Sources,
+) -> Traced<'t, M, Until<Endless<'t, M, Succeeding<'t, M, T, F>>>> {
+    cx.trace(Until::new(staged(cx, iter::repeat(()), Succeeding(first, Held(source), f))))
 }
