@@ -3,6 +3,7 @@
 mod analysis;
 mod derive;
 mod emit;
+mod fragments;
 mod items;
 mod kind;
 mod lower;
@@ -18,7 +19,7 @@ use proc_macro::TokenStream;
 
 #[proc_macro_attribute]
 pub fn differentiate(options: TokenStream, item: TokenStream) -> TokenStream {
-    items::expand(options.into(), item.into()).into()
+    items::expand(options.into(), fragments::parenthesise(item.into())).into()
 }
 
 #[proc_macro_derive(Tangent, attributes(tangent))]
@@ -30,7 +31,7 @@ macro_rules! operators {
     ($($name:ident: $operator:ident),*) => {$(
         #[proc_macro]
         pub fn $name(arguments: TokenStream) -> TokenStream {
-            let expansion = outermost::expand(Operator::$operator, arguments.into());
+            let expansion = outermost::expand(Operator::$operator, fragments::parenthesise(arguments.into()));
             expansion.unwrap_or_else(|error| {
                 let errors = error.into_compile_error();
                 quote::quote!({ #errors })

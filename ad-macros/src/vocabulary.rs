@@ -36,11 +36,11 @@ pub const INTEGER_METHODS: &str = "min max pow abs abs_diff div_ceil rem_euclid 
 /// Methods that no one writes with `&mut self`. A derivative that does take it is refused.
 pub const READERS: &str = "len is_empty iter get first last windows chunks chunks_exact split_at split_first split_last
     to_vec to_owned as_slice as_ref concat contains contains_key keys values is_some is_none is_ok is_err
-    partition_point binary_search_by sin_cos copied cloned";
+    partition_point binary_search_by sin_cos to_flat copied cloned";
 
 /// Methods of std that take `&mut self`.
 pub const WRITERS: &str = "push pop insert remove swap swap_remove clear truncate resize extend extend_from_slice append
-    drain retain fill copy_from_slice reverse sort_by sort_unstable_by next entry push_back push_front pop_back
+    drain retain fill copy_from_slice reverse sort_by sort_unstable_by set_flat move_along next entry push_back push_front pop_back
     pop_front";
 
 /// Un-annotated calls that would hide a float in a result that looks inactive.

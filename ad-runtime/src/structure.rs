@@ -79,10 +79,12 @@ macro_rules! values {
 /// Implements `Classed` and `Carrier` for types that point to nothing.
 macro_rules! carriers {
     ($([$($generics:tt)*] $type:ty),* $(,)?) => {$(
-        values!([$($generics)*] $type);
+        $crate::structure::values!([$($generics)*] $type);
         impl<$($generics)*> $crate::structure::Carrier for $type {}
     )*};
 }
+
+pub(crate) use {carriers, values};
 
 impl Classed for () {
     const CLASS: Class = Class::Value;

@@ -124,7 +124,7 @@ impl Emitter<'_> {
         let lost =
             self.circuit.gated([value.flow.activity].into_iter().chain(value.flow.sink), [changed]);
         self.circuit.refuse(lost, refusals::coercion(span));
-        code!(span => #after.pass(#code))
+        code!(span => if false { __rt::never(); #after.pass(#code) } else { #code })
     }
 
     /// Joins a call to the circuit. `receiver` comes before the arguments.
@@ -290,7 +290,11 @@ impl Emitter<'_> {
     ) -> (TokenStream, TokenStream) {
         let (span, mut bare) = (name.span(), path.path.clone());
         bare.segments.iter_mut().for_each(|segment| segment.arguments = PathArguments::None);
-        let module = bare.segments.iter().rev().nth(1).map(|segment| &segment.ident);
+        if among("f16 f128", &name.to_string()) && bare.segments.len() == 1 {
+            // On its own the name is ambiguous with a type that the language has reserved.
+            bare = syn::parse_quote_spanned!(span=> self::#bare);
+        }
+        let module = path.path.segments.iter().rev().nth(1).map(|segment| &segment.ident);
         let standard = STANDARD_FUNCTIONS.iter().find(|entry| {
             *name == entry.name && module.is_none_or(|module| module == entry.module)
         });

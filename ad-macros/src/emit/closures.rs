@@ -12,7 +12,21 @@ use crate::operator::Operator;
 use crate::tree::{self, Expr, Function, Node, Var};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
-use syn::{ExprClosure, Ident};
+use syn::visit::Visit;
+use syn::{ExprClosure, Ident, Type};
+
+/// The parameter types of the `Fn(..)` in a type.
+#[derive(Default)]
+struct Signature<'t>(Vec<&'t Type>);
+
+impl<'t> Visit<'t> for Signature<'t> {
+    fn visit_parenthesized_generic_arguments(
+        &mut self,
+        arguments: &'t syn::ParenthesizedGenericArguments,
+    ) {
+        self.0.extend(arguments.inputs.iter().map(|input| &input.ty));
+    }
+}
 
 impl Emitter<'_> {
     /// The tracked variables that a function uses from around it.
@@ -30,13 +44,18 @@ impl Emitter<'_> {
             .collect()
     }
 
-    /// Names for a closure's parameters, and their declarations.
-    fn inputs(&mut self, function: &Function) -> (Vec<Ident>, Vec<TokenStream>) {
-        let input = |parameter: &tree::Parameter| {
-            let (name, ty) = (self.name("t", function.body.span), parameter.ty.into_iter());
+    /// Names for a closure's parameters, and their declarations. `ty` is the type expected of it.
+    fn inputs(&mut self, function: &Function, ty: Option<&Type>) -> (Vec<Ident>, Vec<TokenStream>) {
+        let mut expected = Signature::default();
+        ty.into_iter().for_each(|ty| expected.visit_type(ty));
+        let input = |(index, parameter): (usize, &tree::Parameter)| {
+            let (name, ty) = (
+                self.name("t", function.body.span),
+                parameter.ty.or(expected.0.get(index).copied()).into_iter(),
+            );
             (name.clone(), quote!(mut #name #(: #ty)*))
         };
-        function.parameters.iter().map(input).unzip()
+        function.parameters.iter().enumerate().map(input).unzip()
     }
 
     /// A closure as an argument, and its plain twin. If the callee has no derivative, only the twin
@@ -52,7 +71,7 @@ impl Emitter<'_> {
                 (Value { code: quote!(#borrow #code), ..value }, quote!(#borrow #plain))
             }
             Node::Closure { function, source } => {
-                let (names, inputs) = self.inputs(function);
+                let (names, inputs) = self.inputs(function, None);
                 let hints: Vec<_> = names.iter().map(|_| self.late(expr.span)).collect();
                 let (learn, patterns) = (
                     dead(&quote!(#(#hints.learn(&#names);)*)),
@@ -60,7 +79,7 @@ impl Emitter<'_> {
                 );
                 let ExprClosure { capture, output, body, .. } = source;
                 let plain = quote!(#capture |#(#inputs),*| #output { #learn #(let #patterns = #names;)* #body });
-                (self.closure(expr, function, source, &hints), plain)
+                (self.closure(expr, function, source, &hints, None), plain)
             }
             _ => (self.value(expr), expr.source.to_token_stream()),
         }
@@ -72,6 +91,7 @@ impl Emitter<'_> {
         function: &Function,
         source: &ExprClosure,
         hints: &[Ident],
+        ty: Option<&Type>,
     ) -> Value {
         let (span, captured, is_move) =
             (expr.span, self.captured(function), source.capture.is_some());
@@ -90,7 +110,7 @@ impl Emitter<'_> {
             })
             .collect();
 
-        let ((names, inputs), sink) = (self.inputs(function), self.circuit.any([]));
+        let ((names, inputs), sink) = (self.inputs(function, ty), self.circuit.any([]));
         self.closures.push((function.first_variable, TokenStream::new()));
         let (outcome, result) = self.repeated(&expr.uses.writes, |this| {
             this.function(function, &[], |this, shadows| {

@@ -177,7 +177,7 @@ impl Emitter<'_> {
             let __receipt = __cx.receiver_taken(#how.exclusive, #source, #class, #is_moved, &#code);
             (#this, __receipt)
         } else {
-            (__rt::pick(#is_dead, ()), __rt::never())
+            (__rt::pick(#is_dead, ()), __rt::pick(__rt::No, ()))
         })
     }
 

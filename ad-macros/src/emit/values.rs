@@ -56,7 +56,7 @@ impl Emitter<'_> {
                 self.assign(place, operator.as_ref(), value, span)
             }
             Node::Cast(operand, ty) => self.cast(expr, operand, ty),
-            Node::Convert(operand, template) => self.convert(expr, operand, template),
+            Node::Convert(operand, template) => self.convert(expr, operand, template, ty),
             Node::Clone(original) => self.clone_of(original, span),
             Node::List(parts, template) => self.list(parts, template, span),
             Node::Repeat(item, len, template) => self.repeat(item, len, template, span),
@@ -66,7 +66,7 @@ impl Emitter<'_> {
             Node::Call(path, arguments) => self.call(expr, path, arguments, is_observed),
             Node::Invoke(callee, arguments) => self.invoke(expr, callee, arguments),
             Node::Method(method) => self.method(expr, method, is_observed),
-            Node::Closure { function, source } => self.closure(expr, function, source, &[]),
+            Node::Closure { function, source } => self.closure(expr, function, source, &[], ty),
             Node::Operator { operator, function, operands } => {
                 self.nested(expr, *operator, function, operands)
             }
@@ -315,8 +315,19 @@ impl Emitter<'_> {
         }
     }
 
-    fn convert(&mut self, expr: &Expr, operand: &Expr, template: &Template) -> Value {
-        let (value, span) = (self.operand(operand, &Uses::default()), expr.span);
+    fn convert(
+        &mut self,
+        expr: &Expr,
+        operand: &Expr,
+        template: &Template,
+        ty: Option<&Type>,
+    ) -> Value {
+        let value = if is_closure(operand) {
+            self.value_as(operand, ty)
+        } else {
+            self.operand(operand, &Uses::default())
+        };
+        let span = expr.span;
         let (is_active, plain, call) = (
             self.flag_of(value.flow.activity, span),
             template(&[code!(span => __value)]),

@@ -3,6 +3,7 @@
 use super::derivative::Original;
 use super::options::Options;
 use super::signature::{self, Owner, Pullback};
+use crate::kind::Kind;
 use crate::names::{allow_lints, how_type, mentions, runtime};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
@@ -14,6 +15,13 @@ pub fn is_associated(signature: &Signature) -> bool {
 }
 
 pub fn expand(mut function: ItemFn, options: &Options, errors: &mut Vec<Error>) -> TokenStream {
+    if Kind::named(&function.sig.ident, &[]) != Kind::Unknown {
+        errors.push(Error::new(
+            function.sig.ident.span(),
+            "a function with a derivative cannot share its name with a type: rename it",
+        ));
+        return function.into_token_stream();
+    }
     let skips = signature::take_skips(&mut function.sig, errors);
     let (name, visibility, rt) = (&function.sig.ident, &function.vis, runtime(Span::call_site()));
     let original = Original {

@@ -305,7 +305,9 @@ impl<'a> Lowering<'a> {
                 || captors
                     .iter()
                     .all(|(root, frame)| frame.may_mutate && !frame.borrowed.contains(root)));
-        let may_move = captors.is_empty() || name.starts_with("into_");
+        // What is indexed or dereferenced can only be copied, and may be unsized.
+        let is_movable = !matches!(receiver.node, Node::Index(..) | Node::Deref(_));
+        let may_move = is_movable && (captors.is_empty() || name.starts_with("into_"));
         let method = Method {
             receiver,
             name: &call.method,

@@ -131,7 +131,7 @@ fn open<'t, M: Mode, T: Operand>(value: &T, shadow: Shadow<'t, M>) -> (Jet<M>, A
 }
 
 /// The shadow and the pullback of an operator on primitive numbers.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn arithmetic<'t, M: Mode, Op: Operator, A: Operand, L: Flag, B: Operand, R: Flag>(
     operator: Op,
     left: &A,
@@ -175,7 +175,7 @@ impl<A: Operand, B: Operand, Op: Apply<A, B>> Binary<Op, B> for A {
     type Output = Op::Output;
     type Pullback<'t, M: Mode, L: Flag, R: Flag> = EdgesOf<'t, M, Op, A, L, B, R>;
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn binary<'t, M: Mode, L: Flag, R: Flag>(
         self,
         other: B,
@@ -190,7 +190,7 @@ impl<A: Operand, B: Operand, Op: Apply<A, B>> Binary<Op, B> for A {
 impl<A: Operand, B: Operand, Op: ApplyInPlace<A, B>> Compound<Op, B> for A {
     type Pullback<'t, M: Mode, R: Flag> = EdgesOf<'t, M, Op, A, Yes, B, R>;
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn compound<'t, M: Mode, R: Flag>(
         &mut self,
         other: B,
@@ -267,7 +267,7 @@ impl<Op, A, B> Probe<Site<Op, A, B>, 1> {
 }
 
 impl<Op> Derived<Op> {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn binary<'t, M: Mode, A: Binary<Op, B>, L: Flag, B, R: Flag>(
         self,
         left: A,
@@ -278,7 +278,7 @@ impl<Op> Derived<Op> {
         left.binary(right, cx, inputs)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn compound<'t, M: Mode, A: Compound<Op, B>, B, R: Flag>(
         self,
         left: &mut A,

@@ -87,34 +87,40 @@ pub struct Unruled<S: ?Sized>(PhantomData<fn(&S)>);
 
 /// Tells from what an associated function's derivative returns whether there is one.
 pub trait Returned {
-    type How: Default;
+    type Ruled: Flag;
+    type Retyped: Flag;
+    type Varies: Flag;
     /// The owner of the fallback, beside the type of the plain result.
     type Owner<R>;
 }
 
 impl<S: ?Sized> Returned for Unruled<S> {
-    type How = NoRule;
+    type Ruled = No;
+    type Retyped = No;
+    type Varies = Yes;
     type Owner<R> = Both<S, R>;
 }
 
 macro_rules! returned {
-    ($([$($generics:tt)*] $pullback:ty => $how:ty;)*) => {$(
+    ($([$($generics:tt)*] $pullback:ty => $retyped:ident, $varies:ident;)*) => {$(
         impl<'t, M: Mode, V, $($generics)*> Returned for Outcome<'t, M, V, $pullback> {
-            type How = $how;
+            type Ruled = Yes;
+            type Retyped = $retyped;
+            type Varies = $varies;
             type Owner<R> = Both<(), ()>;
         }
     )*};
 }
 
 returned! {
-    [const N: usize] Erased<'t, M, N> => ByValue<No>;
-    [P] Retyped<P> => ByValue<Yes>;
-    [] Zero => How<Yes, No, No, No, No, No, No>;
+    [const N: usize] Erased<'t, M, N> => No, Yes;
+    [P] Retyped<P> => Yes, Yes;
+    [] Zero => No, No;
 }
 
 impl<T: Returned> Late<T> {
     #[inline]
-    pub fn how(self) -> T::How {
+    pub fn how(self) -> How<T::Ruled, No, No, T::Retyped, No, No, T::Varies> {
         default()
     }
 

@@ -2,7 +2,7 @@
 
 mod arguments;
 mod custom;
-mod flat;
+pub(crate) mod flat;
 mod nested;
 mod outermost;
 

@@ -23,6 +23,7 @@ pub mod slopes;
 mod sort;
 mod stages;
 mod sums;
+mod tangent;
 mod vec;
 
 pub use float::FloatRules;

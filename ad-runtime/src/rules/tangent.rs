@@ -1,0 +1,99 @@
+//! The methods of `Tangent`.
+
+use super::arithmetic::{Add, Mul};
+use crate::dispatch::{Operator, arithmetic};
+use crate::flag::Yes;
+use crate::mode::Mode;
+use crate::operators::flat::floats_of;
+use crate::shadow::{Cx, Link, Source};
+use crate::tangent::Tangent;
+use crate::tangent::private::Walker;
+use ad_macros::rules;
+use std::fmt::Debug;
+use std::hash::Hash;
+
+#[rules(Tangent)]
+impl<T: Tangent + ?Sized> T {
+    fn to_flat(&self, [this]: Sources) -> Vec<f64> {
+        (self.to_flat(), cx.assemble(&floats_of(self, this).1))
+    }
+
+    fn set_flat(&mut self, values: &[f64], [this, given]: Sources) {
+        self.set_flat(values);
+        self.walk(&mut Writer {
+            cx,
+            place: this.shadow.link,
+            sources: floats_of(values, given).1.into_iter(),
+        });
+        ((), Source::CONSTANT)
+    }
+
+    fn move_along(&mut self, direction: &T::Tangent, step: f64, [this, given, scale]: Sources) {
+        let olds = self.to_flat().into_iter().zip(floats_of(self, this).1);
+        let slopes = direction.to_flat().into_iter().zip(floats_of(direction, given).1);
+        self.move_along(direction, step);
+        let moved = |(old, slope): (_, (f64, _))| {
+            operate(cx, Add, old, (step * slope.0, operate(cx, Mul, (step, scale), slope)))
+        };
+        let sources: Vec<_> = olds.zip(slopes).map(moved).collect();
+        self.walk(&mut Writer { cx, place: this.shadow.link, sources: sources.into_iter() });
+        ((), Source::CONSTANT)
+    }
+}
+
+fn operate<'t, M: Mode>(
+    cx: Cx<'t, M>,
+    operator: impl Operator,
+    left: (f64, Source<'t, M>),
+    right: (f64, Source<'t, M>),
+) -> Source<'t, M> {
+    let (shadow, pullback) =
+        arithmetic(operator, &left.0, (left.1.shadow, Yes), &right.0, (right.1.shadow, Yes));
+    cx.conclude([left.1, right.1], shadow, pullback)
+}
+
+/// Overwrites the shadows of a value's floats, in flat order.
+struct Writer<'t, M: Mode> {
+    cx: Cx<'t, M>,
+    place: Link<'t, M>,
+    sources: std::vec::IntoIter<Source<'t, M>>,
+}
+
+impl<'t, M: Mode> Writer<'t, M> {
+    fn descend(&mut self, place: Link<'t, M>, value: &(impl Tangent + ?Sized)) {
+        let whole = std::mem::replace(&mut self.place, place);
+        value.walk(self);
+        self.place = whole;
+    }
+}
+
+impl<M: Mode> Walker for Writer<'_, M> {
+    fn float(&mut self, _: f64) {
+        if let (Some(source), Some(slot)) = (self.sources.next(), self.place.slot_of::<f64>()) {
+            self.cx.assign(slot, source);
+        }
+    }
+
+    fn field<T: Tangent + ?Sized>(&mut self, index: usize, _: &'static str, value: &T) {
+        self.descend(self.cx.field_mut(self.place, Some(index)), value);
+    }
+
+    fn items<'a, T: Tangent + 'a>(&mut self, items: impl ExactSizeIterator<Item = &'a T>) {
+        let len = items.len();
+        items
+            .enumerate()
+            .for_each(|(index, item)| self.descend(self.cx.part_mut(self.place, index, len), item));
+    }
+
+    fn entries<'a, K: Hash + Debug + 'a, T: Tangent + 'a>(
+        &mut self,
+        entries: impl ExactSizeIterator<Item = (&'a K, &'a T)>,
+    ) {
+        for (key, value) in entries {
+            self.descend(
+                self.cx.entry_mut(self.place, key).map_or(Link::NONE, |slot| slot.place()),
+                value,
+            );
+        }
+    }
+}
