@@ -1,0 +1,219 @@
+//! The log posterior of a Gaussian mixture with a Wishart prior on its precision matrices.
+//!
+//! A component's precision matrix is `QᵀQ`, where the factor `Q` is lower triangular.
+
+use std::f64::consts::{PI, SQRT_2, TAU};
+
+use ad_runtime::prelude::*;
+use serde_json::{Value, json};
+
+use super::lse::log_sum_exp;
+use super::{Evaluation, Module};
+use crate::input::Fields;
+use crate::timing::Runs;
+
+pub const MODULE: Module = [("objective", time_primal), ("jacobian", time_gradient)];
+
+/// Each vector holds its components' entries one component after another.
+#[derive(Tangent)]
+struct Mixture {
+    dimension: usize,
+    /// The logarithms of the weights, before they are normalised.
+    alpha: Vec<f64>,
+    /// The means.
+    mu: Vec<f64>,
+    /// The logarithms of the factors' diagonals.
+    q: Vec<f64>,
+    /// The factors' entries below the diagonal, by column.
+    l: Vec<f64>,
+}
+
+struct Wishart {
+    gamma: f64,
+    /// The degrees of freedom beyond `dimension + 1`.
+    extra_degrees: usize,
+}
+
+#[differentiate]
+fn log_posterior(
+    mixture: &Mixture,
+    #[tangent(skip)] points: &[f64],
+    #[tangent(skip)] prior: &Wishart,
+) -> f64 {
+    let mut diagonals = vec![0.0; mixture.q.len()];
+    for i in 0..diagonals.len() {
+        diagonals[i] = mixture.q[i].exp();
+    }
+    log_likelihood(mixture, &diagonals, points) + log_prior(mixture, &diagonals, prior)
+}
+
+#[differentiate]
+fn log_likelihood(mixture: &Mixture, diagonals: &[f64], #[tangent(skip)] points: &[f64]) -> f64 {
+    let d = mixture.dimension;
+    let triangle = triangle_length(d);
+    let components = mixture.alpha.len();
+    let count = points.len() / d;
+
+    let lowers = lower_rows(mixture);
+    let mut log_peaks = vec![0.0; components];
+    for k in 0..components {
+        log_peaks[k] = mixture.alpha[k] + sum(&mixture.q[k * d..(k + 1) * d]);
+    }
+
+    let mut centered = vec![0.0; d];
+    let mut whitened = vec![0.0; d];
+    let mut log_densities = vec![0.0; components];
+    let mut total = 0.0;
+    for i in 0..count {
+        let point = &points[i * d..(i + 1) * d];
+        for k in 0..components {
+            let mean = &mixture.mu[k * d..(k + 1) * d];
+            let diagonal = &diagonals[k * d..(k + 1) * d];
+            let lower = &lowers[k * triangle..(k + 1) * triangle];
+            center(point, mean, &mut centered);
+            multiply_triangular(diagonal, lower, &centered, &mut whitened);
+            log_densities[k] = log_peaks[k] - 0.5 * squared_norm(&whitened);
+        }
+        total += log_sum_exp(&log_densities);
+    }
+    total - count as f64 * (0.5 * d as f64 * TAU.ln() + log_sum_exp(&mixture.alpha))
+}
+
+#[differentiate]
+fn log_prior(mixture: &Mixture, diagonals: &[f64], #[tangent(skip)] prior: &Wishart) -> f64 {
+    let trace = squared_norm(diagonals) + squared_norm(&mixture.l);
+    mixture.alpha.len() as f64 * log_normalizer(prior, mixture.dimension)
+        + prior.extra_degrees as f64 * sum(&mixture.q)
+        - 0.5 * prior.gamma * prior.gamma * trace
+}
+
+/// `l` with each factor's entries by row. A product is then a series of dot products, which
+/// beats updating the output once for each column.
+#[differentiate]
+fn lower_rows(mixture: &Mixture) -> Vec<f64> {
+    let d = mixture.dimension;
+    let mut by_row = vec![0.0; mixture.l.len()];
+    let mut next = 0;
+    for k in 0..mixture.alpha.len() {
+        let start = k * triangle_length(d);
+        for column in 0..d {
+            for row in column + 1..d {
+                by_row[start + triangle_length(row) + column] = mixture.l[next];
+                next += 1;
+            }
+        }
+    }
+    by_row
+}
+
+#[differentiate]
+fn center(#[tangent(skip)] point: &[f64], mean: &[f64], out: &mut [f64]) {
+    let d = out.len();
+    let point = &point[..d];
+    let mean = &mean[..d];
+    for i in 0..d {
+        out[i] = point[i] - mean[i];
+    }
+}
+
+#[differentiate]
+fn multiply_triangular(diagonal: &[f64], lower: &[f64], x: &[f64], out: &mut [f64]) {
+    let d = out.len();
+    let diagonal = &diagonal[..d];
+    let x = &x[..d];
+    for i in 0..d {
+        out[i] = diagonal[i] * x[i];
+    }
+    let mut start = 0;
+    for i in 1..d {
+        out[i] += dot(&lower[start..start + i], &x[..i]);
+        start += i;
+    }
+}
+
+#[differentiate]
+fn dot(a: &[f64], b: &[f64]) -> f64 {
+    a.iter().zip(b).map(|(a, b)| a * b).sum()
+}
+
+#[differentiate]
+fn sum(x: &[f64]) -> f64 {
+    x.iter().sum()
+}
+
+#[differentiate]
+fn squared_norm(x: &[f64]) -> f64 {
+    x.iter().map(|x| x * x).sum()
+}
+
+fn triangle_length(dimension: usize) -> usize {
+    dimension * (dimension - 1) / 2
+}
+
+/// The logarithm of the constant factor in the prior's density.
+fn log_normalizer(prior: &Wishart, dimension: usize) -> f64 {
+    let d = dimension as f64;
+    let degrees = d + 1.0 + prior.extra_degrees as f64;
+    degrees * d * (prior.gamma / SQRT_2).ln() - log_multivariate_gamma(0.5 * degrees, dimension)
+}
+
+fn log_multivariate_gamma(x: f64, dimension: usize) -> f64 {
+    let terms = (0..dimension).map(|j| libm::lgamma(x - 0.5 * j as f64));
+    0.5 * triangle_length(dimension) as f64 * PI.ln() + terms.sum::<f64>()
+}
+
+fn read(input: &Value) -> Result<(Mixture, Vec<f64>, Wishart, Runs), String> {
+    let input = Fields::of("`input`", input)?;
+    let d = input.count("d", 1)?;
+    let k = input.count("k", 1)?;
+    let points = input.matrix("x", input.count("n", 1)?, d)?;
+    let mixture = Mixture {
+        dimension: d,
+        alpha: input.vector("alpha", k)?,
+        mu: input.matrix("mu", k, d)?,
+        q: input.matrix("q", k, d)?,
+        l: input.matrix("l", k, triangle_length(d))?,
+    };
+    let prior = Wishart {
+        gamma: input.get("gamma")?,
+        extra_degrees: input.get("m")?,
+    };
+    if prior.gamma <= 0.0 {
+        return Err(format!("`gamma` is {}, expected more than 0", prior.gamma));
+    }
+    Ok((mixture, points, prior, Runs::read(input)?))
+}
+
+fn time_primal(input: &Value) -> Result<Evaluation, String> {
+    let (mixture, points, prior, runs) = read(input)?;
+    let (value, timings) = runs.time(|| log_posterior(&mixture, &points, &prior));
+    Ok(Evaluation::new(value, timings))
+}
+
+fn time_gradient(input: &Value) -> Result<Evaluation, String> {
+    let (mixture, points, prior, runs) = read(input)?;
+    let mut gradient = mixture.zero_tangent();
+    let (_, timings) = runs.time(|| {
+        gradient_into!(
+            |mixture| log_posterior(mixture, &points, &prior),
+            &mixture,
+            &mut gradient
+        )
+    });
+    let components = mixture.alpha.len();
+    let output = json!({
+        "alpha": gradient.alpha,
+        "mu": rows(&gradient.mu, components),
+        "q": rows(&gradient.q, components),
+        "l": rows(&gradient.l, components),
+    });
+    Ok(Evaluation::new(output, timings))
+}
+
+/// Unlike `chunks`, this can give empty rows, which `l` has in one dimension.
+fn rows(entries: &[f64], height: usize) -> Vec<&[f64]> {
+    let width = entries.len() / height;
+    (0..height)
+        .map(|i| &entries[i * width..][..width])
+        .collect()
+}

@@ -1,0 +1,8 @@
+//! Drives the binary through the protocol, as an eval does.
+
+mod driver;
+mod gradients;
+mod inputs;
+mod malformed;
+mod protocol;
+mod values;
