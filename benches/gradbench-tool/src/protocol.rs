@@ -25,18 +25,11 @@ pub struct Response {
 
 impl Response {
     fn success() -> Self {
-        Self {
-            success: Some(true),
-            ..Self::default()
-        }
+        Self { success: Some(true), ..Self::default() }
     }
 
     fn failure(error: String) -> Self {
-        Self {
-            success: Some(false),
-            error: Some(error),
-            ..Self::default()
-        }
+        Self { success: Some(false), error: Some(error), ..Self::default() }
     }
 }
 
@@ -57,10 +50,7 @@ fn respond_with_id(message: &Value) -> Result<Response, String> {
 
 fn handle(message: Fields) -> Result<Response, String> {
     match message.get("kind")? {
-        "start" => Ok(Response {
-            tool: Some("ad-runtime"),
-            ..Response::default()
-        }),
+        "start" => Ok(Response { tool: Some("ad-runtime"), ..Response::default() }),
         "define" => evals::module(message.get("module")?).map(|_| Response::success()),
         "evaluate" => evaluate(message),
         // The protocol wants every other kind acknowledged, known or not.
@@ -74,11 +64,7 @@ fn evaluate(message: Fields) -> Result<Response, String> {
     if !is_finite(&output) {
         return Err("the output is not finite, which JSON cannot express".into());
     }
-    Ok(Response {
-        output: Some(output),
-        timings,
-        ..Response::success()
-    })
+    Ok(Response { output: Some(output), timings, ..Response::success() })
 }
 
 /// `serde_json` turns infinities and NaN into null.

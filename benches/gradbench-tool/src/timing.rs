@@ -40,10 +40,7 @@ impl Runs {
             let result = black_box(black_box(&mut run)());
             let elapsed = start.elapsed();
             total += elapsed;
-            timings.push(Timing {
-                name: "evaluate",
-                nanoseconds: elapsed.as_nanos(),
-            });
+            timings.push(Timing { name: "evaluate", nanoseconds: elapsed.as_nanos() });
             if timings.len() >= self.min_runs && total >= self.min_time {
                 return (result, timings);
             }

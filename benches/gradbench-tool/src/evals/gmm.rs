@@ -174,10 +174,7 @@ fn read(input: &Value) -> Result<(Mixture, Vec<f64>, Wishart, Runs), String> {
         q: input.matrix("q", k, d)?,
         l: input.matrix("l", k, triangle_length(d))?,
     };
-    let prior = Wishart {
-        gamma: input.get("gamma")?,
-        extra_degrees: input.get("m")?,
-    };
+    let prior = Wishart { gamma: input.get("gamma")?, extra_degrees: input.get("m")? };
     if prior.gamma <= 0.0 {
         return Err(format!("`gamma` is {}, expected more than 0", prior.gamma));
     }
@@ -194,11 +191,7 @@ fn time_gradient(input: &Value) -> Result<Evaluation, String> {
     let (mixture, points, prior, runs) = read(input)?;
     let mut gradient = mixture.zero_tangent();
     let (_, timings) = runs.time(|| {
-        gradient_into!(
-            |mixture| log_posterior(mixture, &points, &prior),
-            &mixture,
-            &mut gradient
-        )
+        gradient_into!(|mixture| log_posterior(mixture, &points, &prior), &mixture, &mut gradient)
     });
     let components = mixture.alpha.len();
     let output = json!({
@@ -213,7 +206,5 @@ fn time_gradient(input: &Value) -> Result<Evaluation, String> {
 /// Unlike `chunks`, this can give empty rows, which `l` has in one dimension.
 fn rows(entries: &[f64], height: usize) -> Vec<&[f64]> {
     let width = entries.len() / height;
-    (0..height)
-        .map(|i| &entries[i * width..][..width])
-        .collect()
+    (0..height).map(|i| &entries[i * width..][..width]).collect()
 }

@@ -34,11 +34,7 @@ fn residual(coefficients: &[f64], #[tangent(skip)] t: f64) -> f64 {
 
 fn read(input: &Value) -> Result<(Vec<f64>, usize, Runs), String> {
     let input = Fields::of("`input`", input)?;
-    Ok((
-        input.nonempty("x")?,
-        input.count("n", 2)?,
-        Runs::read(input)?,
-    ))
+    Ok((input.nonempty("x")?, input.count("n", 2)?, Runs::read(input)?))
 }
 
 fn time_primal(input: &Value) -> Result<Evaluation, String> {

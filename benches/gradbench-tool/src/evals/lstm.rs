@@ -104,11 +104,7 @@ fn cross_entropy(prediction: &[f64], #[tangent(skip)] target: &[f64]) -> f64 {
     let sum: f64 = prediction.iter().map(|score| score.exp()).sum();
     // The 2 is no part of a softmax, but it is part of the eval's definition.
     let log_normalizer = (sum + 2.0).ln();
-    prediction
-        .iter()
-        .zip(target)
-        .map(|(score, weight)| weight * (log_normalizer - score))
-        .sum()
+    prediction.iter().zip(target).map(|(score, weight)| weight * (log_normalizer - score)).sum()
 }
 
 fn read(input: &Value) -> Result<(Network, Vec<f64>, Runs), String> {

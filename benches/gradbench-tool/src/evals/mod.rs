@@ -1,9 +1,6 @@
 //! The evals, by the names that the protocol gives them and their functions.
 
-#![allow(
-    clippy::needless_range_loop,
-    reason = "the objectives are written as indexed kernels"
-)]
+#![allow(clippy::needless_range_loop, reason = "the objectives are written as indexed kernels")]
 
 mod gmm;
 mod hello;
@@ -52,9 +49,6 @@ fn find<T: Copy>(kind: &str, name: &str, table: &[(&str, T)]) -> Result<T, Strin
     let entry = table.iter().find(|(known, _)| *known == name);
     entry.map(|&(_, found)| found).ok_or_else(|| {
         let known: Vec<_> = table.iter().map(|&(known, _)| known).collect();
-        format!(
-            "unknown {kind} `{name}`, expected one of {}",
-            known.join(", ")
-        )
+        format!("unknown {kind} `{name}`, expected one of {}", known.join(", "))
     })
 }

@@ -56,11 +56,7 @@ fn step(x: &[f64], #[tangent(skip)] h: f64, y: &mut [f64]) {
 
 fn read(input: &Value) -> Result<(Vec<f64>, usize, Runs), String> {
     let input = Fields::of("`input`", input)?;
-    Ok((
-        input.nonempty("x")?,
-        input.count("s", 1)?,
-        Runs::read(input)?,
-    ))
+    Ok((input.nonempty("x")?, input.count("s", 1)?, Runs::read(input)?))
 }
 
 fn time_primal(input: &Value) -> Result<Evaluation, String> {

@@ -11,9 +11,9 @@ const TOLERANCE: f64 = 1e-7;
 /// The JSON pointers of the numbers under `pointer`, in order.
 fn pointers(root: &Value, pointer: &str) -> Vec<String> {
     match root.pointer(pointer).unwrap() {
-        Value::Array(items) => (0..items.len())
-            .flat_map(|i| pointers(root, &format!("{pointer}/{i}")))
-            .collect(),
+        Value::Array(items) => {
+            (0..items.len()).flat_map(|i| pointers(root, &format!("{pointer}/{i}"))).collect()
+        }
         _ => vec![pointer.to_owned()],
     }
 }
@@ -33,10 +33,8 @@ fn check(module: &str, objective: &str, input: &Value, fields: &[&str], gradient
         let output = tool.output(module, objective, &moved);
         number(&output, pointers(&output, "").last().unwrap())
     };
-    let variables: Vec<_> = fields
-        .iter()
-        .flat_map(|field| pointers(input, &format!("/{field}")))
-        .collect();
+    let variables: Vec<_> =
+        fields.iter().flat_map(|field| pointers(input, &format!("/{field}"))).collect();
     let slopes = pointers(gradient, "");
     assert_eq!(slopes.len(), variables.len());
     for (variable, slope) in variables.iter().zip(&slopes) {

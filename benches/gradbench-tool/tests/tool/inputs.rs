@@ -47,13 +47,9 @@ pub fn with(mut input: Value, field: &str, value: Value) -> Value {
 
 /// Irregular numbers in [-1, 1], so that an entry read from the wrong place shows.
 fn vector(length: usize, seed: usize) -> Vec<f64> {
-    (0..length)
-        .map(|i| ((i * i + 17 * seed) as f64).sin())
-        .collect()
+    (0..length).map(|i| ((i * i + 17 * seed) as f64).sin()).collect()
 }
 
 fn matrix(height: usize, width: usize, seed: usize) -> Vec<Vec<f64>> {
-    (0..height)
-        .map(|row| vector(width, 10 * seed + row))
-        .collect()
+    (0..height).map(|row| vector(width, 10 * seed + row)).collect()
 }

@@ -50,14 +50,8 @@ fn unknown_names() {
     let mut tool = Tool::start();
     let define = json!({ "id": 1, "kind": "define", "module": "ba" });
     assert_fails(tool.send(define), "unknown module `ba`");
-    assert_fails(
-        tool.evaluate("ba", "square", &json!(2)),
-        "unknown module `ba`",
-    );
-    assert_fails(
-        tool.evaluate("hello", "cube", &json!(2)),
-        "unknown function `cube`",
-    );
+    assert_fails(tool.evaluate("ba", "square", &json!(2)), "unknown module `ba`");
+    assert_fails(tool.evaluate("hello", "cube", &json!(2)), "unknown function `cube`");
 }
 
 #[test]

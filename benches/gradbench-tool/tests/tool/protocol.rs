@@ -13,12 +13,7 @@ fn nanoseconds(min_runs: usize, min_seconds: f64) -> Vec<u64> {
         assert_eq!(timing["name"], "evaluate");
         timing["nanoseconds"].as_u64().unwrap()
     };
-    response["timings"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .map(read)
-        .collect()
+    response["timings"].as_array().unwrap().iter().map(read).collect()
 }
 
 #[test]
@@ -40,10 +35,7 @@ fn every_module_is_defined() {
 fn other_kinds_are_acknowledged() {
     let mut tool = Tool::start();
     for kind in ["analysis", "unheard-of"] {
-        assert_eq!(
-            tool.send(json!({ "id": 2, "kind": kind })),
-            json!({ "id": 2 })
-        );
+        assert_eq!(tool.send(json!({ "id": 2, "kind": kind })), json!({ "id": 2 }));
     }
 }
 

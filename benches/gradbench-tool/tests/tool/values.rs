@@ -34,10 +34,7 @@ fn gmm_of_one_normal_has_a_gamma_prior() {
     // The precision is 4, and its prior has shape 3 and rate 2.
     let log_likelihood = 0.5 * (4.0 / TAU).ln() - 8.0;
     let log_prior = 64.0_f64.ln() - 8.0;
-    assert_close(
-        &output("gmm", "objective", input),
-        log_likelihood + log_prior,
-    );
+    assert_close(&output("gmm", "objective", input), log_likelihood + log_prior);
 }
 
 #[test]
@@ -68,12 +65,6 @@ fn lse_neither_overflows_nor_underflows() {
 
 #[test]
 fn llsq_takes_the_sign_of_zero_as_zero() {
-    assert_close(
-        &output("llsq", "primal", json!({ "x": [0, 1], "n": 3 })),
-        0.0,
-    );
-    assert_close(
-        &output("llsq", "primal", json!({ "x": [2, 1], "n": 3 })),
-        6.0,
-    );
+    assert_close(&output("llsq", "primal", json!({ "x": [0, 1], "n": 3 })), 0.0);
+    assert_close(&output("llsq", "primal", json!({ "x": [2, 1], "n": 3 })), 6.0);
 }
