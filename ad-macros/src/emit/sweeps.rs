@@ -268,7 +268,7 @@ impl Printer {
         let (declarations, end, guard) = (
             region.declarations,
             end_of_turn(label),
-            Lifetime::new("'__turn", hidden(Span::call_site())),
+            Lifetime::new(&format!("'__turn{label}"), hidden(Span::call_site())),
         );
         quote! {
             #declarations

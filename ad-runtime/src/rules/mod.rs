@@ -55,6 +55,7 @@ pub mod methods {
         result: Result ResultRef ResultOption;
         slice: Slice Concat;
         sort: Sort;
+        tangent: Tangent;
         vec: Vec Deque GrowableVec GrowableDeque;
     }
 }
