@@ -163,6 +163,8 @@ pub struct Method<'a> {
 
 pub struct For<'a> {
     pub label: Label,
+    /// The variables from this one on are its own.
+    pub first_variable: Var,
     pub pattern: Pattern<'a>,
     pub iterable: Child<'a>,
     pub body: Child<'a>,

@@ -8,6 +8,7 @@ mod dispatch;
 mod dynamic;
 mod flag;
 mod iteration;
+mod kernel;
 mod mode;
 mod number;
 mod operators;
@@ -42,6 +43,7 @@ pub mod __private {
     pub use crate::dynamic::*;
     pub use crate::flag::*;
     pub use crate::iteration::*;
+    pub use crate::kernel::*;
     pub use crate::mode::*;
     pub use crate::number::*;
     pub use crate::operators::*;

@@ -25,6 +25,12 @@ pub struct Argument {
     function: Option<Ident>,
 }
 
+impl From<Value> for Argument {
+    fn from(value: Value) -> Self {
+        Argument { plain: value.code.clone(), value, exclusive: None, function: None }
+    }
+}
+
 /// A call that has been emitted.
 pub struct Site<'s> {
     pub expr: &'s Expr<'s>,
@@ -215,6 +221,7 @@ impl Emitter<'_> {
         {
             return self.constant(expr.source);
         }
+        let arguments = self.arguments(arguments, false);
         self.function_call(expr, path, arguments, false, true)
     }
 
@@ -225,21 +232,21 @@ impl Emitter<'_> {
         arguments: &[Expr],
         is_observed: bool,
     ) -> Value {
+        let arguments = self.arguments(arguments, is_observed);
         self.function_call(expr, path, arguments, is_observed, false)
     }
 
-    fn function_call(
+    pub(super) fn function_call(
         &mut self,
         expr: &Expr,
         path: &ExprPath,
-        arguments: &[Expr],
+        arguments: Vec<Argument>,
         is_observed: bool,
         is_constant: bool,
     ) -> Value {
         let (Some(last), span) = (path.path.segments.last(), expr.span) else {
             return self.constant(expr.source);
         };
-        let arguments = self.arguments(arguments, is_observed);
         let registers: Vec<_> = arguments.iter().map(|argument| argument.value.shadow).collect();
         let turbofish = match &last.arguments {
             PathArguments::AngleBracketed(arguments) => Some(arguments),

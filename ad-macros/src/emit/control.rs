@@ -337,7 +337,7 @@ impl Emitter<'_> {
         if self.kernel(expr, counted) {
             return self.constant(quote!(()));
         }
-        let For { label: target, pattern, iterable, body } = counted;
+        let For { label: target, pattern, iterable, body, .. } = counted;
         let (name, span, items) = (label(*target), iterable.span, self.value(iterable));
         let pairs = items.shadow.map(|_| self.pairs(&items, span));
         let item = self.name("t", span);

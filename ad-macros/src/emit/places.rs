@@ -309,6 +309,15 @@ impl Emitter<'_> {
         Flow { sink: Some(sink), ..place.flow }
     }
 
+    /// Emits `code`, which reads a place. A sequence has no adjoint of its own to save.
+    fn derive_from(&mut self, code: &TokenStream, place: &Place, kind: &Kind) -> Register {
+        if kind.element().is_some() {
+            self.alias(&quote!(#code.0), None)
+        } else {
+            self.derive(code, &[place.register()], place.span)
+        }
+    }
+
     pub(super) fn read(&mut self, expr: &Expr) -> Value {
         let place = self.place(expr);
         let (code, span) = (place.code.clone(), place.span);
@@ -329,7 +338,7 @@ impl Emitter<'_> {
                 } else {
                     quote!(#source.take(#class, &#code))
                 };
-                Some(self.derive(&taken, &[place.register()], span))
+                Some(self.derive_from(&taken, &place, &expr.kind))
             }
         };
         Value { code, shadow: register, flow: self.flow_by_value(&place, expr) }
@@ -347,7 +356,7 @@ impl Emitter<'_> {
             Some(register) if target.kind.is_float_operand() => Some(register),
             _ => {
                 let source = self.source(&place);
-                Some(self.derive(&quote!(#source.lend()), &[place.register()], span))
+                Some(self.derive_from(&quote!(#source.lend()), &place, &target.kind))
             }
         };
         let flow = if target.kind == Kind::Closure {

@@ -257,6 +257,7 @@ impl<'a> Lowering<'a> {
             }
             E::ForLoop(counted) => {
                 let (iterable, depth) = (self.child(&counted.expr), self.scope.len());
+                let first_variable = self.variables.len();
                 let pattern = self.irrefutable(&counted.pat, &Origin::item_of(&iterable));
                 let (label, body, _) =
                     self.inside(counted.label.as_ref(), true, |this| body(this, &counted.body));
@@ -266,7 +267,7 @@ impl<'a> Lowering<'a> {
                 (
                     counted.for_token.span,
                     label,
-                    Node::For(For { label, pattern, iterable, body }),
+                    Node::For(For { label, first_variable, pattern, iterable, body }),
                     uses,
                 )
             }

@@ -129,6 +129,7 @@ impl<'a> Lowering<'a> {
         let kind = match (base.kind.element(), &index.kind) {
             (Some(element), Kind::Iterator(_)) => element.sequence(),
             (Some(element), Kind::Integer) => element,
+            (Some(element), _) if matches!(index.node, Node::Arithmetic(..)) => element,
             _ => Kind::Unknown,
         };
         let mut uses = base.uses.clone();

@@ -37,12 +37,11 @@ impl<M: Mode> Scalar<M> {
     }
 }
 
-/// A copy of the user's floats from slot `start` on, for the backward sweep.
+/// A copy of the user's floats, slot by slot, for the backward sweep. It is filled as they are read.
 pub struct Snapshot<'t, M: Mode> {
-    pub start: usize,
-    /// How many of the values have been copied so far.
-    pub len: Cell<usize>,
     pub values: &'t [Cell<M::Bar>],
+    /// The start and the end of the slots that are known to be filled.
+    pub filled: Cell<(usize, usize)>,
     pub epoch: usize,
 }
 
@@ -55,6 +54,8 @@ pub struct Block<'t, M: Mode> {
     pub links: Cell<&'t [Cell<Link<'t, M>>]>,
     /// Cleared by every write.
     pub snapshot: Cell<Option<&'t Snapshot<'t, M>>>,
+    /// How many floats have been copied without a snapshot since the last write.
+    pub copied: Cell<u32>,
     pub keys: Cell<Option<&'t Keys<'t>>>,
     /// Whether two values may own it, so that a writer has to copy it first.
     pub is_shared: Cell<bool>,
@@ -67,6 +68,7 @@ impl<'t, M: Mode> Block<'t, M> {
             scalars: Cell::new(scalars),
             links: Cell::new(links),
             snapshot: Cell::new(None),
+            copied: Cell::new(0),
             keys: Cell::new(None),
             is_shared: Cell::new(false),
         }

@@ -22,6 +22,8 @@ struct Sweep<'t, M: Mode> {
     message: Cell<Message<'t, M>>,
     /// How often code without a derivative has had the chance to change the user's floats.
     epoch: Cell<usize>,
+    /// Stands for the scalars of constant sequences.
+    ignored: Cell<&'t [Scalar<M>]>,
     /// Stands for every adjoint in forward mode.
     unused: Scalar<M>,
 }
@@ -37,6 +39,7 @@ impl<'t, M: Mode> Cx<'t, M> {
             events: Events::default(),
             message: Cell::new(Message::Nothing),
             epoch: Cell::new(0),
+            ignored: Cell::new(&[]),
             unused: Scalar::zero(),
         }))
     }
@@ -76,6 +79,15 @@ impl<'t, M: Mode> Cx<'t, M> {
     #[inline]
     pub fn epoch(self) -> usize {
         self.0.epoch.get()
+    }
+
+    /// Scalars without tangents, whose adjoints are never read.
+    #[cold]
+    pub fn ignored(self, len: usize) -> &'t [Scalar<M>] {
+        if self.0.ignored.get().len() < len {
+            self.0.ignored.set(self.tape().fill(2 * len, |_| Scalar::zero()));
+        }
+        &self.0.ignored.get()[..len]
     }
 
     /// Outdates every snapshot.

@@ -34,6 +34,7 @@ impl<'t, M: Mode> Cx<'t, M> {
     pub fn scalars_mut(self, first: Slot<'t, M>, len: usize) -> &'t [Scalar<M>] {
         let (block, end) = (first.block, first.index + len);
         block.snapshot.set(None);
+        block.copied.set(0);
         if block.scalars.get().len() < end {
             self.grow(block, end);
         }
@@ -41,7 +42,7 @@ impl<'t, M: Mode> Cx<'t, M> {
     }
 
     #[cold]
-    fn grow(self, block: &'t Block<'t, M>, len: usize) {
+    pub fn grow(self, block: &'t Block<'t, M>, len: usize) {
         block
             .scalars
             .set(self.copy_scalars(block.scalars.get(), len.max(2 * block.scalars.get().len())));

@@ -59,6 +59,23 @@ impl Arena {
         unsafe { span.assume_init_mut() }
     }
 
+    /// A slice of the first `len` items, or of as many as there are.
+    #[inline(always)]
+    pub fn collect<I, T>(
+        &self,
+        len: usize,
+        items: impl Iterator<Item = I>,
+        mut make: impl FnMut(usize, I) -> T,
+    ) -> &[T] {
+        let (span, mut count) = (self.reserve(len), 0);
+        for (place, item) in span.iter_mut().zip(items) {
+            place.write(make(count, item));
+            count += 1;
+        }
+        // SAFETY: the first `count` elements were just written.
+        unsafe { span[..count].assume_init_ref() }
+    }
+
     #[cold]
     fn grow(&self, words: usize) {
         let mut chunk = Vec::with_capacity(words.max(self.capacity()).max(SMALLEST_CHUNK));

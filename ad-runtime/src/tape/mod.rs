@@ -43,6 +43,17 @@ impl Tape {
         self.arena.fill(len, item)
     }
 
+    /// A slice with one entry for each of `len` items.
+    #[inline(always)]
+    pub fn collect<I, T>(
+        &self,
+        len: usize,
+        items: impl Iterator<Item = I>,
+        make: impl FnMut(usize, I) -> T,
+    ) -> &[T] {
+        self.arena.collect(len, items, make)
+    }
+
     #[inline]
     pub fn log<R: Copy>(&self, is_kept: bool) -> Log<'_, R> {
         Log::new(&self.arena, is_kept)

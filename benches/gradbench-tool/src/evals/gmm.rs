@@ -122,18 +122,9 @@ fn multiply_triangular(diagonal: &[f64], lower: &[f64], x: &[f64], out: &mut [f6
     let diagonal = &diagonal[..d];
     let x = &x[..d];
     for i in 0..d {
-        out[i] = diagonal[i] * x[i];
+        let row = &lower[i * (i + 1) / 2 - i..][..i];
+        out[i] = diagonal[i] * x[i] + row.iter().zip(x).map(|(l, x)| l * x).sum::<f64>();
     }
-    let mut start = 0;
-    for i in 1..d {
-        out[i] += dot(&lower[start..start + i], &x[..i]);
-        start += i;
-    }
-}
-
-#[differentiate]
-fn dot(a: &[f64], b: &[f64]) -> f64 {
-    a.iter().zip(b).map(|(a, b)| a * b).sum()
 }
 
 #[differentiate]

@@ -82,9 +82,9 @@ fn step_layer(layer: &[f64], state: &mut [f64], signal: &mut [f64]) {
     for i in 0..width {
         let incoming = signal[i];
         let hidden = state[i];
-        let forget = sigmoid(incoming * weights[i] + biases[i]);
-        let input = sigmoid(hidden * weights[width + i] + biases[width + i]);
-        let output = sigmoid(incoming * weights[2 * width + i] + biases[2 * width + i]);
+        let forget: f64 = sigmoid(incoming * weights[i] + biases[i]);
+        let input: f64 = sigmoid(hidden * weights[width + i] + biases[width + i]);
+        let output: f64 = sigmoid(incoming * weights[2 * width + i] + biases[2 * width + i]);
         let candidate = (hidden * weights[3 * width + i] + biases[3 * width + i]).tanh();
         let cell = forget * state[width + i] + input * candidate;
         let outgoing = output * cell.tanh();

@@ -1,0 +1,340 @@
+//! The backward sweep of a kernel. A loop whose turns commute runs forwards, several turns at a time.
+
+use super::needs::{Needs, Saved, Slopes, slopes};
+use super::plan::{Access, Id, Item, Loop, Op, Plan, Target};
+use super::{Names, is_integer};
+use crate::names::code;
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote};
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+use syn::{Ident, Index};
+
+/// Four doubles fill a 256-bit register.
+const LANES: usize = 4;
+
+pub struct Backward<'b> {
+    plan: &'b Plan<'b>,
+    needs: &'b Needs,
+    names: Names,
+    /// How many turns the current level undoes at once.
+    width: usize,
+    level: usize,
+    /// The cells that the current level declares.
+    cells: Vec<usize>,
+    /// The adjoints from outside a wide level that it adds to, lane by lane.
+    reductions: RefCell<BTreeSet<Ident>>,
+}
+
+impl<'b> Backward<'b> {
+    pub fn new(plan: &'b Plan<'b>, needs: &'b Needs, names: Names) -> Self {
+        Backward {
+            plan,
+            needs,
+            names,
+            width: 1,
+            level: 0,
+            cells: Vec::new(),
+            reductions: RefCell::default(),
+        }
+    }
+
+    fn lanes(&self) -> TokenStream {
+        let width = self.width;
+        quote!(__rt::Lanes::<_, #width>)
+    }
+
+    /// Undoes a level's items. `fetch` gives the code of field `index` of its record.
+    pub fn level(
+        &self,
+        items: &[Item],
+        turn: Option<Id>,
+        fetch: impl Fn(Index) -> TokenStream,
+    ) -> TokenStream {
+        let (names, span, lanes) = (self.names, self.names.span, self.lanes());
+        let mut code = TokenStream::new();
+        for (index, saved) in self.needs.saved_by(turn).into_iter().enumerate() {
+            let (name, field) = (names.saved(saved), fetch(Index::from(index)));
+            let is_float = matches!(saved, Saved::Slope(..))
+                || matches!(saved, Saved::Value(id) if !is_integer(&self.plan.nodes[id].op));
+            code.extend(if is_float {
+                code!(span => let #name = #lanes::gather(|__lane| #field);)
+            } else {
+                code!(span => let #name = { let __lane = 0; #field };)
+            });
+        }
+        let (defined, width) = (
+            items
+                .iter()
+                .filter_map(|item| if let Item::Define(id) = item { Some(*id) } else { None }),
+            self.width,
+        );
+        code.extend(
+            defined.clone().filter(|id| self.needs.redone.contains(id)).map(|id| self.redo(id)),
+        );
+        let cells = items
+            .iter()
+            .filter_map(|item| if let Item::Let(_, _, cell) = item { *cell } else { None })
+            .map(|cell| names.cell_adjoint(cell));
+        let adjoints = defined
+            .filter(|&id| self.plan.nodes[id].is_active)
+            .map(|id| names.adjoint(id))
+            .chain(cells);
+        code.extend(code!(span => #(let mut #adjoints = __cx.lanes::<#width>();)*));
+        code.extend(items.iter().rev().map(|item| self.undo(item)));
+        code
+    }
+
+    fn value(&self, id: Id) -> TokenStream {
+        let (name, lanes) = (self.names.saved(Saved::Value(id)), self.lanes());
+        if self.width > 1 && self.plan.nodes[id].level < self.level {
+            quote!(#lanes::splat(#name))
+        } else {
+            quote!(#name)
+        }
+    }
+
+    fn redo(&self, id: Id) -> TokenStream {
+        let (names, op, lanes) = (self.names, &self.plan.nodes[id].op, self.lanes());
+        let (name, operands) = (names.saved(Saved::Value(id)), self.plan.operands(id));
+        let values: Vec<_> = operands.iter().map(|&operand| self.value(operand)).collect();
+        let code = match (op, values.as_slice()) {
+            (Op::Count(count), _) => quote!(#count),
+            (Op::Literal(literal), _) => code!(names.span => __cx.literal((#literal).into())),
+            (Op::Calculate(method, left, right), _) => {
+                let (method, [left, right]) = (
+                    format_ident!("{method}"),
+                    [left, right].map(|id| names.saved(Saved::Value(*id))),
+                );
+                quote!(__rt::position::#method(#left, #right))
+            }
+            (Op::Read(Access { window: Some(window), .. }, _), _) => {
+                let (values, turn) = (
+                    names.saved(Saved::Window(*window)),
+                    names.saved(Saved::Value(self.plan.windows[*window].turn)),
+                );
+                quote!(#lanes::read(#values, #turn))
+            }
+            (Op::Method(..), [base]) => quote!(#base * #base),
+            (Op::Arithmetic(..), [operand]) => quote!(-#operand),
+            (Op::Arithmetic(operator, _), [left, right]) => match operator.name {
+                "Add" => quote!(#left + #right),
+                "Sub" => quote!(#left - #right),
+                _ => quote!(#left * #right),
+            },
+            _ => return TokenStream::new(),
+        };
+        quote!(let #name = #code;)
+    }
+
+    fn add_to(&self, adjoint: Ident, is_outside: bool, bar: &TokenStream) -> TokenStream {
+        if self.width > 1 && is_outside {
+            let partial = format_ident!("{adjoint}_lanes");
+            self.reductions.borrow_mut().insert(adjoint);
+            return quote!(#partial = #partial + #bar;);
+        }
+        quote!(#adjoint = #adjoint + #bar;)
+    }
+
+    fn give(&self, id: Id, bar: &TokenStream) -> TokenStream {
+        let node = &self.plan.nodes[id];
+        if node.is_active {
+            self.add_to(self.names.adjoint(id), node.level < self.level, bar)
+        } else {
+            TokenStream::new()
+        }
+    }
+
+    /// The adjoints that an access is in, and its position there.
+    fn element(&self, access: &Access) -> (Ident, Ident) {
+        let (names, position) = (
+            self.names,
+            access.window.map_or(access.index, |window| self.plan.windows[window].turn),
+        );
+        (
+            access.window.map_or_else(|| names.lane(access.root), |window| names.window(window)),
+            names.saved(Saved::Value(position)),
+        )
+    }
+
+    fn undo(&self, item: &Item) -> TokenStream {
+        let (names, width, lanes) = (self.names, self.width, self.lanes());
+        match item {
+            Item::Define(id) if self.plan.nodes[*id].is_active => self.pull(*id),
+            Item::Let(_, value, Some(cell)) => Some(names.cell_adjoint(*cell))
+                .map(|adjoint| self.give(*value, &quote!(#adjoint)))
+                .unwrap_or_default(),
+            Item::Store { target, value, summand, .. } => {
+                let bar = match (target, summand.is_some()) {
+                    (Target::Cell(cell), is_sum) => {
+                        let adjoint = names.cell_adjoint(*cell);
+                        match is_sum {
+                            true if width > 1 && !self.cells.contains(cell) => {
+                                quote!(#lanes::splat(#adjoint))
+                            }
+                            true => quote!(#adjoint),
+                            false => {
+                                code!(names.span => ::core::mem::replace(&mut #adjoint, __cx.lanes()))
+                            }
+                        }
+                    }
+                    (Target::Element(access), is_sum) => {
+                        let ((lane, position), method) = (
+                            self.element(access),
+                            if is_sum { quote!(peek) } else { quote!(take) },
+                        );
+                        quote!(#lane.#method::<#width>(#position))
+                    }
+                };
+                let (operand, sign) = summand.map_or((*value, None), |(operand, is_negated)| {
+                    (operand, is_negated.then(|| quote!(-)))
+                });
+                let given = self.give(operand, &code!(names.span => #sign __bar));
+                code!(names.span => let __bar = #bar; #given)
+            }
+            Item::Loop(body) => self.nest(body),
+            _ => TokenStream::new(),
+        }
+    }
+
+    fn pull(&self, id: Id) -> TokenStream {
+        let (names, op, operands) = (self.names, &self.plan.nodes[id].op, self.plan.operands(id));
+        let bar = names.adjoint(id);
+        let each = |part: &dyn Fn(usize) -> TokenStream| {
+            operands
+                .iter()
+                .enumerate()
+                .map(|(index, &operand)| self.give(operand, &part(index)))
+                .collect::<TokenStream>()
+        };
+        match (op, slopes(op)) {
+            (Op::Get(cell, _), _) => {
+                self.add_to(names.cell_adjoint(*cell), !self.cells.contains(cell), &quote!(#bar))
+            }
+            (Op::Read(access, _), _) => Some(self.element(access))
+                .map(|(lane, position)| quote!(#lane.add(#position, #bar);))
+                .unwrap_or_default(),
+            (Op::Call(..), _) => {
+                let (pullback, given) = (
+                    names.saved(Saved::Pullback(id)),
+                    each(&|index| code!(names.span => __bars[#index])),
+                );
+                code!(names.span => let __bars = #bar.pull(#pullback, __cx); #given)
+            }
+            (Op::Arithmetic(operator, _), Slopes::Signs) => each(&|index| {
+                if operator.name != "Add" && index + 1 == operands.len() {
+                    quote!(-#bar)
+                } else {
+                    quote!(#bar)
+                }
+            }),
+            (_, Slopes::Product) => each(&|index| {
+                Some(self.value(operands[1 - index]))
+                    .map(|other| quote!(#bar * #other))
+                    .unwrap_or_default()
+            }),
+            (_, Slopes::Square) => each(&|_| {
+                Some(self.value(operands[0]))
+                    .map(|base| quote!(#bar * (#base + #base)))
+                    .unwrap_or_default()
+            }),
+            (_, Slopes::Itself) => each(&|_| {
+                Some(self.value(id))
+                    .map(|value| quote!(#bar.scaled(true, #value)))
+                    .unwrap_or_default()
+            }),
+            _ => {
+                let is_guarded = match op {
+                    Op::Method(name, _, None) => {
+                        quote!(__rt::Rule::is_guarded(__rt::slopes::#name))
+                    }
+                    _ => quote!(true),
+                };
+                each(&|index| {
+                    Some(names.saved(Saved::Slope(id, index)))
+                        .map(|slope| quote!(#bar.scaled(#is_guarded, #slope)))
+                        .unwrap_or_default()
+                })
+            }
+        }
+    }
+
+    fn nest(&self, body: &Loop) -> TokenStream {
+        let (names, span) = (self.names, self.names.span);
+        let (len, turn, turns) = (
+            names.saved(Saved::Value(body.len)),
+            names.saved(Saved::Value(body.turn)),
+            names.saved(Saved::Turns(body.turn)),
+        );
+        let mut setup = TokenStream::new();
+        for (index, window) in self
+            .plan
+            .windows
+            .iter()
+            .enumerate()
+            .rev()
+            .filter(|(_, window)| window.turn == body.turn)
+        {
+            let (bars, lane, start) = (
+                names.window(index),
+                names.lane(window.root),
+                names.saved(Saved::Value(window.start)),
+            );
+            setup.extend(quote!(let #bars = #lane.window(#start, #len);));
+            if self.needs.copied.contains(&index) {
+                let (values, rows) = (names.saved(Saved::Window(index)), names.rows(window.root));
+                setup.extend(if self.level == 0 {
+                    quote!(let #values = &#values[..#len];)
+                } else {
+                    quote!(let #values = #rows.recall(#start, #len);)
+                });
+            }
+        }
+        if !self.needs.saved_by(Some(body.turn)).is_empty() {
+            setup.extend(quote!(let #turns = &#turns[..#len];));
+        }
+        let cells: Vec<_> = body
+            .items
+            .iter()
+            .filter_map(|item| if let Item::Let(_, _, cell) = item { *cell } else { None })
+            .collect();
+        let undo = |width| {
+            let inner = Backward {
+                width,
+                level: self.level + 1,
+                cells: cells.clone(),
+                ..Backward::new(self.plan, self.needs, names)
+            };
+            (
+                inner.level(
+                    &body.items,
+                    Some(body.turn),
+                    |field| code!(span => #turns[#turn + __lane].#field),
+                ),
+                inner.reductions.into_inner(),
+            )
+        };
+        let (single, _) = undo(1);
+        if !self.plan.commutes(body) {
+            return quote!(if #len > 0 { #setup for #turn in (0..#len).rev() { #single } });
+        }
+        let (width, (wide, reductions)) = (LANES, undo(LANES));
+        let (totals, partials) = (
+            reductions.iter(),
+            Vec::from_iter(reductions.iter().map(|adjoint| format_ident!("{adjoint}_lanes"))),
+        );
+        let totals = totals
+            .zip(&partials)
+            .map(|(total, partial)| quote!(#total = #total + #partial.total();));
+        code!(span => if #len > 0 {
+            #setup
+            #(let mut #partials = __cx.lanes::<#width>();)*
+            for __block in 0..#len / #width {
+                let #turn = __block * #width;
+                #wide
+            }
+            #(#totals)*
+            for #turn in __rt::position::remainder::<#width>(#len) { #single }
+        })
+    }
+}

@@ -1,0 +1,226 @@
+//! The forward sweep of a kernel: the user's loops, with a jet beside each float.
+
+use super::needs::{Needs, Saved};
+use super::plan::{Id, Item, Loop, Op, Plan, Target};
+use super::{Names, is_integer};
+use crate::analysis::witness::Witness;
+use crate::emit::sweeps::Step;
+use crate::emit::{Emitter, Flow, Value};
+use crate::names::code;
+use crate::tree::{Expr, Node};
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote};
+use std::collections::HashMap;
+
+pub struct Forward<'f, 'p> {
+    pub emitter: &'f mut Emitter<'p>,
+    pub plan: &'f Plan<'f>,
+    pub needs: &'f Needs,
+    pub names: Names,
+    /// The activity of each node, cell and root.
+    pub nodes: HashMap<Id, Witness>,
+    pub cells: Vec<Witness>,
+    pub roots: Vec<Witness>,
+}
+
+impl Forward<'_, '_> {
+    /// One level. Its variables are declared first, so that they outlive the user's inner blocks.
+    pub fn level(&mut self, items: &[Item]) -> TokenStream {
+        let (mut declared, mut scopes) = (Vec::new(), vec![TokenStream::new()]);
+        for item in items {
+            let code = match item {
+                Item::Open => {
+                    scopes.push(TokenStream::new());
+                    continue;
+                }
+                Item::Close => scopes.pop().map(|inner| quote!({ #inner })).unwrap_or_default(),
+                Item::Plain(code) => code.clone(),
+                Item::Define(id) => self.define(*id, &mut declared),
+                Item::Let(pattern, value, cell) => {
+                    let (plain, jet, name) = (
+                        self.names.plain(*value),
+                        self.names.jet(*value),
+                        cell.map(|cell| self.names.cell(cell)).into_iter(),
+                    );
+                    cell.iter().for_each(|&cell| {
+                        self.emitter.circuit.feed(self.cells[cell], self.nodes[value])
+                    });
+                    quote!(let #pattern = #plain; #(let mut #name = #jet;)*)
+                }
+                Item::Store { target, place, value, .. } => self.store(*target, place, *value),
+                Item::Loop(body) => self.nest(body, &mut declared),
+            };
+            scopes.last_mut().into_iter().for_each(|scope| scope.extend(code.clone()));
+        }
+        quote!(#(let #declared;)* #(#scopes)*)
+    }
+
+    fn activity(&self, target: Target) -> Witness {
+        match target {
+            Target::Cell(cell) => self.cells[cell],
+            Target::Element(access) => self.roots[access.root],
+        }
+    }
+
+    fn store(&mut self, target: Target, place: &TokenStream, value: Id) -> TokenStream {
+        self.emitter.circuit.feed(self.activity(target), self.nodes[&value]);
+        let (names, plain, jet) = (self.names, self.names.plain(value), self.names.jet(value));
+        match target {
+            Target::Cell(cell) => Some(names.cell(cell))
+                .map(|cell| quote!(#place = #plain; #cell = #jet;))
+                .unwrap_or_default(),
+            Target::Element(access) => {
+                let (lane, index) = (names.lane(access.root), names.plain(access.index));
+                quote!(#place = #plain; #lane.set(#index, #jet);)
+            }
+        }
+    }
+
+    fn define(&mut self, id: Id, declared: &mut Vec<syn::Ident>) -> TokenStream {
+        let (names, op, operands) = (self.names, &self.plan.nodes[id].op, self.plan.operands(id));
+        let (span, plain, jet) = (names.span, names.plain(id), names.jet(id));
+        let values: Vec<_> = operands.iter().map(|&operand| names.plain(operand)).collect();
+        if is_integer(op) {
+            let code = match op {
+                Op::Count(code) | Op::Integer(code) => code.clone(),
+                Op::Calculate(method, ..) => Some(format_ident!("{method}"))
+                    .map(|method| quote!(__rt::position::#method(#(#values),*)))
+                    .unwrap_or_default(),
+                _ => return TokenStream::new(),
+            };
+            declared.push(plain.clone());
+            return quote!(#plain = #code;);
+        }
+        declared.extend([plain.clone(), jet.clone()]);
+        let activity = match op {
+            Op::Get(cell, _) => self.cells[*cell],
+            Op::Read(access, _) => self.roots[access.root],
+            _ => self.emitter.circuit.any(operands.iter().map(|operand| self.nodes[operand])),
+        };
+        self.nodes.insert(id, activity);
+        let (value, rule) = match op {
+            Op::Get(cell, code) => {
+                return Some(names.cell(*cell))
+                    .map(|cell| quote!(#plain = #code; #jet = #cell;))
+                    .unwrap_or_default();
+            }
+            Op::Read(access, code) => {
+                let (lane, index) = (names.lane(access.root), names.plain(access.index));
+                return quote!(#plain = #code; #jet = #lane.get(#index, &#plain););
+            }
+            Op::Literal(code) | Op::Constant(code) => {
+                return code!(span => #plain = #code; #jet = __cx.jet(&#plain, __cx.constant()););
+            }
+            Op::Call(expr, _) => return self.call(id, expr, &operands, declared),
+            Op::Arithmetic(operator, _) => {
+                let (name, symbol) = (
+                    format_ident!("{}", operator.name),
+                    operator
+                        .token
+                        .to_string()
+                        .replace('=', "")
+                        .parse::<TokenStream>()
+                        .unwrap_or_default(),
+                );
+                let (last, first) = (&values[values.len() - 1], &values[..values.len() - 1]);
+                (quote!(#(#first)* #symbol #last), quote!(__rt::op::#name))
+            }
+            Op::Method(name, _, exponent) => {
+                let (receiver, arguments, exponents) = (&values[0], &values[1..], exponent.iter());
+                (
+                    quote!(#receiver.#name(#(#arguments,)* #exponent)),
+                    quote!(__rt::slopes::#name #((#exponents))*),
+                )
+            }
+            _ => return TokenStream::new(),
+        };
+        let mut jets: Vec<_> = operands.iter().map(|&operand| names.jet(operand)).collect();
+        if matches!(op, Op::Arithmetic(..)) {
+            jets.resize(2, jets[0].clone());
+        }
+        let slopes = names.slopes(id);
+        declared.push(slopes.clone());
+        code!(span => #plain = #value; (#jet, #slopes) = __cx.apply(#rule, [#(#jets),*], &#plain);)
+    }
+
+    /// The general code of a call, with its pullback saved in the turn's record.
+    fn call(
+        &mut self,
+        id: Id,
+        expr: &Expr,
+        operands: &[Id],
+        declared: &mut Vec<syn::Ident>,
+    ) -> TokenStream {
+        let (names, span) = (self.names, expr.span);
+        let Node::Call(path, _) = &expr.node else { return TokenStream::new() };
+        let (steps, result) = self.emitter.collect(|emitter| {
+            let arguments = operands.iter().map(|operand| {
+                let (plain, jet) = (names.plain(*operand), names.jet(*operand));
+                let shadow = Some(emitter.alias(&code!(span => __cx.shadow_of(#jet)), None));
+                Value {
+                    code: quote!(#plain),
+                    shadow,
+                    flow: Flow { activity: self.nodes[operand], sink: None },
+                }
+                .into()
+            });
+            let arguments = arguments.collect();
+            emitter.function_call(expr, path, arguments, false, false)
+        });
+        self.nodes.insert(id, result.flow.activity);
+        let (plain, jet, pullback) =
+            (names.plain(id), names.jet(id), names.saved(Saved::Pullback(id)));
+        let steps = steps.into_iter().map(|step| match step {
+            Step::Forward(code) => code,
+            Step::Backward { saved, .. } => quote!(#(#pullback = #saved;)*),
+            _ => TokenStream::new(),
+        });
+        declared.push(pullback.clone());
+        let (value, shadow) = (&result.code, crate::emit::shadow(result.shadow));
+        code!(span => #(#steps)* #plain = #value; #jet = __cx.jet(&#plain, #shadow);)
+    }
+
+    fn nest(&mut self, body: &Loop, declared: &mut Vec<syn::Ident>) -> TokenStream {
+        let (names, span, len) = (self.names, self.names.span, self.names.plain(body.len));
+        let mut copies = TokenStream::new();
+        for &index in
+            self.needs.copied.iter().filter(|&&index| self.plan.windows[index].turn == body.turn)
+        {
+            let window = self.plan.windows[index];
+            let (source, rows, start) =
+                (names.source(window.root), names.rows(window.root), names.plain(window.start));
+            copies.extend(if self.plan.nodes[body.turn].level == 1 {
+                let saved = names.saved(Saved::Window(index));
+                declared.push(saved.clone());
+                quote!(#saved = #source.copy(#start, #len);)
+            } else {
+                quote!(#rows.keep(#source, #start, #len);)
+            });
+        }
+        let (Loop { pattern, iterator, .. }, turn, code) =
+            (body, names.plain(body.turn), self.level(&body.items));
+        let record = self.record(Some(body.turn));
+        if record.is_empty() {
+            return quote!(#copies for (#turn, #pattern) in ::core::iter::Iterator::enumerate(#iterator) { #code });
+        }
+        let turns = names.saved(Saved::Turns(body.turn));
+        declared.push(turns.clone());
+        code!(span => #copies #turns = __cx.turns(#iterator, #len, |#turn, #pattern| { #code (#(#record,)*) });)
+    }
+
+    /// The code of what a level saves.
+    pub fn record(&self, turn: Option<Id>) -> Vec<TokenStream> {
+        let (names, span) = (self.names, self.names.span);
+        let field = |saved| match saved {
+            Saved::Value(id) if is_integer(&self.plan.nodes[id].op) => {
+                Some(names.plain(id)).map(|plain| quote!(#plain))
+            }
+            Saved::Value(id) => Some(names.jet(id)).map(|jet| code!(span => __cx.keep(#jet))),
+            Saved::Slope(id, operand) => {
+                Some(names.slopes(id)).map(|slopes| code!(span => __cx.keep(#slopes[#operand])))
+            }
+            other => Some(names.saved(other)).map(|name| quote!(#name)),
+        };
+        self.needs.saved_by(turn).into_iter().filter_map(field).collect()
+    }
+}

@@ -1,0 +1,271 @@
+//! The integers of a kernel: which elements it visits, in a form that the backward sweep can redo.
+
+use super::plan::{Access, Id, Op, Root, Window};
+use super::recognise::{Local, Recogniser, Slice};
+use crate::kind::Kind;
+use crate::tree::{self, Expr, Node};
+use quote::{ToTokens, quote};
+
+/// What an iterator gives, turn by turn.
+pub enum Items {
+    /// The integers from this one on.
+    Counting(Id),
+    Elements(Slice),
+    Pair(Box<Items>, Box<Items>),
+    Inactive,
+}
+
+pub struct Course {
+    pub items: Items,
+    /// `None` if only the iterator knows.
+    pub len: Option<Id>,
+}
+
+/// Whether it can be evaluated twice.
+pub fn is_pure(expr: &Expr) -> bool {
+    !tree::any(expr, &|part| match &part.node {
+        Node::Constant
+        | Node::Variable(_)
+        | Node::Index(..)
+        | Node::Deref(_)
+        | Node::Cast(..)
+        | Node::Arithmetic(..) => false,
+        Node::Method(method) => {
+            !matches!(part.kind, Kind::Integer)
+                || !method.arguments.is_empty()
+                || method.name != "len"
+        }
+        _ => true,
+    })
+}
+
+/// The ends of a range that has no `=`.
+fn ends<'e>(range: &'e Expr<'e>) -> Option<(Option<&'e Expr<'e>>, Option<&'e Expr<'e>>)> {
+    let mut source = range.source;
+    while let syn::Expr::Paren(syn::ExprParen { expr, .. })
+    | syn::Expr::Group(syn::ExprGroup { expr, .. }) = source
+    {
+        source = expr;
+    }
+    match (&range.node, source) {
+        (
+            Node::Observe(ends, _),
+            syn::Expr::Range(syn::ExprRange {
+                start, limits: syn::RangeLimits::HalfOpen(_), ..
+            }),
+        ) => {
+            let count = usize::from(start.is_some());
+            Some((ends[..count].first(), ends.get(count)))
+        }
+        _ => None,
+    }
+}
+
+impl<'e> Recogniser<'e, '_> {
+    fn count(&mut self, count: impl ToTokens) -> Id {
+        let count = count.into_token_stream();
+        let is_same =
+            |op: &Op| matches!(op, Op::Count(known) if known.to_string() == count.to_string());
+        self.plan
+            .nodes
+            .iter()
+            .position(|node| is_same(&node.op))
+            .unwrap_or_else(|| self.define_at(0, Op::Count(count), false))
+    }
+
+    fn is_zero(&self, id: Id) -> bool {
+        matches!(&self.plan.nodes[id].op, Op::Count(count) if count.to_string() == "0")
+    }
+
+    fn calculate(&mut self, method: &'static str, left: Id, right: Id) -> Id {
+        match method {
+            "plus" if self.is_zero(left) => return right,
+            "plus" | "minus" if self.is_zero(right) => return left,
+            _ => {}
+        }
+        let is_same = |op: &Op| matches!(op, Op::Calculate(known, a, b) if (*known, *a, *b) == (method, left, right));
+        let level = self.plan.nodes[left].level.max(self.plan.nodes[right].level);
+        let known = self.plan.nodes.iter().position(|node| is_same(&node.op));
+        known.unwrap_or_else(|| self.define_at(level, Op::Calculate(method, left, right), false))
+    }
+
+    /// An integer as a `usize`. Wrapping arithmetic gives the same one wherever it is an index.
+    pub fn integer(&mut self, expr: &'e Expr<'e>) -> Option<Id> {
+        let source = expr.source;
+        if !is_pure(expr) {
+            return None;
+        }
+        let is_anywhere = match &expr.node {
+            Node::Variable(variable)
+                if let Some(Local::Integer(id)) = self.locals.get(variable) =>
+            {
+                return Some(*id);
+            }
+            Node::Constant
+                if let syn::Expr::Lit(syn::ExprLit { lit: syn::Lit::Int(count), .. }) = source =>
+            {
+                return Some(
+                    self.count(proc_macro2::Literal::usize_unsuffixed(count.base10_parse().ok()?)),
+                );
+            }
+            Node::Arithmetic(operator, left, Some(right))
+                if let Some(method) = method_of(operator.name) =>
+            {
+                let (left, right) = (self.integer(left)?, self.integer(right)?);
+                return Some(self.calculate(method, left, right));
+            }
+            Node::Method(method) if let Node::Variable(variable) = method.receiver.node => {
+                if let Some(Local::Slice(slice)) = self.locals.get(&variable) {
+                    return Some(slice.len);
+                }
+                true
+            }
+            Node::Constant | Node::Variable(_) => true,
+            _ => false,
+        };
+        if expr.kind != Kind::Integer && !matches!(expr.node, Node::Constant) {
+            return None;
+        }
+        let level =
+            if is_anywhere { self.level_of(&expr.uses.names) } else { self.levels.len() - 1 };
+        let id = self.define_at(level, Op::Integer(quote!((#source) as usize)), false);
+        if let Node::Variable(variable) = expr.node
+            && !self.emitter.variables[variable].is_mutable
+        {
+            self.locals.insert(variable, Local::Integer(id));
+        }
+        Some(id)
+    }
+
+    /// Part of an active sequence of floats.
+    pub fn slice(&mut self, expr: &'e Expr<'e>) -> Option<Slice> {
+        if expr.kind.element() != Some(Kind::Float) {
+            return None;
+        }
+        match &expr.node {
+            Node::Borrow { place: inner, .. } | Node::Deref(inner) => self.slice(inner),
+            Node::Variable(variable) => match self.locals.get(variable) {
+                Some(Local::Slice(slice)) => Some(*slice),
+                None if self.emitter.states.contains_key(variable) => {
+                    self.plan.roots.push(Root { variable: *variable, expr, is_written: false });
+                    let (start, source) = (self.zero(), expr.source);
+                    let slice = Slice {
+                        root: self.plan.roots.len() - 1,
+                        start,
+                        len: self.define_at(0, Op::Integer(quote!(#source.len())), false),
+                    };
+                    self.locals.insert(*variable, Local::Slice(slice));
+                    Some(slice)
+                }
+                _ => None,
+            },
+            Node::Index(whole, range) => {
+                let (whole, (start, end)) = (self.slice(whole)?, ends(range)?);
+                let start =
+                    if let Some(start) = start { self.integer(start)? } else { self.zero() };
+                let end = if let Some(end) = end { self.integer(end)? } else { whole.len };
+                Some(Slice {
+                    root: whole.root,
+                    start: self.calculate("plus", whole.start, start),
+                    len: self.calculate("beyond", end, start),
+                })
+            }
+            _ => None,
+        }
+    }
+
+    pub fn element(&mut self, sequence: &'e Expr<'e>, index: &'e Expr<'e>) -> Option<Access> {
+        let (slice, index) = (self.slice(sequence)?, self.integer(index)?);
+        Some(self.access(slice, index))
+    }
+
+    fn access(&mut self, slice: Slice, index: Id) -> Access {
+        let (root, index) = (slice.root, self.calculate("plus", slice.start, index));
+        let window = self.unit_stride(index).map(|(turn, start)| {
+            let window = Window { root, start, turn };
+            self.plan.windows.iter().position(|known| *known == window).unwrap_or_else(|| {
+                self.plan.windows.push(window);
+                self.plan.windows.len() - 1
+            })
+        });
+        Access { root, index, window }
+    }
+
+    /// Writes an index as a loop's turn plus something that the loop does not change.
+    fn unit_stride(&mut self, index: Id) -> Option<(Id, Id)> {
+        let level = self.plan.nodes[index].level;
+        let is_outer = |this: &Self, id: Id| this.plan.nodes[id].level < level;
+        let (method, varying, fixed) = match self.plan.nodes[index].op {
+            Op::Turn => return Some((index, self.zero())),
+            Op::Calculate(method @ ("plus" | "minus"), left, right) if is_outer(self, right) => {
+                (method, left, right)
+            }
+            Op::Calculate("plus", left, right) if is_outer(self, left) => ("plus", right, left),
+            _ => return None,
+        };
+        let (turn, start) = self.unit_stride(varying)?;
+        Some((turn, self.calculate(method, start, fixed)))
+    }
+
+    fn zero(&mut self) -> Id {
+        self.count(quote!(0))
+    }
+
+    pub fn course(&mut self, iterable: &'e Expr<'e>) -> Option<Course> {
+        if let Some((Some(start), Some(end))) =
+            ends(iterable).filter(|_| !self.emitter.is_active(iterable))
+        {
+            let (start, end) = (self.integer(start)?, self.integer(end));
+            return Some(Course {
+                items: Items::Counting(start),
+                len: end.map(|end| self.calculate("beyond", end, start)),
+            });
+        }
+        let Node::Method(method) = &iterable.node else { return self.elements(iterable) };
+        let pair = |left, right| Items::Pair(Box::new(left), Box::new(right));
+        match (method.name.to_string().as_str(), method.arguments.as_slice()) {
+            ("iter" | "iter_mut", []) => self.elements(&method.receiver),
+            _ if !matches!(method.receiver.kind, Kind::Iterator(_)) => None,
+            ("copied" | "cloned", []) => self.course(&method.receiver),
+            ("enumerate", []) => {
+                let inner = self.course(&method.receiver)?;
+                Some(Course { items: pair(Items::Counting(self.zero()), inner.items), ..inner })
+            }
+            ("zip", [other]) => {
+                let (left, right) = (self.course(&method.receiver)?, self.course(other)?);
+                let len = left
+                    .len
+                    .zip(right.len)
+                    .map(|(left, right)| self.calculate("least", left, right));
+                Some(Course { items: pair(left.items, right.items), len })
+            }
+            _ => None,
+        }
+    }
+
+    fn elements(&mut self, sequence: &'e Expr<'e>) -> Option<Course> {
+        if !self.emitter.is_active(sequence) {
+            return sequence.kind.element().map(|_| Course { items: Items::Inactive, len: None });
+        }
+        self.slice(sequence)
+            .map(|slice| Course { items: Items::Elements(slice), len: Some(slice.len) })
+    }
+
+    pub fn item(&mut self, items: &Items, turn: Id) -> Local {
+        match items {
+            Items::Counting(start) => Local::Integer(self.calculate("plus", *start, turn)),
+            Items::Elements(slice) => Local::Element(self.access(*slice, turn)),
+            Items::Pair(left, right) => {
+                Local::Tuple(vec![self.item(left, turn), self.item(right, turn)])
+            }
+            Items::Inactive => Local::Inactive,
+        }
+    }
+}
+
+fn method_of(operator: &str) -> Option<&'static str> {
+    [("Add", "plus"), ("Sub", "minus"), ("Mul", "times"), ("Div", "over")]
+        .into_iter()
+        .find(|entry| entry.0 == operator)
+        .map(|entry| entry.1)
+}

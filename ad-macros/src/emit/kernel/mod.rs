@@ -1,0 +1,252 @@
+//! Faster code for loops that do nothing but float arithmetic on scalars and slices.
+//!
+//! General code saves an address for each element that it reads, and each product's operands. A
+//! kernel finds its sequences' adjoints once, redoes its indices and its arithmetic in the backward
+//! sweep, and keeps one copy of a sequence for as long as that does not change.
+
+mod backward;
+mod extremum;
+mod forward;
+mod indices;
+mod needs;
+mod plan;
+mod recognise;
+
+use super::sweeps::{Register, Step};
+use super::variables::Storage;
+use super::{Emitter, shadow};
+use crate::names::{code, local};
+use crate::tree::{Expr, For};
+use backward::Backward;
+use forward::Forward;
+use needs::{Needs, Saved};
+use plan::{Id, Item, Op, Plan};
+use proc_macro2::{Span, TokenStream};
+use quote::quote;
+use syn::{Ident, Index};
+
+/// The variables of one kernel.
+#[derive(Clone, Copy)]
+struct Names {
+    kernel: usize,
+    span: Span,
+}
+
+impl Names {
+    fn name(self, role: &str, number: impl std::fmt::Display) -> Ident {
+        local(&format!("k{}_{role}{number}", self.kernel), self.span)
+    }
+
+    /// What the backward sweep calls something that it has read back or redone.
+    fn saved(self, saved: Saved) -> Ident {
+        match saved {
+            Saved::Value(id) => self.name("value", id),
+            Saved::Slope(id, operand) => self.name("slope", format!("{id}_{operand}")),
+            Saved::Pullback(id) => self.name("pullback", id),
+            Saved::Turns(turn) => self.name("turns", turn),
+            Saved::Window(window) => self.name("values", window),
+        }
+    }
+}
+
+macro_rules! roles {
+    ($($role:ident)*) => {
+        impl Names {$(
+            fn $role(self, number: usize) -> Ident {
+                self.name(stringify!($role), number)
+            }
+        )*}
+    };
+}
+roles!(plain jet slopes adjoint cell cell_adjoint first lane source rows window);
+
+fn is_integer(op: &Op) -> bool {
+    matches!(op, Op::Count(_) | Op::Integer(_) | Op::Turn | Op::Calculate(..))
+}
+
+impl<'p> Emitter<'p> {
+    /// Emits the loop, if it is a kernel.
+    pub(super) fn kernel(&mut self, expr: &Expr, counted: &For) -> bool {
+        let Some(plan) = recognise::plan(self, expr, counted) else { return false };
+        let is_register =
+            |cell: &plan::Cell| matches!(self.states[&cell.variable].storage, Storage::Register(_));
+        if !plan
+            .cells
+            .iter()
+            .all(|cell| cell.outside.is_none() || !cell.is_written || is_register(cell))
+        {
+            return false;
+        }
+        self.count += 1;
+        let names = Names { kernel: self.count, span: expr.span };
+        let inputs: Vec<_> = plan
+            .cells
+            .iter()
+            .map(|cell| cell.outside.and_then(|outside| self.input(outside, cell.is_written)))
+            .collect();
+        match (extremum::recognise(&plan), inputs.as_slice()) {
+            (Some(extremum), &[Some(best)]) => self.extremum(expr, &plan, names, &extremum, best),
+            _ => self.nest_of_loops(&plan, names, &inputs),
+        }
+        true
+    }
+
+    /// The register of a float from outside the nest.
+    fn input(&mut self, variable: &Expr, is_written: bool) -> Option<Register> {
+        let place = self.place(variable);
+        place
+            .bare_register()
+            .filter(|_| is_written || variable.kind == crate::kind::Kind::Float)
+            .or_else(|| {
+                let source = self.source(&place);
+                Some(self.derive(&quote!(#source.lend()), &[place.register()], variable.span))
+            })
+    }
+
+    fn forward_sweep<'f>(
+        &'f mut self,
+        plan: &'f Plan,
+        needs: &'f Needs,
+        names: Names,
+    ) -> Forward<'f, 'p> {
+        let version = |this: &mut Self, variable| {
+            let version = this.states.get(&variable).map(|state| state.version);
+            this.circuit.any(version)
+        };
+        let cells = plan.cells.iter().map(|cell| version(self, cell.variable)).collect();
+        let roots = plan.roots.iter().map(|root| version(self, root.variable)).collect();
+        Forward { emitter: self, plan, needs, names, nodes: Default::default(), cells, roots }
+    }
+
+    fn extremum(
+        &mut self,
+        expr: &Expr,
+        plan: &Plan,
+        names: Names,
+        extremum: &extremum::Extremum,
+        best: Register,
+    ) {
+        let (needs, root, span) = (Needs::default(), &plan.roots[0], expr.span);
+        let before: Vec<_> = plan
+            .items
+            .iter()
+            .filter_map(|item| match item {
+                Item::Define(id) if is_integer(&plan.nodes[*id].op) => Some(Item::Define(*id)),
+                Item::Plain(code) => Some(Item::Plain(code.clone())),
+                _ => None,
+            })
+            .collect();
+        let (before, place) =
+            (self.forward_sweep(plan, &needs, names).level(&before), self.place(root.expr));
+        let (variable, old, source) = (plan.cells[0].variable, names.cell(0), expr.source);
+        let (name, start, len) = (
+            &self.variables[variable].name,
+            names.plain(extremum.window.start),
+            names.plain(extremum.len),
+        );
+        let Some(Item::Loop(plan::Loop { pattern, iterator, .. })) = plan.items.last() else {
+            return;
+        };
+        let (sequence, whole, shadow) = (&place.code, self.source(&place), best.shadow());
+        let body = if let crate::tree::Node::For(counted) = &expr.node {
+            counted.body.source
+        } else {
+            source
+        };
+        self.forward(quote!(#before let #old = #name; for #pattern in #iterator #body));
+        let chosen = self.derive(&code!(span => __rt::choose_element((#old, #shadow), #name, (&#sequence[..], #whole), #start, #len)), &[Some(best)], span);
+        self.copy(Some(chosen), best);
+        self.activate(variable, place.flow.activity);
+    }
+
+    /// Finds the adjoints of the sequences, and returns the variables that keep rows of their values.
+    fn lanes(&mut self, plan: &Plan, needs: &Needs, names: Names) -> Vec<Ident> {
+        let (span, mut rows) = (names.span, Vec::new());
+        if !plan.roots.is_empty() {
+            self.mark(span);
+        }
+        // Two of them may share a block, so every block has grown before any adjoints are taken.
+        for (index, root) in plan.roots.iter().enumerate() {
+            let (place, first) = (self.place(root.expr), names.first(index));
+            let code = &place.code;
+            let reserve = if root.is_written {
+                Some(self.link(&place))
+                    .map(|link| code!(span => __cx.reserve_mut(#link, #code.len())))
+            } else {
+                Some(self.source(&place))
+                    .map(|source| code!(span => __cx.reserve(#source, #code.len())))
+            };
+            self.forward(quote!(let #first = #reserve;));
+        }
+        for (index, root) in plan.roots.iter().enumerate() {
+            let (first, lane, source, code) =
+                (names.first(index), names.lane(index), names.source(index), root.expr.source);
+            self.forward(code!(span => let #lane = __cx.lane(#first, #code.len());));
+            let levels: Vec<_> = needs
+                .copied
+                .iter()
+                .map(|&window| plan.windows[window])
+                .filter(|window| window.root == index)
+                .map(|window| plan.nodes[window.turn].level)
+                .collect();
+            if !levels.is_empty() {
+                self.forward(code!(span => let #source = __cx.values(#first, &#code[..]);));
+            }
+            if levels.iter().any(|&level| level > 1) {
+                let name = names.rows(index);
+                self.forward(quote!(let mut #name = #source.rows();));
+                rows.push(name);
+            }
+        }
+        rows
+    }
+
+    fn nest_of_loops(&mut self, plan: &Plan, names: Names, inputs: &[Option<Register>]) {
+        let (needs, span) = (Needs::of(plan), names.span);
+        let rows = self.lanes(plan, &needs, names);
+        let (mut enter, mut leave, mut open, mut close) =
+            <(TokenStream, TokenStream, TokenStream, TokenStream)>::default();
+        for (index, (cell, register)) in plan.cells.iter().zip(inputs).enumerate() {
+            let (Some(outside), Some(register)) = (cell.outside, register) else { continue };
+            let (jet, adjoint, source, shadow, outer) = (
+                names.cell(index),
+                names.cell_adjoint(index),
+                outside.source,
+                shadow(Some(*register)),
+                register.adjoint(),
+            );
+            enter.extend(code!(span => let mut #jet = __cx.jet(&#source, #shadow);));
+            if cell.is_written {
+                leave.extend(code!(span => #shadow = __cx.shadow_of(#jet);));
+                open.extend(quote!(let mut #adjoint = __rt::Lanes([#outer]);));
+                close.extend(quote!(#outer = #adjoint.0[0];));
+            } else {
+                open.extend(code!(span => let mut #adjoint = __cx.lanes::<1>();));
+                close.extend(quote!(#outer = #outer + #adjoint.0[0];));
+            }
+        }
+
+        let mut forward = self.forward_sweep(plan, &needs, names);
+        let (code, record, saved) =
+            (forward.level(&plan.items), forward.record(None::<Id>), names.name("saved", ""));
+        let Forward { cells, roots, .. } = forward;
+        self.forward(quote!(#enter #code #leave let #saved = (#(#record,)*);));
+        for (cell, activity) in plan.cells.iter().zip(cells).filter(|(cell, _)| cell.is_written) {
+            self.activate(cell.variable, activity);
+        }
+        for (root, activity) in plan.roots.iter().zip(roots).filter(|(root, _)| root.is_written) {
+            let sink = self.lend(root.variable, []);
+            self.circuit.feed(sink, activity);
+        }
+
+        let undo = Backward::new(plan, &needs, names).level(
+            &plan.items,
+            None,
+            |field: Index| quote!(#saved.#field),
+        );
+        let code = quote!({ #(let mut #rows = #rows;)* #open #undo #close });
+        let saved =
+            (0..plan.roots.len()).map(|root| names.lane(root)).chain(rows).chain([saved]).collect();
+        self.steps.push(Step::Backward { saved, code });
+    }
+}

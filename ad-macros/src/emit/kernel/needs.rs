@@ -1,0 +1,151 @@
+//! What the backward sweep needs of a kernel, and whether it redoes each thing or reads it back.
+
+use super::plan::{Access, Id, Item, Op, Plan, Target};
+use std::collections::BTreeSet;
+
+/// Something that the forward sweep saves.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Saved {
+    Value(Id),
+    /// A node's slope by one of its operands.
+    Slope(Id, usize),
+    Pullback(Id),
+    /// The records of the loop with this `Turn`.
+    Turns(Id),
+    /// The values in a window of the outermost loop.
+    Window(usize),
+}
+
+#[derive(Default)]
+pub struct Needs {
+    /// For each level's `Turn`, or `None` before the nest, what it saves.
+    saved: BTreeSet<(Option<Id>, Saved)>,
+    pub redone: BTreeSet<Id>,
+    /// The windows whose values are read again.
+    pub copied: BTreeSet<usize>,
+    /// The `Turn` of each node's loop.
+    owners: Vec<Option<Id>>,
+}
+
+/// How a node's slopes are found.
+#[derive(PartialEq)]
+pub enum Slopes {
+    /// `Add`, `Sub` and `Neg`.
+    Signs,
+    Product,
+    Square,
+    /// `exp`, whose slope is its value.
+    Itself,
+    Saved,
+}
+
+pub fn slopes(op: &Op) -> Slopes {
+    match op {
+        Op::Arithmetic(operator, _) if matches!(operator.name, "Add" | "Sub" | "Neg") => {
+            Slopes::Signs
+        }
+        Op::Arithmetic(operator, _) if operator.name == "Mul" => Slopes::Product,
+        Op::Method(_, _, Some(exponent)) if exponent.to_string() == "2" => Slopes::Square,
+        Op::Method(name, ..) if *name == "exp" => Slopes::Itself,
+        _ => Slopes::Saved,
+    }
+}
+
+impl Needs {
+    pub fn of(plan: &Plan) -> Needs {
+        let mut needs = Needs { owners: vec![None; plan.nodes.len()], ..Needs::default() };
+        needs.own(&plan.items, None);
+        plan.windows.iter().for_each(|window| needs.value(plan, window.start));
+        needs.visit(plan, &plan.items, None);
+        needs.link(&plan.items, None);
+        needs
+    }
+
+    pub fn saved_by(&self, turn: Option<Id>) -> Vec<Saved> {
+        self.saved.iter().filter(|entry| entry.0 == turn).map(|entry| entry.1).collect()
+    }
+
+    fn own(&mut self, items: &[Item], turn: Option<Id>) {
+        for item in items {
+            match item {
+                Item::Define(id) => self.owners[*id] = turn,
+                Item::Loop(body) => self.own(&body.items, Some(body.turn)),
+                _ => {}
+            }
+        }
+    }
+
+    /// A loop's records are part of the enclosing turn's.
+    fn link(&mut self, items: &[Item], turn: Option<Id>) {
+        for item in items {
+            if let Item::Loop(body) = item {
+                self.link(&body.items, Some(body.turn));
+                if !self.saved_by(Some(body.turn)).is_empty() {
+                    self.saved.insert((turn, Saved::Turns(body.turn)));
+                }
+            }
+        }
+    }
+
+    fn visit(&mut self, plan: &Plan, items: &[Item], turn: Option<Id>) {
+        for item in items {
+            match item {
+                Item::Define(id) if plan.nodes[*id].is_active => self.slopes(plan, *id, turn),
+                Item::Store { target: Target::Element(access), .. } => self.position(plan, access),
+                Item::Loop(body) => {
+                    self.value(plan, body.len);
+                    self.visit(plan, &body.items, Some(body.turn));
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn position(&mut self, plan: &Plan, access: &Access) {
+        if access.window.is_none() {
+            self.value(plan, access.index);
+        }
+    }
+
+    fn slopes(&mut self, plan: &Plan, id: Id, turn: Option<Id>) {
+        let (op, operands) = (&plan.nodes[id].op, plan.operands(id));
+        let active = (0..operands.len()).filter(|&index| plan.nodes[operands[index]].is_active);
+        match (op, slopes(op)) {
+            (Op::Read(access, _), _) => self.position(plan, access),
+            (Op::Call(..), _) => _ = self.saved.insert((turn, Saved::Pullback(id))),
+            (_, Slopes::Signs) => {}
+            (_, Slopes::Product) => active.for_each(|index| self.value(plan, operands[1 - index])),
+            (_, Slopes::Square) => self.value(plan, operands[0]),
+            (_, Slopes::Itself) => self.value(plan, id),
+            (_, Slopes::Saved) => {
+                self.saved.extend(active.map(|index| (turn, Saved::Slope(id, index))))
+            }
+        }
+    }
+
+    /// Arithmetic is redone, and so is reading a sequence that the nest does not write.
+    fn value(&mut self, plan: &Plan, id: Id) {
+        let op = &plan.nodes[id].op;
+        let is_cheap = match op {
+            Op::Count(_) | Op::Literal(_) | Op::Turn | Op::Calculate(..) => true,
+            Op::Arithmetic(..) | Op::Method(..) => {
+                matches!(slopes(op), Slopes::Signs | Slopes::Product | Slopes::Square)
+            }
+            Op::Read(Access { root, window: Some(window), .. }, _)
+                if !plan.roots[*root].is_written =>
+            {
+                self.copied.insert(*window);
+                if plan.nodes[plan.windows[*window].turn].level == 1 {
+                    self.saved.insert((None, Saved::Window(*window)));
+                }
+                true
+            }
+            _ => false,
+        };
+        if !is_cheap {
+            self.saved.insert((self.owners[id], Saved::Value(id)));
+        } else if self.redone.insert(id) {
+            plan.operands(id).into_iter().for_each(|operand| self.value(plan, operand));
+        }
+    }
+}

@@ -1,0 +1,155 @@
+//! A kernel: a nest of loops with nothing in it but float arithmetic on scalars and elements.
+
+use crate::tree::{Arithmetic, Expr, Var};
+use proc_macro2::TokenStream;
+use syn::{Ident, Pat};
+
+/// An index into `Plan::nodes`.
+pub type Id = usize;
+
+#[derive(Default)]
+pub struct Plan<'e> {
+    pub nodes: Vec<Node<'e>>,
+    pub roots: Vec<Root<'e>>,
+    pub cells: Vec<Cell<'e>>,
+    pub windows: Vec<Window>,
+    /// What is computed before the outermost loop, and then that loop.
+    pub items: Vec<Item<'e>>,
+}
+
+pub struct Node<'e> {
+    pub op: Op<'e>,
+    /// How many loops it is inside.
+    pub level: usize,
+    pub is_active: bool,
+}
+
+pub enum Op<'e> {
+    /// An integer literal.
+    Count(TokenStream),
+    /// An integer that only the forward sweep can compute.
+    Integer(TokenStream),
+    /// The number of the turn, from zero.
+    Turn,
+    /// A method of the runtime's `Position`.
+    Calculate(&'static str, Id, Id),
+    Literal(TokenStream),
+    Constant(TokenStream),
+    /// The current value of a cell.
+    Get(usize, TokenStream),
+    Read(Access, TokenStream),
+    Arithmetic(&'e Arithmetic, Vec<Id>),
+    /// A float method, and the exponent if it is `powi`.
+    Method(&'e Ident, Vec<Id>, Option<TokenStream>),
+    Call(&'e Expr<'e>, Vec<Id>),
+}
+
+/// A sequence of floats from outside the nest.
+pub struct Root<'e> {
+    pub variable: Var,
+    pub expr: &'e Expr<'e>,
+    pub is_written: bool,
+}
+
+/// A float variable that is mutable, or is from outside the nest.
+pub struct Cell<'e> {
+    pub variable: Var,
+    pub outside: Option<&'e Expr<'e>>,
+    pub is_written: bool,
+}
+
+/// The elements of a root that a loop visits in order, one a turn.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Window {
+    pub root: usize,
+    pub start: Id,
+    /// The loop's `Turn`.
+    pub turn: Id,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub struct Access {
+    pub root: usize,
+    pub index: Id,
+    pub window: Option<usize>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Target {
+    Cell(usize),
+    Element(Access),
+}
+
+pub enum Item<'e> {
+    Plain(TokenStream),
+    Open,
+    Close,
+    Define(Id),
+    /// `let pattern = value;`, which may start a cell.
+    Let(&'e Pat, Id, Option<usize>),
+    /// `summand` is what was added, and whether it was subtracted instead. The target's adjoint then
+    /// stays as it is.
+    Store {
+        target: Target,
+        place: TokenStream,
+        value: Id,
+        summand: Option<(Id, bool)>,
+    },
+    Loop(Loop<'e>),
+}
+
+pub struct Loop<'e> {
+    pub pattern: &'e Pat,
+    /// The variable that holds the user's iterator.
+    pub iterator: Ident,
+    pub turn: Id,
+    pub len: Id,
+    pub items: Vec<Item<'e>>,
+}
+
+impl Plan<'_> {
+    /// The integers and floats that a node is computed from.
+    pub fn operands(&self, id: Id) -> Vec<Id> {
+        match &self.nodes[id].op {
+            Op::Calculate(_, left, right) => vec![*left, *right],
+            Op::Arithmetic(_, operands) | Op::Method(_, operands, _) | Op::Call(_, operands) => {
+                operands.clone()
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    /// Whether the turns of a loop can be undone in any order, and so several at a time.
+    pub fn commutes(&self, body: &Loop) -> bool {
+        let (mut accesses, mut read, mut summed, mut own) =
+            (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        for item in &body.items {
+            match item {
+                Item::Loop(_) => return false,
+                Item::Define(id) if self.nodes[*id].is_active => match &self.nodes[*id].op {
+                    Op::Call(..) => return false,
+                    Op::Read(access, _) => accesses.push(*access),
+                    Op::Get(cell, _) => read.push(*cell),
+                    _ => {}
+                },
+                Item::Let(_, _, cell) => own.extend(*cell),
+                Item::Store { target: Target::Element(access), .. } => accesses.push(*access),
+                Item::Store { target: Target::Cell(cell), summand, .. } if !own.contains(cell) => {
+                    match summand {
+                        Some(_) => summed.push(*cell),
+                        None => return false,
+                    }
+                }
+                _ => {}
+            }
+        }
+        let is_own_window = |access: &Access| {
+            access.window.is_some_and(|window| self.windows[window].turn == body.turn)
+        };
+        let clash = |a: &Access, b: &Access| {
+            a.root == b.root && self.roots[a.root].is_written && a.window != b.window
+        };
+        accesses.iter().all(|a| is_own_window(a) && !accesses.iter().any(|b| clash(a, b)))
+            && !summed.iter().any(|cell| read.contains(cell))
+    }
+}

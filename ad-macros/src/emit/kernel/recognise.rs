@@ -1,0 +1,353 @@
+//! Turns a `for` loop into a `Plan`, if it is a kernel. Any `None` leaves it to the general code.
+
+use super::plan::{Access, Cell, Id, Item, Loop, Node as Planned, Op, Plan, Target};
+use crate::emit::Emitter;
+use crate::kind::Kind;
+use crate::names::{code, local};
+use crate::tree::{Arithmetic, Block, Expr, For, Let, Node, PatternStep, Statement, Var, Vars};
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote};
+use std::collections::HashMap;
+
+/// What a variable of the nest stands for.
+#[derive(Clone)]
+pub enum Local {
+    Integer(Id),
+    Float(Id),
+    Cell(usize),
+    /// A reference to an element.
+    Element(Access),
+    Slice(Slice),
+    Tuple(Vec<Local>),
+    Inactive,
+}
+
+#[derive(Clone, Copy)]
+pub struct Slice {
+    pub root: usize,
+    pub start: Id,
+    pub len: Id,
+}
+
+/// The code before the nest, or the body of one of its loops.
+pub struct Level<'e> {
+    pub items: Vec<Item<'e>>,
+    /// The variables that are neither declared nor written inside it are the same on every turn.
+    pub changes: Vars,
+    pub first_variable: Var,
+}
+
+pub struct Recogniser<'e, 'r> {
+    pub emitter: &'r Emitter<'r>,
+    pub plan: Plan<'e>,
+    pub levels: Vec<Level<'e>>,
+    pub locals: HashMap<Var, Local>,
+}
+
+pub fn plan<'e>(emitter: &Emitter, expr: &'e Expr<'e>, counted: &'e For<'e>) -> Option<Plan<'e>> {
+    let outside = Level { items: Vec::new(), changes: Vars::new(), first_variable: 0 };
+    let mut recogniser = Recogniser {
+        emitter,
+        plan: Plan::default(),
+        levels: vec![outside],
+        locals: HashMap::new(),
+    };
+    expr.uses.exits.is_empty().then(|| recogniser.nest(expr, counted))??;
+    let items = recogniser.levels.pop()?.items;
+    Some(Plan { items, ..recogniser.plan })
+}
+
+impl<'e> Recogniser<'e, '_> {
+    pub fn push(&mut self, item: Item<'e>) {
+        let level = self.levels.len() - 1;
+        self.levels[level].items.push(item);
+    }
+
+    /// A node at an outer level goes right before the loop that is being read.
+    pub fn define_at(&mut self, level: usize, op: Op<'e>, is_active: bool) -> Id {
+        self.plan.nodes.push(Planned { op, level, is_active });
+        self.levels[level].items.push(Item::Define(self.plan.nodes.len() - 1));
+        self.plan.nodes.len() - 1
+    }
+
+    pub fn define(&mut self, op: Op<'e>, is_active: bool) -> Id {
+        self.define_at(self.levels.len() - 1, op, is_active)
+    }
+
+    /// The outermost level at which these variables have the values that they have here.
+    pub fn level_of(&self, variables: &Vars) -> usize {
+        let is_new = |variable: &Var, level: &Level| {
+            *variable >= level.first_variable && !self.emitter.variables[*variable].is_capture
+        };
+        let varies = |level: &Level| {
+            variables
+                .iter()
+                .any(|variable| is_new(variable, level) || level.changes.contains(variable))
+        };
+        self.levels.iter().rposition(varies).unwrap_or(0)
+    }
+
+    fn nest(&mut self, expr: &'e Expr<'e>, counted: &'e For<'e>) -> Option<()> {
+        let For { pattern, iterable, body, first_variable, .. } = counted;
+        if !body.uses.exits.is_empty() {
+            return None;
+        }
+        let (iterator, source) =
+            (local(&format!("n{}", self.plan.nodes.len()), iterable.span), iterable.source);
+        let course = self.course(iterable)?;
+        self.push(Item::Plain(
+            code!(iterable.span => let #iterator = ::core::iter::IntoIterator::into_iter(#source);),
+        ));
+        let len = course
+            .len
+            .unwrap_or_else(|| self.define(Op::Integer(quote!(#iterator.size_hint().0)), false));
+
+        self.levels.push(Level {
+            items: Vec::new(),
+            changes: expr.uses.writes.clone(),
+            first_variable: *first_variable,
+        });
+        let turn = self.define(Op::Turn, false);
+        let item = self.item(&course.items, turn);
+        for binding in &pattern.bindings {
+            let local =
+                binding.path.iter().try_fold(item.clone(), |local, step| match (local, step) {
+                    (Local::Tuple(parts), PatternStep::Position(index)) => {
+                        parts.get(*index).cloned()
+                    }
+                    (Local::Element(access), PatternStep::Deref) => Some(Local::Element(access)),
+                    (Local::Inactive, _) => Some(Local::Inactive),
+                    _ => None,
+                })?;
+            let variable = &self.emitter.variables[binding.variable];
+            if binding.by_ref.is_some() || variable.is_mutable {
+                return None;
+            }
+            let local = match local {
+                Local::Element(access) if variable.kind == Kind::Float => Local::Float(
+                    self.define(Op::Read(access, variable.name.to_token_stream()), true),
+                ),
+                other => other,
+            };
+            self.locals.insert(binding.variable, local);
+        }
+        self.statement(body)?;
+        let items = self.levels.pop()?.items;
+        self.push(Item::Loop(Loop { pattern: pattern.source, iterator, turn, len, items }));
+        Some(())
+    }
+
+    fn statement(&mut self, expr: &'e Expr<'e>) -> Option<()> {
+        match &expr.node {
+            _ if !self.emitter.is_active(expr) => {
+                let source = expr.source;
+                self.push(Item::Plain(quote!(#source;)));
+            }
+            Node::Block(block) => {
+                self.block(block, |this, tail| tail.map_or(Some(()), |tail| this.statement(tail)))?
+            }
+            Node::For(counted) => self.nest(expr, counted)?,
+            Node::Assign { place, operator, value } => {
+                self.assign(place, operator.as_ref(), value)?
+            }
+            _ => return None,
+        }
+        Some(())
+    }
+
+    fn block<T>(
+        &mut self,
+        block: &'e Block<'e>,
+        tail: impl FnOnce(&mut Self, Option<&'e Expr<'e>>) -> Option<T>,
+    ) -> Option<T> {
+        if block.label.is_some() || block.is_unsafe {
+            return None;
+        }
+        self.push(Item::Open);
+        for statement in &block.statements {
+            match statement {
+                Statement::Item(_) => return None,
+                Statement::Let(local) => self.local(local)?,
+                Statement::Expr(expr) => self.statement(expr)?,
+            }
+        }
+        let result = tail(self, block.tail.as_deref());
+        self.push(Item::Close);
+        result
+    }
+
+    fn local(&mut self, Let { source, pattern, value, otherwise, .. }: &'e Let<'e>) -> Option<()> {
+        let (value, variables) =
+            (value.as_ref().filter(|_| otherwise.is_none())?, &self.emitter.variables);
+        let simple = pattern.simple().map(|variable| (variable, &variables[variable]));
+        if !self.emitter.is_active(value) && pattern.variables().is_disjoint(&self.emitter.tracked)
+        {
+            if let Some((variable, _)) = simple
+                .filter(|(_, declared)| declared.kind == Kind::Integer && !declared.is_mutable)
+                && let Some(id) = self.integer(value)
+            {
+                self.locals.insert(variable, Local::Integer(id));
+            }
+            self.push(Item::Plain(source.to_token_stream()));
+            return Some(());
+        }
+        let (variable, declared) = simple?;
+        let local = if declared.kind == Kind::Float {
+            let value = if let Node::Call(_, arguments) = &value.node
+                && self.emitter.is_active(value)
+            {
+                self.call(value, arguments)?
+            } else {
+                self.float(value)?
+            };
+            let cell = declared.is_mutable.then(|| {
+                self.plan.cells.push(Cell { variable, outside: None, is_written: true });
+                self.plan.cells.len() - 1
+            });
+            self.push(Item::Let(&source.pat, value, cell));
+            cell.map_or(Local::Float(value), Local::Cell)
+        } else {
+            let local = match &value.node {
+                _ if declared.is_mutable => return None,
+                Node::Variable(alias) if value.kind.is_float_operand() => {
+                    self.locals.get(alias)?.clone()
+                }
+                _ => Local::Slice(self.slice(value)?),
+            };
+            self.push(Item::Plain(source.to_token_stream()));
+            local
+        };
+        self.locals.insert(variable, local);
+        Some(())
+    }
+
+    fn assign(
+        &mut self,
+        place: &'e Expr<'e>,
+        operator: Option<&'e Arithmetic>,
+        value: &'e Expr<'e>,
+    ) -> Option<()> {
+        let operand = self.float(value)?;
+        let (target, code) = self.target(place).filter(|_| place.kind == Kind::Float)?;
+        match target {
+            Target::Cell(cell) => self.plan.cells[cell].is_written = true,
+            Target::Element(access) => self.plan.roots[access.root].is_written = true,
+        }
+        let summand = operator
+            .filter(|operator| matches!(operator.name, "Add" | "Sub"))
+            .map(|operator| (operand, operator.name == "Sub"));
+        let value = operator.map_or(operand, |operator| {
+            let old = self.load(target, code.clone(), summand.is_none());
+            self.define(Op::Arithmetic(operator, vec![old, operand]), summand.is_none())
+        });
+        self.push(Item::Store { target, place: code, value, summand });
+        Some(())
+    }
+
+    fn load(&mut self, target: Target, code: TokenStream, is_active: bool) -> Id {
+        match target {
+            Target::Cell(cell) => self.define(Op::Get(cell, code), is_active),
+            Target::Element(access) => self.define(Op::Read(access, code), is_active),
+        }
+    }
+
+    /// A float in a variable or a sequence, and the code that names it.
+    fn target(&mut self, place: &'e Expr<'e>) -> Option<(Target, TokenStream)> {
+        let source = place.source;
+        let code = if place.kind == Kind::Float { quote!(#source) } else { quote!((*#source)) };
+        let target = match &place.node {
+            Node::Index(sequence, index) => Target::Element(self.element(sequence, index)?),
+            Node::Deref(pointer) => self.target(pointer)?.0,
+            Node::Variable(variable) => match self.locals.get(variable) {
+                Some(Local::Cell(cell)) => Target::Cell(*cell),
+                Some(Local::Element(access)) => Target::Element(*access),
+                None if place.kind.is_float_operand()
+                    && self.emitter.states.contains_key(variable) =>
+                {
+                    self.plan.cells.push(Cell {
+                        variable: *variable,
+                        outside: Some(place),
+                        is_written: false,
+                    });
+                    self.locals.insert(*variable, Local::Cell(self.plan.cells.len() - 1));
+                    Target::Cell(self.plan.cells.len() - 1)
+                }
+                _ => return None,
+            },
+            _ => return None,
+        };
+        Some((target, code))
+    }
+
+    fn float(&mut self, expr: &'e Expr<'e>) -> Option<Id> {
+        let source = expr.source;
+        if !expr.kind.is_float_operand() {
+            return None;
+        }
+        if !self.emitter.is_active(expr) {
+            let code = if expr.kind == Kind::Float { quote!(#source) } else { quote!(*#source) };
+            return Some(match (&expr.node, source) {
+                (_, syn::Expr::Lit(_)) => self.define_at(0, Op::Literal(code), false),
+                (Node::Variable(_), _) => {
+                    self.define_at(self.level_of(&expr.uses.names), Op::Constant(code), false)
+                }
+                _ => self.define(Op::Constant(code), false),
+            });
+        }
+        match &expr.node {
+            Node::Variable(variable) if let Some(Local::Float(id)) = self.locals.get(variable) => {
+                Some(*id)
+            }
+            Node::Variable(_) | Node::Index(..) | Node::Deref(_) => {
+                let (target, code) = self.target(expr)?;
+                let level = if let Target::Cell(_) = target {
+                    self.level_of(&expr.uses.names)
+                } else {
+                    self.levels.len() - 1
+                };
+                Some(if let Target::Cell(cell) = target {
+                    self.define_at(level, Op::Get(cell, code), true)
+                } else {
+                    self.load(target, code, true)
+                })
+            }
+            Node::Arithmetic(operator, left, right) => {
+                let operands = [left]
+                    .into_iter()
+                    .chain(right)
+                    .map(|operand| self.float(operand))
+                    .collect::<Option<_>>()?;
+                Some(self.define(Op::Arithmetic(operator, operands), true))
+            }
+            Node::Method(method) if method.receiver.kind.is_float_operand() => {
+                let mut operands = vec![self.float(&method.receiver)?];
+                let exponent = method.arguments.first().filter(|_| method.name == "powi");
+                if exponent.is_some_and(|exponent| !super::indices::is_pure(exponent)) {
+                    return None;
+                }
+                for argument in &method.arguments[usize::from(exponent.is_some())..] {
+                    operands.push(self.float(argument)?);
+                }
+                Some(self.define(
+                    Op::Method(
+                        method.name,
+                        operands,
+                        exponent.map(|exponent| exponent.source.to_token_stream()),
+                    ),
+                    true,
+                ))
+            }
+            Node::Block(block) => self.block(block, |this, tail| this.float(tail?)),
+            _ => None,
+        }
+    }
+
+    /// A call of floats, whose result a `let` declares to be a float.
+    fn call(&mut self, expr: &'e Expr<'e>, arguments: &'e [Expr<'e>]) -> Option<Id> {
+        let operands = arguments
+            .iter()
+            .map(|argument| self.float(argument).filter(|_| argument.kind == Kind::Float));
+        let operands = operands.collect::<Option<_>>()?;
+        Some(self.define(Op::Call(expr, operands), true))
+    }
+}

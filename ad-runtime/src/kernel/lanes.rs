@@ -1,0 +1,161 @@
+//! The adjoints of a sequence, and arithmetic on several of them at once.
+
+use crate::dispatch::Operand;
+use crate::mode::{Jet, Mode};
+use crate::number::Number;
+use crate::order::Order;
+use crate::pullback::Pullback;
+use crate::shadow::{Cx, Link, Scalar, Slot, Source};
+use std::array::from_fn;
+use std::cell::Cell;
+use std::ops::{Add, Mul, Neg, Sub};
+
+/// One number for each of `W` turns. The optimiser keeps it in a vector register.
+#[derive(Clone, Copy)]
+pub struct Lanes<T, const W: usize>(pub [T; W]);
+
+macro_rules! lanewise {
+    ($($trait:ident $method:ident($($other:ident)?)),*) => {$(
+        impl<T: Number, const W: usize> $trait for Lanes<T, W> {
+            type Output = Self;
+
+            #[inline]
+            fn $method(self $(, $other: Self)?) -> Self {
+                Lanes(from_fn(|lane| self.0[lane].$method($($other.0[lane])?)))
+            }
+        }
+    )*};
+}
+lanewise!(Add add(other), Sub sub(other), Mul mul(other), Neg neg());
+
+impl<T: Number, const W: usize> Lanes<T, W> {
+    #[inline]
+    pub fn gather(lane: impl FnMut(usize) -> T) -> Self {
+        Lanes(from_fn(lane))
+    }
+
+    #[inline]
+    pub fn splat(Lanes([value]): Lanes<T, 1>) -> Self {
+        Lanes([value; W])
+    }
+
+    #[inline]
+    pub fn read(values: &[Cell<T>], start: usize) -> Self {
+        let values = &values[start..start + W];
+        Lanes(from_fn(|lane| values[lane].get()))
+    }
+
+    #[inline]
+    pub fn total(self) -> Lanes<T, 1> {
+        Lanes([self.0.into_iter().fold(T::ZERO, T::add)])
+    }
+
+    /// The product with a rule's slope.
+    #[inline]
+    pub fn scaled(self, is_guarded: bool, slope: Self) -> Self {
+        let product = self * slope;
+        let is_plain = size_of::<T>() == size_of::<f64>();
+        if !is_guarded
+            || is_plain
+                && !product.0.iter().fold(false, |found, lane| found | lane.value().is_nan())
+        {
+            return product;
+        }
+        std::hint::cold_path();
+        Lanes(from_fn(|lane| self.0[lane].guarded_mul(slope.0[lane])))
+    }
+}
+
+impl<T: Number> Lanes<T, 1> {
+    #[inline]
+    pub fn pull<'t, M: Mode<Bar = T>, const N: usize>(
+        self,
+        pullback: impl Pullback<'t, M, N>,
+        cx: Cx<'t, M>,
+    ) -> [Self; N] {
+        pullback.pull(cx, self.0[0]).map(|bar| Lanes([bar]))
+    }
+}
+
+/// The scalars of a sequence.
+#[derive(Clone, Copy)]
+pub struct Lane<'t, M: Mode>(&'t [Scalar<M>]);
+
+impl<M: Mode> Lane<'_, M> {
+    #[inline]
+    pub fn get(self, index: usize, value: &impl Operand) -> Jet<M> {
+        M::Order::join(
+            value.number(),
+            if M::Order::LEVELS == 0 { M::Order::NO_TAIL } else { self.0[index].tail.get() },
+        )
+    }
+
+    #[inline]
+    pub fn set(self, index: usize, jet: Jet<M>) {
+        if M::Order::LEVELS > 0 {
+            self.0[index].tail.set(M::Order::tail(jet));
+        }
+    }
+
+    #[inline]
+    pub fn window(self, start: usize, len: usize) -> Self {
+        Lane(&self.0[start..][..len])
+    }
+
+    #[inline]
+    pub fn peek<const W: usize>(self, start: usize) -> Lanes<M::Bar, W> {
+        let scalars = &self.0[start..start + W];
+        Lanes(from_fn(|lane| scalars[lane].bar.get()))
+    }
+
+    #[inline]
+    pub fn take<const W: usize>(self, start: usize) -> Lanes<M::Bar, W> {
+        let scalars = &self.0[start..start + W];
+        Lanes(from_fn(|lane| scalars[lane].take()))
+    }
+
+    #[inline]
+    pub fn add<const W: usize>(self, start: usize, bars: Lanes<M::Bar, W>) {
+        let sums = self.peek(start) + bars;
+        self.0[start..start + W].iter().zip(sums.0).for_each(|(scalar, sum)| scalar.bar.set(sum));
+    }
+}
+
+impl<'t, M: Mode> Cx<'t, M> {
+    #[inline]
+    pub fn lanes<const W: usize>(self) -> Lanes<M::Bar, W> {
+        Lanes([M::Bar::ZERO; W])
+    }
+
+    #[inline]
+    pub fn literal(self, value: f64) -> Lanes<M::Bar, 1> {
+        Lanes([M::Bar::constant(value)])
+    }
+
+    /// The first slot of a sequence that is read, whose block gets a scalar for each element.
+    #[inline]
+    pub fn reserve(self, source: Source<'t, M>, len: usize) -> Option<Slot<'t, M>> {
+        let first = source.shadow.link.first()?;
+        if first.block.scalars.get().len() < first.index + len {
+            self.grow(first.block, first.index + len);
+        }
+        Some(first)
+    }
+
+    /// The same for one that is written. In a skipped field, it gets slots that nothing else reads.
+    #[inline]
+    pub fn reserve_mut(self, place: Link<'t, M>, len: usize) -> Option<Slot<'t, M>> {
+        let first =
+            self.open(place, len).unwrap_or_else(|| Slot { block: self.zeros(len), index: 0 });
+        self.scalars_mut(first, len);
+        Some(first)
+    }
+
+    #[inline]
+    pub fn lane(self, first: Option<Slot<'t, M>>, len: usize) -> Lane<'t, M> {
+        Lane(first.map_or_else(
+            || self.ignored(len),
+            |first| &first.block.scalars.get()[first.index..][..len],
+        ))
+    }
+}

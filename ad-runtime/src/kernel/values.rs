@@ -1,0 +1,178 @@
+//! Copies of the user's floats, for the backward sweep.
+//!
+//! A sequence that is read again and again should be copied once, but one that keeps changing must
+//! not be copied whole for the sake of a few elements. So windows are copied one by one until that
+//! has cost half as much as a snapshot of the block would, and the snapshot lasts until a write.
+
+use crate::dispatch::Operand;
+use crate::mode::Mode;
+use crate::number::Number;
+use crate::order::Order;
+use crate::shadow::{Cx, Slot, Snapshot};
+use std::cell::Cell;
+
+/// A sequence this short is always worth copying whole.
+const SHORT: usize = 64;
+
+type Copied<'t, M> = &'t [Cell<<M as Mode>::Bar>];
+
+/// The user's floats, and the slot of the first.
+pub struct Values<'t, 'v, M: Mode, T> {
+    cx: Cx<'t, M>,
+    first: Option<Slot<'t, M>>,
+    floats: &'v [T],
+}
+
+impl<M: Mode, T> Clone for Values<'_, '_, M, T> {
+    #[inline]
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<M: Mode, T> Copy for Values<'_, '_, M, T> {}
+
+impl<'t, M: Mode> Cx<'t, M> {
+    #[inline]
+    pub fn values<'v, T>(
+        self,
+        first: Option<Slot<'t, M>>,
+        floats: &'v [T],
+    ) -> Values<'t, 'v, M, T> {
+        Values { cx: self, first, floats }
+    }
+}
+
+impl<'t, M: Mode, T: Operand> Values<'t, '_, M, T> {
+    /// A copy of a window. It is empty if the window is out of bounds, where the user's loop panics.
+    #[inline]
+    pub fn copy(self, start: usize, len: usize) -> Copied<'t, M> {
+        let Some(floats) =
+            self.floats.get(start..).and_then(|rest| rest.get(..len)).filter(|_| M::REVERSE)
+        else {
+            return &[];
+        };
+        let window = Values { first: self.first.map(|first| first.offset(start)), floats, ..self };
+        if let Some((first, snapshot)) = window.first.zip(window.snapshot()) {
+            let (low, high) = snapshot.filled.get();
+            if low <= first.index && first.index + len <= high {
+                return &snapshot.values[first.index..first.index + len];
+            }
+            return window.fill(first, snapshot);
+        }
+        window.first_copy()
+    }
+
+    #[inline]
+    fn snapshot(self) -> Option<&'t Snapshot<'t, M>> {
+        let first = self.first?;
+        let is_valid = |snapshot: &&Snapshot<M>| {
+            snapshot.epoch == self.cx.epoch()
+                && first.index + self.floats.len() <= snapshot.values.len()
+        };
+        first.block.snapshot.get().filter(is_valid)
+    }
+
+    #[inline]
+    fn number(self, index: usize) -> M::Bar {
+        let tail = self
+            .first
+            .filter(|_| M::Order::LEVELS > 0)
+            .map_or(M::Order::NO_TAIL, |first| first.offset(index).read().shadow.tail);
+        M::keep(M::Order::join(self.floats[index].number(), tail))
+    }
+
+    /// Whether enough has been copied since the last write to pay for a snapshot.
+    #[inline]
+    fn is_due(self) -> bool {
+        self.first.is_some_and(|first| {
+            2 * first.block.copied.get() as usize >= first.block.scalars.get().len().max(SHORT)
+        })
+    }
+
+    #[inline]
+    fn first_copy(self) -> Copied<'t, M> {
+        let len = self.floats.len();
+        if let Some(first) = self.first {
+            if self.is_due() {
+                return self.start_snapshot(first);
+            }
+            first
+                .block
+                .copied
+                .set(first.block.copied.get().saturating_add(len.try_into().unwrap_or(u32::MAX)));
+        }
+        self.cx.tape().fill(len, |index| Cell::new(self.number(index)))
+    }
+
+    #[cold]
+    fn start_snapshot(self, first: Slot<'t, M>) -> Copied<'t, M> {
+        let (tape, block) = (self.cx.tape(), first.block);
+        let values = tape.fill(block.scalars.get().len(), |_| Cell::new(-M::Bar::ZERO));
+        let snapshot =
+            tape.put(Snapshot { values, filled: Cell::new((0, 0)), epoch: self.cx.epoch() });
+        block.snapshot.set(Some(snapshot));
+        block.copied.set(0);
+        self.fill(first, snapshot)
+    }
+
+    #[inline(never)]
+    fn fill(self, first: Slot<'t, M>, snapshot: &'t Snapshot<'t, M>) -> Copied<'t, M> {
+        let ((low, high), start, end) =
+            (snapshot.filled.get(), first.index, first.index + self.floats.len());
+        let window = &snapshot.values[start..end];
+        window.iter().enumerate().for_each(|(index, value)| value.set(self.number(index)));
+        if start <= high && low <= end {
+            snapshot.filled.set((low.min(start), high.max(end)));
+        } else if end - start > high - low {
+            snapshot.filled.set((start, end));
+        }
+        window
+    }
+
+    /// Prepares for the windows of inner loops.
+    #[inline]
+    pub fn rows(self) -> Rows<'t, M> {
+        let is_cheap = self.floats.len() <= SHORT || self.snapshot().is_some() || self.is_due();
+        Rows { whole: if is_cheap { self.copy(0, self.floats.len()) } else { &[] }, newest: None }
+    }
+}
+
+/// The windows that inner loops have read: a copy of the whole sequence, or else a stack of copies.
+#[derive(Clone, Copy)]
+pub struct Rows<'t, M: Mode> {
+    whole: Copied<'t, M>,
+    newest: Option<&'t Row<'t, M>>,
+}
+
+struct Row<'t, M: Mode> {
+    values: Copied<'t, M>,
+    older: Option<&'t Row<'t, M>>,
+}
+
+impl<'t, M: Mode> Rows<'t, M> {
+    #[inline]
+    pub fn keep<T: Operand>(&mut self, values: Values<'t, '_, M, T>, start: usize, len: usize) {
+        if M::REVERSE && self.whole.is_empty() && len > 0 {
+            self.newest = Some(Self::push(self.newest, values, start, len));
+        }
+    }
+
+    #[inline(never)]
+    fn push<T: Operand>(
+        older: Option<&'t Row<'t, M>>,
+        values: Values<'t, '_, M, T>,
+        start: usize,
+        len: usize,
+    ) -> &'t Row<'t, M> {
+        values.cx.tape().put(Row { values: values.copy(start, len), older })
+    }
+
+    /// The newest window that has not been recalled yet.
+    #[inline]
+    pub fn recall(&mut self, start: usize, len: usize) -> Copied<'t, M> {
+        let Some(row) = self.newest else { return &self.whole[start..][..len] };
+        self.newest = row.older;
+        &row.values[..len]
+    }
+}
