@@ -13,10 +13,19 @@ const END_TIME: f64 = 2.0;
 
 #[differentiate]
 fn solve(x: &[f64], steps: usize) -> Vec<f64> {
+    let n = x.len();
     let h = END_TIME / steps as f64;
-    let mut y = vec![0.0; x.len()];
+    let mut y = vec![0.0; n];
+    let mut k1 = vec![0.0; n];
+    let mut k2 = vec![0.0; n];
+    let mut k3 = vec![0.0; n];
+    let mut k4 = vec![0.0; n];
     for _ in 0..steps {
-        step(x, h, &mut y);
+        slope(x, &y, &mut k1);
+        slope_ahead(x, &y, &k1, 0.5 * h, &mut k2);
+        slope_ahead(x, &y, &k2, 0.5 * h, &mut k3);
+        slope_ahead(x, &y, &k3, h, &mut k4);
+        advance(&mut y, &k1, &k2, &k3, &k4, h);
     }
     y
 }
@@ -28,29 +37,40 @@ fn last_component(x: &[f64], steps: usize) -> f64 {
     y[y.len() - 1]
 }
 
-/// A component's slope depends only on the component before it, so one pass over memory serves
-/// all four stages.
 #[differentiate]
-fn step(x: &[f64], #[tangent(skip)] h: f64, y: &mut [f64]) {
-    let x = &x[..y.len()];
-    let half = 0.5 * h;
-    let sixth = h / 6.0;
-    // The previous component at each stage. Ones give the first component its constant slope.
-    let mut stage1 = 1.0;
-    let mut stage2 = 1.0;
-    let mut stage3 = 1.0;
-    let mut stage4 = 1.0;
-    for i in 0..y.len() {
-        let k1 = x[i] * stage1;
-        let k2 = x[i] * stage2;
-        let k3 = x[i] * stage3;
-        let k4 = x[i] * stage4;
-        let start = y[i];
-        stage1 = start;
-        stage2 = start + half * k1;
-        stage3 = start + half * k2;
-        stage4 = start + h * k3;
-        y[i] = start + sixth * (k1 + 2.0 * (k2 + k3) + k4);
+fn slope(x: &[f64], y: &[f64], out: &mut [f64]) {
+    let n = out.len();
+    let x = &x[..n];
+    let y = &y[..n];
+    out[0] = x[0];
+    for i in 1..n {
+        out[i] = x[i] * y[i - 1];
+    }
+}
+
+/// The slope at `y + h * k`. Storing that point would cost another pass over memory.
+#[differentiate]
+fn slope_ahead(x: &[f64], y: &[f64], k: &[f64], #[tangent(skip)] h: f64, out: &mut [f64]) {
+    let n = out.len();
+    let x = &x[..n];
+    let y = &y[..n];
+    let k = &k[..n];
+    out[0] = x[0];
+    for i in 1..n {
+        out[i] = x[i] * (y[i - 1] + h * k[i - 1]);
+    }
+}
+
+#[differentiate]
+fn advance(y: &mut [f64], k1: &[f64], k2: &[f64], k3: &[f64], k4: &[f64], #[tangent(skip)] h: f64) {
+    let n = y.len();
+    let k1 = &k1[..n];
+    let k2 = &k2[..n];
+    let k3 = &k3[..n];
+    let k4 = &k4[..n];
+    let weight = h / 6.0;
+    for i in 0..n {
+        y[i] += weight * (k1[i] + 2.0 * (k2[i] + k3[i]) + k4[i]);
     }
 }
 
