@@ -15,7 +15,7 @@ mod iterator;
 mod maps;
 mod option;
 mod parts;
-mod peekable;
+mod inherent;
 mod pointers;
 mod result;
 mod slice;

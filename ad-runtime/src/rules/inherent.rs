@@ -1,0 +1,62 @@
+//! The methods that `Peekable` and `ChunksExact` have beyond `Iterator`'s.
+//!
+//! `#[rules]` cannot write these, because the receiver's type already names the mode. The plain
+//! methods are for the dead branch of a call.
+
+use super::parts::{ask, lent, packed};
+use super::slice::Pieces;
+use crate::dispatch::{ByRef, How};
+use crate::flag::{No, Yes};
+use crate::iteration::{Pair, Traced};
+use crate::mode::Mode;
+use crate::pullback::{Call, Ruled};
+use std::iter::Peekable;
+use std::slice::ChunksExact;
+
+type ByMut = How<Yes, No, Yes, No>;
+
+impl<'t, M: Mode, T, I: Iterator<Item = Pair<'t, M, T>>> Traced<'t, M, Peekable<I>> {
+    pub fn peek(&mut self) -> Option<&T> {
+        self.pairs.peek().map(|(item, _)| item)
+    }
+
+    pub fn __how_peek(&self) -> ByMut {
+        How::default()
+    }
+
+    pub fn __ad_peek(&mut self, call: Call<'t, M, 1>) -> Ruled<'t, M, Option<&T>, 1> {
+        call.defer(|cx, _| {
+            packed(cx, self.pairs.peek().map(|(item, source)| (item, lent(*source))))
+        })
+    }
+
+    pub fn next_if(&mut self, f: impl FnOnce(&T) -> bool) -> Option<T> {
+        self.pairs.next_if(|(item, _)| f(item)).map(|(item, _)| item)
+    }
+
+    pub fn __how_next_if(&self) -> ByMut {
+        How::default()
+    }
+
+    pub fn __ad_next_if(
+        &mut self,
+        f: impl FnOnce(&T) -> bool,
+        call: Call<'t, M, 2>,
+    ) -> Ruled<'t, M, Option<T>, 2> {
+        call.defer(|cx, _| packed(cx, self.pairs.next_if(|pair| ask(cx, pair, f))))
+    }
+}
+
+impl<'a, 't, M: Mode, T> Pieces<'t, M, ChunksExact<'a, T>> {
+    pub fn remainder(&self) -> &'a [T] {
+        self.pairs.inner.remainder()
+    }
+
+    pub fn __how_remainder(&self) -> ByRef<No> {
+        How::default()
+    }
+
+    pub fn __ad_remainder(&self, call: Call<'t, M, 1>) -> Ruled<'t, M, &'a [T], 1> {
+        call.defer(|_, _| (self.remainder(), self.pairs.stage.piece(self.remainder())))
+    }
+}
