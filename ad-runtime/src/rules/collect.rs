@@ -8,6 +8,7 @@ use crate::shadow::{Cx, Shadow, Source};
 use ad_macros::rules;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
 use std::hash::Hash;
+use std::path::PathBuf;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -143,6 +144,7 @@ collect_like! {
     [T, S] HashSet<T, S>: T as Self;
     [T] BTreeSet<T>: T as Self;
     [A] String: A as Self;
+    [A] PathBuf: A as String;
     [] (): () as Self;
 }
 

@@ -41,15 +41,19 @@ impl<P: Owner> P {
         (&**self, this)
     }
 
-    fn borrow(&self, [this]: Sources) -> &P::Target {
-        (&**self, this)
-    }
-
     fn deref_mut(&mut self, [this]: Sources) -> &mut P::Target
     where
         P: DerefMut,
     {
         (&mut **self, this)
+    }
+}
+
+// The bound leaves the `borrow` of an `Rc<RefCell<_>>` alone.
+#[rules(Borrow)]
+impl<P: Owner<Target: Carrier>> P {
+    fn borrow(&self, [this]: Sources) -> &P::Target {
+        (&**self, this)
     }
 
     fn borrow_mut(&mut self, [this]: Sources) -> &mut P::Target

@@ -11,6 +11,7 @@ use crate::number::Number;
 use crate::order::Order;
 use crate::shadow::{Cx, Shadow, Source};
 use std::iter::{Product, Sum};
+use std::time::Duration;
 
 /// The derivative of `Sum<A>` if `Op` is `Add`, and of `Product<A>` if it is `Mul`.
 #[diagnostic::on_unimplemented(
@@ -68,6 +69,19 @@ impl<P: Operand + Product<A>, A: Operand> Accumulate<Mul, A> for P {
             factor
         });
         (factors.product(), total)
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<A> Accumulate<Add, A> for Duration
+where
+    Duration: Sum<A>,
+{
+    fn accumulate<'t, M: Mode>(
+        _: Cx<'t, M>,
+        pairs: impl Iterator<Item = Pair<'t, M, A>>,
+    ) -> Pair<'t, M, Self> {
+        constant(pairs.map(|(term, _)| term).sum())
     }
 }
 
