@@ -1,0 +1,46 @@
+use crate::{drain, weigh};
+use std::{array, hint, iter, mem};
+
+cases! {
+    fn memory(x) {
+        let (mut a, mut b) = (x[0], 2.0);
+        mem::swap(&mut a, &mut b);
+        let (mut u, mut v) = (x[..2].to_vec(), x[2..].to_vec());
+        mem::swap(&mut u, &mut v);
+        mem::swap(&mut u[1], &mut v[0]);
+        let old = mem::replace(&mut u[0], b * b) * mem::take(&mut v[1]);
+        let taken = mem::take(&mut u);
+        u.push(hint::black_box(old));
+        let total = a * b + weigh(&taken) * weigh(&u) * weigh(&v);
+        drop(v);
+        total
+    }
+
+    fn swaps_references(x) {
+        let (mut a, mut b) = (x[0], x[1]);
+        let (mut p, mut q) = (&mut a, &mut b);
+        mem::swap(&mut p, &mut q);
+        *p *= x[2];
+        *q += x[3];
+        weigh(&[a, b])
+    }
+
+    fn sources_of_items(x) {
+        let squares: [f64; 3] = array::from_fn(|i| x[i] * x[i + 1]);
+        let mut level = x[0];
+        let counted = iter::from_fn(|| {
+            level *= x[3];
+            (level < 10.0).then_some(level)
+        });
+        drain(counted) * weigh(&squares)
+            + drain(iter::zip(x, squares).map(|(a, b)| a * b))
+            + drain(iter::once(x[1]).chain(iter::repeat_n(x[2], 2)).chain(iter::repeat(x[4])).take(5))
+            + drain(iter::successors(Some(x[5]), |v| Some(v * x[0])).take(4))
+    }
+
+    fn repeated_rows_are_independent(x) {
+        let mut table: Vec<Vec<f64>> = iter::repeat_n(vec![x[0], x[1]], 2).collect();
+        table[1][0] *= x[2];
+        weigh(&table[0]) * weigh(&table[1])
+    }
+}
