@@ -45,7 +45,7 @@ impl<'t, M: Mode> Cx<'t, M> {
 
 impl<'t, M: Mode, T: Operand> Values<'t, '_, M, T> {
     /// A copy of a window. It is empty if the window is out of bounds, where the user's loop panics.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn copy(self, start: usize, len: usize) -> Copied<'t, M> {
         let Some(floats) =
             self.floats.get(start..).and_then(|rest| rest.get(..len)).filter(|_| M::REVERSE)
@@ -73,13 +73,16 @@ impl<'t, M: Mode, T: Operand> Values<'t, '_, M, T> {
         first.block.snapshot.get().filter(is_valid)
     }
 
+    /// The floats with their tangents.
     #[inline]
-    fn number(self, index: usize) -> M::Bar {
-        let tail = self
-            .first
-            .filter(|_| M::Order::LEVELS > 0)
-            .map_or(M::Order::NO_TAIL, |first| first.offset(index).read().shadow.tail);
-        M::keep(M::Order::join(self.floats[index].number(), tail))
+    fn numbers(self) -> impl Iterator<Item = M::Bar> {
+        self.floats.iter().enumerate().map(move |(index, float)| {
+            let slot = self.first.filter(|_| M::Order::LEVELS > 0).map(|first| first.offset(index));
+            M::keep(M::Order::join(
+                float.number(),
+                slot.map_or(M::Order::NO_TAIL, |slot| slot.read().shadow.tail),
+            ))
+        })
     }
 
     /// Whether enough has been copied since the last write to pay for a snapshot.
@@ -102,7 +105,7 @@ impl<'t, M: Mode, T: Operand> Values<'t, '_, M, T> {
                 .copied
                 .set(first.block.copied.get().saturating_add(len.try_into().unwrap_or(u32::MAX)));
         }
-        self.cx.tape().fill(len, |index| Cell::new(self.number(index)))
+        self.cx.tape().collect(len, self.numbers(), |_, number| Cell::new(number))
     }
 
     #[cold]
@@ -121,7 +124,7 @@ impl<'t, M: Mode, T: Operand> Values<'t, '_, M, T> {
         let ((low, high), start, end) =
             (snapshot.filled.get(), first.index, first.index + self.floats.len());
         let window = &snapshot.values[start..end];
-        window.iter().enumerate().for_each(|(index, value)| value.set(self.number(index)));
+        window.iter().zip(self.numbers()).for_each(|(value, number)| value.set(number));
         if start <= high && low <= end {
             snapshot.filled.set((low.min(start), high.max(end)));
         } else if end - start > high - low {
@@ -131,7 +134,7 @@ impl<'t, M: Mode, T: Operand> Values<'t, '_, M, T> {
     }
 
     /// Prepares for the windows of inner loops.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn rows(self) -> Rows<'t, M> {
         let is_cheap = self.floats.len() <= SHORT || self.snapshot().is_some() || self.is_due();
         Rows { whole: if is_cheap { self.copy(0, self.floats.len()) } else { &[] }, newest: None }
@@ -158,6 +161,7 @@ impl<'t, M: Mode> Rows<'t, M> {
         }
     }
 
+    #[cold]
     #[inline(never)]
     fn push<T: Operand>(
         older: Option<&'t Row<'t, M>>,

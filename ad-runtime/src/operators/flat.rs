@@ -9,7 +9,7 @@ use crate::tangent::private::{Walker, WalkerMut};
 use std::cell::Cell;
 use std::fmt::Debug;
 use std::hash::Hash;
-use std::iter::successors;
+
 use std::slice;
 
 /// Shows `visit` each active float of `value`, with its tangents and its adjoint.
@@ -114,8 +114,38 @@ impl<'t, M: Mode> Seeded<'t, M> {
         Seeded::new(cx, value, || M::Order::tail(numbers.next().expect("the shapes agree")))
     }
 
-    pub fn scalars(self) -> impl Iterator<Item = &'t Scalar<M>> {
-        successors(Some(self.first), |run| run.next.get()).flat_map(|run| run.scalars)
+    /// Overwrites the floats of `target`, which has the seeded value's shape, from the adjoints.
+    pub fn read_into(self, target: &mut (impl Tangent + ?Sized), read: impl Fn(M::Bar) -> f64) {
+        target.walk_mut(&mut Collector { rest: &[], run: self.first, read });
+    }
+}
+
+struct Collector<'t, M: Mode, F> {
+    rest: &'t [Scalar<M>],
+    run: &'t Run<'t, M>,
+    read: F,
+}
+
+impl<M: Mode, F: Fn(M::Bar) -> f64> WalkerMut for Collector<'_, M, F> {
+    fn float(&mut self, _: f64) -> f64 {
+        let mut value = [0.0];
+        self.floats(&mut value);
+        value[0]
+    }
+
+    fn floats(&mut self, mut values: &mut [f64]) {
+        while !values.is_empty() {
+            if self.rest.is_empty() {
+                self.run = self.run.next.get().expect("the shapes agree");
+                self.rest = self.run.scalars;
+            }
+            let len = values.len().min(self.rest.len());
+            values
+                .iter_mut()
+                .zip(self.rest)
+                .for_each(|(value, scalar)| *value = (self.read)(scalar.bar.get()));
+            (values, self.rest) = (&mut values[len..], &self.rest[len..]);
+        }
     }
 }
 

@@ -110,7 +110,7 @@ type Swept<'t, Y, P> = Outcome<'t, Reverse<Base>, Y, P>;
 
 impl<'t, G: Tangent> Run<'t, Reverse<Base>, G> {
     fn adjoints(mut self) -> G {
-        fill(&mut self.gradient, self.point.scalars().map(|scalar| tidy(scalar.bar.get())));
+        self.point.read_into(&mut self.gradient, tidy);
         self.gradient
     }
 
@@ -177,10 +177,7 @@ impl<'t, G: Tangent> Run<'t, Reverse<First>, G> {
         outcome: Outcome<'t, Reverse<First>, Y, impl Pullback<'t, Reverse<First>, 1>>,
     ) -> Y::Gradient<G> {
         let value = self.descend(outcome);
-        fill(
-            &mut self.gradient,
-            self.point.scalars().map(|scalar| tidy(First::unpair(scalar.bar.get()).1)),
-        );
+        self.point.read_into(&mut self.gradient, |bar| tidy(First::unpair(bar).1));
         value.gradient(self.gradient)
     }
 }

@@ -283,7 +283,7 @@ impl<'b> Backward<'b> {
             setup.extend(quote!(let #bars = #lane.window(#start, #len);));
             if self.needs.copied.contains(&index) {
                 let (values, rows) = (names.saved(Saved::Window(index)), names.rows(window.root));
-                setup.extend(if self.level == 0 {
+                setup.extend(if !self.plan.has_rows(window.root) {
                     quote!(let #values = &#values[..#len];)
                 } else {
                     quote!(let #values = #rows.recall(#start, #len);)

@@ -182,6 +182,7 @@ impl Forward<'_, '_> {
 
     fn nest(&mut self, body: &Loop, declared: &mut Vec<syn::Ident>) -> TokenStream {
         let (names, span, len) = (self.names, self.names.span, self.names.plain(body.len));
+        // These follow the loop, so that the backward sweep finds them above its inner loops' rows.
         let mut copies = TokenStream::new();
         for &index in
             self.needs.copied.iter().filter(|&&index| self.plan.windows[index].turn == body.turn)
@@ -189,7 +190,7 @@ impl Forward<'_, '_> {
             let window = self.plan.windows[index];
             let (source, rows, start) =
                 (names.source(window.root), names.rows(window.root), names.plain(window.start));
-            copies.extend(if self.plan.nodes[body.turn].level == 1 {
+            copies.extend(if !self.plan.has_rows(window.root) {
                 let saved = names.saved(Saved::Window(index));
                 declared.push(saved.clone());
                 quote!(#saved = #source.copy(#start, #len);)
@@ -201,11 +202,11 @@ impl Forward<'_, '_> {
             (body, names.plain(body.turn), self.level(&body.items));
         let record = self.record(Some(body.turn));
         if record.is_empty() {
-            return quote!(#copies for (#turn, #pattern) in ::core::iter::Iterator::enumerate(#iterator) { #code });
+            return quote!(for (#turn, #pattern) in ::core::iter::Iterator::enumerate(#iterator) { #code } #copies);
         }
         let turns = names.saved(Saved::Turns(body.turn));
         declared.push(turns.clone());
-        code!(span => #copies #turns = __cx.turns(#iterator, #len, |#turn, #pattern| { #code (#(#record,)*) });)
+        code!(span => #turns = __cx.turns(#iterator, #len, |#turn, #pattern| { #code (#(#record,)*) }); #copies)
     }
 
     /// The code of what a level saves.

@@ -182,17 +182,11 @@ impl<'p> Emitter<'p> {
             let (first, lane, source, code) =
                 (names.first(index), names.lane(index), names.source(index), root.expr.source);
             self.forward(code!(span => let #lane = __cx.lane(#first, #code.len());));
-            let levels: Vec<_> = needs
-                .copied
-                .iter()
-                .map(|&window| plan.windows[window])
-                .filter(|window| window.root == index)
-                .map(|window| plan.nodes[window.turn].level)
-                .collect();
-            if !levels.is_empty() {
+            let is_copied = needs.copied.iter().any(|&window| plan.windows[window].root == index);
+            if is_copied {
                 self.forward(code!(span => let #source = __cx.values(#first, &#code[..]);));
             }
-            if levels.iter().any(|&level| level > 1) {
+            if is_copied && plan.has_rows(index) {
                 let name = names.rows(index);
                 self.forward(quote!(let mut #name = #source.rows();));
                 rows.push(name);

@@ -12,7 +12,7 @@ pub enum Saved {
     Pullback(Id),
     /// The records of the loop with this `Turn`.
     Turns(Id),
-    /// The values in a window of the outermost loop.
+    /// The values in a window of a root without rows.
     Window(usize),
 }
 
@@ -135,7 +135,7 @@ impl Needs {
                 if !plan.roots[*root].is_written =>
             {
                 self.copied.insert(*window);
-                if plan.nodes[plan.windows[*window].turn].level == 1 {
+                if !plan.has_rows(*root) {
                     self.saved.insert((None, Saved::Window(*window)));
                 }
                 true

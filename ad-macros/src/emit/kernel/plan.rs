@@ -119,6 +119,11 @@ impl Plan<'_> {
         }
     }
 
+    /// Whether an inner loop has a window into this root.
+    pub fn has_rows(&self, root: usize) -> bool {
+        self.windows.iter().any(|window| window.root == root && self.nodes[window.turn].level > 1)
+    }
+
     /// Whether the turns of a loop can be undone in any order, and so several at a time.
     pub fn commutes(&self, body: &Loop) -> bool {
         let (mut accesses, mut read, mut summed, mut own) =
