@@ -116,3 +116,12 @@ pub fn allow_lints() -> TokenStream {
         )]
     }
 }
+
+/// A debug build never inlines, since that would only make its stack frames larger.
+pub fn inlining(is_forced: bool) -> TokenStream {
+    if is_forced {
+        quote!(#[cfg_attr(not(debug_assertions), inline(always))])
+    } else {
+        quote!(#[inline])
+    }
+}

@@ -259,6 +259,15 @@ impl Expr<'_> {
     }
 }
 
+impl Function<'_> {
+    /// Whether a call of its derivative could cost as much as its body.
+    pub fn is_small(&self) -> bool {
+        const NODES: usize = 24;
+        let count = std::cell::Cell::new(0);
+        !any(&self.body, &|_| count.replace(count.get() + 1) >= NODES)
+    }
+}
+
 impl Pattern<'_> {
     pub fn variables(&self) -> Vars {
         self.bindings.iter().map(|binding| binding.variable).collect()

@@ -18,7 +18,7 @@ mod variables;
 use crate::analysis::tracked;
 use crate::analysis::witness::{Circuit, Witness};
 use crate::lower::Context;
-use crate::names::{code, local, runtime};
+use crate::names::{code, inlining, local, runtime};
 use crate::tree::{Expr, Function, Label, Program, Template, Var, Variable, Vars};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
@@ -154,10 +154,11 @@ impl Emitter<'_> {
             result.shadow.map(Register::adjoint).into_iter(),
             shadows.iter().map(|register| register.adjoint()),
         );
+        let inline = inlining(function.is_small());
         let outcome = code!(span => {
             let __cx = __call.cx;
             #forward
-            (#value, #result_shadow, __cx.code(move |__cx, __bar| {
+            (#value, #result_shadow, __cx.code(#inline move |__cx, __bar| {
                 let __zero = __cx.zero();
                 #prologue
                 #(#seed = __bar;)*

@@ -6,7 +6,9 @@ use super::signature::{self, Owner, Pullback};
 use crate::emit;
 use crate::kind::Kind;
 use crate::lower::{self, Input, Syntax};
-use crate::names::{allow_lints, borrows_exclusively, code, is_retyped, mentions, runtime};
+use crate::names::{
+    allow_lints, borrows_exclusively, code, inlining, is_retyped, mentions, runtime,
+};
 use crate::tree::{self, Node};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
@@ -30,6 +32,7 @@ pub struct Body {
     pub code: TokenStream,
     /// Whether it calls no function that could call it back.
     is_leaf: bool,
+    is_small: bool,
 }
 
 impl Original<'_> {
@@ -40,7 +43,7 @@ impl Original<'_> {
         mut pullback: Pullback,
         errors: &mut Vec<Error>,
     ) -> (TokenStream, Signature, TokenStream) {
-        let Body { code, is_leaf } = self.body(errors);
+        let Body { code, is_leaf, is_small } = self.body(errors);
         let signature = self.signature;
         let is_generic = signature.generics.params.len() > signature.generics.lifetimes().count()
             || mentions(signature.inputs.to_token_stream(), &|word| word == "impl");
@@ -63,7 +66,8 @@ impl Original<'_> {
         });
         let (shared, allow) =
             (signature::inherited(self.attributes, "cfg track_caller"), allow_lints());
-        let attributes = quote!(#shared #[doc(hidden)] #[inline] #allow);
+        let inline = inlining(pullback == Pullback::Inline && is_small);
+        let attributes = quote!(#shared #[doc(hidden)] #inline #allow);
         (
             attributes,
             signature::derivative(signature, name, self.owner, self.options, pullback),
@@ -82,9 +86,11 @@ impl Original<'_> {
                 keyword.span,
                 "an `async` function cannot be differentiated: move the arithmetic into a plain function",
             )),
-            _ if self.options.is_constant => Ok(Body { code: self.constant(), is_leaf: true }),
+            _ if self.options.is_constant => {
+                Ok(Body { code: self.constant(), is_leaf: true, is_small: false })
+            }
             _ if self.options.is_custom() => {
-                custom::body(self).map(|code| Body { code, is_leaf: false })
+                custom::body(self).map(|code| Body { code, is_leaf: false, is_small: false })
             }
             Some(block) => self.transformed(block),
             None => return self.stub(),
@@ -102,6 +108,7 @@ impl Original<'_> {
         Body {
             code: code!(Span::call_site() => (#value, __call.cx.constant(), #rt::Zero)),
             is_leaf: true,
+            is_small: false,
         }
     }
 
@@ -192,6 +199,10 @@ impl Original<'_> {
         let is_leaf = !tree::any(&program.function.body, &|part| {
             matches!(part.node, Node::Call(..)) && part.kind != Kind::Float
         });
-        Ok(Body { code: emit::derivative(&program, &context, &self.arguments())?, is_leaf })
+        Ok(Body {
+            code: emit::derivative(&program, &context, &self.arguments())?,
+            is_leaf,
+            is_small: program.function.is_small(),
+        })
     }
 }

@@ -1,7 +1,5 @@
 //! Arithmetic on indices that cannot panic, since a kernel may do it for a loop that has no turns.
 
-use std::ops::Range;
-
 macro_rules! operations {
     ($($name:ident: $operation:expr;)*) => {$(
         #[inline]
@@ -19,10 +17,4 @@ operations! {
     over: |left: usize, right: usize| left.cast_signed().checked_div(right.cast_signed()).unwrap_or(0).cast_unsigned();
     beyond: |end: usize, start| end.wrapping_sub(start).cast_signed().max(0).cast_unsigned();
     least: Ord::min;
-}
-
-/// The turns that are left after the whole blocks.
-#[inline]
-pub fn remainder<const BLOCK: usize>(len: usize) -> Range<usize> {
-    len - len % BLOCK..len
 }

@@ -137,46 +137,65 @@ impl<'t, M: Mode, T: Operand> Values<'t, '_, M, T> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn rows(self) -> Rows<'t, M> {
         let is_cheap = self.floats.len() <= SHORT || self.snapshot().is_some() || self.is_due();
-        Rows { whole: if is_cheap { self.copy(0, self.floats.len()) } else { &[] }, newest: None }
+        if is_cheap || !M::REVERSE {
+            return Rows::Whole(self.copy(0, self.floats.len()));
+        }
+        Rows::Stack(self.cx.tape().put(Cell::new(None)))
     }
 }
 
-/// The windows that inner loops have read: a copy of the whole sequence, or else a stack of copies.
+/// The windows that inner loops have read.
 #[derive(Clone, Copy)]
-pub struct Rows<'t, M: Mode> {
-    whole: Copied<'t, M>,
-    newest: Option<&'t Row<'t, M>>,
+pub enum Rows<'t, M: Mode> {
+    Whole(Copied<'t, M>),
+    /// A copy of each, newest first.
+    Stack(&'t Cell<Option<&'t Row<'t, M>>>),
 }
 
-struct Row<'t, M: Mode> {
+pub struct Row<'t, M: Mode> {
     values: Copied<'t, M>,
     older: Option<&'t Row<'t, M>>,
 }
 
 impl<'t, M: Mode> Rows<'t, M> {
     #[inline]
-    pub fn keep<T: Operand>(&mut self, values: Values<'t, '_, M, T>, start: usize, len: usize) {
-        if M::REVERSE && self.whole.is_empty() && len > 0 {
-            self.newest = Some(Self::push(self.newest, values, start, len));
+    pub fn keep<T: Operand>(self, values: &Values<'t, '_, M, T>, start: usize, len: usize) {
+        if let Rows::Stack(newest) = self {
+            Row::push(newest, values, start, len);
         }
-    }
-
-    #[cold]
-    #[inline(never)]
-    fn push<T: Operand>(
-        older: Option<&'t Row<'t, M>>,
-        values: Values<'t, '_, M, T>,
-        start: usize,
-        len: usize,
-    ) -> &'t Row<'t, M> {
-        values.cx.tape().put(Row { values: values.copy(start, len), older })
     }
 
     /// The newest window that has not been recalled yet.
     #[inline]
-    pub fn recall(&mut self, start: usize, len: usize) -> Copied<'t, M> {
-        let Some(row) = self.newest else { return &self.whole[start..][..len] };
-        self.newest = row.older;
-        &row.values[..len]
+    pub fn recall(self, start: usize, len: usize) -> Copied<'t, M> {
+        match self {
+            Rows::Whole(values) => &values[start..][..len],
+            Rows::Stack(newest) => &Row::pop(newest)[..len],
+        }
+    }
+}
+
+impl<'t, M: Mode> Row<'t, M> {
+    #[cold]
+    #[inline(never)]
+    fn push<T: Operand>(
+        newest: &Cell<Option<&'t Self>>,
+        values: &Values<'t, '_, M, T>,
+        start: usize,
+        len: usize,
+    ) {
+        if len > 0 {
+            newest.set(Some(
+                values.cx.tape().put(Row { values: values.copy(start, len), older: newest.get() }),
+            ));
+        }
+    }
+
+    #[inline]
+    fn pop(newest: &Cell<Option<&'t Self>>) -> Copied<'t, M> {
+        std::hint::cold_path();
+        let Some(row) = newest.get() else { return &[] };
+        newest.set(row.older);
+        row.values
     }
 }

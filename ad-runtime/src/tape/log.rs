@@ -78,6 +78,9 @@ impl<'t, R> Records<'t, R> {
         }
         let (record, rest) = self.newest.split_last()?;
         (self.newest, self.len) = (rest, self.len - 1);
+        if let [.., upcoming, _] = rest {
+            prefetch(upcoming);
+        }
         Some(record)
     }
 }
@@ -90,3 +93,18 @@ impl<R> Clone for Records<'_, R> {
 }
 
 impl<R> Copy for Records<'_, R> {}
+
+/// The processor does not foresee reads that go backwards in strides of several cache lines.
+#[inline]
+fn prefetch<R>(record: &R) {
+    const LINE: usize = 64;
+    #[cfg(target_arch = "x86_64")]
+    for line in (0..size_of::<R>()).step_by(LINE).filter(|_| size_of::<R>() > LINE) {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        // SAFETY: every x86-64 processor has this instruction, and it never faults.
+        unsafe {
+            _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(record).cast::<i8>().wrapping_add(line))
+        };
+    }
+    let _ = (record, LINE);
+}

@@ -10,9 +10,6 @@ use std::cell::RefCell;
 use std::collections::BTreeSet;
 use syn::{Ident, Index};
 
-/// Four doubles fill a 256-bit register.
-const LANES: usize = 4;
-
 pub struct Backward<'b> {
     plan: &'b Plan<'b>,
     needs: &'b Needs,
@@ -318,23 +315,29 @@ impl<'b> Backward<'b> {
         if !self.plan.commutes(body) {
             return quote!(if #len > 0 { #setup for #turn in (0..#len).rev() { #single } });
         }
-        let (width, (wide, reductions)) = (LANES, undo(LANES));
-        let (totals, partials) = (
-            reductions.iter(),
-            Vec::from_iter(reductions.iter().map(|adjoint| format_ident!("{adjoint}_lanes"))),
+        let blocks = |width: usize, turns: &dyn Fn(TokenStream) -> TokenStream| {
+            let (code, totals) = undo(width);
+            let (partials, code) = (
+                Vec::from_iter(totals.iter().map(|adjoint| format_ident!("{adjoint}_lanes"))),
+                turns(code),
+            );
+            let totals = totals
+                .iter()
+                .zip(&partials)
+                .map(|(total, partial)| quote!(#total = #total + #partial.total();));
+            code!(span => #(let mut #partials = __cx.lanes::<#width>();)* #code #(#totals)*)
+        };
+        // The last turns are written out, or the optimiser prepares to vectorise them.
+        let fours = blocks(
+            4,
+            &|code| code!(span => for __block in 0..#len / 4 { let #turn = __block * 4; #code }),
         );
-        let totals = totals
-            .zip(&partials)
-            .map(|(total, partial)| quote!(#total = #total + #partial.total();));
-        code!(span => if #len > 0 {
+        let two = blocks(2, &|code| quote!(let #turn = #len & !3; #code));
+        quote!(if #len > 0 {
             #setup
-            #(let mut #partials = __cx.lanes::<#width>();)*
-            for __block in 0..#len / #width {
-                let #turn = __block * #width;
-                #wide
-            }
-            #(#totals)*
-            for #turn in __rt::position::remainder::<#width>(#len) { #single }
+            #fours
+            if #len & 2 != 0 { #two }
+            if #len & 1 != 0 { let #turn = #len - 1; #single }
         })
     }
 }

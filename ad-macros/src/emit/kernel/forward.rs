@@ -195,7 +195,7 @@ impl Forward<'_, '_> {
                 declared.push(saved.clone());
                 quote!(#saved = #source.copy(#start, #len);)
             } else {
-                quote!(#rows.keep(#source, #start, #len);)
+                quote!(#rows.keep(&#source, #start, #len);)
             });
         }
         let (Loop { pattern, iterator, .. }, turn, code) =

@@ -188,7 +188,7 @@ impl<'p> Emitter<'p> {
             }
             if is_copied && plan.has_rows(index) {
                 let name = names.rows(index);
-                self.forward(quote!(let mut #name = #source.rows();));
+                self.forward(quote!(let #name = #source.rows();));
                 rows.push(name);
             }
         }
@@ -238,7 +238,7 @@ impl<'p> Emitter<'p> {
             None,
             |field: Index| quote!(#saved.#field),
         );
-        let code = quote!({ #(let mut #rows = #rows;)* #open #undo #close });
+        let code = quote!({  #open #undo #close });
         let saved =
             (0..plan.roots.len()).map(|root| names.lane(root)).chain(rows).chain([saved]).collect();
         self.steps.push(Step::Backward { saved, code });

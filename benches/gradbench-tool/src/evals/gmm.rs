@@ -123,7 +123,11 @@ fn multiply_triangular(diagonal: &[f64], lower: &[f64], x: &[f64], out: &mut [f6
     let x = &x[..d];
     for i in 0..d {
         let row = &lower[i * (i + 1) / 2 - i..][..i];
-        out[i] = diagonal[i] * x[i] + row.iter().zip(x).map(|(l, x)| l * x).sum::<f64>();
+        let mut entry = diagonal[i] * x[i];
+        for j in 0..i {
+            entry += row[j] * x[j];
+        }
+        out[i] = entry;
     }
 }
 

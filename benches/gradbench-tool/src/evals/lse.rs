@@ -12,7 +12,7 @@ pub const MODULE: Module = [("primal", time_primal), ("gradient", time_gradient)
 #[differentiate]
 pub fn log_sum_exp(x: &[f64]) -> f64 {
     // With the largest exponent at zero, no term overflows.
-    let shift = largest(x);
+    let shift: f64 = largest(x);
     let sum: f64 = x.iter().map(|x| (x - shift).exp()).sum();
     shift + sum.ln()
 }
