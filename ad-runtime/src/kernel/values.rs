@@ -11,7 +11,7 @@ use crate::order::Order;
 use crate::shadow::{Cx, Slot, Snapshot};
 use std::cell::Cell;
 
-/// A sequence this short is always worth copying whole.
+/// A turn of an outer loop pays for copying this many floats.
 const SHORT: usize = 64;
 
 type Copied<'t, M> = &'t [Cell<<M as Mode>::Bar>];
@@ -135,8 +135,9 @@ impl<'t, M: Mode, T: Operand> Values<'t, '_, M, T> {
 
     /// Prepares for the windows of inner loops.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn rows(self) -> Rows<'t, M> {
-        let is_cheap = self.floats.len() <= SHORT || self.snapshot().is_some() || self.is_due();
+    pub fn rows(self, outer_turns: usize) -> Rows<'t, M> {
+        let is_cheap =
+            self.floats.len() / SHORT < outer_turns || self.snapshot().is_some() || self.is_due();
         if is_cheap || !M::REVERSE {
             return Rows::Whole(self.copy(0, self.floats.len()));
         }

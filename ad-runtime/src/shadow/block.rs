@@ -102,8 +102,14 @@ impl<'t, M: Mode> Slot<'t, M> {
     }
 
     #[inline]
+    pub(super) fn stored_link(self) -> Link<'t, M> {
+        self.block.links.get().get(self.index).map_or(Link::NONE, Cell::get)
+    }
+
+    /// The parts of a shared value are shared too. What a `&mut` points to never is.
+    #[inline]
     pub fn link(self) -> Link<'t, M> {
-        let link = self.block.links.get().get(self.index).map_or(Link::NONE, Cell::get);
+        let link = self.stored_link();
         if self.block.is_shared.get() {
             link.share();
         }
@@ -182,7 +188,7 @@ impl<'t, M: Mode> Link<'t, M> {
     #[inline]
     pub fn resolved(mut self) -> Self {
         while let Some((Tie::Place, slot)) = self.get() {
-            self = slot.link();
+            self = slot.stored_link();
         }
         self
     }
@@ -197,9 +203,9 @@ impl<'t, M: Mode> Link<'t, M> {
     #[inline]
     pub fn collapsed(mut self) -> Self {
         while let Some((Tie::Place, slot)) = self.get()
-            && slot.link().is_exclusive()
+            && slot.stored_link().is_exclusive()
         {
-            self = slot.link();
+            self = slot.stored_link();
         }
         self
     }

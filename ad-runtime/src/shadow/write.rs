@@ -101,7 +101,7 @@ impl<'t, M: Mode> Cx<'t, M> {
         if tie != Tie::Place {
             return Some(slot);
         }
-        match slot.link().get() {
+        match slot.stored_link().get() {
             Some((Tie::Own, first)) if !first.block.is_shared.get() => Some(first),
             _ => Some(self.unshare(slot, len)),
         }

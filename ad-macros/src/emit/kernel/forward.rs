@@ -201,12 +201,20 @@ impl Forward<'_, '_> {
         let (Loop { pattern, iterator, .. }, turn, code) =
             (body, names.plain(body.turn), self.level(&body.items));
         let record = self.record(Some(body.turn));
+        let has_rows = |root: &usize| {
+            self.plan.nodes[body.turn].level == 1 && self.needs.keeps_rows(self.plan, *root)
+        };
+        let rows = (0..self.plan.roots.len())
+            .filter(has_rows)
+            .map(|root| (names.rows(root), names.source(root)));
+        let rows: TokenStream =
+            rows.map(|(rows, source)| quote!(let #rows = #source.rows(#len);)).collect();
         if record.is_empty() {
-            return quote!(for (#turn, #pattern) in ::core::iter::Iterator::enumerate(#iterator) { #code } #copies);
+            return quote!(#rows for (#turn, #pattern) in ::core::iter::Iterator::enumerate(#iterator) { #code } #copies);
         }
         let turns = names.saved(Saved::Turns(body.turn));
         declared.push(turns.clone());
-        code!(span => #turns = __cx.turns(#iterator, #len, |#turn, #pattern| { #code (#(#record,)*) }); #copies)
+        code!(span => #rows #turns = __cx.turns(#iterator, #len, #[cfg_attr(not(debug_assertions), inline(always))] |#turn, #pattern| { #code (#(#record,)*) }); #copies)
     }
 
     /// The code of what a level saves.

@@ -77,10 +77,17 @@ impl<'e> Recogniser<'e, '_> {
         matches!(&self.plan.nodes[id].op, Op::Count(count) if count.to_string() == "0")
     }
 
+    /// Whether it cannot be negative.
+    fn is_length(&self, id: Id) -> bool {
+        matches!(self.plan.nodes[id].op, Op::Turn)
+            || self.plan.roots.iter().any(|root| root.len == id)
+    }
+
     fn calculate(&mut self, method: &'static str, left: Id, right: Id) -> Id {
         match method {
             "plus" if self.is_zero(left) => return right,
             "plus" | "minus" if self.is_zero(right) => return left,
+            "beyond" if self.is_zero(right) && self.is_length(left) => return left,
             _ => {}
         }
         let is_same = |op: &Op| matches!(op, Op::Calculate(known, a, b) if (*known, *a, *b) == (method, left, right));
@@ -115,7 +122,9 @@ impl<'e> Recogniser<'e, '_> {
                 return Some(self.calculate(method, left, right));
             }
             Node::Method(method) if let Node::Variable(variable) = method.receiver.node => {
-                if let Some(Local::Slice(slice)) = self.locals.get(&variable) {
+                if self.emitter.tracked.contains(&variable)
+                    && let Some(slice) = self.slice(&method.receiver)
+                {
                     return Some(slice.len);
                 }
                 true
@@ -147,13 +156,15 @@ impl<'e> Recogniser<'e, '_> {
             Node::Variable(variable) => match self.locals.get(variable) {
                 Some(Local::Slice(slice)) => Some(*slice),
                 None if self.emitter.states.contains_key(variable) => {
-                    self.plan.roots.push(Root { variable: *variable, expr, is_written: false });
                     let (start, source) = (self.zero(), expr.source);
-                    let slice = Slice {
-                        root: self.plan.roots.len() - 1,
-                        start,
-                        len: self.define_at(0, Op::Integer(quote!(#source.len())), false),
-                    };
+                    let len = self.define_at(0, Op::Integer(quote!(#source.len())), false);
+                    self.plan.roots.push(Root {
+                        variable: *variable,
+                        expr,
+                        len,
+                        is_written: false,
+                    });
+                    let slice = Slice { root: self.plan.roots.len() - 1, start, len };
                     self.locals.insert(*variable, Local::Slice(slice));
                     Some(slice)
                 }

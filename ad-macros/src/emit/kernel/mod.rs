@@ -159,9 +159,9 @@ impl<'p> Emitter<'p> {
         self.activate(variable, place.flow.activity);
     }
 
-    /// Finds the adjoints of the sequences, and returns the variables that keep rows of their values.
-    fn lanes(&mut self, plan: &Plan, needs: &Needs, names: Names) -> Vec<Ident> {
-        let (span, mut rows) = (names.span, Vec::new());
+    /// Finds the adjoints of the sequences, and prepares to copy their values.
+    fn lanes(&mut self, plan: &Plan, needs: &Needs, names: Names) {
+        let span = names.span;
         if !plan.roots.is_empty() {
             self.mark(span);
         }
@@ -182,22 +182,16 @@ impl<'p> Emitter<'p> {
             let (first, lane, source, code) =
                 (names.first(index), names.lane(index), names.source(index), root.expr.source);
             self.forward(code!(span => let #lane = __cx.lane(#first, #code.len());));
-            let is_copied = needs.copied.iter().any(|&window| plan.windows[window].root == index);
-            if is_copied {
+            if needs.copies(plan, index) {
                 self.forward(code!(span => let #source = __cx.values(#first, &#code[..]);));
             }
-            if is_copied && plan.has_rows(index) {
-                let name = names.rows(index);
-                self.forward(quote!(let #name = #source.rows();));
-                rows.push(name);
-            }
         }
-        rows
     }
 
     fn nest_of_loops(&mut self, plan: &Plan, names: Names, inputs: &[Option<Register>]) {
         let (needs, span) = (Needs::of(plan), names.span);
-        let rows = self.lanes(plan, &needs, names);
+        self.lanes(plan, &needs, names);
+        let rows = (0..plan.roots.len()).filter(|&root| needs.keeps_rows(plan, root));
         let (mut enter, mut leave, mut open, mut close) =
             <(TokenStream, TokenStream, TokenStream, TokenStream)>::default();
         for (index, (cell, register)) in plan.cells.iter().zip(inputs).enumerate() {
@@ -239,8 +233,11 @@ impl<'p> Emitter<'p> {
             |field: Index| quote!(#saved.#field),
         );
         let code = quote!({  #open #undo #close });
-        let saved =
-            (0..plan.roots.len()).map(|root| names.lane(root)).chain(rows).chain([saved]).collect();
+        let saved = (0..plan.roots.len())
+            .map(|root| names.lane(root))
+            .chain(rows.map(|root| names.rows(root)))
+            .chain([saved])
+            .collect();
         self.steps.push(Step::Backward { saved, code });
     }
 }

@@ -61,6 +61,14 @@ impl Needs {
         needs
     }
 
+    pub fn copies(&self, plan: &Plan, root: usize) -> bool {
+        self.copied.iter().any(|&window| plan.windows[window].root == root)
+    }
+
+    pub fn keeps_rows(&self, plan: &Plan, root: usize) -> bool {
+        self.copies(plan, root) && plan.has_rows(root)
+    }
+
     pub fn saved_by(&self, turn: Option<Id>) -> Vec<Saved> {
         self.saved.iter().filter(|entry| entry.0 == turn).map(|entry| entry.1).collect()
     }

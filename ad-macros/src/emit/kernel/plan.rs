@@ -48,6 +48,7 @@ pub enum Op<'e> {
 pub struct Root<'e> {
     pub variable: Var,
     pub expr: &'e Expr<'e>,
+    pub len: Id,
     pub is_written: bool,
 }
 

@@ -50,7 +50,6 @@ fn log_posterior(
 #[differentiate]
 fn log_likelihood(mixture: &Mixture, diagonals: &[f64], #[tangent(skip)] points: &[f64]) -> f64 {
     let d = mixture.dimension;
-    let triangle = triangle_length(d);
     let components = mixture.alpha.len();
     let count = points.len() / d;
 
@@ -60,20 +59,14 @@ fn log_likelihood(mixture: &Mixture, diagonals: &[f64], #[tangent(skip)] points:
         log_peaks[k] = mixture.alpha[k] + sum(&mixture.q[k * d..(k + 1) * d]);
     }
 
-    let mut centered = vec![0.0; d];
-    let mut whitened = vec![0.0; d];
+    let mut centered = vec![0.0; components * d];
+
     let mut log_densities = vec![0.0; components];
     let mut total = 0.0;
     for i in 0..count {
         let point = &points[i * d..(i + 1) * d];
-        for k in 0..components {
-            let mean = &mixture.mu[k * d..(k + 1) * d];
-            let diagonal = &diagonals[k * d..(k + 1) * d];
-            let lower = &lowers[k * triangle..(k + 1) * triangle];
-            center(point, mean, &mut centered);
-            multiply_triangular(diagonal, lower, &centered, &mut whitened);
-            log_densities[k] = log_peaks[k] - 0.5 * squared_norm(&whitened);
-        }
+        center(point, &mixture.mu, &mut centered);
+        score(&log_peaks, diagonals, &lowers, &centered, &mut log_densities);
         total += log_sum_exp(&log_densities);
     }
     total - count as f64 * (0.5 * d as f64 * TAU.ln() + log_sum_exp(&mixture.alpha))
@@ -106,28 +99,38 @@ fn lower_rows(mixture: &Mixture) -> Vec<f64> {
     by_row
 }
 
+/// The point's offset from each mean.
 #[differentiate]
-fn center(#[tangent(skip)] point: &[f64], mean: &[f64], out: &mut [f64]) {
-    let d = out.len();
-    let point = &point[..d];
-    let mean = &mean[..d];
-    for i in 0..d {
-        out[i] = point[i] - mean[i];
+fn center(#[tangent(skip)] point: &[f64], means: &[f64], out: &mut [f64]) {
+    let d = point.len();
+    for k in 0..means.len() / d {
+        let mean = &means[k * d..][..d];
+        let offset = &mut out[k * d..][..d];
+        for i in 0..d {
+            offset[i] = point[i] - mean[i];
+        }
     }
 }
 
+/// Each component's log density, `log_peak - |Qx|² / 2` for the offset `x`.
 #[differentiate]
-fn multiply_triangular(diagonal: &[f64], lower: &[f64], x: &[f64], out: &mut [f64]) {
-    let d = out.len();
-    let diagonal = &diagonal[..d];
-    let x = &x[..d];
-    for i in 0..d {
-        let row = &lower[i * (i + 1) / 2 - i..][..i];
-        let mut entry = diagonal[i] * x[i];
-        for j in 0..i {
-            entry += row[j] * x[j];
+fn score(log_peaks: &[f64], diagonals: &[f64], lowers: &[f64], offsets: &[f64], out: &mut [f64]) {
+    let d = offsets.len() / out.len();
+    let triangle: usize = triangle_length(d);
+    for k in 0..out.len() {
+        let x = &offsets[k * d..][..d];
+        let diagonal = &diagonals[k * d..][..d];
+        let lower = &lowers[k * triangle..][..triangle];
+        let mut squares = 0.0;
+        for i in 0..d {
+            let row = &lower[i * (i + 1) / 2 - i..][..i];
+            let mut entry = diagonal[i] * x[i];
+            for j in 0..i {
+                entry += row[j] * x[j];
+            }
+            squares += entry * entry;
         }
-        out[i] = entry;
+        out[k] = log_peaks[k] - 0.5 * squares;
     }
 }
 
