@@ -44,7 +44,14 @@ fn derivative(mut signature: Signature, body: &Block) -> Result<(Signature, Toke
     signature.output = parse_quote!(-> #rt::Ruled<'t, M, #result, #count>);
     Ok((
         signature,
-        quote!({ call.itself().defer(move |#[allow(unused_variables)] cx, #sources| #body) }),
+        quote!({
+            let call = call.itself();
+            let (cx, mark) = (call.cx, call.cx.mark());
+            let sources = call.shadows.map(|shadow| cx.source(shadow));
+            let #sources = sources;
+            let (value, result): (#result, #rt::Source<'t, M>) = #body;
+            (value, result.shadow, #rt::Deferred::new(mark, sources, result))
+        }),
     ))
 }
 
@@ -62,6 +69,10 @@ fn companion(function: &ItemFn) -> Result<TokenStream> {
             #[inline]
             pub fn how() -> #how {
                 #rt::default()
+            }
+
+            pub fn skips() -> (#rt::No,) {
+                (#rt::No,)
             }
 
             pub fn is_standard() -> #rt::Yes {
@@ -94,7 +105,7 @@ fn traits(name: &Ident, block: &ItemImpl) -> Result<TokenStream> {
         let (mut signature, body) = derivative(method.sig.clone(), &method.block)?;
         signature.ident = derivative_name(&signature.ident);
         let attributes = &method.attrs;
-        definitions.push(quote!(#(#attributes)* #[inline] #signature #body));
+        definitions.push(quote!(#(#attributes)* #[inline] #[track_caller] #signature #body));
         for input in &mut signature.inputs {
             match input {
                 FnArg::Receiver(receiver) => receiver.mutability = None,

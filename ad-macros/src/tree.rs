@@ -23,6 +23,8 @@ pub struct Program<'a> {
     pub edges: Vec<(Vars, Vars)>,
     /// The variables that are active from the start.
     pub seeds: Vars,
+    /// The un-annotated functions that the body defines. They hide any annotated namesake.
+    pub plain_functions: Vec<Ident>,
 }
 
 pub struct Variable {
@@ -208,6 +210,8 @@ pub struct Binding {
     pub path: Vec<PatternStep>,
     /// `Some(true)` for `ref mut`.
     pub by_ref: Option<bool>,
+    /// Where it comes from, if that is known to be less than the whole scrutinee.
+    pub sources: Option<Vars>,
 }
 
 /// A `finder` is a pattern that binds `__node` to the value that the step starts from.
@@ -276,7 +280,7 @@ impl Pattern<'_> {
     /// The variable, if the pattern is just that.
     pub fn simple(&self) -> Option<Var> {
         match self.bindings.as_slice() {
-            [Binding { variable, path, by_ref: None }] if path.is_empty() => Some(*variable),
+            [Binding { variable, path, by_ref: None, .. }] if path.is_empty() => Some(*variable),
             _ => None,
         }
     }

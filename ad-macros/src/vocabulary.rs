@@ -50,6 +50,24 @@ pub const SMUGGLERS: &str = "to_bits to_ne_bytes to_le_bytes to_be_bytes integer
 pub const POINTER_METHODS: &str =
     "as_ref as_mut borrow borrow_mut deref deref_mut as_deref into_iter";
 
+/// The traits of the binary operators, and their tokens.
+const OPERATOR_TRAITS: [(&str, &str); 10] = [
+    ("Add", "+"),
+    ("Sub", "-"),
+    ("Mul", "*"),
+    ("Div", "/"),
+    ("Rem", "%"),
+    ("BitAnd", "&"),
+    ("BitOr", "|"),
+    ("BitXor", "^"),
+    ("Shl", "<<"),
+    ("Shr", ">>"),
+];
+
+pub fn operator_token(name: &str) -> Option<&'static str> {
+    OPERATOR_TRAITS.iter().find(|entry| entry.0 == name).map(|entry| entry.1)
+}
+
 pub const CONVERSION_METHODS: &str = "into try_into to_f32 to_f64";
 
 /// Traits whose methods may be called by path, with the receiver first.
@@ -64,18 +82,23 @@ pub const OBSERVERS: &str = "assert assert_eq assert_ne debug_assert debug_asser
 pub const ITERATOR_SOURCES: &str =
     "iter iter_mut into_iter windows chunks chunks_exact chunks_mut chunks_exact_mut";
 
+/// Methods whose result's type is often inferred from the context.
+pub const INFERRED_RESULTS: &str = "collect sum product unzip parse ok_or ok_or_else map_err";
+
 /// Adapters that keep the items, and their structure.
 pub const SELECTORS: &str = "rev skip take step_by filter skip_while take_while";
 
 /// The position of the closure among a method's arguments, and how many parameters it has.
 pub fn closure_arity(method: &str, position: usize) -> Option<usize> {
     const TABLE: [(&str, usize, usize); 6] = [
-        ("map for_each filter filter_map flat_map and_then any all find position take_while skip_while map_while inspect
-          is_some_and retain max_by_key min_by_key partition_point binary_search_by", 0, 1),
-        ("reduce max_by min_by sort_by sort_unstable_by", 0, 2),
-        ("fold try_fold rfold scan", 1, 2),
+        ("map for_each filter filter_map flat_map and_then any all find find_map rfind position rposition
+          take_while skip_while map_while inspect try_for_each partition is_some_and is_none_or is_ok_and
+          is_err_and map_err retain retain_mut max_by_key min_by_key sort_by_key sort_unstable_by_key
+          sort_by_cached_key partition_point binary_search_by and_modify next_if", 0, 1),
+        ("reduce max_by min_by sort_by sort_unstable_by dedup_by", 0, 2),
+        ("fold try_fold rfold scan select_nth_unstable_by", 1, 2),
         ("map_or map_or_else", 1, 1),
-        ("then or_insert_with get_or_insert_with", 0, 0),
+        ("then or_insert_with get_or_insert_with fill_with ok_or_else", 0, 0),
         ("resize_with", 1, 0),
     ];
     TABLE.iter().find(|(names, at, _)| *at == position && among(names, method)).map(|entry| entry.2)
@@ -111,5 +134,6 @@ pub const STANDARD_FUNCTIONS: &[Standard] = &[
     standard("iter", "successors", "successors", "(), fn(&()) -> Option<()>"),
     standard("iter", "once", "once", "()"),
     standard("iter", "repeat", "repeat", "()"),
+    standard("iter", "repeat_with", "repeat_with", "(), fn()"),
     standard("iter", "repeat_n", "repeat_n", "()"),
 ];

@@ -50,7 +50,10 @@ pub mod __private {
     pub use crate::order::Order;
     pub use crate::pullback::*;
     pub use crate::real::Primitive;
-    pub use crate::rules::{FloatRules, Offset, arithmetic as op, functions, methods, slopes};
+    pub use crate::rules::{
+        Accumulate, FloatRules, Offset, arithmetic as op, functions, functions::iterate, methods,
+        slopes,
+    };
     pub use crate::shadow::*;
     pub use crate::structure::*;
     pub use crate::tangent::private::*;

@@ -23,11 +23,19 @@ pub struct Argument {
     exclusive: Option<TokenStream>,
     /// The name, if it is that of a function.
     function: Option<Ident>,
+    /// The name and the `Late` of an operator's capture, which may be a plain closure.
+    capture: Option<(Ident, Ident)>,
 }
 
 impl From<Value> for Argument {
     fn from(value: Value) -> Self {
-        Argument { plain: value.code.clone(), value, exclusive: None, function: None }
+        Argument {
+            plain: value.code.clone(),
+            value,
+            exclusive: None,
+            function: None,
+            capture: None,
+        }
     }
 }
 
@@ -85,6 +93,7 @@ impl Emitter<'_> {
                 plain,
                 exclusive: changes.then(|| self.flag_of(written, expr.span)),
                 function: None,
+                capture: None,
             };
         }
         let value = match &expr.node {
@@ -108,7 +117,14 @@ impl Emitter<'_> {
             }
             _ => None,
         };
-        Argument { plain: self.coerced(&value, expr, true), value, exclusive, function }
+        let named = if let Node::Borrow { place, .. } = &expr.node { place } else { expr };
+        let capture = match named.node {
+            Node::Variable(variable) if self.variables[variable].is_capture => {
+                Some((self.variables[variable].name.clone(), self.type_of(named.source, expr.span)))
+            }
+            _ => None,
+        };
+        Argument { plain: self.coerced(&value, expr, true), value, exclusive, function, capture }
     }
 
     /// The value's code. If it may be coerced, a coercion by a user's `Deref` is refused: the shadow
@@ -257,8 +273,16 @@ impl Emitter<'_> {
             arguments.iter().map(|argument| &argument.value.code),
         );
         let (generics, call) = (forwarded(turbofish), call(registers.clone(), span));
+        let is_standard = STANDARD_FUNCTIONS.iter().any(|entry| last.ident == entry.name);
+        let skips = (arguments.iter().any(|argument| argument.capture.is_some())
+            && !is_associated(path)
+            && !is_standard)
+            .then(|| self.late(span));
         let callee = Callee {
             path,
+            skips: skips.clone(),
+            arguments: arguments.len(),
+            has_closures: matches!(&expr.node, Node::Call(_, parts) if parts.iter().any(is_closure)),
             name: &last.ident,
             late: self.late(span),
             signature: self.fallback_signature(turbofish, arguments.len(), false),
@@ -280,6 +304,20 @@ impl Emitter<'_> {
             let late = &callee.late;
             self.forward(dead(&code!(span => #late.owner(&#value).unify();)));
         }
+        for (index, argument) in arguments.iter().enumerate() {
+            if let Some((skips, (name, ty))) = skips.as_ref().zip(argument.capture.as_ref()) {
+                let index = syn::Index::from(index);
+                let gates = [
+                    quote!(#how.ruled),
+                    quote!(#how.varies),
+                    quote!(__rt::not(#skips.probe().value().#index)),
+                    quote!(#ty.probe().takes_floats()),
+                ];
+                let passed = self.circuit.gated([self.circuit.always], gates);
+                self.circuit
+                    .refuse(passed, refusals::outside_closure(&name.to_string(), name.span()));
+            }
+        }
         let flow = self.conclude(
             &Site { expr, name: &last.ident, how, is_observed },
             &value,
@@ -292,7 +330,18 @@ impl Emitter<'_> {
     /// A function's companion is a type of its name, so `use` finds it, or else leaves the fallback.
     fn free(
         &self,
-        Callee { path, name, late, signature, prelude, plain, derivative }: &Callee,
+        Callee {
+            path,
+            name,
+            late,
+            skips,
+            arguments,
+            has_closures,
+            signature,
+            prelude,
+            plain,
+            derivative,
+        }: &Callee,
         is_constant: bool,
     ) -> (TokenStream, TokenStream) {
         let (span, mut bare) = (name.span(), path.path.clone());
@@ -312,31 +361,43 @@ impl Emitter<'_> {
             let confirmed = code!(span => __rt::confirm(__Callee::is_standard(), #path, ::core::#module::#name::<#pinned>, ::core::#module::#name));
             (quote!(use __rt::functions::#companion as __Callee;), confirmed)
         } else {
+            let flags = vec![quote!(__rt::No); *arguments];
             let fallback = code!(span =>
                 struct __Callee;
                 impl __Callee {
                     fn how() -> __rt::NoRule { __rt::default() }
+                    fn skips() -> (#(#flags,)*) { __rt::never() }
                     fn derivative #signature -> ! { __rt::never() }
                 }
             );
             (fallback, path.to_token_stream())
         };
+        let skips = skips.iter();
         let (how, restrict) = (quote!(#late.get()), is_constant.then(|| quote!(.if_retyped())));
-        let learn = dead(&code!(span => #late.learn(&__Callee::how() #restrict);));
-        let branches = dispatch(
-            &how,
-            prelude,
-            &quote!(#callee #plain),
-            &code!(span => __Callee::derivative #derivative),
-            span,
+        let learn = dead(
+            &code!(span => #late.learn(&__Callee::how() #restrict); #(#skips.learn(&__Callee::skips());)*),
         );
-        (how, code!(span => { #fallback { use #bare as __Callee; #learn #branches } }))
+        // Only a call by path tells a closure its parameters' types.
+        let (bind, check, callee) = if standard.is_none() && !has_closures {
+            (
+                code!(span => let __function = #callee;),
+                code!(span => __rt::check_companion::<__Callee>(&__function);),
+                code!(span => __function),
+            )
+        } else {
+            (quote!(), quote!(), callee)
+        };
+        let derivative = code!(span => #check __Callee::derivative #derivative);
+        let branches = dispatch(&how, prelude, &quote!(#callee #plain), &derivative, span);
+        let import = (!bare.get_ident().is_some_and(|name| self.plain_functions.contains(name)))
+            .then(|| code!(span => use #bare as __Callee;));
+        (how, code!(span => { #fallback { #import #bind #learn #branches } }))
     }
 
     /// An associated function's derivative is one too. Every type has the fallback, through a trait.
     fn associated(
         &self,
-        Callee { path, name, late, signature, prelude, plain, derivative }: &Callee,
+        Callee { path, name, late, signature, prelude, plain, derivative, .. }: &Callee,
     ) -> (TokenStream, TokenStream) {
         let (span, hidden, mut target) =
             (name.span(), derivative_name(name), ExprPath::clone(path));
@@ -409,6 +470,10 @@ struct Callee<'c> {
     path: &'c ExprPath,
     name: &'c Ident,
     late: Ident,
+    /// Learns which parameters are skipped, where that matters.
+    skips: Option<Ident>,
+    arguments: usize,
+    has_closures: bool,
     signature: TokenStream,
     prelude: TokenStream,
     /// What follows the path in each call.

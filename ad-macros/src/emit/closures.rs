@@ -10,6 +10,7 @@ use crate::kind::Kind;
 use crate::names::code;
 use crate::operator::Operator;
 use crate::tree::{self, Expr, Function, Node, Var};
+use crate::vocabulary::{INFERRED_RESULTS, among};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
 use syn::visit::Visit;
@@ -78,13 +79,28 @@ impl Emitter<'_> {
                     function.parameters.iter().map(|parameter| parameter.pattern.source),
                 );
                 let ExprClosure { capture, output, body, .. } = source;
+                // Its result may have nothing but the real closure to be inferred from.
+                let result = (!may_be_retyped(&function.body)).then(|| self.late(expr.span));
+                let body = result.as_ref().map_or(quote!(#body), |result| {
+    code!(expr.span => let __value = #body; if false { __rt::never(); #result.learn(&__value); } __value)
+});
                 let plain = quote!(#capture |#(#inputs),*| #output { #learn #(let #patterns = #names;)* #body });
-                (self.closure(expr, function, source, &hints, None), plain)
+                (
+                    self.closure(
+                        expr,
+                        function,
+                        source,
+                        &Vec::from_iter(hints.into_iter().chain(result)),
+                        None,
+                    ),
+                    plain,
+                )
             }
             _ => (self.value(expr), expr.source.to_token_stream()),
         }
     }
 
+    /// `hints` learn the types of the parameters, and then of the result.
     pub(super) fn closure(
         &mut self,
         expr: &Expr,
@@ -140,6 +156,8 @@ impl Emitter<'_> {
             self.states.entry(variable).and_modify(|state| state.storage = storage);
         }
 
+        let result_hint =
+            hints.get(names.len()).map(|hint| dead(&code!(span => #hint.learn(&__value);)));
         let environment = self.name("k", span);
         self.forward(code!(span => #outside let #environment = __cx.environment([#(#homes),*]);));
         let unique = moved.iter().any(|variable| expr.uses.writes.contains(variable)).then(|| {
@@ -157,6 +175,7 @@ impl Emitter<'_> {
             let __call = __entry.call(__cx);
             let (__value, __shadow, __pullback) = #outcome;
             __cx.leave(__entry, __shadow, __pullback);
+            #result_hint
             __value
         });
         let register = self.alias(&code!(span => __cx.opaque()), None);
@@ -286,5 +305,22 @@ impl Emitter<'_> {
             ),
         };
         self.derive(&quote!(#source.lend()), &[register], self.variables[variable].name.span())
+    }
+}
+
+/// Whether a value may be or hold an iterator or a closure, whose type differs in a derivative.
+fn may_be_retyped(value: &Expr) -> bool {
+    match &value.node {
+        Node::Block(block) => block.tail.as_deref().is_some_and(may_be_retyped),
+        Node::If(_, then, otherwise) => {
+            may_be_retyped(then) || otherwise.as_deref().is_some_and(may_be_retyped)
+        }
+        Node::Match(_, arms) => arms.iter().any(|arm| may_be_retyped(&arm.body)),
+        Node::List(parts, _) => parts.iter().any(may_be_retyped),
+        Node::Convert(operand, _) => may_be_retyped(operand),
+        Node::Method(method) => !among(INFERRED_RESULTS, &method.name.to_string()),
+        Node::Call(_, arguments) => !arguments.is_empty(),
+        Node::Closure { .. } | Node::Invoke(..) | Node::Clone(_) => true,
+        _ => matches!(value.kind, Kind::Iterator(_) | Kind::Closure),
     }
 }

@@ -125,8 +125,32 @@ impl Emitter<'_> {
         }
     }
 
+    /// A value whose temporaries are dropped at once, as at the end of a statement or a condition.
+    fn finished(&mut self, expr: &Expr, ty: Option<&Type>) -> Value {
+        let is_computed = matches!(
+            expr.node,
+            Node::Method(_)
+                | Node::Call(..)
+                | Node::Invoke(..)
+                | Node::Assign { .. }
+                | Node::Arithmetic(..)
+                | Node::Observe(..)
+                | Node::Cast(..)
+                | Node::Try(..)
+        );
+        let has_temporaries = || {
+            crate::tree::any(expr, &|part| {
+                matches!(part.node, Node::Method(_) | Node::Call(..)) && part.kind != Kind::Float
+            })
+        };
+        if !(is_computed && self.is_active(expr) && has_temporaries()) {
+            return self.value_as(expr, ty);
+        }
+        self.labelled(None, quote!(), ty, |this| this.value_as(expr, ty))
+    }
+
     fn discard(&mut self, expr: &Expr) {
-        let code = self.value(expr).code;
+        let code = self.finished(expr, None).code;
         self.forward(quote!(#code;));
     }
 
@@ -218,7 +242,7 @@ impl Emitter<'_> {
             Node::Call(path, arguments) if !self.is_active(value) => {
                 self.constant_call(value, path, arguments)
             }
-            _ => self.value_as(value, ty),
+            _ => self.finished(value, ty),
         }
     }
 
@@ -229,7 +253,8 @@ impl Emitter<'_> {
         otherwise: Option<&Expr>,
         ty: Option<&Type>,
     ) -> Value {
-        let (condition, key) = (self.observed(condition).code, self.join(None));
+        self.is_observed = true;
+        let (condition, key) = (self.finished(condition, None).code, self.join(None));
         let blocks = [then].into_iter().chain(otherwise).map(|branch| {
             self.block(|this| {
                 let value = this.scoped(branch, ty);

@@ -28,7 +28,7 @@ impl Emitter<'_> {
             self.make_writable(&mut place);
         }
         let arguments = self.arguments(&method.arguments, is_observed && !method.may_mutate);
-        let (ty, code) = (self.type_of(&place.code, span), place.code.clone());
+        let (ty, code) = (self.type_of_place(&place), place.code.clone());
         let declared = self.how(name, &ty);
         let is_into_iter = flag(name == "into_iter");
         let how =

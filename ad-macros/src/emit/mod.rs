@@ -35,6 +35,7 @@ pub fn derivative(
 ) -> syn::Result<TokenStream> {
     let mut emitter = Emitter {
         variables: &program.variables,
+        plain_functions: &program.plain_functions,
         context,
         tracked: tracked::variables(program),
         states: HashMap::new(),
@@ -71,6 +72,7 @@ pub fn derivative(
 
 struct Emitter<'p> {
     variables: &'p [Variable],
+    plain_functions: &'p [Ident],
     context: &'p Context,
     tracked: Vars,
     states: HashMap<Var, State>,

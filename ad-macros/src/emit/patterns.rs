@@ -4,7 +4,7 @@ use super::places::field_step;
 use super::{Emitter, Flow, Value, dead, refusals, shadow};
 use crate::kind::Kind;
 use crate::names::{code, member_name};
-use crate::tree::{Expr, Pattern, PatternStep, Var};
+use crate::tree::{Expr, Pattern, PatternStep, Var, Vars};
 use proc_macro2::TokenStream;
 use quote::quote;
 
@@ -14,7 +14,10 @@ pub struct Route {
     /// Each is a `Path`.
     steps: Vec<TokenStream>,
     gates: Vec<TokenStream>,
+    /// Flags that are all set unless the way leads through a type without a tangent.
+    declared: Vec<TokenStream>,
     is_error: bool,
+    sources: Option<Vars>,
 }
 
 impl Emitter<'_> {
@@ -50,7 +53,9 @@ impl Emitter<'_> {
                 variable: binding.variable,
                 steps: Vec::new(),
                 gates: Vec::new(),
+                declared: Vec::new(),
                 is_error: false,
+                sources: binding.sources.clone(),
             };
             for step in binding.path.iter().filter(|_| scrutinee.shadow.is_some()) {
                 let step = self.path_step(step, scrutinee, &mut route);
@@ -95,6 +100,7 @@ impl Emitter<'_> {
                 );
                 self.circuit.refuse(unknown, refusals::field(&member_name(member), span));
                 route.gates.push(quote!(#step.followed));
+                route.declared.push(quote!(#step.declared));
                 quote!(__rt::Path::Part(#step.index()))
             }
         }
@@ -102,7 +108,7 @@ impl Emitter<'_> {
 
     /// Declares the bindings, once the pattern has matched.
     pub(super) fn bind(&mut self, routes: Vec<Route>, scrutinee: &Value) {
-        for Route { variable, steps, mut gates, is_error } in routes {
+        for Route { variable, steps, mut gates, declared, is_error, sources } in routes {
             let (name, kind) = (&self.variables[variable].name, &self.variables[variable].kind);
             let (span, whole) = (name.span(), shadow(scrutinee.shadow));
             let bound = code!(span => __cx.bind(__rt::probe(&#name).class(), &#name, #whole, &[#(#steps),*]));
@@ -115,8 +121,23 @@ impl Emitter<'_> {
                 );
                 gates.push(quote!(#ty.probe().#test()));
             }
-            let activity = self.circuit.gated([scrutinee.flow.activity], gates);
+            let versions = |sources: Vars| {
+                sources.iter().filter_map(|source| Some(self.states.get(source)?.version)).collect()
+            };
+            let activity = self
+                .circuit
+                .gated(sources.map_or_else(|| vec![scrutinee.flow.activity], versions), gates);
             self.declare(variable, register, Flow { activity, ..scrutinee.flow });
+            for flag in declared {
+                let ty = self.type_of(name, span);
+                let gates = [
+                    quote!(__rt::not(#flag)),
+                    quote!(#ty.probe().is_exclusive()),
+                    quote!(#ty.probe().carries()),
+                ];
+                let lost = self.circuit.gated([self.states[&variable].sink], gates);
+                self.circuit.refuse(lost, refusals::stored(span));
+            }
         }
     }
 

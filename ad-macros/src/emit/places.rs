@@ -116,7 +116,7 @@ impl Emitter<'_> {
 
     /// A `Late` of a place's type. It is learnt outside any closure that captures the place, which
     /// would otherwise capture all of it, not just the field that it uses.
-    fn type_of_place(&mut self, place: &Place) -> Ident {
+    pub(super) fn type_of_place(&mut self, place: &Place) -> Ident {
         let has_indices = place
             .projections
             .iter()
@@ -170,7 +170,8 @@ impl Emitter<'_> {
         let (name, is_sequence) = (self.name("i", span), base.kind.element().is_some());
         self.forward(quote!(let #name = #position;));
         if !is_sequence && !place.is_constant() {
-            let types = self.type_of(&code!(span => __rt::both(&#container, &#name)), span);
+            let types =
+                self.type_of(&code!(span => __rt::both(#container.__ad_shared(), &#name)), span);
             self.follow(
                 &mut place,
                 &code!(span => #types.probe().element()),
@@ -227,7 +228,7 @@ impl Emitter<'_> {
                 Projection::Element(container, index, false) => {
                     let (element, pending) = (self.name("e", span), self.name("p", span));
                     self.forward(code!(span =>
-                        let (#element, #pending) = __rt::probe_both(&#container, &#index).element().read(&#container, &#index, __cx, #source);
+                        let (#element, #pending) = __rt::probe_both(#container.__ad_shared(), &#index).element().read(#container.__ad_shared(), &#index, __cx, #source);
                     ));
                     self.pull(&pending, None, &[]);
                     quote!(#element)

@@ -159,3 +159,27 @@ pub fn nested_closure(name: &str, span: Span) -> Refusal {
         advice,
     )
 }
+
+pub fn skipped_borrow(span: Span) -> Refusal {
+    let advice =
+        "writes through a skipped field are not followed: remove `#[tangent(skip)]` from it";
+    refusal(
+        span,
+        "a `&mut` to an active value is put in a skipped field",
+        "this hides the borrow",
+        advice,
+    )
+}
+
+pub fn outside_closure(name: &str, span: Span) -> Refusal {
+    let advice = format!(
+        "write the closure inside the operator's body; for a `#[differentiate]` function that is `|x| {name}(x)`; \
+         if it only ever gets constants, put `#[tangent(skip)]` on the parameter that takes it"
+    );
+    refusal(
+        span,
+        format!("`{name}` comes from outside the operator, so it has no derivative"),
+        "this may be called with an active argument",
+        advice,
+    )
+}

@@ -328,18 +328,22 @@ impl Emitter<'_> {
             self.operand(operand, &Uses::default())
         };
         let span = expr.span;
-        let (is_active, plain, call) = (
-            self.flag_of(value.flow.activity, span),
+        let (is_active, plain, call, code) = (
+            self.late(span),
             template(&[code!(span => __value)]),
             call([value.shadow], span),
+            &value.code,
         );
-        let code = &value.code;
         let (converted, result) = self.outcome(
-            &code!(span => __rt::convert(#is_active, #code, |__value| #plain, #call)),
+            &code!(span => __rt::convert(#is_active.get(), #code, |__value| #plain, #call)),
             &[value.shadow],
             span,
         );
         let activity = self.typed([value.flow.activity], &converted, expr);
+        let needs_rule = self
+            .circuit
+            .any([activity].into_iter().chain(value.flow.sink.filter(|_| is_closure(operand))));
+        self.circuit.export(needs_rule, is_active);
         Value {
             code: quote!(#converted),
             shadow: Some(result),
@@ -395,6 +399,7 @@ impl Emitter<'_> {
         let span = expr.span;
         let parts = self.operands(&fields.iter().map(|field| &field.1).collect::<Vec<_>>(), false);
         let base = base.map(|base| self.operand(base, &Uses::default()));
+        let mut lent = Vec::new();
         let (members, codes) = (fields.iter().map(|field| &field.0), codes(&parts));
         let (path, literal) = match shape {
             Shape::Positional(path) => (&path.path, quote!(#path(#(#codes),*))),
@@ -403,6 +408,9 @@ impl Emitter<'_> {
                 (path, code!(span => #path { #(#members: #codes,)* #(..#rest)* }))
             }
         };
+        for ((_, part), value) in fields.iter().zip(&parts) {
+            lent.push(value.flow.sink.map(|_| self.type_of(&value.code, part.span)));
+        }
         let value = self.bound(self.constant(literal), span).code;
         if let Shape::Positional(path) = shape {
             // A function with a capital initial is no constructor, and fails here.
@@ -414,13 +422,24 @@ impl Emitter<'_> {
         );
         let (mut slots, mut flows) =
             (Vec::new(), Vec::from_iter(base.as_ref().map(|base| base.flow)));
-        for ((member, _), part) in fields.iter().zip(&parts) {
+        for (((member, _), part), lent) in fields.iter().zip(&parts).zip(lent) {
             let (step, shadow) = (field_step(&ty, &variant, member), shadow(part.shadow));
             slots.push(quote!((#step.index(), #shadow)));
             flows.push(Flow {
                 activity: self.circuit.gated([part.flow.activity], [quote!(#step.followed)]),
                 ..part.flow
             });
+            if let Some(ty) = lent {
+                let hidden = self.circuit.gated(
+                    [part.flow.activity],
+                    [
+                        quote!(#step.declared),
+                        quote!(__rt::not(#step.followed)),
+                        quote!(#ty.probe().is_exclusive()),
+                    ],
+                );
+                self.circuit.refuse(hidden, refusals::skipped_borrow(span));
+            }
             if !is_error {
                 let lost = self.circuit.gated(
                     [part.flow.activity].into_iter().chain(part.flow.sink),

@@ -97,8 +97,7 @@ pub fn body(original: &Original) -> Result<TokenStream> {
         #checks
         #prelude
         __call.defer(|__cx, __sources| {
-            let __plain = |#pattern| #plain;
-            #rt::Custom::new(__cx, #arguments, &__sources, __plain, |#pattern, __call| #derivative #generics(#(#names,)* __call)).#tangents.#cotangents
+            #rt::Custom::new(__cx, #arguments, &__sources, |#pattern| #plain, |#pattern, __call| #derivative #generics(#(#names,)* __call)).#tangents.#cotangents
         })
     }))
 }

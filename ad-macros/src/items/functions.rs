@@ -4,7 +4,7 @@ use super::derivative::Original;
 use super::options::Options;
 use super::signature::{self, Owner, Pullback};
 use crate::kind::Kind;
-use crate::names::{allow_lints, how_type, mentions, runtime};
+use crate::names::{allow_lints, flag, how_type, mentions, runtime};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use syn::{Error, ItemFn, Signature};
@@ -23,6 +23,7 @@ pub fn expand(mut function: ItemFn, options: &Options, errors: &mut Vec<Error>) 
         return function.into_token_stream();
     }
     let skips = signature::take_skips(&mut function.sig, errors);
+    let flags: Vec<_> = skips.iter().map(|&is_skipped| flag(is_skipped)).collect();
     let (name, visibility, rt) = (&function.sig.ident, &function.vis, runtime(Span::call_site()));
     let original = Original {
         attributes: &function.attrs,
@@ -54,6 +55,10 @@ pub fn expand(mut function: ItemFn, options: &Options, errors: &mut Vec<Error>) 
             #[inline]
             pub fn how() -> #how {
                 #rt::default()
+            }
+
+            pub fn skips() -> (#(#flags,)*) {
+                #rt::never()
             }
 
             #[inline]

@@ -11,10 +11,18 @@ use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::{Error, ImplItem, ImplItemFn, ItemImpl};
 
-/// Traits of std whose impls have no derivative to give, or get theirs from their meaning.
-const LEFT_ALONE: &str =
-    "Clone Copy Debug Display Default Drop PartialEq Eq PartialOrd Ord Hash Error FromStr Send Sync
-    Deref DerefMut AsRef AsMut Borrow Iterator IntoIterator FromIterator Sum Product TryFrom Into";
+/// Traits of std whose impls have no derivative to give.
+const INERT: &str =
+    "Copy Debug Display Default PartialEq Eq PartialOrd Ord Hash Error FromStr Send Sync";
+
+/// Traits of std whose impls could have a derivative, but get none.
+const UNFOLLOWED: &str =
+    "Clone Drop Deref DerefMut AsRef AsMut Borrow Iterator IntoIterator FromIterator TryFrom Into";
+
+pub fn unfollowed_trait(block: &ItemImpl) -> Option<syn::Ident> {
+    let name = &block.trait_.as_ref()?.0.segments.last()?.ident;
+    among(UNFOLLOWED, &name.to_string()).then(|| name.clone())
+}
 
 pub fn expand(mut block: ItemImpl, options: &Options, errors: &mut Vec<Error>) -> TokenStream {
     let is_abstract = block
@@ -30,7 +38,7 @@ pub fn expand(mut block: ItemImpl, options: &Options, errors: &mut Vec<Error>) -
         return block.into_token_stream();
     };
     let name = path.segments.last().map(|last| last.ident.to_string()).unwrap_or_default();
-    if among(LEFT_ALONE, &name) {
+    if among(INERT, &name) || among(UNFOLLOWED, &name) {
         return block.into_token_stream();
     }
     if let Some(overload) = overloads::expand(&mut block, &path, &owner, options, errors) {

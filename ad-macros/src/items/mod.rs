@@ -18,6 +18,13 @@ pub fn expand(options: TokenStream, tokens: TokenStream) -> TokenStream {
     let mut errors = Vec::new();
     let options = Options::parse(options, &mut errors);
     let expanded = match syn::parse2(tokens.clone()) {
+        Ok(Item::Impl(block)) if let Some(name) = impls::unfollowed_trait(&block) => {
+            let message = format!(
+                "derivatives are not followed through an impl of `{name}`: write an annotated method instead, or remove the attribute"
+            );
+            errors.push(Error::new(name.span(), message));
+            tokens
+        }
         Ok(Item::Fn(function)) if functions::is_associated(&function.sig) => {
             method(&tokens, &options, &mut errors)
         }

@@ -5,13 +5,11 @@ use super::options::Options;
 use super::signature::{self, Owner};
 use crate::kind::type_arguments;
 use crate::names::{allow_lints, code, runtime};
-use crate::vocabulary::among;
+use crate::vocabulary::{among, operator_token};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use syn::visit_mut::VisitMut;
 use syn::{Error, ItemImpl, Path, TypePath, parse_quote};
-
-const BINARY: &str = "Add Sub Mul Div Rem BitAnd BitOr BitXor Shl Shr";
 
 /// `None` if the trait is no operator.
 pub fn expand(
@@ -24,7 +22,9 @@ pub fn expand(
     let last = path.segments.last()?;
     let name = last.ident.to_string();
     let operator = name.trim_end_matches("Assign");
-    if !among(BINARY, operator) && !among("Neg Not Index IndexMut From", &name) {
+    if operator_token(operator).is_none()
+        && !among("Neg Not Index IndexMut From Sum Product", &name)
+    {
         return None;
     }
     let (span, rt, self_type) =
@@ -64,7 +64,7 @@ pub fn expand(
     let binary = |right: &TokenStream, shadows: TokenStream, pullback: TokenStream| {
         code!(span =>
             #rt::Binary<#rt::op::#operator, #right>, {
-                type Output = #result;
+                type Value = #result;
                 type Pullback<'__t, __M: #rt::Mode, __L: #rt::Flag, __R: #rt::Flag> = #rt::Erased<'__t, __M, 2>;
 
                 #[inline]
@@ -98,6 +98,16 @@ pub fn expand(
                 __cx.follow([#rt::Source::linked(__whole.collapsed()), #rt::Source::CONSTANT], |__call| #body).1.shadow.link
             }
         }),
+        "Sum" | "Product" => {
+            let operator = if name == "Sum" { quote!(Add) } else { quote!(Mul) };
+            code!(span => #rt::Accumulate<#rt::op::#operator, #right>, {
+                #[inline]
+                fn accumulate<'__t, __M: #rt::Mode>(#cx, __pairs: impl Iterator<Item = (#right, #source)>) -> (Self, #source) {
+                    let (#this, __source) = __cx.trace(__pairs);
+                    __cx.follow([__source], |__call| #body)
+                }
+            })
+        }
         "From" => code!(span => #rt::Conversion<#right>, {
             #[inline]
             fn convert<'__t, __M: #rt::Mode>(#this: #right, _: impl FnOnce(#right) -> Self, #cx, __source: #source) -> (Self, #source) {

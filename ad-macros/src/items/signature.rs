@@ -1,9 +1,10 @@
 //! The signature of a derivative: the function's own, with a `Call` added and an `Outcome` returned.
 
 use super::options::{Direction, Options};
+use crate::kind::type_arguments;
 use crate::lower::Context;
 use crate::names::{local, mentions, runtime};
-use crate::vocabulary::{FLOAT_TRAITS, among};
+use crate::vocabulary::{FLOAT_TRAITS, among, operator_token};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use syn::spanned::Spanned;
@@ -25,22 +26,63 @@ pub struct Owner {
     pub sealed: Vec<Ident>,
 }
 
-/// The type parameters that a float trait bounds.
-pub fn floats(generics: &Generics) -> Vec<Ident> {
-    let is_float = |bound: &TypeParamBound| matches!(bound, TypeParamBound::Trait(bound) if bound.path.segments.last().is_some_and(|last| among(FLOAT_TRAITS, &last.ident.to_string())));
-    let inline = generics
-        .type_params()
-        .filter(|parameter| parameter.bounds.iter().any(is_float))
-        .map(|parameter| &parameter.ident);
+/// Each trait that bounds a type parameter.
+fn bounds(generics: &Generics) -> impl Iterator<Item = (&Ident, &syn::Path)> {
+    let inline = generics.type_params().map(|parameter| (&parameter.ident, &parameter.bounds));
     let clauses = generics.where_clause.iter().flat_map(|clause| &clause.predicates).filter_map(
         |predicate| match predicate {
             WherePredicate::Type(syn::PredicateType {
-                bounded_ty: Type::Path(ty), bounds, ..
-            }) if bounds.iter().any(is_float) => ty.path.get_ident(),
+                bounded_ty: Type::Path(ty),
+                bounds,
+                lifetimes: None,
+                ..
+            }) => Some((ty.path.get_ident()?, bounds)),
             _ => None,
         },
     );
-    inline.chain(clauses).cloned().collect()
+    inline.chain(clauses).flat_map(|(name, bounds)| {
+        bounds.iter().filter_map(move |bound| match bound {
+            TypeParamBound::Trait(bound) if bound.lifetimes.is_none() => Some((name, &bound.path)),
+            _ => None,
+        })
+    })
+}
+
+/// The type parameters that a float trait bounds.
+pub fn floats(generics: &Generics) -> Vec<Ident> {
+    let is_float = |path: &syn::Path| {
+        path.segments.last().is_some_and(|last| among(FLOAT_TRAITS, &last.ident.to_string()))
+    };
+    bounds(generics).filter(|(_, path)| is_float(path)).map(|(name, _)| name.clone()).collect()
+}
+
+/// Where a type parameter has an operator, a derivative asks for that operator's derivative.
+fn operator_bounds(generics: &Generics, owner: &Owner) -> Vec<WherePredicate> {
+    let (rt, floats) = (runtime(Span::call_site()), floats(generics));
+    let twin = |(name, path): (&Ident, &syn::Path)| {
+        let last = path
+            .segments
+            .last()
+            .filter(|_| !floats.contains(name) && !owner.sealed.contains(name))?;
+        let (text, right) = (
+            last.ident.to_string(),
+            type_arguments(&last.arguments)
+                .first()
+                .map_or(quote!(#name), ToTokens::to_token_stream),
+        );
+        let operator = format_ident!("{}", text.trim_end_matches("Assign"));
+        Some(match operator_token(&operator.to_string()) {
+            _ if text == "Neg" => {
+                parse_quote!(#name: #rt::Binary<#rt::op::Neg, (), Value = <#name as ::core::ops::Neg>::Output>)
+            }
+            Some(_) if operator == text => {
+                parse_quote!(#name: #rt::Binary<#rt::op::#operator, #right, Value = <#name as ::core::ops::#operator<#right>>::Output>)
+            }
+            Some(_) => parse_quote!(#name: #rt::Compound<#rt::op::#operator, #right>),
+            None => return None,
+        })
+    };
+    bounds(generics).filter_map(twin).collect()
 }
 
 impl Owner {
@@ -151,7 +193,11 @@ pub fn derivative(
     };
     let floats =
         owner.context(original).floats.into_iter().filter(|name| !owner.sealed.contains(name));
+    let overloads = [&owner.generics, &original.generics]
+        .into_iter()
+        .flat_map(|generics| operator_bounds(generics, owner));
     let generics = &mut signature.generics;
+    generics.make_where_clause().predicates.extend(overloads);
     generics
         .make_where_clause()
         .predicates

@@ -1,5 +1,6 @@
 //! Calls, method calls and closures.
 
+use super::patterns::Origin;
 use super::scope::Frame;
 use super::{Input, Lowering, Position, bare, uses_of};
 use crate::kind::{Kind, type_arguments};
@@ -38,6 +39,12 @@ impl<'a> Lowering<'a> {
         let owner_name = owner.map(Ident::to_string).unwrap_or_default();
         let is_float =
             owner.is_some_and(|owner| Kind::named(owner, &self.context.floats) == Kind::Float);
+        if let (Some(token), [left, right]) =
+            (operator_token(&owner_name), Vec::from_iter(&call.args).as_slice())
+        {
+            let token: proc_macro2::TokenStream = token.parse().unwrap_or_default();
+            return self.desugared(source, code!(span => (#left) #token (#right)), position);
+        }
         let is_method = among(METHOD_TRAITS, &owner_name)
             || (is_float || among(FLOAT_TRAITS, &owner_name))
                 && (float_method_arguments(&name).is_some() || name == "sin_cos")
@@ -254,6 +261,12 @@ impl<'a> Lowering<'a> {
         if let Some(fused) = self.fuse(source, call, &position) {
             return fused;
         }
+        if let Some(meaning) = self.respelt(call) {
+            return self.desugared(source, meaning, position);
+        }
+        if call.method == "contains" && matches!(bare(&call.receiver), E::Range(_)) {
+            return self.constant(source, Kind::Inert);
+        }
         let (receiver, name, span) =
             (self.child(&call.receiver), call.method.to_string(), call.method.span());
         if call.args.is_empty() {
@@ -275,7 +288,7 @@ impl<'a> Lowering<'a> {
             }
         }
         let arguments = self.arguments(call.args.iter(), &receiver.uses.names, |index| {
-            let parameters = closure_parameters(&receiver.kind, &name);
+            let parameters = closure_parameters(&receiver, &name);
             (
                 closure_arity(&name, index),
                 Position { parameters, may_mutate: true, ..Position::default() },
@@ -318,6 +331,27 @@ impl<'a> Lowering<'a> {
         };
         let kind = self.result_kind(&method, &name);
         self.finish(source, span, Node::Method(method), kind, uses)
+    }
+
+    /// Calls whose receiver the general code could not pass as the compiler would.
+    fn respelt(&self, call: &ExprMethodCall) -> Option<proc_macro2::TokenStream> {
+        let (ExprMethodCall { receiver, method, .. }, span) = (call, call.method.span());
+        match bare(receiver) {
+            E::Index(slice)
+                if matches!(bare(&slice.index), E::Range(_))
+                    && among("into try_into into_iter", &method.to_string()) =>
+            {
+                Some(code!(span => (&#receiver).#method()))
+            }
+            E::Path(path)
+                if method == "into_iter"
+                    && self.generic.contains(&self.lookup(path.path.get_ident()?)?) =>
+            {
+                let rt = crate::names::runtime(span);
+                Some(code!(span => #rt::iterate(#receiver)))
+            }
+            _ => None,
+        }
     }
 
     fn result_kind(&self, method: &Method, name: &str) -> Kind {
@@ -384,15 +418,16 @@ impl<'a> Lowering<'a> {
     }
 }
 
-fn closure_parameters(receiver: &Kind, method: &str) -> Vec<Kind> {
-    match (receiver.peeled(), method) {
-        (Kind::Iterator(item), "map" | "for_each" | "flat_map" | "filter_map" | "any" | "all") => {
-            vec![Kind::clone(item)]
-        }
-        (Kind::Iterator(item), "filter" | "take_while" | "skip_while") => {
-            vec![Kind::clone(item).borrowed(false)]
-        }
-        (Kind::Iterator(item), "fold" | "scan") => vec![Kind::Unknown, Kind::clone(item)],
+fn closure_parameters(receiver: &Expr, method: &str) -> Vec<Origin> {
+    if !matches!(receiver.kind.peeled(), Kind::Iterator(_)) {
+        return Vec::new();
+    }
+    let Origin { kind, parts, .. } = Origin::item_of(receiver);
+    let item = Origin { parts, ..Origin::outside(kind.clone()) };
+    match method {
+        "map" | "for_each" | "flat_map" | "filter_map" | "any" | "all" => vec![item],
+        "filter" | "take_while" | "skip_while" => vec![Origin::outside(kind.borrowed(false))],
+        "fold" | "scan" => vec![Origin::outside(Kind::Unknown), item],
         _ => Vec::new(),
     }
 }

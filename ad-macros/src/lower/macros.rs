@@ -1,5 +1,6 @@
 //! The macros that a body may invoke.
 
+use super::patterns::Origin;
 use super::scope::Frame;
 use super::{Input, Lowering, Position, uses_of};
 use crate::kind::Kind;
@@ -156,7 +157,7 @@ impl<'a> Lowering<'a> {
         let inputs = closure.inputs.iter().map(Input::of_closure).collect();
         let function = self.function(
             inputs,
-            &[operands[0].kind.clone()],
+            &[Origin::outside(operands[0].kind.clone())],
             &closure.output,
             &closure.body,
             Frame::default(),

@@ -6,6 +6,7 @@ mod control;
 mod macros;
 mod patterns;
 mod scope;
+mod survey;
 mod values;
 
 use crate::kind::Kind;
@@ -70,22 +71,25 @@ pub fn lower<'a>(
         variables: Vec::new(),
         scope: Vec::new(),
         local_macros: Vec::new(),
+        plain_functions: Vec::new(),
+        generic: Vars::new(),
         frames: Vec::new(),
         edges: Vec::new(),
         seeds: Vars::new(),
         errors: Vec::new(),
         count: 0,
     };
+    lowering.survey(body);
     let function = lowering.function(inputs, &[], result, body, Frame::default());
     lowering.seed(&function);
     // The caller may call a returned closure with active arguments.
     lowering.seeds.extend(&function.body.uses.lends);
-    let Lowering { variables, edges, seeds, errors, .. } = lowering;
+    let Lowering { variables, edges, seeds, errors, plain_functions, .. } = lowering;
     let error = errors.into_iter().reduce(|mut all, error| {
         all.combine(error);
         all
     });
-    error.map_or(Ok(Program { function, variables, edges, seeds }), Err)
+    error.map_or(Ok(Program { function, variables, edges, seeds, plain_functions }), Err)
 }
 
 struct Lowering<'a> {
@@ -96,6 +100,9 @@ struct Lowering<'a> {
     scope: Vec<(scope::Name, Var)>,
     /// The macros that the body defines, with the variables that each names.
     local_macros: Vec<(Ident, Vars)>,
+    plain_functions: Vec<Ident>,
+    /// The parameters whose types are generic.
+    generic: Vars,
     frames: Vec<Frame>,
     edges: Vec<(Vars, Vars)>,
     seeds: Vars,
@@ -109,8 +116,8 @@ struct Position {
     expected: Kind,
     is_statement: bool,
     is_error: bool,
-    /// For a closure: the kinds of its parameters, and whether it may be `FnMut`.
-    parameters: Vec<Kind>,
+    /// For a closure: what its parameters match, and whether it may be `FnMut`.
+    parameters: Vec<Origin>,
     may_mutate: bool,
 }
 
@@ -118,7 +125,7 @@ impl<'a> Lowering<'a> {
     fn function(
         &mut self,
         inputs: Vec<Input<'a>>,
-        kinds: &[Kind],
+        origins: &[Origin],
         result: &'a ReturnType,
         body: &'a syn::Expr,
         frame: Frame,
@@ -126,8 +133,18 @@ impl<'a> Lowering<'a> {
         let (label, first_variable, depth) = (self.fresh(), self.variables.len(), self.scope.len());
         self.frames.push(Frame { label, first_variable, ..frame });
         let parameters = inputs.into_iter().enumerate().map(|(index, input)| {
-            let kind = self.kind_of(input.ty).or(kinds.get(index).unwrap_or(&Kind::Unknown));
-            let pattern = self.irrefutable(input.pattern, &Origin::outside(kind.clone()));
+            let origin = origins.get(index).filter(|_| input.ty.is_none()).cloned();
+            let origin = origin.unwrap_or_else(|| Origin::outside(self.kind_of(input.ty)));
+            let (pattern, kind) = (self.irrefutable(input.pattern, &origin), origin.kind);
+            let is_generic = |ty: &Type| {
+                matches!(ty, Type::ImplTrait(_))
+                    || self
+                        .context
+                        .opaque
+                        .iter()
+                        .any(|name| *name == quote::quote!(#ty).to_string())
+            };
+            self.generic.extend(pattern.simple().filter(|_| input.ty.is_some_and(is_generic)));
             Parameter { pattern, ty: input.ty, kind, is_skipped: input.is_skipped }
         });
         let parameters = parameters.collect();

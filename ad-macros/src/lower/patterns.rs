@@ -22,6 +22,7 @@ pub struct Origin {
     pub lends: Vars,
     pub may_lend: bool,
     pub parts: Vec<Origin>,
+    pub is_part: bool,
 }
 
 impl Origin {
@@ -36,7 +37,14 @@ impl Origin {
             _ => Vec::new(),
         };
         let (flows, lends) = (value.uses.flows.clone(), value.uses.lends.clone());
-        Origin { kind: value.kind.clone(), flows, may_lend: !lends.is_empty(), lends, parts }
+        Origin {
+            kind: value.kind.clone(),
+            flows,
+            may_lend: !lends.is_empty(),
+            lends,
+            parts,
+            is_part: false,
+        }
     }
 
     pub fn item_of(iterable: &Expr) -> Origin {
@@ -66,7 +74,10 @@ impl Origin {
             Kind::Tuple(parts) => parts.get(index).cloned().unwrap_or_default(),
             _ => Kind::Unknown,
         };
-        self.parts.get(index).cloned().unwrap_or_else(|| self.part(self.kind.lend(kind)))
+        self.parts
+            .get(index)
+            .map(|part| Origin { is_part: true, ..part.clone() })
+            .unwrap_or_else(|| self.part(self.kind.lend(kind)))
     }
 }
 
@@ -147,7 +158,12 @@ impl<'a> Lowering<'a> {
             Pat::Ident(binding) if is_binding(binding) => {
                 let by_ref = binding.by_ref.map(|_| binding.mutability.is_some());
                 let variable = self.bind(binding, by_ref, origin, depth);
-                bindings.push(Binding { variable, path: cursor.path.clone(), by_ref });
+                bindings.push(Binding {
+                    variable,
+                    path: cursor.path.clone(),
+                    by_ref,
+                    sources: origin.is_part.then(|| origin.flows.clone()),
+                });
                 if let Some((_, inner)) = &binding.subpat {
                     self.walk(inner, origin, cursor, depth, bindings);
                 }

@@ -147,8 +147,12 @@ pub fn arithmetic<'t, M: Mode, Op: Operator, A: Operand, L: Flag, B: Operand, R:
 }
 
 /// The derivative of `self Op other`.
+#[diagnostic::on_unimplemented(
+    message = "an operator on `{Self}` and `{B}` has no derivative",
+    note = "put `#[differentiate]` on its impl"
+)]
 pub trait Binary<Op, B> {
-    type Output;
+    type Value;
     type Pullback<'t, M: Mode, L: Flag, R: Flag>: Pullback<'t, M, 2>;
 
     fn binary<'t, M: Mode, L: Flag, R: Flag>(
@@ -156,7 +160,7 @@ pub trait Binary<Op, B> {
         other: B,
         cx: Cx<'t, M>,
         inputs: (Input<'t, M, L>, Input<'t, M, R>),
-    ) -> Outcome<'t, M, Self::Output, Self::Pullback<'t, M, L, R>>;
+    ) -> Outcome<'t, M, Self::Value, Self::Pullback<'t, M, L, R>>;
 }
 
 /// The derivative of `self Op= other`. The shadow that it returns is that of the new `self`.
@@ -172,7 +176,7 @@ pub trait Compound<Op, B> {
 }
 
 impl<A: Operand, B: Operand, Op: Apply<A, B>> Binary<Op, B> for A {
-    type Output = Op::Output;
+    type Value = Op::Output;
     type Pullback<'t, M: Mode, L: Flag, R: Flag> = EdgesOf<'t, M, Op, A, L, B, R>;
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -274,7 +278,7 @@ impl<Op> Derived<Op> {
         right: B,
         cx: Cx<'t, M>,
         inputs: (Input<'t, M, L>, Input<'t, M, R>),
-    ) -> Outcome<'t, M, A::Output, A::Pullback<'t, M, L, R>> {
+    ) -> Outcome<'t, M, A::Value, A::Pullback<'t, M, L, R>> {
         left.binary(right, cx, inputs)
     }
 

@@ -161,3 +161,14 @@ pub fn confirm<F: Confirm<N, P, S>, N, P, S>(
 ) -> N {
     named
 }
+
+/// A plain function can hide an annotated namesake that a glob imports, but not its companion.
+#[inline]
+#[track_caller]
+pub fn check_companion<Companion>(function: &impl Sized) {
+    let name = std::any::type_name_of_val(function);
+    assert!(
+        name.starts_with(std::any::type_name::<Companion>()),
+        "`{name}` has no `#[differentiate]`, and hides a function that has: rename one of them"
+    );
+}

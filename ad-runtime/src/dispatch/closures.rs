@@ -1,8 +1,11 @@
 //! Calls of closures, which keep the user's signatures and pass shadows as messages.
 
+use super::probe::Probe;
+use crate::flag::{No, Yes};
 use crate::mode::Mode;
 use crate::pullback::{Call, Deferred, Pullback, Ruled};
 use crate::shadow::{Cx, Message, Shadow, Slot, Source};
+use crate::tangent::Tangent;
 use crate::tape::Mark;
 use std::array::from_fn;
 
@@ -142,3 +145,30 @@ pub fn may_be_copy<T>(_: &T) -> bool {
 
 /// Keeps a closure that changes its own captures from being copied: the copies would share slots.
 pub struct Unique;
+
+macro_rules! callables {
+    ($($level:literal [$($bound:tt)*] $($result:ident)? => $flag:ident;)*) => {$(
+        impl<T: $($bound)* + ?Sized $(, $result)?> Probe<T, $level> {
+            /// Whether it is a closure or a function of floats, in one of the usual forms.
+            pub fn takes_floats(&self) -> $flag {
+                $flag
+            }
+        }
+    )*};
+}
+
+// A function pointer has a tangent, and is refused where it is called.
+callables! {
+    0 [Tangent] => No;
+    1 [FnOnce(f64) -> R] R => Yes;
+    2 [FnOnce(f32) -> R] R => Yes;
+    3 [FnOnce(&[f64]) -> R] R => Yes;
+    4 [FnOnce(f64, f64) -> R] R => Yes;
+    5 [FnOnce(f64, &[f64]) -> R] R => Yes;
+    6 [FnOnce(f64, &[f64], &mut [f64]) -> R] R => Yes;
+    7 [Anything] => No;
+}
+
+pub trait Anything {}
+
+impl<T: ?Sized> Anything for T {}

@@ -48,7 +48,7 @@ macro_rules! levels {
         }
     )*};
 }
-levels!(0 1 2 3);
+levels!(0 1 2 3 4 5 6);
 
 /// Starts code that exists only for the type checker. The borrow checker skips what follows.
 pub fn never() -> ! {

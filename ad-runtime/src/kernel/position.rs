@@ -18,3 +18,9 @@ operations! {
     beyond: |end: usize, start| end.wrapping_sub(start).cast_signed().max(0).cast_unsigned();
     least: Ord::min;
 }
+
+/// Unlike `as usize`, this leaves the type of a literal to be inferred from its other uses.
+#[inline]
+pub fn of(integer: impl num_traits::AsPrimitive<usize>) -> usize {
+    integer.as_()
+}

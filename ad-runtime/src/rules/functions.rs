@@ -103,3 +103,16 @@ fn successors<T, F: FnMut(&T) -> Option<T>>(
 ) -> Traced<'t, M, Until<Endless<'t, M, Succeeding<'t, M, T, F>>>> {
     cx.trace(Until::new(staged(cx, iter::repeat(()), Succeeding(first, Held(source), f))))
 }
+
+/// What `.into_iter()` becomes where the receiver's type is generic.
+pub fn iterate<I: IntoIterator>(iterable: I) -> I::IntoIter {
+    iterable.into_iter()
+}
+
+#[rules]
+fn iterate<I: IntoIterator>(
+    iterable: I,
+    [source]: Sources,
+) -> Traced<'t, M, crate::iteration::Items<'t, M, I::IntoIter>> {
+    cx.trace(cx.items(iterable, source))
+}

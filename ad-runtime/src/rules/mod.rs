@@ -28,6 +28,7 @@ mod vec;
 
 pub use float::FloatRules;
 pub use indexing::Offset;
+pub use sums::Accumulate;
 
 /// The traits that generated code searches, unnamed so that they hide none of the user's.
 pub mod methods {

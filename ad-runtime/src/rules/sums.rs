@@ -17,7 +17,7 @@ use std::time::Duration;
 #[diagnostic::on_unimplemented(
     message = "a sum or product of `{A}` into `{Self}` has no derivative",
     label = "the items are combined here",
-    note = "write it as a `fold` with `+` or `*`"
+    note = "put `#[differentiate]` on the `Sum` or `Product` impl, or write a `fold`"
 )]
 pub trait Accumulate<Op, A>: Sized {
     fn accumulate<'t, M: Mode>(

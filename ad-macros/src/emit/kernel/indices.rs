@@ -137,7 +137,7 @@ impl<'e> Recogniser<'e, '_> {
         }
         let level =
             if is_anywhere { self.level_of(&expr.uses.names) } else { self.levels.len() - 1 };
-        let id = self.define_at(level, Op::Integer(quote!((#source) as usize)), false);
+        let id = self.define_at(level, Op::Integer(quote!(__rt::position::of(#source))), false);
         if let Node::Variable(variable) = expr.node
             && !self.emitter.variables[variable].is_mutable
         {

@@ -1,0 +1,284 @@
+//! Loops that compile to kernels, against finite differences and against the general code.
+
+use ad_runtime::prelude::*;
+use ad_tests::{assert_close, check, direction};
+
+/// Defines a function twice. In the second the unit comes from a call, so no loop is a kernel.
+macro_rules! both_ways {
+    ($test:ident, $lengths:expr, |$x:ident, $spoil:ident| $body:block) => {
+        #[test]
+        fn $test() {
+            #[differentiate]
+            fn kernel($x: &[f64]) -> f64 {
+                let $spoil = 1.0;
+                $body
+            }
+
+            #[differentiate]
+            fn general($x: &[f64]) -> f64 {
+                let $spoil = one();
+                $body
+            }
+
+            for len in $lengths {
+                let point = direction(len);
+                check!(|x| kernel(x), point);
+                assert_close(
+                    "gradient",
+                    &gradient!(kernel, &point[..]),
+                    &gradient!(general, &point[..]),
+                );
+            }
+        }
+    };
+}
+
+/// The macro cannot see that this is a float, so a loop that uses it is no kernel.
+fn one() -> f64 {
+    1.0
+}
+
+both_ways!(reductions, 0..11, |x, unit| {
+    let mut total = 0.5;
+    for i in 0..x.len() {
+        total -= unit * x[i] * x[i].sin() / (2.0 + x[i]);
+    }
+    total + x.iter().zip(x).map(|(a, b)| unit * a * b.exp()).sum::<f64>()
+});
+
+both_ways!(carried_scalars, 0..9, |x, unit| {
+    let (mut value, mut power) = (0.3, 1.0);
+    for (i, &c) in x.iter().enumerate() {
+        value = unit * value * c + power * c.powi(2) + c.powi(i as i32);
+        power *= 0.7;
+    }
+    value * x.iter().map(|v| unit + v).product::<f64>()
+});
+
+both_ways!(a_stencil_in_place, [0, 1, 2, 3, 6, 13], |x, unit| {
+    let mut u = x.to_vec();
+    for _ in 0..3 {
+        for i in 1..u.len() {
+            u[i] = unit * u[i] * u[i - 1].cos() + x[i];
+        }
+    }
+    u.iter().map(|v| unit * v * v).sum()
+});
+
+both_ways!(windows_that_overlap, 2..12, |x, unit| {
+    let (n, scale) = (x.len(), x[0] * x[1]);
+    let mut out = vec![0.25; n];
+    for i in 1..n - 1 {
+        out[i] *= unit * scale * x[i - 1] * x[i + 1];
+        out[i] += x[i] * scale;
+    }
+    for (entry, v) in out.iter_mut().zip(&x[1..]) {
+        *entry -= unit * *entry * v;
+    }
+    out.iter().enumerate().map(|(i, v)| unit * v * (i as f64 + v)).sum()
+});
+
+both_ways!(a_matrix_product, [0, 1, 4, 9, 25, 49], |x, unit| {
+    let n: usize = x.len().isqrt();
+    let mut c = vec![0.0; n * n];
+    for i in 0..n {
+        for k in 0..n {
+            let factor = x[i * n + k];
+            for j in 0..n {
+                c[i * n + j] += unit * factor * x[k * n + j];
+            }
+        }
+    }
+    let mut trace = 0.0;
+    for i in 0..n {
+        for j in 0..n {
+            trace += unit * c[i * n + j] * x[j * n + i];
+        }
+    }
+    trace
+});
+
+both_ways!(a_triangular_solve, [0, 1, 3, 6], |x, unit| {
+    let mut y = x.to_vec();
+    let mut start = 0;
+    for i in 0..y.len() {
+        let mut rest = y[i];
+        for j in 0..i {
+            rest -= unit * x[(start + j) % x.len()] * y[j];
+        }
+        y[i] = rest / (2.0 + x[i]);
+        start += i;
+    }
+    y.iter().map(|v| unit * v.tanh()).sum()
+});
+
+both_ways!(counters_below_zero, 5..7, |x, unit| {
+    let mut total = 0.0;
+    for offset in -2..3 {
+        total += unit * x[(offset + 2) as usize] * x[0];
+    }
+    for _ in 3..-7 / 2 {
+        total += unit * x[0];
+    }
+    total
+});
+
+// The sequence is too long to copy whole for two short rows, and it changes between the nests.
+both_ways!(patches_of_a_large_grid, [400], |x, unit| {
+    let mut grid = x.to_vec();
+    for corner in [0_usize, 37, 38, 200] {
+        let mut patch = 0.0;
+        for row in 0..2 {
+            for column in 0..3 {
+                patch += unit
+                    * grid[corner + 100 * row + column]
+                    * grid[corner + column + 1]
+                    * grid[row];
+            }
+        }
+        grid[corner + 1] = patch;
+    }
+    grid[1] * grid[38] + grid[39] * grid[201]
+});
+
+#[differentiate]
+fn dot(a: &[f64], b: &[f64]) -> f64 {
+    a.iter().zip(b).map(|(a, b)| a * b).sum()
+}
+
+#[differentiate]
+fn scaled_add(out: &mut [f64], factor: f64, x: &[f64]) {
+    for i in 0..out.len() {
+        out[i] += factor * x[i] * x[i];
+    }
+}
+
+#[test]
+fn arguments_may_alias_or_be_constant() {
+    let weights = direction(9);
+    check!(
+        |x| dot(x, x) * dot(&x[1..], x) + dot(x, &weights) * dot(&weights, &x[2..]),
+        direction(9)
+    );
+}
+
+#[test]
+fn halves_of_one_buffer_are_read_and_written() {
+    #[differentiate]
+    fn mixed(x: &[f64]) -> f64 {
+        let mut buffer = vec![0.5; 2 * x.len()];
+        for _ in 0..3 {
+            let (low, high) = buffer.split_at_mut(x.len());
+            scaled_add(low, 0.3, x);
+            scaled_add(high, x[0] * 0.1, low);
+            scaled_add(low, 0.1, high);
+        }
+        dot(&buffer, &buffer)
+    }
+    check!(|x| mixed(x), direction(5));
+}
+
+#[test]
+fn a_snapshot_ends_at_any_write() {
+    fn bump(values: &mut [f64]) {
+        values[0] += 1.0;
+    }
+
+    #[differentiate]
+    fn repeated(x: &[f64]) -> f64 {
+        let mut weights = vec![0.0; x.len()];
+        weights.fill(0.5);
+        let mut total = 0.0;
+        for _ in 0..3 {
+            for _ in 0..4 {
+                total += dot(&weights, x).sin();
+            }
+            bump(&mut weights);
+        }
+        for turn in 0..12 {
+            total += dot(&weights, x).sin();
+            if turn % 4 == 3 {
+                weights[turn] = 0.1 * x[turn];
+            }
+        }
+        total
+    }
+    check!(|x| repeated(x), direction(40));
+}
+
+#[test]
+fn calls_of_floats_stay_inside_a_kernel() {
+    #[differentiate]
+    fn logistic(x: f64, gain: f64) -> f64 {
+        1.0 / (1.0 + (-gain * x).exp())
+    }
+
+    #[differentiate]
+    fn gated(x: &[f64]) -> f64 {
+        let mut state = 0.2;
+        for i in 0..x.len() {
+            let gate: f64 = logistic(state * x[i], 2.0);
+            state = gate * state + x[i];
+        }
+        state
+    }
+    check!(|x| gated(x), direction(0), direction(6));
+}
+
+#[differentiate]
+fn largest(first: f64, x: &[f64]) -> f64 {
+    let mut best = first;
+    for i in 1..x.len() {
+        best = best.max(x[i]);
+    }
+    best
+}
+
+#[test]
+fn an_extremum_goes_to_the_first_that_reaches_it() {
+    check!(
+        |x| largest(x[0], x) * x.iter().copied().fold(f64::MAX, f64::min),
+        direction(1),
+        direction(4)
+    );
+    let mut tied = vec![0.0; 70];
+    (tied[0], tied[41], tied[66]) = (9.0, 3.0, 3.0);
+    for (first, winner) in [(1.0, Some(41)), (3.0, None), (f64::NAN, Some(41))] {
+        let (by_first, by_element) = gradient!(|(first, x)| largest(first, x), (first, &tied[..]));
+        assert_eq!(by_first, f64::from(winner.is_none()));
+        assert_eq!(by_element, (0..70).map(|i| f64::from(Some(i) == winner)).collect::<Vec<_>>());
+    }
+}
+
+#[test]
+fn a_zero_cotangent_stops_an_infinite_slope() {
+    #[differentiate]
+    fn roots(x: &[f64], weights: &[f64]) -> f64 {
+        x.iter().zip(weights).map(|(x, w)| w * x.sqrt()).sum()
+    }
+    let (point, weights) = ([0.0, 4.0, 0.0, 1.0, 0.0], [0.0, 1.0, 0.0, 2.0, 0.0]);
+    assert_eq!(gradient!(|x| roots(x, &weights), &point[..]), [0.0, 0.25, 0.0, 1.0, 0.0]);
+}
+
+#[test]
+fn kernels_are_generic_over_floats() {
+    #[differentiate]
+    fn norm<T: Real>(x: &[T]) -> T {
+        x.iter().map(|&v| v * v).sum::<T>().sqrt()
+    }
+    check!(|x| norm(x), direction(7));
+    assert_eq!(gradient!(norm, &[3.0_f32, 4.0][..]), [0.6, 0.8]);
+}
+
+#[test]
+#[should_panic(expected = "index out of bounds")]
+fn an_index_out_of_bounds_panics_as_in_plain_code() {
+    let mut out = vec![0.0; 5];
+    gradient!(
+        |x: &[f64]| {
+            scaled_add(&mut out, 1.0, x);
+            out[0]
+        },
+        &[1.0, 2.0][..]
+    );
+}
