@@ -17,18 +17,28 @@ mod vocabulary;
 use operator::Operator;
 use proc_macro::TokenStream;
 
+/// Gives a function, a method, an `impl` block, a trait or an inline module its derivatives.
+///
+/// The options are `forward` or `reverse` for one version only, `constant` for a result without a
+/// derivative, and `jvp = rule`, `vjp = rule` and `save = function` for custom rules.
+/// `#[tangent(skip)]` on a parameter makes that argument a constant.
 #[proc_macro_attribute]
 pub fn differentiate(options: TokenStream, item: TokenStream) -> TokenStream {
     items::expand(options.into(), fragments::parenthesise(item.into())).into()
 }
 
+/// Implements `Tangent`, and declares `NameTangent` with a field for each of this type's.
+///
+/// `#[tangent(skip)]` on a field makes it a constant. `#[tangent(self)]` on the type makes it its own
+/// tangent.
 #[proc_macro_derive(Tangent, attributes(tangent))]
 pub fn derive_tangent(input: TokenStream) -> TokenStream {
     derive::expand(input.into()).into()
 }
 
 macro_rules! operators {
-    ($($name:ident: $operator:ident),*) => {$(
+    ($($(#[$doc:meta])* $name:ident: $operator:ident),*) => {$(
+        $(#[$doc])*
         #[proc_macro]
         pub fn $name(arguments: TokenStream) -> TokenStream {
             let expansion = outermost::expand(Operator::$operator, fragments::parenthesise(arguments.into()));
@@ -41,12 +51,19 @@ macro_rules! operators {
 }
 
 operators! {
+    /// `gradient!(|x| body, at)` is the gradient of a float, by reverse mode.
     gradient: Gradient,
+    /// `value_and_gradient!(|x| body, at)` is the body's value and its gradient.
     value_and_gradient: ValueAndGradient,
+    /// `gradient_into!(|x| body, at, &mut gradient)` overwrites `gradient`, and is the body's value.
     gradient_into: GradientInto,
+    /// `vjp!(|x| body, at, &cotangent)` is the body's value and a vector-Jacobian product.
     vjp: Vjp,
+    /// `jvp!(|x| body, at, &direction)` is the body's value and a Jacobian-vector product.
     jvp: Jvp,
+    /// `derivative!(|x| body, at)` is the derivative by one float, by forward mode.
     derivative: Derivative,
+    /// `hvp!(|x| body, at, &direction)` is a Hessian-vector product.
     hvp: Hvp
 }
 

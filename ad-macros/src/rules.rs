@@ -87,10 +87,11 @@ fn companion(function: &ItemFn) -> Result<TokenStream> {
     })
 }
 
-/// `NameHow`, which is also implemented for types that deref to this one, and `NameRules`.
+/// `NameRules`, `NameHow`, which types that deref to this one implement too, and `NAME_METHODS`.
 fn traits(name: &Ident, block: &ItemImpl) -> Result<TokenStream> {
     let rt = runtime(Span::call_site());
-    let (mut hows, mut declarations, mut definitions) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut names, mut hows, mut declarations, mut definitions) =
+        (Vec::new(), Vec::new(), Vec::new(), Vec::new());
     for item in &block.items {
         let ImplItem::Fn(method) = item else {
             return Err(Error::new_spanned(item, "expected a method"));
@@ -100,6 +101,7 @@ fn traits(name: &Ident, block: &ItemImpl) -> Result<TokenStream> {
             [is_retyped(&method.sig), false, name == "Iterator", true],
         );
         let probe = how_name(&method.sig.ident);
+        names.push(method.sig.ident.to_string());
         hows.push(quote!(fn #probe(&self) -> #how { #rt::default() }));
 
         let (mut signature, body) = derivative(method.sig.clone(), &method.block)?;
@@ -117,7 +119,9 @@ fn traits(name: &Ident, block: &ItemImpl) -> Result<TokenStream> {
     let (how_trait, rules_trait) = (format_ident!("{name}How"), format_ident!("{name}Rules"));
     let (parameters, arguments, clause) = block.generics.split_for_impl();
     let owner = &block.self_ty;
+    let list = format_ident!("{}_METHODS", name.to_string().to_uppercase());
     Ok(quote! {
+        pub const #list: &[&str] = &[#(#names),*];
         pub trait #how_trait { #(#hows)* }
         impl #parameters #how_trait for #owner #clause {}
         pub trait #rules_trait #parameters #clause { #(#declarations)* }

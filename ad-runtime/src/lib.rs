@@ -1,4 +1,18 @@
-//! Automatic differentiation.
+//! Forward and reverse automatic differentiation of ordinary Rust, at compile time.
+//!
+//! Put [`macro@differentiate`] on functions and [`derive(Tangent)`](macro@Tangent) on structs, and
+//! call an operator such as [`gradient!`].
+//!
+//! ```
+//! use ad_runtime::prelude::*;
+//!
+//! #[differentiate]
+//! fn energy(x: &[f64]) -> f64 {
+//!     x.windows(2).map(|pair| (pair[1] - pair[0]).powi(2)).sum()
+//! }
+//!
+//! assert_eq!(gradient!(energy, &[0.0, 1.0, 3.0][..]), [-2.0, -2.0, 4.0]);
+//! ```
 #![deny(unsafe_code)]
 
 // Generated code names this crate, in the crate's own rules too.
@@ -59,3 +73,8 @@ pub mod __private {
     pub use crate::tangent::private::*;
     pub use crate::tape::Tape;
 }
+
+/// The code in the README and the manual is tested.
+#[cfg(doctest)]
+#[doc = concat!(include_str!("../../README.md"), include_str!("../../docs/guide.md"), include_str!("../../docs/custom-rules.md"))]
+struct Manual;

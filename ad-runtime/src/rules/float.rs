@@ -39,6 +39,8 @@ fn apply<'t, M: Mode, F: Operand, R: Rule<N>, const N: usize>(
 macro_rules! float_rules {
     ($($count:literal $arguments:tt: $($name:ident)*;)*) => {
         pastey::paste! {
+            pub const FLOAT_METHODS: &[&str] = &["powi", "sin_cos", $($(stringify!($name),)*)*];
+
             pub trait FloatRules: Operand + Copy {
                 $($(float_rules!(@declare $count $arguments $name [<__how_ $name>] [<__ad_ $name>]);)*)*
 

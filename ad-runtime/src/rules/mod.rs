@@ -39,6 +39,12 @@ pub mod methods {
         ($($module:ident: $($name:ident)*;)*) => {
             pastey::paste! {
                 $($(pub use super::$module::{[<$name How>] as _, [<$name Rules>] as _};)*)*
+
+                /// Each module's methods. A test holds the manual to it.
+                pub const __TABLE: &[(&str, &[&str])] = &[
+                    ("float", super::float::FLOAT_METHODS),
+                    $($((stringify!($module), super::$module::[<$name:upper _METHODS>]),)*)*
+                ];
             }
         };
     }
