@@ -191,7 +191,7 @@ impl Printer<'_> {
                     #[diagnostic::on_unimplemented(message = #message, label = #label, note = #advice)]
                     trait Differentiable {}
                     #[diagnostic::do_not_recommend]
-                    impl Differentiable for __rt::Accepted {}
+                    impl Differentiable for bool {}
                     let #verdict = __rt::verdict(#flag, #excuse);
                     let _: &dyn Differentiable = &#verdict;
                 })

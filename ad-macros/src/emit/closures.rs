@@ -126,6 +126,7 @@ impl Emitter<'_> {
             })
             .collect();
 
+        let first_late = self.lates.len();
         let ((names, inputs), sink) = (self.inputs(function, ty), self.circuit.any([]));
         self.closures.push((function.first_variable, TokenStream::new()));
         let (outcome, result) = self.repeated(&expr.uses.writes, |this| {
@@ -159,7 +160,12 @@ impl Emitter<'_> {
         let result_hint =
             hints.get(names.len()).map(|hint| dead(&code!(span => #hint.learn(&__value);)));
         let environment = self.name("k", span);
-        self.forward(code!(span => #outside let #environment = __cx.environment([#(#homes),*]);));
+        // A reference to a `Late` would make a returned closure's captures have to outlive the tape.
+        let lates: Vec<_> = self.lates[first_late..].iter().filter(|_| is_move).collect();
+        let lates = quote!(#(let #lates = #lates.copied();)*);
+        self.forward(
+            code!(span => #lates #outside let #environment = __cx.environment([#(#homes),*]);),
+        );
         let unique = moved.iter().any(|variable| expr.uses.writes.contains(variable)).then(|| {
             let name = self.name("u", span);
             self.forward(quote!(let #name = __rt::Unique;));

@@ -1,5 +1,6 @@
 //! The derivative of one function, whatever item it is in.
 
+use super::canary::{self, Canary};
 use super::custom;
 use super::options::Options;
 use super::signature::{self, Owner, Pullback};
@@ -36,6 +37,8 @@ pub struct Body {
 }
 
 impl Original<'_> {
+    /// What goes before the derivative, its signature and its body.
+    ///
     /// `pullback` is the kind that the item asks for. `Inline` is granted only where it can be.
     pub fn derivative(
         &self,
@@ -45,11 +48,9 @@ impl Original<'_> {
     ) -> (TokenStream, Signature, TokenStream) {
         let Body { code, is_leaf, is_small } = self.body(errors);
         let signature = self.signature;
-        let is_generic = signature.generics.params.len() > signature.generics.lifetimes().count()
-            || mentions(signature.inputs.to_token_stream(), &|word| word == "impl");
         if is_retyped(signature) && pullback != Pullback::Zero {
             pullback = Pullback::Retyped;
-        } else if pullback == Pullback::Inline && (is_generic || !is_leaf) {
+        } else if pullback == Pullback::Inline && (self.is_generic() || !is_leaf) {
             pullback = Pullback::Erased;
         }
         let (span, rt) = (Span::call_site(), runtime(Span::call_site()));
@@ -59,20 +60,28 @@ impl Original<'_> {
             Pullback::Retyped => code!(span => #rt::Retyped(__call.cx.erase(__pullback))),
             Pullback::Zero => quote!(#rt::Zero),
         };
+        let Canary { items, gate } = canary::of(self);
         let block = code!(span => {
             let __call = #rt::Is::itself(__call);
+            #gate
             let (__value, __shadow, __pullback) = #code;
             (__value, __shadow, #finish)
         });
         let (shared, allow) =
             (signature::inherited(self.attributes, "cfg track_caller"), allow_lints());
         let inline = inlining(pullback == Pullback::Inline && is_small);
-        let attributes = quote!(#shared #[doc(hidden)] #inline #allow);
+        let preamble = quote!(#items #shared #[doc(hidden)] #inline #allow);
         (
-            attributes,
+            preamble,
             signature::derivative(signature, name, self.owner, self.options, pullback),
             block,
         )
+    }
+
+    pub fn is_generic(&self) -> bool {
+        let Signature { generics, inputs, .. } = self.signature;
+        generics.params.len() > generics.lifetimes().count()
+            || mentions(inputs.to_token_stream(), &|word| word == "impl")
     }
 
     pub fn arguments(&self) -> Vec<TokenStream> {

@@ -30,7 +30,7 @@ pub fn expand(mut function: ItemFn, options: &Options, errors: &mut Vec<Error>) 
         signature: &function.sig,
         skips,
         body: Some(&function.block),
-        owner: &Owner::default(),
+        owner: &Owner { is_concrete: true, ..Owner::default() },
         options,
         paths: [quote!(#name), quote!(Self::derivative)],
     };

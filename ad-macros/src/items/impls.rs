@@ -31,6 +31,8 @@ pub fn expand(mut block: ItemImpl, options: &Options, errors: &mut Vec<Error>) -
         .any(|parameter| parameter.ident == block.self_ty.to_token_stream().to_string());
     let mut owner = Owner { generics: block.generics.clone(), is_abstract, ..Owner::default() };
     let Some((path, _)) = block.trait_.clone() else {
+        owner.is_concrete = block.generics.params.is_empty()
+            && !mentions(block.self_ty.to_token_stream(), &|word| word == "_");
         let hidden: TokenStream = methods(&mut block.items)
             .map(|method| inherent_method(method, &owner, options, errors))
             .collect();

@@ -1,5 +1,6 @@
 //! `#[differentiate]` on each kind of item. The item is always emitted, with its derivatives beside it.
 
+mod canary;
 mod custom;
 mod derivative;
 mod functions;

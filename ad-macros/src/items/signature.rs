@@ -20,6 +20,8 @@ pub struct Owner {
     pub generics: Generics,
     /// Whether nothing is known of `Self`.
     pub is_abstract: bool,
+    /// Whether it is an inherent impl that is known to have no generics.
+    pub is_concrete: bool,
     /// For a trait's impl, its functions.
     pub siblings: Vec<Ident>,
     /// Its type parameters to which a method may not add bounds.

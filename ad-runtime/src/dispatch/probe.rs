@@ -77,6 +77,11 @@ impl<T: ?Sized> Late<T> {
     /// Says that it is the type of this value.
     pub fn learn(self, _: &T) {}
 
+    #[inline]
+    pub fn copied(self) -> Self {
+        self
+    }
+
     /// Says that it is the type of this value, once that is coerced to what the context expects.
     #[inline(always)]
     pub fn pass(self, value: T) -> T
@@ -257,32 +262,4 @@ coercions! {
     1 [T: Transparent, U: ?Sized] U => No;
     2 [T: Deref + ?Sized, U: ?Sized] U => Yes;
     3 [T: ?Sized, U: ?Sized] U => No;
-}
-
-/// The type of a check that passes.
-pub struct Accepted;
-
-/// The type of one that fails.
-pub struct ThisCode;
-
-pub trait Verdict {
-    type Type;
-}
-
-impl Verdict for No {
-    type Type = Accepted;
-}
-
-impl Verdict for Yes {
-    type Type = ThisCode;
-}
-
-pub fn verdict<F: Flag, E: Flag>(
-    _is_refused: F,
-    _is_excused: E,
-) -> <F::And<E::Not> as Verdict>::Type
-where
-    F::And<E::Not>: Verdict,
-{
-    never()
 }
