@@ -1,0 +1,15 @@
+//! Derivatives flow through ordinary Rust: one module for each part of the language.
+
+mod closures;
+mod constants;
+mod control;
+mod custom_rules;
+mod data;
+mod generics;
+mod modules;
+mod mutation;
+mod names;
+mod nesting;
+mod overloads;
+mod patterns;
+mod traits;

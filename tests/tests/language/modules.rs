@@ -1,0 +1,97 @@
+//! Derivatives follow their functions through modules, imports and crates.
+
+use ad_runtime::prelude::*;
+use ad_tests::check;
+use ad_upstream::{Energy, Morse, Potential};
+
+#[differentiate]
+mod optics {
+    use ad_runtime::prelude::*;
+
+    pub const GLASS: f64 = 1.5;
+
+    #[derive(Tangent)]
+    pub struct Lens {
+        pub(super) radius: f64,
+    }
+
+    impl Lens {
+        pub fn power(&self) -> f64 {
+            (GLASS - 1.0) / self.radius
+        }
+    }
+
+    pub fn refract(angle: f64) -> f64 {
+        self::snell::ratio(angle).asin()
+    }
+
+    #[differentiate(constant)]
+    pub fn octave(x: f64) -> f64 {
+        f64::from_bits(x.to_bits() >> 52 << 52)
+    }
+
+    pub mod snell {
+        pub(in super::super) fn ratio(angle: f64) -> f64 {
+            angle.sin() / super::GLASS
+        }
+    }
+}
+
+mod facade {
+    pub use super::optics::{Lens as Element, refract as bend};
+}
+
+#[test]
+fn an_annotated_module_covers_what_is_inside() {
+    check!(
+        |x| optics::refract(x[0]) * optics::Lens { radius: x[1] }.power()
+            + optics::snell::ratio(x[1]) * optics::octave(x[1]),
+        [0.4, 2.5]
+    );
+}
+
+#[test]
+fn renames_globs_and_aliases() {
+    use facade::*;
+    type Alias = Element;
+    check!(
+        |x| {
+            use optics::snell::ratio as sine;
+            bend(x[0]) * Alias::power(&Alias { radius: sine(x[1]) })
+        },
+        [0.4, 2.5]
+    );
+}
+
+#[test]
+fn functions_and_private_rules_of_another_crate() {
+    use ad_upstream::softplus as smooth;
+    check!(|x| smooth(x[0] * x[1]) * ad_upstream::log_sigmoid(x[1]), [0.4, 1.2]);
+}
+
+#[test]
+fn private_fields_of_another_crate() {
+    check!(
+        |x| {
+            let (mut bond, mut positions) = (Morse::new(x[0]), x.to_vec());
+            bond.stretch(x[1]);
+            bond.relax(&mut positions, 0.1).unwrap();
+            (bond.total(&positions).unwrap() + Energy(x[0])).0
+        },
+        [0.4, 1.2, 2.7]
+    );
+}
+
+#[test]
+fn a_trait_of_another_crate() {
+    #[derive(Tangent)]
+    struct Coulomb(f64);
+    #[differentiate]
+    impl Potential for Coulomb {
+        fn pair(&self, distance: f64) -> Energy {
+            Energy(self.0 / distance)
+        }
+    }
+    let bond: Box<dyn Potential> = Box::new(Morse::new(2.0));
+    check!(|x| Coulomb(x[0]).total(x).unwrap().0 * bond.pair(x[1]).0, [0.4, 1.2, 2.7]);
+}

@@ -1,0 +1,127 @@
+//! A name means what it means to rustc, however familiar it looks.
+
+use ad_runtime::prelude::*;
+use ad_tests::check;
+
+#[differentiate]
+fn square(x: f64) -> f64 {
+    x * x
+}
+
+#[test]
+fn a_closure_shadows_a_function() {
+    check!(
+        |x| {
+            let before = square(x[0]);
+            let square = |t: f64| t * t * t;
+            square(before)
+        },
+        [0.5]
+    );
+}
+
+#[test]
+fn a_plain_function_shadows_an_annotated_one() {
+    fn square(x: f64) -> f64 {
+        x * x * x
+    }
+    check!(|x| square(2.0) * x[0], [0.5]);
+}
+
+#[test]
+fn capitalised_variables() {
+    #[differentiate]
+    #[allow(non_snake_case)]
+    fn pressure(T: f64, V: f64) -> f64 {
+        let (mut P, R) = (T / V, 8.3);
+        P *= R;
+        P
+    }
+    check!(|x| pressure(x[0], x[1]), [0.5, 1.2]);
+}
+
+#[test]
+fn raw_identifiers() {
+    #[derive(Tangent)]
+    struct Bond {
+        r#yield: f64,
+    }
+    #[differentiate]
+    fn r#return(r#in: &Bond) -> f64 {
+        r#in.r#yield.exp()
+    }
+    check!(|x| r#return(&Bond { r#yield: x[0] }), [0.5]);
+}
+
+#[test]
+fn functions_named_like_stds() {
+    #[differentiate]
+    fn swap(fixed: &mut f64, floating: &mut f64) {
+        *fixed *= *floating;
+    }
+    #[differentiate]
+    fn take(profit: f64) -> f64 {
+        profit.sin()
+    }
+    check!(
+        |x| {
+            let (mut a, mut b) = (x[0], x[1]);
+            swap(&mut a, &mut b);
+            a + take(b)
+        },
+        [0.5, 1.2]
+    );
+}
+
+#[test]
+fn methods_named_like_those_that_only_read() {
+    #[derive(Tangent)]
+    struct Particle(f64);
+    #[differentiate]
+    impl Particle {
+        fn position(&self) -> f64 {
+            self.0 * self.0
+        }
+        fn count(&self) -> f64 {
+            self.0.exp()
+        }
+        fn floor(&self) -> f64 {
+            self.0 - 1.0
+        }
+    }
+    check!(
+        |x| {
+            let particle = Particle(x[0]);
+            particle.position() * particle.count() + particle.floor()
+        },
+        [0.5]
+    );
+}
+
+#[test]
+fn two_traits_share_a_method_name() {
+    #[differentiate]
+    trait Kinetic {
+        fn energy(&self) -> f64;
+    }
+    #[differentiate]
+    trait Potential {
+        fn energy(&self) -> f64;
+    }
+    #[differentiate]
+    impl Kinetic for (f64, f64) {
+        fn energy(&self) -> f64 {
+            self.1 * self.1
+        }
+    }
+    #[differentiate]
+    impl Potential for (f64, f64) {
+        fn energy(&self) -> f64 {
+            self.0.cos()
+        }
+    }
+    check!(
+        |x| Kinetic::energy(&(x[0], x[1])) - <(f64, f64) as Potential>::energy(&(x[0], x[1])),
+        [0.5, 1.2]
+    );
+}

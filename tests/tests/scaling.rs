@@ -1,0 +1,175 @@
+//! The cost of a derivative stays in proportion to the cost of the function.
+
+use ad_runtime::prelude::*;
+use ad_tests::{assert_close, assert_within};
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::cell::Cell;
+
+thread_local! {
+    // One count a thread, since tests run side by side.
+    static ALLOCATED: Cell<usize> = const { Cell::new(0) };
+}
+
+struct Counting;
+
+// SAFETY: every request goes to the system's allocator unchanged.
+unsafe impl GlobalAlloc for Counting {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        ALLOCATED.set(ALLOCATED.get() + layout.size());
+        unsafe { System.alloc(layout) }
+    }
+
+    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
+        unsafe { System.dealloc(pointer, layout) }
+    }
+}
+
+#[global_allocator]
+static ALLOCATOR: Counting = Counting;
+
+fn bytes_allocated(action: impl FnOnce()) -> usize {
+    let before = ALLOCATED.get();
+    action();
+    ALLOCATED.get() - before
+}
+
+fn with_stack<T: Send>(bytes: usize, action: impl FnOnce() -> T + Send) -> T {
+    let builder = std::thread::Builder::new().stack_size(bytes);
+    std::thread::scope(|scope| builder.spawn_scoped(scope, action).unwrap().join().unwrap())
+}
+
+/// Eight times the size may take sixteen times the memory, as buffers grow by doubling.
+#[track_caller]
+fn assert_linear_memory(run: impl Fn(usize) + Sync) {
+    // A new thread has no tape to reuse.
+    let [small, large] = [1_000, 8_000].map(|n| with_stack(1 << 20, || bytes_allocated(|| run(n))));
+    assert!(large <= 16 * small, "{small} bytes grew to {large}");
+}
+
+#[test]
+fn accessors_do_not_copy_their_buffer() {
+    #[derive(Tangent)]
+    struct Rod(Vec<f64>);
+    #[differentiate]
+    impl Rod {
+        fn at(&self, i: usize) -> f64 {
+            self.0[i]
+        }
+        fn pass_on(&mut self, i: usize, share: f64) {
+            self.0[i + 1] = self.at(i) * share;
+        }
+    }
+    #[differentiate]
+    fn far_end(share: f64, n: usize) -> f64 {
+        let mut rod = Rod(vec![1.0; n + 1]);
+        (0..n).for_each(|i| rod.pass_on(i, share));
+        rod.at(n)
+    }
+    assert_linear_memory(|n| {
+        let slopes = [gradient!(|s| far_end(s, n), 1.0), derivative!(|s| far_end(s, n), 1.0)];
+        assert_close("slopes", &slopes, &[n as f64; 2]);
+    });
+}
+
+#[test]
+fn a_short_loop_does_not_copy_a_long_buffer() {
+    #[differentiate]
+    fn recent(history: &[f64]) -> f64 {
+        let mut product = 1.0;
+        for back in 1..3 {
+            product *= history[history.len() - back];
+        }
+        product.sqrt()
+    }
+    #[differentiate]
+    fn settle(start: f64, n: usize) -> f64 {
+        let mut history = vec![start; 2];
+        for _ in 0..n {
+            history.push(recent(&history));
+        }
+        history[n]
+    }
+    assert_linear_memory(|n| assert_close("slope", &[gradient!(|s| settle(s, n), 2.0)], &[1.0]));
+}
+
+#[test]
+fn a_moved_buffer_is_not_copied() {
+    #[differentiate]
+    fn extended(mut path: Vec<f64>, step: f64) -> Vec<f64> {
+        path.push(path[path.len() - 1] + step);
+        path
+    }
+    assert_linear_memory(|n| {
+        let slope = gradient!(|s| (0..n).fold(vec![0.0], |path, _| extended(path, s))[n], 2.0);
+        assert_close("slope", &[slope], &[n as f64]);
+    });
+}
+
+#[test]
+fn a_warm_gradient_into_does_not_allocate() {
+    #[derive(Tangent)]
+    struct Neuron {
+        weights: Vec<f64>,
+        bias: f64,
+    }
+    #[differentiate]
+    fn activation(neuron: &Neuron, input: &[f64]) -> f64 {
+        neuron.weights.iter().zip(input).fold(neuron.bias, |sum, (w, x)| sum + w * x).tanh()
+    }
+    let (neuron, input) = (Neuron { weights: vec![0.0; 5_000], bias: 0.0 }, vec![2.0; 5_000]);
+    let mut gradient = neuron.zero_tangent();
+    let bytes = [(); 5].map(|()| {
+        bytes_allocated(|| {
+            gradient_into!(|neuron| activation(neuron, &input), &neuron, &mut gradient);
+        })
+    });
+    assert_eq!(bytes[2..], [0; 3]);
+    assert_eq!((gradient.weights, gradient.bias), (input, 1.0));
+}
+
+#[test]
+fn deep_recursion_fits_the_main_threads_stack_and_runs_once() {
+    #[differentiate]
+    fn horner(x: f64, degree: u32, calls: &mut u32) -> f64 {
+        *calls += 1;
+        if degree == 0 { 1.0 } else { 1.0 + x * horner(x, degree - 1, calls) }
+    }
+    let mut calls = 0;
+    let slope = with_stack(8 << 20, || gradient!(|x| horner(x, 2_000, &mut calls), 0.5));
+    assert_close("slope of 1 / (1 - x)", &[slope], &[4.0]);
+    assert_eq!(calls, 2_001);
+}
+
+#[test]
+fn a_long_loop_fits_a_small_stack() {
+    #[differentiate]
+    fn grow(rate: f64) -> f64 {
+        let (mut amount, mut turns) = (1.0, 0);
+        while turns < 200_000 {
+            amount *= (rate / 200_000.0).exp();
+            turns += 1;
+        }
+        amount
+    }
+    let slopes = with_stack(256 << 10, || [gradient!(grow, 0.5), hvp!(grow, 0.5, &1.0)]);
+    assert_within("slopes", &slopes, &[0.5_f64.exp(); 2], 1e-9);
+}
+
+#[test]
+fn a_long_function_builds_within_the_recursion_limit() {
+    macro_rules! doubling {
+        ($x:ident: $($statement:tt)*) => {
+            #[differentiate]
+            fn iterated(mut $x: f64) -> f64 {
+                $($statement)*
+                $x
+            }
+        };
+        (twice $($more:ident)*: $($statement:tt)*) => {
+            doubling!($($more)*: $($statement)* $($statement)*);
+        };
+    }
+    doubling!(twice twice twice twice twice twice twice twice x: x /= 1.0 + x;);
+    // 256 steps give x / (1 + 256 x).
+    assert_close("slope", &[gradient!(iterated, 1.0 / 256.0)], &[0.25]);
+}
