@@ -50,7 +50,7 @@ impl Kind {
         match name.to_string().as_str() {
             text if FLOAT_TYPES.contains(&text) || floats.contains(name) => Kind::Float,
             text if INTEGER_TYPES.contains(&text) => Kind::Integer,
-            "bool" | "char" | "str" | "String" => Kind::Inert,
+            "bool" | "char" | "str" => Kind::Inert,
             _ => Kind::Unknown,
         }
     }

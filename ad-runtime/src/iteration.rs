@@ -77,6 +77,8 @@ impl<'t, M: Mode, T, Pairs: ExactSizeIterator<Item = (T, Source<'t, M>)>> ExactS
 /// Where the shadows of an iterator's items are.
 #[derive(Clone, Copy)]
 enum Origin<'t, M: Mode> {
+    /// Any messages are ignored, as after `stop_gradient`.
+    Constants,
     Messages,
     /// In the slots of a sequence. `next` is that of the front item.
     Slots {
@@ -130,6 +132,9 @@ impl<'t, M: Mode, I: Iterator> Items<'t, M, I> {
         offset: impl FnOnce(&I) -> usize,
         advance: impl FnOnce(&mut I) -> Option<I::Item>,
     ) -> Option<(I::Item, Source<'t, M>)> {
+        if let Origin::Constants = self.origin {
+            return Some((advance(&mut self.iterator)?, Source::CONSTANT));
+        }
         let Origin::Slots { next, access } = self.origin else {
             self.cx.exchange(Message::Nothing);
             let item = advance(&mut self.iterator)?;
@@ -235,7 +240,9 @@ impl<'t, M: Mode> Cx<'t, M> {
                 None
             }
         };
-        Items { cx: self, iterator, origin: origin.unwrap_or(Origin::Messages) }
+        let otherwise =
+            if link.resolved().is_none() { Origin::Constants } else { Origin::Messages };
+        Items { cx: self, iterator, origin: origin.unwrap_or(otherwise) }
     }
 
     /// What a rule returns for an iterator over these pairs.
@@ -269,6 +276,8 @@ impl<T, E> Positional for Result<T, E> {}
 impl<T: Positional + ?Sized> Positional for &T {}
 impl<T: Positional + ?Sized> Positional for &mut T {}
 impl<T> Positional for Box<[T]> {}
+
+pub fn require_sequence(_: &impl Positional) {}
 
 /// A container that finds its items' shadows in a way of its own, as a map does.
 pub trait Iterable: IntoIterator {

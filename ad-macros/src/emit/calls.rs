@@ -102,6 +102,7 @@ impl Emitter<'_> {
             }
             _ => {
                 self.is_observed = is_observed;
+                self.keeps_type = is_checked_exactly(expr);
                 self.operand(expr, later)
             }
         };
@@ -136,9 +137,7 @@ impl Emitter<'_> {
         may_be_coerced: bool,
     ) -> TokenStream {
         let (code, span) = (&value.code, expr.span);
-        let is_candidate = matches!(expr.node, Node::Borrow { .. } | Node::Variable(_))
-            && *expr.kind.peeled() == Kind::Unknown;
-        if !(may_be_coerced && is_candidate && value.shadow.is_some()) {
+        if !(may_be_coerced && is_checked_exactly(expr) && value.shadow.is_some()) {
             return code.clone();
         }
         let (before, after) = (self.type_of(code, span), self.late(span));
@@ -147,6 +146,30 @@ impl Emitter<'_> {
             self.circuit.gated([value.flow.activity].into_iter().chain(value.flow.sink), [changed]);
         self.circuit.refuse(lost, refusals::coercion(span));
         code!(span => if false { __rt::never(); #after.pass(#code) } else { #code })
+    }
+
+    /// Elsewhere the type that a value is coerced to cannot be seen, so any reference to a type with
+    /// a `Deref` of its own is refused.
+    pub(super) fn refuse_own_deref(&mut self, value: &Value, expr: &Expr) {
+        let may_be_reference = expr.is_place()
+            || matches!(
+                expr.node,
+                Node::Borrow { .. } | Node::Call(..) | Node::Method(_) | Node::Try(..)
+            );
+        if may_be_reference
+            && !is_closure(expr)
+            && *expr.kind.peeled() == Kind::Unknown
+            && value.shadow.is_some()
+        {
+            let ty = self.type_of(&value.code, expr.span);
+            let gates = [
+                quote!(#ty.probe().is_reference()),
+                quote!(#ty.probe().peel().peel().peel().has_own_deref()),
+            ];
+            let lost =
+                self.circuit.gated([value.flow.activity].into_iter().chain(value.flow.sink), gates);
+            self.circuit.refuse(lost, refusals::coercion(expr.span));
+        }
     }
 
     /// Joins a call to the circuit. `receiver` comes before the arguments.
@@ -372,26 +395,36 @@ impl Emitter<'_> {
             );
             (fallback, path.to_token_stream())
         };
-        let skips = skips.iter();
-        let (how, restrict) = (quote!(#late.get()), is_constant.then(|| quote!(.if_retyped())));
+        // A call by path is what tells a closure its parameters' types.
+        let is_bound = standard.is_none() && !has_closures;
+        let import = match bare.get_ident() {
+            Some(name) if self.plain_functions.contains(name) => quote!(),
+            // `use` cannot name a variable, or nothing. Beside this item it finds the companion alone.
+            Some(name) if is_bound => code!(span => fn #name() {} use #name as __Callee;),
+            _ => code!(span => use #bare as __Callee;),
+        };
+        let (how, restrict, skips) =
+            (quote!(#late.get()), is_constant.then(|| quote!(.if_retyped())), skips.iter());
         let learn = dead(
             &code!(span => #late.learn(&__Callee::how() #restrict); #(#skips.learn(&__Callee::skips());)*),
         );
-        // Only a call by path tells a closure its parameters' types.
-        let (bind, check, callee) = if standard.is_none() && !has_closures {
+        let (bind, check, callee) = if is_bound {
             (
-                code!(span => let __function = #callee;),
-                code!(span => __rt::check_companion::<__Callee>(&__function);),
-                code!(span => __function),
+                code!(span => let __function = &#callee;),
+                code!(span => __rt::check_companion::<__Callee>(__function);),
+                code!(span => (*__function)),
             )
         } else {
             (quote!(), quote!(), callee)
         };
-        let derivative = code!(span => #check __Callee::derivative #derivative);
-        let branches = dispatch(&how, prelude, &quote!(#callee #plain), &derivative, span);
-        let import = (!bare.get_ident().is_some_and(|name| self.plain_functions.contains(name)))
-            .then(|| code!(span => use #bare as __Callee;));
-        (how, code!(span => { #fallback { #import #bind #learn #branches } }))
+        let branches = dispatch(
+            &how,
+            prelude,
+            &quote!(#callee #plain),
+            &code!(span => #check __Callee::derivative #derivative),
+            span,
+        );
+        (how, code!(span => { #bind #fallback { #import #learn #branches } }))
     }
 
     /// An associated function's derivative is one too. Every type has the fallback, through a trait.
@@ -492,4 +525,10 @@ fn is_associated(path: &ExprPath) -> bool {
     let owner = path.path.segments.iter().rev().nth(1).map(|segment| &segment.ident);
     let is_primitive = |owner: &Ident| Kind::named(owner, &[]) != Kind::Unknown;
     path.qself.is_some() || owner.is_some_and(|owner| is_capitalised(owner) || is_primitive(owner))
+}
+
+/// Whether `coerced` looks at it.
+pub fn is_checked_exactly(expr: &Expr) -> bool {
+    matches!(expr.node, Node::Borrow { .. } | Node::Variable(_))
+        && *expr.kind.peeled() == Kind::Unknown
 }

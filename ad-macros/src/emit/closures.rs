@@ -265,10 +265,16 @@ impl Emitter<'_> {
         });
         for (&variable, state) in captured.iter().zip(&outer) {
             let name = self.variables[variable].name.to_string();
-            if tree::any(
+            let is_called = tree::any(
                 &function.body,
                 &|part| matches!(&part.node, Node::Invoke(callee, _) if callee.root() == Some(variable)),
-            ) {
+            );
+            if is_called
+                || matches!(
+                    self.variables[variable].kind.peeled(),
+                    Kind::Closure | Kind::Iterator(_)
+                )
+            {
                 self.circuit.refuse(self.circuit.always, refusals::nested_closure(&name, span));
             }
             self.circuit.refuse_unless(

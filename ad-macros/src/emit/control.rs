@@ -1,5 +1,6 @@
 //! Blocks, branches, loops and exits.
 
+use super::calls::is_checked_exactly;
 use super::sweeps::{Form, Register, Step, label};
 use super::{Emitter, Flow, Value, call, refusals, shadow};
 use crate::analysis::witness::Witness;
@@ -150,6 +151,7 @@ impl Emitter<'_> {
     }
 
     fn discard(&mut self, expr: &Expr) {
+        self.keeps_type = true;
         let code = self.finished(expr, None).code;
         self.forward(quote!(#code;));
     }
@@ -181,7 +183,9 @@ impl Emitter<'_> {
                 .for_each(|&variable| self.declare(variable, None, flow));
         };
         if let (Some(variable), None) = (pattern.simple(), otherwise) {
+            self.keeps_type = ty.is_none() || is_checked_exactly(value);
             let lowered = self.initial(value, *ty);
+            self.keeps_type = false;
             let code = self.coerced(&lowered, value, ty.is_some());
             self.forward(quote!(let #whole = #code;));
             if self.tracked.contains(&variable) {

@@ -45,6 +45,7 @@ pub fn derivative(
         circuit: Circuit::new(),
         lates: Vec::new(),
         is_observed: false,
+        keeps_type: false,
         count: 0,
         errors: Vec::new(),
     };
@@ -85,6 +86,8 @@ struct Emitter<'p> {
     lates: Vec<Ident>,
     /// Whether the next value is only looked at, as in a condition.
     is_observed: bool,
+    /// Whether the next value is not coerced, or has its coercion checked by whoever takes it.
+    keeps_type: bool,
     count: usize,
     errors: Vec<Error>,
 }

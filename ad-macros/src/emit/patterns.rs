@@ -28,6 +28,7 @@ impl Emitter<'_> {
             return Value { code: value.code.into_iter().skip(2).collect(), ..value };
         }
         if !expr.is_place() {
+            self.keeps_type = true;
             let value = self.value(expr);
             return self.bound(value, expr.span);
         }

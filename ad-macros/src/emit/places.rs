@@ -95,6 +95,7 @@ impl Emitter<'_> {
                 (expr.source.to_token_stream(), None, self.constant(quote!()).flow, None)
             }
             _ => {
+                self.keeps_type = true;
                 let value = self.value(expr);
                 let value = self.bound(value, expr.span);
                 (value.code, value.shadow.map(Storage::Register), value.flow, None)

@@ -1,6 +1,7 @@
 //! The words of the errors that depend on types.
 
 use crate::analysis::witness::Refusal;
+use crate::vocabulary::float_method_arguments;
 use proc_macro2::Span;
 
 const STOP: &str = "if a zero derivative is what you want, wrap the value in `stop_gradient(..)`";
@@ -15,10 +16,16 @@ fn refusal(
 }
 
 pub fn unruled(name: &str, span: Span) -> Refusal {
-    let advice = format!(
-        "put `#[differentiate]` on `{name}`; if it is another crate's, call it from a function of your own with \
-         `#[differentiate(jvp = ..)]`; {STOP}"
-    );
+    let advice = if float_method_arguments(name).is_some() {
+        format!(
+            "if the receiver is a generic float, give its trait `ad_runtime::Real` as a supertrait; if not, put `#[differentiate]` on `{name}`"
+        )
+    } else {
+        format!(
+            "put `#[differentiate]` on `{name}`; if it is another crate's, call it from a function of your own with \
+             `#[differentiate(jvp = ..)]`; if the value is a constant parameter, mark that `#[tangent(skip)]`; {STOP}"
+        )
+    };
     refusal(
         span,
         format!("`{name}` has no derivative"),
@@ -28,7 +35,9 @@ pub fn unruled(name: &str, span: Span) -> Refusal {
 }
 
 pub fn operator(name: &str, token: &str, span: Span) -> Refusal {
-    let advice = format!("put `#[differentiate]` on the `impl {name}` for these types; {STOP}");
+    let advice = format!(
+        "put `#[differentiate]` on the `impl {name}` for these types, or bound a generic float by `ad_runtime::Real`; {STOP}"
+    );
     refusal(
         span,
         format!("`{token}` has no derivative for these types"),
@@ -80,11 +89,11 @@ pub fn pointer(span: Span) -> Refusal {
 }
 
 pub fn coercion(span: Span) -> Refusal {
-    let advice = "borrow the field that `Deref` leads to instead";
+    let advice = "this type has a `Deref` of its own: borrow the field that it leads to instead";
     refusal(
         span,
         "a derivative cannot be followed through a `Deref` impl",
-        "this active value is coerced by `Deref`",
+        "this active value may be coerced by `Deref`",
         advice,
     )
 }
@@ -151,11 +160,13 @@ pub fn nested_write(name: &str, span: Span) -> Refusal {
 }
 
 pub fn nested_closure(name: &str, span: Span) -> Refusal {
-    let advice = "write the closure inside the nested operator's body, or pass a struct with a `#[differentiate]` method";
+    let advice = "write it inside the nested operator's body, or pass a struct with a `#[differentiate]` method";
     refusal(
         span,
-        format!("a nested operator's body cannot call the closure `{name}` from outside it"),
-        "this body captures a closure",
+        format!(
+            "a nested operator's body cannot use `{name}`, a closure or an iterator from outside it"
+        ),
+        "this body captures it",
         advice,
     )
 }

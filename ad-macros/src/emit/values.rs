@@ -23,10 +23,20 @@ impl Emitter<'_> {
 
     /// `ty` is the type that branches are coerced to.
     pub(super) fn value_as(&mut self, expr: &Expr, ty: Option<&Type>) -> Value {
-        let (is_observed, span) = (std::mem::take(&mut self.is_observed), expr.span);
+        let (is_observed, keeps_type) =
+            (std::mem::take(&mut self.is_observed), std::mem::take(&mut self.keeps_type));
         if !self.is_active(expr) {
             return self.constant(expr.source);
         }
+        let value = self.active_value(expr, ty, is_observed);
+        if !keeps_type && !is_observed {
+            self.refuse_own_deref(&value, expr);
+        }
+        value
+    }
+
+    fn active_value(&mut self, expr: &Expr, ty: Option<&Type>, is_observed: bool) -> Value {
+        let span = expr.span;
         match &expr.node {
             Node::Constant | Node::FunctionName(_) => self.constant(expr.source),
             Node::Variable(_) | Node::Field(..) | Node::Index(..) | Node::Deref(_) => {
@@ -131,8 +141,16 @@ impl Emitter<'_> {
         is_observed: bool,
     ) -> Value {
         let (span, token) = (expr.span, &operator.token);
-        let mut operands =
-            self.operands(&Vec::from_iter([left].into_iter().chain(right)), is_observed);
+        let later = effects(right.as_slice());
+        let operand = |(operand, later): (&Expr, Uses)| {
+            (self.is_observed, self.keeps_type) = (is_observed, true);
+            self.operand(operand, &later)
+        };
+        let mut operands: Vec<_> = [(left, later)]
+            .into_iter()
+            .chain(right.map(|right| (right, Uses::default())))
+            .map(operand)
+            .collect();
         let flow = Flow {
             activity: self.circuit.any(operands.iter().map(|operand| operand.flow.activity)),
             sink: None,
@@ -215,6 +233,7 @@ impl Emitter<'_> {
         source: &Expr,
         span: Span,
     ) -> Value {
+        self.keeps_type = operator.is_some();
         let value = self.operand(source, &target.uses);
         let mut place = self.place(target);
         let (a, b) = (place.code.clone(), &value.code);
@@ -363,8 +382,33 @@ impl Emitter<'_> {
         Value { code: clone, shadow: Some(register), flow: self.flow_by_value(&place, original) }
     }
 
+    /// The parts of a literal. A constant stays in place if it can, where its type is expected.
+    fn parts(&mut self, exprs: &[&Expr]) -> Vec<Value> {
+        let evaluate = |(index, expr): (usize, &&Expr)| {
+            let later = effects(&exprs[index + 1..]);
+            let stays = !self.is_active(expr)
+                && later.names.is_disjoint(&expr.uses.names)
+                && later.exits.is_empty()
+                && expr.uses.writes.is_empty();
+            let is_last_call = || {
+                !exprs[index + 1..].iter().any(|part| {
+                    crate::tree::any(part, &|inner| {
+                        matches!(inner.node, Node::Call(..) | Node::Method(_) | Node::Invoke(..))
+                            && inner.kind != Kind::Float
+                    })
+                })
+            };
+            if stays && is_last_call() {
+                self.constant(expr.source)
+            } else {
+                self.operand(expr, &later)
+            }
+        };
+        exprs.iter().enumerate().map(evaluate).collect()
+    }
+
     fn list(&mut self, parts: &[Expr], template: &Template, span: Span) -> Value {
-        let parts = self.operands(&Vec::from_iter(parts), false);
+        let parts = self.parts(&Vec::from_iter(parts));
         let registers: Vec<_> = parts.iter().map(|part| part.shadow).collect();
         let shadows = registers.iter().copied().map(shadow);
         let register = registers
@@ -397,7 +441,7 @@ impl Emitter<'_> {
         is_error: bool,
     ) -> Value {
         let span = expr.span;
-        let parts = self.operands(&fields.iter().map(|field| &field.1).collect::<Vec<_>>(), false);
+        let parts = self.parts(&fields.iter().map(|field| &field.1).collect::<Vec<_>>());
         let base = base.map(|base| self.operand(base, &Uses::default()));
         let mut lent = Vec::new();
         let (members, codes) = (fields.iter().map(|field| &field.0), codes(&parts));

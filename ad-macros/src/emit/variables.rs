@@ -1,7 +1,7 @@
 //! Where a variable's shadow is, and what the circuit knows of it so far.
 
 use super::sweeps::Register;
-use super::{Emitter, Flow, Value, shadow};
+use super::{Emitter, Flow, Value, dead, shadow};
 use crate::analysis::witness::Witness;
 use crate::kind::{Kind, type_arguments};
 use crate::names::{code, mentions};
@@ -160,6 +160,10 @@ impl Emitter<'_> {
         let (span, shadow) = (Span::call_site(), register.shadow());
         if parameter.kind.is_exclusive() && !parameter.kind.is_inert() {
             register = self.alias(&code!(span => __cx.borrowed_mut(#shadow)), None);
+        }
+        if parameter.kind.element().is_some() {
+            // The kind came from a name, and this `Vec` could be the user's own.
+            self.forward(dead(&quote!(__rt::require_sequence(&#argument);)));
         }
         let gate = match parameter.ty {
             _ if *parameter.kind.peeled() == Kind::Float => None,

@@ -131,7 +131,9 @@ pub fn expand(
     twin.pop();
 
     let mut generics = block.generics.clone();
-    let floats = signature::floats(&generics).into_iter();
+    let (floats, overloads) =
+        (signature::floats(&generics).into_iter(), signature::operator_bounds(&generics, owner));
+    generics.make_where_clause().predicates.extend(overloads);
     generics
         .make_where_clause()
         .predicates

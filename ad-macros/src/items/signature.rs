@@ -59,7 +59,7 @@ pub fn floats(generics: &Generics) -> Vec<Ident> {
 }
 
 /// Where a type parameter has an operator, a derivative asks for that operator's derivative.
-fn operator_bounds(generics: &Generics, owner: &Owner) -> Vec<WherePredicate> {
+pub fn operator_bounds(generics: &Generics, owner: &Owner) -> Vec<WherePredicate> {
     let (rt, floats) = (runtime(Span::call_site()), floats(generics));
     let twin = |(name, path): (&Ident, &syn::Path)| {
         let last = path

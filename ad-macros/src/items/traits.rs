@@ -23,7 +23,7 @@ const MODES: &str =
 /// A required method. Without it, an un-annotated impl that overrides a default method would
 /// inherit the default's derivative. Its name is the error's advice.
 pub fn marker() -> TokenStream {
-    quote!(fn put_the_differentiate_attribute_on_this_impl(&self))
+    quote!(fn annotate_both_the_trait_and_its_impls_with_differentiate(&self))
 }
 
 pub fn expand(

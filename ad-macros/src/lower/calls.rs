@@ -134,7 +134,10 @@ impl<'a> Lowering<'a> {
             .iter()
             .map(|part| self.positioned(part, Position { is_error, ..Position::default() }));
         let parts: Vec<_> = parts.collect();
-        if among("Some Ok Err", &name.to_string()) {
+        if among("Some Ok Err", &name.to_string())
+            && parts.len() == 1
+            && path.path.segments.len() == 1
+        {
             let path = path.to_token_stream();
             return self.list(
                 source,
@@ -291,7 +294,12 @@ impl<'a> Lowering<'a> {
             let parameters = closure_parameters(&receiver, &name);
             (
                 closure_arity(&name, index),
-                Position { parameters, may_mutate: true, ..Position::default() },
+                Position {
+                    parameters,
+                    may_mutate: true,
+                    is_error: name == "ok_or",
+                    ..Position::default()
+                },
             )
         });
         let is_reader = among(READERS, &name)

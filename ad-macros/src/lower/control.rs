@@ -220,7 +220,7 @@ impl<'a> Lowering<'a> {
     }
 
     fn arm(&mut self, arm: &'a syn::Arm, origin: &Origin, position: Position) -> Arm<'a> {
-        if is_conditional(&arm.attrs) && !origin.flows.is_empty() {
+        if is_conditional(&arm.attrs) {
             self.refuse(
                 arm.fat_arrow_token.span(),
                 "an arm with `#[cfg]` cannot be differentiated: use a guard with `cfg!(..)`",

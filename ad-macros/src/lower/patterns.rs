@@ -217,9 +217,10 @@ impl<'a> Lowering<'a> {
                     if offset.is_from_end {
                         self.refuse(inner.span(), "a binding after `..` cannot be differentiated here: write `_` for each field");
                     }
+                    let is_standard = variant.elems.len() == 1 && path.segments.len() == 1;
                     let step = match name.as_str() {
-                        "Some" | "Ok" => PatternStep::Position(0),
-                        "Err" => PatternStep::Error,
+                        "Some" | "Ok" if is_standard => PatternStep::Position(0),
+                        "Err" if is_standard => PatternStep::Error,
                         _ => PatternStep::Field {
                             finder: cursor.finder(),
                             variant: name.clone(),

@@ -4,6 +4,7 @@ mod aggregates;
 mod arithmetic;
 mod calls;
 mod closures;
+mod coercions;
 mod convert;
 mod errors;
 mod exits;

@@ -155,6 +155,10 @@ impl<T: ?Sized> Probe<T, 1> {
         default()
     }
 
+    pub fn is_reference(&self) -> No {
+        No
+    }
+
     /// Like `peel`, but it stops at a `Box`, an `Rc` or an `Arc`.
     pub fn peel_reference(&self) -> Probe<T> {
         default()
@@ -183,6 +187,9 @@ impl<T: ?Sized> Reference for &T {}
 impl<T: ?Sized> Reference for &mut T {}
 
 impl<T: Reference> Probe<T> {
+    pub fn is_reference(&self) -> Yes {
+        Yes
+    }
     pub fn peel_reference(&self) -> Probe<T::Target> {
         default()
     }
@@ -232,34 +239,4 @@ pub fn hold<T: ?Sized, F: Flag>(_: F, _: &T) -> F::Kept<&()> {
 #[inline]
 pub fn holding<H, T>(_: H, value: T) -> T {
     value
-}
-
-impl<T: ?Sized> Probe<T> {
-    pub fn against<U: ?Sized>(self, _: Probe<U>) -> Probe<Both<T, U>> {
-        default()
-    }
-}
-
-/// A type of std that derefs to another with the same shadow.
-pub trait Transparent {}
-
-impl<T> Transparent for Vec<T> {}
-impl Transparent for String {}
-
-macro_rules! coercions {
-    ($($level:literal [$($generics:tt)*] $to:ty => $flag:ident;)*) => {$(
-        impl<$($generics)*> Probe<Both<T, $to>, $level> {
-            /// Whether a user's `Deref` has turned the first type into the second.
-            pub fn is_coerced(&self) -> $flag {
-                $flag
-            }
-        }
-    )*};
-}
-
-coercions! {
-    0 [T: ?Sized] T => No;
-    1 [T: Transparent, U: ?Sized] U => No;
-    2 [T: Deref + ?Sized, U: ?Sized] U => Yes;
-    3 [T: ?Sized, U: ?Sized] U => No;
 }

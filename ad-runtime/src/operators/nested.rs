@@ -57,6 +57,11 @@ impl<'t, M: Mode, E: Embedding<M>> Inner<'t, M, E> {
     /// Copies a shadow, with all its parts, into a slot of the inner mode.
     fn import(&mut self, source: Source<'t, M>, slot: Slot<'t, E::Inner>) -> Source<'t, E::Inner> {
         let source = source.resolved();
+        let is_opaque = source.shadow.link.first().is_none() && !source.shadow.link.is_none();
+        assert!(
+            !is_opaque,
+            "a nested operator's body cannot use a closure or an iterator from outside it"
+        );
         let link = source.shadow.link.first().map_or(Link::NONE, |first| {
             let block = self.cx.zeros(first.block.extent().saturating_sub(first.index));
             block.keys.set(first.block.keys.get());
