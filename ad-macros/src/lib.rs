@@ -41,7 +41,8 @@ macro_rules! operators {
         $(#[$doc])*
         #[proc_macro]
         pub fn $name(arguments: TokenStream) -> TokenStream {
-            let expansion = outermost::expand(Operator::$operator, fragments::parenthesise(arguments.into()));
+            let expansion = outermost::expand(Operator::$operator,
+                fragments::parenthesise(arguments.into()));
             expansion.unwrap_or_else(|error| {
                 let errors = error.into_compile_error();
                 quote::quote!({ #errors })

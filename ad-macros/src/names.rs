@@ -108,9 +108,12 @@ pub fn is_capitalised(name: &Ident) -> bool {
 pub fn allow_lints() -> TokenStream {
     quote! {
         #[allow(
-            unused, unused_results, unused_qualifications, unused_lifetimes, single_use_lifetimes, nonstandard_style,
-            irrefutable_let_patterns, private_interfaces, private_bounds, unreachable_pub, deprecated, trivial_casts,
-            trivial_numeric_casts, let_underscore_drop, elided_lifetimes_in_paths, mismatched_lifetime_syntaxes,
+            unused, unused_results, unused_qualifications, unused_lifetimes,
+                single_use_lifetimes, nonstandard_style,
+            irrefutable_let_patterns, private_interfaces, private_bounds, unreachable_pub,
+                deprecated, trivial_casts,
+            trivial_numeric_casts, let_underscore_drop, elided_lifetimes_in_paths,
+                mismatched_lifetime_syntaxes,
             missing_debug_implementations, missing_copy_implementations, noop_method_call,
             clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction
         )]

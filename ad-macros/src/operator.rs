@@ -74,7 +74,8 @@ fn closure(function: Expr) -> Result<ExprClosure> {
         Expr::Closure(closure) if closure.inputs.len() == 1 => Ok(closure),
         Expr::Closure(closure) => Err(Error::new_spanned(
             closure.inputs,
-            "an operator's closure has one parameter: for several inputs write `|(a, b)| ..` and pass a tuple",
+            "an operator's closure has one parameter: for several inputs write `|(a, b)| ..` and \
+                pass a tuple",
         )),
         other => Err(Error::new_spanned(
             other,

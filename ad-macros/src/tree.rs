@@ -181,8 +181,8 @@ pub struct Block<'a> {
 
 pub enum Statement<'a> {
     Item(&'a syn::Stmt),
-    Let(Let<'a>),
-    Expr(Expr<'a>),
+    Let(Box<Let<'a>>),
+    Expr(Child<'a>),
 }
 
 pub struct Let<'a> {

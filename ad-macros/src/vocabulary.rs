@@ -29,22 +29,29 @@ pub fn float_method_arguments(name: &str) -> Option<usize> {
 /// Associated functions of float types that return a float.
 pub const FLOAT_CONSTRUCTORS: &str = "zero one epsilon infinity neg_infinity nan";
 
-pub const FLOAT_PREDICATES: &str = "is_nan is_finite is_infinite is_normal is_sign_positive is_sign_negative total_cmp partial_cmp";
+pub const FLOAT_PREDICATES: &str = "is_nan is_finite is_infinite is_normal is_sign_positive \
+    is_sign_negative total_cmp partial_cmp";
 
-pub const INTEGER_METHODS: &str = "min max pow abs abs_diff div_ceil rem_euclid saturating_add saturating_sub wrapping_add wrapping_sub";
+pub const INTEGER_METHODS: &str = "min max pow abs abs_diff div_ceil rem_euclid saturating_add \
+    saturating_sub wrapping_add wrapping_sub";
 
 /// Methods that no one writes with `&mut self`. A derivative that does take it is refused.
-pub const READERS: &str = "len is_empty iter get first last windows chunks chunks_exact split_at split_first split_last
-    to_vec to_owned as_slice as_ref concat contains contains_key keys values is_some is_none is_ok is_err
+pub const READERS: &str = "len is_empty iter get first last windows chunks chunks_exact split_at \
+    split_first split_last
+    to_vec to_owned as_slice as_ref concat contains contains_key keys values is_some is_none \
+    is_ok is_err
     partition_point binary_search_by sin_cos to_flat copied cloned";
 
 /// Methods of std that take `&mut self`.
-pub const WRITERS: &str = "push pop insert remove swap swap_remove clear truncate resize extend extend_from_slice append
-    drain retain fill copy_from_slice reverse sort_by sort_unstable_by set_flat move_along next entry push_back push_front pop_back
+pub const WRITERS: &str = "push pop insert remove swap swap_remove clear truncate resize extend \
+    extend_from_slice append
+    drain retain fill copy_from_slice reverse sort_by sort_unstable_by set_flat move_along next \
+    entry push_back push_front pop_back
     pop_front";
 
 /// Un-annotated calls that would hide a float in a result that looks inactive.
-pub const SMUGGLERS: &str = "to_bits to_ne_bytes to_le_bytes to_be_bytes integer_decode transmute transmute_copy as_ptr as_mut_ptr";
+pub const SMUGGLERS: &str = "to_bits to_ne_bytes to_le_bytes to_be_bytes integer_decode transmute \
+    transmute_copy as_ptr as_mut_ptr";
 
 /// Methods that a smart pointer has itself, so that lookup must not go through it.
 pub const POINTER_METHODS: &str =
@@ -74,8 +81,10 @@ pub const CONVERSION_METHODS: &str = "into try_into to_f32 to_f64";
 pub const METHOD_TRAITS: &str = "Clone Into Iterator IntoIterator ToOwned";
 
 /// Macros that only look at their arguments.
-pub const OBSERVERS: &str = "assert assert_eq assert_ne debug_assert debug_assert_eq debug_assert_ne panic unreachable todo
-    unimplemented print println eprint eprintln format format_args write writeln trace debug info warn error
+pub const OBSERVERS: &str = "assert assert_eq assert_ne debug_assert debug_assert_eq \
+    debug_assert_ne panic unreachable todo
+    unimplemented print println eprint eprintln format format_args write writeln trace debug info \
+    warn error
     stringify assert_relative_eq assert_abs_diff_eq";
 
 /// Methods that start a visible chain.
@@ -91,8 +100,10 @@ pub const SELECTORS: &str = "rev skip take step_by filter skip_while take_while"
 /// The position of the closure among a method's arguments, and how many parameters it has.
 pub fn closure_arity(method: &str, position: usize) -> Option<usize> {
     const TABLE: [(&str, usize, usize); 6] = [
-        ("map for_each filter filter_map flat_map and_then any all find find_map rfind position rposition
-          take_while skip_while map_while inspect try_for_each partition is_some_and is_none_or is_ok_and
+        ("map for_each filter filter_map flat_map and_then any all find find_map rfind position \
+            rposition
+          take_while skip_while map_while inspect try_for_each partition is_some_and is_none_or \
+          is_ok_and
           is_err_and map_err retain retain_mut max_by_key min_by_key sort_by_key sort_unstable_by_key
           sort_by_cached_key partition_point binary_search_by and_modify next_if", 0, 1),
         ("reduce max_by min_by sort_by sort_unstable_by dedup_by", 0, 2),

@@ -89,12 +89,14 @@ macro_rules! modes {
     };
     (@method $name:ident $mode:ident $variant:ident) => {
         #[inline]
-        fn $name<'e, 't, const N: usize>(exchange: &'e mut Exchange<'t, $mode<Self>, N>) -> AnyMode<'e, 't, N> {
+        fn $name<'e, 't, const N: usize>(exchange: &'e mut Exchange<'t, $mode<Self>, N>)
+            -> AnyMode<'e, 't, N> {
             AnyMode::$variant(exchange)
         }
     };
     (@method $name:ident $mode:ident) => {
-        fn $name<'e, 't, const N: usize>(_: &'e mut Exchange<'t, $mode<Self>, N>) -> AnyMode<'e, 't, N> {
+        fn $name<'e, 't, const N: usize>(_: &'e mut Exchange<'t, $mode<Self>, N>) -> AnyMode<'e,
+            't, N> {
             panic!("derivatives through `dyn Trait` go up to order 4")
         }
     };

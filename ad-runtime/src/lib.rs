@@ -76,5 +76,6 @@ pub mod __private {
 
 /// The code in the README and the manual is tested.
 #[cfg(doctest)]
-#[doc = concat!(include_str!("../../README.md"), include_str!("../../docs/guide.md"), include_str!("../../docs/custom-rules.md"))]
+#[doc = concat!(include_str!("../../README.md"), include_str!("../../docs/guide.md"),
+    include_str!("../../docs/custom-rules.md"))]
 struct Manual;

@@ -120,7 +120,8 @@ impl<O: Order> ReverseMode for Reverse<O> {}
 #[diagnostic::on_unimplemented(
     message = "`{F}` has no reverse version",
     label = "this needs reverse mode",
-    note = "`{F}` is marked `#[differentiate(forward)]`: remove `forward`, or use only forward mode here"
+    note = "`{F}` is marked `#[differentiate(forward)]`: remove `forward`, or use only forward \
+        mode here"
 )]
 pub trait ForwardOnly<F: ?Sized>: ForwardMode {}
 
@@ -131,7 +132,8 @@ impl<M: ForwardMode, F: ?Sized> ForwardOnly<F> for M {}
 #[diagnostic::on_unimplemented(
     message = "`{F}` has no forward version",
     label = "this needs forward mode",
-    note = "`{F}` is marked `#[differentiate(reverse)]`: remove `reverse`, or use only reverse mode here"
+    note = "`{F}` is marked `#[differentiate(reverse)]`: remove `reverse`, or use only reverse \
+        mode here"
 )]
 pub trait ReverseOnly<F: ?Sized>: ReverseMode {}
 

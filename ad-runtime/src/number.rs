@@ -127,7 +127,7 @@ macro_rules! dual_operators {
 dual_operators! {
     Add add |a, b| Dual(a.0 + b.0, from_fn(|l| a.1[l] + b.1[l]));
     Sub sub |a, b| Dual(a.0 - b.0, from_fn(|l| a.1[l] - b.1[l]));
-    Mul mul |a, b| Dual(a.0 * b.0, from_fn(|l| a.1[l] * b.0 + a.0 * b.1[l]));
+    Mul mul |a, b| Dual(a.0 * b.0, from_fn(|l| (a.1[l] * b.0).add(a.0 * b.1[l])));
 }
 
 impl<T: Number, const W: usize> Neg for Dual<T, W> {

@@ -38,7 +38,8 @@ pub fn expand(input: &Input) -> TokenStream {
             let followed = if field.is_skipped { quote!(No) } else { quote!(Yes) };
             items.extend(quote! {
                 #[automatically_derived]
-                impl #parameters #runtime::Field<#variant_key, { #runtime::key(#name) }> for #ty #clause {
+                impl #parameters #runtime::Field<#variant_key, { #runtime::key(#name) }> for #ty
+                    #clause {
                     const INDEX: ::core::primitive::usize = #index;
                     type Followed = #runtime::#followed;
                 }

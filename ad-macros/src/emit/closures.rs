@@ -82,9 +82,11 @@ impl Emitter<'_> {
                 // Its result may have nothing but the real closure to be inferred from.
                 let result = (!may_be_retyped(&function.body)).then(|| self.late(expr.span));
                 let body = result.as_ref().map_or(quote!(#body), |result| {
-    code!(expr.span => let __value = #body; if false { __rt::never(); #result.learn(&__value); } __value)
+    code!(expr.span => let __value = #body; if false { __rt::never(); #result.learn(&__value);
+        } __value)
 });
-                let plain = quote!(#capture |#(#inputs),*| #output { #learn #(let #patterns = #names;)* #body });
+                let plain = quote!(#capture |#(#inputs),*| #output { #learn #(let #patterns =
+                    #names;)* #body });
                 (
                     self.closure(
                         expr,
@@ -265,10 +267,10 @@ impl Emitter<'_> {
         });
         for (&variable, state) in captured.iter().zip(&outer) {
             let name = self.variables[variable].name.to_string();
-            let is_called = tree::any(
-                &function.body,
-                &|part| matches!(&part.node, Node::Invoke(callee, _) if callee.root() == Some(variable)),
-            );
+            let is_called = tree::any(&function.body, &|part| {
+                matches!(&part.node, Node::Invoke(callee, _) if callee.root() ==
+                    Some(variable))
+            });
             if is_called
                 || matches!(
                     self.variables[variable].kind.peeled(),
@@ -298,7 +300,8 @@ impl Emitter<'_> {
             call(registers.clone(), span),
             captured.len() + 1,
         );
-        let code = code!(span => __rt::Nest::<_, _, #count>::new(#call).#name(#(#codes,)* |#point, __call| #inner));
+        let code = code!(span =>
+            __rt::Nest::<_, _, #count>::new(#call).#name(#(#codes,)* |#point, __call| #inner));
         let (value, result) = self.outcome(&code, &registers, span);
         Value {
             code: quote!(#value),
@@ -312,7 +315,10 @@ impl Emitter<'_> {
         let (source, register) = match &self.states[&variable].storage {
             Storage::Home(home) => (quote!(#home.read()), None),
             Storage::Register(register) => (
-                Some(register.shadow()).map(|shadow| quote!(#shadow.source())).into_token_stream(),
+                {
+                    let shadow = register.shadow();
+                    quote!(#shadow.source())
+                },
                 Some(*register),
             ),
         };

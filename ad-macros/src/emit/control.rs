@@ -323,7 +323,11 @@ impl Emitter<'_> {
             _ => false,
         });
         if !guard.uses.exits.is_empty() || changes && self.is_active(guard) {
-            self.errors.push(Error::new(guard.source.span(), "a guard that changes a variable or jumps cannot be differentiated: move that into the arm"));
+            self.errors.push(Error::new(
+                guard.source.span(),
+                "a guard that changes a variable or \
+                jumps cannot be differentiated: move that into the arm",
+            ));
         }
         let written = guard
             .uses

@@ -33,8 +33,10 @@ impl Emitter<'_> {
         let is_into_iter = flag(name == "into_iter");
         let how =
             code!(span => #declared.0.on(#ty.probe().is_exclusive(), #declared.1, #is_into_iter));
-        let how =
-            Some(self.type_of(&how, span)).map(|late| quote!(#late.get())).unwrap_or_default();
+        let how = {
+            let late = self.type_of(&how, span);
+            quote!(#late.get())
+        };
 
         let this = self.receiver(method, &place, &how, &quote!(#declared.0));
         let (received, register) = (self.name("p", span), self.register());
@@ -63,7 +65,8 @@ impl Emitter<'_> {
             plain = code!(span => __rt::holding(__rt::hold(#is_active, &#code), #plain));
         }
         let forget = (!expr.uses.writes.is_empty()).then(|| code!(span => __cx.forget();));
-        let prelude = code!(span => #forget #received = __cx.receiver(#how.exclusive, __cx.constant().source(), false).1;);
+        let prelude = code!(span =>
+            #forget #received = __cx.receiver(#how.exclusive, __cx.constant().source(), false).1;);
 
         let (value, result, pullback) =
             (self.name("t", span), self.register(), self.name("p", span));
@@ -94,11 +97,8 @@ impl Emitter<'_> {
         if method.receiver.kind != Kind::Float
             && let Some(reference) = registers[0].map(|register| register.shadow())
         {
-            registers[0] = Some(self.derive(
-                &quote!(#reference.source().lend()),
-                &registers[..1].to_vec(),
-                span,
-            ));
+            registers[0] =
+                Some(self.derive(&quote!(#reference.source().lend()), &registers[..1], span));
         }
         let (receiver, arguments, call) = (
             &operands[0].code,
@@ -139,7 +139,10 @@ impl Emitter<'_> {
         declared: &TokenStream,
     ) -> TokenStream {
         let (span, code, source) = (method.name.span(), &place.code, self.source(place));
-        let branch = |flag: TokenStream, this: TokenStream, receipt: TokenStream| code!(span => if __rt::is(#flag) { __rt::only_if(#flag); (#this, #receipt) } else);
+        let branch = |flag: TokenStream, this: TokenStream, receipt: TokenStream| {
+            code!(span =>
+            if __rt::is(#flag) { __rt::only_if(#flag); (#this, #receipt) } else)
+        };
         let shared = if method.receiver.kind.is_exclusive() {
             quote!(&*#code)
         } else {
@@ -153,11 +156,11 @@ impl Emitter<'_> {
         );
         if method.may_mutate {
             let link = self.link(place);
-            let receipt = code!(span => __receipt);
+
             branches.extend(code!(span => if __rt::is(#how.exclusive) {
                 __rt::only_if(#how.exclusive);
                 let __receipt = __cx.receiver_at(#how.exclusive, __cx.mark(), #link);
-                (__rt::pick(#how.exclusive, #code.__ad_exclusive()), #receipt)
+                (__rt::pick(#how.exclusive, #code.__ad_exclusive()), __receipt)
             } else));
         }
         let (by_value, class) = (quote!(#how.by_value()), place.class());
@@ -204,7 +207,8 @@ impl Emitter<'_> {
         } else {
             quote!(__rt::and(#how.ruled, __rt::not(#how.exclusive)))
         };
-        let direct = code!(span => __rt::choose(__rt::and(#usable, __rt::not(#how.dynamic)), __this, __Fallback).#name #generics(#(#codes,)* #call));
+        let direct = code!(span => __rt::choose(__rt::and(#usable, __rt::not(#how.dynamic)),
+            __this, __Fallback).#name #generics(#(#codes,)* #call));
         let may_be_dynamic = *method.receiver.kind.peeled() == Kind::Unknown
             && generics.is_none()
             && !method.arguments.iter().any(is_closure);
@@ -212,7 +216,8 @@ impl Emitter<'_> {
             code!(span => if __rt::is(#how.dynamic) {
                 __rt::only_if(#how.dynamic);
                 let mut __exchange = __rt::Exchange::new(#call);
-                let __value = __rt::choose(__rt::and(#usable, #how.dynamic), __this, __Fallback).#dynamic(#(#codes,)* __exchange.any());
+                let __value = __rt::choose(__rt::and(#usable, #how.dynamic), __this,
+                    __Fallback).#dynamic(#(#codes,)* __exchange.any());
                 __rt::pick(#how.dynamic, __exchange.outcome(__value))
             } else {
                 __rt::only_if(__rt::not(#how.dynamic));

@@ -6,6 +6,7 @@
 mod calls;
 mod closures;
 mod control;
+mod functions;
 mod kernel;
 mod methods;
 mod patterns;
@@ -250,7 +251,8 @@ impl Emitter<'_> {
         let (value, target, adjoint) = (shadow(from), to.shadow(), to.adjoint());
         self.forward(quote!(#target = #value;));
         let from = from.map(Register::adjoint).into_iter();
-        let code = code!(Span::call_site() => let __c0 = #adjoint; #adjoint = __zero; #(#from = #from + __c0;)*);
+        let code = code!(Span::call_site() => let __c0 = #adjoint; #adjoint = __zero;
+            #(#from = #from + __c0;)*);
         self.steps.push(Step::Backward { saved: Vec::new(), code });
     }
 

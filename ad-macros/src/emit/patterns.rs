@@ -86,7 +86,9 @@ impl Emitter<'_> {
             PatternStep::Deref => quote!(__rt::Path::Deref),
             PatternStep::FromEnd { finder, distance } => {
                 let index = self.name("i", span);
-                self.forward(code!(span => let #index = match &#code { #finder => __rt::Arity::arity(__node).wrapping_sub(#distance), _ => 0 };));
+                self.forward(code!(span =>
+                    let #index = match &#code { #finder => __rt::Arity::arity(__node)
+                    .wrapping_sub(#distance), _ => 0 };));
                 part(quote!(#index))
             }
             PatternStep::Field { finder, variant, member } => {
@@ -112,7 +114,8 @@ impl Emitter<'_> {
         for Route { variable, steps, mut gates, declared, is_error, sources } in routes {
             let (name, kind) = (&self.variables[variable].name, &self.variables[variable].kind);
             let (span, whole) = (name.span(), shadow(scrutinee.shadow));
-            let bound = code!(span => __cx.bind(__rt::probe(&#name).class(), &#name, #whole, &[#(#steps),*]));
+            let bound = code!(span => __cx.bind(__rt::probe(&#name).class(), &#name, #whole,
+                &[#(#steps),*]));
             let register = scrutinee.shadow.map(|_| self.derive(&bound, &[scrutinee.shadow], span));
             if *kind.peeled() != Kind::Float {
                 // An error type without a tangent is a constant, not a closure or an iterator.

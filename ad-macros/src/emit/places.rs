@@ -39,7 +39,8 @@ enum Projection {
 /// The step from the type that `late` has learnt into a field.
 pub fn field_step(late: &Ident, variant: &str, member: &Member) -> TokenStream {
     let name = member_name(member);
-    code!(late.span() => #late.with::<__rt::Named<{ __rt::key(#variant) }, { __rt::key(#name) }>>().field())
+    code!(late.span() => #late.with::<__rt::Named<{ __rt::key(#variant) },
+        { __rt::key(#name) }>>().field())
 }
 
 impl Place {
@@ -216,7 +217,8 @@ impl Emitter<'_> {
             None => return code!(span => __cx.constant().source()),
             Some(Storage::Home(home)) => quote!(#home.read()),
             Some(Storage::Register(register)) => {
-                Some(register.shadow()).map(|shadow| quote!(#shadow.source())).into_token_stream()
+                let shadow = register.shadow();
+                quote!(#shadow.source())
             }
         };
         for projection in &place.projections {
@@ -229,7 +231,8 @@ impl Emitter<'_> {
                 Projection::Element(container, index, false) => {
                     let (element, pending) = (self.name("e", span), self.name("p", span));
                     self.forward(code!(span =>
-                        let (#element, #pending) = __rt::probe_both(#container.__ad_shared(), &#index).element().read(#container.__ad_shared(), &#index, __cx, #source);
+                        let (#element, #pending) = __rt::probe_both(#container.__ad_shared(),
+                            &#index).element().read(#container.__ad_shared(), &#index, __cx, #source);
                     ));
                     self.pull(&pending, None, &[]);
                     quote!(#element)
@@ -256,7 +259,8 @@ impl Emitter<'_> {
             None => return code!(span => __cx.constant().link),
             Some(Storage::Home(home)) => quote!(#home.place()),
             Some(Storage::Register(register)) => {
-                Some(register.shadow()).map(|shadow| quote!(#shadow.link)).into_token_stream()
+                let shadow = register.shadow();
+                quote!(#shadow.link)
             }
         };
         // The link of a `&mut` in a register is already that of what it points to.
@@ -269,9 +273,11 @@ impl Emitter<'_> {
             steps.push(match projection {
                 Projection::Field(index) => code!(span => __cx.field_mut(__link, #index)),
                 Projection::Pointee(class) => code!(span => __cx.pointee_mut(__link, #class)),
-                Projection::Element(container, index, true) => code!(span => __rt::Offset::open(&#index, __cx, __link, #container.len())),
+                Projection::Element(container, index, true) => code!(span =>
+                    __rt::Offset::open(&#index, __cx, __link, #container.len())),
                 Projection::Element(container, index, false) => code!(span =>
-                    __rt::probe_both(&#container, &#index).element_mut().open(#container.__ad_exclusive(), &#index, __cx, __link)
+                    __rt::probe_both(&#container, &#index).element_mut()
+                        .open(#container.__ad_exclusive(), &#index, __cx, __link)
                 ),
             });
         }

@@ -18,12 +18,15 @@ fn refusal(
 pub fn unruled(name: &str, span: Span) -> Refusal {
     let advice = if float_method_arguments(name).is_some() {
         format!(
-            "if the receiver is a generic float, give its trait `ad_runtime::Real` as a supertrait; if not, put `#[differentiate]` on `{name}`"
+            "if the receiver is a generic float, give its trait `ad_runtime::Real` as a \
+                supertrait; if not, put `#[differentiate]` on `{name}`"
         )
     } else {
         format!(
-            "put `#[differentiate]` on `{name}`; if it is another crate's, call it from a function of your own with \
-             `#[differentiate(jvp = ..)]`; if the value is a constant parameter, mark that `#[tangent(skip)]`; {STOP}"
+            "put `#[differentiate]` on `{name}`; if it is another crate's, call it from a \
+                function of your own with \
+             `#[differentiate(jvp = ..)]`; if the value is a constant parameter, mark that \
+             `#[tangent(skip)]`; {STOP}"
         )
     };
     refusal(
@@ -36,7 +39,8 @@ pub fn unruled(name: &str, span: Span) -> Refusal {
 
 pub fn operator(name: &str, token: &str, span: Span) -> Refusal {
     let advice = format!(
-        "put `#[differentiate]` on the `impl {name}` for these types, or bound a generic float by `ad_runtime::Real`; {STOP}"
+        "put `#[differentiate]` on the `impl {name}` for these types, or bound a generic float by \
+            `ad_runtime::Real`; {STOP}"
     );
     refusal(
         span,
@@ -79,7 +83,8 @@ pub fn index(span: Span) -> Refusal {
 }
 
 pub fn pointer(span: Span) -> Refusal {
-    let advice = "derivatives follow references, `Box`, `Rc` and `Arc`; for another `Deref` type, name its field";
+    let advice = "derivatives follow references, `Box`, `Rc` and `Arc`; for another `Deref` type, \
+        name its field";
     refusal(
         span,
         "a derivative cannot be followed through this pointer",
@@ -110,7 +115,8 @@ pub fn stored(span: Span) -> Refusal {
 }
 
 pub fn iteration(span: Span) -> Refusal {
-    let advice = "iterate over a slice, an array, a `Vec` or a map inside it, or return `impl Iterator` from a `#[differentiate]` method";
+    let advice = "iterate over a slice, an array, a `Vec` or a map inside it, or return `impl \
+        Iterator` from a `#[differentiate]` method";
     refusal(
         span,
         "iteration has no derivative for this type",
@@ -120,7 +126,8 @@ pub fn iteration(span: Span) -> Refusal {
 }
 
 pub fn closure(span: Span) -> Refusal {
-    let advice = "write the closure inside the `#[differentiate]` function or the operator's body, and take it as `impl Fn`, not as a function pointer";
+    let advice = "write the closure inside the `#[differentiate]` function or the operator's \
+        body, and take it as `impl Fn`, not as a function pointer";
     refusal(
         span,
         "this closure or function pointer has no derivative",
@@ -150,7 +157,8 @@ pub fn receiver(name: &str, span: Span) -> Refusal {
 }
 
 pub fn nested_write(name: &str, span: Span) -> Refusal {
-    let advice = "an operator inside another may run its body several times: give the body a copy of its own";
+    let advice = "an operator inside another may run its body several times: give the body a copy \
+        of its own";
     refusal(
         span,
         format!("a nested operator's body may not change `{name}`"),
@@ -160,7 +168,8 @@ pub fn nested_write(name: &str, span: Span) -> Refusal {
 }
 
 pub fn nested_closure(name: &str, span: Span) -> Refusal {
-    let advice = "write it inside the nested operator's body, or pass a struct with a `#[differentiate]` method";
+    let advice = "write it inside the nested operator's body, or pass a struct with a \
+        `#[differentiate]` method";
     refusal(
         span,
         format!(
@@ -184,7 +193,8 @@ pub fn skipped_borrow(span: Span) -> Refusal {
 
 pub fn outside_closure(name: &str, span: Span) -> Refusal {
     let advice = format!(
-        "write the closure inside the operator's body; for a `#[differentiate]` function that is `|x| {name}(x)`; \
+        "write the closure inside the operator's body; for a `#[differentiate]` function that is \
+            `|x| {name}(x)`; \
          if it only ever gets constants, put `#[tangent(skip)]` on the parameter that takes it"
     );
     refusal(

@@ -133,7 +133,8 @@ pub fn print(steps: Vec<Step>) -> Sweeps {
         (&printer.logs, &printer.region.declarations, printer.region.adjoints());
     let cx = local("cx", Span::call_site());
     Sweeps {
-        forward: quote!(#(let mut #logs = #cx.log();)* #declarations #forward #(let #logs = #logs.finish();)*),
+        forward: quote!(#(let mut #logs = #cx.log();)* #declarations #forward #(let #logs =
+            #logs.finish();)*),
         prologue: quote!(#(let mut #logs = #logs;)* #adjoints),
         backward,
     }
@@ -259,7 +260,8 @@ impl Printer {
             before.extend(quote!(let #start = #log.count();));
             push = quote!(#log.push((#(#runs,)*)));
             run.backward.push(quote! {
-                while let ::core::option::Option::Some(&(#(#runs,)*)) = #log.pop_above(#start) { #adjoints #backward }
+                while let ::core::option::Option::Some(&(#(#runs,)*)) = #log.pop_above(#start) {
+                    #adjoints #backward }
             });
             run.saved.push(start);
             self.logs.push(log);

@@ -532,7 +532,8 @@ fn is_temporary(code: &TokenStream) -> bool {
     let is_ours = |name: &syn::Ident| {
         name.to_string().strip_prefix("__t").is_some_and(|number| number.parse::<usize>().is_ok())
     };
-    matches!((tokens.next(), tokens.next()), (Some(proc_macro2::TokenTree::Ident(name)), None) if is_ours(&name))
+    matches!((tokens.next(), tokens.next()), (Some(proc_macro2::TokenTree::Ident(name)), None) if
+        is_ours(&name))
 }
 
 /// An operand's shadow, and whether it can be active.

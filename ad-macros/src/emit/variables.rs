@@ -168,7 +168,10 @@ impl Emitter<'_> {
         let gate = match parameter.ty {
             _ if *parameter.kind.peeled() == Kind::Float => None,
             Some(ty) => self.carries(ty),
-            None => Some(self.type_of(argument, span)).map(|ty| quote!(#ty.probe().may_carry())),
+            None => {
+                let ty = self.type_of(argument, span);
+                Some(quote!(#ty.probe().may_carry()))
+            }
         };
         let flow = Flow { activity: self.circuit.gated([self.circuit.always], gate), sink: None };
         Value { code: argument.clone(), shadow: Some(register), flow }

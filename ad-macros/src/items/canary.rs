@@ -67,7 +67,8 @@ pub fn of(original: &Original) -> Canary {
             #conditions #allow #signature { #body }
             #conditions #allow fn #canary() -> impl Sized + use<> { #call }
         },
-        gate: quote!(let (#(#names,)*) = <[(); #rt::size_of_result(Self::#canary)] as #rt::Gate>::pass((#(#names,)*));),
+        gate: quote!(let (#(#names,)*) = <[(); #rt::size_of_result(Self::#canary)] as
+            #rt::Gate>::pass((#(#names,)*));),
     }
 }
 

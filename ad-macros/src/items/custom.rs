@@ -56,7 +56,8 @@ pub fn body(original: &Original) -> Result<TokenStream> {
     if let Some(save) = &options.save {
         let (name, arguments) =
             (local("saved", span), parameters.iter().map(|parameter| &parameter.argument));
-        prelude = quote!(let #name = ::std::rc::Rc::new(#save(#(::core::clone::Clone::clone(&#arguments)),*)););
+        prelude = quote!(let #name =
+            ::std::rc::Rc::new(#save(#(::core::clone::Clone::clone(&#arguments)),*)););
         plain = quote!(::core::clone::Clone::clone(&#name.0));
         parameters.push(Parameter {
             argument: quote!(#name),
@@ -97,7 +98,8 @@ pub fn body(original: &Original) -> Result<TokenStream> {
         #checks
         #prelude
         __call.defer(|__cx, __sources| {
-            #rt::Custom::new(__cx, #arguments, &__sources, |#pattern| #plain, |#pattern, __call| #derivative #generics(#(#names,)* __call)).#tangents.#cotangents
+            #rt::Custom::new(__cx, #arguments, &__sources, |#pattern| #plain, |#pattern,
+                __call| #derivative #generics(#(#names,)* __call)).#tangents.#cotangents
         })
     }))
 }
@@ -184,12 +186,15 @@ impl Rules<'_> {
         let borrowed = self.tuple(|index, parameter| {
             let (index, ty) = (Index::from(index), &parameter.ty);
             if is_reference(parameter) {
-                code!(span => { let __borrowed: #ty = ::core::borrow::Borrow::borrow(&__kept.#index); __borrowed })
+                code!(span =>
+                    { let __borrowed: #ty = ::core::borrow::Borrow::borrow(&__kept.#index);
+                    __borrowed })
             } else {
                 code!(span => ::core::clone::Clone::clone(&__kept.#index))
             }
         });
-        code!(span => pull_later(|#pattern| (#(#owned,)*), |__kept, __pending| __pending.run(#borrowed, #vjp)))
+        code!(span =>
+            pull_later(|#pattern| (#(#owned,)*), |__kept, __pending| __pending.run(#borrowed, #vjp)))
     }
 }
 
@@ -205,22 +210,30 @@ fn order_checks(original: &Original) -> TokenStream {
         let message = format!(
             "`{name}` has only first derivatives, because its rules use what `save` computed"
         );
-        return code!(save.span() => const { ::core::assert!(#levels + #is_reverse as usize <= 1, #message) };);
+        return code!(save.span() =>
+            const { ::core::assert!(#levels + #is_reverse as usize <= 1, #message) };);
     }
     let (jvp, vjp) = (options.jvp.as_ref(), options.vjp.as_ref());
     let uses =
         [(jvp.or(vjp), quote!(#levels <= 1)), (vjp.or(jvp), quote!(#levels == 0 || !#is_reverse))];
-    let checks = uses.into_iter().filter_map(|(rule, is_first_order)| {
-        let path = &rule?.path;
-        let is_free = path.segments.iter().rev().nth(1).is_none_or(|owner| !is_capitalised(&owner.ident));
-        let message = format!("a higher derivative of `{name}` needs `#[differentiate]` on its rule `{}`", path.segments.last()?.ident);
-        let mut path = path.clone();
-        path.segments.last_mut()?.arguments = syn::PathArguments::None;
-        is_free.then(|| code!(path.span() => {
+    let checks =
+        uses.into_iter().filter_map(|(rule, is_first_order)| {
+            let path = &rule?.path;
+            let is_free =
+                path.segments.iter().rev().nth(1).is_none_or(|owner| !is_capitalised(&owner.ident));
+            let message = format!(
+                "a higher derivative of `{name}` needs `#[differentiate]` on its \
+            rule `{}`",
+                path.segments.last()?.ident
+            );
+            let mut path = path.clone();
+            path.segments.last_mut()?.arguments = syn::PathArguments::None;
+            is_free.then(|| code!(path.span() => {
             struct __Rule;
             impl __Rule { const IS_RULED: bool = false; }
-            { use #path as __Rule; const { ::core::assert!(__Rule::IS_RULED || #is_first_order, #message) }; }
+            { use #path as __Rule; const { ::core::assert!(__Rule::IS_RULED || #is_first_order,
+                #message) }; }
         }))
-    });
+        });
     checks.collect()
 }

@@ -93,7 +93,8 @@ impl Original<'_> {
         let body = match self.body {
             _ if let Some(keyword) = self.signature.asyncness => Err(Error::new(
                 keyword.span,
-                "an `async` function cannot be differentiated: move the arithmetic into a plain function",
+                "an `async` function cannot be differentiated: move the arithmetic into a plain \
+                    function",
             )),
             _ if self.options.is_constant => {
                 Ok(Body { code: self.constant(), is_leaf: true, is_small: false })

@@ -21,7 +21,8 @@ pub fn expand(options: TokenStream, tokens: TokenStream) -> TokenStream {
     let expanded = match syn::parse2(tokens.clone()) {
         Ok(Item::Impl(block)) if let Some(name) = impls::unfollowed_trait(&block) => {
             let message = format!(
-                "derivatives are not followed through an impl of `{name}`: write an annotated method instead, or remove the attribute"
+                "derivatives are not followed through an impl of `{name}`: write an annotated \
+                    method instead, or remove the attribute"
             );
             errors.push(Error::new(name.span(), message));
             tokens
@@ -33,7 +34,8 @@ pub fn expand(options: TokenStream, tokens: TokenStream) -> TokenStream {
             item(parsed, &options, &mut errors)
         }
         Ok(_) => {
-            let message = "`#[differentiate]` goes on a function, a method, an `impl` block, a trait or an inline module; \
+            let message = "`#[differentiate]` goes on a function, a method, an `impl` block, a \
+                trait or an inline module; \
                            for a type, use `#[derive(Tangent)]`";
             errors.push(Error::new(proc_macro2::Span::call_site(), message));
             tokens
@@ -65,7 +67,11 @@ fn item(item: Item, options: &Options, errors: &mut Vec<Error>) -> TokenStream {
 
 fn module(mut module: ItemMod, options: &Options, errors: &mut Vec<Error>) -> TokenStream {
     let Some((_, items)) = &mut module.content else {
-        errors.push(Error::new(module.ident.span(), "`#[differentiate]` needs the module's code inline: annotate the items in its file instead"));
+        errors.push(Error::new(
+            module.ident.span(),
+            "`#[differentiate]` needs the module's code \
+            inline: annotate the items in its file instead",
+        ));
         return module.into_token_stream();
     };
     for member in items {

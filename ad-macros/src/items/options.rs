@@ -20,7 +20,8 @@ pub struct Options {
     pub save: Option<ExprPath>,
 }
 
-const EXPECTED: &str = "unknown option: expected `forward`, `reverse`, `constant`, `jvp = rule`, `vjp = rule` or `save = function`";
+const EXPECTED: &str = "unknown option: expected `forward`, `reverse`, `constant`, `jvp = rule`, \
+    `vjp = rule` or `save = function`";
 
 impl Options {
     pub fn parse(tokens: TokenStream, errors: &mut Vec<Error>) -> Options {

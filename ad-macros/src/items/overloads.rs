@@ -44,9 +44,10 @@ pub fn expand(
     signature::take_skips(&mut method.sig, &mut Vec::new());
     output.visit_impl_item_fn_mut(&mut twin);
     let mut original = original(&mut twin, owner, &options, errors);
-    original.paths[0] = Some(&original.signature.ident)
-        .map(|method| quote!(<Self as #path>::#method))
-        .into_token_stream();
+    original.paths[0] = {
+        let method = &original.signature.ident;
+        quote!(<Self as #path>::#method)
+    };
     let (body, arguments, result) =
         (original.body(errors).code, original.arguments(), signature::result(original.signature));
     let (this, other, operator) = (
@@ -65,10 +66,12 @@ pub fn expand(
         code!(span =>
             #rt::Binary<#rt::op::#operator, #right>, {
                 type Value = #result;
-                type Pullback<'__t, __M: #rt::Mode, __L: #rt::Flag, __R: #rt::Flag> = #rt::Erased<'__t, __M, 2>;
+                type Pullback<'__t, __M: #rt::Mode, __L: #rt::Flag, __R: #rt::Flag> =
+                    #rt::Erased<'__t, __M, 2>;
 
                 #[inline]
-                fn binary<'__t, __M: #rt::Mode, __L: #rt::Flag, __R: #rt::Flag>(#this_mut #this, #other: #right, #cx, __inputs: (#left_input, #right_input))
+                fn binary<'__t, __M: #rt::Mode, __L: #rt::Flag, __R: #rt::Flag>(#this_mut #this,
+                    #other: #right, #cx, __inputs: (#left_input, #right_input))
                     -> #rt::Outcome<'__t, __M, #result, #rt::Erased<'__t, __M, 2>>
                 {
                     let __call = __cx.call(#shadows);
@@ -89,20 +92,24 @@ pub fn expand(
 
             #[inline]
             fn element<'__t, __M: #rt::Mode>(&#this, #other: #right, #cx, __whole: #source) -> #source {
-                __cx.follow([__whole.resolved().map(#rt::Shadow::borrowed), #rt::Source::CONSTANT], |__call| #body).1
+                __cx.follow([__whole.resolved().map(#rt::Shadow::borrowed),
+                    #rt::Source::CONSTANT], |__call| #body).1
             }
         }),
         "IndexMut" => code!(span => #rt::IndexedMut<#right>, {
             #[inline]
-            fn element_mut<'__t, __M: #rt::Mode>(&mut #this, #other: #right, #cx, __whole: #link) -> #link {
-                __cx.follow([#rt::Source::linked(__whole.collapsed()), #rt::Source::CONSTANT], |__call| #body).1.shadow.link
+            fn element_mut<'__t, __M: #rt::Mode>(&mut #this, #other: #right, #cx, __whole: #link)
+                -> #link {
+                __cx.follow([#rt::Source::linked(__whole.collapsed()), #rt::Source::CONSTANT],
+                    |__call| #body).1.shadow.link
             }
         }),
         "Sum" | "Product" => {
             let operator = if name == "Sum" { quote!(Add) } else { quote!(Mul) };
             code!(span => #rt::Accumulate<#rt::op::#operator, #right>, {
                 #[inline]
-                fn accumulate<'__t, __M: #rt::Mode>(#cx, __pairs: impl Iterator<Item = (#right, #source)>) -> (Self, #source) {
+                fn accumulate<'__t, __M: #rt::Mode>(#cx, __pairs: impl Iterator<Item =
+                    (#right, #source)>) -> (Self, #source) {
                     let (#this, __source) = __cx.trace(__pairs);
                     __cx.follow([__source], |__call| #body)
                 }
@@ -110,7 +117,8 @@ pub fn expand(
         }
         "From" => code!(span => #rt::Conversion<#right>, {
             #[inline]
-            fn convert<'__t, __M: #rt::Mode>(#this: #right, _: impl FnOnce(#right) -> Self, #cx, __source: #source) -> (Self, #source) {
+            fn convert<'__t, __M: #rt::Mode>(#this: #right, _: impl FnOnce(#right) -> Self, #cx,
+                __source: #source) -> (Self, #source) {
                 __cx.follow([__source], |__call| #body)
             }
         }),
@@ -118,7 +126,8 @@ pub fn expand(
             type Pullback<'__t, __M: #rt::Mode, __R: #rt::Flag> = #rt::Deferred<'__t, __M, 2>;
 
             #[inline]
-            fn compound<'__t, __M: #rt::Mode, __R: #rt::Flag>(&mut #this, #other: #right, #cx, __inputs: (#own_input, #right_input))
+            fn compound<'__t, __M: #rt::Mode, __R: #rt::Flag>(&mut #this, #other: #right, #cx,
+                __inputs: (#own_input, #right_input))
                 -> #rt::Ruled<'__t, __M, (), 2>
             {
                 __cx.in_place([__inputs.0.0, __inputs.1.0], |__call| #body)
@@ -140,9 +149,8 @@ pub fn expand(
         .extend(floats.map(|name| -> syn::WherePredicate { parse_quote!(#name: #rt::Primitive) }));
     let ((parameters, _, clause), conditions, allow) =
         (generics.split_for_impl(), signature::inherited(&block.attrs, "cfg"), allow_lints());
-    Some(
-        quote!(#conditions #[doc(hidden)] #allow impl #parameters #(#twin)* for #self_type #clause #items),
-    )
+    Some(quote!(#conditions #[doc(hidden)] #allow impl #parameters #(#twin)* for #self_type
+            #clause #items))
 }
 
 /// Spells `Self::Output` out, since the twin is an impl of another trait.

@@ -75,10 +75,12 @@ pub fn operator_bounds(generics: &Generics, owner: &Owner) -> Vec<WherePredicate
         let operator = format_ident!("{}", text.trim_end_matches("Assign"));
         Some(match operator_token(&operator.to_string()) {
             _ if text == "Neg" => {
-                parse_quote!(#name: #rt::Binary<#rt::op::Neg, (), Value = <#name as ::core::ops::Neg>::Output>)
+                parse_quote!(#name: #rt::Binary<#rt::op::Neg, (), Value =
+                    <#name as ::core::ops::Neg>::Output>)
             }
             Some(_) if operator == text => {
-                parse_quote!(#name: #rt::Binary<#rt::op::#operator, #right, Value = <#name as ::core::ops::#operator<#right>>::Output>)
+                parse_quote!(#name: #rt::Binary<#rt::op::#operator, #right, Value =
+                    <#name as ::core::ops::#operator<#right>>::Output>)
             }
             Some(_) => parse_quote!(#name: #rt::Compound<#rt::op::#operator, #right>),
             None => return None,

@@ -47,7 +47,7 @@ impl<'a> Lowering<'a> {
                 Stmt::Local(local) => {
                     let local = self.local(local);
                     uses.add(&uses_of(local.value.iter().chain(&local.otherwise)));
-                    statements.push(Statement::Let(local));
+                    statements.push(Statement::Let(Box::new(local)));
                     continue;
                 }
                 Stmt::Expr(expression, semicolon) => (expression, semicolon.is_some()),
@@ -65,7 +65,7 @@ impl<'a> Lowering<'a> {
             if has_semicolon || index + 1 < sources.len() {
                 let lowered = self.statement(expression);
                 uses.add(&lowered.uses);
-                statements.push(Statement::Expr(lowered));
+                statements.push(Statement::Expr(Box::new(lowered)));
             } else {
                 tail = Some(Box::new(self.positioned(expression, position.clone())));
             }
@@ -93,7 +93,11 @@ impl<'a> Lowering<'a> {
                 self.local_macros.extend(definition.ident.clone().map(|name| (name, variables)));
             }
             Item::Static(_) if self.context.is_operator => {}
-            Item::Static(item) => self.refuse(item.static_token.span, "the derivative would get its own copy of this `static`: move it out of the function"),
+            Item::Static(item) => self.refuse(
+                item.static_token.span,
+                "the derivative would get \
+                its own copy of this `static`: move it out of the function",
+            ),
             _ => {}
         }
     }
@@ -124,6 +128,9 @@ impl<'a> Lowering<'a> {
             .and_then(|init| init.diverge.as_ref())
             .map(|(_, block)| self.expr(block));
         let mut origin = value.as_ref().map(Origin::of).unwrap_or_default();
+        // A function may return a closure, whose parameters its callers activate.
+        origin.may_lend |= matches!(&value, Some(Expr { node: Node::Call(path, _), .. }) if
+            path.path.get_ident().is_some());
         if ty.is_some() {
             origin = Origin { kind: expected, parts: Vec::new(), ..origin };
         }

@@ -140,11 +140,18 @@ impl<'a> Lowering<'a> {
             (Operator::Hvp, Some(direction)) => {
                 let at = self.fresh_name(span);
                 let ty = Input::of_closure(&function.inputs[0]).ty.into_iter();
-                return self.desugared(source, code!(span => jvp!(|#at #(: #ty)*| gradient!(#function, #at), #point, #direction).1), Position::default());
+                return self.desugared(
+                    source,
+                    code!(span =>
+                    jvp!(|#at #(: #ty)*| gradient!(#function, #at), #point, #direction).1),
+                    Position::default(),
+                );
             }
             (Operator::GradientInto, Some(buffer)) => {
                 let (value, slope) = (self.fresh_name(span), self.fresh_name(span));
-                let meaning = code!(span => { let (#value, #slope) = value_and_gradient!(#function, #point); (#buffer).set_flat(&#slope.to_flat()); #value });
+                let meaning = code!(span =>
+                    { let (#value, #slope) = value_and_gradient!(#function, #point);
+                    (#buffer).set_flat(&#slope.to_flat()); #value });
                 return self.desugared(source, meaning, Position::default());
             }
             _ => {}

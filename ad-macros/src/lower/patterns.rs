@@ -126,7 +126,8 @@ impl<'a> Lowering<'a> {
     pub(super) fn irrefutable(&mut self, source: &'a Pat, origin: &Origin) -> Pattern<'a> {
         let mut alternatives = self.alternatives(source, origin);
         let first = alternatives.swap_remove(0);
-        if !alternatives.is_empty() && !(origin.flows.is_empty() && origin.lends.is_empty()) {
+        let is_constant = origin.flows.is_empty() && origin.lends.is_empty();
+        if !alternatives.is_empty() && !is_constant {
             self.refuse(
                 source.span(),
                 "a `|` pattern with bindings cannot be differentiated here: use a `match`",
@@ -215,7 +216,11 @@ impl<'a> Lowering<'a> {
                     positions(&variant.elems).filter(|(inner, _)| has_bindings(inner))
                 {
                     if offset.is_from_end {
-                        self.refuse(inner.span(), "a binding after `..` cannot be differentiated here: write `_` for each field");
+                        self.refuse(
+                            inner.span(),
+                            "a binding after `..` cannot be differentiated \
+                            here: write `_` for each field",
+                        );
                     }
                     let is_standard = variant.elems.len() == 1 && path.segments.len() == 1;
                     let step = match name.as_str() {

@@ -70,7 +70,11 @@ impl Lowering<'_> {
         survey.visit_expr(body);
         self.plain_functions = survey.plain_functions;
         if let Some(&span) = survey.conditional_parts.first() {
-            self.refuse(span, "`#[cfg]` on an element, an argument or a field cannot be differentiated: use `if cfg!(..)`");
+            self.refuse(
+                span,
+                "`#[cfg]` on an element, an argument or a field cannot be \
+                differentiated: use `if cfg!(..)`",
+            );
         }
     }
 }

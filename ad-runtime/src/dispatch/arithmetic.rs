@@ -8,6 +8,7 @@ use crate::number::{Number, Rule};
 use crate::order::Order;
 use crate::pullback::{Call, Deferred, Outcome, Pullback};
 use crate::shadow::{Adjoint, Cx, Shadow, Source};
+use num_traits::AsPrimitive;
 use std::marker::PhantomData;
 
 /// A primitive number, or a reference to one.
@@ -32,13 +33,13 @@ macro_rules! operands {
 
             #[inline(always)]
             fn number(&self) -> f64 {
-                let $value = *self;
+                let $value = self;
                 $number
             }
         }
     )*};
 }
-operands!(Yes, |value| value.into(); f32 f64);
+operands!(Yes, |value| (*value).as_(); f32 f64);
 operands!(No, |_| 0.0; () char bool u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize);
 
 impl<T: Operand> Operand for &T {
@@ -132,6 +133,7 @@ fn open<'t, M: Mode, T: Operand>(value: &T, shadow: Shadow<'t, M>) -> (Jet<M>, A
 
 /// The shadow and the pullback of an operator on primitive numbers.
 #[cfg_attr(not(debug_assertions), inline(always))]
+#[expect(clippy::type_complexity, reason = "the pullback's type says what it keeps")]
 pub fn arithmetic<'t, M: Mode, Op: Operator, A: Operand, L: Flag, B: Operand, R: Flag>(
     operator: Op,
     left: &A,

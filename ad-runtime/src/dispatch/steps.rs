@@ -94,13 +94,15 @@ macro_rules! through_pointers {
             type Eventful = T::Eventful;
 
             #[inline]
-            fn element<'t, M: Mode>(&self, index: I, cx: Cx<'t, M>, whole: Source<'t, M>) -> Source<'t, M> {
+            fn element<'t, M: Mode>(&self, index: I, cx: Cx<'t, M>, whole: Source<'t, M>)
+                -> Source<'t, M> {
                 T::element(self, index, cx, whole)
             }
         })*
         $(impl<T: IndexedMut<I> + ?Sized, I> IndexedMut<I> for $exclusive {
             #[inline]
-            fn element_mut<'t, M: Mode>(&mut self, index: I, cx: Cx<'t, M>, whole: Link<'t, M>) -> Link<'t, M> {
+            fn element_mut<'t, M: Mode>(&mut self, index: I, cx: Cx<'t, M>, whole: Link<'t, M>)
+                -> Link<'t, M> {
                 T::element_mut(self, index, cx, whole)
             }
         })*

@@ -14,7 +14,8 @@ operations! {
     minus: usize::wrapping_sub;
     times: usize::wrapping_mul;
     // These two go by sign, since a loop may count with negative integers.
-    over: |left: usize, right: usize| left.cast_signed().checked_div(right.cast_signed()).unwrap_or(0).cast_unsigned();
+    over: |left: usize, right: usize| left.cast_signed().checked_div(right.cast_signed())
+        .unwrap_or(0).cast_unsigned();
     beyond: |end: usize, start| end.wrapping_sub(start).cast_signed().max(0).cast_unsigned();
     least: Ord::min;
 }

@@ -6,7 +6,8 @@ use crate::number::{Number, Rule};
 use std::ops;
 
 macro_rules! operators {
-    ($($name:ident: $curved:ident, $guarded:literal, |$a:pat_param, $b:pat_param, $y:pat_param| $value:expr => $slopes:expr;)*) => {$(
+    ($($name:ident: $curved:ident, $guarded:literal, |$a:pat_param, $b:pat_param,
+        $y:pat_param| $value:expr => $slopes:expr;)*) => {$(
         #[derive(Clone, Copy, Default)]
         pub struct $name;
 
@@ -44,7 +45,8 @@ operators! {
     Sub: No, false, |a, b, _| a - b => [c(1.0), c(-1.0)];
     Neg: No, false, |a, _, _| -a => [c(-1.0), c(0.0)];
     Mul: Yes, false, |a, b, _| a * b => [b, a];
-    Div: Yes, true, |a, b, y| a / b => { let inverse = T::evaluate(Div, [c(1.0), b]); [inverse, -y * inverse] };
+    Div: Yes, true, |a, b, y| a / b => { let inverse = T::evaluate(Div, [c(1.0), b]);
+        [inverse, -y * inverse] };
     Rem: Yes, true, |a, b, y| a % b => [c(1.0), c(((y.value() - a.value()) / b.value()).round())];
     // No float has these. They name a user's own impls.
     BitAnd: No, false, |_, _, _| 0.0 => [T::ZERO; 2];
@@ -78,7 +80,8 @@ macro_rules! binary {
 binary!(Add add AddAssign add_assign, Sub sub SubAssign sub_assign, Mul mul MulAssign mul_assign);
 binary!(Div div DivAssign div_assign, Rem rem RemAssign rem_assign);
 binary!(BitAnd bitand BitAndAssign bitand_assign, BitOr bitor BitOrAssign bitor_assign);
-binary!(BitXor bitxor BitXorAssign bitxor_assign, Shl shl ShlAssign shl_assign, Shr shr ShrAssign shr_assign);
+binary!(BitXor bitxor BitXorAssign bitxor_assign, Shl shl ShlAssign shl_assign,
+    Shr shr ShrAssign shr_assign);
 
 macro_rules! unary {
     ($($name:ident $method:ident),*) => {$(

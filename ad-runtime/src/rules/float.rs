@@ -48,13 +48,15 @@ macro_rules! float_rules {
                     ByRef::default()
                 }
 
-                fn __ad_powi<'t, M: Mode>(&self, n: i32, call: Call<'t, M, 2>) -> Outcome<'t, M, Self, Slopes<M, slopes::powi, 1>>;
+                fn __ad_powi<'t, M: Mode>(&self, n: i32, call: Call<'t, M, 2>) -> Outcome<'t, M,
+                    Self, Slopes<M, slopes::powi, 1>>;
 
                 fn __how_sin_cos(&self) -> ByRef<No> {
                     ByRef::default()
                 }
 
-                fn __ad_sin_cos<'t, M: Mode>(&self, call: Call<'t, M, 1>) -> Ruled<'t, M, (Self, Self), 1>;
+                fn __ad_sin_cos<'t, M: Mode>(&self, call: Call<'t, M, 1>) -> Ruled<'t, M,
+                    (Self, Self), 1>;
             }
 
             float_rules!(@implement f32 $($($count $arguments $name [<__ad_ $name>])*)*);
@@ -76,12 +78,14 @@ macro_rules! float_rules {
                 fn $rule<'t, M: Mode>(&self, $($argument: Self,)* call: Call<'t, M, $count>)
                     -> Outcome<'t, M, Self, Slopes<M, slopes::$name, $count>>
                 {
-                    apply(slopes::$name, [*self $(, $argument)*], &call.shadows, self.$name($($argument),*))
+                    apply(slopes::$name, [*self $(, $argument)*], &call.shadows,
+                        self.$name($($argument),*))
                 }
             )*
 
             #[inline]
-            fn __ad_powi<'t, M: Mode>(&self, n: i32, call: Call<'t, M, 2>) -> Outcome<'t, M, Self, Slopes<M, slopes::powi, 1>> {
+            fn __ad_powi<'t, M: Mode>(&self, n: i32, call: Call<'t, M, 2>) -> Outcome<'t, M,
+                Self, Slopes<M, slopes::powi, 1>> {
                 apply(slopes::powi(n), [*self], &call.shadows, self.powi(n))
             }
 
@@ -89,8 +93,10 @@ macro_rules! float_rules {
             fn __ad_sin_cos<'t, M: Mode>(&self, call: Call<'t, M, 1>) -> Ruled<'t, M, (Self, Self), 1> {
                 let (sin, cos) = self.sin_cos();
                 call.defer(|cx, angle| {
-                    let sine = cx.follow(angle, |call: Call<M, 1>| apply(slopes::sin, [*self], &call.shadows, sin));
-                    let cosine = cx.follow(angle, |call: Call<M, 1>| apply(slopes::cos, [*self], &call.shadows, cos));
+                    let sine = cx.follow(angle, |call: Call<M, 1>| apply(slopes::sin, [*self],
+                        &call.shadows, sin));
+                    let cosine = cx.follow(angle, |call: Call<M, 1>| apply(slopes::cos, [*self],
+                        &call.shadows, cos));
                     ((sin, cos), cx.assemble(&[sine.1, cosine.1]))
                 })
             }

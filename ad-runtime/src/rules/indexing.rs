@@ -57,14 +57,16 @@ macro_rules! sequences {
             type Eventful = No;
 
             #[inline]
-            fn element<'t, M: Mode>(&self, index: I, _: Cx<'t, M>, whole: Source<'t, M>) -> Source<'t, M> {
+            fn element<'t, M: Mode>(&self, index: I, _: Cx<'t, M>, whole: Source<'t, M>)
+                -> Source<'t, M> {
                 index.read(whole)
             }
         }
 
         impl<I: Offset, $($generics)*> IndexedMut<I> for $type {
             #[inline]
-            fn element_mut<'t, M: Mode>(&mut self, index: I, cx: Cx<'t, M>, whole: Link<'t, M>) -> Link<'t, M> {
+            fn element_mut<'t, M: Mode>(&mut self, index: I, cx: Cx<'t, M>, whole: Link<'t, M>)
+                -> Link<'t, M> {
                 index.open(cx, whole, self.len())
             }
         }

@@ -10,7 +10,8 @@ const SMOOTH: bool = false;
 
 /// `name(inputs) -> output, guard: slopes;` for methods of `$count` inputs.
 macro_rules! slopes {
-    ($count:literal; $($name:ident($x:ident $(, $other:ident)*) -> $y:tt, $guard:ident: $slopes:expr;)*) => {$(
+    ($count:literal; $($name:ident($x:ident $(, $other:ident)*) -> $y:tt,
+        $guard:ident: $slopes:expr;)*) => {$(
         #[derive(Clone, Copy)]
         pub struct $name;
 
@@ -72,13 +73,17 @@ slopes! { 1;
 }
 
 slopes! { 2;
-    powf(x, n) -> y, GUARDED: [n.guarded_mul(T::evaluate(powf, [x, n - c(1.0)])), y.guarded_mul(of(ln, x))];
-    log(x, base) -> y, GUARDED: { let scale = of(ln, base); [over(c(1.0), x * scale), over(-y, base * scale)] };
+    powf(x, n) -> y, GUARDED: [n.guarded_mul(T::evaluate(powf, [x, n - c(1.0)])),
+        y.guarded_mul(of(ln, x))];
+    log(x, base) -> y, GUARDED: { let scale = of(ln, base);
+        [over(c(1.0), x * scale), over(-y, base * scale)] };
     hypot(a, b) -> y, GUARDED: if y.value() == 0.0 { [c(0.0); 2] } else { [over(a, y), over(b, y)] };
-    atan2(a, b) -> _, GUARDED: { let r = T::evaluate(hypot, [a, b]); [over(over(b, r), r), over(over(-a, r), r)] };
+    atan2(a, b) -> _, GUARDED: { let r = T::evaluate(hypot, [a, b]);
+        [over(over(b, r), r), over(over(-a, r), r)] };
     max(a, b) -> _, GUARDED: only(usize::from(a.value() < b.value() || a.value().is_nan()));
     min(a, b) -> _, GUARDED: only(usize::from(a.value() > b.value() || a.value().is_nan()));
-    copysign(a, sign) -> _, GUARDED: [abs.slopes([a], a)[0] * c(1.0_f64.copysign(sign.value())), c(0.0)];
+    copysign(a, sign) -> _, GUARDED: [abs.slopes([a], a)[0] * c(1.0_f64.copysign(sign.value())),
+        c(0.0)];
     midpoint(a, b) -> _, SMOOTH: [c(0.5); 2];
     div_euclid(a, b) -> _, GUARDED: [c(0.0); 2];
     rem_euclid(a, b) -> y, GUARDED: [c(1.0), c(((y.value() - a.value()) / b.value()).round())];
@@ -86,7 +91,8 @@ slopes! { 2;
 
 slopes! { 3;
     mul_add(a, b, sum) -> _, SMOOTH: [b, a, c(1.0)];
-    clamp(x, low, high) -> _, GUARDED: only(if x.value() < low.value() { 1 } else { 2 * usize::from(x.value() > high.value()) });
+    clamp(x, low, high) -> _, GUARDED: only(if x.value() < low.value() { 1 } else {
+        2 * usize::from(x.value() > high.value()) });
 }
 
 #[derive(Clone, Copy)]

@@ -27,11 +27,13 @@ macro_rules! containers {
             /// `Flag::Or`, known to be an `Activity`.
             type Either<B: Activity>: Activity;
             $(
-                type $name<$($parameters)*>: Tangent<Tangent = Self::$name<$($arguments)*>, Active = Self>
+                type $name<$($parameters)*>: Tangent<Tangent = Self::$name<$($arguments)*>,
+                    Active = Self>
                     + Clone
                     + Debug
                     + PartialEq;
-                fn $build<$($parameters)*>(build: impl FnOnce() -> $tangent) -> Self::$name<$($arguments)*>;
+                fn $build<$($parameters)*>(build: impl FnOnce() -> $tangent)
+                    -> Self::$name<$($arguments)*>;
             )*
         }
 

@@ -158,9 +158,10 @@ impl<'b> Backward<'b> {
         let (names, width, lanes) = (self.names, self.width, self.lanes());
         match item {
             Item::Define(id) if self.plan.nodes[*id].is_active => self.pull(*id),
-            Item::Let(_, value, Some(cell)) => Some(names.cell_adjoint(*cell))
-                .map(|adjoint| self.give(*value, &quote!(#adjoint)))
-                .unwrap_or_default(),
+            Item::Let(_, value, Some(cell)) => {
+                let adjoint = names.cell_adjoint(*cell);
+                self.give(*value, &quote!(#adjoint))
+            }
             Item::Store { target, value, summand, .. } => {
                 let bar = match (target, summand.is_some()) {
                     (Target::Cell(cell), is_sum) => {
@@ -208,9 +209,10 @@ impl<'b> Backward<'b> {
             (Op::Get(cell, _), _) => {
                 self.add_to(names.cell_adjoint(*cell), !self.cells.contains(cell), &quote!(#bar))
             }
-            (Op::Read(access, _), _) => Some(self.element(access))
-                .map(|(lane, position)| quote!(#lane.add(#position, #bar);))
-                .unwrap_or_default(),
+            (Op::Read(access, _), _) => {
+                let (lane, position) = self.element(access);
+                quote!(#lane.add(#position, #bar);)
+            }
             (Op::Call(..), _) => {
                 let (pullback, given) = (
                     names.saved(Saved::Pullback(id)),
@@ -226,19 +228,16 @@ impl<'b> Backward<'b> {
                 }
             }),
             (_, Slopes::Product) => each(&|index| {
-                Some(self.value(operands[1 - index]))
-                    .map(|other| quote!(#bar * #other))
-                    .unwrap_or_default()
+                let other = self.value(operands[1 - index]);
+                quote!(#bar * #other)
             }),
             (_, Slopes::Square) => each(&|_| {
-                Some(self.value(operands[0]))
-                    .map(|base| quote!(#bar * (#base + #base)))
-                    .unwrap_or_default()
+                let base = self.value(operands[0]);
+                quote!(#bar * (#base + #base))
             }),
             (_, Slopes::Itself) => each(&|_| {
-                Some(self.value(id))
-                    .map(|value| quote!(#bar.scaled(true, #value)))
-                    .unwrap_or_default()
+                let value = self.value(id);
+                quote!(#bar.scaled(true, #value))
             }),
             _ => {
                 let is_guarded = match op {
@@ -248,9 +247,8 @@ impl<'b> Backward<'b> {
                     _ => quote!(true),
                 };
                 each(&|index| {
-                    Some(names.saved(Saved::Slope(id, index)))
-                        .map(|slope| quote!(#bar.scaled(#is_guarded, #slope)))
-                        .unwrap_or_default()
+                    let slope = names.saved(Saved::Slope(id, index));
+                    quote!(#bar.scaled(#is_guarded, #slope))
                 })
             }
         }

@@ -9,7 +9,7 @@ use crate::emit::{Emitter, Flow, Value};
 use crate::names::code;
 use crate::tree::{Expr, Node};
 use proc_macro2::TokenStream;
-use quote::{format_ident, quote};
+use quote::{ToTokens, format_ident, quote};
 use std::collections::HashMap;
 
 pub struct Forward<'f, 'p> {
@@ -66,9 +66,10 @@ impl Forward<'_, '_> {
         self.emitter.circuit.feed(self.activity(target), self.nodes[&value]);
         let (names, plain, jet) = (self.names, self.names.plain(value), self.names.jet(value));
         match target {
-            Target::Cell(cell) => Some(names.cell(cell))
-                .map(|cell| quote!(#place = #plain; #cell = #jet;))
-                .unwrap_or_default(),
+            Target::Cell(cell) => {
+                let cell = names.cell(cell);
+                quote!(#place = #plain; #cell = #jet;)
+            }
             Target::Element(access) => {
                 let (lane, index) = (names.lane(access.root), names.plain(access.index));
                 quote!(#place = #plain; #lane.set(#index, #jet);)
@@ -83,9 +84,10 @@ impl Forward<'_, '_> {
         if is_integer(op) {
             let code = match op {
                 Op::Count(code) | Op::Integer(code) => code.clone(),
-                Op::Calculate(method, ..) => Some(format_ident!("{method}"))
-                    .map(|method| quote!(__rt::position::#method(#(#values),*)))
-                    .unwrap_or_default(),
+                Op::Calculate(method, ..) => {
+                    let method = format_ident!("{method}");
+                    quote!(__rt::position::#method(#(#values),*))
+                }
                 _ => return TokenStream::new(),
             };
             declared.push(plain.clone());
@@ -100,9 +102,8 @@ impl Forward<'_, '_> {
         self.nodes.insert(id, activity);
         let (value, rule) = match op {
             Op::Get(cell, code) => {
-                return Some(names.cell(*cell))
-                    .map(|cell| quote!(#plain = #code; #jet = #cell;))
-                    .unwrap_or_default();
+                let cell = names.cell(*cell);
+                return quote!(#plain = #code; #jet = #cell;);
             }
             Op::Read(access, code) => {
                 let (lane, index) = (names.lane(access.root), names.plain(access.index));
@@ -210,11 +211,14 @@ impl Forward<'_, '_> {
         let rows: TokenStream =
             rows.map(|(rows, source)| quote!(let #rows = #source.rows(#len);)).collect();
         if record.is_empty() {
-            return quote!(#rows for (#turn, #pattern) in ::core::iter::Iterator::enumerate(#iterator) { #code } #copies);
+            return quote!(#rows for (#turn, #pattern) in
+                ::core::iter::Iterator::enumerate(#iterator) { #code } #copies);
         }
         let turns = names.saved(Saved::Turns(body.turn));
         declared.push(turns.clone());
-        code!(span => #rows #turns = __cx.turns(#iterator, #len, #[cfg_attr(not(debug_assertions), inline(always))] |#turn, #pattern| { #code (#(#record,)*) }); #copies)
+        code!(span =>
+            #rows #turns = __cx.turns(#iterator, #len, #[cfg_attr(not(debug_assertions),
+            inline(always))] |#turn, #pattern| { #code (#(#record,)*) }); #copies)
     }
 
     /// The code of what a level saves.
@@ -222,14 +226,18 @@ impl Forward<'_, '_> {
         let (names, span) = (self.names, self.names.span);
         let field = |saved| match saved {
             Saved::Value(id) if is_integer(&self.plan.nodes[id].op) => {
-                Some(names.plain(id)).map(|plain| quote!(#plain))
+                names.plain(id).into_token_stream()
             }
-            Saved::Value(id) => Some(names.jet(id)).map(|jet| code!(span => __cx.keep(#jet))),
+            Saved::Value(id) => {
+                let jet = names.jet(id);
+                code!(span => __cx.keep(#jet))
+            }
             Saved::Slope(id, operand) => {
-                Some(names.slopes(id)).map(|slopes| code!(span => __cx.keep(#slopes[#operand])))
+                let slopes = names.slopes(id);
+                code!(span => __cx.keep(#slopes[#operand]))
             }
-            other => Some(names.saved(other)).map(|name| quote!(#name)),
+            other => names.saved(other).into_token_stream(),
         };
-        self.needs.saved_by(turn).into_iter().filter_map(field).collect()
+        self.needs.saved_by(turn).into_iter().map(field).collect()
     }
 }

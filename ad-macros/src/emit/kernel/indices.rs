@@ -90,7 +90,10 @@ impl<'e> Recogniser<'e, '_> {
             "beyond" if self.is_zero(right) && self.is_length(left) => return left,
             _ => {}
         }
-        let is_same = |op: &Op| matches!(op, Op::Calculate(known, a, b) if (*known, *a, *b) == (method, left, right));
+        let is_same = |op: &Op| {
+            matches!(op, Op::Calculate(known, a, b) if (*known, *a,
+            *b) == (method, left, right))
+        };
         let level = self.plan.nodes[left].level.max(self.plan.nodes[right].level);
         let known = self.plan.nodes.iter().position(|node| is_same(&node.op));
         known.unwrap_or_else(|| self.define_at(level, Op::Calculate(method, left, right), false))

@@ -154,7 +154,13 @@ impl<'p> Emitter<'p> {
             source
         };
         self.forward(quote!(#before let #old = #name; for #pattern in #iterator #body));
-        let chosen = self.derive(&code!(span => __rt::choose_element((#old, #shadow), #name, (&#sequence[..], #whole), #start, #len)), &[Some(best)], span);
+        let chosen = self.derive(
+            &code!(span =>
+            __rt::choose_element((#old, #shadow), #name, (&#sequence[..], #whole), #start,
+            #len)),
+            &[Some(best)],
+            span,
+        );
         self.copy(Some(chosen), best);
         self.activate(variable, place.flow.activity);
     }
@@ -169,14 +175,12 @@ impl<'p> Emitter<'p> {
         for (index, root) in plan.roots.iter().enumerate() {
             let (place, first) = (self.place(root.expr), names.first(index));
             let code = &place.code;
-            let reserve = if root.is_written {
-                Some(self.link(&place))
-                    .map(|link| code!(span => __cx.reserve_mut(#link, #code.len())))
+            let (method, from) = if root.is_written {
+                (quote!(reserve_mut), self.link(&place))
             } else {
-                Some(self.source(&place))
-                    .map(|source| code!(span => __cx.reserve(#source, #code.len())))
+                (quote!(reserve), self.source(&place))
             };
-            self.forward(quote!(let #first = #reserve;));
+            self.forward(code!(span => let #first = __cx.#method(#from, #code.len());));
         }
         for (index, root) in plan.roots.iter().enumerate() {
             let (first, lane, source, code) =

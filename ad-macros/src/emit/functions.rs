@@ -1,0 +1,259 @@
+//! Calls by path, of free functions and of associated ones.
+
+use super::calls::{Argument, Site, dispatch, forwarded};
+use super::values::is_closure;
+use super::{Emitter, Value, call, dead, refusals};
+use crate::kind::Kind;
+use crate::names::{code, derivative_name, is_capitalised};
+use crate::tree::{Expr, Node};
+use crate::vocabulary::{STANDARD_FUNCTIONS, Standard, among};
+use proc_macro2::TokenStream;
+use quote::{ToTokens, format_ident, quote};
+use syn::{ExprPath, Ident, Index, Path, PathArguments};
+
+/// The pieces of one call.
+struct Callee<'c> {
+    path: &'c ExprPath,
+    name: &'c Ident,
+    /// Learns what the derivative is like.
+    late: Ident,
+    /// Learns which parameters are skipped, where that matters.
+    skips: Option<Ident>,
+    arguments: usize,
+    has_closures: bool,
+    /// The generics and the parameters of the fallback.
+    signature: TokenStream,
+    prelude: TokenStream,
+    /// What follows the path in each of the two calls.
+    plain: TokenStream,
+    derivative: TokenStream,
+}
+
+impl Emitter<'_> {
+    pub(super) fn call(
+        &mut self,
+        expr: &Expr,
+        path: &ExprPath,
+        arguments: &[Expr],
+        is_observed: bool,
+    ) -> Value {
+        let arguments = self.arguments(arguments, is_observed);
+        self.function_call(expr, path, arguments, is_observed, false)
+    }
+
+    /// A call without active arguments. It needs its derivative only if it returns a closure.
+    pub(super) fn constant_call(
+        &mut self,
+        expr: &Expr,
+        path: &ExprPath,
+        arguments: &[Expr],
+    ) -> Value {
+        // Other arguments might lose their expected types by being named.
+        let is_simple = |argument: &Expr| {
+            argument.is_place()
+                || matches!(argument.node, Node::Constant | Node::Arithmetic(..) | Node::Cast(..))
+        };
+        let is_generic = path.path.segments.iter().any(|segment| !segment.arguments.is_none());
+        if !arguments.iter().all(is_simple)
+            || expr.kind != Kind::Unknown
+            || is_associated(path)
+            || is_generic
+        {
+            return self.constant(expr.source);
+        }
+        let arguments = self.arguments(arguments, false);
+        self.function_call(expr, path, arguments, false, true)
+    }
+
+    pub(super) fn function_call(
+        &mut self,
+        expr: &Expr,
+        path: &ExprPath,
+        arguments: Vec<Argument>,
+        is_observed: bool,
+        is_constant: bool,
+    ) -> Value {
+        let (Some(last), span) = (path.path.segments.last(), expr.span) else {
+            return self.constant(expr.source);
+        };
+        let turbofish = match &last.arguments {
+            PathArguments::AngleBracketed(arguments) => Some(arguments),
+            _ => None,
+        };
+        let registers: Vec<_> = arguments.iter().map(|argument| argument.value.shadow).collect();
+        let plain = arguments.iter().map(|argument| &argument.plain);
+        let lowered = arguments.iter().map(|argument| &argument.value.code);
+        let (generics, call) = (forwarded(turbofish), call(registers.clone(), span));
+        let has_captures = arguments.iter().any(|argument| argument.capture.is_some());
+        let callee = Callee {
+            path,
+            name: &last.ident,
+            late: self.late(span),
+            skips: (has_captures && !is_associated(path) && standard(&path.path).is_none())
+                .then(|| self.late(span)),
+            arguments: arguments.len(),
+            has_closures: matches!(&expr.node, Node::Call(_, parts) if parts.iter().any(is_closure)),
+            signature: self.fallback_signature(turbofish, arguments.len(), false),
+            prelude: if expr.uses.writes.is_empty() {
+                quote!()
+            } else {
+                code!(span => __cx.forget();)
+            },
+            plain: quote!((#(#plain),*)),
+            derivative: quote!(#generics(#(#lowered,)* #call)),
+        };
+        let (how, code) = if is_associated(path) {
+            self.associated(&callee)
+        } else {
+            self.free(&callee, is_constant)
+        };
+        let (value, result) = self.outcome(&code, &registers, span);
+        if is_associated(path) {
+            let late = &callee.late;
+            self.forward(dead(&code!(span => #late.owner(&#value).unify();)));
+        }
+        if let Some(skips) = &callee.skips {
+            self.refuse_outside_closures(&arguments, &how, skips);
+        }
+        let flow = self.conclude(
+            &Site { expr, name: &last.ident, how, is_observed },
+            &value,
+            None,
+            &arguments,
+        );
+        Value { code: quote!(#value), shadow: Some(result), flow }
+    }
+
+    fn refuse_outside_closures(
+        &mut self,
+        arguments: &[Argument],
+        how: &TokenStream,
+        skips: &Ident,
+    ) {
+        for (index, argument) in arguments.iter().enumerate() {
+            let (Some((name, ty)), index) = (&argument.capture, Index::from(index)) else {
+                continue;
+            };
+            let gates = [
+                quote!(#how.ruled),
+                quote!(#how.varies),
+                quote!(__rt::not(#skips.probe().value().#index)),
+                quote!(#ty.probe().takes_floats()),
+            ];
+            let passed = self.circuit.gated([self.circuit.always], gates);
+            self.circuit.refuse(passed, refusals::outside_closure(&name.to_string(), name.span()));
+        }
+    }
+
+    /// A function's companion is a type of its name, so `use` finds it, or else leaves the fallback.
+    fn free(&self, callee: &Callee, is_constant: bool) -> (TokenStream, TokenStream) {
+        let Callee { path, name, late, prelude, plain, derivative, .. } = callee;
+        let (span, standard, import) = (name.span(), standard(&path.path), self.import(callee));
+        let (mut bind, mut check, mut function) = (quote!(), quote!(), path.to_token_stream());
+        if let Some(Standard { module, arguments, .. }) = standard {
+            let (module, pinned) =
+                (format_ident!("{module}"), arguments.parse::<TokenStream>().unwrap_or_default());
+            let original = code!(span => ::core::#module::#name);
+            function = code!(span =>
+                __rt::confirm({ #import __Callee::is_standard() }, #path, #original::<#pinned>,
+                    #original)
+            );
+        } else if !callee.has_closures && !is_constant {
+            // A call by path is what tells a closure its parameters' types, so it gets no check.
+            bind = code!(span => let __function = &#path;);
+            check = code!(span => __rt::check_companion::<__Callee>(__function););
+            function = code!(span => (*__function));
+        }
+        let (how, skips) = (quote!(#late.get()), callee.skips.iter());
+        let restrict = is_constant.then(|| quote!(.if_retyped()));
+        let learn = dead(&code!(span =>
+            #import
+            #late.learn(&__Callee::how() #restrict);
+            #(#skips.learn(&__Callee::skips());)*
+        ));
+        let derivative = code!(span => #import #check __Callee::derivative #derivative);
+        let branches = dispatch(&how, prelude, &quote!(#function #plain), &derivative, span);
+        let fallback = fallback(callee, standard);
+        (how, code!(span => { #bind #fallback #learn #branches }))
+    }
+
+    /// Gives the name `__Callee` to the function's companion, if it has one.
+    fn import(&self, Callee { path, name, has_closures, .. }: &Callee) -> TokenStream {
+        let (span, mut bare) = (name.span(), path.path.clone());
+        bare.segments.iter_mut().for_each(|segment| segment.arguments = PathArguments::None);
+        match bare.get_ident() {
+            Some(name) if self.plain_functions.contains(name) => quote!(),
+            // On its own the name is ambiguous with a type that the language has reserved.
+            Some(name) if among("f16 f128", &name.to_string()) => {
+                code!(span => use self::#name as __Callee;)
+            }
+            // `use` cannot name a variable. Beside this item it finds the companion alone.
+            Some(name) if !has_closures => code!(span => fn #name() {} use #name as __Callee;),
+            _ => code!(span => use #bare as __Callee;),
+        }
+    }
+
+    /// An associated function's derivative is one too. Every type has the fallback, through a trait.
+    fn associated(&self, callee: &Callee) -> (TokenStream, TokenStream) {
+        let Callee { path, name, late, signature, prelude, plain, derivative, .. } = callee;
+        let (span, hidden, mut target) =
+            (name.span(), derivative_name(name), ExprPath::clone(path));
+        if let Some(last) = target.path.segments.last_mut() {
+            *last = hidden.clone().into();
+        }
+        // A trait's derivative would be ambiguous with the fallback.
+        let names_trait = path.qself.as_ref().is_some_and(|qself| qself.as_token.is_some());
+        let is_sibling =
+            path.path.segments[0].ident == "Self" && self.context.siblings.contains(name);
+        let fallback = (!names_trait && !is_sibling).then(|| {
+            code!(span =>
+                trait __Fallback { fn #hidden #signature -> __rt::Unruled<Self> { __rt::never() } }
+                impl<T: ?Sized> __Fallback for T {}
+            )
+        });
+        let how = quote!(#late.how());
+        let derivative = code!(span => {
+            #fallback
+            let __outcome = #target #derivative;
+            if false { __rt::never(); #late.learn(&__outcome); }
+            __rt::pick(#how.ruled, __outcome)
+        });
+        let code = dispatch(&how, prelude, &quote!(#path #plain), &derivative, span);
+        (how, code)
+    }
+}
+
+/// What `__Callee` is where the function has no companion.
+fn fallback(
+    Callee { name, signature, arguments, .. }: &Callee,
+    standard: Option<&Standard>,
+) -> TokenStream {
+    if let Some(Standard { companion, .. }) = standard {
+        let companion = format_ident!("{companion}");
+        return quote!(use __rt::functions::#companion as __Callee;);
+    }
+    let flags = vec![quote!(__rt::No); *arguments];
+    code!(name.span() =>
+        struct __Callee;
+        impl __Callee {
+            fn how() -> __rt::NoRule { __rt::default() }
+            fn skips() -> (#(#flags,)*) { __rt::never() }
+            fn derivative #signature -> ! { __rt::never() }
+        }
+    )
+}
+
+/// The function of std that the path may name.
+fn standard(path: &Path) -> Option<&'static Standard> {
+    let mut names = path.segments.iter().rev().map(|segment| &segment.ident);
+    let (name, module) = (names.next()?, names.next());
+    STANDARD_FUNCTIONS
+        .iter()
+        .find(|entry| name == entry.name && module.is_none_or(|module| module == entry.module))
+}
+
+fn is_associated(path: &ExprPath) -> bool {
+    let owner = path.path.segments.iter().rev().nth(1).map(|segment| &segment.ident);
+    let is_type = |owner: &Ident| is_capitalised(owner) || Kind::named(owner, &[]) != Kind::Unknown;
+    path.qself.is_some() || owner.is_some_and(is_type)
+}
