@@ -1,0 +1,7 @@
+use ad_runtime::prelude::*;
+
+#[differentiate]
+#[path = "../accepted.rs"]
+mod elsewhere;
+
+fn main() {}

@@ -1,0 +1,8 @@
+use ad_runtime::prelude::*;
+
+#[differentiate]
+struct Line {
+    slope: f64,
+}
+
+fn main() {}

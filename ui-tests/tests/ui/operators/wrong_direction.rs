@@ -1,0 +1,5 @@
+use ad_runtime::prelude::*;
+
+fn main() {
+    jvp!(|x: [f64; 2]| x[0], [1.0, 2.0], &1.0_f64);
+}

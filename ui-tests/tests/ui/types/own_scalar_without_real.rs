@@ -1,0 +1,10 @@
+use ad_runtime::prelude::*;
+
+trait Scalar: num_traits::Float {}
+
+#[differentiate]
+fn energy<S: Scalar>(x: S) -> S {
+    x * x.sin()
+}
+
+fn main() {}
