@@ -247,3 +247,31 @@ fn a_lazy_chain_interleaves_with_its_loop() {
         [0.5, 1.2, 0.7]
     );
 }
+
+#[test]
+fn returned_iterators_of_references() {
+    #[derive(Tangent)]
+    struct Chain(Vec<(f64, u8)>);
+    #[differentiate]
+    impl Chain {
+        fn charges(&mut self) -> impl Iterator<Item = &mut f64> {
+            self.0.iter_mut().map(|site| &mut site.0)
+        }
+        fn pairs(&self) -> impl Iterator<Item = (&f64, &f64)> {
+            self.0
+                .iter()
+                .enumerate()
+                .flat_map(move |(i, a)| self.0[..i].iter().map(move |b| (&a.0, &b.0)))
+        }
+    }
+    check!(
+        |x| {
+            let mut chain = Chain(x.iter().map(|&charge| (charge, 0)).collect());
+            for charge in chain.charges() {
+                *charge *= x[0];
+            }
+            chain.pairs().map(|(a, b)| a * b).sum::<f64>()
+        },
+        [0.5, 1.2, -0.7]
+    );
+}

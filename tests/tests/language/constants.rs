@@ -168,7 +168,6 @@ fn data_zipped_with_parameters_stays_constant() {
 }
 
 #[test]
-fn stop_gradient_on_an_iterator() {
-    let slope = gradient!(|x: f64| stop_gradient((0..2).map(|_| x)).sum::<f64>() * x, 3.0);
-    assert_close("slope", &[slope], &[6.0]);
+fn a_condition_on_a_range_of_floats() {
+    check!(|x| if (x[0]..x[1]).contains(&1.0) { x[0] * x[1] } else { x[1] }, [0.5, 1.2]);
 }

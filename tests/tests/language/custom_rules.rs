@@ -119,6 +119,34 @@ fn a_fallible_function_with_rules() {
 }
 
 #[test]
+fn a_solver_saves_its_slope_and_solves_once() {
+    use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+    static SOLVES: AtomicUsize = AtomicUsize::new(0);
+
+    /// The root of `y^3 + p[0] y = p[1]`.
+    #[differentiate(save = solve, jvp = root_jvp, vjp = root_vjp)]
+    fn root(p: &[f64]) -> f64 {
+        solve(p).0
+    }
+    fn solve(p: &[f64]) -> (f64, f64) {
+        SOLVES.fetch_add(1, Relaxed);
+        let slope = |y: f64| 3.0 * y * y + p[0];
+        let y = (0..50).fold(1.0_f64, |y, _| y - (y.powi(3) + p[0] * y - p[1]) / slope(y));
+        (y, slope(y))
+    }
+    fn root_jvp(_: &[f64], y: &f64, slope: &f64, dp: &[f64]) -> f64 {
+        (dp[1] - y * dp[0]) / slope
+    }
+    fn root_vjp(_: &[f64], y: &f64, slope: &f64, dy: &f64) -> Vec<f64> {
+        vec![-y * dy / slope, dy / slope]
+    }
+    let p = [1.0, 10.0];
+    assert_close("gradient", &gradient!(|p| root(p).powi(2), &p[..]), &[-8.0 / 13.0, 4.0 / 13.0]);
+    assert_close("jvp", &[jvp!(root, &p[..], &vec![1.0, 3.0]).1], &[1.0 / 13.0]);
+    assert_eq!(SOLVES.load(Relaxed), 2);
+}
+
+#[test]
 #[should_panic(expected = "a higher derivative needs `#[differentiate]` on the custom rule")]
 fn a_plain_associated_rule_has_no_second_order() {
     struct Rules;

@@ -336,3 +336,34 @@ fn casts_between_precisions() {
     let (by_x, by_y) = gradient!(|(x, y)| mixed(x, y), (2.5, 3.0_f32));
     assert_close("slopes", &[by_x, by_y.into()], &[3.0, 4.5]);
 }
+
+#[test]
+fn a_method_lends_its_own_buffer() {
+    #[derive(Tangent)]
+    struct Mixer {
+        scratch: Vec<f64>,
+        gain: f64,
+    }
+    #[differentiate]
+    impl Mixer {
+        fn amplify(&self, out: &mut [f64]) {
+            out[0] *= self.gain;
+        }
+        fn step(&mut self) {
+            let mut scratch = std::mem::take(&mut self.scratch);
+            self.amplify(&mut scratch);
+            self.scratch = scratch;
+            let Self { scratch, gain } = self;
+            *gain += scratch[0] * scratch[1];
+        }
+    }
+    check!(
+        |x| {
+            let mut mixer = Mixer { scratch: x.to_vec(), gain: x[1] };
+            mixer.step();
+            mixer.step();
+            mixer.gain
+        },
+        [0.5, 1.2]
+    );
+}

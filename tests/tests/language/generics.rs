@@ -95,6 +95,18 @@ fn a_scalar_as_an_associated_type() {
 }
 
 #[test]
+fn bounds_on_operators_alone() {
+    #[differentiate]
+    fn step<V>(state: V, slope: V, dt: f64) -> V
+    where
+        V: Add<Output = V> + Mul<f64, Output = V>,
+    {
+        state + slope * dt
+    }
+    check!(|x| step(x[0], x[1], x[0]), [0.5, 1.2]);
+}
+
+#[test]
 fn unbounded_parameters_move_values() {
     #[differentiate]
     fn rotate<A, B: Clone>(a: A, b: &B) -> (B, A, B) {
@@ -162,4 +174,35 @@ fn macros_write_functions_and_impls() {
     }
     unit!(Joules, Add add +, Mul mul *);
     check!(|x| swish((Joules(x[0]) * Joules(x[1]) + Joules(x[0])).0), [0.5, 1.2]);
+}
+
+#[test]
+fn a_bound_on_into_iterator() {
+    #[differentiate]
+    fn volume(sides: impl IntoIterator<Item = f64>) -> f64 {
+        sides.into_iter().product()
+    }
+    check!(|x| volume([x[0], x[1]]) + volume(x.iter().map(|v| v.exp())), [0.5, 1.2]);
+}
+
+#[test]
+fn a_conversion_to_an_inactive_type() {
+    #[differentiate]
+    fn labelled(value: f64, label: impl Into<String>) -> (f64, String) {
+        (value * value, label.into())
+    }
+    check!(|x| labelled(x[0], "area").0, [0.5]);
+}
+
+#[test]
+fn inner_results_are_inferred_from_outer_ones() {
+    #[differentiate]
+    fn outer(v: &[f64]) -> Vec<Vec<f64>> {
+        v.iter().map(|a| v.iter().map(|b| a * b).collect()).collect()
+    }
+    #[differentiate]
+    fn times(m: &[Vec<f64>], v: &[f64]) -> Vec<f64> {
+        m.iter().map(|row| row.iter().zip(v).map(|(a, b)| a * b).sum()).collect()
+    }
+    check!(|x| times(&outer(x), x)[1], [0.5, 1.2]);
 }

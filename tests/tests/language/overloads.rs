@@ -163,3 +163,13 @@ impl std::iter::Sum for Pair {
         pairs.fold(Pair(0.0, 0.0), |total, pair| total + pair)
     }
 }
+
+#[test]
+fn a_written_sum() {
+    check!(|x| x.iter().map(|&v| v * Pair(v, x[0])).sum::<Pair>().1, [0.5, 1.2]);
+}
+
+#[test]
+fn operators_called_by_name() {
+    check!(|x| Mul::mul(Add::add(Pair(x[0], x[1]), Pair(1.0, x[0])), Pair(x[1], 2.0)), [0.5, 1.2]);
+}

@@ -165,3 +165,22 @@ fn an_inherent_method_wins_over_a_traits() {
         [0.5, 1.2]
     );
 }
+
+#[test]
+fn trait_objects_in_a_skipped_field() {
+    #[derive(Tangent)]
+    struct Prior {
+        #[tangent(skip)]
+        terms: Vec<Box<dyn Distribution>>,
+        at: f64,
+    }
+    #[differentiate]
+    fn log_prior(prior: &Prior) -> f64 {
+        prior.terms.iter().map(|term| term.log_density(prior.at)).sum()
+    }
+    let prior = Prior {
+        terms: vec![Box::new(Exponential(2.0)), Box::new(Normal { mean: 0.0, width: 1.0 })],
+        at: 3.0,
+    };
+    assert_eq!(gradient!(log_prior, &prior).at, -5.0);
+}
