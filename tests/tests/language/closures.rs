@@ -93,6 +93,15 @@ fn a_closure_is_returned() {
 }
 
 #[test]
+fn a_returned_closure_holds_closures() {
+    #[differentiate]
+    fn compose(f: impl Fn(f64) -> f64, g: impl Fn(f64) -> f64) -> impl Fn(f64) -> f64 {
+        move |t| f(g(t))
+    }
+    check!(|x| midpoint_rule(compose(|t| (t + x[1]).sin(), |t| t * x[0]), x[1]), [0.5, 1.2]);
+}
+
+#[test]
 fn a_returned_closure_keeps_state() {
     #[differentiate]
     fn smoother(weight: f64) -> impl FnMut(f64) -> f64 {

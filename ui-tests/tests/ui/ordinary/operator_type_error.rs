@@ -1,8 +1,8 @@
 use ad_runtime::prelude::*;
 
 #[differentiate]
-fn mean(x: &[f64]) -> f64 {
-    x.iter().sum::<f64>() / x.len()
+fn opposite(x: &[f64]) -> f64 {
+    !x.iter().sum::<f64>()
 }
 
 fn main() {}
