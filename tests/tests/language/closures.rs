@@ -93,6 +93,15 @@ fn a_closure_is_returned() {
 }
 
 #[test]
+fn a_returned_closure_holds_closures() {
+    #[differentiate]
+    fn compose(f: impl Fn(f64) -> f64, g: impl Fn(f64) -> f64) -> impl Fn(f64) -> f64 {
+        move |t| f(g(t))
+    }
+    check!(|x| midpoint_rule(compose(|t| (t + x[1]).sin(), |t| t * x[0]), x[1]), [0.5, 1.2]);
+}
+
+#[test]
 fn a_returned_closure_keeps_state() {
     #[differentiate]
     fn smoother(weight: f64) -> impl FnMut(f64) -> f64 {
@@ -245,5 +254,33 @@ fn a_lazy_chain_interleaves_with_its_loop() {
             total * carry
         },
         [0.5, 1.2, 0.7]
+    );
+}
+
+#[test]
+fn returned_iterators_of_references() {
+    #[derive(Tangent)]
+    struct Chain(Vec<(f64, u8)>);
+    #[differentiate]
+    impl Chain {
+        fn charges(&mut self) -> impl Iterator<Item = &mut f64> {
+            self.0.iter_mut().map(|site| &mut site.0)
+        }
+        fn pairs(&self) -> impl Iterator<Item = (&f64, &f64)> {
+            self.0
+                .iter()
+                .enumerate()
+                .flat_map(move |(i, a)| self.0[..i].iter().map(move |b| (&a.0, &b.0)))
+        }
+    }
+    check!(
+        |x| {
+            let mut chain = Chain(x.iter().map(|&charge| (charge, 0)).collect());
+            for charge in chain.charges() {
+                *charge *= x[0];
+            }
+            chain.pairs().map(|(a, b)| a * b).sum::<f64>()
+        },
+        [0.5, 1.2, -0.7]
     );
 }
