@@ -48,12 +48,13 @@ pub fn difference_gradient(mut function: impl FnMut(&[f64]) -> f64, point: &[f64
         .collect()
 }
 
+type At<'f, T> = &'f dyn Fn(&[f64]) -> T;
 type Along<'f, T> = &'f dyn Fn(&[f64], &[f64]) -> T;
 
 /// One function, and what each operator makes of it.
 pub struct Versions<'f> {
-    pub plain: &'f dyn Fn(&[f64]) -> f64,
-    pub reverse: &'f dyn Fn(&[f64]) -> (f64, Vec<f64>),
+    pub plain: At<'f, f64>,
+    pub reverse: At<'f, (f64, Vec<f64>)>,
     pub forward: Along<'f, (f64, f64)>,
     pub second: Along<'f, Vec<f64>>,
 }

@@ -1,5 +1,11 @@
 //! Loops that compile to kernels, against finite differences and against the general code.
 
+#![expect(
+    clippy::needless_range_loop,
+    clippy::reversed_empty_ranges,
+    reason = "the loops are what is tested"
+)]
+
 use ad_runtime::prelude::*;
 use ad_tests::{assert_close, check, direction};
 
