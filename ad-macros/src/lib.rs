@@ -65,7 +65,14 @@ operators! {
     /// `derivative!(|x| body, at)` is the derivative by one float, by forward mode.
     derivative: Derivative,
     /// `hvp!(|x| body, at, &direction)` is a Hessian-vector product.
-    hvp: Hvp
+    hvp: Hvp,
+    /// `jacobian!(|x| body, at)` is a matrix, with a row for each float of the body and a column for
+    /// each of the point. A trailing `, mode = forward` or `, mode = reverse` picks the mode.
+    jacobian: Jacobian,
+    /// `value_and_jacobian!(|x| body, at)` is the body's value and its Jacobian.
+    value_and_jacobian: ValueAndJacobian,
+    /// `hessian!(|x| body, at)` is the matrix of a float's second derivatives.
+    hessian: Hessian
 }
 
 #[doc(hidden)]

@@ -1,11 +1,12 @@
 //! The operators, and the syntax of their arguments.
 
-use crate::names::local;
+use crate::names::{code, local, runtime};
 use proc_macro2::{Span, TokenStream};
+use quote::{ToTokens, quote};
 use syn::parse::Parser;
 use syn::punctuated::Punctuated;
 use syn::spanned::Spanned;
-use syn::{Error, Expr, ExprClosure, Result, Token, parse_quote};
+use syn::{Error, Expr, ExprClosure, Ident, Result, Token, parse_quote};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Operator {
@@ -16,10 +17,20 @@ pub enum Operator {
     Jvp,
     Derivative,
     Hvp,
+    Jacobian,
+    ValueAndJacobian,
+    Hessian,
+}
+
+/// The `mode` of a Jacobian.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Sweep {
+    Forward,
+    Reverse,
 }
 
 /// Each operator's name, and its argument after the point.
-const OPERATORS: [(Operator, &str, Option<&str>); 7] = [
+const OPERATORS: [(Operator, &str, Option<&str>); 10] = [
     (Operator::Gradient, "gradient", None),
     (Operator::ValueAndGradient, "value_and_gradient", None),
     (Operator::GradientInto, "gradient_into", Some("&mut gradient")),
@@ -27,12 +38,16 @@ const OPERATORS: [(Operator, &str, Option<&str>); 7] = [
     (Operator::Jvp, "jvp", Some("&direction")),
     (Operator::Derivative, "derivative", None),
     (Operator::Hvp, "hvp", Some("&direction")),
+    (Operator::Jacobian, "jacobian", None),
+    (Operator::ValueAndJacobian, "value_and_jacobian", None),
+    (Operator::Hessian, "hessian", None),
 ];
 
 pub struct Arguments {
     pub function: ExprClosure,
     pub point: Expr,
     pub seed: Option<Expr>,
+    pub sweep: Option<Sweep>,
 }
 
 impl Operator {
@@ -44,13 +59,21 @@ impl Operator {
         OPERATORS[self as usize].1
     }
 
+    pub fn is_jacobian(self) -> bool {
+        matches!(self, Operator::Jacobian | Operator::ValueAndJacobian)
+    }
+
     pub fn parse(self, tokens: TokenStream, span: Span) -> Result<Arguments> {
         let (_, name, seed) = OPERATORS[self as usize];
         let mut arguments =
             Punctuated::<Expr, Token![,]>::parse_terminated.parse2(tokens)?.into_iter();
         match (arguments.next(), arguments.next(), arguments.next(), arguments.next()) {
             (Some(function), Some(point), given, None) if given.is_some() == seed.is_some() => {
-                Ok(Arguments { function: closure(function)?, point, seed: given })
+                Ok(Arguments { function: closure(function)?, point, seed: given, sweep: None })
+            }
+            (Some(function), Some(point), Some(option), None) if self.is_jacobian() => {
+                let sweep = Some(sweep(&option)?);
+                Ok(Arguments { function: closure(function)?, point, seed: None, sweep })
             }
             _ => {
                 let seed = seed.map(|seed| format!(", {seed}")).unwrap_or_default();
@@ -60,6 +83,14 @@ impl Operator {
                 ))
             }
         }
+    }
+}
+
+fn sweep(option: &Expr) -> Result<Sweep> {
+    match option.to_token_stream().to_string().as_str() {
+        "mode = forward" => Ok(Sweep::Forward),
+        "mode = reverse" => Ok(Sweep::Reverse),
+        _ => Err(Error::new_spanned(option, "expected `mode = forward` or `mode = reverse`")),
     }
 }
 
@@ -82,4 +113,26 @@ fn closure(function: Expr) -> Result<ExprClosure> {
             "expected a closure, such as `|x| f(x)`, or the path of a function",
         )),
     }
+}
+
+/// Turns `slopes`, which gives a value and the `Slopes` of it by `point`, into the operator's result.
+/// The types of the value and the point decide the matrix's.
+pub fn matrix(operator: Operator, point: &Ident, slopes: &TokenStream, span: Span) -> TokenStream {
+    let rt = runtime(span);
+    let [value, shape, columns] = ["value", "shape", "columns"].map(|name| local(name, span));
+    let probe = |of: &Ident| quote!(#rt::probe(&#of).peel_reference().peel_reference());
+    let (by_point, by_value) = (probe(point), probe(&value));
+    let shape_probe = if operator == Operator::Hessian { quote!(&#columns) } else { by_value };
+    let finish = if operator == Operator::ValueAndJacobian {
+        code!(span => (#value, __matrix))
+    } else {
+        code!(span => __matrix)
+    };
+    code!(span => {
+        let #columns = #by_point;
+        let (#value, __slopes) = #slopes;
+        let #shape = #shape_probe;
+        let __matrix = __slopes.matrix(#shape.extent(), #columns.extent(), #shape.entry());
+        #finish
+    })
 }

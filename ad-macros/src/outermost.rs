@@ -3,14 +3,14 @@
 use crate::emit;
 use crate::lower::{self, Context, Input, Syntax};
 use crate::names::{allow_lints, code, local, runtime};
-use crate::operator::{Arguments, Operator};
+use crate::operator::{Arguments, Operator, Sweep, matrix};
 use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote};
-use syn::Result;
+use syn::{Ident, Result};
 use syn::spanned::Spanned;
 
 pub fn expand(operator: Operator, tokens: TokenStream) -> Result<TokenStream> {
-    let Arguments { function, point, seed } = operator.parse(tokens, Span::call_site())?;
+    let Arguments { function, point, seed, sweep } = operator.parse(tokens, Span::call_site())?;
     let (syntax, context) =
         (Syntax::default(), Context { is_operator: true, ..Context::default() });
     let input = Input::of_closure(&function.inputs[0]);
@@ -18,32 +18,57 @@ pub fn expand(operator: Operator, tokens: TokenStream) -> Result<TokenStream> {
     let program = lower::lower(&syntax, &context, vec![input], &function.output, &function.body)?;
     let body = emit::derivative(&program, &context, &[quote!(#argument)])?;
 
-    let start = match operator {
-        Operator::Gradient | Operator::ValueAndGradient | Operator::Vjp => {
-            format_ident!("start_gradient")
-        }
-        _ => format_ident!("start_{}", operator.name()),
-    };
     let (span, rt, allow) = (Span::call_site(), runtime(Span::call_site()), allow_lints());
     let name = seed.as_ref().map(|seed| local("seed", seed.span()));
-    let (early, late) =
-        if operator == Operator::Vjp { (None, name.clone()) } else { (name.clone(), None) };
-    let (seed, name, finish) =
-        (seed.into_iter(), name.into_iter(), format_ident!("{}", operator.name()));
-    let (early, late, outcome) =
-        (early.into_iter(), late.into_iter(), local("outcome", function.body.span()));
+    let run = if operator.is_jacobian() || operator == Operator::Hessian {
+        passes(operator, sweep, &argument, &body)
+    } else {
+        single_pass(operator, &argument, name.as_ref(), &local("outcome", function.body.span()), &body)
+    };
+    let (seed, name) = (seed.into_iter(), name.into_iter());
     Ok(code!(span => {
         #allow
         let __result = match (::core::convert::identity #(::<#ty>)*(#point), #(#seed)*) {
             (#argument, #(#name)*) => {
                 let __tape = #rt::Tape::acquire();
-                let __run = #rt::#start(&__tape, &#argument, #(#early)*);
-                let __call = __run.call();
-                let #outcome = #body;
-                let __result = __run.#finish(#outcome, #(#late)*);
+                let __result = #run;
                 __result
             }
         };
         __result
     }))
+}
+
+fn single_pass(
+    operator: Operator,
+    point: &Ident,
+    seed: Option<&Ident>,
+    outcome: &Ident,
+    body: &TokenStream,
+) -> TokenStream {
+    let start = match operator {
+        Operator::ValueAndGradient | Operator::Vjp => format_ident!("start_gradient"),
+        _ => format_ident!("start_{}", operator.name()),
+    };
+    let (early, late) = if operator == Operator::Vjp { (None, seed) } else { (seed, None) };
+    let (rt, finish) = (runtime(Span::call_site()), format_ident!("{}", operator.name()));
+    code!(Span::call_site() => {
+        let __run = #rt::#start(&__tape, &#point, #early);
+        let __call = __run.call();
+        let #outcome = #body;
+        __run.#finish(#outcome, #late)
+    })
+}
+
+/// The body runs once a pass. As an `Fn` it cannot change what it captures, so the passes agree.
+fn passes(operator: Operator, sweep: Option<Sweep>, point: &Ident, body: &TokenStream) -> TokenStream {
+    let (span, rt) = (Span::call_site(), runtime(Span::call_site()));
+    let body = code!(span => |#point, __call| #body);
+    let (function, bodies) = match sweep {
+        _ if operator == Operator::Hessian => (quote!(hessian), body),
+        Some(Sweep::Forward) => (quote!(by_columns), body),
+        Some(Sweep::Reverse) => (quote!(by_rows), body),
+        None => (quote!(by_shape), quote!(#body, #body)),
+    };
+    matrix(operator, point, &code!(span => #rt::#function(&__tape, #point, #bodies)), span)
 }

@@ -3,7 +3,7 @@
 //! wherever no derivative flows.
 
 use crate::kind::Kind;
-use crate::operator::Operator;
+use crate::operator::{Operator, Sweep};
 use proc_macro2::{Span, TokenStream};
 use std::collections::BTreeSet;
 use std::rc::Rc;
@@ -127,6 +127,7 @@ pub enum Node<'a> {
     FunctionName(&'a ExprPath),
     Operator {
         operator: Operator,
+        sweep: Option<Sweep>,
         function: Function<'a>,
         operands: Vec<Expr<'a>>,
     },

@@ -40,14 +40,16 @@ pub const READERS: &str = "len is_empty iter get first last windows chunks chunk
     split_first split_last
     to_vec to_owned as_slice as_ref concat contains contains_key keys values is_some is_none \
     is_ok is_err
-    partition_point binary_search_by sin_cos to_flat copied cloned";
+    partition_point binary_search_by sin_cos to_flat copied cloned
+    nrows ncols shape norm norm_sqr norm_squared dot cross component_mul component_div clone_owned
+    into_owned determinant trace column_iter row_iter";
 
 /// Methods of std that take `&mut self`.
 pub const WRITERS: &str = "push pop insert remove swap swap_remove clear truncate resize extend \
     extend_from_slice append
     drain retain fill copy_from_slice reverse sort_by sort_unstable_by set_flat move_along next \
     entry push_back push_front pop_back
-    pop_front";
+    pop_front copy_from fill_diagonal set_row set_column axpy gemv gemm ger";
 
 /// Un-annotated calls that would hide a float in a result that looks inactive.
 pub const SMUGGLERS: &str = "to_bits to_ne_bytes to_le_bytes to_be_bytes integer_decode transmute \
@@ -99,7 +101,7 @@ pub const SELECTORS: &str = "rev skip take step_by filter skip_while take_while"
 
 /// The position of the closure among a method's arguments, and how many parameters it has.
 pub fn closure_arity(method: &str, position: usize) -> Option<usize> {
-    const TABLE: [(&str, usize, usize); 6] = [
+    const TABLE: [(&str, usize, usize); 7] = [
         ("map for_each filter filter_map flat_map and_then any all find find_map rfind position \
             rposition
           take_while skip_while map_while inspect try_for_each partition is_some_and is_none_or \
@@ -109,6 +111,7 @@ pub fn closure_arity(method: &str, position: usize) -> Option<usize> {
         ("reduce max_by min_by sort_by sort_unstable_by dedup_by", 0, 2),
         ("fold try_fold rfold scan select_nth_unstable_by", 1, 2),
         ("map_or map_or_else", 1, 1),
+        ("zip_map", 1, 2),
         ("then or_insert_with get_or_insert_with fill_with ok_or_else", 0, 0),
         ("resize_with", 1, 0),
     ];
@@ -148,3 +151,25 @@ pub const STANDARD_FUNCTIONS: &[Standard] = &[
     standard("iter", "repeat_with", "repeat_with", "(), fn()"),
     standard("iter", "repeat_n", "repeat_n", "()"),
 ];
+
+/// Any generic arguments that this free function of nalgebra accepts, if it has a rule.
+pub fn nalgebra_function(name: &str) -> Option<&'static str> {
+    match name {
+        "distance" | "distance_squared" | "center" => Some("f64, 1"),
+        "convert" => Some("f64, f64"),
+        _ => None,
+    }
+}
+
+/// Macros of nalgebra that list a matrix's entries by row.
+pub const MATRIX_MACROS: &str = "vector dvector point matrix dmatrix";
+
+/// Whether `owner::name` is a method of nalgebra or num-complex, or means the same as one.
+pub fn is_library_method(owner: &str, name: &str) -> bool {
+    const OWNERS: &str = "Complex Vector RowVector SVector DVector OVector Matrix SMatrix DMatrix \
+        OMatrix Point Quaternion UnitQuaternion Rotation Translation Isometry Unit";
+    const METHODS: &str = "norm norm_sqr norm_squared magnitude magnitude_squared arg conj inv exp \
+        ln sqrt sin cos sum dot cross normalize transpose trace determinant try_inverse inverse \
+        scaled_axis angle into_inner into_owned clone_owned";
+    among(OWNERS, owner.trim_end_matches(|last: char| last.is_ascii_digit())) && among(METHODS, name)
+}

@@ -1,7 +1,7 @@
 //! Calls through `dyn Trait`. A method in a vtable cannot be generic, so it takes the mode as an enum.
 
 use crate::mode::{Forward, Mode, Reverse};
-use crate::order::{Base, First, Fourth, Order, Second, Third};
+use crate::order::*;
 use crate::pullback::{Call, Erased, Outcome};
 use crate::shadow::Shadow;
 
@@ -109,4 +109,8 @@ modes! {
     Second: Forward2, Reverse3;
     Third: Forward3, Reverse4;
     Fourth: Forward4, ;
+    WideFirst: WideForward1, WideReverse2;
+    WideSecond: WideForward2, WideReverse3;
+    WideThird: WideForward3, WideReverse4;
+    WideFourth: WideForward4, ;
 }

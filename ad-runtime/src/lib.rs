@@ -18,11 +18,16 @@
 // Generated code names this crate, in the crate's own rules too.
 extern crate self as ad_runtime;
 
+mod complex;
 mod dispatch;
 mod dynamic;
 mod flag;
+mod formula;
 mod iteration;
 mod kernel;
+mod library;
+#[cfg(feature = "nalgebra")]
+mod linear;
 mod mode;
 mod number;
 mod operators;
@@ -38,12 +43,16 @@ mod tape;
 pub use ad_macros::{
     Tangent, derivative, differentiate, gradient, gradient_into, hvp, jvp, value_and_gradient, vjp,
 };
+#[cfg(feature = "nalgebra")]
+pub use ad_macros::{hessian, jacobian, value_and_jacobian};
 pub use operators::stop_gradient;
 pub use real::Real;
 pub use tangent::{Tangent, TangentOf};
 
 /// Everything that users write.
 pub mod prelude {
+    #[cfg(feature = "nalgebra")]
+    pub use crate::{hessian, jacobian, value_and_jacobian};
     pub use crate::{
         Real, Tangent, TangentOf, derivative, differentiate, gradient, gradient_into, hvp, jvp,
         stop_gradient, value_and_gradient, vjp,
@@ -58,6 +67,9 @@ pub mod __private {
     pub use crate::flag::*;
     pub use crate::iteration::*;
     pub use crate::kernel::*;
+    pub mod library {
+        pub use crate::library::*;
+    }
     pub use crate::mode::*;
     pub use crate::number::*;
     pub use crate::operators::*;

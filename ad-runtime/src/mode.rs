@@ -1,9 +1,12 @@
 //! The type parameter of generated code: which sweeps run, and at what order.
 
 use crate::dynamic::Dispatch;
-use crate::number::{Number, Void};
+use crate::number::{Dual, Number, Void};
 use crate::order::{NumberOf, Order};
 use std::marker::PhantomData;
+
+/// For how many inputs one run of a formula finds slopes.
+pub const SLOPES: usize = 4;
 
 pub trait Mode: Dispatch + Copy + 'static {
     type Order: Order;
@@ -13,8 +16,13 @@ pub trait Mode: Dispatch + Copy + 'static {
     type Along: Embedding<Self>;
     /// How a reverse-mode operator runs inside this mode.
     type Against: Embedding<Self>;
+    /// What a formula runs at: a `Jet`, with a level for slopes if the backward sweep needs them.
+    type Sloped: Number;
     const REVERSE: bool;
 
+    /// A formula's input, whose slopes go to `lane`.
+    fn sloped(number: Jet<Self>, lane: Option<usize>) -> Self::Sloped;
+    fn slopes(number: Self::Sloped) -> (Jet<Self>, [Self::Bar; SLOPES]);
     fn keep(number: Jet<Self>) -> Self::Bar;
     fn recall(bar: Self::Bar) -> Jet<Self>;
 }
@@ -36,7 +44,18 @@ impl<O: Order> Mode for Forward<O> {
     type Bar = Void;
     type Along = Raised<Forward<O::Next>>;
     type Against = Level<Reverse<O>>;
+    type Sloped = O::Number;
     const REVERSE: bool = false;
+
+    #[inline]
+    fn sloped(number: O::Number, _: Option<usize>) -> O::Number {
+        number
+    }
+
+    #[inline]
+    fn slopes(number: O::Number) -> (O::Number, [Void; SLOPES]) {
+        (number, [Void; SLOPES])
+    }
 
     #[inline]
     fn keep(_: O::Number) -> Void {
@@ -54,7 +73,18 @@ impl<O: Order> Mode for Reverse<O> {
     type Bar = O::Number;
     type Along = Raised<Reverse<O::Next>>;
     type Against = Raised<Reverse<O::Next>>;
+    type Sloped = Dual<O::Number, SLOPES>;
     const REVERSE: bool = true;
+
+    #[inline]
+    fn sloped(number: O::Number, lane: Option<usize>) -> Self::Sloped {
+        Number::from_lanes(number, |other| Number::constant(f64::from(lane == Some(other))))
+    }
+
+    #[inline]
+    fn slopes(Dual(number, slopes): Self::Sloped) -> (O::Number, [O::Number; SLOPES]) {
+        (number, slopes)
+    }
 
     #[inline(always)]
     fn keep(number: O::Number) -> O::Number {

@@ -21,10 +21,18 @@ pub trait Rule<const N: usize>: Copy + 'static {
 }
 
 pub trait Number:
-    Copy + 'static + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Neg<Output = Self>
+    Copy + Send + Sync + 'static + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Neg<Output = Self>
 {
     /// Negative, because the optimiser removes `-0.0 + x` but not `0.0 + x`.
     const ZERO: Self;
+    /// How many directions its outermost level has.
+    const LANES: usize;
+    /// One level fewer. A number without tangents is its own.
+    type Lower: Number;
+
+    fn lower(self) -> Self::Lower;
+    fn lane(self, lane: usize) -> Self::Lower;
+    fn from_lanes(lower: Self::Lower, lane: impl FnMut(usize) -> Self::Lower) -> Self;
 
     fn constant(value: f64) -> Self;
     fn value(self) -> f64;
@@ -41,8 +49,32 @@ pub trait Number:
     }
 }
 
+macro_rules! without_lanes {
+    () => {
+        const LANES: usize = 0;
+        type Lower = Self;
+
+        #[inline(always)]
+        fn lower(self) -> Self {
+            self
+        }
+
+        #[inline(always)]
+        fn lane(self, _: usize) -> Self {
+            Self::ZERO
+        }
+
+        #[inline(always)]
+        fn from_lanes(lower: Self, _: impl FnMut(usize) -> Self) -> Self {
+            lower
+        }
+    };
+}
+
 impl Number for f64 {
     const ZERO: f64 = -0.0;
+
+    without_lanes!();
 
     #[inline(always)]
     fn constant(value: f64) -> f64 {
@@ -79,6 +111,23 @@ pub struct Dual<T, const W: usize>(pub T, pub [T; W]);
 
 impl<T: Number, const W: usize> Number for Dual<T, W> {
     const ZERO: Self = Dual(T::ZERO, [T::ZERO; W]);
+    const LANES: usize = W;
+    type Lower = T;
+
+    #[inline]
+    fn lower(self) -> T {
+        self.0
+    }
+
+    #[inline]
+    fn lane(self, lane: usize) -> T {
+        self.1[lane]
+    }
+
+    #[inline]
+    fn from_lanes(lower: T, lane: impl FnMut(usize) -> T) -> Self {
+        Dual(lower, from_fn(lane))
+    }
 
     #[inline]
     fn constant(value: f64) -> Self {
@@ -145,6 +194,8 @@ pub struct Void;
 
 impl Number for Void {
     const ZERO: Void = Void;
+
+    without_lanes!();
 
     #[inline]
     fn constant(_: f64) -> Void {

@@ -5,7 +5,7 @@ use crate::number::{Dual, Number};
 use std::marker::PhantomData;
 
 pub trait Order: Listed + Copy + 'static {
-    type Number: Number;
+    type Number: Number<Lower = NumberOf<Self::Lower>>;
     /// A `Number` without its value, which stays in the user's variable.
     type Tail: Copy + 'static;
     /// One level more. The highest order is its own successor, so that recursion through an
@@ -22,10 +22,6 @@ pub trait Order: Listed + Copy + 'static {
     /// `value + ε tangent`, at the next order.
     fn raise(value: Self::Number, tangent: Self::Number) -> NumberOf<Self::Next>;
     fn unraise(number: NumberOf<Self::Next>) -> (Self::Number, Self::Number);
-
-    /// `value + ε tangent`, from the order below. `Base` drops the tangent.
-    fn pair(value: NumberOf<Self::Lower>, tangent: NumberOf<Self::Lower>) -> Self::Number;
-    fn unpair(number: Self::Number) -> (NumberOf<Self::Lower>, NumberOf<Self::Lower>);
 }
 
 pub type NumberOf<O> = <O as Order>::Number;
@@ -34,14 +30,22 @@ pub type NumberOf<O> = <O as Order>::Number;
 #[derive(Clone, Copy)]
 pub struct Base;
 
-/// One more level than `O`.
+/// One more level than `O`, with `W` directions.
 #[derive(Clone, Copy)]
-pub struct Up<O>(PhantomData<O>);
+pub struct Up<O, const W: usize = 1>(PhantomData<O>);
 
 pub type First = Up<Base>;
 pub type Second = Up<First>;
 pub type Third = Up<Second>;
 pub type Fourth = Up<Third>;
+
+/// How many columns of a Jacobian or a Hessian one pass gives.
+pub const WIDTH: usize = 8;
+
+pub type WideFirst = Up<Base, WIDTH>;
+pub type WideSecond = Up<WideFirst>;
+pub type WideThird = Up<WideSecond>;
+pub type WideFourth = Up<WideThird>;
 
 macro_rules! successor {
     ($next:ident) => {
@@ -49,12 +53,12 @@ macro_rules! successor {
 
         #[inline]
         fn raise(value: Self::Number, tangent: Self::Number) -> NumberOf<$next> {
-            $next::pair(value, tangent)
+            Dual(value, [tangent])
         }
 
         #[inline]
         fn unraise(number: NumberOf<$next>) -> (Self::Number, Self::Number) {
-            $next::unpair(number)
+            (number.0, number.1[0])
         }
     };
     () => {
@@ -90,53 +94,39 @@ impl Order for Base {
 
     #[inline(always)]
     fn tail(_: f64) {}
-
-    fn pair(value: f64, _: f64) -> f64 {
-        value
-    }
-
-    fn unpair(number: f64) -> (f64, f64) {
-        (number, 0.0)
-    }
 }
 
 macro_rules! orders {
-    ($($lower:ident => $($next:ident)?;)*) => {$(
-        impl Order for Up<$lower> {
-            type Number = Dual<NumberOf<$lower>, 1>;
-            type Tail = (<$lower as Order>::Tail, NumberOf<$lower>);
+    ($($lower:ident, $width:tt => $($next:ident)?;)*) => {$(
+        impl Order for Up<$lower, $width> {
+            type Number = Dual<NumberOf<$lower>, $width>;
+            type Tail = (<$lower as Order>::Tail, [NumberOf<$lower>; $width]);
             type Lower = $lower;
-            const NO_TAIL: Self::Tail = ($lower::NO_TAIL, Number::ZERO);
+            const NO_TAIL: Self::Tail = ($lower::NO_TAIL, [Number::ZERO; $width]);
             const LEVELS: usize = $lower::LEVELS + 1;
 
             successor!($($next)?);
 
             #[inline]
-            fn join(value: f64, (tail, tangent): Self::Tail) -> Self::Number {
-                Dual($lower::join(value, tail), [tangent])
+            fn join(value: f64, (tail, tangents): Self::Tail) -> Self::Number {
+                Dual($lower::join(value, tail), tangents)
             }
 
             #[inline]
-            fn tail(Dual(lower, [tangent]): Self::Number) -> Self::Tail {
-                ($lower::tail(lower), tangent)
-            }
-
-            #[inline]
-            fn pair(value: NumberOf<$lower>, tangent: NumberOf<$lower>) -> Self::Number {
-                Dual(value, [tangent])
-            }
-
-            #[inline]
-            fn unpair(Dual(value, [tangent]): Self::Number) -> (NumberOf<$lower>, NumberOf<$lower>) {
-                (value, tangent)
+            fn tail(Dual(lower, tangents): Self::Number) -> Self::Tail {
+                ($lower::tail(lower), tangents)
             }
         }
     )*};
 }
 
 orders! {
-    Base => Second;
-    First => Third;
-    Second => Fourth;
-    Third => ;
+    Base, 1 => Second;
+    First, 1 => Third;
+    Second, 1 => Fourth;
+    Third, 1 => ;
+    Base, WIDTH => WideSecond;
+    WideFirst, 1 => WideThird;
+    WideSecond, 1 => WideFourth;
+    WideThird, 1 => ;
 }

@@ -23,6 +23,9 @@ pub trait Field<const VARIANT: u64, const NAME: u64> {
     type Followed: Flag;
 }
 
+/// The `Field::INDEX` of the one field of a wrapper that has that field's shadow.
+pub const WHOLE: usize = usize::MAX;
+
 /// A type that may hold a derivative, even where its type arguments leave it without a tangent.
 pub trait Carrier {}
 
@@ -66,8 +69,8 @@ pointers!(&T: Shared No, &mut T: Exclusive Yes, Box<T>: Owner No, Rc<T>: Owner N
 
 /// Implements `Classed` for types that point to nothing.
 macro_rules! values {
-    ($([$($generics:tt)*] $type:ty),* $(,)?) => {$(
-        impl<$($generics)*> $crate::structure::Classed for $type {
+    ($([$($generics:tt)*] $type:ty $(where [$($clause:tt)*])?),* $(,)?) => {$(
+        impl<$($generics)*> $crate::structure::Classed for $type where $($($clause)*)? {
             const CLASS: $crate::structure::Class = $crate::structure::Class::Value;
             type Pointee = Self;
             type Exclusive = $crate::flag::No;
@@ -78,13 +81,33 @@ macro_rules! values {
 
 /// Implements `Classed` and `Carrier` for types that point to nothing.
 macro_rules! carriers {
-    ($([$($generics:tt)*] $type:ty),* $(,)?) => {$(
-        $crate::structure::values!([$($generics)*] $type);
-        impl<$($generics)*> $crate::structure::Carrier for $type {}
+    ($([$($generics:tt)*] $type:ty $(where [$($clause:tt)*])?),* $(,)?) => {$(
+        $crate::structure::values!([$($generics)*] $type $(where [$($clause)*])?);
+        impl<$($generics)*> $crate::structure::Carrier for $type where $($($clause)*)? {}
     )*};
 }
 
-pub(crate) use {carriers, values};
+/// Implements `Field` for a struct of another crate: `[generics] Type: name index, ..`.
+macro_rules! fields {
+    ($generics:tt $type:ty: $($name:ident $index:expr),*) => {
+        $($crate::structure::fields!(@one $generics [] $type: $name $index);)*
+    };
+    ($generics:tt $type:ty where $clause:tt: $($name:ident $index:expr),*) => {
+        $($crate::structure::fields!(@one $generics $clause $type: $name $index);)*
+    };
+    (@one [$($generics:tt)*] [$($clause:tt)*] $type:ty: $name:ident $index:expr) => {
+        impl<$($generics)*, const VARIANT: u64>
+            $crate::structure::Field<VARIANT, { $crate::structure::key(stringify!($name)) }> for $type
+        where
+            $($clause)*
+        {
+            const INDEX: usize = $index;
+            type Followed = $crate::flag::Yes;
+        }
+    };
+}
+
+pub(crate) use {carriers, fields, values};
 
 impl Classed for () {
     const CLASS: Class = Class::Value;

@@ -8,7 +8,7 @@ use super::variables::Storage;
 use super::{Emitter, Flow, Value, call, dead, refusals};
 use crate::kind::Kind;
 use crate::names::code;
-use crate::operator::Operator;
+use crate::operator::{Operator, Sweep, matrix};
 use crate::tree::{self, Expr, Function, Node, Var};
 use crate::vocabulary::{INFERRED_RESULTS, among};
 use proc_macro2::TokenStream;
@@ -241,7 +241,7 @@ impl Emitter<'_> {
     pub(super) fn nested(
         &mut self,
         expr: &Expr,
-        operator: Operator,
+        (operator, sweep): (Operator, Option<Sweep>),
         function: &Function,
         operands: &[Expr],
     ) -> Value {
@@ -295,13 +295,26 @@ impl Emitter<'_> {
         registers.extend(values.iter().map(|value| value.shadow));
         registers.resize(captured.len() + 2, None);
         let (name, codes, call, count) = (
-            format_ident!("{}", operator.name()),
+            match sweep {
+                Some(Sweep::Reverse) => format_ident!("by_rows"),
+                _ if operator.is_jacobian() => format_ident!("by_columns"),
+                _ => format_ident!("{}", operator.name()),
+            },
             values.iter().map(|value| &value.code),
             call(registers.clone(), span),
             captured.len() + 1,
         );
         let code = code!(span =>
             __rt::Nest::<_, _, #count>::new(#call).#name(#(#codes,)* |#point, __call| #inner));
+        let code = if operator.is_jacobian() {
+            
+            let slopes = code!(span => { let (__pair, __rest) = #code; __traces = __rest; __pair });
+            let (result, has_value) =
+                (matrix(operator, &point, &slopes, span), operator == Operator::ValueAndJacobian);
+            code!(span => { let __traces; let __result = #result; __traces.outcome(__result, #has_value) })
+        } else {
+            code
+        };
         let (value, result) = self.outcome(&code, &registers, span);
         Value {
             code: quote!(#value),

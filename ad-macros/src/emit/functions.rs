@@ -6,8 +6,8 @@ use super::{Emitter, Value, call, dead, refusals};
 use crate::kind::Kind;
 use crate::names::{code, derivative_name, is_capitalised};
 use crate::tree::{Expr, Node};
-use crate::vocabulary::{STANDARD_FUNCTIONS, Standard, among};
-use proc_macro2::TokenStream;
+use crate::vocabulary::{STANDARD_FUNCTIONS, Standard, among, nalgebra_function};
+use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use syn::{ExprPath, Ident, Index, Path, PathArguments};
 
@@ -27,6 +27,8 @@ struct Callee<'c> {
     /// What follows the path in each of the two calls.
     plain: TokenStream,
     derivative: TokenStream,
+    /// The same, without generic arguments.
+    lowered: TokenStream,
 }
 
 impl Emitter<'_> {
@@ -84,6 +86,7 @@ impl Emitter<'_> {
         let plain = arguments.iter().map(|argument| &argument.plain);
         let lowered = arguments.iter().map(|argument| &argument.value.code);
         let (generics, call) = (forwarded(turbofish), call(registers.clone(), span));
+        let lowered = quote!((#(#lowered,)* #call));
         let has_captures = arguments.iter().any(|argument| argument.capture.is_some());
         let callee = Callee {
             path,
@@ -100,17 +103,17 @@ impl Emitter<'_> {
                 code!(span => __cx.forget();)
             },
             plain: quote!((#(#plain),*)),
-            derivative: quote!(#generics(#(#lowered,)* #call)),
+            derivative: quote!(#generics #lowered),
+            lowered,
         };
-        let (how, code) = if is_associated(path) {
-            self.associated(&callee)
-        } else {
-            self.free(&callee, is_constant)
+        let found = is_associated(path).then(|| self.late(span));
+        let (how, code) = match &found {
+            Some(found) => self.associated(&callee, found),
+            None => self.free(&callee, is_constant),
         };
         let (value, result) = self.outcome(&code, &registers, span);
-        if is_associated(path) {
-            let late = &callee.late;
-            self.forward(dead(&code!(span => #late.owner(&#value).unify();)));
+        if let Some(found) = found {
+            self.forward(dead(&code!(span => #found.owner(&#value).unify();)));
         }
         if let Some(skips) = &callee.skips {
             self.refuse_outside_closures(&arguments, &how, skips);
@@ -166,13 +169,35 @@ impl Emitter<'_> {
         }
         let (how, skips) = (quote!(#late.get()), callee.skips.iter());
         let restrict = is_constant.then(|| quote!(.if_retyped()));
+        let mut described = code!(span => __Callee::how() #restrict);
+        let mut called = code!(span => #import #check __Callee::derivative #derivative);
+        if let Some(pinned) = nalgebra_function(&name.to_string()).filter(|_| !bind.is_empty()) {
+            // The name is common, so only the function's own type can tell that it is nalgebra's.
+            let pinned: TokenStream = pinned.parse().unwrap_or_default();
+            let blanks = vec![quote!(_: impl Sized); callee.arguments + 1];
+            bind.extend(code!(span =>
+                let __original = &__rt::library::#name;
+                let __is = __rt::probe_both(__function, __original).is_same();
+                __rt::confirm(__is, __function, &__rt::library::#name::<#pinned>, __original);
+            ));
+            described = code!(span => __rt::choose(__is, __rt::default::<__rt::ByValue<__rt::No>>(), #described));
+            let arguments = &callee.lowered;
+            called = code!(span => if __rt::is(__is) {
+                __rt::only_if(__is);
+                struct __Other;
+                impl __Other { fn #name(self, #(#blanks),*) -> ! { __rt::never() } }
+                __rt::choose(__is, __rt::library::Rules, __Other).#name #arguments
+            } else {
+                __rt::only_if(__rt::not(__is));
+                #called
+            });
+        }
         let learn = dead(&code!(span =>
             #import
-            #late.learn(&__Callee::how() #restrict);
+            #late.learn(&#described);
             #(#skips.learn(&__Callee::skips());)*
         ));
-        let derivative = code!(span => #import #check __Callee::derivative #derivative);
-        let branches = dispatch(&how, prelude, &quote!(#function #plain), &derivative, span);
+        let branches = dispatch(&how, prelude, &quote!(#function #plain), &called, span);
         let fallback = fallback(callee, standard);
         (how, code!(span => { #bind #fallback #learn #branches }))
     }
@@ -194,8 +219,9 @@ impl Emitter<'_> {
     }
 
     /// An associated function's derivative is one too. Every type has the fallback, through a trait.
-    fn associated(&self, callee: &Callee) -> (TokenStream, TokenStream) {
-        let Callee { path, name, late, signature, prelude, plain, derivative, .. } = callee;
+    /// `found` learns what either returns.
+    fn associated(&self, callee: &Callee, found: &Ident) -> (TokenStream, TokenStream) {
+        let Callee { path, name, late, signature, arguments, prelude, plain, derivative, .. } = callee;
         let (span, hidden, mut target) =
             (name.span(), derivative_name(name), ExprPath::clone(path));
         if let Some(last) = target.path.segments.last_mut() {
@@ -205,22 +231,38 @@ impl Emitter<'_> {
         let names_trait = path.qself.as_ref().is_some_and(|qself| qself.as_token.is_some());
         let is_sibling =
             path.path.segments[0].ident == "Self" && self.context.siblings.contains(name);
+        let has_turbofish = path.path.segments.last().is_some_and(|last| !last.arguments.is_none());
+        let body = if has_turbofish {
+            code!(span => #signature -> __rt::Unruled<Self> { __rt::never() })
+        } else {
+            packing(*arguments, span)
+        };
         let fallback = (!names_trait && !is_sibling).then(|| {
-            code!(span =>
-                trait __Fallback { fn #hidden #signature -> __rt::Unruled<Self> { __rt::never() } }
-                impl<T: ?Sized> __Fallback for T {}
-            )
+            code!(span => trait __Fallback { #[inline] fn #hidden #body } impl<T: ?Sized> __Fallback for T {})
         });
-        let how = quote!(#late.how());
+        let (how, key) = (quote!(#late.how()), name.to_string());
         let derivative = code!(span => {
             #fallback
             let __outcome = #target #derivative;
+            if false { __rt::never(); #found.learn(&__outcome); }
+            let __outcome = #found.with::<__rt::Named<0, { __rt::key(#key) }>>().constructor().run(__outcome);
             if false { __rt::never(); #late.learn(&__outcome); }
             __rt::pick(#how.ruled, __outcome)
         });
         let code = dispatch(&how, prelude, &quote!(#path #plain), &derivative, span);
         (how, code)
     }
+}
+
+/// The signature and the body of a fallback that hands its arguments on to a `Constructor`.
+fn packing(count: usize, span: Span) -> TokenStream {
+    let (names, types): (Vec<_>, Vec<_>) =
+        (0..count).map(|index| (format_ident!("__a{index}"), format_ident!("A{index}"))).unzip();
+    code!(span =>
+        <#(#types,)* C>(#(#names: #types,)* __call: C) -> __rt::Unruled<Self, (#(#types,)*), C> {
+            __rt::unruled((#(#names,)*), __call)
+        }
+    )
 }
 
 /// What `__Callee` is where the function has no companion.

@@ -77,8 +77,8 @@ impl Emitter<'_> {
             Node::Invoke(callee, arguments) => self.invoke(expr, callee, arguments),
             Node::Method(method) => self.method(expr, method, is_observed),
             Node::Closure { function, source } => self.closure(expr, function, source, &[], ty),
-            Node::Operator { operator, function, operands } => {
-                self.nested(expr, *operator, function, operands)
+            Node::Operator { operator, sweep, function, operands } => {
+                self.nested(expr, (*operator, *sweep), function, operands)
             }
             Node::Block(block) => self.statements(block, ty),
             Node::If(condition, then, otherwise) => {
@@ -261,6 +261,11 @@ impl Emitter<'_> {
         }
         if let (true, Some(variable)) = (is_variable, place.variable) {
             self.activate(variable, value.flow.activity);
+            if operator.is_some() && target.kind.may_lend() && !target.uses.lends.is_empty() {
+                let ty = self.type_of(&place.code, span);
+                let written = self.circuit.gated([value.flow.activity], [quote!(#ty.probe().may_be_view())]);
+                self.circuit.feed(self.states[&variable].sink, written);
+            }
         } else {
             let sink = self.sink(&place, false);
             self.circuit.feed(sink, value.flow.activity);

@@ -48,6 +48,7 @@ impl<'a> Lowering<'a> {
         let is_method = among(METHOD_TRAITS, &owner_name)
             || (is_float || among(FLOAT_TRAITS, &owner_name))
                 && (float_method_arguments(&name).is_some() || name == "sin_cos")
+            || is_library_method(&owner_name, &name)
             || name == "clone" && owner.is_some();
         if let Some(first) = call.args.first().filter(|_| is_method) {
             let rest = call.args.iter().skip(1);

@@ -7,7 +7,7 @@ use crate::kind::Kind;
 use crate::names::{code, mentions};
 use crate::operator::{Arguments, Operator};
 use crate::tree::{Expr, Node};
-use crate::vocabulary::{OBSERVERS, among};
+use crate::vocabulary::{MATRIX_MACROS, OBSERVERS, among};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use std::rc::Rc;
@@ -55,6 +55,11 @@ impl<'a> Lowering<'a> {
                 let meaning = code!(span => match #value { #pattern => true, _ => false });
                 return self.desugared(source, meaning, position);
             }
+            _ if among(MATRIX_MACROS, &name)
+                && let Ok(rows) = invocation.parse_body_with(matrix_rows) =>
+            {
+                return self.matrix(source, invocation, rows);
+            }
             _ if among(OBSERVERS, &name) => {
                 return self.observer(source, invocation, name.starts_with("debug_"));
             }
@@ -77,6 +82,23 @@ impl<'a> Lowering<'a> {
             );
         }
         self.unsupported(source, &format!("the macro `{name}!`"))
+    }
+
+    /// The entries are evaluated by column, as nalgebra's macros do.
+    fn matrix(&mut self, source: &'a E, invocation: &'a Macro, rows: Vec<Vec<E>>) -> Expr<'a> {
+        let (height, width) = (rows.len(), rows[0].len());
+        let entries = (0..width).flat_map(|column| rows.iter().map(move |row| row[column].clone()));
+        let entries = self.syntax.expressions.alloc_extend(entries);
+        let parts = entries.iter().map(|entry| self.expr(entry)).collect();
+        let (path, span) = (invocation.path.clone(), invocation.path.span());
+        let template = move |parts: &[TokenStream]| {
+            let rows = (0..height).map(|row| {
+                let entries = parts[row..].iter().step_by(height);
+                quote!(#(#entries),*)
+            });
+            code!(span => __rt::library::listed(#path![#(#rows);*]))
+        };
+        self.list(source, span, parts, Kind::Unknown, Rc::new(template))
     }
 
     /// Arguments that may change a variable are evaluated first, with their derivatives.
@@ -133,7 +155,7 @@ impl<'a> Lowering<'a> {
         &mut self,
         source: &'a E,
         operator: Operator,
-        Arguments { function, point, seed }: Arguments,
+        Arguments { function, point, seed, sweep }: Arguments,
     ) -> Expr<'a> {
         let span = function.inputs_begin.span;
         match (operator, &seed) {
@@ -146,6 +168,12 @@ impl<'a> Lowering<'a> {
                     jvp!(|#at #(: #ty)*| gradient!(#function, #at), #point, #direction).1),
                     Position::default(),
                 );
+            }
+            (Operator::Hessian, _) => {
+                let at = self.fresh_name(span);
+                let ty = Input::of_closure(&function.inputs[0]).ty.into_iter();
+                let meaning = code!(span => jacobian!(|#at #(: #ty)*| gradient!(#function, #at), #point));
+                return self.desugared(source, meaning, Position::default());
             }
             (Operator::GradientInto, Some(buffer)) => {
                 let (value, slope) = (self.fresh_name(span), self.fresh_name(span));
@@ -182,7 +210,7 @@ impl<'a> Lowering<'a> {
         self.finish(
             source,
             span,
-            Node::Operator { operator, function, operands },
+            Node::Operator { operator, sweep, function, operands },
             Kind::Unknown,
             uses,
         )
@@ -198,4 +226,18 @@ fn matches_arguments(input: ParseStream) -> syn::Result<(E, TokenStream)> {
         input.parse::<Option<Token![if]>>()?.map(|_| input.parse::<E>()).transpose()?.into_iter();
     input.parse::<Option<Token![,]>>()?;
     Ok((value, quote!(#pattern #(if #guard)*)))
+}
+
+/// One row or more, all of the same length.
+fn matrix_rows(input: ParseStream) -> syn::Result<Vec<Vec<E>>> {
+    let mut rows = vec![Vec::new()];
+    while let Some(row) = rows.last_mut().filter(|_| !input.is_empty()) {
+        row.push(input.parse()?);
+        input.parse::<Option<Token![,]>>()?;
+        if input.parse::<Option<Token![;]>>()?.is_some() && !input.is_empty() {
+            rows.push(Vec::new());
+        }
+    }
+    let is_rectangular = rows.iter().all(|row| row.len() == rows[0].len());
+    if is_rectangular { Ok(rows) } else { Err(input.error("the rows differ in length")) }
 }

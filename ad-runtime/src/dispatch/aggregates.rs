@@ -3,6 +3,7 @@
 use crate::mode::Mode;
 use crate::pullback::{Pullback, Ruled};
 use crate::shadow::{Adjoint, Cx, Link, Scalar, Shadow, Slot, Source};
+use crate::structure::WHOLE;
 use crate::tape::Mark;
 use std::array::from_fn;
 
@@ -47,6 +48,9 @@ impl<'t, M: Mode> Cx<'t, M> {
         parts: [(Option<usize>, Shadow<'t, M>); N],
     ) -> (Shadow<'t, M>, Built<'t, M, N>) {
         let mark = self.mark();
+        if let [(Some(WHOLE), inner)] = parts[..] {
+            return (inner, Built([Adjoint(None); N], mark));
+        }
         let Some(last) = parts.iter().filter_map(|part| part.0).max() else {
             return (base.duplicated(), Built([Adjoint(None); N], mark));
         };

@@ -312,11 +312,20 @@ impl<T: Operand> Probe<T> {
     pub fn keeps_slope(&self) -> T::Float {
         default()
     }
+
+    /// Whether `+=` on this type may write to what it borrows.
+    pub fn may_be_view(&self) -> No {
+        No
+    }
 }
 
 impl<T> Probe<T, 1> {
     #[inline]
     pub fn keeps_slope(&self) -> Yes {
+        Yes
+    }
+
+    pub fn may_be_view(&self) -> Yes {
         Yes
     }
 }

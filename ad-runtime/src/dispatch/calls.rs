@@ -6,7 +6,7 @@
 use super::probe::{Both, Late, Probe, default, never};
 use crate::flag::{Flag, No, Pick, Yes};
 use crate::mode::Mode;
-use crate::pullback::{Erased, Outcome, Retyped, Zero};
+use crate::pullback::{Deferred, Erased, Outcome, Retyped, Zero};
 use crate::shadow::{Cx, Shadow};
 use std::marker::PhantomData;
 
@@ -83,7 +83,16 @@ impl<R: Flag, S: Flag, E: Flag, T: Flag, D: Flag, I: Flag, V: Flag> How<R, S, E,
 }
 
 /// What `Type::derivative(..)` returns if only the fallback for every type has that name.
-pub struct Unruled<S: ?Sized>(PhantomData<fn(&S)>);
+pub struct Unruled<S: ?Sized, Arguments = (), C = ()> {
+    owner: PhantomData<fn(&S)>,
+    pub(super) arguments: Arguments,
+    pub(super) call: C,
+}
+
+#[inline]
+pub fn unruled<S: ?Sized, A, C>(arguments: A, call: C) -> Unruled<S, A, C> {
+    Unruled { owner: PhantomData, arguments, call }
+}
 
 /// Tells from what an associated function's derivative returns whether there is one.
 pub trait Returned {
@@ -94,7 +103,7 @@ pub trait Returned {
     type Owner<R>;
 }
 
-impl<S: ?Sized> Returned for Unruled<S> {
+impl<S: ?Sized, A, C> Returned for Unruled<S, A, C> {
     type Ruled = No;
     type Retyped = No;
     type Varies = Yes;
@@ -114,6 +123,7 @@ macro_rules! returned {
 
 returned! {
     [const N: usize] Erased<'t, M, N> => No, Yes;
+    [const N: usize] Deferred<'t, M, N> => No, Yes;
     [P] Retyped<P> => Yes, Yes;
     [] Zero => No, No;
 }
@@ -171,4 +181,18 @@ pub fn check_companion<Companion>(function: &impl Sized) {
         name.starts_with(std::any::type_name::<Companion>()),
         "`{name}` has no `#[differentiate]`, and hides a function that has: rename one of them"
     );
+}
+
+impl<T: ?Sized> Probe<Both<T, T>> {
+    #[inline]
+    pub fn is_same(&self) -> Yes {
+        Yes
+    }
+}
+
+impl<T: ?Sized, U: ?Sized> Probe<Both<T, U>, 1> {
+    #[inline]
+    pub fn is_same(&self) -> No {
+        No
+    }
 }

@@ -6,7 +6,7 @@
 use crate::mode::Mode;
 use crate::pullback::Pullback;
 use crate::shadow::{Adjoint, Cx, Link, Shadow, Slot, Source, Tie, may_be_pointer};
-use crate::structure::Class;
+use crate::structure::{Class, WHOLE};
 use crate::tape::Mark;
 
 /// The pullback of a read. What has no place in memory is left for the variable that was read.
@@ -41,7 +41,11 @@ impl<'t, M: Mode> Pullback<'t, M, 0> for (Adjoint<'t, M>, Mark) {
 impl<'t, M: Mode> Source<'t, M> {
     #[inline]
     pub fn field(self, index: Option<usize>) -> Self {
-        index.map_or(Source::CONSTANT, |index| self.part(index))
+        match index {
+            None => Source::CONSTANT,
+            Some(WHOLE) => self.resolved(),
+            Some(index) => self.part(index),
+        }
     }
 
     /// What a pointer of this class points to.
@@ -91,7 +95,11 @@ pub fn moved<'t, M: Mode, T>(_: &T, shadow: Shadow<'t, M>) -> Shadow<'t, M> {
 impl<'t, M: Mode> Cx<'t, M> {
     #[inline]
     pub fn field_mut(self, place: Link<'t, M>, index: Option<usize>) -> Link<'t, M> {
-        index.map_or(Link::NONE, |index| self.part_mut(place, index, index + 1))
+        match index {
+            None => Link::NONE,
+            Some(WHOLE) => place,
+            Some(index) => self.part_mut(place, index, index + 1),
+        }
     }
 
     /// The place that the pointer at `place` points to.
@@ -108,7 +116,11 @@ impl<'t, M: Mode> Cx<'t, M> {
     /// The slot of a place that holds a `T`.
     #[inline]
     pub fn slot<T>(self, place: Link<'t, M>, _: &T) -> Option<Slot<'t, M>> {
-        place.slot_of::<T>()
+        match place.get() {
+            // A matrix view that a method has borrowed.
+            Some((Tie::ViewMut, _)) => Some(self.home(Shadow::linked(place))),
+            _ => place.slot_of::<T>(),
+        }
     }
 
     /// Reads a slot that is about to be written.

@@ -44,6 +44,7 @@ impl<M: Mode> Cx<'_, M> {
 }
 
 type Lower<M> = <<M as Mode>::Order as Order>::Lower;
+type Below<M> = Forward<Lower<M>>;
 type Answer<'t, O, T> = (T, Shadow<'t, Forward<O>>);
 type Arguments<'t, O> = Call<'t, Forward<O>, 2>;
 
@@ -88,7 +89,7 @@ impl<'t, M: Mode, X: Tangent + Clone, R: Tangent> Custom<'t, M, X, R> {
         arguments: X,
         sources: &[Source<'t, M>; N],
         plain: impl FnOnce(X) -> R,
-        lower: impl FnOnce(X, Call<'t, Forward<Lower<M>>, N>) -> Outcome<'t, Forward<Lower<M>>, R, P>,
+        lower: impl FnOnce(X, Call<'t, Below<M>, N>) -> Outcome<'t, Below<M>, R, P>,
     ) -> Self {
         let (inputs, floats) = floats_of(&arguments, cx.assemble(sources));
         let (value, shadow) = if M::Order::LEVELS <= 1 {
@@ -98,7 +99,7 @@ impl<'t, M: Mode, X: Tangent + Clone, R: Tangent> Custom<'t, M, X, R> {
             let source = Seeded::with(
                 below,
                 &arguments,
-                inputs.iter().map(|&input| M::Order::unpair(input).0),
+                inputs.iter().map(|&input| input.lower()),
             )
             .source;
             let (value, shadow, _) =
@@ -108,26 +109,21 @@ impl<'t, M: Mode, X: Tangent + Clone, R: Tangent> Custom<'t, M, X, R> {
         let outputs = floats_of(&value, shadow.source())
             .0
             .into_iter()
-            .map(|output| M::Order::pair(output, Number::ZERO))
+            .map(|output| Number::from_lanes(output, |_| Number::ZERO))
             .collect();
         Custom { cx, arguments, inputs, adjoints: cx.adjoints(&floats), value, outputs }
     }
 
     fn extend(
         mut self,
-        tangents: impl FnOnce(
-            &Self,
-            &[NumberOf<Lower<M>>],
-            &[NumberOf<Lower<M>>],
-        ) -> Vec<NumberOf<Lower<M>>>,
+        tangents: impl Fn(&Self, &[Jet<Below<M>>], &[Jet<Below<M>>]) -> Vec<Jet<Below<M>>>,
     ) -> Self {
-        if M::Order::LEVELS > 0 {
-            let (inputs, seed): (Vec<_>, Vec<_>) =
-                self.inputs.iter().map(|&input| M::Order::unpair(input)).unzip();
-            let tangents = tangents(&self, &inputs, &seed);
-            for (output, tangent) in self.outputs.iter_mut().zip(tangents) {
-                *output = M::Order::pair(M::Order::unpair(*output).0, tangent);
-            }
+        let inputs = Vec::from_iter(self.inputs.iter().map(|input| input.lower()));
+        let lanes = Vec::from_iter((0..Jet::<M>::LANES).map(|lane| {
+            tangents(&self, &inputs, &Vec::from_iter(self.inputs.iter().map(|input| input.lane(lane))))
+        }));
+        for (index, output) in self.outputs.iter_mut().enumerate() {
+            *output = Number::from_lanes(output.lower(), |lane| lanes[lane][index]);
         }
         self
     }
@@ -142,7 +138,7 @@ impl<'t, M: Mode, X: Tangent + Clone, R: Tangent> Custom<'t, M, X, R> {
                 (this.arguments.clone(), inputs),
                 (&this.arguments, seed),
                 this.outputs.len(),
-                jvp,
+                &jvp,
             )
         })
     }

@@ -67,7 +67,11 @@ impl<'t, M: Mode, F: FnMut(Jet<M>, Source<'t, M>)> Walker for Reader<'t, M, F> {
     }
 
     fn items<'a, T: Tangent + 'a>(&mut self, items: impl ExactSizeIterator<Item = &'a T>) {
-        items.enumerate().for_each(|(index, item)| self.descend(self.source.part(index), item));
+        self.spaced(items, |index| index);
+    }
+
+    fn spaced<'a, T: Tangent + 'a>(&mut self, items: impl ExactSizeIterator<Item = &'a T>, slot: impl Fn(usize) -> usize) {
+        items.enumerate().for_each(|(index, item)| self.descend(self.source.part(slot(index)), item));
     }
 
     fn entries<'a, K: Hash + Debug + 'a, T: Tangent + 'a>(
@@ -112,6 +116,12 @@ impl<'t, M: Mode> Seeded<'t, M> {
     ) -> Self {
         let mut numbers = numbers.into_iter();
         Seeded::new(cx, value, || M::Order::tail(numbers.next().expect("the shapes agree")))
+    }
+
+    /// The adjoints, in flat order.
+    pub fn bars(self) -> impl Iterator<Item = M::Bar> {
+        let runs = std::iter::successors(Some(self.first), |run| run.next.get());
+        runs.flat_map(|run| run.scalars).map(|scalar| scalar.bar.get())
     }
 
     /// Overwrites the floats of `target`, which has the seeded value's shape, from the adjoints.
@@ -188,8 +198,12 @@ impl<M: Mode, F: FnMut() -> Tail<M>> Walker for Builder<'_, M, F> {
     }
 
     fn items<'a, T: Tangent + 'a>(&mut self, items: impl ExactSizeIterator<Item = &'a T>) {
-        let len = items.len();
-        items.enumerate().for_each(|(index, item)| self.descend(self.part(index, len), item));
+        self.spaced(items, |index| index);
+    }
+
+    fn spaced<'a, T: Tangent + 'a>(&mut self, items: impl ExactSizeIterator<Item = &'a T>, slot: impl Fn(usize) -> usize) {
+        let len = items.len().checked_sub(1).map_or(0, |last| slot(last) + 1);
+        items.enumerate().for_each(|(index, item)| self.descend(self.part(slot(index), len), item));
     }
 
     fn floats(&mut self, values: &[f64]) {

@@ -3,10 +3,16 @@
 mod arguments;
 mod custom;
 pub(crate) mod flat;
+#[cfg(feature = "nalgebra")]
+mod jacobian;
 mod nested;
+#[cfg(feature = "nalgebra")]
+mod nested_jacobian;
 mod outermost;
 
 pub use custom::*;
+#[cfg(feature = "nalgebra")]
+pub use jacobian::{by_columns, by_rows, by_shape, hessian};
 pub use nested::Nest;
 pub use outermost::*;
 

@@ -16,8 +16,8 @@ use crate::tangent::private::check_shape;
 use crate::tape::Mark;
 use std::array::from_fn;
 
-type Along<M> = <<M as Mode>::Along as Embedding<M>>::Inner;
-type Against<M> = <<M as Mode>::Against as Embedding<M>>::Inner;
+pub(super) type Along<M> = <<M as Mode>::Along as Embedding<M>>::Inner;
+pub(super) type Against<M> = <<M as Mode>::Against as Embedding<M>>::Inner;
 
 /// One run of a body. The captured floats and then the point's are its inputs.
 struct Inner<'t, M: Mode, E: Embedding<M>> {
@@ -82,7 +82,7 @@ impl<'t, M: Mode, E: Embedding<M>> Inner<'t, M, E> {
 }
 
 /// An operator's `Call`: the captures, the point and the seed. The body takes the first `K`.
-pub struct Nest<'t, M: Mode, const ALL: usize, const K: usize>(Call<'t, M, ALL>);
+pub struct Nest<'t, M: Mode, const ALL: usize, const K: usize>(pub(super) Call<'t, M, ALL>);
 
 impl<'t, M: Mode, const ALL: usize, const K: usize> Nest<'t, M, ALL, K> {
     pub fn new(call: Call<'t, M, ALL>) -> Self {
@@ -111,7 +111,7 @@ impl<'t, M: Mode, const ALL: usize, const K: usize> Nest<'t, M, ALL, K> {
         })
     }
 
-    fn push<X: Tangent, Y: Tangent, P: Pullback<'t, Along<M>, K>>(
+    pub(super) fn push<X: Tangent, Y: Tangent, P: Pullback<'t, Along<M>, K>>(
         cx: Cx<'t, M>,
         sources: &[Source<'t, M>],
         point: X,
@@ -189,17 +189,27 @@ impl<'t, M: Mode, const ALL: usize, const K: usize> Nest<'t, M, ALL, K> {
         body: impl Fn(X, Call<'t, Against<M>, K>) -> Outcome<'t, Against<M>, Y, P>,
     ) -> Ruled<'t, M, (Y, X::Tangent), ALL> {
         self.0.defer(|cx, sources| {
-            let (weights, seeds) = floats_of(cotangent, sources[K]);
-            let seed = |value: &Y, source| {
-                check_shape("the cotangent", value, cotangent);
-                for (float, &weight) in floats_of(value, source).1.into_iter().zip(&weights) {
-                    float.add(Against::<M>::keep(M::Against::lift(weight, Number::ZERO)));
-                }
-            };
-            Self::pull(cx, &sources, point, body, (seed, seeds), true, |value, gradient| {
-                (value, gradient)
-            })
+            let check = |value: &Y| check_shape("the cotangent", value, cotangent);
+            Self::weighted(cx, &sources, point, floats_of(cotangent, sources[K]), check, body)
         })
+    }
+
+    /// A vector-Jacobian product. `check` sees the value before anything is weighted.
+    pub(super) fn weighted<X: Tangent + Clone, Y: Tangent, P: Pullback<'t, Against<M>, K>>(
+        cx: Cx<'t, M>,
+        sources: &[Source<'t, M>],
+        point: X,
+        (weights, seeds): (Vec<Jet<M>>, Vec<Source<'t, M>>),
+        check: impl Fn(&Y),
+        body: impl Fn(X, Call<'t, Against<M>, K>) -> Outcome<'t, Against<M>, Y, P>,
+    ) -> ((Y, X::Tangent), Source<'t, M>) {
+        let seed = |value: &Y, source| {
+            check(value);
+            for (float, &weight) in floats_of(value, source).1.into_iter().zip(&weights) {
+                float.add(Against::<M>::keep(M::Against::lift(weight, Number::ZERO)));
+            }
+        };
+        Self::pull(cx, sources, point, body, (seed, seeds), true, |value, gradient| (value, gradient))
     }
 
     /// A reverse-mode operator. `seed` starts its backward sweep, from the floats beside it.

@@ -3,7 +3,7 @@
 use super::arguments::{Abscissa, Direction, Objective};
 use super::flat::{Seeded, each_float, fill};
 use crate::mode::{Forward, Mode, Reverse};
-use crate::number::Number;
+use crate::number::{Dual, Number};
 use crate::order::{Base, First, Order};
 use crate::pullback::{Call, Outcome, Pullback};
 use crate::shadow::{Cx, Source};
@@ -15,12 +15,12 @@ use crate::tape::{Mark, Tape};
 pub struct Run<'t, M: Mode, G> {
     cx: Cx<'t, M>,
     start: Mark,
-    point: Seeded<'t, M>,
+    pub(super) point: Seeded<'t, M>,
     gradient: G,
 }
 
 impl<'t, M: Mode, G> Run<'t, M, G> {
-    fn new(tape: &'t Tape, gradient: G, seed: impl FnOnce(Cx<'t, M>) -> Seeded<'t, M>) -> Self {
+    pub(super) fn new(tape: &'t Tape, gradient: G, seed: impl FnOnce(Cx<'t, M>) -> Seeded<'t, M>) -> Self {
         let cx = Cx::new(tape);
         Run { cx, start: cx.mark(), point: seed(cx), gradient }
     }
@@ -29,7 +29,7 @@ impl<'t, M: Mode, G> Run<'t, M, G> {
         self.cx.call([self.point.source.shadow])
     }
 
-    fn conclude<Y>(
+    pub(super) fn conclude<Y>(
         &self,
         (value, shadow, pullback): Outcome<'t, M, Y, impl Pullback<'t, M, 1>>,
     ) -> (Y, Source<'t, M>) {
@@ -38,20 +38,24 @@ impl<'t, M: Mode, G> Run<'t, M, G> {
 }
 
 impl<'t, O: Order, G> Run<'t, Reverse<O>, G> {
+    pub(super) fn sweep(&self) {
+        self.cx.unwind(self.start);
+    }
+
     /// Runs the backward sweep of an objective.
-    fn descend<Y: Objective>(
+    pub(super) fn descend<Y: Objective>(
         &self,
         outcome: Outcome<'t, Reverse<O>, Y, impl Pullback<'t, Reverse<O>, 1>>,
     ) -> Y {
         let (value, source) = self.conclude(outcome);
         value.loss(source).add(Number::constant(1.0));
-        self.cx.unwind(self.start);
+        self.sweep();
         value
     }
 }
 
 /// Turns a negative zero, which only shows the order of some sums, into a positive one.
-fn tidy(slope: f64) -> f64 {
+pub(super) fn tidy(slope: f64) -> f64 {
     slope + 0.0
 }
 
@@ -63,7 +67,7 @@ fn along<'t, M: Mode<Order = First>, X: Tangent, G>(
     gradient: G,
 ) -> Run<'t, M, G> {
     check_shape("the direction", at, direction);
-    let numbers = direction.to_flat().into_iter().map(|tangent| First::pair(0.0, tangent));
+    let numbers = direction.to_flat().into_iter().map(|tangent| Dual(0.0, [tangent]));
     Run::new(tape, gradient, |cx| Seeded::with(cx, at, numbers))
 }
 
@@ -147,7 +151,7 @@ impl<'t, G: Tangent> Run<'t, Reverse<Base>, G> {
         check_shape("the cotangent", &value, cotangent);
         let mut weights = cotangent.to_flat().into_iter();
         each_float(&value, source, |_, float| float.add(weights.next().expect("the shapes agree")));
-        self.cx.unwind(self.start);
+        self.sweep();
         (value, self.adjoints())
     }
 }
@@ -158,7 +162,7 @@ impl<'t> Run<'t, Forward<First>, ()> {
         (value, shadow, _): Outcome<'t, Forward<First>, Y, P>,
     ) -> (Y, Y::Tangent) {
         let (mut slopes, mut tangent) = (Vec::new(), value.zero_tangent());
-        each_float(&value, shadow.source(), |number, _| slopes.push(tidy(First::unpair(number).1)));
+        each_float(&value, shadow.source(), |number, _| slopes.push(tidy(number.lane(0))));
         fill(&mut tangent, slopes);
         (value, tangent)
     }
@@ -177,7 +181,7 @@ impl<'t, G: Tangent> Run<'t, Reverse<First>, G> {
         outcome: Outcome<'t, Reverse<First>, Y, impl Pullback<'t, Reverse<First>, 1>>,
     ) -> Y::Gradient<G> {
         let value = self.descend(outcome);
-        self.point.read_into(&mut self.gradient, |bar| tidy(First::unpair(bar).1));
+        self.point.read_into(&mut self.gradient, |bar| tidy(bar.lane(0)));
         value.gradient(self.gradient)
     }
 }

@@ -4,7 +4,6 @@
 
 use super::collect::{Collection, Filling};
 use super::parts::{copy, gather, lent};
-use crate::dispatch::Conversion;
 use crate::mode::Mode;
 use crate::real::Primitive;
 use crate::shadow::{Cx, Source};
@@ -22,14 +21,14 @@ macro_rules! conversions {
         |$cx:pat_param, $value:pat_param, $source:pat_param| $shadow:expr;
     )*) => {$(
         #[diagnostic::do_not_recommend]
-        impl<$($generics)*> Conversion<$from> for $to {
+        impl<$($generics)*> $crate::dispatch::Conversion<$from> for $to {
             #[inline]
-            fn convert<'t, M: Mode>(
+            fn convert<'t, M: $crate::mode::Mode>(
                 value: $from,
                 plain: impl FnOnce($from) -> Self,
-                $cx: Cx<'t, M>,
-                $source: Source<'t, M>,
-            ) -> (Self, Source<'t, M>) {
+                $cx: $crate::shadow::Cx<'t, M>,
+                $source: $crate::shadow::Source<'t, M>,
+            ) -> (Self, $crate::shadow::Source<'t, M>) {
                 let $value = &value;
                 let source = $shadow;
                 (plain(value), source)
@@ -37,6 +36,7 @@ macro_rules! conversions {
         }
     )*};
 }
+pub(crate) use conversions;
 
 /// A float or a `Box`, given its `Pointee`. Coherence allows them only one impl of `Conversion`
 /// between them, since another crate might call a `Box` primitive. The pointee tells them apart.

@@ -5,7 +5,7 @@ pub mod arithmetic;
 mod array;
 mod attempt;
 mod collect;
-mod conversions;
+pub mod conversions;
 mod entry;
 mod float;
 pub mod functions;
@@ -15,13 +15,13 @@ mod into_iter;
 mod iterator;
 mod maps;
 mod option;
-mod parts;
+pub mod parts;
 mod pointers;
 mod result;
 mod slice;
 pub mod slopes;
 mod sort;
-mod stages;
+pub mod stages;
 mod sums;
 mod tangent;
 mod vec;
@@ -36,33 +36,57 @@ pub mod methods {
     pub use crate::dispatch::Reborrow as _;
 
     macro_rules! register {
-        ($($module:ident: $($name:ident)*;)*) => {
-            pastey::paste! {
-                $($(pub use super::$module::{[<$name How>] as _, [<$name Rules>] as _};)*)*
+        (@import $module:tt $($name:ident)*) => { $(register!(@traits $module $name);)* };
+        (@traits [$($module:tt)*] $name:ident) => {
+            pastey::paste! { pub use crate::$($module)*::{[<$name How>] as _, [<$name Rules>] as _}; }
+        };
+        (@list $module:tt $($name:ident)*) => { &[$(register!(@methods $module $name)),*] };
+        (@methods [$($module:tt)*] $name:ident) => {
+            pastey::paste! { crate::$($module)*::[<$name:upper _METHODS>] }
+        };
+        ($($(#[$only:meta])? $($module:ident)::+: $($name:ident)*;)*) => {
+            $($(#[$only])? register!(@import [$($module)::+] $($name)*);)*
 
-                /// Each module's methods. A test holds the manual to it.
-                pub const __TABLE: &[(&str, &[&str])] = &[
-                    ("float", super::float::FLOAT_METHODS),
-                    $($((stringify!($module), super::$module::[<$name:upper _METHODS>]),)*)*
-                ];
-            }
+            /// Each module's methods. A test holds the manual to it.
+            pub const __TABLE: &[(&str, &[&[&str]])] = &[
+                ("rules::float", &[super::float::FLOAT_METHODS]),
+                $($(#[$only])? (stringify!($($module)::+), register!(@list [$($module)::+] $($name)*)),)*
+            ];
         };
     }
 
     register! {
-        adapters: Iterator;
-        array: Array;
-        collect: Extend;
-        entry: HashEntry HashOccupied HashVacant TreeEntry TreeOccupied TreeVacant;
-        into_iter: Positional Iterable;
-        iterator: Iterator;
-        maps: HashMap BTreeMap Hashed Ordered;
-        option: Option OptionRef OptionMut OptionOption OptionResult OptionPair Bool;
-        pointers: Owner Borrow Pointer BoxedSlice Clone OwnedSlice;
-        result: Result ResultRef ResultOption;
-        slice: Slice Concat;
-        sort: Sort;
-        tangent: Tangent;
-        vec: Vec Deque GrowableVec GrowableDeque;
+        rules::adapters: Iterator;
+        rules::array: Array;
+        rules::collect: Extend;
+        rules::entry: HashEntry HashOccupied HashVacant TreeEntry TreeOccupied TreeVacant;
+        rules::into_iter: Positional Iterable;
+        rules::iterator: Iterator;
+        rules::maps: HashMap BTreeMap Hashed Ordered;
+        rules::option: Option OptionRef OptionMut OptionOption OptionResult OptionPair Bool;
+        rules::pointers: Owner Borrow Pointer BoxedSlice Clone OwnedSlice;
+        rules::result: Result ResultRef ResultOption;
+        rules::slice: Slice Concat;
+        rules::sort: Sort;
+        rules::tangent: Tangent;
+        rules::vec: Vec Deque GrowableVec GrowableDeque;
+        complex::methods: ComplexAlgebra ComplexAnalysis;
+        #[cfg(feature = "nalgebra")]
+        linear::access: MatrixAccess MatrixCopy SquareCopy SingleEntry VectorCopy;
+        #[cfg(feature = "nalgebra")]
+        linear::algebra: MatrixAlgebra MatrixAnalysis SquareAlgebra VectorAlgebra SmallVector PlaneVector
+            SpaceVector;
+        #[cfg(feature = "nalgebra")]
+        linear::decompositions: Triangular Square Factorise Cholesky Lu SquareLu Qr SquareQr;
+        #[cfg(feature = "nalgebra")]
+        linear::edits: MatrixEdit MatrixUpdate VectorUpdate;
+        #[cfg(feature = "nalgebra")]
+        linear::geometry::methods: Unit RotationMatrix UnitQuaternionParts QuaternionParts PointParts Point
+            SpacePoint PlanePoint Translation Quaternion UnitQuaternion UnitComplex Rotation SpaceIsometry
+            PlaneIsometry MatrixIsometry SpaceRotation PlaneRotation;
+        #[cfg(feature = "nalgebra")]
+        linear::spectra: Symmetric SymmetricEigen Rectangular Svd;
+        #[cfg(feature = "nalgebra")]
+        linear::views: MatrixView;
     }
 }

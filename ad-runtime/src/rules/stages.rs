@@ -167,7 +167,7 @@ macro_rules! stages {
         }
     )*};
 }
-pub(super) use stages;
+pub(crate) use stages;
 
 #[derive(Clone)]
 pub struct Numbering;

@@ -29,6 +29,7 @@ impl<T: Tangent + ?Sized> T {
     }
 
     fn move_along(&mut self, direction: &T::Tangent, step: f64, [this, given, scale]: Sources) {
+        self.walk(&mut Unconstrained);
         let olds = self.to_flat().into_iter().zip(floats_of(self, this).1);
         let slopes = direction.to_flat().into_iter().zip(floats_of(direction, given).1);
         self.move_along(direction, step);
@@ -38,6 +39,16 @@ impl<T: Tangent + ?Sized> T {
         let sources: Vec<_> = olds.zip(slopes).map(moved).collect();
         self.walk(&mut Writer { cx, place: this.shadow.link, sources: sources.into_iter() });
         ((), Source::CONSTANT)
+    }
+}
+
+struct Unconstrained;
+
+impl Walker for Unconstrained {
+    fn float(&mut self, _: f64) {}
+
+    fn constrained(&mut self) {
+        panic!("`move_along` on a rotation or a `Unit` has no derivative: add the step and normalise it yourself");
     }
 }
 
@@ -79,10 +90,14 @@ impl<M: Mode> Walker for Writer<'_, M> {
     }
 
     fn items<'a, T: Tangent + 'a>(&mut self, items: impl ExactSizeIterator<Item = &'a T>) {
+        self.spaced(items, |index| index);
+    }
+
+    fn spaced<'a, T: Tangent + 'a>(&mut self, items: impl ExactSizeIterator<Item = &'a T>, slot: impl Fn(usize) -> usize) {
         let len = items.len();
-        items
-            .enumerate()
-            .for_each(|(index, item)| self.descend(self.cx.part_mut(self.place, index, len), item));
+        for (index, item) in items.enumerate() {
+            self.descend(self.cx.part_mut(self.place, slot(index), len), item);
+        }
     }
 
     fn entries<'a, K: Hash + Debug + 'a, T: Tangent + 'a>(

@@ -161,10 +161,13 @@ impl<'t, M: Mode> Link<'t, M> {
     /// `T` is or boxes a reference, the next layer is its own.
     #[inline]
     pub fn slot_of<T>(self) -> Option<Slot<'t, M>> {
-        match if may_be_pointer::<T>() { self } else { self.collapsed() }.get()? {
-            (Tie::Place, slot) => Some(slot),
-            _ => None,
+        let (Tie::Place, mut slot) = self.get()? else { return None };
+        while let Some((Tie::Place, next)) = slot.stored_link().get()
+            && !may_be_pointer::<T>()
+        {
+            slot = next;
         }
+        Some(slot)
     }
 }
 

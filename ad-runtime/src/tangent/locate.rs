@@ -9,6 +9,7 @@ use std::hash::Hash;
 /// Something in which two values of one type can differ in shape.
 pub enum Feature {
     Length(usize),
+    Rows(usize),
     Variant(&'static str),
     Key(String),
     EndOfKeys,
@@ -67,6 +68,10 @@ impl Walker for Locator {
 
     fn field<T: Tangent + ?Sized>(&mut self, _: usize, name: &'static str, value: &T) {
         self.descend(format_args!(".{name}"), value);
+    }
+
+    fn rows(&mut self, count: usize) {
+        self.pass(Feature::Rows(count));
     }
 
     fn variant(&mut self, name: &'static str) {

@@ -35,7 +35,7 @@ fn describe_difference(
     value: &(impl Tangent + ?Sized),
     given: &(impl Tangent + ?Sized),
 ) -> String {
-    use Feature::{EndOfKeys, Key, Length, Variant};
+    use Feature::{EndOfKeys, Key, Length, Rows, Variant};
 
     let features = locate::feature(value, position).zip(locate::feature(given, position));
     if let Some(((path, needed), (_, found))) = features {
@@ -43,6 +43,9 @@ fn describe_difference(
         match (found, needed) {
             (Length(found), Length(needed)) => {
                 return format!("{place} has length {found}, but {needed} is needed");
+            }
+            (Rows(found), Rows(needed)) => {
+                return format!("{place} has {found} rows, but {needed} are needed");
             }
             (Variant(found), Variant(needed)) => {
                 return format!("{place} is `{found}`, but `{needed}` is needed");
@@ -65,6 +68,7 @@ fn describe_difference(
 #[derive(PartialEq)]
 enum Mark {
     Length(usize),
+    Rows(usize),
     Variant(&'static str),
     KeyHash(u64),
     EndOfKeys,
@@ -78,6 +82,10 @@ struct Outline {
 impl Walker for Outline {
     fn float(&mut self, _: f64) {
         self.floats += 1;
+    }
+
+    fn rows(&mut self, count: usize) {
+        self.marks.push(Mark::Rows(count));
     }
 
     fn variant(&mut self, name: &'static str) {

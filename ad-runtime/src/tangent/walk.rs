@@ -24,6 +24,17 @@ pub trait Walker: Sized {
         items.for_each(|item| item.walk(self));
     }
 
+    /// Comes before the floats of a value that `move_along` normalises.
+    fn constrained(&mut self) {}
+
+    /// Comes before the entries of a matrix.
+    fn rows(&mut self, _count: usize) {}
+
+    /// A whole sequence whose items lie apart, each in the `slot` of its index.
+    fn spaced<'a, T: Tangent + 'a>(&mut self, items: impl ExactSizeIterator<Item = &'a T>, _slot: impl Fn(usize) -> usize) {
+        self.items(items);
+    }
+
     /// A whole slice, array or `Vec` of `f64`s.
     fn floats(&mut self, values: &[f64]) {
         self.items(values.iter());

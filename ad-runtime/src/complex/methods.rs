@@ -1,0 +1,103 @@
+//! The methods of `Complex`. num-complex takes shortcuts on the axes, so the formulas are our own.
+
+use crate::formula::{Lifted, formulas};
+use crate::number::Number;
+use crate::real::Primitive;
+use num_complex::Complex;
+use num_traits::{Float, Num, One, Signed};
+use std::ops::Neg;
+use std::f64::consts::{LN_2, LN_10};
+
+type Z<N> = Complex<Lifted<N>>;
+
+formulas!(ComplexAlgebra: [T: Primitive + Num + Neg<Output = T>] Complex<T> {
+    fn conj(z) -> Complex<T> = z.conj();
+    fn inv(z) -> Complex<T> = z.inv();
+    fn norm_sqr(z) -> T = z.norm_sqr();
+    fn l1_norm(z) -> T where [T: Signed] = z.re.abs() + z.im.abs();
+    fn scale(z, factor: T) -> Complex<T> = z * factor;
+    fn unscale(z, divisor: T) -> Complex<T> = z / divisor;
+    fn powi(z, exponent: i32) -> Complex<T> = z.powi(exponent);
+    fn powu(z, exponent: u32) -> Complex<T> = z.powu(exponent);
+});
+
+formulas!(ComplexAnalysis: [T: Primitive + Float] Complex<T> {
+    fn finv(z) -> Complex<T> = z.conj() / norm(z) / norm(z);
+    fn norm(z) -> T = norm(z);
+    fn arg(z) -> T = arg(z);
+    fn to_polar(z) -> (T, T) = (norm(z), arg(z));
+    fn powf(z, exponent: T) -> Complex<T> = power(z, exponent);
+    fn powc(z, exponent: Complex<T>) -> Complex<T> = exp(exponent * ln(z));
+    fn expf(z, base: T) -> Complex<T> = exp(z * base.ln());
+    fn sqrt(z) -> Complex<T> = sqrt(z);
+    fn cbrt(z) -> Complex<T> = power(z, Lifted::of(1.0 / 3.0));
+    fn exp(z) -> Complex<T> = exp(z);
+    fn ln(z) -> Complex<T> = ln(z);
+    fn log(z, base: T) -> Complex<T> = ln(z) / base.ln();
+    fn sin(z) -> Complex<T> = -times_i(sinh(times_i(z)));
+    fn cos(z) -> Complex<T> = cosh(times_i(z));
+    fn tan(z) -> Complex<T> = -times_i(tanh(times_i(z)));
+    fn sinh(z) -> Complex<T> = sinh(z);
+    fn cosh(z) -> Complex<T> = cosh(z);
+    fn tanh(z) -> Complex<T> = tanh(z);
+    fn asin(z) -> Complex<T> = -times_i(ln(sqrt(Z::one() - z * z) + times_i(z)));
+    fn acos(z) -> Complex<T> = -times_i(ln(times_i(sqrt(Z::one() - z * z)) + z));
+    fn atan(z) -> Complex<T> = -times_i(atanh(times_i(z)));
+    fn asinh(z) -> Complex<T> = ln(z + sqrt(z * z + Z::one()));
+    fn acosh(z) -> Complex<T> = ln(z + sqrt(z + Z::one()) * sqrt(z - Z::one()));
+    fn atanh(z) -> Complex<T> = atanh(z);
+    fn exp2(z) -> Complex<T> where [T: num_traits::FloatConst] = exp(z * Lifted::of(LN_2));
+    fn log2(z) -> Complex<T> where [T: num_traits::FloatConst] = ln(z) / Lifted::of(LN_2);
+    fn log10(z) -> Complex<T> where [T: num_traits::FloatConst] = ln(z) / Lifted::of(LN_10);
+});
+
+pub fn polar<N: Number>(radius: Lifted<N>, angle: Lifted<N>) -> Z<N> {
+    Complex::new(radius * angle.cos(), radius * angle.sin())
+}
+
+fn norm<N: Number>(z: Z<N>) -> Lifted<N> {
+    z.re.hypot(z.im)
+}
+
+fn arg<N: Number>(z: Z<N>) -> Lifted<N> {
+    z.im.atan2(z.re)
+}
+
+fn times_i<N: Number>(z: Z<N>) -> Z<N> {
+    Complex::new(-z.im, z.re)
+}
+
+fn power<N: Number>(z: Z<N>, exponent: Lifted<N>) -> Z<N> {
+    polar(norm(z).powf(exponent), arg(z) * exponent)
+}
+
+fn sqrt<N: Number>(z: Z<N>) -> Z<N> {
+    power(z, Lifted::of(0.5))
+}
+
+fn exp<N: Number>(z: Z<N>) -> Z<N> {
+    polar(z.re.exp(), z.im)
+}
+
+fn ln<N: Number>(z: Z<N>) -> Z<N> {
+    Complex::new(norm(z).ln(), arg(z))
+}
+
+fn sinh<N: Number>(z: Z<N>) -> Z<N> {
+    Complex::new(z.re.sinh() * z.im.cos(), z.re.cosh() * z.im.sin())
+}
+
+fn cosh<N: Number>(z: Z<N>) -> Z<N> {
+    Complex::new(z.re.cosh() * z.im.cos(), z.re.sinh() * z.im.sin())
+}
+
+/// By the exponential that decays, which neither overflows nor cancels in the tails.
+fn tanh<N: Number>(z: Z<N>) -> Z<N> {
+    let sign = Lifted::of(z.re.value().signum());
+    let decay = exp(z * sign * Lifted::of(-2.0));
+    (Z::one() - decay) / (Z::one() + decay) * sign
+}
+
+fn atanh<N: Number>(z: Z<N>) -> Z<N> {
+    (ln(Z::one() + z) - ln(Z::one() - z)) * Lifted::of(0.5)
+}

@@ -1,0 +1,118 @@
+//! `num_complex::Complex`, which counts as the pair of its parts.
+
+pub mod methods;
+
+use crate::dispatch::{combine, constructors, terms};
+use crate::flag::Yes;
+use crate::formula::{Lift, Output, Pass, Real, block_of};
+use crate::iteration::Pair;
+use crate::mode::Mode;
+use crate::real::Primitive;
+use crate::rules::arithmetic::{Add, Mul};
+use crate::rules::parts::{constant, gather};
+use crate::rules::Accumulate;
+use crate::rules::conversions::conversions;
+use crate::shadow::{Cx, Scalar, Source};
+use crate::structure::{carriers, fields};
+use crate::tangent::Tangent;
+use crate::tangent::private::{Walker, WalkerMut};
+use num_complex::Complex;
+use num_traits::{Float, Num, One, Zero};
+use std::borrow::Borrow;
+use std::iter::{Product, Sum};
+
+carriers!([T] Complex<T>);
+fields!([T] Complex<T>: re 0, im 1);
+
+impl<T: Primitive> Tangent for Complex<T> {
+    type Tangent = Self;
+    type Active = Yes;
+
+    fn zero_tangent(&self) -> Self {
+        Complex::new(self.re.zero_tangent(), self.im.zero_tangent())
+    }
+
+    fn walk(&self, walker: &mut impl Walker) {
+        walker.field(0, "re", &self.re);
+        walker.field(1, "im", &self.im);
+    }
+
+    fn walk_mut(&mut self, walker: &mut impl WalkerMut) {
+        self.re.walk_mut(walker);
+        self.im.walk_mut(walker);
+    }
+}
+
+impl<M: Mode, T: Primitive> Lift<M> for Complex<T> {
+    type Lifted = Complex<Real<M>>;
+
+    #[inline]
+    fn lift<'t>(&self, source: Source<'t, M>, at: &Pass<'t, M>) -> Self::Lifted {
+        Complex::new(at.lift(&self.re, source.part(0)), at.lift(&self.im, source.part(1)))
+    }
+}
+
+impl<M: Mode> Output<M> for Complex<Real<M>> {
+    #[inline]
+    fn each(&self, visit: &mut impl FnMut(Real<M>)) {
+        visit(self.re);
+        visit(self.im);
+    }
+
+    #[inline]
+    fn arrange<'t>(&self, cx: Cx<'t, M>, scalars: &mut &'t [Scalar<M>]) -> Source<'t, M> {
+        block_of(cx, scalars, 2)
+    }
+}
+
+terms!([T] Complex<T>;);
+terms!(@scaled [T] Complex<T>);
+
+combine! {
+    [T: Primitive] Complex<T>, Complex<T>: Add Sub Mul Div;
+    [T: Primitive] Complex<T>, f64: Add Sub Mul Div Neg;
+}
+
+// num-complex has these for the primitive scalars alone.
+combine!(@formula [T: Primitive] f64, Complex<T>, Add, |a, b| b + a);
+combine!(@formula [T: Primitive] f64, Complex<T>, Sub, |a, b| -b + a);
+combine!(@formula [T: Primitive] f64, Complex<T>, Mul, |a, b| b * a);
+combine!(@formula [T: Primitive] f64, Complex<T>, Div, |a, b| b.inv() * a);
+
+constructors! {
+    [T] Complex<T> {
+        fn new(re: T, im: T) -> Self = { |cx, parts| gather(cx, [parts[0], parts[1]]) };
+    }
+    [T: Primitive + Float] Complex<T> {
+        fn from_polar(radius: T, angle: T) -> Self = formula { methods::polar(radius, angle) };
+        fn cis(angle: T) -> Self = formula { methods::polar(One::one(), angle) };
+    }
+}
+
+conversions! {
+    [T: Primitive] T => Complex<T>, |cx, _, source| gather(cx, [source]);
+}
+
+macro_rules! accumulate {
+    ($($operator:ident $trait:ident from $start:ident: $token:tt;)*) => {$(
+        impl<T: Primitive + Num, A: Borrow<Self>> Accumulate<$operator, A> for Complex<T>
+        where
+            Self: $trait<A>,
+        {
+            fn accumulate<'t, M: Mode>(
+                cx: Cx<'t, M>,
+                pairs: impl Iterator<Item = Pair<'t, M, A>>,
+            ) -> Pair<'t, M, Self> {
+                pairs.fold(constant(Self::$start()), |(total, so_far), (item, source)| {
+                    let item = item.borrow();
+                    (total $token item, cx.formula(|at| at.lift(&total, so_far) $token at.lift(item, source)))
+                })
+            }
+        }
+    )*};
+}
+
+accumulate! {
+    Add Sum from zero: +;
+    Mul Product from one: *;
+}

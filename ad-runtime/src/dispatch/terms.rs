@@ -1,0 +1,142 @@
+//! Operators on the types of other crates, which take owned values and references alike.
+
+use super::arithmetic::Operand;
+use crate::mode::Mode;
+use crate::shadow::{Cx, Source};
+
+/// An operand, seen past any reference. Every scalar is seen as an `f64`, and so is the `()` of a
+/// unary operator.
+pub trait Term {
+    type Core;
+
+    fn with<R>(&self, visit: impl FnOnce(&Self::Core) -> R) -> R;
+}
+
+impl<T: Operand> Term for T {
+    type Core = f64;
+
+    #[inline]
+    fn with<R>(&self, visit: impl FnOnce(&f64) -> R) -> R {
+        visit(&self.number())
+    }
+}
+
+/// The shadow of `self Op other`. It comes first, so it leaves any panic to the operator.
+pub trait Combine<Op, B> {
+    fn combine<'t, M: Mode>(&self, other: &B, cx: Cx<'t, M>, sources: [Source<'t, M>; 2])
+    -> Source<'t, M>;
+}
+
+/// Gives a type every operator that it has a `Combine` for. After `+=`, `settle` makes its shadow
+/// out of the old one and the result's.
+macro_rules! terms {
+    ($([$($generics:tt)*] $type:ty $(where [$($clause:tt)*])? $(, $settle:path)?;)*) => {$(
+        $crate::dispatch::terms!(@term [$($generics)*] [$($($clause)*)?] $type, $type);
+        $crate::dispatch::terms!(@term [$($generics)*] [$($($clause)*)?] &$type, $type);
+
+        impl<Op: $crate::dispatch::ApplyInPlace<Self, B>, B: $crate::dispatch::Term, $($generics)*>
+            $crate::dispatch::Compound<Op, B> for $type
+        where
+            Self: $crate::dispatch::Combine<Op, B::Core>,
+            $($($clause)*)?
+        {
+            type Pullback<'t, M: $crate::mode::Mode, Right: $crate::flag::Flag> =
+                $crate::pullback::Deferred<'t, M, 2>;
+
+            #[inline]
+            fn compound<'t, M: $crate::mode::Mode, Right: $crate::flag::Flag>(
+                &mut self,
+                other: B,
+                cx: $crate::shadow::Cx<'t, M>,
+                (left, right): (
+                    $crate::dispatch::Input<'t, M, $crate::flag::Yes>,
+                    $crate::dispatch::Input<'t, M, Right>,
+                ),
+            ) -> $crate::pullback::Ruled<'t, M, (), 2> {
+                cx.call([left.0, right.0]).defer(|cx, sources| {
+                    let new = other.with(|other| $crate::dispatch::Combine::combine(self, other, cx, sources));
+                    Op::apply_in_place(self, other);
+                    $(let new = $settle(self, cx, sources[0], new);)?
+                    ((), new)
+                })
+            }
+        }
+    )*};
+    (@term [$($generics:tt)*] [$($clause:tt)*] $type:ty, $core:ty) => {
+        impl<$($generics)*> $crate::dispatch::Term for $type where $($clause)* {
+            type Core = $core;
+
+            #[inline]
+            fn with<Seen>(&self, visit: impl FnOnce(&$core) -> Seen) -> Seen {
+                visit(self)
+            }
+        }
+
+        $crate::dispatch::terms!(@binary [B: $crate::dispatch::Term, $($generics)*]
+            [$core: $crate::dispatch::Combine<Op, B::Core>, $($clause)*] $type, B);
+    };
+    // A scalar on the left.
+    (@scaled [$($generics:tt)*] $type:ty $(where [$($clause:tt)*])?) => {
+        $crate::dispatch::terms!(@binary [A: $crate::dispatch::Operand, $($generics)*]
+            [f64: $crate::dispatch::Combine<Op, $type>, $($($clause)*)?] A, $type);
+        $crate::dispatch::terms!(@binary ['r, A: $crate::dispatch::Operand, $($generics)*]
+            [f64: $crate::dispatch::Combine<Op, $type>, $($($clause)*)?] A, &'r $type);
+    };
+    (@binary [$($generics:tt)*] [$($clause:tt)*] $left:ty, $right:ty) => {
+        impl<$($generics)*, Op: $crate::dispatch::Apply<Self, $right>>
+            $crate::dispatch::Binary<Op, $right> for $left
+        where
+            $($clause)*
+        {
+            type Value = Op::Output;
+            type Pullback<'t, M: $crate::mode::Mode, Left: $crate::flag::Flag, Right: $crate::flag::Flag> =
+                $crate::pullback::Deferred<'t, M, 2>;
+
+            #[inline]
+            fn binary<'t, M: $crate::mode::Mode, Left: $crate::flag::Flag, Right: $crate::flag::Flag>(
+                self,
+                other: $right,
+                cx: $crate::shadow::Cx<'t, M>,
+                (left, right): ($crate::dispatch::Input<'t, M, Left>, $crate::dispatch::Input<'t, M, Right>),
+            ) -> $crate::pullback::Ruled<'t, M, Op::Output, 2> {
+                use $crate::dispatch::{Combine, Term};
+                cx.call([left.0, right.0]).defer(|cx, sources| {
+                    let source = Term::with(&self, |a| Term::with(&other, |b| Combine::combine(a, b, cx, sources)));
+                    (Op::apply(self, other), source)
+                })
+            }
+        }
+    };
+}
+
+/// `[generics] Left, Right: Op ..;` for operators that run as they are on lifted operands.
+macro_rules! combine {
+    ($($generics:tt $left:ty, $right:ty: $($operator:ident)+;)*) => {$($(
+        $crate::dispatch::combine!(@one $generics $left, $right, $operator);
+    )+)*};
+    (@one $generics:tt $left:ty, $right:ty, Neg) => {
+        $crate::dispatch::combine!(@formula $generics $left, $right, Neg, |a, _| -a);
+    };
+    (@one $generics:tt $left:ty, $right:ty, $operator:ident) => {
+        $crate::dispatch::combine!(@formula $generics $left, $right, $operator,
+            |a, b| <$crate::rules::arithmetic::$operator as $crate::dispatch::Apply<_, _>>::apply(a, b));
+    };
+    (@formula [$($generics:tt)*] $left:ty, $right:ty, $operator:ident,
+        |$a:pat_param, $b:pat_param| $formula:expr) => {
+        impl<$($generics)*> $crate::dispatch::Combine<$crate::rules::arithmetic::$operator, $right> for $left {
+            #[inline]
+            fn combine<'t, M: $crate::mode::Mode>(
+                &self,
+                other: &$right,
+                cx: $crate::shadow::Cx<'t, M>,
+                [left, right]: [$crate::shadow::Source<'t, M>; 2],
+            ) -> $crate::shadow::Source<'t, M> {
+                cx.formula(|at| {
+                    let ($a, $b) = (at.lift(self, left), at.lift(other, right));
+                    $formula
+                })
+            }
+        }
+    };
+}
+pub(crate) use {combine, terms};

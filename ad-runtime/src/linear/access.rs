@@ -1,0 +1,262 @@
+//! Iterating over a matrix, and copying its entries into a new one. These hold for any entries.
+
+use super::views::{Locator, Parts};
+use crate::iteration::{Iterable, Traced};
+use crate::mode::Mode;
+use crate::rules::parts::{Elements, shared};
+use crate::shadow::{Cx, Source};
+use ad_macros::rules;
+use nalgebra::allocator::{Allocator, Reallocator};
+use nalgebra::iter::{ColumnIter, ColumnIterMut, MatrixIter, MatrixIterMut, RowIter, RowIterMut};
+use nalgebra::*;
+
+type Over<'t, M, I> = Traced<'t, M, Parts<'t, M, I>>;
+
+#[rules(MatrixAccess)]
+impl<T, R: Dim, C: Dim, S: RawStorage<T, R, C>> Matrix<T, R, C, S> {
+    fn iter(&self, [this]: Sources) -> Over<'t, M, MatrixIter<'_, T, R, C, S>> {
+        Locator::new(cx.grid(self, this), self.as_ptr()).trace(self.iter())
+    }
+
+    fn row_iter(&self, [this]: Sources) -> Over<'t, M, RowIter<'_, T, R, C, S>> {
+        Locator::new(cx.grid(self, this), self.as_ptr()).trace(self.row_iter())
+    }
+
+    fn column_iter(&self, [this]: Sources) -> Over<'t, M, ColumnIter<'_, T, R, C, S>> {
+        Locator::new(cx.grid(self, this), self.as_ptr()).trace(self.column_iter())
+    }
+
+    fn iter_mut(&mut self, [this]: Sources) -> Over<'t, M, MatrixIterMut<'_, T, R, C, S>>
+    where
+        S: RawStorageMut<T, R, C>,
+    {
+        Locator::new(cx.grid_mut(self, this), self.as_ptr()).trace(self.iter_mut())
+    }
+
+    fn row_iter_mut(&mut self, [this]: Sources) -> Over<'t, M, RowIterMut<'_, T, R, C, S>>
+    where
+        S: RawStorageMut<T, R, C>,
+    {
+        Locator::new(cx.grid_mut(self, this), self.as_ptr()).trace(self.row_iter_mut())
+    }
+
+    fn column_iter_mut(&mut self, [this]: Sources) -> Over<'t, M, ColumnIterMut<'_, T, R, C, S>>
+    where
+        S: RawStorageMut<T, R, C>,
+    {
+        Locator::new(cx.grid_mut(self, this), self.as_ptr()).trace(self.column_iter_mut())
+    }
+
+    fn as_slice(&self, [this]: Sources) -> &[T]
+    where
+        S: IsContiguous,
+    {
+        (self.as_slice(), this.suffix(0))
+    }
+
+    fn as_mut_slice(&mut self, [this]: Sources) -> &mut [T]
+    where
+        S: RawStorageMut<T, R, C> + IsContiguous,
+    {
+        let source = Elements::open(cx, this, self.len()).suffix(0);
+        (self.as_mut_slice(), source)
+    }
+}
+
+impl<'m, T: Scalar, R: Dim, C: Dim, S: RawStorage<T, R, C>> Iterable for &'m Matrix<T, R, C, S> {
+    type Pairs<'t, M: Mode> = Parts<'t, M, MatrixIter<'m, T, R, C, S>>;
+
+    fn pairs<'t, M: Mode>(self, cx: Cx<'t, M>, source: Source<'t, M>) -> Self::Pairs<'t, M> {
+        Locator::new(cx.grid(self, source), self.as_ptr()).each(self.iter())
+    }
+}
+
+impl<'m, T: Scalar, R: Dim, C: Dim, S: RawStorageMut<T, R, C>> Iterable for &'m mut Matrix<T, R, C, S> {
+    type Pairs<'t, M: Mode> = Parts<'t, M, MatrixIterMut<'m, T, R, C, S>>;
+
+    fn pairs<'t, M: Mode>(self, cx: Cx<'t, M>, place: Source<'t, M>) -> Self::Pairs<'t, M> {
+        Locator::new(cx.grid_mut(self, place), self.as_ptr()).each(self.iter_mut())
+    }
+}
+
+impl<'m, T: Scalar, R: Dim, C: Dim, RS: Dim, CS: Dim> Iterable for MatrixView<'m, T, R, C, RS, CS> {
+    type Pairs<'t, M: Mode> = Parts<'t, M, Self::IntoIter>;
+
+    fn pairs<'t, M: Mode>(self, cx: Cx<'t, M>, source: Source<'t, M>) -> Self::Pairs<'t, M> {
+        Locator::new(cx.grid(&self, source), self.as_ptr()).each(self.into_iter())
+    }
+}
+
+/// The shadows of the entries of a new matrix, as a closure makes them by column.
+pub struct Making<'t, M: Mode> {
+    entries: Elements<'t, M>,
+    pub count: usize,
+}
+
+impl<'t, M: Mode> Making<'t, M> {
+    #[inline]
+    pub fn new(cx: Cx<'t, M>, len: usize) -> Self {
+        Making { entries: Elements::new(cx, len), count: 0 }
+    }
+
+    #[inline]
+    pub fn push<T>(&mut self, (entry, source): (T, Source<'t, M>)) -> T {
+        self.entries.set(self.count, source);
+        self.count += 1;
+        entry
+    }
+
+    #[inline]
+    pub fn finish(self) -> Source<'t, M> {
+        self.entries.owner()
+    }
+}
+
+#[rules(MatrixCopy)]
+impl<T: Scalar, R: Dim, C: Dim, S: Storage<T, R, C>> Matrix<T, R, C, S> {
+    fn clone_owned(&self, [this]: Sources) -> OMatrix<T, R, C>
+    where
+        DefaultAllocator: Allocator<R, C>,
+    {
+        (self.clone_owned(), cx.grid(self, this).copy())
+    }
+
+    // It borrows, because a view is no reference to the macros, and would be cloned as a value.
+    fn into_owned(&self, [this]: Sources) -> OMatrix<T, R, C>
+    where
+        DefaultAllocator: Allocator<R, C>,
+    {
+        (self.clone_owned(), cx.grid(self, this).copy())
+    }
+
+    fn transpose(&self, [this]: Sources) -> OMatrix<T, C, R>
+    where
+        DefaultAllocator: Allocator<C, R>,
+    {
+        (self.transpose(), cx.grid(self, this).transposed())
+    }
+
+    fn lower_triangle(&self, [this]: Sources) -> OMatrix<T, R, C>
+    where
+        T: num_traits::Zero,
+        DefaultAllocator: Allocator<R, C>,
+    {
+        (self.lower_triangle(), cx.grid(self, this).select(self.shape(), |i, j| (i >= j).then_some((i, j))))
+    }
+
+    fn upper_triangle(&self, [this]: Sources) -> OMatrix<T, R, C>
+    where
+        T: num_traits::Zero,
+        DefaultAllocator: Allocator<R, C>,
+    {
+        (self.upper_triangle(), cx.grid(self, this).select(self.shape(), |i, j| (i <= j).then_some((i, j))))
+    }
+
+    fn map<U: Scalar, F: FnMut(T) -> U>(&self, mut f: F, [this, _]: Sources) -> OMatrix<U, R, C>
+    where
+        DefaultAllocator: Allocator<R, C>,
+    {
+        let (grid, mut new) = (cx.grid(self, this), Making::new(cx, self.len()));
+        let mapped = self.map_with_location(|i, j, entry| new.push(cx.invoke([shared(grid.get(i, j))], || f(entry))));
+        (mapped, new.finish())
+    }
+
+    fn map_with_location<U: Scalar, F: FnMut(usize, usize, T) -> U>(&self, mut f: F, [this, _]: Sources) -> OMatrix<U, R, C>
+    where
+        DefaultAllocator: Allocator<R, C>,
+    {
+        let (grid, mut new) = (cx.grid(self, this), Making::new(cx, self.len()));
+        let mapped = self.map_with_location(|i, j, entry| {
+            new.push(cx.invoke([Source::CONSTANT, Source::CONSTANT, shared(grid.get(i, j))], || f(i, j, entry)))
+        });
+        (mapped, new.finish())
+    }
+
+    fn zip_map<U: Scalar, V: Scalar, S2: RawStorage<U, R, C>, F: FnMut(T, U) -> V>(
+        &self,
+        other: &Matrix<U, R, C, S2>,
+        mut f: F,
+        [this, that, _]: Sources,
+    ) -> OMatrix<V, R, C>
+    where
+        DefaultAllocator: Allocator<R, C>,
+    {
+        let (grids, mut new) = ([cx.grid(self, this), cx.grid(other, that)], Making::new(cx, self.len()));
+        let mapped = self.zip_map(other, |a, b| new.push(cx.invoke(grids.map(|grid| shared(grid.nth(new.count))), || f(a, b))));
+        (mapped, new.finish())
+    }
+
+    fn fold<B>(&self, init: B, mut f: impl FnMut(B, T) -> B, [this, initial, _]: Sources) -> B {
+        let grid = cx.grid(self, this);
+        self.iter().enumerate().fold((init, initial), |(total, so_far), (index, entry)| {
+            cx.invoke([so_far, shared(grid.nth(index))], || f(total, entry.clone()))
+        })
+    }
+
+    fn resize(&self, rows: usize, columns: usize, filler: T, [this, _, _, item]: Sources) -> DMatrix<T>
+    where
+        DefaultAllocator: Allocator<R, C> + Reallocator<T, R, C, Dyn, Dyn>,
+    {
+        let grid = cx.grid(self, this);
+        let entry = |i, j| if i < self.nrows() && j < self.ncols() { grid.get(i, j) } else { item };
+        (self.clone_owned().resize(rows, columns, filler), cx.matrix((rows, columns), entry))
+    }
+
+    fn remove_row(&self, row: usize, [this, _]: Sources) -> OMatrix<T, DimDiff<R, U1>, C>
+    where
+        R: DimSub<U1>,
+        DefaultAllocator: Allocator<R, C> + Reallocator<T, R, C, DimDiff<R, U1>, C>,
+    {
+        let rest = self.clone_owned().remove_row(row);
+        let source = cx.grid(self, this).select(rest.shape(), |i, j| Some((i + usize::from(i >= row), j)));
+        (rest, source)
+    }
+
+    fn remove_column(&self, column: usize, [this, _]: Sources) -> OMatrix<T, R, DimDiff<C, U1>>
+    where
+        C: DimSub<U1>,
+        DefaultAllocator: Allocator<R, C> + Reallocator<T, R, C, R, DimDiff<C, U1>>,
+    {
+        let rest = self.clone_owned().remove_column(column);
+        let source = cx.grid(self, this).select(rest.shape(), |i, j| Some((i, j + usize::from(j >= column))));
+        (rest, source)
+    }
+}
+
+#[rules(SquareCopy)]
+impl<T: Scalar, D: Dim, S: RawStorage<T, D, D>> Matrix<T, D, D, S> {
+    fn diagonal(&self, [this]: Sources) -> OVector<T, D>
+    where
+        DefaultAllocator: Allocator<D>,
+    {
+        (self.diagonal(), cx.grid(self, this).select((self.nrows(), 1), |i, _| Some((i, i))))
+    }
+}
+
+#[rules(SingleEntry)]
+impl<T: Scalar, S: RawStorage<T, U1, U1>> Matrix<T, U1, U1, S> {
+    fn to_scalar(&self, [this]: Sources) -> T {
+        (self.to_scalar(), shared(this.part(0)))
+    }
+}
+
+#[rules(VectorCopy)]
+impl<T: Scalar, D: Dim, S: RawStorage<T, D>> Vector<T, D, S> {
+    fn push(&self, entry: T, [this, last]: Sources) -> OVector<T, DimSum<D, U1>>
+    where
+        T: num_traits::Zero,
+        D: DimAdd<U1>,
+        DefaultAllocator: Allocator<DimSum<D, U1>>,
+    {
+        let grid = cx.grid(self, this);
+        (self.push(entry), cx.matrix((self.len() + 1, 1), |i, _| if i < self.len() { grid.nth(i) } else { last }))
+    }
+
+    fn xy(&self, [this]: Sources) -> Vector2<T> {
+        (Vector2::from_fn(|i, _| self[i].clone()), cx.grid(self, this).select((2, 1), |i, j| Some((i, j))))
+    }
+
+    fn xyz(&self, [this]: Sources) -> Vector3<T> {
+        (Vector3::from_fn(|i, _| self[i].clone()), cx.grid(self, this).select((3, 1), |i, j| Some((i, j))))
+    }
+}

@@ -1,0 +1,328 @@
+//! The methods of matrices that compute with their entries.
+
+use super::pointwise::{Stream, fixed, made, scalar};
+use super::{Arithmetic, Float};
+use crate::formula::formulas;
+use crate::mode::Mode;
+use crate::real::Primitive;
+use crate::rules::arithmetic::{Add, Div, Mul, Sub};
+use crate::rules::parts::optional;
+use crate::rules::slopes;
+use crate::shadow::{Cx, Source};
+use ad_macros::rules;
+use nalgebra::allocator::{Allocator, SameShapeAllocator};
+use nalgebra::constraint::*;
+use nalgebra::*;
+
+/// The shadow of the first entry, or of its magnitude, that is `extremum`.
+fn chosen<'t, M: Mode, T: Primitive, R: Dim, C: Dim, S: RawStorage<T, R, C>>(
+    cx: Cx<'t, M>,
+    (matrix, source): (&Matrix<T, R, C, S>, Source<'t, M>),
+    extremum: T,
+    by_magnitude: bool,
+) -> (T, Source<'t, M>) {
+    let key = |entry: &T| if by_magnitude { entry.number().abs() } else { entry.number() };
+    let found = matrix.iter().position(|entry| key(entry) == extremum.number() || key(entry).is_nan() && extremum.number().is_nan());
+    let Some(index) = found else { return (extremum, Source::CONSTANT) };
+    let entry = cx.grid(matrix, source).nth(index);
+    (extremum, if by_magnitude { cx.formula(|at| at.lift(&matrix[index], entry).abs()) } else { entry })
+}
+
+/// The sum or the mean of each column, or else of each row.
+fn sums<'t, M: Mode, T: Primitive, R: Dim, C: Dim, S: RawStorage<T, R, C>>(
+    cx: Cx<'t, M>,
+    matrix: (&Matrix<T, R, C, S>, Source<'t, M>),
+    of_columns: bool,
+    is_mean: bool,
+) -> Source<'t, M> {
+    let len = if of_columns { matrix.0.nrows() } else { matrix.0.ncols() };
+    let weight = if is_mean { 1.0 / len as f64 } else { 1.0 };
+    let weights = DVector::from_element(len, T::__ad_literal(weight as f32, weight));
+    cx.product(matrix, of_columns, (&weights, Source::CONSTANT))
+}
+
+#[rules(MatrixAlgebra)]
+impl<T: Arithmetic, R: Dim, C: Dim, S: Storage<T, R, C>> Matrix<T, R, C, S> {
+    fn dot<R2: Dim, C2: Dim, S2: RawStorage<T, R2, C2>>(&self, other: &Matrix<T, R2, C2, S2>, [this, that]: Sources) -> T
+    where
+        ShapeConstraint: DimEq<R, R2> + DimEq<C, C2>,
+    {
+        (self.dot(other), cx.dot(self.len(), cx.stream(self, this), cx.stream(other, that)).1)
+    }
+
+    fn sum(&self, [this]: Sources) -> T {
+        (self.sum(), cx.dot(self.len(), cx.grid(self, this).linear(), fixed(1.0)).1)
+    }
+
+    fn row_sum(&self, [this]: Sources) -> RowOVector<T, C>
+    where
+        DefaultAllocator: Allocator<U1, C>,
+    {
+        (self.row_sum(), sums(cx, (self, this), true, false))
+    }
+
+    fn column_sum(&self, [this]: Sources) -> OVector<T, R>
+    where
+        DefaultAllocator: Allocator<R>,
+    {
+        (self.column_sum(), sums(cx, (self, this), false, false))
+    }
+
+    fn product(&self, [this]: Sources) -> T {
+        let grid = cx.grid(self, this);
+        let step = |(total, so_far): (T, _), (index, &entry): (usize, &T)| {
+            (total * entry, cx.formula(|at| at.lift(&total, so_far) * at.lift(&entry, grid.nth(index))))
+        };
+        (self.product(), self.iter().enumerate().fold((T::one(), Source::CONSTANT), step).1)
+    }
+
+    fn add_scalar(&self, term: T, [this, that]: Sources) -> OMatrix<T, R, C>
+    where
+        DefaultAllocator: Allocator<R, C>,
+    {
+        (self.add_scalar(term), cx.pointwise(Add, self.len(), cx.grid(self, this).linear(), scalar(0.0, that)))
+    }
+
+    fn component_mul<R2: Dim, C2: Dim, S2: Storage<T, R2, C2>>(&self, other: &Matrix<T, R2, C2, S2>, [this, that]: Sources) -> MatrixSum<T, R, C, R2, C2>
+    where
+        DefaultAllocator: SameShapeAllocator<R, C, R2, C2>,
+        ShapeConstraint: SameNumberOfRows<R, R2> + SameNumberOfColumns<C, C2>,
+    {
+        (self.component_mul(other), cx.pointwise(Mul, self.len(), cx.stream(self, this), cx.stream(other, that)))
+    }
+
+    fn component_div<R2: Dim, C2: Dim, S2: Storage<T, R2, C2>>(&self, other: &Matrix<T, R2, C2, S2>, [this, that]: Sources) -> MatrixSum<T, R, C, R2, C2>
+    where
+        DefaultAllocator: SameShapeAllocator<R, C, R2, C2>,
+        ShapeConstraint: SameNumberOfRows<R, R2> + SameNumberOfColumns<C, C2>,
+    {
+        (self.component_div(other), cx.pointwise(Div, self.len(), cx.stream(self, this), cx.stream(other, that)))
+    }
+
+    fn tr_mul<R2: Dim, C2: Dim, S2: Storage<T, R2, C2>>(&self, other: &Matrix<T, R2, C2, S2>, [this, that]: Sources) -> OMatrix<T, C, C2>
+    where
+        DefaultAllocator: Allocator<C, C2>,
+        ShapeConstraint: SameNumberOfRows<R, R2>,
+    {
+        (self.tr_mul(other), cx.product((self, this), true, (other, that)))
+    }
+
+    fn kronecker<R2: Dim, C2: Dim, S2: Storage<T, R2, C2>>(&self, other: &Matrix<T, R2, C2, S2>, [this, that]: Sources) -> OMatrix<T, DimProd<R, R2>, DimProd<C, C2>>
+    where
+        R: DimMul<R2>,
+        C: DimMul<C2>,
+        DefaultAllocator: Allocator<DimProd<R, R2>, DimProd<C, C2>>,
+    {
+        let (product, (rows, columns)) = (self.kronecker(other), other.shape());
+        let layout = super::grid::Layout::of(&product);
+        let (outer, inner) = (|i, j| (i / rows, j / columns), |i, j| (i % rows, j % columns));
+        let positions = || (0..layout.len()).map(|index| layout.position(index));
+        let left = Stream {
+            values: positions().map(|(i, j)| self[outer(i, j)].number()),
+            shadows: made(cx.grid(self, this).select(product.shape(), |i, j| Some(outer(i, j)))).shadows,
+        };
+        let right = Stream {
+            values: positions().map(|(i, j)| other[inner(i, j)].number()),
+            shadows: made(cx.grid(other, that).select(product.shape(), |i, j| Some(inner(i, j)))).shadows,
+        };
+        (product, cx.pointwise(Mul, layout.len(), left, right))
+    }
+
+    fn cross<R2: Dim, C2: Dim, S2: RawStorage<T, R2, C2>>(&self, other: &Matrix<T, R2, C2, S2>, [this, that]: Sources) -> MatrixCross<T, R, C, R2, C2>
+    where
+        DefaultAllocator: SameShapeAllocator<R, C, R2, C2>,
+        ShapeConstraint: SameNumberOfRows<R, R2> + SameNumberOfColumns<C, C2>,
+    {
+        let (product, a, b) = (self.cross(other), cx.grid(self, this), cx.grid(other, that));
+        let source = cx.formula(|at| {
+            let left = Vector3::from_fn(|i, _| at.lift(&self[i], a.nth(i)));
+            left.cross(&Vector3::from_fn(|i, _| at.lift(&other[i], b.nth(i))))
+        });
+        (product, source)
+    }
+}
+
+#[rules(MatrixAnalysis)]
+impl<T: Float, R: Dim, C: Dim, S: Storage<T, R, C>> Matrix<T, R, C, S> {
+    fn norm(&self, [this]: Sources) -> T {
+        (self.norm(), cx.norm(self, this).1)
+    }
+
+    fn magnitude(&self, [this]: Sources) -> T {
+        (self.magnitude(), cx.norm(self, this).1)
+    }
+
+    fn norm_squared(&self, [this]: Sources) -> T {
+        (self.norm_squared(), cx.dot(self.len(), cx.stream(self, this), cx.stream(self, this)).1)
+    }
+
+    fn magnitude_squared(&self, [this]: Sources) -> T {
+        (self.magnitude_squared(), cx.dot(self.len(), cx.stream(self, this), cx.stream(self, this)).1)
+    }
+
+    fn lp_norm(&self, p: i32, [this, _]: Sources) -> T {
+        let (norm, len) = (self.lp_norm(p), self.len());
+        let magnitudes = Stream {
+            values: self.iter().map(|entry| entry.number().abs()),
+            shadows: made(cx.paired(slopes::copysign, true, len, cx.stream(self, this), fixed(1.0))).shadows,
+        };
+        let powers = cx.paired(slopes::powf, true, len, magnitudes, fixed(p.into()));
+        let (total, sum) = (norm.number().powi(p), cx.dot(len, made(powers), fixed(1.0)).1);
+        let root = |at: &crate::formula::Pass<'t, M>| at.lift(&total, sum).powf(crate::formula::Lifted::of(1.0 / f64::from(p)));
+        (norm, if total == 0.0 { Source::CONSTANT } else { cx.formula(root) })
+    }
+
+    fn metric_distance<R2: Dim, C2: Dim, S2: Storage<T, R2, C2>>(&self, other: &Matrix<T, R2, C2, S2>, [this, that]: Sources) -> T
+    where
+        ShapeConstraint: SameNumberOfRows<R, R2> + SameNumberOfColumns<C, C2>,
+    {
+        let distance = self.metric_distance(other);
+        let gaps = DVector::from_iterator(self.len(), self.iter().zip(other).map(|(&a, &b)| a - b));
+        let source = cx.pointwise(Sub, self.len(), cx.grid(self, this).linear(), cx.grid(other, that).linear());
+        (distance, cx.norm(&gaps, source).1)
+    }
+
+    fn normalize(&self, [this]: Sources) -> OMatrix<T, R, C>
+    where
+        DefaultAllocator: Allocator<R, C>,
+    {
+        (self.normalize(), cx.normalised(self, this)[0])
+    }
+
+    fn try_normalize(&self, least: T, [this, _]: Sources) -> Option<OMatrix<T, R, C>>
+    where
+        DefaultAllocator: Allocator<R, C>,
+    {
+        optional(cx, self.try_normalize(least), || cx.normalised(self, this)[0])
+    }
+
+    fn scale(&self, factor: T, [this, that]: Sources) -> OMatrix<T, R, C>
+    where
+        DefaultAllocator: Allocator<R, C>,
+    {
+        (self.scale(factor), cx.pointwise(Mul, self.len(), cx.stream(self, this), scalar(factor.number(), that)))
+    }
+
+    fn unscale(&self, divisor: T, [this, that]: Sources) -> OMatrix<T, R, C>
+    where
+        DefaultAllocator: Allocator<R, C>,
+    {
+        (self.unscale(divisor), cx.pointwise(Div, self.len(), cx.stream(self, this), scalar(divisor.number(), that)))
+    }
+
+    fn abs(&self, [this]: Sources) -> OMatrix<T, R, C>
+    where
+        DefaultAllocator: Allocator<R, C>,
+    {
+        (self.abs(), cx.paired(slopes::copysign, true, self.len(), cx.stream(self, this), fixed(1.0)))
+    }
+
+    fn inf(&self, other: &Self, [this, that]: Sources) -> OMatrix<T, R, C>
+    where
+        DefaultAllocator: Allocator<R, C>,
+    {
+        (self.inf(other), cx.paired(slopes::min, true, self.len(), cx.stream(self, this), cx.stream(other, that)))
+    }
+
+    fn sup(&self, other: &Self, [this, that]: Sources) -> OMatrix<T, R, C>
+    where
+        DefaultAllocator: Allocator<R, C>,
+    {
+        (self.sup(other), cx.paired(slopes::max, true, self.len(), cx.stream(self, this), cx.stream(other, that)))
+    }
+
+    fn adjoint(&self, [this]: Sources) -> OMatrix<T, C, R>
+    where
+        DefaultAllocator: Allocator<C, R>,
+    {
+        (self.adjoint(), cx.grid(self, this).transposed())
+    }
+
+    fn max(&self, [this]: Sources) -> T {
+        chosen(cx, (self, this), self.max(), false)
+    }
+
+    fn min(&self, [this]: Sources) -> T {
+        chosen(cx, (self, this), self.min(), false)
+    }
+
+    fn amax(&self, [this]: Sources) -> T {
+        chosen(cx, (self, this), self.amax(), true)
+    }
+
+    fn amin(&self, [this]: Sources) -> T {
+        chosen(cx, (self, this), self.amin(), true)
+    }
+
+    fn mean(&self, [this]: Sources) -> T {
+        (self.mean(), cx.dot(self.len(), cx.grid(self, this).linear(), fixed(1.0 / self.len() as f64)).1)
+    }
+
+    fn variance(&self, [this]: Sources) -> T {
+        let (len, share) = (self.len(), 1.0 / self.len() as f64);
+        let (mean, centre) = cx.dot(len, cx.stream(self, this), fixed(share));
+        let shadows = made(cx.pointwise(Sub, len, cx.grid(self, this).linear(), scalar(mean, centre))).shadows;
+        let gaps = || Stream { values: self.iter().map(move |entry| entry.number() - mean), shadows };
+        (self.variance(), cx.dot(1, scalar(0.0, cx.dot(len, gaps(), gaps()).1), fixed(share)).1)
+    }
+
+    fn row_mean(&self, [this]: Sources) -> RowOVector<T, C>
+    where
+        DefaultAllocator: Allocator<U1, C>,
+    {
+        (self.row_mean(), sums(cx, (self, this), true, true))
+    }
+
+    fn column_mean(&self, [this]: Sources) -> OVector<T, R>
+    where
+        DefaultAllocator: Allocator<R>,
+    {
+        (self.column_mean(), sums(cx, (self, this), false, true))
+    }
+}
+
+#[rules(SquareAlgebra)]
+impl<T: Arithmetic, D: Dim, S: Storage<T, D, D>> Matrix<T, D, D, S> {
+    fn trace(&self, [this]: Sources) -> T {
+        let diagonal = cx.grid(self, this).select((self.nrows(), 1), |i, _| Some((i, i)));
+        (self.trace(), cx.dot(self.nrows(), made(diagonal), fixed(1.0)).1)
+    }
+
+    fn symmetric_part(&self, [this]: Sources) -> OMatrix<T, D, D>
+    where
+        T: Float,
+        DefaultAllocator: Allocator<D, D>,
+    {
+        let (grid, len) = (cx.grid(self, this), self.len());
+        let part = self.symmetric_part();
+        let twice = cx.pointwise(Add, len, grid.linear(), made(grid.transposed()));
+        (part, cx.pointwise(Mul, len, made(twice), fixed(0.5)))
+    }
+}
+
+#[rules(VectorAlgebra)]
+impl<T: Arithmetic, D: Dim, S: Storage<T, D>> Vector<T, D, S> {
+    fn lerp<S2: Storage<T, D>>(&self, other: &Vector<T, D, S2>, t: T, [this, that, share]: Sources) -> OVector<T, D>
+    where
+        DefaultAllocator: Allocator<D>,
+    {
+        let (between, len, start) = (self.lerp(other, t), self.len(), || cx.grid(self, this).linear());
+        let gaps = Stream {
+            values: other.iter().zip(self).map(|(b, a)| b.number() - a.number()),
+            shadows: made(cx.pointwise(Sub, len, cx.grid(other, that).linear(), start())).shadows,
+        };
+        (between, cx.pointwise(Add, len, start(), made(cx.pointwise(Mul, len, gaps, scalar(t.number(), share)))))
+    }
+}
+
+formulas!(SmallVector: [T: Float, const D: usize, S: Storage<T, Const<D>>] Vector<T, Const<D>, S> {
+    fn angle[S2: Storage<T, Const<D>>](a, b: &Vector<T, Const<D>, S2>) -> T = a.angle(&b);
+});
+
+formulas!(PlaneVector: [T: Float, S: Storage<T, U2>] Vector<T, U2, S> {
+    fn perp[S2: Storage<T, U2>](a, b: &Vector<T, U2, S2>) -> T = a.perp(&b);
+});
+
+formulas!(SpaceVector: [T: Float, S: Storage<T, U3>] Vector<T, U3, S> {
+    fn cross_matrix(a) -> Matrix3<T> = a.cross_matrix();
+});

@@ -1,0 +1,268 @@
+//! A matrix with its tangents, to any order.
+
+use crate::number::Number;
+use nalgebra::{DMatrix, DMatrixView, Dyn};
+use std::ops::{Add, Neg, Sub};
+use std::rc::Rc;
+
+pub type Plain = DMatrix<f64>;
+
+#[derive(Clone)]
+pub enum Dense {
+    /// A constant at this level and all below it.
+    Plain(Rc<Plain>),
+    /// The matrix at the order below, and then its tangent in each lane.
+    Dual(Rc<[Dense]>),
+}
+
+/// A part of a matrix.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Triangle {
+    Lower,
+    Upper,
+    StrictlyLower,
+    Diagonal,
+    OffDiagonal,
+}
+
+impl Triangle {
+    fn holds(self, row: usize, column: usize) -> bool {
+        match self {
+            Triangle::Lower => row >= column,
+            Triangle::Upper => row <= column,
+            Triangle::StrictlyLower => row > column,
+            Triangle::Diagonal => row == column,
+            Triangle::OffDiagonal => row != column,
+        }
+    }
+}
+
+impl From<Plain> for Dense {
+    fn from(value: Plain) -> Dense {
+        Dense::Plain(Rc::new(value))
+    }
+}
+
+/// The matrix, or its transpose, without a copy.
+pub fn turned(matrix: &Plain, is_transposed: bool) -> DMatrixView<'_, f64, Dyn, Dyn> {
+    let (rows, columns) = matrix.shape();
+    let [(rows, down), (columns, across)] =
+        if is_transposed { [(columns, rows), (rows, 1)] } else { [(rows, 1), (columns, rows)] };
+    if matrix.is_empty() {
+        return DMatrixView::from_slice_with_strides(&[0.0], rows, columns, 0, 0);
+    }
+    DMatrixView::from_slice_with_strides(matrix.as_slice(), rows, columns, down, across)
+}
+
+impl Dense {
+    pub fn dual(lower: Dense, lanes: impl IntoIterator<Item = Dense>) -> Dense {
+        Dense::Dual([lower].into_iter().chain(lanes).collect())
+    }
+
+    /// From its entries, by column.
+    pub fn from_numbers<N: Number>((rows, columns): (usize, usize), numbers: Vec<N>) -> Dense {
+        if N::LANES == 0 {
+            return Plain::from_vec(rows, columns, numbers.into_iter().map(N::value).collect()).into();
+        }
+        let plane = |part: &dyn Fn(N) -> N::Lower| Dense::from_numbers((rows, columns), numbers.iter().copied().map(part).collect());
+        Dense::dual(plane(&N::lower), (0..N::LANES).map(|lane| plane(&|number| number.lane(lane))))
+    }
+
+    /// Its entries, by column.
+    pub fn numbers<N: Number>(&self) -> Vec<N> {
+        let Dense::Dual(planes) = self else {
+            return self.value().as_slice().iter().copied().map(N::constant).collect();
+        };
+        let planes: Vec<Vec<N::Lower>> = planes.iter().map(Dense::numbers).collect();
+        (0..planes[0].len()).map(|index| N::from_lanes(planes[0][index], |lane| planes[lane + 1][index])).collect()
+    }
+
+    pub fn value(&self) -> &Plain {
+        match self {
+            Dense::Plain(value) => value,
+            Dense::Dual(planes) => planes[0].value(),
+        }
+    }
+
+    /// The value alone.
+    pub fn constant(&self) -> Dense {
+        match self {
+            Dense::Plain(_) => self.clone(),
+            Dense::Dual(planes) => planes[0].constant(),
+        }
+    }
+
+    /// The same tangents, at another value.
+    pub fn with_value(&self, value: Plain) -> Dense {
+        match self {
+            Dense::Plain(_) => value.into(),
+            Dense::Dual(planes) => Dense::dual(planes[0].with_value(value), planes[1..].iter().cloned()),
+        }
+    }
+
+    pub fn shape(&self) -> (usize, usize) {
+        self.value().shape()
+    }
+
+    /// How many lanes it has, unless it is a constant.
+    pub fn width(&self) -> Option<usize> {
+        match self {
+            Dense::Plain(_) => None,
+            Dense::Dual(planes) => Some(planes.len() - 1),
+        }
+    }
+
+    pub fn lower(&self) -> Dense {
+        match self {
+            Dense::Plain(_) => self.clone(),
+            Dense::Dual(planes) => planes[0].clone(),
+        }
+    }
+
+    pub fn lane(&self, lane: usize) -> Dense {
+        match self {
+            Dense::Plain(_) => self.zeros(),
+            Dense::Dual(planes) => planes[lane + 1].clone(),
+        }
+    }
+
+    pub fn zeros(&self) -> Dense {
+        Plain::zeros(self.shape().0, self.shape().1).into()
+    }
+
+    pub fn identity((rows, columns): (usize, usize)) -> Dense {
+        Plain::identity(rows, columns).into()
+    }
+
+    pub fn is_zero(&self) -> bool {
+        match self {
+            Dense::Plain(value) => value.as_slice().iter().all(|&entry| entry == 0.0),
+            Dense::Dual(planes) => planes.iter().all(Dense::is_zero),
+        }
+    }
+
+    pub fn linear(&self, map: &dyn Fn(&Plain) -> Plain) -> Dense {
+        match self {
+            Dense::Plain(value) => map(value).into(),
+            Dense::Dual(planes) => Dense::Dual(planes.iter().map(|plane| plane.linear(map)).collect()),
+        }
+    }
+
+    fn bilinear(&self, other: &Dense, map: &dyn Fn(&Plain, &Plain) -> Plain) -> Dense {
+        match (self, other) {
+            (Dense::Plain(left), _) => other.linear(&|right| map(left, right)),
+            (_, Dense::Plain(right)) => self.linear(&|left| map(left, right)),
+            (Dense::Dual(a), Dense::Dual(b)) => Dense::dual(
+                a[0].bilinear(&b[0], map),
+                (1..a.len()).map(|lane| &a[lane].bilinear(&b[0], map) + &a[0].bilinear(&b[lane], map)),
+            ),
+        }
+    }
+
+    pub fn times(&self, other: &Dense) -> Dense {
+        self.bilinear(other, &|a, b| a * b)
+    }
+
+    pub fn tr_times(&self, other: &Dense) -> Dense {
+        self.bilinear(other, &|a, b| if a.ncols().min(b.ncols()) < 6 { a.tr_mul(b) } else { turned(a, true) * b })
+    }
+
+    pub fn times_tr(&self, other: &Dense) -> Dense {
+        self.bilinear(other, &|a, b| a * turned(b, true))
+    }
+
+    /// The product entry by entry, in which a zero stops an infinity.
+    pub fn pointwise(&self, other: &Dense) -> Dense {
+        self.bilinear(other, &|a, b| a.zip_map(b, Number::guarded_mul))
+    }
+
+    /// The product with a matrix of one entry.
+    pub fn scaled_by(&self, factor: &Dense) -> Dense {
+        self.bilinear(factor, &|matrix, factor| matrix * factor[0])
+    }
+
+    pub fn scaled(&self, factor: f64) -> Dense {
+        self.linear(&|matrix| matrix * factor)
+    }
+
+    /// Each column times its entry of `factors`.
+    pub fn scale_columns(&self, factors: &Dense) -> Dense {
+        self.bilinear(factors, &|matrix, factors| matrix.map_with_location(|_, j, entry| entry.guarded_mul(factors[j])))
+    }
+
+    pub fn reciprocals(&self) -> Dense {
+        let Dense::Dual(planes) = self else { return self.value().map(f64::recip).into() };
+        let lower = planes[0].reciprocals();
+        let slopes = -&lower.pointwise(&lower);
+        Dense::dual(lower, planes[1..].iter().map(|lane| lane.pointwise(&slopes)))
+    }
+
+    pub fn transposed(&self) -> Dense {
+        self.linear(&Plain::transpose)
+    }
+
+    pub fn masked(&self, part: Triangle) -> Dense {
+        self.linear(&|matrix| matrix.map_with_location(|i, j, entry| if part.holds(i, j) { entry } else { 0.0 }))
+    }
+
+    /// Cut, or padded with zeros.
+    pub fn resized(&self, rows: usize, columns: usize) -> Dense {
+        self.linear(&|matrix| matrix.clone().resize(rows, columns, 0.0))
+    }
+
+    /// The symmetric matrix with this lower triangle.
+    pub fn mirrored(&self) -> Dense {
+        self.linear(&|matrix| matrix.map_with_location(|i, j, _| matrix[(i.max(j), i.min(j))]))
+    }
+
+    /// The pullback of `mirrored`.
+    pub fn folded(&self) -> Dense {
+        let fold = |matrix: &Plain, i: usize, j: usize| if i > j { matrix[(i, j)] + matrix[(j, i)] } else if i == j { matrix[(i, i)] } else { 0.0 };
+        self.linear(&|matrix| matrix.map_with_location(|i, j, _| fold(matrix, i, j)))
+    }
+
+    /// The diagonal, as a column.
+    pub fn diagonal(&self) -> Dense {
+        self.linear(&|matrix| Plain::from_fn(matrix.nrows(), 1, |i, _| matrix[(i, i)]))
+    }
+
+    /// The matrix with this column as its diagonal.
+    pub fn to_diagonal(&self) -> Dense {
+        self.linear(&|column| Plain::from_diagonal(&column.column(0)))
+    }
+
+    /// The sum of its entries, as a matrix.
+    pub fn total(&self) -> Dense {
+        self.linear(&|matrix| Plain::from_element(1, 1, matrix.sum()))
+    }
+}
+
+impl Add for &Dense {
+    type Output = Dense;
+
+    fn add(self, other: &Dense) -> Dense {
+        match (self, other) {
+            (Dense::Plain(a), Dense::Plain(b)) => (&**a + &**b).into(),
+            (Dense::Dual(a), Dense::Dual(b)) => Dense::Dual(a.iter().zip(&**b).map(|(a, b)| a + b).collect()),
+            (Dense::Dual(planes), constant) | (constant, Dense::Dual(planes)) => {
+                Dense::dual(&planes[0] + constant, planes[1..].iter().cloned())
+            }
+        }
+    }
+}
+
+impl Neg for &Dense {
+    type Output = Dense;
+
+    fn neg(self) -> Dense {
+        self.scaled(-1.0)
+    }
+}
+
+impl Sub for &Dense {
+    type Output = Dense;
+
+    fn sub(self, other: &Dense) -> Dense {
+        self.add(&-other)
+    }
+}

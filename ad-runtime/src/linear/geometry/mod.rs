@@ -1,0 +1,10 @@
+//! Points, translations, rotations and isometries.
+//!
+//! All but the isometry wrap one matrix, and have its shadow. Derivatives are by the stored
+//! coordinates.
+
+mod constructors;
+pub mod methods;
+mod operators;
+mod smooth;
+mod types;

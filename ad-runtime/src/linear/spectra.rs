@@ -1,0 +1,225 @@
+//! `SymmetricEigen` and `SVD`, which are structs with public fields.
+
+use super::Float;
+use super::dense::*;
+use crate::dispatch::constructors;
+use crate::mode::Mode;
+use crate::order::Order;
+use crate::rules::parts::{constant, gather, shared};
+use crate::shadow::{Cx, Source};
+use crate::structure::{carriers, fields};
+use ad_macros::rules;
+use nalgebra::allocator::Allocator;
+use nalgebra::constraint::{SameNumberOfRows, ShapeConstraint};
+use nalgebra::*;
+
+type Least<R, C> = DimMinimum<R, C>;
+type Fallible<T> = Result<T, &'static str>;
+
+/// What an `SVD` stores.
+pub trait Stores<R: DimMin<C>, C: Dim>: Allocator<Least<R, C>, C> + Allocator<R, Least<R, C>> + Allocator<Least<R, C>> {}
+
+impl<R: DimMin<C>, C: Dim, A> Stores<R, C> for A where A: Allocator<Least<R, C>, C> + Allocator<R, Least<R, C>> + Allocator<Least<R, C>> {}
+
+/// What computing one needs.
+pub trait Computes<R: DimMin<C, Output: DimSub<U1>>, C: Dim>:
+    Stores<R, C> + Allocator<R, C> + Allocator<C> + Allocator<R> + Allocator<DimDiff<Least<R, C>, U1>>
+{
+}
+
+impl<R: DimMin<C, Output: DimSub<U1>>, C: Dim, A> Computes<R, C> for A where
+    A: Stores<R, C> + Allocator<R, C> + Allocator<C> + Allocator<R> + Allocator<DimDiff<Least<R, C>, U1>>
+{
+}
+
+carriers! {
+    [T: ComplexField, D: Dim] SymmetricEigen<T, D> where [DefaultAllocator: Allocator<D, D> + Allocator<D>],
+    [T: ComplexField, R: DimMin<C>, C: Dim] SVD<T, R, C> where [DefaultAllocator: Stores<R, C>],
+}
+fields!([T: ComplexField, D: Dim] SymmetricEigen<T, D> where [DefaultAllocator: Allocator<D, D> + Allocator<D>]:
+    eigenvectors 0, eigenvalues 1);
+fields!([T: ComplexField, R: DimMin<C>, C: Dim] SVD<T, R, C> where [DefaultAllocator: Stores<R, C>]:
+    u 0, singular_values 1, v_t 2);
+
+/// After its fields, the shadow of an `SVD` has them again as they were made, and then the matrix.
+const ORIGINALS: usize = 3;
+const MATRIX: usize = 6;
+
+fn eigen<'t, M: Mode, T: Float, D: Dim>(cx: Cx<'t, M>, a: Node<'t, M>, eigen: SymmetricEigen<T, D>) -> (SymmetricEigen<T, D>, Source<'t, M>)
+where
+    DefaultAllocator: Allocator<D, D> + Allocator<D>,
+{
+    let parts = cx.by_rule(Eigen, [&a], [widened(&eigen.eigenvectors), widened(&eigen.eigenvalues)]);
+    (eigen, gather(cx, parts.map(|part| part.source(cx))))
+}
+
+#[rules(Symmetric)]
+impl<T: Float, D: DimSub<U1>, S: Storage<T, D, D>> Matrix<T, D, D, S>
+where
+    DefaultAllocator: Allocator<D, D> + Allocator<D> + Allocator<DimDiff<D, U1>>,
+{
+    fn symmetric_eigen(self, [this]: Sources) -> SymmetricEigen<T, D> {
+        eigen(cx, cx.node(&self, this), self.symmetric_eigen())
+    }
+
+    fn symmetric_eigenvalues(&self, [this]: Sources) -> OVector<T, D> {
+        // Both run the same iteration, so the values come in the same order.
+        let (_, parts) = eigen(cx, cx.node(self, this), self.clone_owned().symmetric_eigen());
+        (self.symmetric_eigenvalues(), parts.part(1))
+    }
+}
+
+#[rules(SymmetricEigen)]
+impl<T: Float, D: Dim> SymmetricEigen<T, D>
+where
+    DefaultAllocator: Allocator<D, D> + Allocator<D>,
+{
+    fn recompose(&self, [this]: Sources) -> OMatrix<T, D, D> {
+        let (matrix, vectors) = (self.recompose(), &self.eigenvectors);
+        let turned = cx.node(&vectors.transpose(), cx.grid(vectors, this.part(0)).transposed());
+        let parts = [&cx.node(vectors, this.part(0)), &cx.node(&self.eigenvalues, this.part(1)), &turned];
+        let [whole] = cx.by_rule(Recomposition { cutoff: None }, parts, [widened(&matrix)]);
+        (matrix, whole.source(cx))
+    }
+}
+
+/// `A.svd(with_u, with_v)`.
+fn svd<'t, M: Mode, T: Float, R: DimMin<C, Output: DimSub<U1>>, C: Dim>(
+    cx: Cx<'t, M>,
+    (matrix, source): (&Matrix<T, R, C, impl Storage<T, R, C>>, Source<'t, M>),
+    with_u: bool,
+    with_v: bool,
+) -> (SVD<T, R, C>, Source<'t, M>)
+where
+    DefaultAllocator: Computes<R, C>,
+{
+    let svd = SVD::new(matrix.clone_owned(), with_u, with_v);
+    let complete = (!with_u || !with_v).then(|| SVD::new(matrix.clone_owned(), true, true));
+    let SVD { u: Some(u), singular_values, v_t: Some(v_t) } = complete.as_ref().unwrap_or(&svd) else {
+        unreachable!("both sides were asked for")
+    };
+    let parts = cx.by_rule(Singular, [&cx.node(matrix, source)], [widened(u), widened(singular_values), widened(v_t)]);
+    let [u, values, v_t] = parts.map(|part| part.source(cx));
+    let [u, values, v_t] = [gather(cx, [u]), values, gather(cx, [v_t])].map(shared);
+    (svd, gather(cx, [u, values, v_t, u, values, v_t, cx.grid(matrix, source).copy()]))
+}
+
+/// The fields of an `SVD` that has both sides.
+fn factors<'t, M: Mode, T: Float, R: DimMin<C>, C: Dim>(cx: Cx<'t, M>, svd: &SVD<T, R, C>, source: Source<'t, M>) -> Option<[Node<'t, M>; 3]>
+where
+    DefaultAllocator: Stores<R, C>,
+{
+    Some([
+        cx.node(svd.u.as_ref()?, source.part(0).part(0)),
+        cx.node(&svd.singular_values, source.part(1)),
+        cx.node(svd.v_t.as_ref()?, source.part(2).part(0)),
+    ])
+}
+
+/// Whether no field has been written. They are shared, so a write would have moved them.
+fn is_untouched<M: Mode>(svd: Source<'_, M>) -> bool {
+    let block = |index| svd.part(index).shadow.link.first().map(|first| std::ptr::from_ref(first.block));
+    (0..ORIGINALS).all(|field| block(field).is_some() && block(field) == block(ORIGINALS + field))
+}
+
+fn recomposed<'t, M: Mode>(cx: Cx<'t, M>, factors: &[Node<'t, M>; 3], cutoff: Option<f64>) -> Node<'t, M> {
+    let rule = Recomposition { cutoff };
+    let value = rule.value(factors.each_ref().map(|factor| factor.numbers.value()));
+    let [whole] = cx.by_rule(rule, factors.each_ref(), [value]);
+    whole
+}
+
+/// It goes by way of the matrix where it can, since the factors have no derivative at repeated values.
+fn pseudo_inverse<'t, M: Mode>(cx: Cx<'t, M>, factors: &[Node<'t, M>; 3], svd: Source<'t, M>, cutoff: f64) -> Node<'t, M> {
+    let values = factors.each_ref().map(|factor| factor.numbers.value());
+    let is_first_order = M::Order::LEVELS + usize::from(M::REVERSE) <= 1;
+    let is_harmless = |&value: &f64| value > cutoff || is_first_order && value <= 1e-14 * values[1].max();
+    if !is_untouched(svd) || !values[1].iter().all(is_harmless) {
+        return recomposed(cx, factors, Some(cutoff));
+    }
+    let a = cx.node(&Recomposition { cutoff: None }.value(values), svd.part(MATRIX));
+    let [inverse] = cx.by_rule(PseudoInverse, [&a], [Recomposition { cutoff: Some(cutoff) }.value(values)]);
+    inverse
+}
+
+/// The pair of a `Result`, whose payload's shadow follows from the factors.
+fn from_factors<'t, M: Mode, T>(
+    cx: Cx<'t, M>,
+    factors: Option<[Node<'t, M>; 3]>,
+    result: Fallible<T>,
+    payload: impl FnOnce(&[Node<'t, M>; 3]) -> Source<'t, M>,
+) -> (Fallible<T>, Source<'t, M>) {
+    let Some(factors) = factors.filter(|_| result.is_ok()) else { return constant(result) };
+    (result, gather(cx, [payload(&factors)]))
+}
+
+#[rules(Rectangular)]
+impl<T: Float, R: DimMin<C, Output: DimSub<U1>>, C: Dim, S: Storage<T, R, C>> Matrix<T, R, C, S>
+where
+    DefaultAllocator: Computes<R, C>,
+{
+    fn svd(&self, with_u: bool, with_v: bool, [this, _, _]: Sources) -> SVD<T, R, C> {
+        svd(cx, (self, this), with_u, with_v)
+    }
+
+    fn singular_values(&self, [this]: Sources) -> OVector<T, Least<R, C>> {
+        (self.singular_values(), svd(cx, (self, this), true, true).1.part(1))
+    }
+
+    fn pseudo_inverse(&self, cutoff: T, [this, _]: Sources) -> Fallible<OMatrix<T, C, R>>
+    where
+        DefaultAllocator: Allocator<C, R>,
+    {
+        let (svd, source) = svd(cx, (self, this), true, true);
+        from_factors(cx, factors(cx, &svd, source), self.clone_owned().pseudo_inverse(cutoff), |factors| {
+            pseudo_inverse(cx, factors, source, cutoff.number()).source(cx)
+        })
+    }
+}
+
+#[rules(Svd)]
+impl<T: Float, R: DimMin<C, Output: DimSub<U1>>, C: Dim> SVD<T, R, C>
+where
+    DefaultAllocator: Computes<R, C>,
+{
+    fn recompose(self, [this]: Sources) -> Fallible<OMatrix<T, R, C>> {
+        from_factors(cx, factors(cx, &self, this), self.recompose(), |factors| {
+            if is_untouched(this) { shared(this.part(MATRIX)) } else { recomposed(cx, factors, None).source(cx) }
+        })
+    }
+
+    fn pseudo_inverse(self, cutoff: T, [this, _]: Sources) -> Fallible<OMatrix<T, C, R>>
+    where
+        DefaultAllocator: Allocator<C, R>,
+    {
+        from_factors(cx, factors(cx, &self, this), self.pseudo_inverse(cutoff), |factors| {
+            pseudo_inverse(cx, factors, this, cutoff.number()).source(cx)
+        })
+    }
+
+    fn solve<R2: Dim, C2: Dim, S2: Storage<T, R2, C2>>(&self, b: &Matrix<T, R2, C2, S2>, cutoff: T, [this, that, _]: Sources) -> Fallible<OMatrix<T, C, C2>>
+    where
+        DefaultAllocator: Allocator<C, C2> + Allocator<Least<R, C>, C2>,
+        ShapeConstraint: SameNumberOfRows<R, R2>,
+    {
+        from_factors(cx, factors(cx, self, this), self.solve(b, cutoff), |factors| {
+            let inverse = pseudo_inverse(cx, factors, this, cutoff.number());
+            cx.product((inverse.numbers.value(), inverse.source(cx)), false, (&widened(b), cx.grid(b, that).copy()))
+        })
+    }
+}
+
+constructors! {
+    [T: Float, D: DimSub<U1>] SymmetricEigen<T, D> {
+        fn new[S: RawStorage<T, D, D>](matrix: Matrix<T, D, D, S>) -> Self
+            where [DefaultAllocator: Allocator<D, D, Buffer<T> = S> + Allocator<D> + Allocator<DimDiff<D, U1>>] = pair {
+            |cx, sources| eigen(cx, cx.node(&matrix, sources[0]), SymmetricEigen::new(matrix))
+        };
+    }
+    [T: Float, R: DimMin<C, Output: DimSub<U1>>, C: Dim] SVD<T, R, C> {
+        fn new[S: Storage<T, R, C>](matrix: Matrix<T, R, C, S>, with_u: bool, with_v: bool) -> Self
+            where [DefaultAllocator: Computes<R, C>] = pair {
+            |cx, sources| svd(cx, (&matrix, sources[0]), with_u, with_v)
+        };
+    }
+}

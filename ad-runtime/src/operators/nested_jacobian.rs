@@ -1,0 +1,76 @@
+//! Jacobians inside differentiated code: one nested operator for each column or row.
+
+use super::flat::{floats_of, unit};
+use super::nested::{Against, Along, Nest};
+use crate::linear::Slopes;
+use crate::mode::{Jet, Mode};
+use crate::number::Number;
+use crate::pullback::{Call, Deferred, Outcome, Pullback};
+use crate::rules::parts::{Elements, gather};
+use crate::shadow::{Cx, Shadow, Source};
+use crate::tangent::Tangent;
+use crate::tangent::private::flat_len;
+
+/// The shadow of a value and its Jacobian, and their pullback.
+pub struct Traces<'t, M: Mode, const N: usize>(Shadow<'t, M>, Deferred<'t, M, N>);
+
+impl<'t, M: Mode, const N: usize> Traces<'t, M, N> {
+    /// `result` is the pair, or else the matrix alone.
+    pub fn outcome<R>(self, result: R, has_value: bool) -> Outcome<'t, M, R, Deferred<'t, M, N>> {
+        (result, if has_value { self.0 } else { self.0.source().part(1).shadow }, self.1)
+    }
+}
+
+type Line<'t, M> = (Vec<Jet<M>>, Vec<Source<'t, M>>);
+type Found<'t, M, Y, const N: usize> = ((Y, Slopes<'t>), Traces<'t, M, N>);
+
+impl<'t, M: Mode, const ALL: usize, const K: usize> Nest<'t, M, ALL, K> {
+    pub fn by_columns<X: Tangent + Clone, Y: Tangent, P: Pullback<'t, Along<M>, K>>(
+        self,
+        point: X,
+        body: impl Fn(X, Call<'t, Along<M>, K>) -> Outcome<'t, Along<M>, Y, P>,
+    ) -> Found<'t, M, Y, ALL> {
+        let len = flat_len(&point);
+        self.assemble(len, true, |cx, sources, column| {
+            Self::push(cx, sources, point.clone(), &Vec::<f64>::from_iter(unit(column, len)), &body)
+        })
+    }
+
+    pub fn by_rows<X: Tangent + Clone, Y: Tangent, P: Pullback<'t, Against<M>, K>>(
+        self,
+        point: X,
+        body: impl Fn(X, Call<'t, Against<M>, K>) -> Outcome<'t, Against<M>, Y, P>,
+    ) -> Found<'t, M, Y, ALL> {
+        self.assemble(flat_len(&point), false, |cx, sources, row| {
+            let weights = (unit(row, row + 1).collect(), Vec::new());
+            Self::weighted(cx, sources, point.clone(), weights, |_| (), &body)
+        })
+    }
+
+    /// `run` gives the value, beside the column or the row of this index.
+    fn assemble<Y: Tangent, L: Tangent>(
+        self,
+        columns: usize,
+        is_by_columns: bool,
+        run: impl Fn(Cx<'t, M>, &[Source<'t, M>], usize) -> ((Y, L), Source<'t, M>),
+    ) -> Found<'t, M, Y, ALL> {
+        let (found, shadow, pullback) = self.0.defer(|cx, sources| {
+            let ((value, first), pair) = run(cx, &sources, 0);
+            let rows = flat_len(&value);
+            let later = (1..if is_by_columns { columns } else { rows }).map(|index| {
+                let ((_, line), pair) = run(cx, &sources, index);
+                floats_of(&line, pair.part(1))
+            });
+            let lines: Vec<Line<M>> = [floats_of(&first, pair.part(1))].into_iter().chain(later).collect();
+            let entry = |row: usize, column: usize| {
+                let (line, index) = if is_by_columns { (column, row) } else { (row, column) };
+                (lines[line].0[index].value() + 0.0, lines[line].1[index])
+            };
+            let mut slopes = Slopes::new(cx.tape(), rows, columns);
+            (0..rows).for_each(|row| slopes.set_row(row, 0, (0..columns).map(|column| entry(row, column).0)));
+            let matrix = Elements::build(cx, rows * columns, |index| entry(index % rows, index / rows).1);
+            ((value, slopes), gather(cx, [pair.part(0), matrix.owner()]))
+        });
+        (found, Traces(shadow, pullback))
+    }
+}
