@@ -18,6 +18,8 @@ pub enum Kind {
     Exclusive(Rc<Kind>),
     Tuple(Rc<[Kind]>),
     Iterator(Rc<Kind>),
+    /// A parallel iterator of rayon.
+    Parallel(Rc<Kind>),
     /// A closure that the macro has seen.
     Closure,
 }
@@ -105,7 +107,7 @@ impl Kind {
     /// What a `for` loop over it binds.
     pub fn item(&self) -> Kind {
         match self.peeled() {
-            Kind::Iterator(item) => Kind::clone(item),
+            Kind::Iterator(item) | Kind::Parallel(item) => Kind::clone(item),
             Kind::Sequence(element) => self.lend(Kind::clone(element)),
             _ => Kind::Unknown,
         }
@@ -118,7 +120,8 @@ impl Kind {
             Kind::Sequence(inner)
             | Kind::Shared(inner)
             | Kind::Exclusive(inner)
-            | Kind::Iterator(inner) => inner.is_inert(),
+            | Kind::Iterator(inner)
+            | Kind::Parallel(inner) => inner.is_inert(),
             Kind::Tuple(parts) => parts.iter().all(Kind::is_inert),
         }
     }
@@ -129,7 +132,9 @@ impl Kind {
             Kind::Unknown | Kind::Closure => true,
             Kind::Integer | Kind::Inert | Kind::Float | Kind::Shared(_) => false,
             Kind::Exclusive(target) => !target.is_inert(),
-            Kind::Sequence(inner) | Kind::Iterator(inner) => inner.may_lend(),
+            Kind::Sequence(inner) | Kind::Iterator(inner) | Kind::Parallel(inner) => {
+                inner.may_lend()
+            }
             Kind::Tuple(parts) => parts.iter().any(Kind::may_lend),
         }
     }

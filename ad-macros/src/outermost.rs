@@ -6,8 +6,8 @@ use crate::names::{allow_lints, code, local, runtime};
 use crate::operator::{Arguments, Operator, Sweep, matrix};
 use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote};
-use syn::{Ident, Result};
 use syn::spanned::Spanned;
+use syn::{Ident, Result};
 
 pub fn expand(operator: Operator, tokens: TokenStream) -> Result<TokenStream> {
     let Arguments { function, point, seed, sweep } = operator.parse(tokens, Span::call_site())?;
@@ -23,7 +23,13 @@ pub fn expand(operator: Operator, tokens: TokenStream) -> Result<TokenStream> {
     let run = if operator.is_jacobian() || operator == Operator::Hessian {
         passes(operator, sweep, &argument, &body)
     } else {
-        single_pass(operator, &argument, name.as_ref(), &local("outcome", function.body.span()), &body)
+        single_pass(
+            operator,
+            &argument,
+            name.as_ref(),
+            &local("outcome", function.body.span()),
+            &body,
+        )
     };
     let (seed, name) = (seed.into_iter(), name.into_iter());
     Ok(code!(span => {
@@ -61,7 +67,12 @@ fn single_pass(
 }
 
 /// The body runs once a pass. As an `Fn` it cannot change what it captures, so the passes agree.
-fn passes(operator: Operator, sweep: Option<Sweep>, point: &Ident, body: &TokenStream) -> TokenStream {
+fn passes(
+    operator: Operator,
+    sweep: Option<Sweep>,
+    point: &Ident,
+    body: &TokenStream,
+) -> TokenStream {
     let (span, rt) = (Span::call_site(), runtime(Span::call_site()));
     let body = code!(span => |#point, __call| #body);
     let (function, bodies) = match sweep {

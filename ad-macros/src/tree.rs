@@ -131,6 +131,12 @@ pub enum Node<'a> {
         function: Function<'a>,
         operands: Vec<Expr<'a>>,
     },
+    /// `map` or `for_each`, on a parallel iterator.
+    Parallel {
+        name: &'a Ident,
+        items: Child<'a>,
+        function: Function<'a>,
+    },
     Block(Block<'a>),
     If(Child<'a>, Child<'a>, Option<Child<'a>>),
     Match(Child<'a>, Vec<Arm<'a>>),
@@ -330,6 +336,7 @@ impl<'a> Node<'a> {
                 fields.iter().map(|field| &field.1).chain(base.as_deref()).collect()
             }
             Node::Closure { function, .. } => vec![&function.body],
+            Node::Parallel { items, function, .. } => vec![items, &function.body],
             Node::Operator { function, operands, .. } => {
                 operands.iter().chain([&*function.body]).collect()
             }

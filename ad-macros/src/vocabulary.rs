@@ -42,7 +42,8 @@ pub const READERS: &str = "len is_empty iter get first last windows chunks chunk
     is_ok is_err
     partition_point binary_search_by sin_cos to_flat copied cloned
     nrows ncols shape norm norm_sqr norm_squared dot cross component_mul component_div clone_owned
-    into_owned determinant trace column_iter row_iter";
+    into_owned determinant trace column_iter row_iter par_iter par_chunks par_chunks_exact
+    par_windows";
 
 /// Methods of std that take `&mut self`.
 pub const WRITERS: &str = "push pop insert remove swap swap_remove clear truncate resize extend \
@@ -57,7 +58,7 @@ pub const SMUGGLERS: &str = "to_bits to_ne_bytes to_le_bytes to_be_bytes integer
 
 /// Methods that a smart pointer has itself, so that lookup must not go through it.
 pub const POINTER_METHODS: &str =
-    "as_ref as_mut borrow borrow_mut deref deref_mut as_deref into_iter";
+    "as_ref as_mut borrow borrow_mut deref deref_mut as_deref into_iter into_par_iter";
 
 /// The traits of the binary operators, and their tokens.
 const OPERATOR_TRAITS: [(&str, &str); 10] = [
@@ -171,5 +172,12 @@ pub fn is_library_method(owner: &str, name: &str) -> bool {
     const METHODS: &str = "norm norm_sqr norm_squared magnitude magnitude_squared arg conj inv exp \
         ln sqrt sin cos sum dot cross normalize transpose trace determinant try_inverse inverse \
         scaled_axis angle into_inner into_owned clone_owned";
-    among(OWNERS, owner.trim_end_matches(|last: char| last.is_ascii_digit())) && among(METHODS, name)
+    among(OWNERS, owner.trim_end_matches(|last: char| last.is_ascii_digit()))
+        && among(METHODS, name)
+}
+
+/// The method of std that is the serial twin of one that starts a parallel iterator.
+pub fn serial_twin(name: &str) -> Option<&str> {
+    let twin = if name == "into_par_iter" { "into_iter" } else { name.strip_prefix("par_")? };
+    among(ITERATOR_SOURCES, twin).then_some(twin)
 }

@@ -32,6 +32,8 @@ mod mode;
 mod number;
 mod operators;
 mod order;
+#[cfg(feature = "rayon")]
+mod parallel;
 mod pullback;
 mod real;
 mod rules;
@@ -51,12 +53,12 @@ pub use tangent::{Tangent, TangentOf};
 
 /// Everything that users write.
 pub mod prelude {
-    #[cfg(feature = "nalgebra")]
-    pub use crate::{hessian, jacobian, value_and_jacobian};
     pub use crate::{
         Real, Tangent, TangentOf, derivative, differentiate, gradient, gradient_into, hvp, jvp,
         stop_gradient, value_and_gradient, vjp,
     };
+    #[cfg(feature = "nalgebra")]
+    pub use crate::{hessian, jacobian, value_and_jacobian};
 }
 
 /// What generated code calls. It is private: any release may change it.
@@ -74,6 +76,8 @@ pub mod __private {
     pub use crate::number::*;
     pub use crate::operators::*;
     pub use crate::order::Order;
+    #[cfg(feature = "rayon")]
+    pub use crate::parallel::Fork;
     pub use crate::pullback::*;
     pub use crate::real::Primitive;
     pub use crate::rules::{

@@ -21,7 +21,14 @@ pub trait Rule<const N: usize>: Copy + 'static {
 }
 
 pub trait Number:
-    Copy + Send + Sync + 'static + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Neg<Output = Self>
+    Copy
+    + Send
+    + Sync
+    + 'static
+    + Add<Output = Self>
+    + Sub<Output = Self>
+    + Mul<Output = Self>
+    + Neg<Output = Self>
 {
     /// Negative, because the optimiser removes `-0.0 + x` but not `0.0 + x`.
     const ZERO: Self;

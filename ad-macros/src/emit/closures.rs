@@ -1,18 +1,16 @@
-//! Closures, their calls, and operators inside differentiated code.
+//! Closures and their calls.
 //!
 //! A closure keeps the user's signature. It is a function of its own, whose `Call` arrives as a
 //! message, and whose pullback is left as an event.
 
-use super::sweeps::Register;
 use super::variables::Storage;
 use super::{Emitter, Flow, Value, call, dead, refusals};
 use crate::kind::Kind;
 use crate::names::code;
-use crate::operator::{Operator, Sweep, matrix};
 use crate::tree::{self, Expr, Function, Node, Var};
 use crate::vocabulary::{INFERRED_RESULTS, among};
 use proc_macro2::TokenStream;
-use quote::{ToTokens, format_ident, quote};
+use quote::{ToTokens, quote};
 use syn::visit::Visit;
 use syn::{ExprClosure, Ident, Type};
 
@@ -31,7 +29,7 @@ impl<'t> Visit<'t> for Signature<'t> {
 
 impl Emitter<'_> {
     /// The tracked variables that a function uses from around it.
-    fn captured(&self, function: &Function) -> Vec<Var> {
+    pub(super) fn captured(&self, function: &Function) -> Vec<Var> {
         let is_outside = |variable: &Var| {
             *variable < function.first_variable || self.variables[*variable].is_capture
         };
@@ -235,107 +233,6 @@ impl Emitter<'_> {
             shadow: Some(result),
             flow: Flow { activity, sink: all.sink },
         }
-    }
-
-    /// The body becomes a function of its point and of what it captures, in a mode of its own.
-    pub(super) fn nested(
-        &mut self,
-        expr: &Expr,
-        (operator, sweep): (Operator, Option<Sweep>),
-        function: &Function,
-        operands: &[Expr],
-    ) -> Value {
-        let (span, captured) = (expr.span, self.captured(function));
-        let mut values = self.operands(&Vec::from_iter(operands), false);
-        let point = self.name("t", span);
-        let (ty, code) = (function.parameters[0].ty.into_iter(), &values[0].code);
-        self.forward(quote!(let #point #(: #ty)* = #code;));
-        values[0].code = quote!(#point);
-
-        let outer: Vec<_> = captured.iter().map(|variable| self.states[variable].clone()).collect();
-        let mut registers: Vec<_> =
-            captured.iter().map(|&variable| Some(self.capture(variable))).collect();
-        let (inner, _) = self.function(function, &captured, |this, shadows| {
-            for ((&variable, &register), state) in captured.iter().zip(shadows).zip(&outer) {
-                this.declare(
-                    variable,
-                    Some(register),
-                    Flow { activity: state.version, sink: None },
-                );
-            }
-            this.parameters(function, &[quote!(#point)], &shadows[captured.len()..]);
-        });
-        for (&variable, state) in captured.iter().zip(&outer) {
-            let name = self.variables[variable].name.to_string();
-            let is_called = tree::any(&function.body, &|part| {
-                matches!(&part.node, Node::Invoke(callee, _) if callee.root() ==
-                    Some(variable))
-            });
-            if is_called
-                || matches!(
-                    self.variables[variable].kind.peeled(),
-                    Kind::Closure | Kind::Iterator(_)
-                )
-            {
-                self.circuit.refuse(self.circuit.always, refusals::nested_closure(&name, span));
-            }
-            self.circuit.refuse_unless(
-                self.states[&variable].version,
-                state.version,
-                refusals::nested_write(&name, span),
-            );
-            self.states.insert(variable, state.clone());
-        }
-
-        let inputs = outer
-            .iter()
-            .map(|state| state.version)
-            .chain(values.iter().map(|value| value.flow.activity));
-        let active = self.circuit.any(Vec::from_iter(inputs));
-        registers.extend(values.iter().map(|value| value.shadow));
-        registers.resize(captured.len() + 2, None);
-        let (name, codes, call, count) = (
-            match sweep {
-                Some(Sweep::Reverse) => format_ident!("by_rows"),
-                _ if operator.is_jacobian() => format_ident!("by_columns"),
-                _ => format_ident!("{}", operator.name()),
-            },
-            values.iter().map(|value| &value.code),
-            call(registers.clone(), span),
-            captured.len() + 1,
-        );
-        let code = code!(span =>
-            __rt::Nest::<_, _, #count>::new(#call).#name(#(#codes,)* |#point, __call| #inner));
-        let code = if operator.is_jacobian() {
-            
-            let slopes = code!(span => { let (__pair, __rest) = #code; __traces = __rest; __pair });
-            let (result, has_value) =
-                (matrix(operator, &point, &slopes, span), operator == Operator::ValueAndJacobian);
-            code!(span => { let __traces; let __result = #result; __traces.outcome(__result, #has_value) })
-        } else {
-            code
-        };
-        let (value, result) = self.outcome(&code, &registers, span);
-        Value {
-            code: quote!(#value),
-            shadow: Some(result),
-            flow: Flow { activity: self.typed([active], &value, expr), sink: None },
-        }
-    }
-
-    /// The shadow of a variable, as a `&` to it would have it.
-    fn capture(&mut self, variable: Var) -> Register {
-        let (source, register) = match &self.states[&variable].storage {
-            Storage::Home(home) => (quote!(#home.read()), None),
-            Storage::Register(register) => (
-                {
-                    let shadow = register.shadow();
-                    quote!(#shadow.source())
-                },
-                Some(*register),
-            ),
-        };
-        self.derive(&quote!(#source.lend()), &[register], self.variables[variable].name.span())
     }
 }
 

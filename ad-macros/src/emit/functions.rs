@@ -221,7 +221,8 @@ impl Emitter<'_> {
     /// An associated function's derivative is one too. Every type has the fallback, through a trait.
     /// `found` learns what either returns.
     fn associated(&self, callee: &Callee, found: &Ident) -> (TokenStream, TokenStream) {
-        let Callee { path, name, late, signature, arguments, prelude, plain, derivative, .. } = callee;
+        let Callee { path, name, late, signature, arguments, prelude, plain, derivative, .. } =
+            callee;
         let (span, hidden, mut target) =
             (name.span(), derivative_name(name), ExprPath::clone(path));
         if let Some(last) = target.path.segments.last_mut() {

@@ -30,7 +30,7 @@ impl Emitter<'_> {
         let arguments = self.arguments(&method.arguments, is_observed && !method.may_mutate);
         let (ty, code) = (self.type_of_place(&place), place.code.clone());
         let declared = self.how(name, &ty);
-        let is_into_iter = flag(name == "into_iter");
+        let is_into_iter = flag(name == "into_iter" || name == "into_par_iter");
         let how =
             code!(span => #declared.0.on(#ty.probe().is_exclusive(), #declared.1, #is_into_iter));
         let how = {

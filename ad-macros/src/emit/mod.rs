@@ -3,6 +3,7 @@
 //! Each node becomes steps: its own code with the shadow beside it, and the pullback for the
 //! backward sweep. `sweeps` prints them.
 
+mod bodies;
 mod calls;
 mod closures;
 mod control;

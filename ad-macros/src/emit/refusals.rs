@@ -156,25 +156,23 @@ pub fn receiver(name: &str, span: Span) -> Refusal {
     )
 }
 
-pub fn nested_write(name: &str, span: Span) -> Refusal {
-    let advice = "an operator inside another may run its body several times: give the body a copy \
+pub fn nested_write(body: &str, name: &str, span: Span) -> Refusal {
+    let advice = "the body may run several times: give it a copy \
         of its own";
     refusal(
         span,
-        format!("a nested operator's body may not change `{name}`"),
+        format!("{body} may not change `{name}`"),
         "this body changes what it captures",
         advice,
     )
 }
 
-pub fn nested_closure(name: &str, span: Span) -> Refusal {
-    let advice = "write it inside the nested operator's body, or pass a struct with a \
+pub fn nested_closure(body: &str, name: &str, span: Span) -> Refusal {
+    let advice = "write it inside that body, or pass a struct with a \
         `#[differentiate]` method";
     refusal(
         span,
-        format!(
-            "a nested operator's body cannot use `{name}`, a closure or an iterator from outside it"
-        ),
+        format!("{body} cannot use `{name}`, a closure or an iterator from outside it"),
         "this body captures it",
         advice,
     )

@@ -80,6 +80,7 @@ impl Emitter<'_> {
             Node::Operator { operator, sweep, function, operands } => {
                 self.nested(expr, (*operator, *sweep), function, operands)
             }
+            Node::Parallel { name, items, function } => self.parallel(expr, name, items, function),
             Node::Block(block) => self.statements(block, ty),
             Node::If(condition, then, otherwise) => {
                 self.branch(condition, then, otherwise.as_deref(), ty)
@@ -263,7 +264,8 @@ impl Emitter<'_> {
             self.activate(variable, value.flow.activity);
             if operator.is_some() && target.kind.may_lend() && !target.uses.lends.is_empty() {
                 let ty = self.type_of(&place.code, span);
-                let written = self.circuit.gated([value.flow.activity], [quote!(#ty.probe().may_be_view())]);
+                let written =
+                    self.circuit.gated([value.flow.activity], [quote!(#ty.probe().may_be_view())]);
                 self.circuit.feed(self.states[&variable].sink, written);
             }
         } else {

@@ -17,8 +17,7 @@ use quote::{ToTokens, format_ident, quote};
 use syn::{Error, ItemTrait, Signature, TraitItem, parse_quote};
 
 /// The variants of the runtime's `AnyMode`.
-const MODES: &str =
-    "Forward0 Forward1 Forward2 Forward3 Forward4 Reverse1 Reverse2 Reverse3 Reverse4 \
+const MODES: &str = "Forward0 Forward1 Forward2 Forward3 Forward4 Reverse1 Reverse2 Reverse3 Reverse4 \
     WideForward1 WideForward2 WideForward3 WideForward4 WideReverse2 WideReverse3 WideReverse4";
 
 /// A required method. Without it, an un-annotated impl that overrides a default method would

@@ -209,7 +209,7 @@ impl<'a> Lowering<'a> {
     }
 
     /// The last name of a path that is no variable and no constant.
-    fn function_name(&self, path: &'a ExprPath, is_closure: bool) -> Option<&'a Ident> {
+    pub(super) fn function_name(&self, path: &'a ExprPath, is_closure: bool) -> Option<&'a Ident> {
         let name = &path.path.segments.last()?.ident;
         let is_variable = path.path.get_ident().is_some()
             && (self.lookup(name).is_some() || self.context.is_operator && !is_closure);
@@ -273,6 +273,12 @@ impl<'a> Lowering<'a> {
         }
         let (receiver, name, span) =
             (self.child(&call.receiver), call.method.to_string(), call.method.span());
+        if let (Kind::Parallel(_), 1) = (&receiver.kind, call.args.len())
+            && among("map for_each", &name)
+            && let Some(closure) = self.spelt_out(&call.args[0])
+        {
+            return self.parallel(source, call, receiver, closure);
+        }
         if call.args.is_empty() {
             let method = call.method.clone();
             let template: Template =
@@ -364,7 +370,23 @@ impl<'a> Lowering<'a> {
     }
 
     fn result_kind(&self, method: &Method, name: &str) -> Kind {
-        let (receiver, first) = (&method.receiver.kind, method.arguments.first());
+        let (receiver, twin) = match (&method.receiver.kind, serial_twin(name)) {
+            (Kind::Iterator(item), Some("into_iter")) => return Kind::Parallel(item.clone()),
+            (receiver, Some(twin)) => (receiver.clone(), twin),
+            (parallel @ Kind::Parallel(_), _) if among("with_min_len with_max_len", name) => {
+                return parallel.clone();
+            }
+            (Kind::Parallel(item), _) => (Kind::Iterator(item.clone()), name),
+            (receiver, None) => return self.serial_kind(receiver, method, name),
+        };
+        match self.serial_kind(&receiver, method, twin) {
+            Kind::Iterator(item) => Kind::Parallel(item),
+            other => other,
+        }
+    }
+
+    fn serial_kind(&self, receiver: &Kind, method: &Method, name: &str) -> Kind {
+        let first = method.arguments.first();
         // A lazy iterator whose closure has effects must stay in sight, whatever its items are.
         if method
             .arguments

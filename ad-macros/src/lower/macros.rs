@@ -172,7 +172,8 @@ impl<'a> Lowering<'a> {
             (Operator::Hessian, _) => {
                 let at = self.fresh_name(span);
                 let ty = Input::of_closure(&function.inputs[0]).ty.into_iter();
-                let meaning = code!(span => jacobian!(|#at #(: #ty)*| gradient!(#function, #at), #point));
+                let meaning =
+                    code!(span => jacobian!(|#at #(: #ty)*| gradient!(#function, #at), #point));
                 return self.desugared(source, meaning, Position::default());
             }
             (Operator::GradientInto, Some(buffer)) => {
@@ -198,14 +199,8 @@ impl<'a> Lowering<'a> {
             Frame::default(),
         );
         self.seed(&function);
-        let (mut uses, mut inner) = (uses_of(&operands), function.body.uses.clone());
-        for variables in [&mut inner.names, &mut inner.flows, &mut inner.writes] {
-            variables.retain(|&variable| {
-                variable < function.first_variable || self.variables[variable].is_capture
-            });
-        }
-        inner.exits.clear();
-        uses.add(&inner);
+        let mut uses = uses_of(&operands);
+        uses.add(&self.outside(&function));
         uses.lends.clear();
         self.finish(
             source,

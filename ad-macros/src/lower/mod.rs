@@ -4,6 +4,7 @@ mod calls;
 mod chains;
 mod control;
 mod macros;
+mod parallel;
 mod patterns;
 mod scope;
 mod survey;
@@ -157,6 +158,17 @@ impl<'a> Lowering<'a> {
         body.uses.add(&self.frames.pop().unwrap_or_default().returned);
         self.scope.truncate(depth);
         Function { parameters, result, body: Box::new(body), label, first_variable }
+    }
+
+    /// What a function's body does with the variables around it.
+    fn outside(&self, function: &Function) -> Uses {
+        let mut uses = Uses { exits: Default::default(), ..function.body.uses.clone() };
+        for variables in [&mut uses.names, &mut uses.flows, &mut uses.writes, &mut uses.lends] {
+            variables.retain(|&variable| {
+                variable < function.first_variable || self.variables[variable].is_capture
+            });
+        }
+        uses
     }
 
     fn seed(&mut self, function: &Function) {

@@ -5,8 +5,8 @@ use crate::number::Number;
 use crate::real::Primitive;
 use num_complex::Complex;
 use num_traits::{Float, Num, One, Signed};
-use std::ops::Neg;
 use std::f64::consts::{LN_2, LN_10};
+use std::ops::Neg;
 
 type Z<N> = Complex<Lifted<N>>;
 

@@ -23,8 +23,12 @@ impl<T: Operand> Term for T {
 
 /// The shadow of `self Op other`. It comes first, so it leaves any panic to the operator.
 pub trait Combine<Op, B> {
-    fn combine<'t, M: Mode>(&self, other: &B, cx: Cx<'t, M>, sources: [Source<'t, M>; 2])
-    -> Source<'t, M>;
+    fn combine<'t, M: Mode>(
+        &self,
+        other: &B,
+        cx: Cx<'t, M>,
+        sources: [Source<'t, M>; 2],
+    ) -> Source<'t, M>;
 }
 
 /// Gives a type every operator that it has a `Combine` for. After `+=`, `settle` makes its shadow

@@ -69,7 +69,9 @@ impl<'t, M: Mode> Pass<'t, M> {
     fn record(&self, cx: Cx<'t, M>, result: &impl Output<M>, outputs: &'t [Scalar<M>]) {
         let slopes = cx.tape().fill(outputs.len(), |_| [M::Bar::ZERO; SLOPES]);
         let mut rows = slopes.iter_mut();
-        result.each(&mut |output| rows.next().into_iter().for_each(|row| *row = M::slopes(output.0).1));
+        result.each(&mut |output| {
+            rows.next().into_iter().for_each(|row| *row = M::slopes(output.0).1)
+        });
         let (slopes, inputs) = (&*slopes, self.inputs.each_ref().map(Cell::get));
         cx.event(move || {
             let mut bars = [M::Bar::ZERO; SLOPES];
@@ -106,7 +108,11 @@ impl<'t, M: Mode> Cx<'t, M> {
 
 /// The shadow of a value whose parts are the next `len` scalars.
 #[inline]
-pub fn block_of<'t, M: Mode>(cx: Cx<'t, M>, scalars: &mut &'t [Scalar<M>], len: usize) -> Source<'t, M> {
+pub fn block_of<'t, M: Mode>(
+    cx: Cx<'t, M>,
+    scalars: &mut &'t [Scalar<M>],
+    len: usize,
+) -> Source<'t, M> {
     let (parts, rest) = scalars.split_at(len);
     *scalars = rest;
     Source::linked(Link::owning(cx.tape().put(Block::new(parts, &[]))))
@@ -143,7 +149,10 @@ impl<M: Mode> Output<M> for Real<M> {
     #[inline]
     fn arrange<'t>(&self, _: Cx<'t, M>, scalars: &mut &'t [Scalar<M>]) -> Source<'t, M> {
         let scalar = scalars.split_off_first().expect("each float has a scalar");
-        Source { shadow: Shadow { tail: scalar.tail.get(), link: Link::NONE }, scalar: Some(scalar) }
+        Source {
+            shadow: Shadow { tail: scalar.tail.get(), link: Link::NONE },
+            scalar: Some(scalar),
+        }
     }
 }
 

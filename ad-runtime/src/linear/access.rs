@@ -71,7 +71,9 @@ impl<'m, T: Scalar, R: Dim, C: Dim, S: RawStorage<T, R, C>> Iterable for &'m Mat
     }
 }
 
-impl<'m, T: Scalar, R: Dim, C: Dim, S: RawStorageMut<T, R, C>> Iterable for &'m mut Matrix<T, R, C, S> {
+impl<'m, T: Scalar, R: Dim, C: Dim, S: RawStorageMut<T, R, C>> Iterable
+    for &'m mut Matrix<T, R, C, S>
+{
     type Pairs<'t, M: Mode> = Parts<'t, M, MatrixIterMut<'m, T, R, C, S>>;
 
     fn pairs<'t, M: Mode>(self, cx: Cx<'t, M>, place: Source<'t, M>) -> Self::Pairs<'t, M> {
@@ -141,7 +143,10 @@ impl<T: Scalar, R: Dim, C: Dim, S: Storage<T, R, C>> Matrix<T, R, C, S> {
         T: num_traits::Zero,
         DefaultAllocator: Allocator<R, C>,
     {
-        (self.lower_triangle(), cx.grid(self, this).select(self.shape(), |i, j| (i >= j).then_some((i, j))))
+        (
+            self.lower_triangle(),
+            cx.grid(self, this).select(self.shape(), |i, j| (i >= j).then_some((i, j))),
+        )
     }
 
     fn upper_triangle(&self, [this]: Sources) -> OMatrix<T, R, C>
@@ -149,7 +154,10 @@ impl<T: Scalar, R: Dim, C: Dim, S: Storage<T, R, C>> Matrix<T, R, C, S> {
         T: num_traits::Zero,
         DefaultAllocator: Allocator<R, C>,
     {
-        (self.upper_triangle(), cx.grid(self, this).select(self.shape(), |i, j| (i <= j).then_some((i, j))))
+        (
+            self.upper_triangle(),
+            cx.grid(self, this).select(self.shape(), |i, j| (i <= j).then_some((i, j))),
+        )
     }
 
     fn map<U: Scalar, F: FnMut(T) -> U>(&self, mut f: F, [this, _]: Sources) -> OMatrix<U, R, C>
@@ -157,17 +165,27 @@ impl<T: Scalar, R: Dim, C: Dim, S: Storage<T, R, C>> Matrix<T, R, C, S> {
         DefaultAllocator: Allocator<R, C>,
     {
         let (grid, mut new) = (cx.grid(self, this), Making::new(cx, self.len()));
-        let mapped = self.map_with_location(|i, j, entry| new.push(cx.invoke([shared(grid.get(i, j))], || f(entry))));
+        let mapped = self.map_with_location(|i, j, entry| {
+            new.push(cx.invoke([shared(grid.get(i, j))], || f(entry)))
+        });
         (mapped, new.finish())
     }
 
-    fn map_with_location<U: Scalar, F: FnMut(usize, usize, T) -> U>(&self, mut f: F, [this, _]: Sources) -> OMatrix<U, R, C>
+    fn map_with_location<U: Scalar, F: FnMut(usize, usize, T) -> U>(
+        &self,
+        mut f: F,
+        [this, _]: Sources,
+    ) -> OMatrix<U, R, C>
     where
         DefaultAllocator: Allocator<R, C>,
     {
         let (grid, mut new) = (cx.grid(self, this), Making::new(cx, self.len()));
         let mapped = self.map_with_location(|i, j, entry| {
-            new.push(cx.invoke([Source::CONSTANT, Source::CONSTANT, shared(grid.get(i, j))], || f(i, j, entry)))
+            new.push(
+                cx.invoke([Source::CONSTANT, Source::CONSTANT, shared(grid.get(i, j))], || {
+                    f(i, j, entry)
+                }),
+            )
         });
         (mapped, new.finish())
     }
@@ -181,8 +199,11 @@ impl<T: Scalar, R: Dim, C: Dim, S: Storage<T, R, C>> Matrix<T, R, C, S> {
     where
         DefaultAllocator: Allocator<R, C>,
     {
-        let (grids, mut new) = ([cx.grid(self, this), cx.grid(other, that)], Making::new(cx, self.len()));
-        let mapped = self.zip_map(other, |a, b| new.push(cx.invoke(grids.map(|grid| shared(grid.nth(new.count))), || f(a, b))));
+        let (grids, mut new) =
+            ([cx.grid(self, this), cx.grid(other, that)], Making::new(cx, self.len()));
+        let mapped = self.zip_map(other, |a, b| {
+            new.push(cx.invoke(grids.map(|grid| shared(grid.nth(new.count))), || f(a, b)))
+        });
         (mapped, new.finish())
     }
 
@@ -193,7 +214,13 @@ impl<T: Scalar, R: Dim, C: Dim, S: Storage<T, R, C>> Matrix<T, R, C, S> {
         })
     }
 
-    fn resize(&self, rows: usize, columns: usize, filler: T, [this, _, _, item]: Sources) -> DMatrix<T>
+    fn resize(
+        &self,
+        rows: usize,
+        columns: usize,
+        filler: T,
+        [this, _, _, item]: Sources,
+    ) -> DMatrix<T>
     where
         DefaultAllocator: Allocator<R, C> + Reallocator<T, R, C, Dyn, Dyn>,
     {
@@ -208,7 +235,8 @@ impl<T: Scalar, R: Dim, C: Dim, S: Storage<T, R, C>> Matrix<T, R, C, S> {
         DefaultAllocator: Allocator<R, C> + Reallocator<T, R, C, DimDiff<R, U1>, C>,
     {
         let rest = self.clone_owned().remove_row(row);
-        let source = cx.grid(self, this).select(rest.shape(), |i, j| Some((i + usize::from(i >= row), j)));
+        let source =
+            cx.grid(self, this).select(rest.shape(), |i, j| Some((i + usize::from(i >= row), j)));
         (rest, source)
     }
 
@@ -218,7 +246,9 @@ impl<T: Scalar, R: Dim, C: Dim, S: Storage<T, R, C>> Matrix<T, R, C, S> {
         DefaultAllocator: Allocator<R, C> + Reallocator<T, R, C, R, DimDiff<C, U1>>,
     {
         let rest = self.clone_owned().remove_column(column);
-        let source = cx.grid(self, this).select(rest.shape(), |i, j| Some((i, j + usize::from(j >= column))));
+        let source = cx
+            .grid(self, this)
+            .select(rest.shape(), |i, j| Some((i, j + usize::from(j >= column))));
         (rest, source)
     }
 }
@@ -249,14 +279,23 @@ impl<T: Scalar, D: Dim, S: RawStorage<T, D>> Vector<T, D, S> {
         DefaultAllocator: Allocator<DimSum<D, U1>>,
     {
         let grid = cx.grid(self, this);
-        (self.push(entry), cx.matrix((self.len() + 1, 1), |i, _| if i < self.len() { grid.nth(i) } else { last }))
+        (
+            self.push(entry),
+            cx.matrix((self.len() + 1, 1), |i, _| if i < self.len() { grid.nth(i) } else { last }),
+        )
     }
 
     fn xy(&self, [this]: Sources) -> Vector2<T> {
-        (Vector2::from_fn(|i, _| self[i].clone()), cx.grid(self, this).select((2, 1), |i, j| Some((i, j))))
+        (
+            Vector2::from_fn(|i, _| self[i].clone()),
+            cx.grid(self, this).select((2, 1), |i, j| Some((i, j))),
+        )
     }
 
     fn xyz(&self, [this]: Sources) -> Vector3<T> {
-        (Vector3::from_fn(|i, _| self[i].clone()), cx.grid(self, this).select((3, 1), |i, j| Some((i, j))))
+        (
+            Vector3::from_fn(|i, _| self[i].clone()),
+            cx.grid(self, this).select((3, 1), |i, j| Some((i, j))),
+        )
     }
 }

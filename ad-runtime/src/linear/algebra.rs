@@ -22,10 +22,15 @@ fn chosen<'t, M: Mode, T: Primitive, R: Dim, C: Dim, S: RawStorage<T, R, C>>(
     by_magnitude: bool,
 ) -> (T, Source<'t, M>) {
     let key = |entry: &T| if by_magnitude { entry.number().abs() } else { entry.number() };
-    let found = matrix.iter().position(|entry| key(entry) == extremum.number() || key(entry).is_nan() && extremum.number().is_nan());
+    let found = matrix.iter().position(|entry| {
+        key(entry) == extremum.number() || key(entry).is_nan() && extremum.number().is_nan()
+    });
     let Some(index) = found else { return (extremum, Source::CONSTANT) };
     let entry = cx.grid(matrix, source).nth(index);
-    (extremum, if by_magnitude { cx.formula(|at| at.lift(&matrix[index], entry).abs()) } else { entry })
+    (
+        extremum,
+        if by_magnitude { cx.formula(|at| at.lift(&matrix[index], entry).abs()) } else { entry },
+    )
 }
 
 /// The sum or the mean of each column, or else of each row.
@@ -43,7 +48,11 @@ fn sums<'t, M: Mode, T: Primitive, R: Dim, C: Dim, S: RawStorage<T, R, C>>(
 
 #[rules(MatrixAlgebra)]
 impl<T: Arithmetic, R: Dim, C: Dim, S: Storage<T, R, C>> Matrix<T, R, C, S> {
-    fn dot<R2: Dim, C2: Dim, S2: RawStorage<T, R2, C2>>(&self, other: &Matrix<T, R2, C2, S2>, [this, that]: Sources) -> T
+    fn dot<R2: Dim, C2: Dim, S2: RawStorage<T, R2, C2>>(
+        &self,
+        other: &Matrix<T, R2, C2, S2>,
+        [this, that]: Sources,
+    ) -> T
     where
         ShapeConstraint: DimEq<R, R2> + DimEq<C, C2>,
     {
@@ -71,7 +80,10 @@ impl<T: Arithmetic, R: Dim, C: Dim, S: Storage<T, R, C>> Matrix<T, R, C, S> {
     fn product(&self, [this]: Sources) -> T {
         let grid = cx.grid(self, this);
         let step = |(total, so_far): (T, _), (index, &entry): (usize, &T)| {
-            (total * entry, cx.formula(|at| at.lift(&total, so_far) * at.lift(&entry, grid.nth(index))))
+            (
+                total * entry,
+                cx.formula(|at| at.lift(&total, so_far) * at.lift(&entry, grid.nth(index))),
+            )
         };
         (self.product(), self.iter().enumerate().fold((T::one(), Source::CONSTANT), step).1)
     }
@@ -80,26 +92,47 @@ impl<T: Arithmetic, R: Dim, C: Dim, S: Storage<T, R, C>> Matrix<T, R, C, S> {
     where
         DefaultAllocator: Allocator<R, C>,
     {
-        (self.add_scalar(term), cx.pointwise(Add, self.len(), cx.grid(self, this).linear(), scalar(0.0, that)))
+        (
+            self.add_scalar(term),
+            cx.pointwise(Add, self.len(), cx.grid(self, this).linear(), scalar(0.0, that)),
+        )
     }
 
-    fn component_mul<R2: Dim, C2: Dim, S2: Storage<T, R2, C2>>(&self, other: &Matrix<T, R2, C2, S2>, [this, that]: Sources) -> MatrixSum<T, R, C, R2, C2>
+    fn component_mul<R2: Dim, C2: Dim, S2: Storage<T, R2, C2>>(
+        &self,
+        other: &Matrix<T, R2, C2, S2>,
+        [this, that]: Sources,
+    ) -> MatrixSum<T, R, C, R2, C2>
     where
         DefaultAllocator: SameShapeAllocator<R, C, R2, C2>,
         ShapeConstraint: SameNumberOfRows<R, R2> + SameNumberOfColumns<C, C2>,
     {
-        (self.component_mul(other), cx.pointwise(Mul, self.len(), cx.stream(self, this), cx.stream(other, that)))
+        (
+            self.component_mul(other),
+            cx.pointwise(Mul, self.len(), cx.stream(self, this), cx.stream(other, that)),
+        )
     }
 
-    fn component_div<R2: Dim, C2: Dim, S2: Storage<T, R2, C2>>(&self, other: &Matrix<T, R2, C2, S2>, [this, that]: Sources) -> MatrixSum<T, R, C, R2, C2>
+    fn component_div<R2: Dim, C2: Dim, S2: Storage<T, R2, C2>>(
+        &self,
+        other: &Matrix<T, R2, C2, S2>,
+        [this, that]: Sources,
+    ) -> MatrixSum<T, R, C, R2, C2>
     where
         DefaultAllocator: SameShapeAllocator<R, C, R2, C2>,
         ShapeConstraint: SameNumberOfRows<R, R2> + SameNumberOfColumns<C, C2>,
     {
-        (self.component_div(other), cx.pointwise(Div, self.len(), cx.stream(self, this), cx.stream(other, that)))
+        (
+            self.component_div(other),
+            cx.pointwise(Div, self.len(), cx.stream(self, this), cx.stream(other, that)),
+        )
     }
 
-    fn tr_mul<R2: Dim, C2: Dim, S2: Storage<T, R2, C2>>(&self, other: &Matrix<T, R2, C2, S2>, [this, that]: Sources) -> OMatrix<T, C, C2>
+    fn tr_mul<R2: Dim, C2: Dim, S2: Storage<T, R2, C2>>(
+        &self,
+        other: &Matrix<T, R2, C2, S2>,
+        [this, that]: Sources,
+    ) -> OMatrix<T, C, C2>
     where
         DefaultAllocator: Allocator<C, C2>,
         ShapeConstraint: SameNumberOfRows<R, R2>,
@@ -107,7 +140,11 @@ impl<T: Arithmetic, R: Dim, C: Dim, S: Storage<T, R, C>> Matrix<T, R, C, S> {
         (self.tr_mul(other), cx.product((self, this), true, (other, that)))
     }
 
-    fn kronecker<R2: Dim, C2: Dim, S2: Storage<T, R2, C2>>(&self, other: &Matrix<T, R2, C2, S2>, [this, that]: Sources) -> OMatrix<T, DimProd<R, R2>, DimProd<C, C2>>
+    fn kronecker<R2: Dim, C2: Dim, S2: Storage<T, R2, C2>>(
+        &self,
+        other: &Matrix<T, R2, C2, S2>,
+        [this, that]: Sources,
+    ) -> OMatrix<T, DimProd<R, R2>, DimProd<C, C2>>
     where
         R: DimMul<R2>,
         C: DimMul<C2>,
@@ -119,16 +156,22 @@ impl<T: Arithmetic, R: Dim, C: Dim, S: Storage<T, R, C>> Matrix<T, R, C, S> {
         let positions = || (0..layout.len()).map(|index| layout.position(index));
         let left = Stream {
             values: positions().map(|(i, j)| self[outer(i, j)].number()),
-            shadows: made(cx.grid(self, this).select(product.shape(), |i, j| Some(outer(i, j)))).shadows,
+            shadows: made(cx.grid(self, this).select(product.shape(), |i, j| Some(outer(i, j))))
+                .shadows,
         };
         let right = Stream {
             values: positions().map(|(i, j)| other[inner(i, j)].number()),
-            shadows: made(cx.grid(other, that).select(product.shape(), |i, j| Some(inner(i, j)))).shadows,
+            shadows: made(cx.grid(other, that).select(product.shape(), |i, j| Some(inner(i, j))))
+                .shadows,
         };
         (product, cx.pointwise(Mul, layout.len(), left, right))
     }
 
-    fn cross<R2: Dim, C2: Dim, S2: RawStorage<T, R2, C2>>(&self, other: &Matrix<T, R2, C2, S2>, [this, that]: Sources) -> MatrixCross<T, R, C, R2, C2>
+    fn cross<R2: Dim, C2: Dim, S2: RawStorage<T, R2, C2>>(
+        &self,
+        other: &Matrix<T, R2, C2, S2>,
+        [this, that]: Sources,
+    ) -> MatrixCross<T, R, C, R2, C2>
     where
         DefaultAllocator: SameShapeAllocator<R, C, R2, C2>,
         ShapeConstraint: SameNumberOfRows<R, R2> + SameNumberOfColumns<C, C2>,
@@ -157,28 +200,49 @@ impl<T: Float, R: Dim, C: Dim, S: Storage<T, R, C>> Matrix<T, R, C, S> {
     }
 
     fn magnitude_squared(&self, [this]: Sources) -> T {
-        (self.magnitude_squared(), cx.dot(self.len(), cx.stream(self, this), cx.stream(self, this)).1)
+        (
+            self.magnitude_squared(),
+            cx.dot(self.len(), cx.stream(self, this), cx.stream(self, this)).1,
+        )
     }
 
     fn lp_norm(&self, p: i32, [this, _]: Sources) -> T {
         let (norm, len) = (self.lp_norm(p), self.len());
         let magnitudes = Stream {
             values: self.iter().map(|entry| entry.number().abs()),
-            shadows: made(cx.paired(slopes::copysign, true, len, cx.stream(self, this), fixed(1.0))).shadows,
+            shadows: made(cx.paired(
+                slopes::copysign,
+                true,
+                len,
+                cx.stream(self, this),
+                fixed(1.0),
+            ))
+            .shadows,
         };
         let powers = cx.paired(slopes::powf, true, len, magnitudes, fixed(p.into()));
         let (total, sum) = (norm.number().powi(p), cx.dot(len, made(powers), fixed(1.0)).1);
-        let root = |at: &crate::formula::Pass<'t, M>| at.lift(&total, sum).powf(crate::formula::Lifted::of(1.0 / f64::from(p)));
+        let root = |at: &crate::formula::Pass<'t, M>| {
+            at.lift(&total, sum).powf(crate::formula::Lifted::of(1.0 / f64::from(p)))
+        };
         (norm, if total == 0.0 { Source::CONSTANT } else { cx.formula(root) })
     }
 
-    fn metric_distance<R2: Dim, C2: Dim, S2: Storage<T, R2, C2>>(&self, other: &Matrix<T, R2, C2, S2>, [this, that]: Sources) -> T
+    fn metric_distance<R2: Dim, C2: Dim, S2: Storage<T, R2, C2>>(
+        &self,
+        other: &Matrix<T, R2, C2, S2>,
+        [this, that]: Sources,
+    ) -> T
     where
         ShapeConstraint: SameNumberOfRows<R, R2> + SameNumberOfColumns<C, C2>,
     {
         let distance = self.metric_distance(other);
         let gaps = DVector::from_iterator(self.len(), self.iter().zip(other).map(|(&a, &b)| a - b));
-        let source = cx.pointwise(Sub, self.len(), cx.grid(self, this).linear(), cx.grid(other, that).linear());
+        let source = cx.pointwise(
+            Sub,
+            self.len(),
+            cx.grid(self, this).linear(),
+            cx.grid(other, that).linear(),
+        );
         (distance, cx.norm(&gaps, source).1)
     }
 
@@ -200,35 +264,50 @@ impl<T: Float, R: Dim, C: Dim, S: Storage<T, R, C>> Matrix<T, R, C, S> {
     where
         DefaultAllocator: Allocator<R, C>,
     {
-        (self.scale(factor), cx.pointwise(Mul, self.len(), cx.stream(self, this), scalar(factor.number(), that)))
+        (
+            self.scale(factor),
+            cx.pointwise(Mul, self.len(), cx.stream(self, this), scalar(factor.number(), that)),
+        )
     }
 
     fn unscale(&self, divisor: T, [this, that]: Sources) -> OMatrix<T, R, C>
     where
         DefaultAllocator: Allocator<R, C>,
     {
-        (self.unscale(divisor), cx.pointwise(Div, self.len(), cx.stream(self, this), scalar(divisor.number(), that)))
+        (
+            self.unscale(divisor),
+            cx.pointwise(Div, self.len(), cx.stream(self, this), scalar(divisor.number(), that)),
+        )
     }
 
     fn abs(&self, [this]: Sources) -> OMatrix<T, R, C>
     where
         DefaultAllocator: Allocator<R, C>,
     {
-        (self.abs(), cx.paired(slopes::copysign, true, self.len(), cx.stream(self, this), fixed(1.0)))
+        (
+            self.abs(),
+            cx.paired(slopes::copysign, true, self.len(), cx.stream(self, this), fixed(1.0)),
+        )
     }
 
     fn inf(&self, other: &Self, [this, that]: Sources) -> OMatrix<T, R, C>
     where
         DefaultAllocator: Allocator<R, C>,
     {
-        (self.inf(other), cx.paired(slopes::min, true, self.len(), cx.stream(self, this), cx.stream(other, that)))
+        (
+            self.inf(other),
+            cx.paired(slopes::min, true, self.len(), cx.stream(self, this), cx.stream(other, that)),
+        )
     }
 
     fn sup(&self, other: &Self, [this, that]: Sources) -> OMatrix<T, R, C>
     where
         DefaultAllocator: Allocator<R, C>,
     {
-        (self.sup(other), cx.paired(slopes::max, true, self.len(), cx.stream(self, this), cx.stream(other, that)))
+        (
+            self.sup(other),
+            cx.paired(slopes::max, true, self.len(), cx.stream(self, this), cx.stream(other, that)),
+        )
     }
 
     fn adjoint(&self, [this]: Sources) -> OMatrix<T, C, R>
@@ -255,14 +334,20 @@ impl<T: Float, R: Dim, C: Dim, S: Storage<T, R, C>> Matrix<T, R, C, S> {
     }
 
     fn mean(&self, [this]: Sources) -> T {
-        (self.mean(), cx.dot(self.len(), cx.grid(self, this).linear(), fixed(1.0 / self.len() as f64)).1)
+        (
+            self.mean(),
+            cx.dot(self.len(), cx.grid(self, this).linear(), fixed(1.0 / self.len() as f64)).1,
+        )
     }
 
     fn variance(&self, [this]: Sources) -> T {
         let (len, share) = (self.len(), 1.0 / self.len() as f64);
         let (mean, centre) = cx.dot(len, cx.stream(self, this), fixed(share));
-        let shadows = made(cx.pointwise(Sub, len, cx.grid(self, this).linear(), scalar(mean, centre))).shadows;
-        let gaps = || Stream { values: self.iter().map(move |entry| entry.number() - mean), shadows };
+        let shadows =
+            made(cx.pointwise(Sub, len, cx.grid(self, this).linear(), scalar(mean, centre)))
+                .shadows;
+        let gaps =
+            || Stream { values: self.iter().map(move |entry| entry.number() - mean), shadows };
         (self.variance(), cx.dot(1, scalar(0.0, cx.dot(len, gaps(), gaps()).1), fixed(share)).1)
     }
 
@@ -302,16 +387,30 @@ impl<T: Arithmetic, D: Dim, S: Storage<T, D, D>> Matrix<T, D, D, S> {
 
 #[rules(VectorAlgebra)]
 impl<T: Arithmetic, D: Dim, S: Storage<T, D>> Vector<T, D, S> {
-    fn lerp<S2: Storage<T, D>>(&self, other: &Vector<T, D, S2>, t: T, [this, that, share]: Sources) -> OVector<T, D>
+    fn lerp<S2: Storage<T, D>>(
+        &self,
+        other: &Vector<T, D, S2>,
+        t: T,
+        [this, that, share]: Sources,
+    ) -> OVector<T, D>
     where
         DefaultAllocator: Allocator<D>,
     {
-        let (between, len, start) = (self.lerp(other, t), self.len(), || cx.grid(self, this).linear());
+        let (between, len, start) =
+            (self.lerp(other, t), self.len(), || cx.grid(self, this).linear());
         let gaps = Stream {
             values: other.iter().zip(self).map(|(b, a)| b.number() - a.number()),
             shadows: made(cx.pointwise(Sub, len, cx.grid(other, that).linear(), start())).shadows,
         };
-        (between, cx.pointwise(Add, len, start(), made(cx.pointwise(Mul, len, gaps, scalar(t.number(), share)))))
+        (
+            between,
+            cx.pointwise(
+                Add,
+                len,
+                start(),
+                made(cx.pointwise(Mul, len, gaps, scalar(t.number(), share))),
+            ),
+        )
     }
 }
 

@@ -32,11 +32,17 @@ macro_rules! entries {
 }
 entries!(a b c d e f g h i j k l m n o p q r s t u v w x y z aa ab ac ad ae af ag ah ai aj);
 
-impl<T: Scalar, const R: usize, const C: usize, A: Entries<T>> Constructor<{ key("new") }, A> for SMatrix<T, R, C> {
+impl<T: Scalar, const R: usize, const C: usize, A: Entries<T>> Constructor<{ key("new") }, A>
+    for SMatrix<T, R, C>
+{
     type Output = Self;
 
     #[inline]
-    fn construct<'t, M: Mode>(entries: A, cx: Cx<'t, M>, sources: &[Source<'t, M>]) -> Pair<'t, M, Self> {
+    fn construct<'t, M: Mode>(
+        entries: A,
+        cx: Cx<'t, M>,
+        sources: &[Source<'t, M>],
+    ) -> Pair<'t, M, Self> {
         (entries.with(Self::from_row_slice), cx.matrix((R, C), |i, j| sources[i * C + j]))
     }
 }
@@ -47,7 +53,10 @@ fn shape<R: Dim, C: Dim>(given: &[usize], len: usize) -> (R, C) {
     let rows = R::try_to_usize().or_else(|| given.next());
     let columns = C::try_to_usize().or_else(|| given.next());
     let rest = |other: Option<usize>| len / other.unwrap_or(1).max(1);
-    (R::from_usize(rows.unwrap_or_else(|| rest(columns))), C::from_usize(columns.unwrap_or_else(|| rest(rows))))
+    (
+        R::from_usize(rows.unwrap_or_else(|| rest(columns))),
+        C::from_usize(columns.unwrap_or_else(|| rest(rows))),
+    )
 }
 
 /// Functions that take the run-time dimensions first, or both as `Dim`s under a `_generic` name.

@@ -2,13 +2,13 @@
 
 use crate::dispatch::Operand;
 use crate::flag::Flag;
-use crate::shadow::Source;
 use crate::library::Rules;
 use crate::mode::Mode;
 use crate::pullback::{Call, Ruled};
 use crate::real::Primitive;
 use crate::rules::conversions::conversions;
 use crate::rules::parts::copy;
+use crate::shadow::Source;
 use nalgebra::*;
 
 type Dynamic<T, R, C> = Matrix<T, R, C, VecStorage<T, R, C>>;
@@ -50,6 +50,8 @@ impl Rules {
         value: From,
         call: Call<'t, M, 1>,
     ) -> Ruled<'t, M, To, 1> {
-        call.defer(|_, [source]| (convert(value), if To::Float::IS_SET { source } else { Source::CONSTANT }))
+        call.defer(|_, [source]| {
+            (convert(value), if To::Float::IS_SET { source } else { Source::CONSTANT })
+        })
     }
 }

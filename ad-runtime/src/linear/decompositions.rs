@@ -46,14 +46,26 @@ where
 }
 
 impl<'t, M: Mode> Cx<'t, M> {
-    fn solve(self, solver: Solver, is_transposed: bool, a: &Node<'t, M>, b: &Node<'t, M>) -> Node<'t, M> {
+    fn solve(
+        self,
+        solver: Solver,
+        is_transposed: bool,
+        a: &Node<'t, M>,
+        b: &Node<'t, M>,
+    ) -> Node<'t, M> {
         let rule = Solve { solver, is_transposed };
         let value = rule.value(b.numbers.value());
         let [x] = self.by_rule(rule, [a, b], [value]);
         x
     }
 
-    fn solve_triangular(self, part: Triangle, is_transposed: bool, a: &Node<'t, M>, b: &Node<'t, M>) -> Node<'t, M> {
+    fn solve_triangular(
+        self,
+        part: Triangle,
+        is_transposed: bool,
+        a: &Node<'t, M>,
+        b: &Node<'t, M>,
+    ) -> Node<'t, M> {
         self.solve(Solver::Triangular(a.numbers.clone(), part), is_transposed, a, b)
     }
 
@@ -63,7 +75,11 @@ impl<'t, M: Mode> Cx<'t, M> {
     }
 
     /// The `Option` of an inverse, which serves as the factors of `a`.
-    fn inverse<T: Float, D: Dim>(self, inverse: Option<OMatrix<T, D, D>>, a: Source<'t, M>) -> (Option<OMatrix<T, D, D>>, Source<'t, M>)
+    fn inverse<T: Float, D: Dim>(
+        self,
+        inverse: Option<OMatrix<T, D, D>>,
+        a: Source<'t, M>,
+    ) -> (Option<OMatrix<T, D, D>>, Source<'t, M>)
     where
         DefaultAllocator: Allocator<D, D>,
     {
@@ -75,18 +91,35 @@ impl<'t, M: Mode> Cx<'t, M> {
         (Some(inverse), gather(self, [x.source(self)]))
     }
 
-    fn determinant<T: Float>(self, rule: Determinant, a: &Node<'t, M>, value: T) -> (T, Source<'t, M>) {
+    fn determinant<T: Float>(
+        self,
+        rule: Determinant,
+        a: &Node<'t, M>,
+        value: T,
+    ) -> (T, Source<'t, M>) {
         let [determinant] = self.by_rule(rule, [a], [Plain::from_element(1, 1, value.number())]);
         (value, determinant.source(self).part(0))
     }
 
     /// The shadow of what `lu`, `qr` or `svd` was called on, as an owned matrix.
-    pub(super) fn factorised<T, R: Dim, C: Dim>(self, matrix: &Matrix<T, R, C, impl RawStorage<T, R, C>>, source: Source<'t, M>) -> Source<'t, M> {
+    pub(super) fn factorised<T, R: Dim, C: Dim>(
+        self,
+        matrix: &Matrix<T, R, C, impl RawStorage<T, R, C>>,
+        source: Source<'t, M>,
+    ) -> Source<'t, M> {
         let grid = self.grid(matrix, source);
-        if grid.layout.is_packed() && !source.shadow.link.is_exclusive() { taken(source) } else { grid.copy() }
+        if grid.layout.is_packed() && !source.shadow.link.is_exclusive() {
+            taken(source)
+        } else {
+            grid.copy()
+        }
     }
 
-    fn cholesky<T: Float, D: Dim>(self, a: Node<'t, M>, factor: Option<Cholesky<T, D>>) -> (Option<Cholesky<T, D>>, Source<'t, M>)
+    fn cholesky<T: Float, D: Dim>(
+        self,
+        a: Node<'t, M>,
+        factor: Option<Cholesky<T, D>>,
+    ) -> (Option<Cholesky<T, D>>, Source<'t, M>)
     where
         DefaultAllocator: Allocator<D, D>,
     {
@@ -143,7 +176,11 @@ impl<T: Float, D: Dim, S: Storage<T, D, D>> Matrix<T, D, D, S> {
         if len <= 3 {
             let source = cx.formula(|at| {
                 let entry = |i: usize, j: usize| {
-                    if i.max(j) < len { at.lift(&self[(i, j)], grid.get(i, j)) } else { Lifted::of(f64::from(i == j)) }
+                    if i.max(j) < len {
+                        at.lift(&self[(i, j)], grid.get(i, j))
+                    } else {
+                        Lifted::of(f64::from(i == j))
+                    }
                 };
                 let [a, b, c] = [0, 1, 2].map(|i| Vector3::from_fn(|j, _| entry(i, j)));
                 a.dot(&b.cross(&c))
@@ -213,7 +250,11 @@ where
         (self.unpack(), taken(this))
     }
 
-    fn solve<R2: Dim, C2: Dim, S2: Storage<T, R2, C2>>(&self, b: &Matrix<T, R2, C2, S2>, [this, that]: Sources) -> OMatrix<T, R2, C2>
+    fn solve<R2: Dim, C2: Dim, S2: Storage<T, R2, C2>>(
+        &self,
+        b: &Matrix<T, R2, C2, S2>,
+        [this, that]: Sources,
+    ) -> OMatrix<T, R2, C2>
     where
         DefaultAllocator: Allocator<R2, C2>,
         ShapeConstraint: SameNumberOfRows<R2, D>,
@@ -221,8 +262,11 @@ where
         (self.solve(b), cx.solve_cholesky(&cx.node(self.l_dirty(), this), &cx.node(b, that)))
     }
 
-    fn solve_mut<R2: Dim, C2: Dim, S2: StorageMut<T, R2, C2>>(&self, b: &mut Matrix<T, R2, C2, S2>, [this, that]: Sources)
-    where
+    fn solve_mut<R2: Dim, C2: Dim, S2: StorageMut<T, R2, C2>>(
+        &self,
+        b: &mut Matrix<T, R2, C2, S2>,
+        [this, that]: Sources,
+    ) where
         ShapeConstraint: SameNumberOfRows<R2, D>,
     {
         let given = cx.node(b, that);
@@ -233,7 +277,10 @@ where
     }
 
     fn inverse(&self, [this]: Sources) -> OMatrix<T, D, D> {
-        (self.inverse(), cx.solve_cholesky(&cx.node(self.l_dirty(), this), &identity(self.l_dirty().nrows())))
+        (
+            self.inverse(),
+            cx.solve_cholesky(&cx.node(self.l_dirty(), this), &identity(self.l_dirty().nrows())),
+        )
     }
 
     fn ln_determinant(&self, [this]: Sources) -> T {
@@ -246,15 +293,28 @@ where
     }
 }
 
-fn ln_determinant<'t, M: Mode, T: Float, D: Dim>(cx: Cx<'t, M>, l: &Matrix<T, D, D, impl RawStorage<T, D, D>>, source: Source<'t, M>) -> Source<'t, M> {
+fn ln_determinant<'t, M: Mode, T: Float, D: Dim>(
+    cx: Cx<'t, M>,
+    l: &Matrix<T, D, D, impl RawStorage<T, D, D>>,
+    source: Source<'t, M>,
+) -> Source<'t, M> {
     let len = l.nrows();
     let shadows = made(cx.grid(l, source).select((len, 1), |i, _| Some((i, i)))).shadows;
     let diagonal = Stream { values: (0..len).map(|i| l[(i, i)].number()), shadows };
-    cx.dot(len, made(cx.paired(slopes::log, true, len, diagonal, fixed(std::f64::consts::E))), fixed(2.0)).1
+    cx.dot(
+        len,
+        made(cx.paired(slopes::log, true, len, diagonal, fixed(std::f64::consts::E))),
+        fixed(2.0),
+    )
+    .1
 }
 
 /// Our copy of an `LU`, and its matrix.
-fn lu_of<'t, M: Mode, T: Float, R: DimMin<C>, C: Dim>(cx: Cx<'t, M>, lu: &LU<T, R, C>, source: Source<'t, M>) -> (Lu, Node<'t, M>)
+fn lu_of<'t, M: Mode, T: Float, R: DimMin<C>, C: Dim>(
+    cx: Cx<'t, M>,
+    lu: &LU<T, R, C>,
+    source: Source<'t, M>,
+) -> (Lu, Node<'t, M>)
 where
     DefaultAllocator: Allocator<R, C> + Allocator<Least<R, C>>,
 {
@@ -266,14 +326,21 @@ where
 }
 
 /// The shadows of `L` and `U`.
-fn lu_factors<'t, M: Mode, T: Float, R: DimMin<C>, C: Dim>(cx: Cx<'t, M>, lu: &LU<T, R, C>, source: Source<'t, M>) -> [Source<'t, M>; 2]
+fn lu_factors<'t, M: Mode, T: Float, R: DimMin<C>, C: Dim>(
+    cx: Cx<'t, M>,
+    lu: &LU<T, R, C>,
+    source: Source<'t, M>,
+) -> [Source<'t, M>; 2]
 where
     DefaultAllocator: Allocator<R, C> + Allocator<Least<R, C>>,
 {
     let ((factors, a), (rows, columns)) = (lu_of(cx, lu, source), lu.lu_internal().shape());
     let [packed] = cx.by_rule(LuFactors(factors), [&a], [widened(lu.lu_internal())]);
     let (grid, rank) = (cx.grid(lu.lu_internal(), packed.source(cx)), rows.min(columns));
-    [grid.select((rows, rank), |i, j| (i > j).then_some((i, j))), grid.select((rank, columns), |i, j| (i <= j).then_some((i, j)))]
+    [
+        grid.select((rows, rank), |i, j| (i > j).then_some((i, j))),
+        grid.select((rank, columns), |i, j| (i <= j).then_some((i, j))),
+    ]
 }
 
 #[rules(Lu)]
@@ -295,9 +362,14 @@ where
         (self.u(), lu_factors(cx, self, this)[1])
     }
 
-    fn unpack(self, [this]: Sources) -> (PermutationSequence<Least<R, C>>, OMatrix<T, R, Least<R, C>>, OMatrix<T, Least<R, C>, C>)
+    fn unpack(
+        self,
+        [this]: Sources,
+    ) -> (PermutationSequence<Least<R, C>>, OMatrix<T, R, Least<R, C>>, OMatrix<T, Least<R, C>, C>)
     where
-        DefaultAllocator: Allocator<R, Least<R, C>> + Allocator<Least<R, C>, C> + Reallocator<T, R, C, R, Least<R, C>>,
+        DefaultAllocator: Allocator<R, Least<R, C>>
+            + Allocator<Least<R, C>, C>
+            + Reallocator<T, R, C, R, Least<R, C>>,
     {
         let [l, u] = lu_factors(cx, &self, this);
         (self.unpack(), gather(cx, [Source::CONSTANT, l, u]))
@@ -309,7 +381,11 @@ impl<T: Float, D: DimMin<D, Output = D>> LU<T, D, D>
 where
     DefaultAllocator: Allocator<D, D> + Allocator<D>,
 {
-    fn solve<R2: Dim, C2: Dim, S2: Storage<T, R2, C2>>(&self, b: &Matrix<T, R2, C2, S2>, [this, that]: Sources) -> Option<OMatrix<T, R2, C2>>
+    fn solve<R2: Dim, C2: Dim, S2: Storage<T, R2, C2>>(
+        &self,
+        b: &Matrix<T, R2, C2, S2>,
+        [this, that]: Sources,
+    ) -> Option<OMatrix<T, R2, C2>>
     where
         DefaultAllocator: Allocator<R2, C2>,
         ShapeConstraint: SameNumberOfRows<R2, D>,
@@ -320,11 +396,16 @@ where
         })
     }
 
-    fn solve_mut<R2: Dim, C2: Dim, S2: StorageMut<T, R2, C2>>(&self, b: &mut Matrix<T, R2, C2, S2>, [this, that]: Sources) -> bool
+    fn solve_mut<R2: Dim, C2: Dim, S2: StorageMut<T, R2, C2>>(
+        &self,
+        b: &mut Matrix<T, R2, C2, S2>,
+        [this, that]: Sources,
+    ) -> bool
     where
         ShapeConstraint: SameNumberOfRows<R2, D>,
     {
-        let ((factors, a), given, is_solved) = (lu_of(cx, self, this), cx.node(b, that), self.solve_mut(b));
+        let ((factors, a), given, is_solved) =
+            (lu_of(cx, self, this), cx.node(b, that), self.solve_mut(b));
         // After a failure `b` holds garbage, and so do its tangents.
         let solution = cx.solve(Solver::Lu(factors), false, &a, &given).source(cx);
         cx.grid_mut(b, that).assign(solution);
@@ -342,18 +423,34 @@ where
 }
 
 /// The shadows of `Q` and `R`.
-fn qr_factors<'t, M: Mode, T: Float, R: DimMin<C>, C: Dim>(cx: Cx<'t, M>, qr: &QR<T, R, C>, source: Source<'t, M>) -> [Source<'t, M>; 2]
+fn qr_factors<'t, M: Mode, T: Float, R: DimMin<C>, C: Dim>(
+    cx: Cx<'t, M>,
+    qr: &QR<T, R, C>,
+    source: Source<'t, M>,
+) -> [Source<'t, M>; 2]
 where
-    DefaultAllocator: Allocator<R, C> + Allocator<R> + Allocator<Least<R, C>> + Allocator<R, Least<R, C>> + Allocator<Least<R, C>, C>,
+    DefaultAllocator: Allocator<R, C>
+        + Allocator<R>
+        + Allocator<Least<R, C>>
+        + Allocator<R, Least<R, C>>
+        + Allocator<Least<R, C>, C>,
 {
-    let factors = cx.by_rule(QrFactors, [&cx.node(qr.qr_internal(), source)], [widened(&qr.q()), widened(&qr.r())]);
+    let factors = cx.by_rule(
+        QrFactors,
+        [&cx.node(qr.qr_internal(), source)],
+        [widened(&qr.q()), widened(&qr.r())],
+    );
     factors.map(|factor| factor.source(cx))
 }
 
 #[rules(Qr)]
 impl<T: Float, R: DimMin<C>, C: Dim> QR<T, R, C>
 where
-    DefaultAllocator: Allocator<R, C> + Allocator<R> + Allocator<Least<R, C>> + Allocator<R, Least<R, C>> + Allocator<Least<R, C>, C>,
+    DefaultAllocator: Allocator<R, C>
+        + Allocator<R>
+        + Allocator<Least<R, C>>
+        + Allocator<R, Least<R, C>>
+        + Allocator<Least<R, C>, C>,
 {
     fn q(&self, [this]: Sources) -> OMatrix<T, R, Least<R, C>> {
         (self.q(), qr_factors(cx, self, this)[0])
@@ -377,14 +474,19 @@ impl<T: Float, D: DimMin<D, Output = D>> QR<T, D, D>
 where
     DefaultAllocator: Allocator<D, D> + Allocator<D>,
 {
-    fn solve<R2: Dim, C2: Dim, S2: Storage<T, R2, C2>>(&self, b: &Matrix<T, R2, C2, S2>, [this, that]: Sources) -> Option<OMatrix<T, R2, C2>>
+    fn solve<R2: Dim, C2: Dim, S2: Storage<T, R2, C2>>(
+        &self,
+        b: &Matrix<T, R2, C2, S2>,
+        [this, that]: Sources,
+    ) -> Option<OMatrix<T, R2, C2>>
     where
         DefaultAllocator: Allocator<R2, C2>,
         ShapeConstraint: SameNumberOfRows<R2, D>,
     {
         optional(cx, self.solve(b), || {
             let solver = Solver::Qr(widened(&self.q()), widened(&self.r()));
-            cx.solve(solver, false, &cx.node(self.qr_internal(), this), &cx.node(b, that)).source(cx)
+            cx.solve(solver, false, &cx.node(self.qr_internal(), this), &cx.node(b, that))
+                .source(cx)
         })
     }
 

@@ -1,5 +1,6 @@
 //! Writing a matrix in place.
 
+use super::grid::Grid;
 use super::pointwise::{Weighting, made, scalar};
 use super::{Arithmetic, Float};
 use crate::mode::Mode;
@@ -10,7 +11,6 @@ use crate::shadow::{Cx, Source};
 use ad_macros::rules;
 use nalgebra::constraint::*;
 use nalgebra::*;
-use super::grid::Grid;
 
 fn swap<M: Mode>(grid: Grid<'_, M>, (a, b): (usize, usize), (i, j): (usize, usize)) {
     grid.set(i, j, exchange(grid.cx, grid.slot(a, b), grid.get(i, j)));
@@ -18,8 +18,11 @@ fn swap<M: Mode>(grid: Grid<'_, M>, (a, b): (usize, usize), (i, j): (usize, usiz
 
 #[rules(MatrixEdit)]
 impl<T: Scalar, R: Dim, C: Dim, S: RawStorageMut<T, R, C>> Matrix<T, R, C, S> {
-    fn copy_from<R2: Dim, C2: Dim, S2: RawStorage<T, R2, C2>>(&mut self, other: &Matrix<T, R2, C2, S2>, [this, that]: Sources)
-    where
+    fn copy_from<R2: Dim, C2: Dim, S2: RawStorage<T, R2, C2>>(
+        &mut self,
+        other: &Matrix<T, R2, C2, S2>,
+        [this, that]: Sources,
+    ) where
         ShapeConstraint: SameNumberOfRows<R, R2> + SameNumberOfColumns<C, C2>,
     {
         self.copy_from(other);
@@ -27,8 +30,11 @@ impl<T: Scalar, R: Dim, C: Dim, S: RawStorageMut<T, R, C>> Matrix<T, R, C, S> {
         constant(())
     }
 
-    fn tr_copy_from<R2: Dim, C2: Dim, S2: RawStorage<T, R2, C2>>(&mut self, other: &Matrix<T, R2, C2, S2>, [this, that]: Sources)
-    where
+    fn tr_copy_from<R2: Dim, C2: Dim, S2: RawStorage<T, R2, C2>>(
+        &mut self,
+        other: &Matrix<T, R2, C2, S2>,
+        [this, that]: Sources,
+    ) where
         ShapeConstraint: DimEq<R, C2> + SameNumberOfColumns<C, R2>,
     {
         self.tr_copy_from(other);
@@ -92,8 +98,12 @@ impl<T: Scalar, R: Dim, C: Dim, S: RawStorageMut<T, R, C>> Matrix<T, R, C, S> {
         constant(())
     }
 
-    fn set_row<C2: Dim, S2: RawStorage<T, U1, C2>>(&mut self, row: usize, entries: &RowVector<T, C2, S2>, [this, _, that]: Sources)
-    where
+    fn set_row<C2: Dim, S2: RawStorage<T, U1, C2>>(
+        &mut self,
+        row: usize,
+        entries: &RowVector<T, C2, S2>,
+        [this, _, that]: Sources,
+    ) where
         ShapeConstraint: SameNumberOfColumns<C, C2>,
     {
         self.set_row(row, entries);
@@ -102,8 +112,12 @@ impl<T: Scalar, R: Dim, C: Dim, S: RawStorageMut<T, R, C>> Matrix<T, R, C, S> {
         constant(())
     }
 
-    fn set_column<R2: Dim, S2: RawStorage<T, R2>>(&mut self, column: usize, entries: &Vector<T, R2, S2>, [this, _, that]: Sources)
-    where
+    fn set_column<R2: Dim, S2: RawStorage<T, R2>>(
+        &mut self,
+        column: usize,
+        entries: &Vector<T, R2, S2>,
+        [this, _, that]: Sources,
+    ) where
         ShapeConstraint: SameNumberOfRows<R, R2>,
     {
         self.set_column(column, entries);
@@ -112,8 +126,11 @@ impl<T: Scalar, R: Dim, C: Dim, S: RawStorageMut<T, R, C>> Matrix<T, R, C, S> {
         constant(())
     }
 
-    fn set_diagonal<R2: Dim, S2: RawStorage<T, R2>>(&mut self, entries: &Vector<T, R2, S2>, [this, that]: Sources)
-    where
+    fn set_diagonal<R2: Dim, S2: RawStorage<T, R2>>(
+        &mut self,
+        entries: &Vector<T, R2, S2>,
+        [this, that]: Sources,
+    ) where
         R: DimMin<C>,
         ShapeConstraint: DimEq<DimMinimum<R, C>, R2>,
     {
@@ -160,7 +177,13 @@ fn blend<'t, M: Mode, T: Primitive, R: Dim, C: Dim, S: RawStorage<T, R, C>>(
     update: Source<'t, M>,
     (beta, weight): (T, Source<'t, M>),
 ) -> Source<'t, M> {
-    let kept = cx.paired(Weighting, true, target.len(), cx.stream(target, this), scalar(beta.number(), weight));
+    let kept = cx.paired(
+        Weighting,
+        true,
+        target.len(),
+        cx.stream(target, this),
+        scalar(beta.number(), weight),
+    );
     cx.pointwise(Add, target.len(), made(update), made(kept))
 }
 
@@ -171,7 +194,8 @@ fn scaled<'t, M: Mode, T: Arithmetic, R: Dim, C: Dim, S: RawStorage<T, R, C>>(
     (alpha, weight): (T, Source<'t, M>),
 ) -> (DMatrix<T>, Source<'t, M>) {
     let entries = matrix.iter().map(|&entry| entry * alpha);
-    let source = cx.pointwise(Mul, matrix.len(), cx.stream(matrix, source), scalar(alpha.number(), weight));
+    let source =
+        cx.pointwise(Mul, matrix.len(), cx.stream(matrix, source), scalar(alpha.number(), weight));
     (DMatrix::from_iterator(matrix.nrows(), matrix.ncols(), entries), source)
 }
 
@@ -188,7 +212,8 @@ impl<T: Arithmetic, R: Dim, C: Dim, S: StorageMut<T, R, C>> Matrix<T, R, C, S> {
     where
         T: Float,
     {
-        let new = cx.pointwise(Mul, self.len(), cx.stream(self, this), scalar(factor.number(), that));
+        let new =
+            cx.pointwise(Mul, self.len(), cx.stream(self, this), scalar(factor.number(), that));
         self.scale_mut(factor);
         cx.grid_mut(self, this).assign(new);
         constant(())
@@ -198,7 +223,8 @@ impl<T: Arithmetic, R: Dim, C: Dim, S: StorageMut<T, R, C>> Matrix<T, R, C, S> {
     where
         T: Float,
     {
-        let new = cx.pointwise(Div, self.len(), cx.stream(self, this), scalar(divisor.number(), that));
+        let new =
+            cx.pointwise(Div, self.len(), cx.stream(self, this), scalar(divisor.number(), that));
         self.unscale_mut(divisor);
         cx.grid_mut(self, this).assign(new);
         constant(())
@@ -213,8 +239,11 @@ impl<T: Arithmetic, R: Dim, C: Dim, S: StorageMut<T, R, C>> Matrix<T, R, C, S> {
         (self.normalize_mut(), norm)
     }
 
-    fn component_mul_assign<R2: Dim, C2: Dim, S2: Storage<T, R2, C2>>(&mut self, other: &Matrix<T, R2, C2, S2>, [this, that]: Sources)
-    where
+    fn component_mul_assign<R2: Dim, C2: Dim, S2: Storage<T, R2, C2>>(
+        &mut self,
+        other: &Matrix<T, R2, C2, S2>,
+        [this, that]: Sources,
+    ) where
         ShapeConstraint: SameNumberOfRows<R, R2> + SameNumberOfColumns<C, C2>,
     {
         let new = cx.pointwise(Mul, self.len(), cx.stream(self, this), cx.stream(other, that));
@@ -223,8 +252,11 @@ impl<T: Arithmetic, R: Dim, C: Dim, S: StorageMut<T, R, C>> Matrix<T, R, C, S> {
         constant(())
     }
 
-    fn component_div_assign<R2: Dim, C2: Dim, S2: Storage<T, R2, C2>>(&mut self, other: &Matrix<T, R2, C2, S2>, [this, that]: Sources)
-    where
+    fn component_div_assign<R2: Dim, C2: Dim, S2: Storage<T, R2, C2>>(
+        &mut self,
+        other: &Matrix<T, R2, C2, S2>,
+        [this, that]: Sources,
+    ) where
         ShapeConstraint: SameNumberOfRows<R, R2> + SameNumberOfColumns<C, C2>,
     {
         let new = cx.pointwise(Div, self.len(), cx.stream(self, this), cx.stream(other, that));
@@ -241,10 +273,12 @@ impl<T: Arithmetic, R: Dim, C: Dim, S: StorageMut<T, R, C>> Matrix<T, R, C, S> {
         beta: T,
         [this, by, left, right, weight]: Sources,
     ) where
-        ShapeConstraint: SameNumberOfRows<R, R2> + SameNumberOfColumns<C, C3> + AreMultipliable<R2, C2, R3, C3>,
+        ShapeConstraint:
+            SameNumberOfRows<R, R2> + SameNumberOfColumns<C, C3> + AreMultipliable<R2, C2, R3, C3>,
     {
         let (factor, right) = scaled(cx, (b, right), (alpha, by));
-        let new = blend(cx, (self, this), cx.product((a, left), false, (&factor, right)), (beta, weight));
+        let new =
+            blend(cx, (self, this), cx.product((a, left), false, (&factor, right)), (beta, weight));
         self.gemm(alpha, a, b, beta);
         cx.grid_mut(self, this).assign(new);
         constant(())
@@ -261,7 +295,12 @@ impl<T: Arithmetic, R: Dim, C: Dim, S: StorageMut<T, R, C>> Matrix<T, R, C, S> {
         ShapeConstraint: DimEq<R, D2> + DimEq<C, D3>,
     {
         let (column, right) = scaled(cx, (y, right), (alpha, by));
-        let new = blend(cx, (self, this), cx.product((x, left), false, (&column.transpose(), right)), (beta, weight));
+        let new = blend(
+            cx,
+            (self, this),
+            cx.product((x, left), false, (&column.transpose(), right)),
+            (beta, weight),
+        );
         self.ger(alpha, x, y, beta);
         cx.grid_mut(self, this).assign(new);
         constant(())
@@ -270,8 +309,13 @@ impl<T: Arithmetic, R: Dim, C: Dim, S: StorageMut<T, R, C>> Matrix<T, R, C, S> {
 
 #[rules(VectorUpdate)]
 impl<T: Arithmetic, D: Dim, S: StorageMut<T, D>> Vector<T, D, S> {
-    fn axpy<D2: Dim, S2: Storage<T, D2>>(&mut self, alpha: T, x: &Vector<T, D2, S2>, beta: T, [this, by, that, weight]: Sources)
-    where
+    fn axpy<D2: Dim, S2: Storage<T, D2>>(
+        &mut self,
+        alpha: T,
+        x: &Vector<T, D2, S2>,
+        beta: T,
+        [this, by, that, weight]: Sources,
+    ) where
         ShapeConstraint: DimEq<D, D2>,
     {
         let update = cx.pointwise(Mul, x.len(), cx.stream(x, that), scalar(alpha.number(), by));
@@ -292,7 +336,8 @@ impl<T: Arithmetic, D: Dim, S: StorageMut<T, D>> Vector<T, D, S> {
         ShapeConstraint: DimEq<D, R2> + AreMultipliable<R2, C2, D3, U1>,
     {
         let (factor, right) = scaled(cx, (x, right), (alpha, by));
-        let new = blend(cx, (self, this), cx.product((a, left), false, (&factor, right)), (beta, weight));
+        let new =
+            blend(cx, (self, this), cx.product((a, left), false, (&factor, right)), (beta, weight));
         self.gemv(alpha, a, x, beta);
         cx.grid_mut(self, this).assign(new);
         constant(())

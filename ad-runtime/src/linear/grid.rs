@@ -37,7 +37,11 @@ impl Layout {
     /// The row and the column of the entry at `index`, counting by column.
     #[inline]
     pub fn position(self, index: usize) -> (usize, usize) {
-        if self.columns == 1 { (index, 0) } else { (index % self.rows.max(1), index / self.rows.max(1)) }
+        if self.columns == 1 {
+            (index, 0)
+        } else {
+            (index % self.rows.max(1), index / self.rows.max(1))
+        }
     }
 
     /// How many slots lie between the first entry and the last, both included.
@@ -49,7 +53,8 @@ impl Layout {
     /// Whether the entries follow each other by column.
     #[inline]
     pub fn is_packed(self) -> bool {
-        (self.rows <= 1 || self.strides.0 == 1) && (self.columns <= 1 || self.strides.1 == self.rows)
+        (self.rows <= 1 || self.strides.0 == 1)
+            && (self.columns <= 1 || self.strides.1 == self.rows)
     }
 }
 

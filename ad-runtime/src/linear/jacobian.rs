@@ -40,7 +40,11 @@ impl<'t> Slopes<'t> {
         DefaultAllocator: Allocator<R, C>,
     {
         let entries = self.by_column.iter().map(|&slope| T::__ad_literal(slope as f32, slope));
-        OMatrix::from_iterator_generic(R::from_usize(self.rows), C::from_usize(self.columns), entries)
+        OMatrix::from_iterator_generic(
+            R::from_usize(self.rows),
+            C::from_usize(self.columns),
+            entries,
+        )
     }
 }
 

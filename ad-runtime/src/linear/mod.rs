@@ -26,16 +26,32 @@ pub use jacobian::Slopes;
 use crate::real::Primitive;
 use nalgebra::RealField;
 use num_traits::{One, Zero};
-use simba::scalar::{ClosedAddAssign, ClosedDivAssign, ClosedMulAssign, ClosedNeg, ClosedSubAssign};
+use simba::scalar::{
+    ClosedAddAssign, ClosedDivAssign, ClosedMulAssign, ClosedNeg, ClosedSubAssign,
+};
 
 /// A float with what nalgebra's arithmetic asks for. `Real` and `RealField` both imply it.
 pub trait Arithmetic:
-    Primitive + Zero + One + ClosedAddAssign + ClosedSubAssign + ClosedMulAssign + ClosedDivAssign + ClosedNeg
+    Primitive
+    + Zero
+    + One
+    + ClosedAddAssign
+    + ClosedSubAssign
+    + ClosedMulAssign
+    + ClosedDivAssign
+    + ClosedNeg
 {
 }
 
 impl<T> Arithmetic for T where
-    T: Primitive + Zero + One + ClosedAddAssign + ClosedSubAssign + ClosedMulAssign + ClosedDivAssign + ClosedNeg
+    T: Primitive
+        + Zero
+        + One
+        + ClosedAddAssign
+        + ClosedSubAssign
+        + ClosedMulAssign
+        + ClosedDivAssign
+        + ClosedNeg
 {
 }
 

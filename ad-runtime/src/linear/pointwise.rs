@@ -31,7 +31,9 @@ impl<M: Mode> Shadows<'_, M> {
     #[inline]
     pub fn tail(self, index: usize) -> Tail<M> {
         match self {
-            Shadows::Each(scalars) => scalars.get(index).map_or(M::Order::NO_TAIL, |scalar| scalar.tail.get()),
+            Shadows::Each(scalars) => {
+                scalars.get(index).map_or(M::Order::NO_TAIL, |scalar| scalar.tail.get())
+            }
             Shadows::Same(source) => source.shadow.tail,
         }
     }
@@ -39,7 +41,9 @@ impl<M: Mode> Shadows<'_, M> {
     #[inline]
     fn add(self, bars: impl Iterator<Item = M::Bar>) {
         match self {
-            Shadows::Each(scalars) => scalars.iter().zip(bars).for_each(|(scalar, bar)| scalar.add(bar)),
+            Shadows::Each(scalars) => {
+                scalars.iter().zip(bars).for_each(|(scalar, bar)| scalar.add(bar))
+            }
             Shadows::Same(source) => source.add(bars.fold(M::Bar::ZERO, |sum, bar| sum + bar)),
         }
     }
@@ -54,12 +58,17 @@ pub struct Stream<'t, M: Mode, I> {
 impl<M: Mode, I: Iterator<Item = f64>> Stream<'_, M, I> {
     #[inline]
     pub fn jets(self) -> impl Iterator<Item = Jet<M>> {
-        self.values.enumerate().map(move |(index, value)| M::Order::join(value, self.shadows.tail(index)))
+        self.values
+            .enumerate()
+            .map(move |(index, value)| M::Order::join(value, self.shadows.tail(index)))
     }
 }
 
 #[inline]
-pub fn scalar<M: Mode>(value: f64, source: Source<'_, M>) -> Stream<'_, M, impl Iterator<Item = f64> + use<M>> {
+pub fn scalar<M: Mode>(
+    value: f64,
+    source: Source<'_, M>,
+) -> Stream<'_, M, impl Iterator<Item = f64> + use<M>> {
     Stream { values: repeat(value), shadows: Shadows::Same(source.resolved()) }
 }
 
@@ -120,7 +129,8 @@ impl<'t, M: Mode> Cx<'t, M> {
         if sides.iter().all(|side| side.is_constant()) {
             return Source::CONSTANT;
         }
-        let mut slopes = sides.map(|side| self.room(if is_curved && !side.is_constant() { len } else { 0 }));
+        let mut slopes =
+            sides.map(|side| self.room(if is_curved && !side.is_constant() { len } else { 0 }));
         let mut pairs = left.jets().zip(right.jets());
         let mut outputs = &*self.tape().fill(len, |index| {
             let inputs = pairs.next().map_or([Number::ZERO; 2], <[_; 2]>::from);
@@ -177,8 +187,13 @@ impl<'t, M: Mode> Cx<'t, M> {
         matrix: &Matrix<T, R, C, S>,
         source: Source<'t, M>,
     ) -> (f64, Source<'t, M>) {
-        let (square, squared) = self.dot(matrix.len(), self.stream(matrix, source), self.stream(matrix, source));
-        let root = if square == 0.0 { Source::CONSTANT } else { self.formula(|at| at.lift(&square, squared).sqrt()) };
+        let (square, squared) =
+            self.dot(matrix.len(), self.stream(matrix, source), self.stream(matrix, source));
+        let root = if square == 0.0 {
+            Source::CONSTANT
+        } else {
+            self.formula(|at| at.lift(&square, squared).sqrt())
+        };
         (square.sqrt(), root)
     }
 

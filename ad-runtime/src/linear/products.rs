@@ -52,7 +52,10 @@ impl<'t, M: Mode> Cx<'t, M> {
             let (i, j) = result.position(index);
             let term = |l| {
                 let (row, column) = turn(i, l);
-                let first = M::Order::join(a[(row, column)].number(), Shadows::Each(x).tail(row + column * a_rows));
+                let first = M::Order::join(
+                    a[(row, column)].number(),
+                    Shadows::Each(x).tail(row + column * a_rows),
+                );
                 first * M::Order::join(b[(l, j)].number(), Shadows::Each(y).tail(l + j * inner))
             };
             let turns = if M::Order::LEVELS == 0 { 0 } else { inner };
@@ -60,17 +63,23 @@ impl<'t, M: Mode> Cx<'t, M> {
         });
         if M::REVERSE {
             let a_values = if y.is_empty() { &[] } else { self.remember(a, grids[0], x) };
-            let (b_values, results) = (if x.is_empty() { &[] } else { self.remember(b, grids[1], y) }, outputs);
+            let (b_values, results) =
+                (if x.is_empty() { &[] } else { self.remember(b, grids[1], y) }, outputs);
             self.event(move || {
                 for (j, bars) in results.chunks_exact(rows.max(1)).enumerate() {
                     for l in 0..inner {
                         let (start, step) = if is_transposed { (l, inner) } else { (l * rows, 1) };
-                        let terms = bars.iter().enumerate().map(|(i, bar)| (start + i * step, bar.bar.get()));
+                        let terms = bars
+                            .iter()
+                            .enumerate()
+                            .map(|(i, bar)| (start + i * step, bar.bar.get()));
                         if let Some(factor) = b_values.get(l + j * inner) {
                             terms.clone().for_each(|(index, bar)| x[index].add(bar * factor.get()));
                         }
                         if let Some(scalar) = y.get(l + j * inner) {
-                            scalar.add(terms.fold(M::Bar::ZERO, |sum, (index, bar)| sum + bar * a_values[index].get()));
+                            scalar.add(terms.fold(M::Bar::ZERO, |sum, (index, bar)| {
+                                sum + bar * a_values[index].get()
+                            }));
                         }
                     }
                 }
@@ -88,9 +97,10 @@ impl<'t, M: Mode> Cx<'t, M> {
         scalars: &'t [Scalar<M>],
     ) -> Copied<'t, M> {
         let len = matrix.len();
-        let whole = grid.first.map(|first| first.block).filter(|block| {
-            len >= SHARED && std::ptr::eq(block.scalars.get(), scalars)
-        });
+        let whole = grid
+            .first
+            .map(|first| first.block)
+            .filter(|block| len >= SHARED && std::ptr::eq(block.scalars.get(), scalars));
         if let Some(snapshot) = whole.and_then(|block| block.snapshot.get())
             && (snapshot.epoch, snapshot.filled.get()) == (self.epoch(), (0, len))
         {

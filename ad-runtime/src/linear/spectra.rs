@@ -17,9 +17,15 @@ type Least<R, C> = DimMinimum<R, C>;
 type Fallible<T> = Result<T, &'static str>;
 
 /// What an `SVD` stores.
-pub trait Stores<R: DimMin<C>, C: Dim>: Allocator<Least<R, C>, C> + Allocator<R, Least<R, C>> + Allocator<Least<R, C>> {}
+pub trait Stores<R: DimMin<C>, C: Dim>:
+    Allocator<Least<R, C>, C> + Allocator<R, Least<R, C>> + Allocator<Least<R, C>>
+{
+}
 
-impl<R: DimMin<C>, C: Dim, A> Stores<R, C> for A where A: Allocator<Least<R, C>, C> + Allocator<R, Least<R, C>> + Allocator<Least<R, C>> {}
+impl<R: DimMin<C>, C: Dim, A> Stores<R, C> for A where
+    A: Allocator<Least<R, C>, C> + Allocator<R, Least<R, C>> + Allocator<Least<R, C>>
+{
+}
 
 /// What computing one needs.
 pub trait Computes<R: DimMin<C, Output: DimSub<U1>>, C: Dim>:
@@ -28,7 +34,11 @@ pub trait Computes<R: DimMin<C, Output: DimSub<U1>>, C: Dim>:
 }
 
 impl<R: DimMin<C, Output: DimSub<U1>>, C: Dim, A> Computes<R, C> for A where
-    A: Stores<R, C> + Allocator<R, C> + Allocator<C> + Allocator<R> + Allocator<DimDiff<Least<R, C>, U1>>
+    A: Stores<R, C>
+        + Allocator<R, C>
+        + Allocator<C>
+        + Allocator<R>
+        + Allocator<DimDiff<Least<R, C>, U1>>
 {
 }
 
@@ -45,11 +55,16 @@ fields!([T: ComplexField, R: DimMin<C>, C: Dim] SVD<T, R, C> where [DefaultAlloc
 const ORIGINALS: usize = 3;
 const MATRIX: usize = 6;
 
-fn eigen<'t, M: Mode, T: Float, D: Dim>(cx: Cx<'t, M>, a: Node<'t, M>, eigen: SymmetricEigen<T, D>) -> (SymmetricEigen<T, D>, Source<'t, M>)
+fn eigen<'t, M: Mode, T: Float, D: Dim>(
+    cx: Cx<'t, M>,
+    a: Node<'t, M>,
+    eigen: SymmetricEigen<T, D>,
+) -> (SymmetricEigen<T, D>, Source<'t, M>)
 where
     DefaultAllocator: Allocator<D, D> + Allocator<D>,
 {
-    let parts = cx.by_rule(Eigen, [&a], [widened(&eigen.eigenvectors), widened(&eigen.eigenvalues)]);
+    let parts =
+        cx.by_rule(Eigen, [&a], [widened(&eigen.eigenvectors), widened(&eigen.eigenvalues)]);
     (eigen, gather(cx, parts.map(|part| part.source(cx))))
 }
 
@@ -77,7 +92,8 @@ where
     fn recompose(&self, [this]: Sources) -> OMatrix<T, D, D> {
         let (matrix, vectors) = (self.recompose(), &self.eigenvectors);
         let turned = cx.node(&vectors.transpose(), cx.grid(vectors, this.part(0)).transposed());
-        let parts = [&cx.node(vectors, this.part(0)), &cx.node(&self.eigenvalues, this.part(1)), &turned];
+        let parts =
+            [&cx.node(vectors, this.part(0)), &cx.node(&self.eigenvalues, this.part(1)), &turned];
         let [whole] = cx.by_rule(Recomposition { cutoff: None }, parts, [widened(&matrix)]);
         (matrix, whole.source(cx))
     }
@@ -95,17 +111,26 @@ where
 {
     let svd = SVD::new(matrix.clone_owned(), with_u, with_v);
     let complete = (!with_u || !with_v).then(|| SVD::new(matrix.clone_owned(), true, true));
-    let SVD { u: Some(u), singular_values, v_t: Some(v_t) } = complete.as_ref().unwrap_or(&svd) else {
+    let SVD { u: Some(u), singular_values, v_t: Some(v_t) } = complete.as_ref().unwrap_or(&svd)
+    else {
         unreachable!("both sides were asked for")
     };
-    let parts = cx.by_rule(Singular, [&cx.node(matrix, source)], [widened(u), widened(singular_values), widened(v_t)]);
+    let parts = cx.by_rule(
+        Singular,
+        [&cx.node(matrix, source)],
+        [widened(u), widened(singular_values), widened(v_t)],
+    );
     let [u, values, v_t] = parts.map(|part| part.source(cx));
     let [u, values, v_t] = [gather(cx, [u]), values, gather(cx, [v_t])].map(shared);
     (svd, gather(cx, [u, values, v_t, u, values, v_t, cx.grid(matrix, source).copy()]))
 }
 
 /// The fields of an `SVD` that has both sides.
-fn factors<'t, M: Mode, T: Float, R: DimMin<C>, C: Dim>(cx: Cx<'t, M>, svd: &SVD<T, R, C>, source: Source<'t, M>) -> Option<[Node<'t, M>; 3]>
+fn factors<'t, M: Mode, T: Float, R: DimMin<C>, C: Dim>(
+    cx: Cx<'t, M>,
+    svd: &SVD<T, R, C>,
+    source: Source<'t, M>,
+) -> Option<[Node<'t, M>; 3]>
 where
     DefaultAllocator: Stores<R, C>,
 {
@@ -118,11 +143,16 @@ where
 
 /// Whether no field has been written. They are shared, so a write would have moved them.
 fn is_untouched<M: Mode>(svd: Source<'_, M>) -> bool {
-    let block = |index| svd.part(index).shadow.link.first().map(|first| std::ptr::from_ref(first.block));
+    let block =
+        |index| svd.part(index).shadow.link.first().map(|first| std::ptr::from_ref(first.block));
     (0..ORIGINALS).all(|field| block(field).is_some() && block(field) == block(ORIGINALS + field))
 }
 
-fn recomposed<'t, M: Mode>(cx: Cx<'t, M>, factors: &[Node<'t, M>; 3], cutoff: Option<f64>) -> Node<'t, M> {
+fn recomposed<'t, M: Mode>(
+    cx: Cx<'t, M>,
+    factors: &[Node<'t, M>; 3],
+    cutoff: Option<f64>,
+) -> Node<'t, M> {
     let rule = Recomposition { cutoff };
     let value = rule.value(factors.each_ref().map(|factor| factor.numbers.value()));
     let [whole] = cx.by_rule(rule, factors.each_ref(), [value]);
@@ -130,15 +160,22 @@ fn recomposed<'t, M: Mode>(cx: Cx<'t, M>, factors: &[Node<'t, M>; 3], cutoff: Op
 }
 
 /// It goes by way of the matrix where it can, since the factors have no derivative at repeated values.
-fn pseudo_inverse<'t, M: Mode>(cx: Cx<'t, M>, factors: &[Node<'t, M>; 3], svd: Source<'t, M>, cutoff: f64) -> Node<'t, M> {
+fn pseudo_inverse<'t, M: Mode>(
+    cx: Cx<'t, M>,
+    factors: &[Node<'t, M>; 3],
+    svd: Source<'t, M>,
+    cutoff: f64,
+) -> Node<'t, M> {
     let values = factors.each_ref().map(|factor| factor.numbers.value());
     let is_first_order = M::Order::LEVELS + usize::from(M::REVERSE) <= 1;
-    let is_harmless = |&value: &f64| value > cutoff || is_first_order && value <= 1e-14 * values[1].max();
+    let is_harmless =
+        |&value: &f64| value > cutoff || is_first_order && value <= 1e-14 * values[1].max();
     if !is_untouched(svd) || !values[1].iter().all(is_harmless) {
         return recomposed(cx, factors, Some(cutoff));
     }
     let a = cx.node(&Recomposition { cutoff: None }.value(values), svd.part(MATRIX));
-    let [inverse] = cx.by_rule(PseudoInverse, [&a], [Recomposition { cutoff: Some(cutoff) }.value(values)]);
+    let [inverse] =
+        cx.by_rule(PseudoInverse, [&a], [Recomposition { cutoff: Some(cutoff) }.value(values)]);
     inverse
 }
 
@@ -171,9 +208,12 @@ where
         DefaultAllocator: Allocator<C, R>,
     {
         let (svd, source) = svd(cx, (self, this), true, true);
-        from_factors(cx, factors(cx, &svd, source), self.clone_owned().pseudo_inverse(cutoff), |factors| {
-            pseudo_inverse(cx, factors, source, cutoff.number()).source(cx)
-        })
+        from_factors(
+            cx,
+            factors(cx, &svd, source),
+            self.clone_owned().pseudo_inverse(cutoff),
+            |factors| pseudo_inverse(cx, factors, source, cutoff.number()).source(cx),
+        )
     }
 }
 
@@ -184,7 +224,11 @@ where
 {
     fn recompose(self, [this]: Sources) -> Fallible<OMatrix<T, R, C>> {
         from_factors(cx, factors(cx, &self, this), self.recompose(), |factors| {
-            if is_untouched(this) { shared(this.part(MATRIX)) } else { recomposed(cx, factors, None).source(cx) }
+            if is_untouched(this) {
+                shared(this.part(MATRIX))
+            } else {
+                recomposed(cx, factors, None).source(cx)
+            }
         })
     }
 
@@ -197,14 +241,23 @@ where
         })
     }
 
-    fn solve<R2: Dim, C2: Dim, S2: Storage<T, R2, C2>>(&self, b: &Matrix<T, R2, C2, S2>, cutoff: T, [this, that, _]: Sources) -> Fallible<OMatrix<T, C, C2>>
+    fn solve<R2: Dim, C2: Dim, S2: Storage<T, R2, C2>>(
+        &self,
+        b: &Matrix<T, R2, C2, S2>,
+        cutoff: T,
+        [this, that, _]: Sources,
+    ) -> Fallible<OMatrix<T, C, C2>>
     where
         DefaultAllocator: Allocator<C, C2> + Allocator<Least<R, C>, C2>,
         ShapeConstraint: SameNumberOfRows<R, R2>,
     {
         from_factors(cx, factors(cx, self, this), self.solve(b, cutoff), |factors| {
             let inverse = pseudo_inverse(cx, factors, this, cutoff.number());
-            cx.product((inverse.numbers.value(), inverse.source(cx)), false, (&widened(b), cx.grid(b, that).copy()))
+            cx.product(
+                (inverse.numbers.value(), inverse.source(cx)),
+                false,
+                (&widened(b), cx.grid(b, that).copy()),
+            )
         })
     }
 }

@@ -192,9 +192,16 @@ impl<I: Position, T, R: Dim, C: Dim, S: RawStorage<T, R, C>> Indexed<I> for Matr
     }
 }
 
-impl<I: Position, T, R: Dim, C: Dim, S: RawStorageMut<T, R, C>> IndexedMut<I> for Matrix<T, R, C, S> {
+impl<I: Position, T, R: Dim, C: Dim, S: RawStorageMut<T, R, C>> IndexedMut<I>
+    for Matrix<T, R, C, S>
+{
     #[inline]
-    fn element_mut<'t, M: Mode>(&mut self, index: I, cx: Cx<'t, M>, whole: Link<'t, M>) -> Link<'t, M> {
+    fn element_mut<'t, M: Mode>(
+        &mut self,
+        index: I,
+        cx: Cx<'t, M>,
+        whole: Link<'t, M>,
+    ) -> Link<'t, M> {
         let (row, column) = index.position(Layout::of(self));
         place(cx.grid_mut(self, Source::linked(whole)).slot(row, column)).shadow.link
     }

@@ -96,12 +96,8 @@ impl<'t, M: Mode, X: Tangent + Clone, R: Tangent> Custom<'t, M, X, R> {
             (plain(arguments.clone()), Shadow::CONSTANT)
         } else {
             let below = Cx::new(cx.tape());
-            let source = Seeded::with(
-                below,
-                &arguments,
-                inputs.iter().map(|&input| input.lower()),
-            )
-            .source;
+            let source =
+                Seeded::with(below, &arguments, inputs.iter().map(|&input| input.lower())).source;
             let (value, shadow, _) =
                 lower(arguments.clone(), below.call(from_fn(|index| source.part(index).shadow)));
             (value, shadow)
@@ -120,7 +116,11 @@ impl<'t, M: Mode, X: Tangent + Clone, R: Tangent> Custom<'t, M, X, R> {
     ) -> Self {
         let inputs = Vec::from_iter(self.inputs.iter().map(|input| input.lower()));
         let lanes = Vec::from_iter((0..Jet::<M>::LANES).map(|lane| {
-            tangents(&self, &inputs, &Vec::from_iter(self.inputs.iter().map(|input| input.lane(lane))))
+            tangents(
+                &self,
+                &inputs,
+                &Vec::from_iter(self.inputs.iter().map(|input| input.lane(lane))),
+            )
         }));
         for (index, output) in self.outputs.iter_mut().enumerate() {
             *output = Number::from_lanes(output.lower(), |lane| lanes[lane][index]);

@@ -70,8 +70,14 @@ impl<'t, M: Mode, F: FnMut(Jet<M>, Source<'t, M>)> Walker for Reader<'t, M, F> {
         self.spaced(items, |index| index);
     }
 
-    fn spaced<'a, T: Tangent + 'a>(&mut self, items: impl ExactSizeIterator<Item = &'a T>, slot: impl Fn(usize) -> usize) {
-        items.enumerate().for_each(|(index, item)| self.descend(self.source.part(slot(index)), item));
+    fn spaced<'a, T: Tangent + 'a>(
+        &mut self,
+        items: impl ExactSizeIterator<Item = &'a T>,
+        slot: impl Fn(usize) -> usize,
+    ) {
+        items
+            .enumerate()
+            .for_each(|(index, item)| self.descend(self.source.part(slot(index)), item));
     }
 
     fn entries<'a, K: Hash + Debug + 'a, T: Tangent + 'a>(
@@ -201,7 +207,11 @@ impl<M: Mode, F: FnMut() -> Tail<M>> Walker for Builder<'_, M, F> {
         self.spaced(items, |index| index);
     }
 
-    fn spaced<'a, T: Tangent + 'a>(&mut self, items: impl ExactSizeIterator<Item = &'a T>, slot: impl Fn(usize) -> usize) {
+    fn spaced<'a, T: Tangent + 'a>(
+        &mut self,
+        items: impl ExactSizeIterator<Item = &'a T>,
+        slot: impl Fn(usize) -> usize,
+    ) {
         let len = items.len().checked_sub(1).map_or(0, |last| slot(last) + 1);
         items.enumerate().for_each(|(index, item)| self.descend(self.part(slot(index), len), item));
     }

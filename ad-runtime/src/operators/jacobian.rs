@@ -18,7 +18,11 @@ type Curvatures = Reverse<WideFirst>;
 
 /// A run whose lanes move the point's floats from `start` on.
 #[inline]
-fn along_axes<'t, M: Mode<Order = WideFirst>>(tape: &'t Tape, at: &impl Tangent, start: usize) -> Run<'t, M, ()> {
+fn along_axes<'t, M: Mode<Order = WideFirst>>(
+    tape: &'t Tape,
+    at: &impl Tangent,
+    start: usize,
+) -> Run<'t, M, ()> {
     let mut index = 0;
     let axis = move || {
         index += 1;
@@ -123,7 +127,12 @@ pub fn by_shape<'t, X: Tangent + Clone, Y: Tangent, P, Q: Pullback<'t, Rows, 1>>
     (value, slopes.expect(MADE))
 }
 
-pub fn hessian<'t, X: Tangent + Clone, Y: Objective<Gradient<()> = ()>, P: Pullback<'t, Curvatures, 1>>(
+pub fn hessian<
+    't,
+    X: Tangent + Clone,
+    Y: Objective<Gradient<()> = ()>,
+    P: Pullback<'t, Curvatures, 1>,
+>(
     tape: &'t Tape,
     at: X,
     body: impl Fn(X, Call<'t, Curvatures, 1>) -> Outcome<'t, Curvatures, Y, P>,

@@ -209,7 +209,9 @@ impl<'t, M: Mode, const ALL: usize, const K: usize> Nest<'t, M, ALL, K> {
                 float.add(Against::<M>::keep(M::Against::lift(weight, Number::ZERO)));
             }
         };
-        Self::pull(cx, sources, point, body, (seed, seeds), true, |value, gradient| (value, gradient))
+        Self::pull(cx, sources, point, body, (seed, seeds), true, |value, gradient| {
+            (value, gradient)
+        })
     }
 
     /// A reverse-mode operator. `seed` starts its backward sweep, from the floats beside it.

@@ -61,14 +61,18 @@ impl<'t, M: Mode, const ALL: usize, const K: usize> Nest<'t, M, ALL, K> {
                 let ((_, line), pair) = run(cx, &sources, index);
                 floats_of(&line, pair.part(1))
             });
-            let lines: Vec<Line<M>> = [floats_of(&first, pair.part(1))].into_iter().chain(later).collect();
+            let lines: Vec<Line<M>> =
+                [floats_of(&first, pair.part(1))].into_iter().chain(later).collect();
             let entry = |row: usize, column: usize| {
                 let (line, index) = if is_by_columns { (column, row) } else { (row, column) };
                 (lines[line].0[index].value() + 0.0, lines[line].1[index])
             };
             let mut slopes = Slopes::new(cx.tape(), rows, columns);
-            (0..rows).for_each(|row| slopes.set_row(row, 0, (0..columns).map(|column| entry(row, column).0)));
-            let matrix = Elements::build(cx, rows * columns, |index| entry(index % rows, index / rows).1);
+            (0..rows).for_each(|row| {
+                slopes.set_row(row, 0, (0..columns).map(|column| entry(row, column).0))
+            });
+            let matrix =
+                Elements::build(cx, rows * columns, |index| entry(index % rows, index / rows).1);
             ((value, slopes), gather(cx, [pair.part(0), matrix.owner()]))
         });
         (found, Traces(shadow, pullback))

@@ -20,7 +20,11 @@ pub struct Run<'t, M: Mode, G> {
 }
 
 impl<'t, M: Mode, G> Run<'t, M, G> {
-    pub(super) fn new(tape: &'t Tape, gradient: G, seed: impl FnOnce(Cx<'t, M>) -> Seeded<'t, M>) -> Self {
+    pub(super) fn new(
+        tape: &'t Tape,
+        gradient: G,
+        seed: impl FnOnce(Cx<'t, M>) -> Seeded<'t, M>,
+    ) -> Self {
         let cx = Cx::new(tape);
         Run { cx, start: cx.mark(), point: seed(cx), gradient }
     }

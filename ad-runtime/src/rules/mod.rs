@@ -4,7 +4,7 @@ mod adapters;
 pub mod arithmetic;
 mod array;
 mod attempt;
-mod collect;
+pub mod collect;
 pub mod conversions;
 mod entry;
 mod float;
@@ -88,5 +88,7 @@ pub mod methods {
         linear::spectra: Symmetric SymmetricEigen Rectangular Svd;
         #[cfg(feature = "nalgebra")]
         linear::views: MatrixView;
+        #[cfg(feature = "rayon")]
+        parallel::methods: ParallelSlice IntoParallel Parallel;
     }
 }

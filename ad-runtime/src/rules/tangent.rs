@@ -48,7 +48,9 @@ impl Walker for Unconstrained {
     fn float(&mut self, _: f64) {}
 
     fn constrained(&mut self) {
-        panic!("`move_along` on a rotation or a `Unit` has no derivative: add the step and normalise it yourself");
+        panic!(
+            "`move_along` on a rotation or a `Unit` has no derivative: add the step and normalise it yourself"
+        );
     }
 }
 
@@ -93,7 +95,11 @@ impl<M: Mode> Walker for Writer<'_, M> {
         self.spaced(items, |index| index);
     }
 
-    fn spaced<'a, T: Tangent + 'a>(&mut self, items: impl ExactSizeIterator<Item = &'a T>, slot: impl Fn(usize) -> usize) {
+    fn spaced<'a, T: Tangent + 'a>(
+        &mut self,
+        items: impl ExactSizeIterator<Item = &'a T>,
+        slot: impl Fn(usize) -> usize,
+    ) {
         let len = items.len();
         for (index, item) in items.enumerate() {
             self.descend(self.cx.part_mut(self.place, slot(index), len), item);

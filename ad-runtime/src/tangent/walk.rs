@@ -31,7 +31,11 @@ pub trait Walker: Sized {
     fn rows(&mut self, _count: usize) {}
 
     /// A whole sequence whose items lie apart, each in the `slot` of its index.
-    fn spaced<'a, T: Tangent + 'a>(&mut self, items: impl ExactSizeIterator<Item = &'a T>, _slot: impl Fn(usize) -> usize) {
+    fn spaced<'a, T: Tangent + 'a>(
+        &mut self,
+        items: impl ExactSizeIterator<Item = &'a T>,
+        _slot: impl Fn(usize) -> usize,
+    ) {
         self.items(items);
     }
 

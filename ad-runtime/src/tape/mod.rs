@@ -1,35 +1,63 @@
-//! The memory of one operator call. All of the crate's `unsafe` is in this module.
+//! The memory of one operator call. All of the crate's `unsafe` code is in this module.
 
 mod arena;
 mod events;
+#[cfg(feature = "rayon")]
+mod fork;
 mod log;
 
 pub use events::{Events, Mark};
+#[cfg(feature = "rayon")]
+pub(crate) use fork::in_parallel;
 pub use log::Log;
 
 use arena::Arena;
 use std::any::Any;
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::marker::PhantomData;
 use std::mem::take;
+use std::ops::Deref;
 use std::rc::Rc;
 
 thread_local! {
     /// A list, because operators nest.
-    static IDLE: RefCell<Vec<Arena>> = const { RefCell::new(Vec::new()) };
+    static IDLE: RefCell<Vec<Tape>> = const { RefCell::new(Vec::new()) };
 }
 
-/// Memory on loan from the thread's pool. It goes back when dropped, on a panic too.
+/// The memory of one thread of an operator call.
+#[derive(Default)]
 pub struct Tape {
     arena: Arena,
     /// The few saved values that have destructors.
     owned: RefCell<Vec<Rc<dyn Any>>>,
+    /// The first tape for the threads of its parallel loops, and the next of those that it is one of.
+    lanes: [OnceCell<Box<Tape>>; 2],
 }
 
+/// A tape on loan from the thread's pool. It goes back when dropped, on a panic too.
+pub struct Loan(Tape);
+
 impl Tape {
-    pub fn acquire() -> Tape {
-        let idle = IDLE.try_with(|idle| idle.borrow_mut().pop());
-        Tape { arena: idle.ok().flatten().unwrap_or_default(), owned: RefCell::default() }
+    #[inline]
+    pub fn acquire() -> Loan {
+        Loan(IDLE.try_with(|idle| idle.borrow_mut().pop()).ok().flatten().unwrap_or_default())
+    }
+
+    /// As many tapes as are asked for, the same ones each time.
+    #[cfg(feature = "rayon")]
+    pub(crate) fn lanes(&self) -> impl Iterator<Item = &Tape> {
+        let mut next = &self.lanes[0];
+        std::iter::repeat_with(move || {
+            let tape = &**next.get_or_init(Box::default);
+            next = &tape.lanes[1];
+            tape
+        })
+    }
+
+    fn reset(&mut self) {
+        self.arena.reset();
+        self.owned.get_mut().clear();
+        self.lanes.iter_mut().filter_map(OnceCell::get_mut).for_each(|lane| lane.reset());
     }
 
     #[inline]
@@ -67,12 +95,20 @@ impl Tape {
     }
 }
 
-impl Drop for Tape {
+impl Deref for Loan {
+    type Target = Tape;
+
+    #[inline]
+    fn deref(&self) -> &Tape {
+        &self.0
+    }
+}
+
+impl Drop for Loan {
     fn drop(&mut self) {
-        let mut arena = take(&mut self.arena);
-        arena.reset();
+        self.0.reset();
         // While the thread exits there is no pool, and the memory is freed instead.
-        let _ = IDLE.try_with(|idle| idle.borrow_mut().push(arena));
+        let _ = IDLE.try_with(|idle| idle.borrow_mut().push(take(&mut self.0)));
     }
 }
 

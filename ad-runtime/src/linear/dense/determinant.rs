@@ -24,7 +24,9 @@ impl Determinant {
         let pivots = lu.packed.value().diagonal().abs();
         // The inverse of a nearly singular matrix still gives the cofactors, but not their tangents.
         let least = if a.width().is_some() { 1e-10 * pivots.max() } else { 0.0 };
-        if pivots.iter().any(|pivot| !pivot.is_finite()) || pivots.iter().all(|&pivot| pivot > least) {
+        if pivots.iter().any(|pivot| !pivot.is_finite())
+            || pivots.iter().all(|&pivot| pivot > least)
+        {
             return self.regular_cofactors(a, determinant);
         }
         let lower = &lu.packed.masked(Triangle::StrictlyLower) + &Dense::identity(a.shape());

@@ -32,7 +32,8 @@ pub struct LuFactors(pub Lu);
 fn triangles(packed: &Dense) -> (Dense, Dense) {
     let (rows, columns) = packed.shape();
     let lower = &packed.masked(StrictlyLower).resized(rows, rows) + &Dense::identity((rows, rows));
-    let padding = &Dense::identity((columns, columns)) - &Dense::identity((rows, columns)).resized(columns, columns);
+    let padding = &Dense::identity((columns, columns))
+        - &Dense::identity((rows, columns)).resized(columns, columns);
     (lower, &packed.masked(Upper).resized(columns, columns) + &padding)
 }
 
@@ -46,7 +47,8 @@ impl Rule<1, 1> for LuFactors {
     fn pull(&self, _: &[Dense; 1], [packed]: &[Dense; 1], [bar]: [Dense; 1]) -> [Dense; 1] {
         let (l, u) = triangles(packed);
         let inner = &l.tr_times(&bar).masked(StrictlyLower) + &bar.times_tr(&u).masked(Upper);
-        [l.divide(Lower, &u.divide_right(Upper, &inner, true), true).linear(&|bar| self.0.permuted(bar, true))]
+        [l.divide(Lower, &u.divide_right(Upper, &inner, true), true)
+            .linear(&|bar| self.0.permuted(bar, true))]
     }
 }
 
@@ -72,7 +74,8 @@ impl Rule<1, 2> for QrFactors {
         let along = q.tr_times(&by_q);
         let by_turn = &along - &by_r.times_tr(r);
         let by_inner = &(&by_turn - &by_turn.transposed()).masked(StrictlyLower) - &along;
-        let by_left = r.resized(rank, rank).divide_right(Upper, &(&by_q + &q.times(&by_inner)), true);
+        let by_left =
+            r.resized(rank, rank).divide_right(Upper, &(&by_q + &q.times(&by_inner)), true);
         [&q.times(&by_r) + &by_left.resized(rows, r.shape().1)]
     }
 }

@@ -1,7 +1,7 @@
 //! A matrix with its tangents, to any order.
 
 use crate::number::Number;
-use nalgebra::{DMatrix, DMatrixView, Dyn};
+use nalgebra::DMatrix;
 use std::ops::{Add, Neg, Sub};
 use std::rc::Rc;
 
@@ -43,15 +43,18 @@ impl From<Plain> for Dense {
     }
 }
 
-/// The matrix, or its transpose, without a copy.
-pub fn turned(matrix: &Plain, is_transposed: bool) -> DMatrixView<'_, f64, Dyn, Dyn> {
-    let (rows, columns) = matrix.shape();
-    let [(rows, down), (columns, across)] =
-        if is_transposed { [(columns, rows), (rows, 1)] } else { [(rows, 1), (columns, rows)] };
-    if matrix.is_empty() {
-        return DMatrixView::from_slice_with_strides(&[0.0], rows, columns, 0, 0);
+/// By tiles, since the columns of a large matrix evict each other from the cache.
+pub fn transposed(matrix: &Plain) -> Plain {
+    const TILE: usize = 8;
+    let ((rows, columns), entries) = (matrix.shape(), matrix.as_slice());
+    let mut turned = vec![0.0; entries.len()];
+    for start in (0..columns).step_by(TILE) {
+        for (row, line) in turned.chunks_exact_mut(columns).enumerate() {
+            let tile = line[start..columns.min(start + TILE)].iter_mut();
+            tile.zip(start..).for_each(|(entry, column)| *entry = entries[row + column * rows]);
+        }
     }
-    DMatrixView::from_slice_with_strides(matrix.as_slice(), rows, columns, down, across)
+    Plain::from_vec(columns, rows, turned)
 }
 
 impl Dense {
@@ -62,9 +65,12 @@ impl Dense {
     /// From its entries, by column.
     pub fn from_numbers<N: Number>((rows, columns): (usize, usize), numbers: Vec<N>) -> Dense {
         if N::LANES == 0 {
-            return Plain::from_vec(rows, columns, numbers.into_iter().map(N::value).collect()).into();
+            return Plain::from_vec(rows, columns, numbers.into_iter().map(N::value).collect())
+                .into();
         }
-        let plane = |part: &dyn Fn(N) -> N::Lower| Dense::from_numbers((rows, columns), numbers.iter().copied().map(part).collect());
+        let plane = |part: &dyn Fn(N) -> N::Lower| {
+            Dense::from_numbers((rows, columns), numbers.iter().copied().map(part).collect())
+        };
         Dense::dual(plane(&N::lower), (0..N::LANES).map(|lane| plane(&|number| number.lane(lane))))
     }
 
@@ -74,7 +80,9 @@ impl Dense {
             return self.value().as_slice().iter().copied().map(N::constant).collect();
         };
         let planes: Vec<Vec<N::Lower>> = planes.iter().map(Dense::numbers).collect();
-        (0..planes[0].len()).map(|index| N::from_lanes(planes[0][index], |lane| planes[lane + 1][index])).collect()
+        (0..planes[0].len())
+            .map(|index| N::from_lanes(planes[0][index], |lane| planes[lane + 1][index]))
+            .collect()
     }
 
     pub fn value(&self) -> &Plain {
@@ -96,7 +104,9 @@ impl Dense {
     pub fn with_value(&self, value: Plain) -> Dense {
         match self {
             Dense::Plain(_) => value.into(),
-            Dense::Dual(planes) => Dense::dual(planes[0].with_value(value), planes[1..].iter().cloned()),
+            Dense::Dual(planes) => {
+                Dense::dual(planes[0].with_value(value), planes[1..].iter().cloned())
+            }
         }
     }
 
@@ -144,7 +154,9 @@ impl Dense {
     pub fn linear(&self, map: &dyn Fn(&Plain) -> Plain) -> Dense {
         match self {
             Dense::Plain(value) => map(value).into(),
-            Dense::Dual(planes) => Dense::Dual(planes.iter().map(|plane| plane.linear(map)).collect()),
+            Dense::Dual(planes) => {
+                Dense::Dual(planes.iter().map(|plane| plane.linear(map)).collect())
+            }
         }
     }
 
@@ -154,7 +166,8 @@ impl Dense {
             (_, Dense::Plain(right)) => self.linear(&|left| map(left, right)),
             (Dense::Dual(a), Dense::Dual(b)) => Dense::dual(
                 a[0].bilinear(&b[0], map),
-                (1..a.len()).map(|lane| &a[lane].bilinear(&b[0], map) + &a[0].bilinear(&b[lane], map)),
+                (1..a.len())
+                    .map(|lane| &a[lane].bilinear(&b[0], map) + &a[0].bilinear(&b[lane], map)),
             ),
         }
     }
@@ -164,11 +177,11 @@ impl Dense {
     }
 
     pub fn tr_times(&self, other: &Dense) -> Dense {
-        self.bilinear(other, &|a, b| if a.ncols().min(b.ncols()) < 6 { a.tr_mul(b) } else { turned(a, true) * b })
+        self.bilinear(other, &|a, b| if b.ncols() == 1 { a.tr_mul(b) } else { transposed(a) * b })
     }
 
     pub fn times_tr(&self, other: &Dense) -> Dense {
-        self.bilinear(other, &|a, b| a * turned(b, true))
+        self.bilinear(other, &|a, b| a * transposed(b))
     }
 
     /// The product entry by entry, in which a zero stops an infinity.
@@ -187,7 +200,9 @@ impl Dense {
 
     /// Each column times its entry of `factors`.
     pub fn scale_columns(&self, factors: &Dense) -> Dense {
-        self.bilinear(factors, &|matrix, factors| matrix.map_with_location(|_, j, entry| entry.guarded_mul(factors[j])))
+        self.bilinear(factors, &|matrix, factors| {
+            matrix.map_with_location(|_, j, entry| entry.guarded_mul(factors[j]))
+        })
     }
 
     pub fn reciprocals(&self) -> Dense {
@@ -198,11 +213,13 @@ impl Dense {
     }
 
     pub fn transposed(&self) -> Dense {
-        self.linear(&Plain::transpose)
+        self.linear(&transposed)
     }
 
     pub fn masked(&self, part: Triangle) -> Dense {
-        self.linear(&|matrix| matrix.map_with_location(|i, j, entry| if part.holds(i, j) { entry } else { 0.0 }))
+        self.linear(&|matrix| {
+            matrix.map_with_location(|i, j, entry| if part.holds(i, j) { entry } else { 0.0 })
+        })
     }
 
     /// Cut, or padded with zeros.
@@ -217,7 +234,15 @@ impl Dense {
 
     /// The pullback of `mirrored`.
     pub fn folded(&self) -> Dense {
-        let fold = |matrix: &Plain, i: usize, j: usize| if i > j { matrix[(i, j)] + matrix[(j, i)] } else if i == j { matrix[(i, i)] } else { 0.0 };
+        let fold = |matrix: &Plain, i: usize, j: usize| {
+            if i > j {
+                matrix[(i, j)] + matrix[(j, i)]
+            } else if i == j {
+                matrix[(i, i)]
+            } else {
+                0.0
+            }
+        };
         self.linear(&|matrix| matrix.map_with_location(|i, j, _| fold(matrix, i, j)))
     }
 
@@ -243,7 +268,9 @@ impl Add for &Dense {
     fn add(self, other: &Dense) -> Dense {
         match (self, other) {
             (Dense::Plain(a), Dense::Plain(b)) => (&**a + &**b).into(),
-            (Dense::Dual(a), Dense::Dual(b)) => Dense::Dual(a.iter().zip(&**b).map(|(a, b)| a + b).collect()),
+            (Dense::Dual(a), Dense::Dual(b)) => {
+                Dense::Dual(a.iter().zip(&**b).map(|(a, b)| a + b).collect())
+            }
             (Dense::Dual(planes), constant) | (constant, Dense::Dual(planes)) => {
                 Dense::dual(&planes[0] + constant, planes[1..].iter().cloned())
             }

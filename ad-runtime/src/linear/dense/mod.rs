@@ -59,7 +59,11 @@ impl<'t, M: Mode> Node<'t, M> {
     /// The shadow of an owned matrix with these entries.
     pub fn source(&self, cx: Cx<'t, M>) -> Source<'t, M> {
         let mut scalars = self.scalars;
-        if scalars.is_empty() { Source::CONSTANT } else { block_of(cx, &mut scalars, self.scalars.len()) }
+        if scalars.is_empty() {
+            Source::CONSTANT
+        } else {
+            block_of(cx, &mut scalars, self.scalars.len())
+        }
     }
 }
 
@@ -67,7 +71,9 @@ pub fn plain(rows: usize, columns: usize) -> Plain {
     Plain::zeros(rows, columns)
 }
 
-pub fn widened<T: Primitive, R: Dim, C: Dim>(matrix: &Matrix<T, R, C, impl RawStorage<T, R, C>>) -> Plain {
+pub fn widened<T: Primitive, R: Dim, C: Dim>(
+    matrix: &Matrix<T, R, C, impl RawStorage<T, R, C>>,
+) -> Plain {
     let (rows, columns) = matrix.shape();
     let mut entries = Vec::with_capacity(matrix.len());
     (0..columns).for_each(|j| entries.extend((0..rows).map(|i| matrix[(i, j)].number())));
@@ -84,7 +90,10 @@ impl<'t, M: Mode> Cx<'t, M> {
         if scalars.is_empty() || M::Order::LEVELS == 0 {
             return Node { numbers: values.into(), scalars };
         }
-        let jets = values.iter().zip(scalars).map(|(&value, scalar)| M::Order::join(value, scalar.tail.get()));
+        let jets = values
+            .iter()
+            .zip(scalars)
+            .map(|(&value, scalar)| M::Order::join(value, scalar.tail.get()));
         Node { numbers: Dense::from_numbers(values.shape(), jets.collect()), scalars }
     }
 
@@ -109,7 +118,8 @@ impl<'t, M: Mode> Cx<'t, M> {
         });
         if M::REVERSE {
             let rule: Rc<dyn Rule<I, O>> = Rc::new(rule);
-            let (kept, inputs) = (self.tape().own((rule, x, y.clone())), inputs.map(|input| input.scalars));
+            let (kept, inputs) =
+                (self.tape().own((rule, x, y.clone())), inputs.map(|input| input.scalars));
             self.event(move || {
                 let (rule, x, y) = &*kept.get();
                 let bars = from_fn(|index| {
@@ -117,7 +127,10 @@ impl<'t, M: Mode> Cx<'t, M> {
                     Dense::from_numbers(y[index].shape(), bars.collect())
                 });
                 if !bars.iter().all(Dense::is_zero) {
-                    inputs.iter().zip(rule.pull(x, y, bars)).for_each(|(scalars, bars)| give(scalars, &bars));
+                    inputs
+                        .iter()
+                        .zip(rule.pull(x, y, bars))
+                        .for_each(|(scalars, bars)| give(scalars, &bars));
                 }
             });
         }

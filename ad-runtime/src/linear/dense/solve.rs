@@ -1,8 +1,8 @@
 //! Solving with factors that are already known.
 
 use super::Rule;
-use super::jet::{Dense, Plain, Triangle, turned};
-use nalgebra::{DMatrixView, DMatrixViewMut, Dyn};
+use super::jet::{Dense, Plain, Triangle, transposed};
+use nalgebra::{DMatrixView, DMatrixViewMut};
 
 /// `P A = L U`, with both triangles in one matrix.
 pub struct Lu {
@@ -48,11 +48,18 @@ impl Solver {
             Solver::Triangular(matrix, part) => by(matrix.value(), *part, b.clone()),
             Solver::Lu(lu) if is_transposed => {
                 let packed = lu.packed.value();
-                lu.permuted(&by(packed, Triangle::StrictlyLower, by(packed, Triangle::Upper, b.clone())), true)
+                lu.permuted(
+                    &by(packed, Triangle::StrictlyLower, by(packed, Triangle::Upper, b.clone())),
+                    true,
+                )
             }
             Solver::Lu(lu) => {
                 let packed = lu.packed.value();
-                by(packed, Triangle::Upper, by(packed, Triangle::StrictlyLower, lu.permuted(b, false)))
+                by(
+                    packed,
+                    Triangle::Upper,
+                    by(packed, Triangle::StrictlyLower, lu.permuted(b, false)),
+                )
             }
             Solver::Qr(q, r) if is_transposed => q * by(r, Triangle::Upper, b.clone()),
             Solver::Qr(q, r) => by(r, Triangle::Upper, q.transpose() * b),
@@ -69,10 +76,19 @@ impl Solver {
 
     /// `a⁻¹ b`, or `a⁻ᵀ b`. Only the tangents of `a` are read.
     pub fn solve(&self, a: &Dense, b: &Dense, is_transposed: bool) -> Dense {
-        let Some(width) = a.width() else { return b.linear(&|b| self.solve_plain(b, is_transposed)) };
-        let (lower, times) = (a.lower(), if is_transposed { Dense::tr_times } else { Dense::times });
+        let Some(width) = a.width() else {
+            return b.linear(&|b| self.solve_plain(b, is_transposed));
+        };
+        let (lower, times) =
+            (a.lower(), if is_transposed { Dense::tr_times } else { Dense::times });
         let x = self.solve(&lower, &b.lower(), is_transposed);
-        let lane = |lane| self.solve(&lower, &(&b.lane(lane) - &times(&self.read(a.lane(lane)), &x)), is_transposed);
+        let lane = |lane| {
+            self.solve(
+                &lower,
+                &(&b.lane(lane) - &times(&self.read(a.lane(lane)), &x)),
+                is_transposed,
+            )
+        };
         Dense::dual(x.clone(), (0..width).map(lane))
     }
 }
@@ -90,28 +106,42 @@ impl Dense {
 }
 
 fn triangular(matrix: &Plain, part: Triangle, is_transposed: bool, mut b: Plain) -> Plain {
-    let is_forward = (part == Triangle::Upper) == is_transposed;
-    substitute(turned(matrix, is_transposed), (is_forward, part == Triangle::StrictlyLower), b.as_view_mut());
+    let turned = is_transposed.then(|| transposed(matrix));
+    let form = ((part == Triangle::Upper) == is_transposed, part == Triangle::StrictlyLower);
+    substitute(turned.as_ref().unwrap_or(matrix).as_view(), form, b.as_view_mut());
     b
 }
 
 /// Solves in place. Halving the triangle leaves most of the work to products.
-fn substitute(matrix: DMatrixView<f64, Dyn, Dyn>, (is_forward, is_unit): (bool, bool), mut b: DMatrixViewMut<f64>) {
-    const BLOCK: usize = 8;
+fn substitute(
+    matrix: DMatrixView<f64>,
+    (is_lower, is_unit): (bool, bool),
+    mut b: DMatrixViewMut<f64>,
+) {
+    const BLOCK: usize = 16;
     let len = matrix.nrows();
     if len > BLOCK && b.ncols() >= BLOCK {
-        let [first, second] = if is_forward { [0..len / 2, len / 2..len] } else { [len / 2..len, 0..len / 2] };
+        let [first, second] =
+            if is_lower { [0..len / 2, len / 2..len] } else { [len / 2..len, 0..len / 2] };
         let (mut known, mut rest) = b.rows_range_pair_mut(first.clone(), second.clone());
-        substitute(matrix.view_range(first.clone(), first.clone()), (is_forward, is_unit), known.as_view_mut());
+        substitute(
+            matrix.view_range(first.clone(), first.clone()),
+            (is_lower, is_unit),
+            known.as_view_mut(),
+        );
         rest.gemm(-1.0, &matrix.view_range(second.clone(), first), &known, 1.0);
-        return substitute(matrix.view_range(second.clone(), second), (is_forward, is_unit), rest);
+        return substitute(matrix.view_range(second.clone(), second), (is_lower, is_unit), rest);
     }
     for step in 0..len {
-        let (row, known) = if is_forward { (step, 0..step) } else { (len - 1 - step, len - step..len) };
-        let (entries, pivot) = (matrix.row(row), if is_unit { 1.0 } else { matrix[(row, row)] });
+        let (row, rest) =
+            if is_lower { (step, step + 1..len) } else { (len - 1 - step, 0..len - 1 - step) };
+        let (entries, pivot) = (matrix.column(row), if is_unit { 1.0 } else { matrix[(row, row)] });
         for mut column in b.column_iter_mut() {
             let column = column.as_mut_slice();
-            column[row] = (column[row] - known.clone().map(|k| entries[k] * column[k]).sum::<f64>()) / pivot;
+            let known = column[row] / pivot;
+            column[row] = known;
+            let pairs = column[rest.clone()].iter_mut().zip(&entries.as_slice()[rest.clone()]);
+            pairs.for_each(|(unknown, entry)| *unknown -= entry * known);
         }
     }
 }

@@ -22,7 +22,12 @@ impl Rule<1, 2> for Eigen {
         [vectors.times(&inner.pointwise(&inverse_gaps(values))), inner.diagonal()]
     }
 
-    fn pull(&self, _: &[Dense; 1], [vectors, values]: &[Dense; 2], [by_vectors, by_values]: [Dense; 2]) -> [Dense; 1] {
+    fn pull(
+        &self,
+        _: &[Dense; 1],
+        [vectors, values]: &[Dense; 2],
+        [by_vectors, by_values]: [Dense; 2],
+    ) -> [Dense; 1] {
         let turn = vectors.tr_times(&by_vectors).pointwise(&inverse_gaps(values));
         [vectors.times(&(&turn + &by_values.to_diagonal())).times_tr(vectors).folded()]
     }
@@ -48,15 +53,26 @@ impl Rule<1, 3> for Singular {
         let (v, gaps) = (v_t.transposed(), inverse_gaps(&s.pointwise(s)));
         let inner = u.tr_times(&da).times(&v);
         let side = |basis: &Dense, inner: &Dense, image: Dense| {
-            &basis.times(&symmetrised(&inner.scale_columns(s)).pointwise(&gaps)) + &outside(basis, &image, s)
+            &basis.times(&symmetrised(&inner.scale_columns(s)).pointwise(&gaps))
+                + &outside(basis, &image, s)
         };
-        [side(u, &inner, da.times(&v)), inner.diagonal(), side(&v, &inner.transposed(), da.tr_times(u)).transposed()]
+        [
+            side(u, &inner, da.times(&v)),
+            inner.diagonal(),
+            side(&v, &inner.transposed(), da.tr_times(u)).transposed(),
+        ]
     }
 
-    fn pull(&self, _: &[Dense; 1], [u, s, v_t]: &[Dense; 3], [by_u, by_s, by_v_t]: [Dense; 3]) -> [Dense; 1] {
+    fn pull(
+        &self,
+        _: &[Dense; 1],
+        [u, s, v_t]: &[Dense; 3],
+        [by_u, by_s, by_v_t]: [Dense; 3],
+    ) -> [Dense; 1] {
         let (v, gaps) = (v_t.transposed(), inverse_gaps(&s.pointwise(s)));
         let side = |basis: &Dense, bar: &Dense| {
-            &basis.times(&symmetrised(&basis.tr_times(bar).pointwise(&gaps)).scale_columns(s)) + &outside(basis, bar, s)
+            &basis.times(&symmetrised(&basis.tr_times(bar).pointwise(&gaps)).scale_columns(s))
+                + &outside(basis, bar, s)
         };
         let left = &side(u, &by_u) + &u.scale_columns(&by_s);
         [&left.times(v_t) + &u.times_tr(&side(&v, &by_v_t.transposed()))]
@@ -73,7 +89,9 @@ impl Recomposition {
     /// Zeroes the columns of the values that are dropped.
     fn kept(&self, columns: &Dense, values: &Dense) -> Dense {
         let is_dropped = |j| self.cutoff.is_some_and(|cutoff| values.value()[j] <= cutoff);
-        columns.linear(&|matrix| matrix.map_with_location(|_, j, entry| if is_dropped(j) { 0.0 } else { entry }))
+        columns.linear(&|matrix| {
+            matrix.map_with_location(|_, j, entry| if is_dropped(j) { 0.0 } else { entry })
+        })
     }
 
     /// `U`, the weights, `V` and the weights' slopes, without what is dropped.
@@ -102,8 +120,12 @@ impl Recomposition {
 impl Rule<3, 1> for Recomposition {
     fn push(&self, x: &[Dense; 3], _: &[Dense; 1], [du, ds, dv_t]: [Dense; 3]) -> [Dense; 1] {
         let ([u, weights, v, slopes], s) = (self.parts(x), &x[1]);
-        let left = &self.kept(&du, s).scale_columns(&weights) + &u.scale_columns(&ds.pointwise(&slopes));
-        [self.oriented(&left.times_tr(&v) + &u.scale_columns(&weights).times_tr(&self.kept(&dv_t.transposed(), s)))]
+        let left =
+            &self.kept(&du, s).scale_columns(&weights) + &u.scale_columns(&ds.pointwise(&slopes));
+        [self.oriented(
+            &left.times_tr(&v)
+                + &u.scale_columns(&weights).times_tr(&self.kept(&dv_t.transposed(), s)),
+        )]
     }
 
     fn pull(&self, x: &[Dense; 3], _: &[Dense; 1], [bar]: [Dense; 1]) -> [Dense; 3] {

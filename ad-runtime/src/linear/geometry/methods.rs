@@ -69,8 +69,20 @@ impl<T: Float> Quaternion<T> {
 
 #[rules(PointParts)]
 impl<T: Arithmetic, const D: usize> Point<T, D> {
-    fn iter(&self, [this]: Sources) -> crate::iteration::Traced<'t, M, crate::linear::views::Parts<'t, M, iter::MatrixIter<'_, T, Const<D>, U1, ArrayStorage<T, D, 1>>>> {
-        crate::linear::views::Locator::new(cx.grid(&self.coords, this), self.coords.as_ptr()).trace(self.iter())
+    fn iter(
+        &self,
+        [this]: Sources,
+    ) -> crate::iteration::Traced<
+        't,
+        M,
+        crate::linear::views::Parts<
+            't,
+            M,
+            iter::MatrixIter<'_, T, Const<D>, U1, ArrayStorage<T, D, 1>>,
+        >,
+    > {
+        crate::linear::views::Locator::new(cx.grid(&self.coords, this), self.coords.as_ptr())
+            .trace(self.iter())
     }
 
     fn xy(&self, [this]: Sources) -> Point2<T> {

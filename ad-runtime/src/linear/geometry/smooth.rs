@@ -19,7 +19,10 @@ pub fn exp<N: Number>(v: &Vector<N>) -> Quaternion<Lifted<N>> {
     let square = v.norm_squared();
     let inverse_factorial = |n: u32| (1..=n).map(f64::from).product::<f64>().recip();
     let (cos, sinc) = if square.value() < 0.25 {
-        (series(square, |k| inverse_factorial(2 * k)), series(square, |k| inverse_factorial(2 * k + 1)))
+        (
+            series(square, |k| inverse_factorial(2 * k)),
+            series(square, |k| inverse_factorial(2 * k + 1)),
+        )
     } else {
         let angle = square.sqrt();
         (angle.cos(), angle.sin() / angle)
@@ -60,9 +63,14 @@ pub fn rotation_between<N: Number>(a: &Vector<N>, b: &Vector<N>) -> Versor<N> {
     Unit::new_normalize(Quaternion::from_parts(Lifted::of(1.0) + a.dot(&b), a.cross(&b)))
 }
 
-pub fn matrix_from_axis_angle<N: Number>(axis: &Vector<N>, angle: Lifted<N>) -> Rotation3<Lifted<N>> {
+pub fn matrix_from_axis_angle<N: Number>(
+    axis: &Vector<N>,
+    angle: Lifted<N>,
+) -> Rotation3<Lifted<N>> {
     let along = axis * axis.transpose() * (Lifted::of(1.0) - angle.cos());
-    Rotation3::from_matrix_unchecked(along + Matrix3::from_diagonal_element(angle.cos()) + axis.cross_matrix() * angle.sin())
+    Rotation3::from_matrix_unchecked(
+        along + Matrix3::from_diagonal_element(angle.cos()) + axis.cross_matrix() * angle.sin(),
+    )
 }
 
 pub fn matrix_scaled_axis<N: Number>(rotation: &Rotation3<Lifted<N>>) -> Vector<N> {

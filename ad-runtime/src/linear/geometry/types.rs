@@ -35,7 +35,9 @@ fields!([T, const D: usize] Translation<T, D>: vector WHOLE, x 0, y 1, z 2, w 3,
 fields!([T] Quaternion<T>: coords WHOLE, i 0, j 1, k 2, w 3);
 fields!([T, R, const D: usize] Isometry<T, R, D>: rotation 0, translation 1);
 
-impl<V: Field<VARIANT, NAME>, const VARIANT: u64, const NAME: u64> Field<VARIANT, NAME> for Unit<V> {
+impl<V: Field<VARIANT, NAME>, const VARIANT: u64, const NAME: u64> Field<VARIANT, NAME>
+    for Unit<V>
+{
     const INDEX: usize = V::INDEX;
     type Followed = V::Followed;
 }
@@ -127,7 +129,10 @@ impl<T: Float, R: Tangent<Active = Yes>, const D: usize> Tangent for Isometry<T,
     type Active = Yes;
 
     fn zero_tangent(&self) -> Self::Tangent {
-        IsometryTangent { rotation: self.rotation.zero_tangent(), translation: self.translation.zero_tangent() }
+        IsometryTangent {
+            rotation: self.rotation.zero_tangent(),
+            translation: self.translation.zero_tangent(),
+        }
     }
 
     fn walk(&self, walker: &mut impl Walker) {
@@ -236,7 +241,10 @@ impl<M: Mode, T: Primitive, R: Lift<M>, const D: usize> Lift<M> for Isometry<T, 
 
     #[inline]
     fn lift<'t>(&self, source: Source<'t, M>, at: &Pass<'t, M>) -> Self::Lifted {
-        Isometry { rotation: at.lift(&self.rotation, source.part(0)), translation: at.lift(&self.translation, source.part(1)) }
+        Isometry {
+            rotation: at.lift(&self.rotation, source.part(0)),
+            translation: at.lift(&self.translation, source.part(1)),
+        }
     }
 }
 

@@ -1,0 +1,155 @@
+//! Bodies that run in a context of their own: those of nested operators and of parallel loops.
+//!
+//! Each becomes a function of what it captures, which it may only read, and of one argument.
+
+use super::sweeps::Register;
+use super::variables::Storage;
+use super::{Emitter, Flow, Value, call, refusals};
+use crate::analysis::witness::Witness;
+use crate::kind::Kind;
+use crate::names::code;
+use crate::operator::{Operator, Sweep, matrix};
+use crate::tree::{self, Expr, Function, Node, Uses, Var};
+use proc_macro2::{Span, TokenStream};
+use quote::{format_ident, quote};
+use syn::Ident;
+
+/// A body that has been emitted.
+struct Body {
+    code: TokenStream,
+    /// The shadows of its captures.
+    registers: Vec<Option<Register>>,
+    /// Whether any capture is active.
+    captures: Witness,
+    result: Flow,
+}
+
+impl Emitter<'_> {
+    /// `bind` gets the shadow of the argument. `what` names the body in errors.
+    fn body(
+        &mut self,
+        function: &Function,
+        what: &str,
+        span: Span,
+        bind: impl FnOnce(&mut Self, Register),
+    ) -> Body {
+        let captured = self.captured(function);
+        let outer: Vec<_> = captured.iter().map(|variable| self.states[variable].clone()).collect();
+        let registers = captured.iter().map(|&variable| Some(self.capture(variable))).collect();
+        let (code, result) = self.function(function, &captured, |this, shadows| {
+            for ((&variable, &register), state) in captured.iter().zip(shadows).zip(&outer) {
+                this.declare(
+                    variable,
+                    Some(register),
+                    Flow { activity: state.version, sink: None },
+                );
+            }
+            bind(this, shadows[captured.len()]);
+        });
+        for (&variable, state) in captured.iter().zip(&outer) {
+            let name = self.variables[variable].name.to_string();
+            let is_called = tree::any(
+                &function.body,
+                &|part| matches!(&part.node, Node::Invoke(callee, _) if callee.root() == Some(variable)),
+            );
+            let kind = self.variables[variable].kind.peeled();
+            if is_called || matches!(kind, Kind::Closure | Kind::Iterator(_)) {
+                self.circuit
+                    .refuse(self.circuit.always, refusals::nested_closure(what, &name, span));
+            }
+            let written = self.states[&variable].version;
+            self.circuit.refuse_unless(
+                written,
+                state.version,
+                refusals::nested_write(what, &name, span),
+            );
+            self.states.insert(variable, state.clone());
+        }
+        let captures = self.circuit.any(outer.iter().map(|state| state.version));
+        Body { code, registers, captures, result }
+    }
+
+    pub(super) fn nested(
+        &mut self,
+        expr: &Expr,
+        (operator, sweep): (Operator, Option<Sweep>),
+        function: &Function,
+        operands: &[Expr],
+    ) -> Value {
+        let (span, mut values) = (expr.span, self.operands(&Vec::from_iter(operands), false));
+        let point = self.name("t", span);
+        let (ty, code) = (function.parameters[0].ty.into_iter(), &values[0].code);
+        self.forward(quote!(let #point #(: #ty)* = #code;));
+        values[0].code = quote!(#point);
+
+        let Body { code: inner, mut registers, captures, .. } =
+            self.body(function, "a nested operator's body", span, |this, shadow| {
+                this.parameters(function, &[quote!(#point)], &[shadow]);
+            });
+        let active =
+            self.circuit.any(values.iter().map(|value| value.flow.activity).chain([captures]));
+        let count = registers.len() + 1;
+        registers.extend(values.iter().map(|value| value.shadow));
+        registers.resize(count + 1, None);
+        let name = match sweep {
+            Some(Sweep::Reverse) => format_ident!("by_rows"),
+            _ if operator.is_jacobian() => format_ident!("by_columns"),
+            _ => format_ident!("{}", operator.name()),
+        };
+        let (codes, call) = (values.iter().map(|value| &value.code), call(registers.clone(), span));
+        let mut code = code!(span => __rt::Nest::<_, _, #count>::new(#call).#name(#(#codes,)* |#point, __call| #inner));
+        if operator.is_jacobian() {
+            let slopes = code!(span => { let (__pair, __rest) = #code; __traces = __rest; __pair });
+            let (result, has_value) =
+                (matrix(operator, &point, &slopes, span), operator == Operator::ValueAndJacobian);
+            code = code!(span => { let __traces; let __result = #result; __traces.outcome(__result, #has_value) });
+        }
+        let (value, result) = self.outcome(&code, &registers, span);
+        let flow = Flow { activity: self.typed([active], &value, expr), sink: None };
+        Value { code: quote!(#value), shadow: Some(result), flow }
+    }
+
+    pub(super) fn parallel(
+        &mut self,
+        expr: &Expr,
+        name: &Ident,
+        items: &Expr,
+        function: &Function,
+    ) -> Value {
+        let (span, items) = (expr.span, self.operand(items, &Uses::default()));
+        let (item, parameter) = (self.name("t", span), &function.parameters[0]);
+        let Body { code, mut registers, result, .. } =
+            self.body(function, "a parallel loop's body", span, |this, shadow| {
+                let ty = this.type_of(&item, span);
+                let activity =
+                    this.circuit.gated([items.flow.activity], [quote!(#ty.probe().may_carry())]);
+                let flow = Flow { activity, ..items.flow };
+                this.bind_value(
+                    &parameter.pattern,
+                    Value { code: quote!(#item), shadow: Some(shadow), flow },
+                );
+            });
+        registers.push(items.shadow);
+        let (iterator, call, ty) =
+            (&items.code, call(registers.clone(), span), parameter.ty.into_iter());
+        let code =
+            code!(span => __rt::Fork::new(#call).#name(#iterator, |#item #(: #ty)*, __call| #code));
+        let (value, shadow) = self.outcome(&code, &registers, span);
+        Value { code: quote!(#value), shadow: Some(shadow), flow: result }
+    }
+
+    /// The shadow of a variable, as a `&` to it would have it.
+    fn capture(&mut self, variable: Var) -> Register {
+        let (source, register) = match &self.states[&variable].storage {
+            Storage::Home(home) => (quote!(#home.read()), None),
+            Storage::Register(register) => (
+                {
+                    let shadow = register.shadow();
+                    quote!(#shadow.source())
+                },
+                Some(*register),
+            ),
+        };
+        self.derive(&quote!(#source.lend()), &[register], self.variables[variable].name.span())
+    }
+}

@@ -1,0 +1,162 @@
+//! The methods of rayon that take no closure to run in parallel.
+
+use super::plan::{Planned, unpack};
+use crate::iteration::{Pair, Positional};
+use crate::mode::Mode;
+use crate::rules::Accumulate;
+use crate::rules::arithmetic::{Add, Mul};
+use crate::rules::collect::Collect;
+use crate::rules::parts::gather;
+use crate::shadow::{Cx, Source};
+use ad_macros::rules;
+use rayon::iter::{Cloned, Copied, Enumerate, MaxLen, MinLen, Zip};
+use rayon::prelude::*;
+use rayon::slice;
+
+#[rules(ParallelSlice)]
+impl<T> [T] {
+    fn par_iter(&self, [this]: Sources) -> slice::Iter<'_, T>
+    where
+        T: Sync,
+    {
+        (self.into_par_iter(), this)
+    }
+
+    fn par_iter_mut(&mut self, [this]: Sources) -> slice::IterMut<'_, T>
+    where
+        T: Send,
+    {
+        (self.into_par_iter(), this)
+    }
+
+    fn par_chunks(&self, size: usize, [this, _]: Sources) -> slice::Chunks<'_, T>
+    where
+        T: Sync,
+    {
+        (self.par_chunks(size), this)
+    }
+
+    fn par_chunks_exact(&self, size: usize, [this, _]: Sources) -> slice::ChunksExact<'_, T>
+    where
+        T: Sync,
+    {
+        (self.par_chunks_exact(size), this)
+    }
+
+    fn par_windows(&self, size: usize, [this, _]: Sources) -> slice::Windows<'_, T>
+    where
+        T: Sync,
+    {
+        (self.par_windows(size), this)
+    }
+
+    fn par_chunks_mut(&mut self, size: usize, [this, _]: Sources) -> slice::ChunksMut<'_, T>
+    where
+        T: Send,
+    {
+        (self.par_chunks_mut(size), this)
+    }
+
+    fn par_chunks_exact_mut(
+        &mut self,
+        size: usize,
+        [this, _]: Sources,
+    ) -> slice::ChunksExactMut<'_, T>
+    where
+        T: Send,
+    {
+        (self.par_chunks_exact_mut(size), this)
+    }
+}
+
+impl<T> ParallelSliceHow for Vec<T> {}
+impl<T, const N: usize> ParallelSliceHow for [T; N] {}
+
+#[rules(IntoParallel)]
+impl<C: Positional + IntoParallelIterator> C {
+    fn into_par_iter(self, [this]: Sources) -> C::Iter {
+        (self.into_par_iter(), this)
+    }
+}
+
+impl<T> IntoParallelHow for [T] {}
+
+fn pairs<'t, M: Mode, I: Planned>(
+    cx: Cx<'t, M>,
+    iterator: I,
+    source: Source<'t, M>,
+) -> impl Iterator<Item = Pair<'t, M, I::Item>> {
+    let (items, plan) = unpack(cx, iterator, source);
+    items.into_iter().enumerate().map(move |(index, item)| (item, plan.item(cx, index)))
+}
+
+#[rules(Parallel)]
+impl<I: Planned> I {
+    fn zip<Z: IntoParallelIterator<Iter: IndexedParallelIterator>>(
+        self,
+        other: Z,
+        [this, that]: Sources,
+    ) -> Zip<I, Z::Iter>
+    where
+        I: IndexedParallelIterator,
+    {
+        (self.zip(other), gather(cx, [this, that]))
+    }
+
+    fn enumerate(self, [this]: Sources) -> Enumerate<I>
+    where
+        I: IndexedParallelIterator,
+    {
+        (self.enumerate(), this)
+    }
+
+    fn with_min_len(self, len: usize, [this, _]: Sources) -> MinLen<I>
+    where
+        I: IndexedParallelIterator,
+    {
+        (self.with_min_len(len), this)
+    }
+
+    fn with_max_len(self, len: usize, [this, _]: Sources) -> MaxLen<I>
+    where
+        I: IndexedParallelIterator,
+    {
+        (self.with_max_len(len), this)
+    }
+
+    fn copied<'a, T: Copy + Send + 'a>(self, [this]: Sources) -> Copied<I>
+    where
+        I: ParallelIterator<Item = &'a T>,
+    {
+        (self.copied(), this)
+    }
+
+    fn cloned<'a, T: Clone + Send + 'a>(self, [this]: Sources) -> Cloned<I>
+    where
+        I: ParallelIterator<Item = &'a T>,
+    {
+        (self.cloned(), this)
+    }
+
+    fn sum<S: Accumulate<Add, I::Item>>(self, [this]: Sources) -> S {
+        S::accumulate(cx, pairs(cx, self, this))
+    }
+
+    fn product<P: Accumulate<Mul, I::Item>>(self, [this]: Sources) -> P {
+        P::accumulate(cx, pairs(cx, self, this))
+    }
+
+    fn collect<B: Collect<I::Item>>(self, [this]: Sources) -> B {
+        B::collect(cx, pairs(cx, self, this))
+    }
+
+    fn reduce<F: Fn(I::Item, I::Item) -> I::Item, Z: Fn() -> I::Item>(
+        self,
+        identity: Z,
+        f: F,
+        [this, _, _]: Sources,
+    ) -> I::Item {
+        pairs(cx, self, this)
+            .fold(cx.invoke([], identity), |a, b| cx.invoke([a.1, b.1], || f(a.0, b.0)))
+    }
+}
