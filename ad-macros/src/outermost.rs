@@ -3,7 +3,7 @@
 use crate::emit;
 use crate::lower::{self, Context, Input, Syntax};
 use crate::names::{allow_lints, code, local, runtime};
-use crate::operator::{Arguments, Operator, Sweep, matrix};
+use crate::operator::{Arguments, Operator, Sweep, detached, matrix};
 use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote};
 use syn::spanned::Spanned;
@@ -74,7 +74,7 @@ fn passes(
     body: &TokenStream,
 ) -> TokenStream {
     let (span, rt) = (Span::call_site(), runtime(Span::call_site()));
-    let body = code!(span => |#point, __call| #body);
+    let body = detached(point, body, span);
     let (function, bodies) = match sweep {
         _ if operator == Operator::Hessian => (quote!(hessian), body),
         Some(Sweep::Forward) => (quote!(by_columns), body),

@@ -47,8 +47,20 @@ pub trait Number:
     /// A product in which zero wins over infinity and NaN, coefficient by coefficient.
     fn guarded_mul(self, other: Self) -> Self;
 
-    /// Extends the known plain `output` of a rule with its derivatives.
-    fn extend<R: Rule<N>, const N: usize>(rule: R, inputs: [Self; N], output: f64) -> Self;
+    fn has_nan(self) -> bool;
+
+    /// Extends the known plain `output` of a rule with its derivatives, by the inputs that may `vary`.
+    fn extend_by<R: Rule<N>, const N: usize>(
+        rule: R,
+        inputs: [Self; N],
+        vary: [bool; N],
+        output: f64,
+    ) -> Self;
+
+    #[inline(always)]
+    fn extend<R: Rule<N>, const N: usize>(rule: R, inputs: [Self; N], output: f64) -> Self {
+        Self::extend_by(rule, inputs, [true; N], output)
+    }
 
     #[inline(always)]
     fn evaluate<R: Rule<N>, const N: usize>(rule: R, inputs: [Self; N]) -> Self {
@@ -107,7 +119,12 @@ impl Number for f64 {
     }
 
     #[inline(always)]
-    fn extend<R: Rule<N>, const N: usize>(_: R, _: [f64; N], output: f64) -> f64 {
+    fn has_nan(self) -> bool {
+        self.is_nan()
+    }
+
+    #[inline(always)]
+    fn extend_by<R: Rule<N>, const N: usize>(_: R, _: [f64; N], _: [bool; N], output: f64) -> f64 {
         output
     }
 }
@@ -146,23 +163,53 @@ impl<T: Number, const W: usize> Number for Dual<T, W> {
         self.0.value()
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn guarded_mul(self, other: Self) -> Self {
-        let lane = |l: usize| self.1[l].guarded_mul(other.0) + self.0.guarded_mul(other.1[l]);
-        Dual(self.0.guarded_mul(other.0), from_fn(lane))
+        let product = self * other;
+        if product.has_nan() { self.careful_mul(other) } else { product }
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn has_nan(self) -> bool {
+        self.1.iter().fold(self.0.has_nan(), |found, lane| found | lane.has_nan())
     }
 
     /// Asks only for the order below, so instantiation ends although rules name each other.
-    #[inline]
-    fn extend<R: Rule<N>, const N: usize>(rule: R, inputs: [Self; N], output: f64) -> Self {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn extend_by<R: Rule<N>, const N: usize>(
+        rule: R,
+        inputs: [Self; N],
+        vary: [bool; N],
+        output: f64,
+    ) -> Self {
         let lower = from_fn(|i| inputs[i].0);
-        let output = T::extend(rule, lower, output);
-        let slopes = rule.slopes(lower, output);
-        let mut lanes = [T::ZERO; W];
-        for (input, slope) in inputs.iter().zip(slopes) {
-            lanes = from_fn(|l| lanes[l] + rule.scale(input.1[l], slope));
+        let output = T::extend_by(rule, lower, vary, output);
+        let (slopes, mut lanes) = (rule.slopes(lower, output), [T::ZERO; W]);
+        for i in 0..N {
+            if vary[i] {
+                let mut terms: [T; W] = from_fn(|l| inputs[i].1[l] * slopes[i]);
+                if rule.is_guarded()
+                    && terms.iter().fold(false, |found, term| found | term.has_nan())
+                {
+                    terms = careful_scale(inputs[i].1, slopes[i]);
+                }
+                lanes = from_fn(|l| lanes[l] + terms[l]);
+            }
         }
         Dual(output, lanes)
+    }
+}
+
+#[cold]
+fn careful_scale<T: Number, const W: usize>(lanes: [T; W], slope: T) -> [T; W] {
+    lanes.map(|lane| lane.guarded_mul(slope))
+}
+
+impl<T: Number, const W: usize> Dual<T, W> {
+    #[cold]
+    fn careful_mul(self, other: Self) -> Self {
+        let lane = |l: usize| self.1[l].guarded_mul(other.0) + self.0.guarded_mul(other.1[l]);
+        Dual(self.0.guarded_mul(other.0), from_fn(lane))
     }
 }
 
@@ -171,7 +218,7 @@ macro_rules! dual_operators {
         impl<T: Number, const W: usize> $trait for Dual<T, W> {
             type Output = Self;
 
-            #[inline]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             fn $method(self, $b: Self) -> Self {
                 let $a = self;
                 $result
@@ -220,7 +267,12 @@ impl Number for Void {
     }
 
     #[inline]
-    fn extend<R: Rule<N>, const N: usize>(_: R, _: [Void; N], _: f64) -> Void {
+    fn has_nan(self) -> bool {
+        false
+    }
+
+    #[inline]
+    fn extend_by<R: Rule<N>, const N: usize>(_: R, _: [Void; N], _: [bool; N], _: f64) -> Void {
         Void
     }
 }

@@ -34,9 +34,10 @@ impl<'t, M: Mode> Cx<'t, M> {
         self,
         rule: impl Rule<N>,
         inputs: [Jet<M>; N],
+        vary: [bool; N],
         output: &impl Operand,
     ) -> (Jet<M>, [Jet<M>; N]) {
-        let jet = Jet::<M>::extend(rule, inputs, output.number());
+        let jet = Jet::<M>::extend_by(rule, inputs, vary, output.number());
         (jet, rule.slopes(inputs, jet))
     }
 

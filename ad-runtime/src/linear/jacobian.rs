@@ -1,6 +1,7 @@
 //! The matrix that `jacobian!` and `hessian!` return, whose type follows from those of their ends.
 
 use crate::dispatch::Probe;
+use crate::order::WIDTH;
 use crate::real::Primitive;
 use crate::tape::Tape;
 use nalgebra::allocator::Allocator;
@@ -12,21 +13,30 @@ use std::marker::PhantomData;
 pub struct Slopes<'t> {
     pub(crate) rows: usize,
     columns: usize,
-    by_column: &'t mut [f64],
+    /// Each row is padded to a whole number of passes.
+    by_row: &'t mut [[f64; WIDTH]],
 }
 
 impl<'t> Slopes<'t> {
     #[inline]
     pub(crate) fn new(tape: &'t Tape, rows: usize, columns: usize) -> Self {
-        Slopes { rows, columns, by_column: tape.fill(rows * columns, |_| 0.0) }
+        Slopes {
+            rows,
+            columns,
+            by_row: tape.fill(rows * columns.div_ceil(WIDTH), |_| [0.0; WIDTH]),
+        }
     }
 
-    /// Writes a row from column `start` on, as far as either goes.
     #[inline]
-    pub(crate) fn set_row(&mut self, row: usize, start: usize, slopes: impl Iterator<Item = f64>) {
-        for (column, slope) in (start..self.columns).zip(slopes) {
-            self.by_column[column * self.rows + row] = slope;
+    pub(crate) fn set_lanes(&mut self, row: usize, start: usize, lanes: [f64; WIDTH]) {
+        if start < self.columns {
+            self.by_row[row * self.columns.div_ceil(WIDTH) + start / WIDTH] = lanes;
         }
+    }
+
+    pub(crate) fn set_row(&mut self, row: usize, slopes: impl Iterator<Item = f64>) {
+        let entries = self.by_row[row * self.columns.div_ceil(WIDTH)..].as_flattened_mut();
+        entries.iter_mut().zip(slopes).for_each(|(entry, slope)| *entry = slope);
     }
 
     #[inline]
@@ -39,12 +49,14 @@ impl<'t> Slopes<'t> {
     where
         DefaultAllocator: Allocator<R, C>,
     {
-        let entries = self.by_column.iter().map(|&slope| T::__ad_literal(slope as f32, slope));
-        OMatrix::from_iterator_generic(
-            R::from_usize(self.rows),
-            C::from_usize(self.columns),
-            entries,
-        )
+        let (rows, columns) = (R::from_usize(self.rows), C::from_usize(self.columns));
+        let passes = columns.value().div_ceil(WIDTH);
+        let by_row = &self.by_row[..rows.value() * passes];
+        OMatrix::from_fn_generic(rows, columns, |row, column| {
+            // A negative zero only shows the order of some sums.
+            let slope = by_row[row * passes + column / WIDTH][column % WIDTH] + 0.0;
+            T::__ad_literal(slope as f32, slope)
+        })
     }
 }
 

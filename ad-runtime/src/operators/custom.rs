@@ -56,7 +56,7 @@ fn evaluate<'t, O: Order, X: Tangent, S: Tangent, T: Tangent>(
     len: usize,
     rule: impl FnOnce(X, &S::Tangent, Arguments<'t, O>) -> Answer<'t, O, T>,
 ) -> Vec<O::Number> {
-    let (cx, tangent) = (Cx::new(tape), tangent_with(shape, seed));
+    let (cx, tangent) = (Cx::new(tape), tangent_with(shape, seed.iter().copied()));
     let shadows = [
         Seeded::with(cx, &arguments, numbers.to_vec()).source.shadow,
         Seeded::with(cx, &&tangent, seed.to_vec()).source.shadow,
@@ -174,12 +174,12 @@ impl<'t, M: Mode, X: Tangent + Clone, R: Tangent> Custom<'t, M, X, R> {
     }
 
     /// Gives the value its shadow. In reverse mode `pull` then leaves the pullback of its floats.
-    fn finish(self, pull: impl FnOnce(&Self, &'t [Adjoint<'t, M>])) -> (R, Source<'t, M>) {
-        let (source, outputs) = self.cx.result(&self.value, self.outputs.clone());
+    fn finish(self, pull: impl FnOnce(&Self, Seeded<'t, M>)) -> (R, Source<'t, M>) {
+        let outputs = Seeded::with(self.cx, &self.value, self.outputs.clone());
         if M::REVERSE {
             pull(&self, outputs);
         }
-        (self.value, source)
+        (self.value, outputs.source)
     }
 
     pub fn pull_by_jvp(
@@ -193,17 +193,13 @@ impl<'t, M: Mode, X: Tangent + Clone, R: Tangent> Custom<'t, M, X, R> {
                     this.cx.tape(),
                     (this.arguments.clone(), &this.inputs),
                     (&this.arguments, &seed),
-                    outputs.len(),
+                    this.outputs.len(),
                     &jvp,
                 )
             };
             let columns: Vec<_> = (0..this.inputs.len()).map(column).collect();
-            for (index, &output) in outputs.iter().enumerate() {
-                this.cx.row(
-                    output,
-                    this.adjoints,
-                    &Vec::from_iter(columns.iter().map(|column| column[index])),
-                );
+            for (index, output) in outputs.scalars().enumerate() {
+                this.cx.row(output, this.adjoints, columns.iter().map(|column| column[index]));
             }
         })
     }
@@ -213,8 +209,8 @@ impl<'t, M: Mode, X: Tangent + Clone, R: Tangent> Custom<'t, M, X, R> {
         vjp: impl Fn(X, &R::Tangent, Arguments<'t, M::Order>) -> Answer<'t, M::Order, T>,
     ) -> (R, Source<'t, M>) {
         self.finish(|this, outputs| {
-            for (index, &output) in outputs.iter().enumerate() {
-                this.cx.row(output, this.adjoints, &this.row(&this.inputs, index, &vjp));
+            for (index, output) in outputs.scalars().enumerate() {
+                this.cx.row(output, this.adjoints, this.row(&this.inputs, index, &vjp).into_iter());
             }
         })
     }
@@ -248,7 +244,7 @@ pub struct Resumption<'p, 't, M: Mode, S> {
     cx: Cx<'t, M>,
     shape: &'p S,
     inputs: &'p [Jet<M>],
-    outputs: &'t [Adjoint<'t, M>],
+    outputs: Seeded<'t, M>,
     adjoints: &'t [Adjoint<'t, M>],
 }
 
@@ -258,7 +254,7 @@ impl<'t, M: Mode, S: Tangent> Resumption<'_, 't, M, S> {
         arguments: X,
         vjp: impl FnOnce(X, &S::Tangent, Arguments<'t, M::Order>) -> Answer<'t, M::Order, T>,
     ) {
-        let seed: Vec<_> = self.outputs.iter().map(|output| M::recall(output.take())).collect();
+        let seed: Vec<_> = self.outputs.scalars().map(|output| M::recall(output.take())).collect();
         let bars = evaluate(
             self.cx.tape(),
             (arguments, self.inputs),

@@ -5,14 +5,15 @@ use crate::number::Number;
 use crate::order::Order;
 use crate::shadow::{Adjoint, Block, Cx, Link, Scalar, Shadow, Slot, Source};
 use crate::tangent::Tangent;
-use crate::tangent::private::{Walker, WalkerMut};
+use crate::tangent::private::{Walker, WalkerMut, flat_len};
+use crate::tape::Tape;
 use std::cell::Cell;
 use std::fmt::Debug;
 use std::hash::Hash;
-
 use std::slice;
 
 /// Shows `visit` each active float of `value`, with its tangents and its adjoint.
+#[inline]
 pub fn each_float<'t, M: Mode>(
     value: &(impl Tangent + ?Sized),
     source: Source<'t, M>,
@@ -30,7 +31,29 @@ pub fn floats_of<'t, M: Mode>(
     floats
 }
 
+/// A float's number, and its adjoint.
+pub type Float<'t, M> = (Jet<M>, Adjoint<'t, M>);
+
+impl Tape {
+    /// The active floats of `value`.
+    #[inline]
+    pub(super) fn floats<'t, M: Mode>(
+        &self,
+        value: &(impl Tangent + ?Sized),
+        source: Source<'t, M>,
+    ) -> &[Float<'t, M>] {
+        let (floats, mut count) =
+            (self.fill(flat_len(value), |_| (Number::ZERO, Adjoint(None))), 0);
+        each_float(value, source, |number, source| {
+            floats[count] = (number, Adjoint(source.scalar));
+            count += 1;
+        });
+        floats
+    }
+}
+
 /// Overwrites the active floats of `target`.
+#[inline]
 pub fn fill(target: &mut (impl Tangent + ?Sized), values: impl IntoIterator<Item = f64>) {
     struct Filler<I>(I);
 
@@ -49,6 +72,7 @@ struct Reader<'t, M: Mode, F> {
 }
 
 impl<'t, M: Mode, F: FnMut(Jet<M>, Source<'t, M>)> Reader<'t, M, F> {
+    #[inline]
     fn descend(&mut self, source: Source<'t, M>, value: &(impl Tangent + ?Sized)) {
         let whole = std::mem::replace(&mut self.source, source);
         value.walk(self);
@@ -57,11 +81,28 @@ impl<'t, M: Mode, F: FnMut(Jet<M>, Source<'t, M>)> Reader<'t, M, F> {
 }
 
 impl<'t, M: Mode, F: FnMut(Jet<M>, Source<'t, M>)> Walker for Reader<'t, M, F> {
+    #[inline]
     fn float(&mut self, value: f64) {
         let source = self.source.resolved();
         (self.visit)(M::Order::join(value, source.shadow.tail), source);
     }
 
+    #[inline]
+    fn floats(&mut self, values: &[f64]) {
+        let block =
+            self.source.shadow.link.first().map(|first| (first.block.scalars.get(), first.index));
+        let scalars = block.and_then(|(scalars, start)| scalars.get(start..)).unwrap_or_default();
+        for (index, &value) in values.iter().enumerate() {
+            let scalar = scalars.get(index);
+            let tail = scalar.map_or(M::Order::NO_TAIL, |scalar| scalar.tail.get());
+            (self.visit)(
+                M::Order::join(value, tail),
+                Source { shadow: Shadow { tail, link: Link::NONE }, scalar },
+            );
+        }
+    }
+
+    #[inline]
     fn field<T: Tangent + ?Sized>(&mut self, index: usize, _: &'static str, value: &T) {
         self.descend(self.source.part(index), value);
     }
@@ -98,23 +139,32 @@ struct Run<'t, M: Mode> {
 #[derive(Clone, Copy)]
 pub struct Seeded<'t, M: Mode> {
     pub source: Source<'t, M>,
-    first: &'t Run<'t, M>,
+    /// A lone float has no runs, and forward mode needs none.
+    first: Option<&'t Run<'t, M>>,
 }
 
 impl<'t, M: Mode> Seeded<'t, M> {
     /// Asks `tails` for the tangents of each float, in flat order.
-    pub fn new(
+    #[inline]
+    pub fn new<T: Tangent + ?Sized>(
         cx: Cx<'t, M>,
-        value: &(impl Tangent + ?Sized),
-        tails: impl FnMut() -> Tail<M>,
+        value: &T,
+        mut tails: impl FnMut() -> Tail<M>,
     ) -> Self {
-        let root = cx.home(Shadow::CONSTANT);
-        let first = cx.tape().put(Run { scalars: &[], next: Cell::new(None) });
-        value.walk(&mut Builder { cx, slot: root, last: first, tails });
-        Seeded { source: root.read(), first }
+        if T::IS_FLOAT {
+            return Seeded {
+                source: cx.source(Shadow { tail: tails(), link: Link::NONE }),
+                first: None,
+            };
+        }
+        let first = M::REVERSE.then(|| cx.tape().put(Run { scalars: &[], next: Cell::new(None) }));
+        let mut builder = Builder { cx, slot: None, root: Link::NONE, last: first, tails };
+        value.walk(&mut builder);
+        Seeded { source: builder.slot.map_or(Source::linked(builder.root), Slot::read), first }
     }
 
     /// Gives the floats these numbers' tangents.
+    #[inline]
     pub fn with(
         cx: Cx<'t, M>,
         value: &(impl Tangent + ?Sized),
@@ -124,15 +174,29 @@ impl<'t, M: Mode> Seeded<'t, M> {
         Seeded::new(cx, value, || M::Order::tail(numbers.next().expect("the shapes agree")))
     }
 
-    /// The adjoints, in flat order.
+    /// The scalars that hold the adjoints, in flat order.
+    #[inline]
+    pub fn scalars(self) -> impl Iterator<Item = &'t Scalar<M>> {
+        let runs = std::iter::successors(self.first, |run| run.next.get());
+        self.source
+            .scalar
+            .filter(|_| self.first.is_none())
+            .into_iter()
+            .chain(runs.flat_map(|run| run.scalars))
+    }
+
+    #[inline]
     pub fn bars(self) -> impl Iterator<Item = M::Bar> {
-        let runs = std::iter::successors(Some(self.first), |run| run.next.get());
-        runs.flat_map(|run| run.scalars).map(|scalar| scalar.bar.get())
+        self.scalars().map(|scalar| scalar.bar.get())
     }
 
     /// Overwrites the floats of `target`, which has the seeded value's shape, from the adjoints.
+    #[inline]
     pub fn read_into(self, target: &mut (impl Tangent + ?Sized), read: impl Fn(M::Bar) -> f64) {
-        target.walk_mut(&mut Collector { rest: &[], run: self.first, read });
+        match self.first {
+            Some(run) => target.walk_mut(&mut Collector { rest: &[], run, read }),
+            None => fill(target, self.bars().map(read)),
+        }
     }
 }
 
@@ -167,8 +231,11 @@ impl<M: Mode, F: Fn(M::Bar) -> f64> WalkerMut for Collector<'_, M, F> {
 
 struct Builder<'t, M: Mode, F> {
     cx: Cx<'t, M>,
-    slot: Slot<'t, M>,
-    last: &'t Run<'t, M>,
+    /// Where the current part's shadow goes. The whole value gets a slot only if it needs one.
+    slot: Option<Slot<'t, M>>,
+    /// The whole value's link, if it has no slot.
+    root: Link<'t, M>,
+    last: Option<&'t Run<'t, M>>,
     tails: F,
 }
 
@@ -176,31 +243,57 @@ impl<'t, M: Mode, F: FnMut() -> Tail<M>> Builder<'t, M, F> {
     /// Most structs fit, and the block of a larger one grows.
     const FIELDS: usize = 4;
 
-    fn append(&mut self, scalars: &'t [Scalar<M>]) {
-        let run = self.cx.tape().put(Run { scalars, next: Cell::new(None) });
-        self.last.next.set(Some(run));
-        self.last = run;
+    #[inline]
+    fn slot(&mut self) -> Slot<'t, M> {
+        *self.slot.get_or_insert_with(|| self.cx.home(Shadow::CONSTANT))
     }
 
+    #[inline]
+    fn link(&mut self, link: Link<'t, M>) {
+        match self.slot {
+            Some(slot) => self.cx.set_link(slot, link),
+            None => self.root = link,
+        }
+    }
+
+    #[inline]
+    fn append(&mut self, scalars: &'t [Scalar<M>]) {
+        if let Some(last) = self.last.filter(|_| M::REVERSE) {
+            self.last = Some(self.cx.tape().put(Run { scalars, next: Cell::new(None) }));
+            last.next.set(self.last);
+        }
+    }
+
+    #[inline]
     fn descend(&mut self, slot: Option<Slot<'t, M>>, value: &(impl Tangent + ?Sized)) {
-        let whole = std::mem::replace(&mut self.slot, slot.expect("a slot can be opened"));
+        let whole = self.slot.replace(slot.expect("a slot can be opened"));
         value.walk(self);
         self.slot = whole;
     }
 
-    fn part(&self, index: usize, len: usize) -> Option<Slot<'t, M>> {
-        Some(self.cx.open(self.slot.place(), len)?.offset(index))
+    #[inline]
+    fn part(&mut self, index: usize, len: usize) -> Option<Slot<'t, M>> {
+        let first = self.slot.map_or(self.root, Slot::link).first().unwrap_or_else(|| {
+            let block = self.cx.zeros(len);
+            self.link(Link::owning(block));
+            Slot { block, index: 0 }
+        });
+        Some(first.offset(index))
     }
 }
 
 impl<M: Mode, F: FnMut() -> Tail<M>> Walker for Builder<'_, M, F> {
+    #[inline]
     fn float(&mut self, _: f64) {
-        let scalar = self.cx.write(self.slot, Shadow { tail: (self.tails)(), link: Link::NONE });
+        let slot = self.slot();
+        let scalar = self.cx.write(slot, Shadow { tail: (self.tails)(), link: Link::NONE });
         self.append(slice::from_ref(scalar));
     }
 
+    #[inline]
     fn field<T: Tangent + ?Sized>(&mut self, index: usize, _: &'static str, value: &T) {
-        self.descend(self.part(index, Self::FIELDS), value);
+        let slot = self.part(index, Self::FIELDS);
+        self.descend(slot, value);
     }
 
     fn items<'a, T: Tangent + 'a>(&mut self, items: impl ExactSizeIterator<Item = &'a T>) {
@@ -213,12 +306,16 @@ impl<M: Mode, F: FnMut() -> Tail<M>> Walker for Builder<'_, M, F> {
         slot: impl Fn(usize) -> usize,
     ) {
         let len = items.len().checked_sub(1).map_or(0, |last| slot(last) + 1);
-        items.enumerate().for_each(|(index, item)| self.descend(self.part(slot(index), len), item));
+        for (index, item) in items.enumerate() {
+            let slot = self.part(slot(index), len);
+            self.descend(slot, item);
+        }
     }
 
+    #[inline]
     fn floats(&mut self, values: &[f64]) {
         let scalars = &*self.cx.tape().fill(values.len(), |_| Scalar::new((self.tails)()));
-        self.cx.set_link(self.slot, Link::owning(self.cx.tape().put(Block::new(scalars, &[]))));
+        self.link(Link::owning(self.cx.tape().put(Block::new(scalars, &[]))));
         self.append(scalars);
     }
 
@@ -226,34 +323,24 @@ impl<M: Mode, F: FnMut() -> Tail<M>> Walker for Builder<'_, M, F> {
         &mut self,
         entries: impl ExactSizeIterator<Item = (&'a K, &'a T)>,
     ) {
-        entries.for_each(|(key, value)| {
-            self.descend(self.cx.entry_mut(self.slot.place(), key), value)
-        });
+        let place = self.slot().place();
+        entries.for_each(|(key, value)| self.descend(self.cx.entry_mut(place, key), value));
     }
 
     fn exclusive<T: Tangent + ?Sized>(&mut self, target: &T) {
         let home = self.cx.home(Shadow::CONSTANT);
         self.descend(Some(home), target);
-        self.cx.set_link(self.slot, home.place());
+        self.link(home.place());
     }
 
+    #[inline]
     fn shared<T: Tangent + ?Sized>(&mut self, target: &T) {
         target.walk(self);
-        self.cx.set_link(self.slot, Shadow::linked(self.slot.link()).borrowed().link);
+        self.link(Shadow::linked(self.slot.map_or(self.root, Slot::link)).borrowed().link);
     }
 }
 
 impl<'t, M: Mode> Cx<'t, M> {
-    /// The shadow of a result whose floats have these tangents, and the adjoints of those floats.
-    pub(super) fn result(
-        self,
-        value: &impl Tangent,
-        numbers: impl IntoIterator<Item = Jet<M>>,
-    ) -> (Source<'t, M>, &'t [Adjoint<'t, M>]) {
-        let source = Seeded::with(self, value, numbers).source;
-        (source, self.adjoints(&floats_of(value, source).1))
-    }
-
     pub(super) fn adjoints(self, sources: &[Source<'t, M>]) -> &'t [Adjoint<'t, M>] {
         self.tape().fill(sources.len(), |i| Adjoint(sources[i].scalar))
     }
@@ -261,11 +348,11 @@ impl<'t, M: Mode> Cx<'t, M> {
     /// Leaves the pullback of one output, whose slopes by the inputs are known.
     pub(super) fn row(
         self,
-        output: Adjoint<'t, M>,
+        output: &'t Scalar<M>,
         inputs: &'t [Adjoint<'t, M>],
-        slopes: &[Jet<M>],
+        slopes: impl Iterator<Item = Jet<M>>,
     ) {
-        let slopes = &*self.tape().fill(slopes.len(), |i| M::keep(slopes[i]));
+        let slopes = self.tape().collect(inputs.len(), slopes, |_, slope| M::keep(slope));
         self.event(move || {
             let bar = output.take();
             inputs
@@ -282,8 +369,12 @@ pub fn unit<T: Number>(position: usize, len: usize) -> impl Iterator<Item = T> {
 }
 
 /// The tangent of this value's shape that holds these numbers' values.
-pub fn tangent_with<T: Tangent + ?Sized>(shape: &T, numbers: &[impl Number]) -> T::Tangent {
+#[inline]
+pub fn tangent_with<T: Tangent + ?Sized>(
+    shape: &T,
+    numbers: impl Iterator<Item: Number>,
+) -> T::Tangent {
     let mut tangent = shape.zero_tangent();
-    fill(&mut tangent, numbers.iter().map(|number| number.value() + 0.0));
+    fill(&mut tangent, numbers.map(|number| number.value() + 0.0));
     tangent
 }

@@ -1,80 +1,96 @@
-//! Jacobians and Hessians in plain code. The body runs once a pass.
+//! Jacobians and Hessians in plain code. The body runs once a pass, each time on a fresh tape.
 
 use super::arguments::Objective;
+use super::body::{Answer, Inputs};
 use super::flat::{Seeded, each_float};
-use super::outermost::{Run, tidy};
 use crate::linear::Slopes;
-use crate::mode::{Forward, Mode, Reverse};
+use crate::mode::{Forward, Mode, Reverse, Tail};
+use crate::number::Number;
 use crate::order::{Base, WIDTH, WideFirst};
-use crate::pullback::{Call, Outcome, Pullback};
+use crate::shadow::Cx;
 use crate::tangent::Tangent;
 use crate::tangent::private::flat_len;
 use crate::tape::Tape;
-use std::array::from_fn;
 
 type Columns = Forward<WideFirst>;
 type Rows = Reverse<Base>;
 type Curvatures = Reverse<WideFirst>;
 
-/// A run whose lanes move the point's floats from `start` on.
 #[inline]
-fn along_axes<'t, M: Mode<Order = WideFirst>>(
-    tape: &'t Tape,
+fn enter<'i, M: Mode>(
+    tape: &'i Tape,
     at: &impl Tangent,
-    start: usize,
-) -> Run<'t, M, ()> {
-    let mut index = 0;
-    let axis = move || {
-        index += 1;
-        ((), from_fn(|lane| f64::from(start + lane + 1 == index)))
-    };
-    Run::new(tape, (), |cx| Seeded::new(cx, at, axis))
+    tails: impl FnMut() -> Tail<M>,
+) -> (Inputs<'i, M, 1>, Seeded<'i, M>) {
+    let cx = Cx::new(tape);
+    let (start, point) = (cx.mark(), Seeded::new(cx, at, tails));
+    (Inputs::new(cx, start, [point.source]), point)
 }
 
-#[track_caller]
-fn check_rows(slopes: &Slopes, value: &impl Tangent) {
+/// Tails whose lanes move the point's floats from `start` on.
+#[inline]
+fn axes(start: usize) -> impl FnMut() -> Tail<Columns> {
+    const AXES: [[f64; WIDTH]; WIDTH] = {
+        let (mut axes, mut lane) = ([[0.0; WIDTH]; WIDTH], 0);
+        while lane < WIDTH {
+            axes[lane][lane] = 1.0;
+            lane += 1;
+        }
+        axes
+    };
+    let mut lanes = (0_usize..).map(move |index| AXES.get(index.wrapping_sub(start)));
+    move || ((), lanes.next().flatten().copied().unwrap_or([0.0; WIDTH]))
+}
+
+/// The matrix, which the first pass makes.
+#[inline]
+fn matrix<'s, 't>(
+    tape: &'t Tape,
+    slopes: &'s mut Option<Slopes<'t>>,
+    at: &impl Tangent,
+    value: &impl Tangent,
+) -> &'s mut Slopes<'t> {
+    let slopes = slopes.get_or_insert_with(|| Slopes::new(tape, flat_len(value), flat_len(at)));
     assert!(
         flat_len(value) == slopes.rows,
         "the body of a Jacobian runs several times, and has to give the same result each time"
     );
+    slopes
 }
 
-/// Fills the columns from `start` on. The first pass makes the matrix.
+/// Fills the columns from `start` on.
 #[inline]
-fn column_pass<'t, X: Tangent + Clone, Y: Tangent, P>(
+fn column_pass<'t, X: Tangent + Clone, Y: Tangent>(
     (tape, at, start): (&'t Tape, &X, usize),
     slopes: &mut Option<Slopes<'t>>,
-    body: &impl Fn(X, Call<'t, Columns, 1>) -> Outcome<'t, Columns, Y, P>,
+    body: &impl for<'i> Fn(X, Inputs<'i, Columns, 1>) -> Answer<'i, Columns, Y>,
 ) -> Y {
-    let (value, shadow, _) = body(at.clone(), along_axes(tape, at, start).call());
-    let slopes = slopes.get_or_insert_with(|| Slopes::new(tape, flat_len(&value), flat_len(at)));
-    check_rows(slopes, &value);
-    let mut row = 0;
-    each_float(&value, shadow.source(), |number, _| {
-        slopes.set_row(row, start, number.1.into_iter().map(tidy));
+    let own = Tape::acquire();
+    let (value, source) = body(at.clone(), enter(&own, at, axes(start)).0);
+    let (slopes, mut row) = (matrix(tape, slopes, at, &value), 0);
+    each_float(&value, source, |number, _| {
+        slopes.set_lanes(row, start, number.1);
         row += 1;
     });
     value
 }
 
-/// Fills a row. The first pass makes the matrix.
-fn row_pass<'t, X: Tangent + Clone, Y: Tangent, P: Pullback<'t, Rows, 1>>(
+fn row_pass<'t, X: Tangent + Clone, Y: Tangent>(
     (tape, at, row): (&'t Tape, &X, usize),
     slopes: &mut Option<Slopes<'t>>,
-    body: &impl Fn(X, Call<'t, Rows, 1>) -> Outcome<'t, Rows, Y, P>,
+    body: &impl for<'i> Fn(X, Inputs<'i, Rows, 1>) -> Answer<'i, Rows, Y>,
 ) -> Y {
-    let run = Run::new(tape, (), |cx| Seeded::new(cx, at, || ()));
-    let (value, source) = run.conclude(body(at.clone(), run.call()));
-    let slopes = slopes.get_or_insert_with(|| Slopes::new(tape, flat_len(&value), flat_len(at)));
-    check_rows(slopes, &value);
-    let mut index = 0;
+    let own = Tape::acquire();
+    let (inputs, point) = enter(&own, at, || ());
+    let (value, source) = body(at.clone(), inputs);
+    let (slopes, mut index) = (matrix(tape, slopes, at, &value), 0);
     each_float(&value, source, |_, float| {
         float.add(f64::from(index == row));
         index += 1;
     });
     if row < slopes.rows {
-        run.sweep();
-        slopes.set_row(row, 0, run.point.bars().map(tidy));
+        inputs.sweep();
+        slopes.set_row(row, point.bars());
     }
     value
 }
@@ -82,10 +98,10 @@ fn row_pass<'t, X: Tangent + Clone, Y: Tangent, P: Pullback<'t, Rows, 1>>(
 const MADE: &str = "the first pass makes the matrix";
 
 #[inline]
-pub fn by_columns<'t, X: Tangent + Clone, Y: Tangent, P>(
+pub fn by_columns<'t, X: Tangent + Clone, Y: Tangent>(
     tape: &'t Tape,
     at: X,
-    body: impl Fn(X, Call<'t, Columns, 1>) -> Outcome<'t, Columns, Y, P>,
+    body: impl for<'i> Fn(X, Inputs<'i, Columns, 1>) -> Answer<'i, Columns, Y>,
 ) -> (Y, Slopes<'t>) {
     let mut slopes = None;
     let value = column_pass((tape, &at, 0), &mut slopes, &body);
@@ -95,10 +111,10 @@ pub fn by_columns<'t, X: Tangent + Clone, Y: Tangent, P>(
     (value, slopes.expect(MADE))
 }
 
-pub fn by_rows<'t, X: Tangent + Clone, Y: Tangent, P: Pullback<'t, Rows, 1>>(
+pub fn by_rows<'t, X: Tangent + Clone, Y: Tangent>(
     tape: &'t Tape,
     at: X,
-    body: impl Fn(X, Call<'t, Rows, 1>) -> Outcome<'t, Rows, Y, P>,
+    body: impl for<'i> Fn(X, Inputs<'i, Rows, 1>) -> Answer<'i, Rows, Y>,
 ) -> (Y, Slopes<'t>) {
     let mut slopes = None;
     let value = row_pass((tape, &at, 0), &mut slopes, &body);
@@ -110,11 +126,11 @@ pub fn by_rows<'t, X: Tangent + Clone, Y: Tangent, P: Pullback<'t, Rows, 1>>(
 
 /// The first pass tells the shape. A pass costs about the same in either mode.
 #[inline]
-pub fn by_shape<'t, X: Tangent + Clone, Y: Tangent, P, Q: Pullback<'t, Rows, 1>>(
+pub fn by_shape<'t, X: Tangent + Clone, Y: Tangent>(
     tape: &'t Tape,
     at: X,
-    forward: impl Fn(X, Call<'t, Columns, 1>) -> Outcome<'t, Columns, Y, P>,
-    reverse: impl Fn(X, Call<'t, Rows, 1>) -> Outcome<'t, Rows, Y, Q>,
+    forward: impl for<'i> Fn(X, Inputs<'i, Columns, 1>) -> Answer<'i, Columns, Y>,
+    reverse: impl for<'i> Fn(X, Inputs<'i, Rows, 1>) -> Answer<'i, Rows, Y>,
 ) -> (Y, Slopes<'t>) {
     let mut slopes = None;
     let value = column_pass((tape, &at, 0), &mut slopes, &forward);
@@ -127,24 +143,20 @@ pub fn by_shape<'t, X: Tangent + Clone, Y: Tangent, P, Q: Pullback<'t, Rows, 1>>
     (value, slopes.expect(MADE))
 }
 
-pub fn hessian<
-    't,
-    X: Tangent + Clone,
-    Y: Objective<Gradient<()> = ()>,
-    P: Pullback<'t, Curvatures, 1>,
->(
+pub fn hessian<'t, X: Tangent + Clone, Y: Objective<Gradient<()> = ()>>(
     tape: &'t Tape,
     at: X,
-    body: impl Fn(X, Call<'t, Curvatures, 1>) -> Outcome<'t, Curvatures, Y, P>,
+    body: impl for<'i> Fn(X, Inputs<'i, Curvatures, 1>) -> Answer<'i, Curvatures, Y>,
 ) -> ((), Slopes<'t>) {
     let len = flat_len(&at);
     let mut slopes = Slopes::new(tape, len, len);
     for start in (0..len).step_by(WIDTH) {
-        let run = along_axes(tape, &at, start);
-        run.descend(body(at.clone(), run.call()));
-        for (row, bar) in run.point.bars().enumerate() {
-            slopes.set_row(row, start, bar.1.into_iter().map(tidy));
-        }
+        let own = Tape::acquire();
+        let (inputs, point) = enter(&own, &at, axes(start));
+        let (value, source) = body(at.clone(), inputs);
+        value.loss(source).add(Number::constant(1.0));
+        inputs.sweep();
+        point.bars().enumerate().for_each(|(row, bar)| slopes.set_lanes(row, start, bar.1));
     }
     ((), slopes)
 }

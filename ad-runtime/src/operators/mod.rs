@@ -1,6 +1,7 @@
 //! What the operator macros call.
 
 mod arguments;
+mod body;
 mod custom;
 pub(crate) mod flat;
 #[cfg(feature = "nalgebra")]
@@ -10,6 +11,7 @@ mod nested;
 mod nested_jacobian;
 mod outermost;
 
+pub use body::Inputs;
 pub use custom::*;
 #[cfg(feature = "nalgebra")]
 pub use jacobian::{by_columns, by_rows, by_shape, hessian};

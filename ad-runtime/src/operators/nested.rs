@@ -5,79 +5,98 @@
 //! reverse sweep at the next order, and no backward sweep is ever reversed.
 
 use super::arguments::{Abscissa, Direction, Objective};
-use super::flat::{Seeded, floats_of, tangent_with, unit};
-use crate::mode::{Embedding, Jet, Mode};
+use super::body::{Answer, Inputs};
+use super::flat::{Float, Seeded, each_float, tangent_with, unit};
+use crate::mode::{Embedding, Jet, Mode, Tail};
 use crate::number::Number;
 use crate::order::Order;
-use crate::pullback::{Call, Outcome, Pullback, Ruled};
-use crate::shadow::{Adjoint, Cx, Link, Shadow, Slot, Source, Tie};
+use crate::pullback::{Call, Ruled};
+use crate::rules::parts::gather;
+use crate::shadow::{Adjoint, Block, Cx, Link, Scalar, Shadow, Slot, Source, Tie};
 use crate::tangent::Tangent;
-use crate::tangent::private::check_shape;
-use crate::tape::Mark;
+use crate::tangent::private::{check_shape, flat_len};
+use crate::tape::Tape;
 use std::array::from_fn;
+use std::cell::Cell;
 
 pub(super) type Along<M> = <<M as Mode>::Along as Embedding<M>>::Inner;
 pub(super) type Against<M> = <<M as Mode>::Against as Embedding<M>>::Inner;
 
-/// One run of a body. The captured floats and then the point's are its inputs.
-struct Inner<'t, M: Mode, E: Embedding<M>> {
-    cx: Cx<'t, E::Inner>,
-    start: Mark,
-    outer_inputs: Vec<Source<'t, M>>,
-    inner_inputs: Vec<Source<'t, E::Inner>>,
+/// Copies the inputs of a body into its own mode, on a tape that lives for `'i`.
+struct Inner<'i, 't, M: Mode, E: Embedding<M>> {
+    cx: Cx<'i, E::Inner>,
+    /// For an outer backward sweep, the adjoints of each input in both modes. The point's come last.
+    adjoints: Vec<(Adjoint<'t, M>, Adjoint<'i, E::Inner>)>,
 }
 
-impl<'t, M: Mode, E: Embedding<M>> Inner<'t, M, E> {
-    /// Runs the body at `point + ε direction`. The point is the last of the sources.
-    fn run<X: Tangent, Y, P: Pullback<'t, E::Inner, K>, const K: usize>(
-        outer: Cx<'t, M>,
+impl<'i, 't: 'i, M: Mode, E: Embedding<M>> Inner<'i, 't, M, E> {
+    /// The inputs at `point + ε direction`. The point's source is the last of `K`.
+    #[inline]
+    fn enter<const K: usize>(
+        tape: &'i Tape,
         sources: &[Source<'t, M>],
-        point: X,
-        direction: &[Jet<M>],
-        body: impl FnOnce(X, Call<'t, E::Inner, K>) -> Outcome<'t, E::Inner, Y, P>,
-    ) -> (Self, Y, Source<'t, E::Inner>) {
-        let cx = Cx::new(outer.tape());
-        let mut inner =
-            Inner { cx, start: cx.mark(), outer_inputs: Vec::new(), inner_inputs: Vec::new() };
-        let arguments = from_fn(|index| {
-            if index + 1 < K {
-                return inner.import(sources[index], cx.home(Shadow::CONSTANT));
-            }
-            let (numbers, floats) = floats_of(&point, sources[index]);
-            let lifted = numbers.into_iter().zip(direction).map(|(x, &v)| E::lift(x, v));
-            let source = Seeded::with(cx, &point, lifted).source;
-            inner.outer_inputs.extend(floats);
-            inner.inner_inputs.extend(floats_of(&point, source).1);
-            source
-        });
-        let (value, source) = cx.follow(arguments, |call| body(point, call));
-        (inner, value, source)
+        point: &impl Tangent,
+        direction: impl Iterator<Item = Jet<M>>,
+    ) -> (Self, Inputs<'i, E::Inner, K>, Seeded<'i, E::Inner>) {
+        let cx = Cx::new(tape);
+        let (start, mut inner) = (cx.mark(), Self { cx, adjoints: Vec::new() });
+        let mut copies =
+            from_fn(
+                |index| {
+                    if index + 1 < K { inner.capture(sources[index]) } else { Source::CONSTANT }
+                },
+            );
+        let floats = tape.floats(point, sources[K - 1]);
+        let seeded =
+            Seeded::with(cx, point, floats.iter().zip(direction).map(|(x, v)| E::lift(x.0, v)));
+        floats
+            .iter()
+            .zip(seeded.scalars())
+            .for_each(|(outer, scalar)| inner.pair(outer.1.0, Some(scalar)));
+        copies[K - 1] = seeded.source;
+        (inner, Inputs::new(cx, start, copies), seeded)
     }
 
-    /// Copies a shadow, with all its parts, into a slot of the inner mode.
-    fn import(&mut self, source: Source<'t, M>, slot: Slot<'t, E::Inner>) -> Source<'t, E::Inner> {
-        let source = source.resolved();
-        let is_opaque = source.shadow.link.first().is_none() && !source.shadow.link.is_none();
-        assert!(
-            !is_opaque,
-            "a nested operator's body cannot use a closure or an iterator from outside it"
-        );
-        let link = source.shadow.link.first().map_or(Link::NONE, |first| {
-            let block = self.cx.zeros(first.block.extent().saturating_sub(first.index));
-            block.keys.set(first.block.keys.get());
-            (0..block.extent()).for_each(|index| {
-                _ = self.import(first.offset(index).read(), Slot { block, index })
-            });
-            Link::new(Tie::View, Slot { block, index: 0 })
+    #[inline]
+    fn pair(&mut self, outer: Option<&'t Scalar<M>>, inner: Option<&'i Scalar<E::Inner>>) {
+        if M::REVERSE {
+            self.adjoints.push((Adjoint(outer), Adjoint(inner)));
+        }
+    }
+
+    #[inline]
+    fn lift(tail: Tail<M>) -> Tail<E::Inner> {
+        <E::Inner as Mode>::Order::tail(E::lift(M::Order::join(0.0, tail), Number::ZERO))
+    }
+
+    #[inline]
+    fn capture(&mut self, source: Source<'t, M>) -> Source<'i, E::Inner> {
+        let Source { shadow, scalar } = source.resolved();
+        let link = if shadow.link.is_none() { Link::NONE } else { self.import(shadow.link) };
+        let copy = self.cx.source(Shadow { tail: Self::lift(shadow.tail), link });
+        self.pair(scalar, copy.scalar);
+        copy
+    }
+
+    /// A view of a copy of a value's parts.
+    fn import(&mut self, link: Link<'t, M>) -> Link<'i, E::Inner> {
+        let first = link
+            .first()
+            .expect("a nested operator's body cannot use a closure or an iterator from outside it");
+        let (tape, len) = (self.cx.tape(), first.block.extent().saturating_sub(first.index));
+        let part = |index| first.offset(index).read().resolved();
+        let scalars = &*tape.fill(len, |index| Scalar::new(Self::lift(part(index).shadow.tail)));
+        scalars
+            .iter()
+            .enumerate()
+            .for_each(|(index, scalar)| self.pair(part(index).scalar, Some(scalar)));
+        let links = tape.fill(first.block.links.get().len().saturating_sub(first.index), |index| {
+            let link = part(index).shadow.link;
+            Cell::new(if link.is_none() { Link::NONE } else { self.import(link) })
         });
-        let tail = <E::Inner as Mode>::Order::tail(E::lift(
-            M::Order::join(0.0, source.shadow.tail),
-            Number::ZERO,
-        ));
-        self.cx.write(slot, Shadow { tail, link });
-        self.outer_inputs.push(source);
-        self.inner_inputs.push(slot.read());
-        slot.read()
+        let block = tape.put(Block::new(scalars, links));
+        block.keys.set(first.block.keys.get());
+        Link::new(Tie::View, Slot { block, index: 0 })
     }
 }
 
@@ -85,131 +104,164 @@ impl<'t, M: Mode, E: Embedding<M>> Inner<'t, M, E> {
 pub struct Nest<'t, M: Mode, const ALL: usize, const K: usize>(pub(super) Call<'t, M, ALL>);
 
 impl<'t, M: Mode, const ALL: usize, const K: usize> Nest<'t, M, ALL, K> {
+    #[inline]
     pub fn new(call: Call<'t, M, ALL>) -> Self {
         Nest(call)
     }
 
+    #[inline]
     #[track_caller]
-    pub fn jvp<X: Tangent, Y: Tangent, P: Pullback<'t, Along<M>, K>>(
+    pub fn jvp<X: Tangent, Y: Tangent>(
         self,
         point: X,
         direction: &(impl Direction<X::Tangent> + ?Sized),
-        body: impl FnOnce(X, Call<'t, Along<M>, K>) -> Outcome<'t, Along<M>, Y, P>,
+        body: impl for<'i> FnOnce(X, Inputs<'i, Along<M>, K>) -> Answer<'i, Along<M>, Y>,
     ) -> Ruled<'t, M, (Y, Y::Tangent), ALL> {
         check_shape("the direction", &point, direction);
-        self.0.defer(|cx, sources| Self::push(cx, &sources, point, direction, body))
-    }
-
-    pub fn derivative<X: Abscissa, Y: Tangent, P: Pullback<'t, Along<M>, K>>(
-        self,
-        point: X,
-        body: impl FnOnce(X, Call<'t, Along<M>, K>) -> Outcome<'t, Along<M>, Y, P>,
-    ) -> Ruled<'t, M, Y::Tangent, ALL> {
         self.0.defer(|cx, sources| {
-            let ((_, slope), source) = Self::push(cx, &sources, point, &X::one(), body);
-            (slope, source.part(1))
+            let (pair, halves) = Self::push(cx, &sources, point, direction, body);
+            (pair, gather(cx, halves))
         })
     }
 
-    pub(super) fn push<X: Tangent, Y: Tangent, P: Pullback<'t, Along<M>, K>>(
+    #[inline]
+    pub fn derivative<X: Abscissa, Y: Tangent>(
+        self,
+        point: X,
+        body: impl for<'i> FnOnce(X, Inputs<'i, Along<M>, K>) -> Answer<'i, Along<M>, Y>,
+    ) -> Ruled<'t, M, Y::Tangent, ALL> {
+        self.0.defer(|cx, sources| {
+            let ((_, slope), [_, source]) = Self::push(cx, &sources, point, &X::one(), body);
+            (slope, source)
+        })
+    }
+
+    /// A forward-mode operator: the value and its tangent, and their sources.
+    #[inline]
+    pub(super) fn push<X: Tangent, Y: Tangent>(
         cx: Cx<'t, M>,
         sources: &[Source<'t, M>],
         point: X,
         direction: &(impl Tangent + ?Sized),
-        body: impl FnOnce(X, Call<'t, Along<M>, K>) -> Outcome<'t, Along<M>, Y, P>,
-    ) -> ((Y, Y::Tangent), Source<'t, M>) {
-        let (tangents, seeds) = floats_of(direction, sources[K]);
-        let (inner, value, source) = Inner::<M, M::Along>::run(cx, sources, point, &tangents, body);
-        let (numbers, floats) = floats_of(&value, source);
-        let (values, slopes): (Vec<_>, Vec<_>) = numbers.into_iter().map(M::Along::split).unzip();
-        let tangent = tangent_with(&value, &slopes);
-        let pair = (value, tangent);
-        let (source, outputs) = cx.result(&pair, values.into_iter().chain(slopes));
-
-        let (inner_cx, start, seeds) = (inner.cx, inner.start, cx.adjoints(&seeds));
-        let (floats, inner_inputs, outer_inputs) = (
-            inner_cx.adjoints(&floats),
-            inner_cx.adjoints(&inner.inner_inputs),
-            cx.adjoints(&inner.outer_inputs),
-        );
+        body: impl for<'i> FnOnce(X, Inputs<'i, Along<M>, K>) -> Answer<'i, Along<M>, Y>,
+    ) -> ((Y, Y::Tangent), [Source<'t, M>; 2]) {
+        if !M::REVERSE {
+            let tape = Tape::acquire();
+            let tangents = tape.floats(direction, sources[K]).iter().map(|float| float.0);
+            let (_, inputs, _) = Inner::<M, M::Along>::enter(&tape, sources, &point, tangents);
+            let (value, source) = body(point, inputs);
+            let floats = tape.floats(&value, source);
+            let (pair, outputs) = Self::split(cx, value, floats);
+            return (pair, outputs.map(|output| output.source));
+        }
+        let (tape, seeds) = (cx.tape(), cx.tape().floats(direction, sources[K]));
+        let (inner, inputs, _) =
+            Inner::<M, M::Along>::enter(tape, sources, &point, seeds.iter().map(|float| float.0));
+        let (value, source) = body(point, inputs);
+        let (floats, adjoints) =
+            (tape.floats(&value, source), &*tape.fill(inner.adjoints.len(), |i| inner.adjoints[i]));
+        let (pair, [values, slopes]) = Self::split(cx, value, floats);
         cx.event(move || {
-            let (values, slopes) = outputs.split_at(floats.len());
-            for ((float, value), slope) in floats.iter().zip(values).zip(slopes) {
-                float.give(Along::<M>::keep(M::Along::lift(
+            for ((float, value), slope) in floats.iter().zip(values.scalars()).zip(slopes.scalars())
+            {
+                float.1.give(Along::<M>::keep(M::Along::lift(
                     M::recall(slope.take()),
                     M::recall(value.take()),
                 )));
             }
-            inner_cx.unwind(start);
-            let captures = inner_inputs.len() - seeds.len();
-            for (index, (inner, outer)) in inner_inputs.iter().zip(outer_inputs).enumerate() {
+            inputs.sweep();
+            let captures = adjoints.len() - seeds.len();
+            for (index, (outer, inner)) in adjoints.iter().enumerate() {
                 let (by_seed, by_input) = M::Along::split(Along::<M>::recall(inner.take()));
                 outer.give(M::keep(by_input));
-                index.checked_sub(captures).map(|index| seeds[index].give(M::keep(by_seed)));
+                index.checked_sub(captures).map(|index| seeds[index].1.give(M::keep(by_seed)));
             }
         });
-        (pair, source)
+        (pair, [values.source, slopes.source])
     }
 
-    pub fn gradient<X: Tangent + Clone, Y: Objective + Tangent, P: Pullback<'t, Against<M>, K>>(
+    #[inline]
+    fn split<Y: Tangent>(
+        cx: Cx<'t, M>,
+        value: Y,
+        floats: &[Float<'_, Along<M>>],
+    ) -> ((Y, Y::Tangent), [Seeded<'t, M>; 2]) {
+        let parts = || floats.iter().map(|float| M::Along::split(float.0));
+        let tangent = tangent_with(&value, parts().map(|part| part.1));
+        let outputs = [
+            Seeded::with(cx, &value, parts().map(|part| part.0)),
+            Seeded::with(cx, &tangent, parts().map(|part| part.1)),
+        ];
+        ((value, tangent), outputs)
+    }
+
+    #[inline]
+    pub fn gradient<X: Tangent + Clone, Y: Objective + Tangent>(
         self,
         point: X,
-        body: impl Fn(X, Call<'t, Against<M>, K>) -> Outcome<'t, Against<M>, Y, P>,
+        body: impl for<'i> Fn(X, Inputs<'i, Against<M>, K>) -> Answer<'i, Against<M>, Y>,
     ) -> Ruled<'t, M, Y::Gradient<X::Tangent>, ALL>
     where
         Y::Gradient<X::Tangent>: Tangent,
     {
         self.0.defer(|cx, sources| {
-            Self::pull(cx, &sources, point, body, (descend, Vec::new()), false, Y::gradient)
+            Self::pull(cx, &sources, point, body, (descend, &[]), false, Y::gradient)
         })
     }
 
-    pub fn value_and_gradient<
-        X: Tangent + Clone,
-        Y: Objective + Tangent,
-        P: Pullback<'t, Against<M>, K>,
-    >(
+    #[inline]
+    pub fn value_and_gradient<X: Tangent + Clone, Y: Objective + Tangent>(
         self,
         point: X,
-        body: impl Fn(X, Call<'t, Against<M>, K>) -> Outcome<'t, Against<M>, Y, P>,
+        body: impl for<'i> Fn(X, Inputs<'i, Against<M>, K>) -> Answer<'i, Against<M>, Y>,
     ) -> Ruled<'t, M, Y::Both<X::Tangent>, ALL>
     where
         Y::Both<X::Tangent>: Tangent,
     {
         self.0.defer(|cx, sources| {
-            Self::pull(cx, &sources, point, body, (descend, Vec::new()), true, Y::both)
+            Self::pull(cx, &sources, point, body, (descend, &[]), true, Y::both)
         })
     }
 
     #[track_caller]
-    pub fn vjp<X: Tangent + Clone, Y: Tangent, P: Pullback<'t, Against<M>, K>>(
+    pub fn vjp<X: Tangent + Clone, Y: Tangent>(
         self,
         point: X,
         cotangent: &(impl Direction<Y::Tangent> + ?Sized),
-        body: impl Fn(X, Call<'t, Against<M>, K>) -> Outcome<'t, Against<M>, Y, P>,
+        body: impl for<'i> Fn(X, Inputs<'i, Against<M>, K>) -> Answer<'i, Against<M>, Y>,
     ) -> Ruled<'t, M, (Y, X::Tangent), ALL> {
         self.0.defer(|cx, sources| {
             let check = |value: &Y| check_shape("the cotangent", value, cotangent);
-            Self::weighted(cx, &sources, point, floats_of(cotangent, sources[K]), check, body)
+            Self::weighted(
+                cx,
+                &sources,
+                point,
+                cx.tape().floats(cotangent, sources[K]),
+                check,
+                body,
+            )
         })
     }
 
     /// A vector-Jacobian product. `check` sees the value before anything is weighted.
-    pub(super) fn weighted<X: Tangent + Clone, Y: Tangent, P: Pullback<'t, Against<M>, K>>(
+    pub(super) fn weighted<X: Tangent + Clone, Y: Tangent>(
         cx: Cx<'t, M>,
         sources: &[Source<'t, M>],
         point: X,
-        (weights, seeds): (Vec<Jet<M>>, Vec<Source<'t, M>>),
+        weights: &[Float<'t, M>],
         check: impl Fn(&Y),
-        body: impl Fn(X, Call<'t, Against<M>, K>) -> Outcome<'t, Against<M>, Y, P>,
+        body: impl for<'i> Fn(X, Inputs<'i, Against<M>, K>) -> Answer<'i, Against<M>, Y>,
     ) -> ((Y, X::Tangent), Source<'t, M>) {
-        let seed = |value: &Y, source| {
+        let seed = |value: &Y, source: Source<'_, Against<M>>| {
             check(value);
-            for (float, &weight) in floats_of(value, source).1.into_iter().zip(&weights) {
-                float.add(Against::<M>::keep(M::Against::lift(weight, Number::ZERO)));
-            }
+            let mut weights = weights
+                .iter()
+                .map(|weight| Against::<M>::keep(M::Against::lift(weight.0, Number::ZERO)));
+            each_float(value, source, |_, float| {
+                weights.next().into_iter().for_each(|weight| float.add(weight))
+            });
         };
-        Self::pull(cx, sources, point, body, (seed, seeds), true, |value, gradient| {
+        Self::pull(cx, sources, point, body, (seed, weights), true, |value, gradient| {
             (value, gradient)
         })
     }
@@ -218,55 +270,68 @@ impl<'t, M: Mode, const ALL: usize, const K: usize> Nest<'t, M, ALL, K> {
     ///
     /// What the body borrows is gone by the time of an outer backward sweep. So that one gets a row
     /// of slopes for each float of the result, from one run each.
-    fn pull<X: Tangent + Clone, Y: Tangent, R: Tangent, P: Pullback<'t, Against<M>, K>>(
+    #[inline]
+    fn pull<X: Tangent + Clone, Y: Tangent, R: Tangent>(
         cx: Cx<'t, M>,
         sources: &[Source<'t, M>],
         point: X,
-        body: impl Fn(X, Call<'t, Against<M>, K>) -> Outcome<'t, Against<M>, Y, P>,
-        (seed, seeds): (impl Fn(&Y, Source<'t, Against<M>>), Vec<Source<'t, M>>),
+        body: impl for<'i> Fn(X, Inputs<'i, Against<M>, K>) -> Answer<'i, Against<M>, Y>,
+        (seed, seeds): (impl Fn(&Y, Source<'_, Against<M>>), &[Float<'t, M>]),
         has_value: bool,
         finish: impl FnOnce(Y, X::Tangent) -> R,
     ) -> (R, Source<'t, M>) {
-        let len = crate::tangent::private::flat_len(&point);
+        let (len, split) = (flat_len(&point), |bar| M::Against::split(Against::<M>::recall(bar)));
+        let (mut finish, mut found, mut adjoints) = (Some(finish), None, &[][..]);
         // Run `index` moves that float of the point, or past its end weights a float of the value.
-        let run = |index: usize| {
-            let direction: Vec<_> = unit(index, len).collect();
-            let (inner, value, source) =
-                Inner::<M, M::Against>::run(cx, sources, point.clone(), &direction, &body);
-            let (numbers, floats) = floats_of(&value, source);
+        for index in 0.. {
+            let tape = Tape::acquire();
+            let (inner, inputs, seeded) =
+                Inner::<M, M::Against>::enter(&tape, sources, &point, unit(index, len));
+            let (value, source) = body(point.clone(), inputs);
+            let floats = if has_value { tape.floats(&value, source) } else { &[] };
             seed(&value, source);
             if let Some(float) = index.checked_sub(len).and_then(|index| floats.get(index)) {
-                float
-                    .add(Against::<M>::keep(M::Against::lift(Number::ZERO, Number::constant(1.0))));
+                float.1.give(Against::<M>::keep(M::Against::lift(
+                    Number::ZERO,
+                    Number::constant(1.0),
+                )));
             }
-            inner.cx.unwind(inner.start);
-            let bars = inner
-                .inner_inputs
-                .iter()
-                .map(|input| Against::<M>::recall(Adjoint(input.scalar).take()));
-            let (bars, mut row): (Vec<_>, Vec<_>) = bars.map(M::Against::split).unzip();
-            let (values, slopes): (Vec<_>, Vec<_>) =
-                numbers.into_iter().map(M::Against::split).unzip();
-            row.extend(slopes.into_iter().take(seeds.len()));
-            (value, values, bars, row, inner.outer_inputs)
-        };
-        let (value, mut numbers, bars, first_row, mut inputs) = run(0);
-        let gradient = &bars[bars.len() - len..];
-        numbers.truncate(if has_value { numbers.len() } else { 0 });
-        let runs = (len..len + numbers.len()).chain(0..len);
-        let result = finish(value, tangent_with(&point, gradient));
-        let (source, outputs) = cx.result(&result, numbers.iter().chain(gradient).copied());
-        if M::REVERSE {
-            inputs.extend(&seeds);
-            let inputs = cx.adjoints(&inputs);
-            for (&output, index) in outputs.iter().zip(runs) {
-                cx.row(output, inputs, &if index == 0 { first_row.clone() } else { run(index).3 });
+            inputs.sweep();
+            let parts = || floats.iter().map(|float| M::Against::split(float.0));
+            if let Some(finish) = finish.take() {
+                let gradient = || seeded.bars().map(|bar| split(bar).0);
+                let result = finish(value, tangent_with(&point, gradient()));
+                let outputs =
+                    Seeded::with(cx, &result, parts().map(|part| part.0).chain(gradient()));
+                let scalars = cx.tape().collect(
+                    if M::REVERSE { flat_len(&result) } else { 0 },
+                    outputs.scalars(),
+                    |_, scalar| scalar,
+                );
+                found = Some((result, outputs.source, scalars));
+                let outer =
+                    inner.adjoints.iter().map(|pair| pair.0).chain(seeds.iter().map(|seed| seed.1));
+                adjoints = cx.tape().collect(
+                    if M::REVERSE { inner.adjoints.len() + seeds.len() } else { 0 },
+                    outer,
+                    |_, adjoint| adjoint,
+                );
+            }
+            let outputs = found.as_ref().map_or(&[][..], |found| found.2);
+            let position = index.checked_sub(len).unwrap_or(floats.len() + index);
+            if let Some(output) = outputs.get(position) {
+                let slopes = inner.adjoints.iter().map(|pair| split(pair.1.take()).1);
+                cx.row(output, adjoints, slopes.chain(parts().map(|part| part.1)));
+            }
+            if index + 1 >= outputs.len() {
+                break;
             }
         }
-        (result, source)
+        found.map(|(result, source, _)| (result, source)).expect("the body has run")
     }
 }
 
+#[inline]
 fn descend<M: Mode, Y: Objective>(value: &Y, source: Source<'_, M>) {
     value.loss(source).add(Number::constant(1.0));
 }

@@ -1,13 +1,14 @@
 //! Jacobians inside differentiated code: one nested operator for each column or row.
 
+use super::body::{Answer, Inputs};
 use super::flat::{floats_of, unit};
 use super::nested::{Against, Along, Nest};
 use crate::linear::Slopes;
 use crate::mode::{Jet, Mode};
 use crate::number::Number;
-use crate::pullback::{Call, Deferred, Outcome, Pullback};
+use crate::pullback::{Deferred, Outcome};
 use crate::rules::parts::{Elements, gather};
-use crate::shadow::{Cx, Shadow, Source};
+use crate::shadow::{Adjoint, Cx, Shadow, Source};
 use crate::tangent::Tangent;
 use crate::tangent::private::flat_len;
 
@@ -25,10 +26,10 @@ type Line<'t, M> = (Vec<Jet<M>>, Vec<Source<'t, M>>);
 type Found<'t, M, Y, const N: usize> = ((Y, Slopes<'t>), Traces<'t, M, N>);
 
 impl<'t, M: Mode, const ALL: usize, const K: usize> Nest<'t, M, ALL, K> {
-    pub fn by_columns<X: Tangent + Clone, Y: Tangent, P: Pullback<'t, Along<M>, K>>(
+    pub fn by_columns<X: Tangent + Clone, Y: Tangent>(
         self,
         point: X,
-        body: impl Fn(X, Call<'t, Along<M>, K>) -> Outcome<'t, Along<M>, Y, P>,
+        body: impl for<'i> Fn(X, Inputs<'i, Along<M>, K>) -> Answer<'i, Along<M>, Y>,
     ) -> Found<'t, M, Y, ALL> {
         let len = flat_len(&point);
         self.assemble(len, true, |cx, sources, column| {
@@ -36,14 +37,16 @@ impl<'t, M: Mode, const ALL: usize, const K: usize> Nest<'t, M, ALL, K> {
         })
     }
 
-    pub fn by_rows<X: Tangent + Clone, Y: Tangent, P: Pullback<'t, Against<M>, K>>(
+    pub fn by_rows<X: Tangent + Clone, Y: Tangent>(
         self,
         point: X,
-        body: impl Fn(X, Call<'t, Against<M>, K>) -> Outcome<'t, Against<M>, Y, P>,
+        body: impl for<'i> Fn(X, Inputs<'i, Against<M>, K>) -> Answer<'i, Against<M>, Y>,
     ) -> Found<'t, M, Y, ALL> {
         self.assemble(flat_len(&point), false, |cx, sources, row| {
-            let weights = (unit(row, row + 1).collect(), Vec::new());
-            Self::weighted(cx, sources, point.clone(), weights, |_| (), &body)
+            let weights = Vec::from_iter(unit(row, row + 1).map(|weight| (weight, Adjoint(None))));
+            let (pair, source) =
+                Self::weighted(cx, sources, point.clone(), &weights, |_| (), &body);
+            (pair, [source.part(0), source.part(1)])
         })
     }
 
@@ -52,28 +55,28 @@ impl<'t, M: Mode, const ALL: usize, const K: usize> Nest<'t, M, ALL, K> {
         self,
         columns: usize,
         is_by_columns: bool,
-        run: impl Fn(Cx<'t, M>, &[Source<'t, M>], usize) -> ((Y, L), Source<'t, M>),
+        run: impl Fn(Cx<'t, M>, &[Source<'t, M>], usize) -> ((Y, L), [Source<'t, M>; 2]),
     ) -> Found<'t, M, Y, ALL> {
         let (found, shadow, pullback) = self.0.defer(|cx, sources| {
             let ((value, first), pair) = run(cx, &sources, 0);
             let rows = flat_len(&value);
             let later = (1..if is_by_columns { columns } else { rows }).map(|index| {
                 let ((_, line), pair) = run(cx, &sources, index);
-                floats_of(&line, pair.part(1))
+                floats_of(&line, pair[1])
             });
             let lines: Vec<Line<M>> =
-                [floats_of(&first, pair.part(1))].into_iter().chain(later).collect();
+                [floats_of(&first, pair[1])].into_iter().chain(later).collect();
             let entry = |row: usize, column: usize| {
                 let (line, index) = if is_by_columns { (column, row) } else { (row, column) };
-                (lines[line].0[index].value() + 0.0, lines[line].1[index])
+                (lines[line].0[index].value(), lines[line].1[index])
             };
             let mut slopes = Slopes::new(cx.tape(), rows, columns);
             (0..rows).for_each(|row| {
-                slopes.set_row(row, 0, (0..columns).map(|column| entry(row, column).0))
+                slopes.set_row(row, (0..columns).map(|column| entry(row, column).0))
             });
             let matrix =
                 Elements::build(cx, rows * columns, |index| entry(index % rows, index / rows).1);
-            ((value, slopes), gather(cx, [pair.part(0), matrix.owner()]))
+            ((value, slopes), gather(cx, [pair[0], matrix.owner()]))
         });
         (found, Traces(shadow, pullback))
     }

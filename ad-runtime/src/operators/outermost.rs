@@ -1,7 +1,7 @@
 //! Operators in plain code. The macros expand the body in place, between a `Run`'s start and end.
 
 use super::arguments::{Abscissa, Direction, Objective};
-use super::flat::{Seeded, each_float, fill};
+use super::flat::{Seeded, each_float, tangent_with};
 use crate::mode::{Forward, Mode, Reverse};
 use crate::number::{Dual, Number};
 use crate::order::{Base, First, Order};
@@ -15,25 +15,24 @@ use crate::tape::{Mark, Tape};
 pub struct Run<'t, M: Mode, G> {
     cx: Cx<'t, M>,
     start: Mark,
-    pub(super) point: Seeded<'t, M>,
+    point: Seeded<'t, M>,
     gradient: G,
 }
 
 impl<'t, M: Mode, G> Run<'t, M, G> {
-    pub(super) fn new(
-        tape: &'t Tape,
-        gradient: G,
-        seed: impl FnOnce(Cx<'t, M>) -> Seeded<'t, M>,
-    ) -> Self {
+    #[inline]
+    fn new(tape: &'t Tape, gradient: G, seed: impl FnOnce(Cx<'t, M>) -> Seeded<'t, M>) -> Self {
         let cx = Cx::new(tape);
         Run { cx, start: cx.mark(), point: seed(cx), gradient }
     }
 
+    #[inline]
     pub fn call(&self) -> Call<'t, M, 1> {
         self.cx.call([self.point.source.shadow])
     }
 
-    pub(super) fn conclude<Y>(
+    #[inline]
+    fn conclude<Y>(
         &self,
         (value, shadow, pullback): Outcome<'t, M, Y, impl Pullback<'t, M, 1>>,
     ) -> (Y, Source<'t, M>) {
@@ -42,12 +41,14 @@ impl<'t, M: Mode, G> Run<'t, M, G> {
 }
 
 impl<'t, O: Order, G> Run<'t, Reverse<O>, G> {
-    pub(super) fn sweep(&self) {
+    #[inline]
+    fn sweep(&self) {
         self.cx.unwind(self.start);
     }
 
     /// Runs the backward sweep of an objective.
-    pub(super) fn descend<Y: Objective>(
+    #[inline]
+    fn descend<Y: Objective>(
         &self,
         outcome: Outcome<'t, Reverse<O>, Y, impl Pullback<'t, Reverse<O>, 1>>,
     ) -> Y {
@@ -59,11 +60,13 @@ impl<'t, O: Order, G> Run<'t, Reverse<O>, G> {
 }
 
 /// Turns a negative zero, which only shows the order of some sums, into a positive one.
-pub(super) fn tidy(slope: f64) -> f64 {
+#[inline]
+fn tidy(slope: f64) -> f64 {
     slope + 0.0
 }
 
 #[track_caller]
+#[inline]
 fn along<'t, M: Mode<Order = First>, X: Tangent, G>(
     tape: &'t Tape,
     at: &X,
@@ -71,10 +74,12 @@ fn along<'t, M: Mode<Order = First>, X: Tangent, G>(
     gradient: G,
 ) -> Run<'t, M, G> {
     check_shape("the direction", at, direction);
-    let numbers = direction.to_flat().into_iter().map(|tangent| Dual(0.0, [tangent]));
+    let floats = tape.floats(direction, Source::<Forward<Base>>::CONSTANT);
+    let numbers = floats.iter().map(|&(tangent, _)| Dual(0.0, [tangent]));
     Run::new(tape, gradient, |cx| Seeded::with(cx, at, numbers))
 }
 
+#[inline]
 pub fn start_gradient<'t, X: Tangent>(
     tape: &'t Tape,
     at: &X,
@@ -83,6 +88,7 @@ pub fn start_gradient<'t, X: Tangent>(
 }
 
 #[track_caller]
+#[inline]
 pub fn start_gradient_into<'t, 'g, X: Tangent, G: Direction<X::Tangent> + ?Sized>(
     tape: &'t Tape,
     at: &X,
@@ -93,6 +99,7 @@ pub fn start_gradient_into<'t, 'g, X: Tangent, G: Direction<X::Tangent> + ?Sized
 }
 
 #[track_caller]
+#[inline]
 pub fn start_jvp<'t, X: Tangent>(
     tape: &'t Tape,
     at: &X,
@@ -101,11 +108,13 @@ pub fn start_jvp<'t, X: Tangent>(
     along(tape, at, direction, ())
 }
 
+#[inline]
 pub fn start_derivative<'t, X: Abscissa>(tape: &'t Tape, at: &X) -> Run<'t, Forward<First>, ()> {
     along(tape, at, &X::one(), ())
 }
 
 #[track_caller]
+#[inline]
 pub fn start_hvp<'t, X: Tangent>(
     tape: &'t Tape,
     at: &X,
@@ -117,11 +126,13 @@ pub fn start_hvp<'t, X: Tangent>(
 type Swept<'t, Y, P> = Outcome<'t, Reverse<Base>, Y, P>;
 
 impl<'t, G: Tangent> Run<'t, Reverse<Base>, G> {
+    #[inline]
     fn adjoints(mut self) -> G {
         self.point.read_into(&mut self.gradient, tidy);
         self.gradient
     }
 
+    #[inline]
     pub fn gradient<Y: Objective>(
         self,
         outcome: Swept<'t, Y, impl Pullback<'t, Reverse<Base>, 1>>,
@@ -129,6 +140,7 @@ impl<'t, G: Tangent> Run<'t, Reverse<Base>, G> {
         self.descend(outcome).gradient(self.adjoints())
     }
 
+    #[inline]
     pub fn value_and_gradient<Y: Objective>(
         self,
         outcome: Swept<'t, Y, impl Pullback<'t, Reverse<Base>, 1>>,
@@ -136,6 +148,7 @@ impl<'t, G: Tangent> Run<'t, Reverse<Base>, G> {
         self.descend(outcome).both(self.adjoints())
     }
 
+    #[inline]
     pub fn gradient_into<Y: Objective>(
         self,
         outcome: Swept<'t, Y, impl Pullback<'t, Reverse<Base>, 1>>,
@@ -146,6 +159,7 @@ impl<'t, G: Tangent> Run<'t, Reverse<Base>, G> {
     }
 
     #[track_caller]
+    #[inline]
     pub fn vjp<Y: Tangent>(
         self,
         outcome: Swept<'t, Y, impl Pullback<'t, Reverse<Base>, 1>>,
@@ -161,16 +175,17 @@ impl<'t, G: Tangent> Run<'t, Reverse<Base>, G> {
 }
 
 impl<'t> Run<'t, Forward<First>, ()> {
+    #[inline]
     pub fn jvp<Y: Tangent, P>(
         self,
         (value, shadow, _): Outcome<'t, Forward<First>, Y, P>,
     ) -> (Y, Y::Tangent) {
-        let (mut slopes, mut tangent) = (Vec::new(), value.zero_tangent());
-        each_float(&value, shadow.source(), |number, _| slopes.push(tidy(number.lane(0))));
-        fill(&mut tangent, slopes);
+        let floats = self.cx.tape().floats(&value, shadow.source());
+        let tangent = tangent_with(&value, floats.iter().map(|float| float.0.lane(0)));
         (value, tangent)
     }
 
+    #[inline]
     pub fn derivative<Y: Tangent, P>(
         self,
         outcome: Outcome<'t, Forward<First>, Y, P>,
@@ -180,6 +195,7 @@ impl<'t> Run<'t, Forward<First>, ()> {
 }
 
 impl<'t, G: Tangent> Run<'t, Reverse<First>, G> {
+    #[inline]
     pub fn hvp<Y: Objective>(
         mut self,
         outcome: Outcome<'t, Reverse<First>, Y, impl Pullback<'t, Reverse<First>, 1>>,

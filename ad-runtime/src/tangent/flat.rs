@@ -5,6 +5,7 @@ use super::locate::{self, place};
 use super::walk::{Walker, WalkerMut};
 
 /// How many active floats a value holds.
+#[inline]
 pub fn flat_len(value: &(impl Tangent + ?Sized)) -> usize {
     struct Count(usize);
     impl Walker for Count {

@@ -57,6 +57,10 @@ pub trait Tangent {
     #[doc(hidden)]
     type Active: Activity;
 
+    /// Whether it is `f32` or `f64`, whose shadow has no block.
+    #[doc(hidden)]
+    const IS_FLOAT: bool = false;
+
     /// A zero of this value's shape. Set its fields to make a direction.
     fn zero_tangent(&self) -> Self::Tangent;
 

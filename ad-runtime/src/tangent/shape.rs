@@ -10,7 +10,15 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 
 /// Panics unless `given`, which the message calls `what`, has the shape of `value`.
 #[track_caller]
-pub fn check_shape(what: &str, value: &(impl Tangent + ?Sized), given: &(impl Tangent + ?Sized)) {
+#[inline]
+pub fn check_shape<V: Tangent + ?Sized, G: Tangent + ?Sized>(what: &str, value: &V, given: &G) {
+    if !(V::IS_FLOAT && G::IS_FLOAT) {
+        compare_outlines(what, value, given);
+    }
+}
+
+#[track_caller]
+fn compare_outlines(what: &str, value: &(impl Tangent + ?Sized), given: &(impl Tangent + ?Sized)) {
     thread_local!(static SPARE: Cell<Vec<Mark>> = const { Cell::new(Vec::new()) });
 
     let mut outline = Outline { marks: SPARE.try_with(Cell::take).unwrap_or_default(), floats: 0 };

@@ -15,13 +15,13 @@ use arena::Arena;
 use std::any::Any;
 use std::cell::{OnceCell, RefCell};
 use std::marker::PhantomData;
-use std::mem::take;
 use std::ops::Deref;
 use std::rc::Rc;
 
 thread_local! {
     /// A list, because operators nest.
-    static IDLE: RefCell<Vec<Tape>> = const { RefCell::new(Vec::new()) };
+    #[expect(clippy::vec_box, reason = "a tape moves in and out for every operator")]
+    static IDLE: RefCell<Vec<Box<Tape>>> = const { RefCell::new(Vec::new()) };
 }
 
 /// The memory of one thread of an operator call.
@@ -35,12 +35,12 @@ pub struct Tape {
 }
 
 /// A tape on loan from the thread's pool. It goes back when dropped, on a panic too.
-pub struct Loan(Tape);
+pub struct Loan(Option<Box<Tape>>);
 
 impl Tape {
     #[inline]
     pub fn acquire() -> Loan {
-        Loan(IDLE.try_with(|idle| idle.borrow_mut().pop()).ok().flatten().unwrap_or_default())
+        Loan(Some(IDLE.try_with(|idle| idle.borrow_mut().pop()).ok().flatten().unwrap_or_default()))
     }
 
     /// As many tapes as are asked for, the same ones each time.
@@ -100,15 +100,17 @@ impl Deref for Loan {
 
     #[inline]
     fn deref(&self) -> &Tape {
-        &self.0
+        self.0.as_ref().expect("it is only taken when dropped")
     }
 }
 
 impl Drop for Loan {
+    #[inline]
     fn drop(&mut self) {
-        self.0.reset();
+        let Some(mut tape) = self.0.take() else { return };
+        tape.reset();
         // While the thread exits there is no pool, and the memory is freed instead.
-        let _ = IDLE.try_with(|idle| idle.borrow_mut().push(take(&mut self.0)));
+        let _ = IDLE.try_with(|idle| idle.borrow_mut().push(tape));
     }
 }
 

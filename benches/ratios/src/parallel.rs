@@ -21,15 +21,22 @@ fn residual(weights: &[f64], #[tangent(skip)] row: &[f64]) -> f64 {
 pub fn run() {
     let weights = Vec::from_iter((0..WIDTH).map(scatter));
     let observations = Vec::from_iter((0..WIDTH * 20_000).map(scatter));
-    let [one, two] = [1, 2].map(|threads| ThreadPoolBuilder::new().num_threads(threads).build().expect("a pool"));
+    let [one, two] = [1, 2]
+        .map(|threads| ThreadPoolBuilder::new().num_threads(threads).build().expect("a pool"));
     let plain = || loss(&weights, &observations);
     let gradient = || gradient!(|weights| loss(weights, &observations), &weights[..]);
-    let [plain_one, plain_two, gradient_one, gradient_two] = compare("A parallel loss of 20,000 observations", [
-        rival("plain, one thread", || one.install(plain)),
-        rival("plain, two threads", || two.install(plain)),
-        rival("gradient, one thread", || one.install(gradient)),
-        rival("gradient, two threads", || two.install(gradient)),
-    ]);
+    let [plain_one, plain_two, gradient_one, gradient_two] = compare(
+        "A parallel loss of 20,000 observations",
+        [
+            rival("plain, one thread", || one.install(plain)),
+            rival("plain, two threads", || two.install(plain)),
+            rival("gradient, one thread", || one.install(gradient)),
+            rival("gradient, two threads", || two.install(gradient)),
+        ],
+    );
     let (plain, gradient) = (plain_one / plain_two, gradient_one / gradient_two);
-    println!("  speed-up: plain {plain:.2}, gradient {gradient:.2}, which is {:.0}% of it", 100.0 * gradient / plain);
+    println!(
+        "  speed-up: plain {plain:.2}, gradient {gradient:.2}, which is {:.0}% of it",
+        100.0 * gradient / plain
+    );
 }

@@ -48,41 +48,58 @@ fn rosenbrock(x: &[f64]) -> f64 {
 fn jacobian() {
     let x: [f64; 8] = from_fn(scatter);
     let ours = || jacobian!(ours::forces, black_box(&x));
-    let num_dual = || num_dual::jacobian(|x| SVector::from(by_num_dual::forces(&x.into())), &SVector::from(*black_box(&x))).1;
+    let num_dual = || {
+        num_dual::jacobian(
+            |x| SVector::from(by_num_dual::forces(&x.into())),
+            &SVector::from(*black_box(&x)),
+        )
+        .1
+    };
     let echidna = || {
-        let forces = by_echidna::forces(&from_fn(|i| echidna::DualVec::with_tangent(black_box(&x)[i], i)));
+        let forces =
+            by_echidna::forces(&from_fn(|i| echidna::DualVec::with_tangent(black_box(&x)[i], i)));
         SMatrix::<f64, 8, 8>::from_fn(|i, j| forces[i].eps[j])
     };
     assert_agree("num-dual", num_dual().as_slice(), ours().as_slice());
     assert_agree("echidna", echidna().as_slice(), ours().as_slice());
-    compare("A static 8×8 Jacobian", [
-        rival("plain", || ours::forces(black_box(&x))),
-        rival("ad-runtime", ours),
-        rival("num-dual", num_dual),
-        rival("echidna", echidna),
-    ]);
+    compare(
+        "A static 8×8 Jacobian",
+        [
+            rival("plain", || ours::forces(black_box(&x))),
+            rival("ad-runtime", ours),
+            rival("num-dual", num_dual),
+            rival("echidna", echidna),
+        ],
+    );
 }
 
 fn third_derivative() {
-    
-    let ours = || derivative!(|x: f64| derivative!(|y: f64| derivative!(ours::wave, y), x), black_box(0.7));
+    let ours = || {
+        derivative!(|x: f64| derivative!(|y: f64| derivative!(ours::wave, y), x), black_box(0.7))
+    };
     let num_dual = || num_dual::third_derivative(by_num_dual::wave, black_box(0.7)).3;
     let echidna = || by_echidna::wave(echidna::Taylor::variable(black_box(0.7))).derivative(3);
     assert_agree("num-dual and echidna", &[num_dual(), echidna()], &[ours(); 2]);
-    compare("A scalar third derivative", [
-        rival("plain", || ours::wave(black_box(0.7))),
-        rival("ad-runtime", ours),
-        rival("num-dual", num_dual),
-        rival("echidna", echidna),
-    ]);
+    compare(
+        "A scalar third derivative",
+        [
+            rival("plain", || ours::wave(black_box(0.7))),
+            rival("ad-runtime", ours),
+            rival("num-dual", num_dual),
+            rival("echidna", echidna),
+        ],
+    );
 }
 
 pub fn run() {
     jacobian();
     third_derivative();
     let (x, mut gradient) = (Vec::from_iter((0..100).map(scatter)), vec![0.0; 100]);
-    compare("The gradient of a 100-variable Rosenbrock function", [
-        rival("plain", || rosenbrock(black_box(&x))),
-        rival("ad-runtime", || gradient_into!(rosenbrock, black_box(&x[..]), &mut gradient)),
-    ]);
+    compare(
+        "The gradient of a 100-variable Rosenbrock function",
+        [
+            rival("plain", || rosenbrock(black_box(&x))),
+            rival("ad-runtime", || gradient_into!(rosenbrock, black_box(&x[..]), &mut gradient)),
+        ],
+    );
 }

@@ -22,12 +22,15 @@ fn time(rival: &mut Rival, calls: u32) -> Duration {
 
 /// Prints and returns the seconds of one call of each. The first is the plain call.
 pub fn compare<const N: usize>(title: &str, mut rivals: [Rival; N]) -> [f64; N] {
-    let batch = |rival: &mut Rival| (0..24).map(|bits| 1 << bits).find(|&calls| time(rival, calls) >= BATCH);
+    let batch = |rival: &mut Rival| {
+        (0..24).map(|bits| 1 << bits).find(|&calls| time(rival, calls) >= BATCH)
+    };
     let calls = rivals.each_mut().map(|rival| batch(rival).unwrap_or(1 << 24));
     let (start, mut best) = (Instant::now(), [f64::INFINITY; N]);
     for _ in (0..).take_while(|&round| round < FEWEST_ROUNDS || start.elapsed() < PATIENCE) {
         for (index, rival) in rivals.iter_mut().enumerate() {
-            best[index] = best[index].min(time(rival, calls[index]).as_secs_f64() / f64::from(calls[index]));
+            best[index] =
+                best[index].min(time(rival, calls[index]).as_secs_f64() / f64::from(calls[index]));
         }
     }
     println!("{title}");
@@ -40,7 +43,8 @@ pub fn compare<const N: usize>(title: &str, mut rivals: [Rival; N]) -> [f64; N] 
 /// Rivals have to agree before their times mean anything.
 pub fn assert_agree(what: &str, got: &[f64], want: &[f64]) {
     let scale = want.iter().fold(1.0_f64, |scale, entry| scale.max(entry.abs()));
-    let is_close = got.len() == want.len() && got.iter().zip(want).all(|(a, b)| (a - b).abs() < 1e-9 * scale);
+    let is_close =
+        got.len() == want.len() && got.iter().zip(want).all(|(a, b)| (a - b).abs() < 1e-9 * scale);
     assert!(is_close, "{what} gives another derivative");
 }
 

@@ -135,13 +135,15 @@ impl Forward<'_, '_> {
             }
             _ => return TokenStream::new(),
         };
-        let mut jets: Vec<_> = operands.iter().map(|&operand| names.jet(operand)).collect();
+        let varies = |id: Id| !matches!(self.plan.nodes[id].op, Op::Literal(_) | Op::Constant(_));
+        let mut inputs: Vec<_> = operands.iter().map(|&id| (names.jet(id), varies(id))).collect();
         if matches!(op, Op::Arithmetic(..)) {
-            jets.resize(2, jets[0].clone());
+            inputs.resize(2, (inputs[0].0.clone(), false));
         }
+        let (jets, vary): (Vec<_>, Vec<_>) = inputs.into_iter().unzip();
         let slopes = names.slopes(id);
         declared.push(slopes.clone());
-        code!(span => #plain = #value; (#jet, #slopes) = __cx.apply(#rule, [#(#jets),*], &#plain);)
+        code!(span => #plain = #value; (#jet, #slopes) = __cx.apply(#rule, [#(#jets),*], [#(#vary),*], &#plain);)
     }
 
     /// The general code of a call, with its pullback saved in the turn's record.

@@ -20,9 +20,25 @@ impl Rule<1, 1> for CholeskyFactor {
     }
 
     fn pull(&self, _: &[Dense; 1], [l]: &[Dense; 1], [bar]: [Dense; 1]) -> [Dense; 1] {
-        let whitened = half(&l.tr_times(&bar));
-        [l.divide(Lower, &l.divide(Lower, &whitened, true).transposed(), true).folded()]
+        [pull_cholesky(l, &bar)]
     }
+}
+
+/// Undoing the factorisation by halves takes a fifth of the work of the closed form.
+fn pull_cholesky(l: &Dense, bar: &Dense) -> Dense {
+    const SMALL: usize = 32;
+    let len = l.shape().0;
+    if len <= SMALL {
+        let whitened = half(&l.tr_times(bar));
+        return l.divide(Lower, &l.divide(Lower, &whitened, true).transposed(), true).folded();
+    }
+    let ([l11, l21, l22], [bar11, bar21, bar22]) =
+        (l.lower_blocks(len / 2), bar.lower_blocks(len / 2));
+    let by22 = pull_cholesky(&l22, &bar22);
+    let bar12 = (&bar21 - &(&by22 + &by22.transposed()).times(&l21)).transposed();
+    let by12 = l11.divide(Lower, &bar12, true);
+    let by11 = pull_cholesky(&l11, &(&bar11 - &by12.times(&l21)));
+    Dense::from_lower_blocks([&by11, &by12.transposed(), &by22])
 }
 
 /// From `A` to the packed `L` and `U` of `P A = L U`.

@@ -227,6 +227,44 @@ impl Dense {
         self.linear(&|matrix| matrix.clone().resize(rows, columns, 0.0))
     }
 
+    /// The upper left, lower left and lower right blocks, which meet after `split` rows.
+    pub fn lower_blocks(&self, split: usize) -> [Dense; 3] {
+        let len = self.shape().0;
+        [(0..split, 0..split), (split..len, 0..split), (split..len, split..len)].map(
+            |(rows, columns)| {
+                self.linear(&|matrix| {
+                    let mut entries = Vec::with_capacity(rows.len() * columns.len());
+                    columns.clone().for_each(|j| {
+                        entries.extend_from_slice(&matrix.as_slice()[j * len..][rows.clone()])
+                    });
+                    Plain::from_vec(rows.len(), columns.len(), entries)
+                })
+            },
+        )
+    }
+
+    /// The inverse of `lower_blocks`.
+    pub fn from_lower_blocks(blocks: [&Dense; 3]) -> Dense {
+        if let Some(width) = blocks.iter().find_map(|block| block.width()) {
+            let plane = |part: &dyn Fn(&Dense) -> Dense| {
+                Dense::from_lower_blocks(blocks.map(part).each_ref())
+            };
+            return Dense::dual(
+                plane(&Dense::lower),
+                (0..width).map(|lane| plane(&|block| block.lane(lane))),
+            );
+        }
+        let (rest, split) = blocks[1].shape();
+        let mut whole = Plain::zeros(split + rest, split + rest);
+        for (block, (row, column)) in blocks.into_iter().zip([(0, 0), (split, 0), (split, split)]) {
+            for (j, entries) in block.value().as_slice().chunks_exact(block.shape().0).enumerate() {
+                whole.as_mut_slice()[row + (column + j) * (split + rest)..][..entries.len()]
+                    .copy_from_slice(entries);
+            }
+        }
+        whole.into()
+    }
+
     /// The symmetric matrix with this lower triangle.
     pub fn mirrored(&self) -> Dense {
         self.linear(&|matrix| matrix.map_with_location(|i, j, _| matrix[(i.max(j), i.min(j))]))

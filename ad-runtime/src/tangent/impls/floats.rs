@@ -6,16 +6,19 @@ use crate::tangent::{Tangent, Walker, WalkerMut};
 impl Tangent for f32 {
     type Tangent = f32;
     type Active = Yes;
+    const IS_FLOAT: bool = true;
 
     #[inline]
     fn zero_tangent(&self) -> f32 {
         0.0
     }
 
+    #[inline]
     fn walk(&self, walker: &mut impl Walker) {
         walker.float(f64::from(*self));
     }
 
+    #[inline]
     fn walk_mut(&mut self, walker: &mut impl WalkerMut) {
         *self = walker.float(f64::from(*self)) as f32;
     }
@@ -24,16 +27,19 @@ impl Tangent for f32 {
 impl Tangent for f64 {
     type Tangent = f64;
     type Active = Yes;
+    const IS_FLOAT: bool = true;
 
     #[inline]
     fn zero_tangent(&self) -> f64 {
         0.0
     }
 
+    #[inline]
     fn walk(&self, walker: &mut impl Walker) {
         walker.float(*self);
     }
 
+    #[inline]
     fn walk_mut(&mut self, walker: &mut impl WalkerMut) {
         *self = walker.float(*self);
     }
