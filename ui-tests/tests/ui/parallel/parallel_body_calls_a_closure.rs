@@ -1,0 +1,10 @@
+use ad_runtime::prelude::*;
+use rayon::prelude::*;
+
+#[differentiate]
+fn energy(x: &[f64], stiffness: f64) -> f64 {
+    let spring = |x: f64| stiffness * x * x;
+    x.par_iter().map(|x| spring(*x)).sum()
+}
+
+fn main() {}
