@@ -225,7 +225,7 @@ fn custom_rules_give_the_first_and_second_order() {
         products(x)
     }
     #[differentiate]
-    fn push(x: &[f64], dx: &Vec<f64>) -> [f64; 2] {
+    fn push(x: &[f64], dx: &[f64]) -> [f64; 2] {
         [dx[0] * x[1] + x[0] * dx[1], x[2] * (dx[1] * x[2] + 2.0 * x[1] * dx[2])]
     }
     #[differentiate(vjp = pull)]

@@ -43,7 +43,7 @@ fn stress(strain: &[f64], moduli: [f64; 3]) -> (Vec<f64>, f64) {
 #[test]
 fn the_tangent_in_both_modes() {
     let m = Material { shear: 2.0, bulk: 3.0, cohesion: 1.0 };
-    let strain = vec![0.1, -0.1, 0.0, -0.05];
+    let strain = [0.1, -0.1, 0.0, -0.05];
     let want = [
         1.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 0.0, 0.0,
         -3.0, 0.0,
