@@ -29,6 +29,19 @@ impl<'a> Fields<'a> {
         Ok(count)
     }
 
+    /// A count that the time or the memory grows with, out of all proportion to the message.
+    pub fn bounded_count(self, name: &str, maximum: usize) -> Result<usize, String> {
+        let count = self.count(name, 1)?;
+        if count > maximum {
+            return Err(format!("`{name}` is {count}, expected at most {maximum}"));
+        }
+        Ok(count)
+    }
+
+    pub fn object(self, name: &str) -> Result<Self, String> {
+        Self::of(&format!("`{name}`"), self.raw(name)?)
+    }
+
     pub fn nonempty<T: Deserialize<'a>>(self, name: &str) -> Result<Vec<T>, String> {
         let items: Vec<T> = self.get(name)?;
         if items.is_empty() {
@@ -37,10 +50,15 @@ impl<'a> Fields<'a> {
         Ok(items)
     }
 
-    pub fn vector(self, name: &str, length: usize) -> Result<Vec<f64>, String> {
-        let vector: Vec<f64> = self.get(name)?;
+    pub fn vector<T: Deserialize<'a>>(self, name: &str, length: usize) -> Result<Vec<T>, String> {
+        let vector: Vec<T> = self.get(name)?;
         check_length(name, vector.len(), length)?;
         Ok(vector)
+    }
+
+    pub fn array<const N: usize>(self, name: &str) -> Result<[f64; N], String> {
+        let vector = self.vector(name, N)?;
+        Ok(std::array::from_fn(|i| vector[i]))
     }
 
     /// The entries of a matrix, row after row.
@@ -59,7 +77,7 @@ pub fn flatten(name: &str, rows: &[Vec<f64>], width: usize) -> Result<Vec<f64>, 
     Ok(rows.concat())
 }
 
-fn check_length(name: &str, found: usize, expected: usize) -> Result<(), String> {
+pub fn check_length(name: &str, found: usize, expected: usize) -> Result<(), String> {
     if found != expected {
         return Err(format!("`{name}` has length {found}, expected {expected}"));
     }

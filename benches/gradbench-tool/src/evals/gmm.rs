@@ -12,7 +12,7 @@ use super::{Evaluation, Module};
 use crate::input::Fields;
 use crate::timing::Runs;
 
-pub const MODULE: Module = [("objective", time_primal), ("jacobian", time_gradient)];
+pub const MODULE: Module = &[("objective", time_primal), ("jacobian", time_gradient)];
 
 /// Each vector holds its components' entries one component after another.
 #[derive(Tangent)]

@@ -6,7 +6,7 @@ use serde_json::Value;
 use super::{Evaluation, Module};
 use crate::timing::Runs;
 
-pub const MODULE: Module = [("square", time_primal), ("double", time_gradient)];
+pub const MODULE: Module = &[("square", time_primal), ("double", time_gradient)];
 
 #[differentiate]
 fn square(x: f64) -> f64 {

@@ -7,7 +7,7 @@ use super::{Evaluation, Module};
 use crate::input::Fields;
 use crate::timing::Runs;
 
-pub const MODULE: Module = [("primal", time_primal), ("gradient", time_gradient)];
+pub const MODULE: Module = &[("primal", time_primal), ("gradient", time_gradient)];
 
 #[differentiate]
 fn fit_error(coefficients: &[f64], samples: usize) -> f64 {

@@ -8,7 +8,7 @@ use super::{Evaluation, Module};
 use crate::input::{Fields, flatten};
 use crate::timing::Runs;
 
-pub const MODULE: Module = [("objective", time_primal), ("jacobian", time_gradient)];
+pub const MODULE: Module = &[("objective", time_primal), ("jacobian", time_gradient)];
 
 /// Forget, input, output and candidate, in the order of a layer's weights and of its biases.
 const GATES: usize = 4;

@@ -2,12 +2,19 @@
 
 #![allow(clippy::needless_range_loop, reason = "the objectives are written as indexed kernels")]
 
+mod ba;
+mod descent;
+mod det;
 mod gmm;
 mod hello;
+mod ht;
+mod kmeans;
 mod llsq;
 mod lse;
 mod lstm;
 mod ode;
+mod particle;
+mod saddle;
 
 use serde_json::Value;
 
@@ -26,15 +33,21 @@ impl Evaluation {
 }
 
 type Function = fn(&Value) -> Result<Evaluation, String>;
-type Module = [(&'static str, Function); 2];
+type Module = &'static [(&'static str, Function)];
 
-const MODULES: [(&str, Module); 6] = [
+const MODULES: [(&str, Module); 12] = [
+    ("ba", ba::MODULE),
+    ("det", det::MODULE),
     ("gmm", gmm::MODULE),
     ("hello", hello::MODULE),
+    ("ht", ht::MODULE),
+    ("kmeans", kmeans::MODULE),
     ("llsq", llsq::MODULE),
     ("lse", lse::MODULE),
     ("lstm", lstm::MODULE),
     ("ode", ode::MODULE),
+    ("particle", particle::MODULE),
+    ("saddle", saddle::MODULE),
 ];
 
 pub fn module(name: &str) -> Result<Module, String> {
@@ -42,7 +55,7 @@ pub fn module(name: &str) -> Result<Module, String> {
 }
 
 pub fn function(module_name: &str, name: &str) -> Result<Function, String> {
-    find("function", name, &module(module_name)?)
+    find("function", name, module(module_name)?)
 }
 
 fn find<T: Copy>(kind: &str, name: &str, table: &[(&str, T)]) -> Result<T, String> {

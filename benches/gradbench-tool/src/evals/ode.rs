@@ -7,7 +7,7 @@ use super::{Evaluation, Module};
 use crate::input::Fields;
 use crate::timing::Runs;
 
-pub const MODULE: Module = [("primal", time_primal), ("gradient", time_gradient)];
+pub const MODULE: Module = &[("primal", time_primal), ("gradient", time_gradient)];
 
 const END_TIME: f64 = 2.0;
 

@@ -1,0 +1,58 @@
+//! The determinant of a matrix, by recursive expansion along the first row.
+
+use ad_runtime::prelude::*;
+use serde_json::Value;
+
+use super::{Evaluation, Module};
+use crate::input::Fields;
+use crate::timing::Runs;
+
+pub const MODULE: Module = &[("primal", time_primal), ("gradient", time_gradient)];
+
+/// The largest in the eval. The time and the tape grow with the factorial of the size.
+const MAX_SIZE: usize = 11;
+
+#[differentiate]
+fn determinant(matrix: &[f64], size: usize) -> f64 {
+    minor(matrix, size, size, (1 << size) - 1)
+}
+
+/// The determinant of the last `size` rows, in the columns whose bits are set in `columns`.
+#[differentiate]
+fn minor(matrix: &[f64], width: usize, size: usize, columns: u32) -> f64 {
+    let row = (width - size) * width;
+    if size == 1 {
+        return matrix[row + columns.trailing_zeros() as usize];
+    }
+    let mut total = 0.0;
+    let mut unvisited = columns;
+    for position in 0..size {
+        let column = unvisited.trailing_zeros();
+        unvisited &= unvisited - 1;
+        let rest: f64 = minor(matrix, width, size - 1, columns & !(1 << column));
+        let term = matrix[row + column as usize] * rest;
+        total += if position % 2 == 0 { term } else { -term };
+    }
+    total
+}
+
+fn read(input: &Value) -> Result<(Vec<f64>, usize, Runs), String> {
+    let input = Fields::of("`input`", input)?;
+    let size = input.bounded_count("ell", MAX_SIZE)?;
+    Ok((input.vector("A", size * size)?, size, Runs::read(input)?))
+}
+
+fn time_primal(input: &Value) -> Result<Evaluation, String> {
+    let (matrix, size, runs) = read(input)?;
+    let (value, timings) = runs.time(|| determinant(&matrix, size));
+    Ok(Evaluation::new(value, timings))
+}
+
+fn time_gradient(input: &Value) -> Result<Evaluation, String> {
+    let (matrix, size, runs) = read(input)?;
+    let matrix = matrix.as_slice();
+    let mut gradient = matrix.zero_tangent();
+    let (_, timings) =
+        runs.time(|| gradient_into!(|matrix| determinant(matrix, size), matrix, &mut gradient));
+    Ok(Evaluation::new(gradient, timings))
+}
