@@ -17,15 +17,9 @@ const BLOCK_WIDTH: usize = CAMERA_LENGTH + 3 + 1;
 
 type Vector = [f64; 3];
 
-#[derive(Clone, Copy, Debug, PartialEq, Tangent)]
-struct Camera {
-    /// The axis, scaled by the angle.
-    rotation: Vector,
-    center: Vector,
-    focal_length: f64,
-    principal_point: [f64; 2],
-    distortion: [f64; 2],
-}
+/// A rotation (its axis scaled by its angle), a centre, a focal length, a principal point and two
+/// coefficients of radial distortion.
+type Camera = [f64; CAMERA_LENGTH];
 
 struct Observation {
     camera: usize,
@@ -41,6 +35,7 @@ struct Scene {
 }
 
 #[differentiate]
+#[inline]
 fn reprojection_error(
     camera: &Camera,
     point: &Vector,
@@ -57,24 +52,28 @@ fn weight_error(weight: f64) -> f64 {
 }
 
 #[differentiate]
-fn project(camera: &Camera, point: &Vector) -> (f64, f64) {
-    let center = &camera.center;
-    let offset = [point[0] - center[0], point[1] - center[1], point[2] - center[2]];
-    let [x, y, depth] = rotate(&camera.rotation, &offset);
-    let (u, v) = (x / depth, y / depth);
+#[inline]
+fn project(camera: &[f64; CAMERA_LENGTH], point: &[f64; 3]) -> (f64, f64) {
+    let [x, y, depth] =
+        rotate(camera, point[0] - camera[3], point[1] - camera[4], point[2] - camera[5]);
+    let u = x / depth;
+    let v = y / depth;
     let squared_radius = u * u + v * v;
-    let stretch =
-        1.0 + squared_radius * (camera.distortion[0] + camera.distortion[1] * squared_radius);
-    let scale = camera.focal_length * stretch;
-    (scale * u + camera.principal_point[0], scale * v + camera.principal_point[1])
+    let scale = camera[6] * (1.0 + squared_radius * (camera[9] + camera[10] * squared_radius));
+    (scale * u + camera[7], scale * v + camera[8])
 }
 
-/// Rodrigues' formula.
+/// Applies the camera's rotation, by Rodrigues' formula. The floats travel one by one, which is
+/// cheaper to differentiate than packing them into arrays.
 #[differentiate]
-fn rotate(rotation: &Vector, point: &Vector) -> Vector {
-    let [a, b, c]: [f64; 3] = *rotation;
-    let [x, y, z]: [f64; 3] = *point;
-    let (cross_x, cross_y, cross_z) = (b * z - c * y, c * x - a * z, a * y - b * x);
+#[inline]
+fn rotate(camera: &[f64; CAMERA_LENGTH], x: f64, y: f64, z: f64) -> [f64; 3] {
+    let a = camera[0];
+    let b = camera[1];
+    let c = camera[2];
+    let cross_x = b * z - c * y;
+    let cross_y = c * x - a * z;
+    let cross_z = a * y - b * x;
     let squared_angle = a * a + b * b + c * c;
     if squared_angle == 0.0 {
         // The cross product is zero, but its derivative is the rotation's.
@@ -82,8 +81,9 @@ fn rotate(rotation: &Vector, point: &Vector) -> Vector {
     }
     let angle = squared_angle.sqrt();
     let (sin, cos) = angle.sin_cos();
-    let across = sin / angle;
-    let along = (a * x + b * y + c * z) * (1.0 - cos) / squared_angle;
+    let inverse = 1.0 / angle;
+    let across = sin * inverse;
+    let along = (a * x + b * y + c * z) * inverse * inverse * (1.0 - cos);
     [
         cos * x + across * cross_x + along * a,
         cos * y + across * cross_y + along * b,
@@ -158,13 +158,9 @@ fn block_row(scene: &Scene, seen: &Observation, axis: [f64; 2]) -> [f64; BLOCK_W
         &axis
     );
     let mut row = [0.0; BLOCK_WIDTH];
-    row[..3].copy_from_slice(&camera.rotation);
-    row[3..6].copy_from_slice(&camera.center);
-    row[6] = camera.focal_length;
-    row[7..9].copy_from_slice(&camera.principal_point);
-    row[9..11].copy_from_slice(&camera.distortion);
-    row[11..14].copy_from_slice(&point);
-    row[14] = weight;
+    row[..CAMERA_LENGTH].copy_from_slice(&camera);
+    row[CAMERA_LENGTH..BLOCK_WIDTH - 1].copy_from_slice(&point);
+    row[BLOCK_WIDTH - 1] = weight;
     row
 }
 
@@ -187,14 +183,7 @@ fn read(input: &Value) -> Result<(Scene, Runs), String> {
     let cameras = input.bounded_count("n", MAX_COUNT)?;
     let points = input.bounded_count("m", MAX_COUNT)?;
     let observations = input.bounded_count("p", MAX_COUNT)?;
-    let [a, b, c, x, y, z, focal_length, u, v, k1, k2] = input.array("cam")?;
-    let camera = Camera {
-        rotation: [a, b, c],
-        center: [x, y, z],
-        focal_length,
-        principal_point: [u, v],
-        distortion: [k1, k2],
-    };
+    let camera = input.array("cam")?;
     let (point, weight, feature) = (input.array("x")?, input.get("w")?, input.array("feat")?);
     let observation = |i| Observation { camera: i % cameras, point: i % points, weight, feature };
     let scene = Scene {
