@@ -4,5 +4,6 @@ mod driver;
 mod gradients;
 mod inputs;
 mod malformed;
+mod nested;
 mod protocol;
 mod values;

@@ -25,7 +25,7 @@ fn start_names_the_tool() {
 #[test]
 fn every_module_is_defined() {
     let mut tool = Tool::start();
-    for module in ["gmm", "hello", "llsq", "lse", "lstm", "ode"] {
+    for module in "ba det gmm hello ht kmeans llsq lse lstm ode particle saddle".split(' ') {
         let response = tool.send(json!({ "id": 1, "kind": "define", "module": module }));
         assert_eq!(response, json!({ "id": 1, "success": true }));
     }

@@ -1,11 +1,11 @@
 //! Each objective where it has a closed form.
 
-use std::f64::consts::{LN_2, TAU};
+use std::f64::consts::{FRAC_PI_2, LN_2, TAU};
 
 use serde_json::{Value, json};
 
 use crate::driver::Tool;
-use crate::inputs::run_once;
+use crate::inputs::{run_once, with};
 
 fn output(module: &str, function: &str, input: Value) -> Value {
     Tool::start().output(module, function, &run_once(input))
@@ -67,4 +67,59 @@ fn lse_neither_overflows_nor_underflows() {
 fn llsq_takes_the_sign_of_zero_as_zero() {
     assert_close(&output("llsq", "primal", json!({ "x": [0, 1], "n": 3 })), 0.0);
     assert_close(&output("llsq", "primal", json!({ "x": [2, 1], "n": 3 })), 6.0);
+}
+
+#[test]
+fn ba_rotates_projects_and_distorts() {
+    let input = json!({
+        "n": 2, "m": 3, "p": 7, "w": 0.5, "x": [3, 2, 5], "feat": [1, 2],
+        "cam": [0, 0, FRAC_PI_2, 1, 2, 4, 10, 5, 6, 0.5, 0.25],
+    });
+    // The offset (2, 0, 1) turns to (0, 2, 1), which the lens stretches 7 times.
+    let errors = output("ba", "objective", input);
+    assert_close(&errors["reproj_error"]["elements"][0], 0.5 * (5.0 - 1.0));
+    assert_close(&errors["reproj_error"]["elements"][1], 0.5 * (146.0 - 2.0));
+    assert_eq!(errors["reproj_error"]["repeated"], 7);
+    assert_eq!(errors["w_err"], json!({ "element": 0.75, "repeated": 7 }));
+}
+
+#[test]
+fn ht_bends_spreads_mirrors_and_places_a_finger() {
+    let identities = vec![[[1, 0, 0, 0], [0, 1, 0, 0], [0, 0, 1, 0], [0, 0, 0, 1]]; 21];
+    // Every vertex follows bone 3 alone, which inherits bone 2's angles.
+    let weights = vec![(0..21).map(|bone| u8::from(bone == 3)).collect::<Vec<_>>(); 3];
+    let model = json!({
+        "bone_count": 21, "parents": (-1..20).collect::<Vec<_>>(), "is_mirrored": true,
+        "base_relatives": identities, "inverse_base_absolutes": identities, "weights": weights,
+        "base_positions": [[1, 2, 3, 1], [4, 0, 0, 1], [0, 0, 0, 1]], "triangles": [[0, 1, 2]],
+    });
+    let mut theta = [0.0; 26];
+    theta[..8].copy_from_slice(&[0.0, 0.0, FRAC_PI_2, 10.0, 20.0, 30.0, FRAC_PI_2, FRAC_PI_2]);
+    let data = json!({ "model": model, "correspondences": [0], "points": [[0, 0, 0]] });
+    let input = json!({ "theta": theta, "us": [], "data": data });
+    // (x, y, z) goes to (z, x, y), then to (-z, x, y), and then to (10 - x, 20 - z, 30 + y).
+    for (shares, spot) in
+        [(json!([]), [9.0, 17.0, 32.0]), (json!([[0.5, 0.25]]), [8.5, 18.5, 31.0])]
+    {
+        let residuals = output("ht", "objective", with(input.clone(), "us", shares));
+        for (axis, coordinate) in spot.into_iter().enumerate() {
+            assert_close(&residuals[axis], -coordinate);
+        }
+    }
+}
+
+#[test]
+fn kmeans_points_from_each_mean_to_its_centroid() {
+    let input = json!({ "points": [[0, 0], [2, 0], [9, 9]], "centroids": [[0, 1], [7, 8]] });
+    assert_close(&output("kmeans", "cost", input.clone()), 1.0 + 5.0 + 5.0);
+    assert_eq!(output("kmeans", "dir", input), json!([[-1.0, 1.0], [-2.0, -1.0]]));
+}
+
+#[test]
+fn det_of_a_vandermonde_matrix_is_the_product_of_its_differences() {
+    for (size, expected) in [(1, 1.0), (2, 1.0), (3, 2.0), (4, 12.0), (5, 288.0)] {
+        let matrix: Vec<_> =
+            (1..=size).flat_map(|x: u32| (0..size).map(move |power| x.pow(power))).collect();
+        assert_close(&output("det", "primal", json!({ "A": matrix, "ell": size })), expected);
+    }
 }
