@@ -20,7 +20,8 @@ use proc_macro::TokenStream;
 /// Gives a function, a method, an `impl` block, a trait or an inline module its derivatives.
 ///
 /// The options are `forward` or `reverse` for one version only, `constant` for a result without a
-/// derivative, and `jvp = rule`, `vjp = rule` and `save = function` for custom rules.
+/// derivative, `checkpoint` and `streaming` to save memory, and `jvp = rule`, `vjp = rule` and
+/// `save = function` for custom rules.
 /// `#[tangent(skip)]` on a parameter makes that argument a constant.
 #[proc_macro_attribute]
 pub fn differentiate(options: TokenStream, item: TokenStream) -> TokenStream {

@@ -4,10 +4,13 @@ use crate::emit;
 use crate::lower::{self, Context, Input, Syntax};
 use crate::names::{allow_lints, code, local, runtime};
 use crate::operator::{Arguments, Operator, Sweep, detached, matrix};
+use crate::tree::{self, Node, Program};
+use crate::vocabulary::{WRITERS, among};
 use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote};
+use std::cell::Cell;
 use syn::spanned::Spanned;
-use syn::{Ident, Result};
+use syn::{Error, Ident, Result};
 
 pub fn expand(operator: Operator, tokens: TokenStream) -> Result<TokenStream> {
     let Arguments { function, point, seed, sweep } = operator.parse(tokens, Span::call_site())?;
@@ -17,10 +20,14 @@ pub fn expand(operator: Operator, tokens: TokenStream) -> Result<TokenStream> {
     let (ty, argument) = (input.ty.into_iter(), local("point", point.span()));
     let program = lower::lower(&syntax, &context, vec![input], &function.output, &function.body)?;
     let body = emit::derivative(&program, &context, &[quote!(#argument)])?;
+    let is_repeated = operator.is_jacobian() || operator == Operator::Hessian;
+    if is_repeated {
+        refuse_writes(operator, &program)?;
+    }
 
     let (span, rt, allow) = (Span::call_site(), runtime(Span::call_site()), allow_lints());
     let name = seed.as_ref().map(|seed| local("seed", seed.span()));
-    let run = if operator.is_jacobian() || operator == Operator::Hessian {
+    let run = if is_repeated {
         passes(operator, sweep, &argument, &body)
     } else {
         single_pass(
@@ -82,4 +89,27 @@ fn passes(
         None => (quote!(by_shape), quote!(#body, #body)),
     };
     matrix(operator, point, &code!(span => #rt::#function(&__tape, #point, #bodies)), span)
+}
+
+/// Says in the user's words what the compiler would say of the `Fn`.
+fn refuse_writes(operator: Operator, program: &Program) -> Result<()> {
+    let found = Cell::new(None);
+    tree::any(&program.function.body, &|part| {
+        let place = match &part.node {
+            Node::Assign { place, .. } | Node::Borrow { place, is_exclusive: true } => place,
+            Node::Method(method) if among(WRITERS, &method.name.to_string()) => &method.receiver,
+            _ => return false,
+        };
+        let captured = place.root().filter(|&root| program.variables[root].is_capture);
+        found.set(captured.map(|root| (root, place.source.span())));
+        captured.is_some()
+    });
+    found.get().map_or(Ok(()), |(root, span)| {
+        let (operator, name) = (operator.name(), &program.variables[root].name);
+        let advice = "it runs several times, so give it a copy of its own";
+        Err(Error::new(
+            span,
+            format!("the body of `{operator}!` may not change `{name}`: {advice}"),
+        ))
+    })
 }

@@ -50,6 +50,7 @@ pub use ad_macros::{hessian, jacobian, value_and_jacobian};
 pub use operators::stop_gradient;
 pub use real::Real;
 pub use tangent::{Tangent, TangentOf};
+pub use tape::last_tape_size;
 
 /// Everything that users write.
 pub mod prelude {

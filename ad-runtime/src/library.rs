@@ -18,15 +18,36 @@ mod stand_ins {
 /// Has a method for the derivative of each function.
 pub struct Rules;
 
-/// What `vector!` and its kin make. A user's own macro of such a name makes something else.
+/// Stands for the entry that comes at this place, by column.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Marker(pub usize);
+
+/// What `vector!` and its kin make.
 #[diagnostic::on_unimplemented(
     message = "a derivative cannot flow through this macro",
-    label = "this uses an active value",
+    label = "this has the name of a macro of nalgebra, but makes no matrix",
     note = "write the computation as plain expressions, or as a `#[differentiate]` function"
 )]
-pub trait Listed {}
+pub trait Listed {
+    /// The same type, of `Marker`s.
+    type Markers;
+
+    fn is_in_order(markers: Self::Markers) -> bool;
+}
+
+/// A user's own macro may have such a name too. So it also lists `markers`, which have no
+/// arithmetic, and has to keep their order.
+#[inline]
+#[track_caller]
+pub fn listed<T: Listed>(entries: T, markers: T::Markers) -> T {
+    assert!(
+        T::is_in_order(markers),
+        "a derivative cannot flow through this macro: it is not nalgebra's"
+    );
+    entries
+}
 
 #[inline]
-pub fn listed<T: Listed>(entries: T) -> T {
-    entries
+pub fn are_in_order<'m>(markers: impl IntoIterator<Item = &'m Marker>) -> bool {
+    markers.into_iter().enumerate().all(|(index, marker)| marker.0 == index)
 }

@@ -151,7 +151,7 @@ impl<O: Order> ReverseMode for Reverse<O> {}
     message = "`{F}` has no reverse version",
     label = "this needs reverse mode",
     note = "`{F}` is marked `#[differentiate(forward)]`: remove `forward`, or use only forward \
-        mode here"
+        mode here, such as `jacobian!(.., mode = forward)`"
 )]
 pub trait ForwardOnly<F: ?Sized>: ForwardMode {}
 
@@ -163,7 +163,7 @@ impl<M: ForwardMode, F: ?Sized> ForwardOnly<F> for M {}
     message = "`{F}` has no forward version",
     label = "this needs forward mode",
     note = "`{F}` is marked `#[differentiate(reverse)]`: remove `reverse`, or use only reverse \
-        mode here"
+        mode here, such as `jacobian!(.., mode = reverse)`"
 )]
 pub trait ReverseOnly<F: ?Sized>: ReverseMode {}
 

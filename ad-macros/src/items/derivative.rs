@@ -1,9 +1,9 @@
 //! The derivative of one function, whatever item it is in.
 
 use super::canary::{self, Canary};
-use super::custom;
 use super::options::Options;
 use super::signature::{self, Owner, Pullback};
+use super::{checkpoint, custom};
 use crate::emit;
 use crate::kind::Kind;
 use crate::lower::{self, Input, Syntax};
@@ -101,6 +101,15 @@ impl Original<'_> {
             }
             _ if self.options.is_custom() => {
                 custom::body(self).map(|code| Body { code, is_leaf: false, is_small: false })
+            }
+            Some(block) if self.options.is_checkpoint => {
+                self.transformed(block).and_then(|taped| {
+                    Ok(Body {
+                        code: checkpoint::body(self, &taped.code)?,
+                        is_leaf: false,
+                        is_small: false,
+                    })
+                })
             }
             Some(block) => self.transformed(block),
             None => return self.stub(),

@@ -15,13 +15,16 @@ pub enum Direction {
 pub struct Options {
     pub only: Option<Direction>,
     pub is_constant: bool,
+    pub is_checkpoint: bool,
+    /// Whether its sums keep the tape of a few terms at a time.
+    pub is_streaming: bool,
     pub jvp: Option<ExprPath>,
     pub vjp: Option<ExprPath>,
     pub save: Option<ExprPath>,
 }
 
-const EXPECTED: &str = "unknown option: expected `forward`, `reverse`, `constant`, `jvp = rule`, \
-    `vjp = rule` or `save = function`";
+const EXPECTED: &str = "unknown option: expected `forward`, `reverse`, `constant`, `checkpoint`, \
+    `streaming`, `jvp = rule`, `vjp = rule` or `save = function`";
 
 impl Options {
     pub fn parse(tokens: TokenStream, errors: &mut Vec<Error>) -> Options {
@@ -31,6 +34,8 @@ impl Options {
                 Some("forward") => directions.push(Direction::Forward),
                 Some("reverse") => directions.push(Direction::Reverse),
                 Some("constant") => options.is_constant = true,
+                Some("checkpoint") => options.is_checkpoint = true,
+                Some("streaming") => options.is_streaming = true,
                 Some("jvp") => options.jvp = Some(meta.value()?.parse()?),
                 Some("vjp") => options.vjp = Some(meta.value()?.parse()?),
                 Some("save") => options.save = Some(meta.value()?.parse()?),
@@ -47,6 +52,14 @@ impl Options {
             errors.push(Error::new(
                 span,
                 "a `constant` function needs no rules: remove one or the other",
+            ));
+        }
+        if (options.is_checkpoint || options.is_streaming)
+            && (options.is_constant || options.is_custom())
+        {
+            errors.push(Error::new(
+                span,
+                "a function that is `constant` or has custom rules is not taped: remove `checkpoint` or `streaming`",
             ));
         }
         if options.save.is_some() && !options.is_custom() {
@@ -70,7 +83,7 @@ impl Options {
                 "a custom rule belongs to one function: move it there",
             ));
         }
-        Options { only: self.only, is_constant: self.is_constant, ..Options::default() }
+        Options { jvp: None, vjp: None, save: None, ..*self }
     }
 
     /// Removes a member's own `#[differentiate]`, which takes the place of these options.

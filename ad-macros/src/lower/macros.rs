@@ -91,12 +91,18 @@ impl<'a> Lowering<'a> {
         let entries = self.syntax.expressions.alloc_extend(entries);
         let parts = entries.iter().map(|entry| self.expr(entry)).collect();
         let (path, span) = (invocation.path.clone(), invocation.path.span());
-        let template = move |parts: &[TokenStream]| {
+        let listing = move |parts: &[TokenStream]| {
             let rows = (0..height).map(|row| {
                 let entries = parts[row..].iter().step_by(height);
                 quote!(#(#entries),*)
             });
-            code!(span => __rt::library::listed(#path![#(#rows);*]))
+            quote!(#path![#(#rows);*])
+        };
+        let template = move |parts: &[TokenStream]| {
+            let markers =
+                Vec::from_iter((0..parts.len()).map(|index| quote!(__rt::library::Marker(#index))));
+            let (entries, markers) = (listing(parts), listing(&markers));
+            code!(span => __rt::library::listed(#entries, #markers))
         };
         self.list(source, span, parts, Kind::Unknown, Rc::new(template))
     }

@@ -95,6 +95,15 @@ macro_rules! uniform {
 }
 uniform!([const N: usize] [T; N], [] [T], [] Vec<T>, [] Complex<T>, [R, C, S] Matrix<T, R, C, S>);
 
+macro_rules! tuples {
+    ($(($($rest:ident),*))*) => {$(
+        impl<T: Uniform, $($rest: Uniform<Float = T::Float>),*> Uniform for (T, $($rest,)*) {
+            type Float = T::Float;
+        }
+    )*};
+}
+tuples!(()(A)(A, B)(A, B, C)(A, B, C, D)(A, B, C, D, E));
+
 macro_rules! probes {
     ($($level:literal [$($bound:tt)*] $name:ident -> $answer:ty;)*) => {$(
         impl<T: ?Sized + $($bound)*> Probe<T, $level> {

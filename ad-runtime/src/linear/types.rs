@@ -4,7 +4,7 @@ use super::grid::Layout;
 use crate::dispatch::{Indexed, IndexedMut, Transparent};
 use crate::flag::{No, Yes};
 use crate::formula::{Lift, Output, Pass, Real, block_of};
-use crate::library::Listed;
+use crate::library::{Listed, Marker, are_in_order};
 use crate::mode::Mode;
 use crate::real::Primitive;
 use crate::rules::parts::place;
@@ -20,7 +20,20 @@ use nalgebra::{
 use num_complex::Complex;
 
 impl<T, R, C, S> Carrier for Matrix<T, R, C, S> {}
-impl<T, R, C, S> Listed for Matrix<T, R, C, S> {}
+
+#[diagnostic::do_not_recommend]
+impl<T, R: Dim, C: Dim, S> Listed for Matrix<T, R, C, S>
+where
+    DefaultAllocator: Allocator<R, C>,
+{
+    type Markers = OMatrix<Marker, R, C>;
+
+    #[inline]
+    fn is_in_order(markers: Self::Markers) -> bool {
+        are_in_order(&markers)
+    }
+}
+
 // It derefs to a struct of its entries, in the same order.
 impl<T, R, C, S> Transparent for Matrix<T, R, C, S> {}
 

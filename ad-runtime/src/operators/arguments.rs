@@ -98,3 +98,24 @@ macro_rules! fallible {
     )*};
 }
 fallible!(Option, Result<E>);
+
+#[diagnostic::on_unimplemented(
+    message = "the point of this operator has to be `Clone`, and `{Self}` is not",
+    note = "the body runs several times: pass a shared reference, such as `&x`"
+)]
+pub trait Repeatable: Tangent + Clone {}
+
+#[diagnostic::do_not_recommend]
+impl<T: Tangent + Clone> Repeatable for T {}
+
+/// What a body returns if it has a Hessian.
+#[diagnostic::on_unimplemented(
+    message = "a Hessian needs a body that returns a float, not `{Self}`",
+    note = "reduce the result to one float, or unwrap it"
+)]
+#[cfg(feature = "nalgebra")]
+pub trait Infallible: Objective {}
+
+#[cfg(feature = "nalgebra")]
+#[diagnostic::do_not_recommend]
+impl<Y: Objective<Gradient<()> = ()>> Infallible for Y {}

@@ -1,6 +1,6 @@
 //! Jacobians and Hessians in plain code. The body runs once a pass, each time on a fresh tape.
 
-use super::arguments::Objective;
+use super::arguments::{Infallible, Repeatable};
 use super::body::{Answer, Inputs};
 use super::flat::{Seeded, each_float};
 use crate::linear::Slopes;
@@ -60,7 +60,7 @@ fn matrix<'s, 't>(
 
 /// Fills the columns from `start` on.
 #[inline]
-fn column_pass<'t, X: Tangent + Clone, Y: Tangent>(
+fn column_pass<'t, X: Repeatable, Y: Tangent>(
     (tape, at, start): (&'t Tape, &X, usize),
     slopes: &mut Option<Slopes<'t>>,
     body: &impl for<'i> Fn(X, Inputs<'i, Columns, 1>) -> Answer<'i, Columns, Y>,
@@ -75,7 +75,7 @@ fn column_pass<'t, X: Tangent + Clone, Y: Tangent>(
     value
 }
 
-fn row_pass<'t, X: Tangent + Clone, Y: Tangent>(
+fn row_pass<'t, X: Repeatable, Y: Tangent>(
     (tape, at, row): (&'t Tape, &X, usize),
     slopes: &mut Option<Slopes<'t>>,
     body: &impl for<'i> Fn(X, Inputs<'i, Rows, 1>) -> Answer<'i, Rows, Y>,
@@ -98,7 +98,7 @@ fn row_pass<'t, X: Tangent + Clone, Y: Tangent>(
 const MADE: &str = "the first pass makes the matrix";
 
 #[inline]
-pub fn by_columns<'t, X: Tangent + Clone, Y: Tangent>(
+pub fn by_columns<'t, X: Repeatable, Y: Tangent>(
     tape: &'t Tape,
     at: X,
     body: impl for<'i> Fn(X, Inputs<'i, Columns, 1>) -> Answer<'i, Columns, Y>,
@@ -111,7 +111,7 @@ pub fn by_columns<'t, X: Tangent + Clone, Y: Tangent>(
     (value, slopes.expect(MADE))
 }
 
-pub fn by_rows<'t, X: Tangent + Clone, Y: Tangent>(
+pub fn by_rows<'t, X: Repeatable, Y: Tangent>(
     tape: &'t Tape,
     at: X,
     body: impl for<'i> Fn(X, Inputs<'i, Rows, 1>) -> Answer<'i, Rows, Y>,
@@ -126,7 +126,7 @@ pub fn by_rows<'t, X: Tangent + Clone, Y: Tangent>(
 
 /// The first pass tells the shape. A pass costs about the same in either mode.
 #[inline]
-pub fn by_shape<'t, X: Tangent + Clone, Y: Tangent>(
+pub fn by_shape<'t, X: Repeatable, Y: Tangent>(
     tape: &'t Tape,
     at: X,
     forward: impl for<'i> Fn(X, Inputs<'i, Columns, 1>) -> Answer<'i, Columns, Y>,
@@ -143,7 +143,7 @@ pub fn by_shape<'t, X: Tangent + Clone, Y: Tangent>(
     (value, slopes.expect(MADE))
 }
 
-pub fn hessian<'t, X: Tangent + Clone, Y: Objective<Gradient<()> = ()>>(
+pub fn hessian<'t, X: Repeatable, Y: Infallible>(
     tape: &'t Tape,
     at: X,
     body: impl for<'i> Fn(X, Inputs<'i, Curvatures, 1>) -> Answer<'i, Curvatures, Y>,

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod body;
+mod checkpoint;
 mod custom;
 pub(crate) mod flat;
 #[cfg(feature = "nalgebra")]
@@ -12,6 +13,7 @@ mod nested_jacobian;
 mod outermost;
 
 pub use body::Inputs;
+pub use checkpoint::Saved;
 pub use custom::*;
 #[cfg(feature = "nalgebra")]
 pub use jacobian::{by_columns, by_rows, by_shape, hessian};

@@ -4,7 +4,7 @@
 //! mix. Second derivatives are symmetric, so the pullback of an operator is the ε part of a
 //! reverse sweep at the next order, and no backward sweep is ever reversed.
 
-use super::arguments::{Abscissa, Direction, Objective};
+use super::arguments::{Abscissa, Direction, Objective, Repeatable};
 use super::body::{Answer, Inputs};
 use super::flat::{Float, Seeded, each_float, tangent_with, unit};
 use crate::mode::{Embedding, Jet, Mode, Tail};
@@ -196,7 +196,7 @@ impl<'t, M: Mode, const ALL: usize, const K: usize> Nest<'t, M, ALL, K> {
     }
 
     #[inline]
-    pub fn gradient<X: Tangent + Clone, Y: Objective + Tangent>(
+    pub fn gradient<X: Repeatable, Y: Objective + Tangent>(
         self,
         point: X,
         body: impl for<'i> Fn(X, Inputs<'i, Against<M>, K>) -> Answer<'i, Against<M>, Y>,
@@ -210,7 +210,7 @@ impl<'t, M: Mode, const ALL: usize, const K: usize> Nest<'t, M, ALL, K> {
     }
 
     #[inline]
-    pub fn value_and_gradient<X: Tangent + Clone, Y: Objective + Tangent>(
+    pub fn value_and_gradient<X: Repeatable, Y: Objective + Tangent>(
         self,
         point: X,
         body: impl for<'i> Fn(X, Inputs<'i, Against<M>, K>) -> Answer<'i, Against<M>, Y>,
@@ -224,7 +224,7 @@ impl<'t, M: Mode, const ALL: usize, const K: usize> Nest<'t, M, ALL, K> {
     }
 
     #[track_caller]
-    pub fn vjp<X: Tangent + Clone, Y: Tangent>(
+    pub fn vjp<X: Repeatable, Y: Tangent>(
         self,
         point: X,
         cotangent: &(impl Direction<Y::Tangent> + ?Sized),
@@ -244,7 +244,7 @@ impl<'t, M: Mode, const ALL: usize, const K: usize> Nest<'t, M, ALL, K> {
     }
 
     /// A vector-Jacobian product. `check` sees the value before anything is weighted.
-    pub(super) fn weighted<X: Tangent + Clone, Y: Tangent>(
+    pub(super) fn weighted<X: Repeatable, Y: Tangent>(
         cx: Cx<'t, M>,
         sources: &[Source<'t, M>],
         point: X,
@@ -271,7 +271,7 @@ impl<'t, M: Mode, const ALL: usize, const K: usize> Nest<'t, M, ALL, K> {
     /// What the body borrows is gone by the time of an outer backward sweep. So that one gets a row
     /// of slopes for each float of the result, from one run each.
     #[inline]
-    fn pull<X: Tangent + Clone, Y: Tangent, R: Tangent>(
+    fn pull<X: Repeatable, Y: Tangent, R: Tangent>(
         cx: Cx<'t, M>,
         sources: &[Source<'t, M>],
         point: X,

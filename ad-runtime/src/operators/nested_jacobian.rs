@@ -1,5 +1,6 @@
 //! Jacobians inside differentiated code: one nested operator for each column or row.
 
+use super::arguments::Repeatable;
 use super::body::{Answer, Inputs};
 use super::flat::{floats_of, unit};
 use super::nested::{Against, Along, Nest};
@@ -26,7 +27,7 @@ type Line<'t, M> = (Vec<Jet<M>>, Vec<Source<'t, M>>);
 type Found<'t, M, Y, const N: usize> = ((Y, Slopes<'t>), Traces<'t, M, N>);
 
 impl<'t, M: Mode, const ALL: usize, const K: usize> Nest<'t, M, ALL, K> {
-    pub fn by_columns<X: Tangent + Clone, Y: Tangent>(
+    pub fn by_columns<X: Repeatable, Y: Tangent>(
         self,
         point: X,
         body: impl for<'i> Fn(X, Inputs<'i, Along<M>, K>) -> Answer<'i, Along<M>, Y>,
@@ -37,7 +38,7 @@ impl<'t, M: Mode, const ALL: usize, const K: usize> Nest<'t, M, ALL, K> {
         })
     }
 
-    pub fn by_rows<X: Tangent + Clone, Y: Tangent>(
+    pub fn by_rows<X: Repeatable, Y: Tangent>(
         self,
         point: X,
         body: impl for<'i> Fn(X, Inputs<'i, Against<M>, K>) -> Answer<'i, Against<M>, Y>,

@@ -167,7 +167,8 @@ impl<'t, G: Tangent> Run<'t, Reverse<Base>, G> {
     ) -> (Y, G) {
         let (value, source) = self.conclude(outcome);
         check_shape("the cotangent", &value, cotangent);
-        let mut weights = cotangent.to_flat().into_iter();
+        let weights = self.cx.tape().floats(cotangent, Source::<Forward<Base>>::CONSTANT);
+        let mut weights = weights.iter().map(|weight| weight.0);
         each_float(&value, source, |_, float| float.add(weights.next().expect("the shapes agree")));
         self.sweep();
         (value, self.adjoints())

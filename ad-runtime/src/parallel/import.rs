@@ -1,7 +1,6 @@
 //! Copying shadows to a lane's tape. A copy refers to nothing on any other tape.
 
 use crate::mode::Mode;
-use crate::rules::parts::Elements;
 use crate::shadow::{Adjoint, Block, Cx, Link, Scalar, Shadow, Slot, Source, Tie};
 use std::cell::Cell;
 use std::collections::HashMap;
@@ -68,20 +67,5 @@ impl<'t, M: Mode> Importer<'t, M> {
             self.copies.insert(key, block);
         }
         Link::new(tie, Slot { block, ..slot })
-    }
-}
-
-impl<'t, M: Mode> Elements<'t, M> {
-    /// Overwrites `len` slots with those of a lane's block, which has that many scalars.
-    pub(super) fn adopt(self, block: &'t Block<'t, M>, len: usize) {
-        let Some(first) = self.first else { return };
-        let (targets, origins) = (self.cx.scalars_mut(first, len), block.scalars.get());
-        for (index, (target, origin)) in targets.iter().zip(origins).enumerate() {
-            target.tail.set(origin.tail.get());
-            self.cx.set_link(first.offset(index), Slot { block, index }.link());
-        }
-        self.cx.event(move || {
-            origins.iter().zip(targets).for_each(|(origin, target)| origin.add(target.take()))
-        });
     }
 }

@@ -3,7 +3,7 @@
 use crate::iteration::Pair;
 use crate::mode::Mode;
 use crate::number::Number;
-use crate::shadow::{Adjoint, Cx, Link, Shadow, Slot, Source, Tie};
+use crate::shadow::{Adjoint, Block, Cx, Link, Shadow, Slot, Source, Tie};
 use std::any::type_name;
 use std::cell::Cell;
 
@@ -241,6 +241,19 @@ impl<'t, M: Mode> Elements<'t, M> {
         cx.event(move || {
             scalars.iter().zip(moves).for_each(|(scalar, (_, bar))| bar.set(scalar.take()));
             moves.iter().for_each(|(value, bar)| value.add(bar.get()));
+        });
+    }
+
+    /// Overwrites `len` slots with those of another block, which has that many scalars.
+    pub fn adopt(self, block: &'t Block<'t, M>, len: usize) {
+        let Some(first) = self.first else { return };
+        let (targets, origins) = (self.cx.scalars_mut(first, len), block.scalars.get());
+        for (index, (target, origin)) in targets.iter().zip(origins).enumerate() {
+            target.tail.set(origin.tail.get());
+            self.cx.set_link(first.offset(index), Slot { block, index }.link());
+        }
+        self.cx.event(move || {
+            origins.iter().zip(targets).for_each(|(origin, target)| origin.add(target.take()))
         });
     }
 }

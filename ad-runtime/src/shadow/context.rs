@@ -14,6 +14,8 @@ pub enum Message<'t, M: Mode> {
     Arguments(&'t [Source<'t, M>]),
     /// From the closure or iterator that has just returned.
     Result(Source<'t, M>),
+    /// For the `checkpoint` function that is about to be called: this time it is to be taped.
+    Replay,
 }
 
 struct Sweep<'t, M: Mode> {

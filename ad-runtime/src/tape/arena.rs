@@ -18,6 +18,8 @@ pub struct Arena {
     chunks: RefCell<Vec<Vec<Word>>>,
     next: Cell<*mut Word>,
     words_left: Cell<usize>,
+    /// The words in all chunks.
+    capacity: Cell<usize>,
     light_uses: u32,
 }
 
@@ -78,29 +80,35 @@ impl Arena {
 
     #[cold]
     fn grow(&self, words: usize) {
-        let mut chunk = Vec::with_capacity(words.max(self.capacity()).max(SMALLEST_CHUNK));
+        let mut chunk = Vec::with_capacity(words.max(self.capacity.get()).max(SMALLEST_CHUNK));
         self.next.set(chunk.as_mut_ptr());
         self.words_left.set(chunk.capacity());
+        self.capacity.set(self.capacity.get() + chunk.capacity());
         self.chunks.borrow_mut().push(chunk);
     }
 
-    fn capacity(&self) -> usize {
-        self.chunks.borrow().iter().map(Vec::capacity).sum()
+    /// Forgets the contents, and returns how many bytes they took. It keeps one chunk, so that the
+    /// next use allocates nothing.
+    #[inline]
+    pub fn reset(&mut self) -> usize {
+        let capacity = self.capacity.get();
+        let used = capacity - self.words_left.get();
+        self.light_uses = if used < capacity / 4 && capacity > SMALLEST_CHUNK << 8 {
+            self.light_uses + 1
+        } else {
+            0
+        };
+        if self.chunks.get_mut().len() != 1 || self.light_uses >= PATIENCE {
+            self.rebuild(if self.light_uses >= PATIENCE { 2 * used } else { capacity });
+        }
+        self.next.set(self.chunks.get_mut()[0].as_mut_ptr());
+        self.words_left.set(self.capacity.get());
+        used * size_of::<Word>()
     }
 
-    /// Forgets the contents but keeps one chunk, so that the next use allocates nothing.
-    pub fn reset(&mut self) {
-        let capacity = self.capacity();
-        let used = capacity - self.words_left.get();
-        self.light_uses = if used < capacity / 4 { self.light_uses + 1 } else { 0 };
-        let oversized = self.light_uses >= PATIENCE && capacity > SMALLEST_CHUNK << 8;
-        let chunks = self.chunks.get_mut();
-        if chunks.len() != 1 || oversized {
-            chunks.clear();
-            chunks.push(Vec::with_capacity(if oversized { 2 * used } else { capacity }));
-            self.light_uses = 0;
-        }
-        self.next.set(chunks[0].as_mut_ptr());
-        self.words_left.set(chunks[0].capacity());
+    #[cold]
+    fn rebuild(&mut self, words: usize) {
+        *self = Arena::default();
+        self.grow(words);
     }
 }

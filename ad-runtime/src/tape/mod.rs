@@ -5,24 +5,19 @@ mod events;
 #[cfg(feature = "rayon")]
 mod fork;
 mod log;
+mod pool;
 
 pub use events::{Events, Mark};
 #[cfg(feature = "rayon")]
 pub(crate) use fork::in_parallel;
 pub use log::Log;
+pub use pool::last_tape_size;
 
 use arena::Arena;
 use std::any::Any;
 use std::cell::{OnceCell, RefCell};
 use std::marker::PhantomData;
-use std::ops::Deref;
 use std::rc::Rc;
-
-thread_local! {
-    /// A list, because operators nest.
-    #[expect(clippy::vec_box, reason = "a tape moves in and out for every operator")]
-    static IDLE: RefCell<Vec<Box<Tape>>> = const { RefCell::new(Vec::new()) };
-}
 
 /// The memory of one thread of an operator call.
 #[derive(Default)]
@@ -34,15 +29,7 @@ pub struct Tape {
     lanes: [OnceCell<Box<Tape>>; 2],
 }
 
-/// A tape on loan from the thread's pool. It goes back when dropped, on a panic too.
-pub struct Loan(Option<Box<Tape>>);
-
 impl Tape {
-    #[inline]
-    pub fn acquire() -> Loan {
-        Loan(Some(IDLE.try_with(|idle| idle.borrow_mut().pop()).ok().flatten().unwrap_or_default()))
-    }
-
     /// As many tapes as are asked for, the same ones each time.
     #[cfg(feature = "rayon")]
     pub(crate) fn lanes(&self) -> impl Iterator<Item = &Tape> {
@@ -54,10 +41,21 @@ impl Tape {
         })
     }
 
-    fn reset(&mut self) {
-        self.arena.reset();
+    /// Forgets the contents, and returns how many bytes they took.
+    #[inline]
+    fn reset(&mut self) -> usize {
         self.owned.get_mut().clear();
-        self.lanes.iter_mut().filter_map(OnceCell::get_mut).for_each(|lane| lane.reset());
+        self.arena.reset()
+            + if self.lanes.iter().any(|lane| lane.get().is_some()) {
+                self.reset_lanes()
+            } else {
+                0
+            }
+    }
+
+    #[inline(never)]
+    fn reset_lanes(&mut self) -> usize {
+        self.lanes.iter_mut().filter_map(OnceCell::get_mut).map(|lane| lane.reset()).sum()
     }
 
     #[inline]
@@ -92,25 +90,6 @@ impl Tape {
         let mut owned = self.owned.borrow_mut();
         owned.push(Rc::new(value));
         Owned { tape: self, index: owned.len() - 1, kind: PhantomData }
-    }
-}
-
-impl Deref for Loan {
-    type Target = Tape;
-
-    #[inline]
-    fn deref(&self) -> &Tape {
-        self.0.as_ref().expect("it is only taken when dropped")
-    }
-}
-
-impl Drop for Loan {
-    #[inline]
-    fn drop(&mut self) {
-        let Some(mut tape) = self.0.take() else { return };
-        tape.reset();
-        // While the thread exits there is no pool, and the memory is freed instead.
-        let _ = IDLE.try_with(|idle| idle.borrow_mut().push(tape));
     }
 }
 

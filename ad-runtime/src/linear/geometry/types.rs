@@ -3,7 +3,7 @@
 use crate::dispatch::{Both, Indexed, IndexedMut, Probe, Step, Transparent, default};
 use crate::flag::{No, Yes};
 use crate::formula::{Lift, Output, Pass, Real};
-use crate::library::Listed;
+use crate::library::{Listed, Marker, are_in_order};
 use crate::linear::Float;
 use crate::linear::dense::widened;
 use crate::mode::Mode;
@@ -24,7 +24,16 @@ carriers! {
     [T, R, const D: usize] Isometry<T, R, D>,
 }
 
-impl<T: Scalar, const D: usize> Listed for Point<T, D> {}
+#[diagnostic::do_not_recommend]
+impl<T: Scalar, const D: usize> Listed for Point<T, D> {
+    type Markers = Point<Marker, D>;
+
+    #[inline]
+    fn is_in_order(markers: Self::Markers) -> bool {
+        are_in_order(&markers.coords)
+    }
+}
+
 impl<T: Scalar, const D: usize> Transparent for Point<T, D> {}
 impl<T, const D: usize> Transparent for Translation<T, D> {}
 impl<T> Transparent for Quaternion<T> {}
