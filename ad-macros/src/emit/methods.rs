@@ -31,8 +31,10 @@ impl Emitter<'_> {
         let (ty, code) = (self.type_of_place(&place), place.code.clone());
         let declared = self.how(name, &ty);
         let is_into_iter = flag(name == "into_iter" || name == "into_par_iter");
-        let how =
-            code!(span => #declared.0.on(#ty.probe().is_exclusive(), #declared.1, #is_into_iter));
+        // A mutable view is exclusive too, but it cannot be reborrowed.
+        let is_reborrowed =
+            code!(span => __rt::and(#ty.probe().is_exclusive(), #ty.probe().is_reference()));
+        let how = code!(span => #declared.0.on(#is_reborrowed, #declared.1, #is_into_iter));
         let how = {
             let late = self.type_of(&how, span);
             quote!(#late.get())

@@ -17,6 +17,8 @@ mod sweeps;
 mod values;
 mod variables;
 
+pub use variables::clear;
+
 use crate::analysis::tracked;
 use crate::analysis::witness::{Circuit, Witness};
 use crate::lower::Context;

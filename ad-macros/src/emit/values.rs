@@ -207,15 +207,19 @@ impl Emitter<'_> {
     ) -> (syn::Ident, Register, TokenStream) {
         let span = syn::spanned::Spanned::span(&operator.token);
         let (name, [left, right]) = (format_ident!("{}", operator.name), registers.map(input));
-        let (form, receiver) = if is_compound {
-            (quote!(compound), quote!(&mut #a))
-        } else {
-            (quote!(binary), quote!(#a))
-        };
+        let form = if is_compound { quote!(compound) } else { quote!(binary) };
         let site =
             self.type_of(&code!(span => __rt::site(__rt::op::#name, &#a, &#b).#form()), span);
         let how = code!(span => #site.get().how);
-        let derivative = code!(span => #site.get().#form(#receiver, #b, __cx, (#left, #right)));
+        let derivative = if is_compound {
+            // The right side may read the left, as in `*v *= *v`, so it comes before the borrow.
+            code!(span => {
+                let __operand = #b;
+                #site.get().compound(&mut #a, __operand, __cx, (#left, #right))
+            })
+        } else {
+            code!(span => #site.get().binary(#a, #b, __cx, (#left, #right)))
+        };
         let (value, result) = self.outcome(
             &super::calls::dispatch(&how, &quote!(), plain, &derivative, span),
             &registers,

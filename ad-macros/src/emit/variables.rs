@@ -138,13 +138,13 @@ impl Emitter<'_> {
         register: Register,
     ) -> Value {
         let (span, shadow) = (Span::call_site(), register.shadow());
+        if parameter.kind.may_lend() || parameter.kind.is_exclusive() {
+            self.mark(span);
+            self.forward(clear(&code!(span => __cx), argument, &quote!(#shadow)));
+        }
         if !parameter.kind.is_exclusive() {
             return self.constant(argument);
         }
-        let len =
-            if parameter.kind.element().is_some() { quote!(#argument.len()) } else { quote!(0) };
-        self.mark(span);
-        self.forward(code!(span => __cx.clear(#shadow, #len);));
         Value {
             shadow: Some(self.alias(&code!(span => __cx.borrowed_mut(__cx.constant())), None)),
             ..self.constant(argument)
@@ -209,4 +209,11 @@ impl Emitter<'_> {
                 .unwrap_or(quote!(__rt::No)),
         )
     }
+}
+
+/// Makes a constant of all that an argument borrows mutably.
+pub fn clear(cx: &TokenStream, argument: &TokenStream, shadow: &TokenStream) -> TokenStream {
+    let (span, rt) = (Span::call_site(), crate::names::runtime(Span::call_site()));
+    code!(span =>
+        #rt::probe(&#argument).clear(#cx, &#argument, #shadow, #rt::probe(&#argument).class());)
 }

@@ -94,7 +94,13 @@ pub fn body(original: &Original) -> Result<TokenStream> {
         Some(_) => rules.deferred(&pattern, &vjp),
     };
     let checks = order_checks(original);
+    // A view or an alias does not spell `&mut`.
+    let read_only = parameters[..count].iter().map(|Parameter { argument, ty, .. }| {
+        let is_exclusive = code!(ty.span() => #rt::probe(&#argument).is_exclusive());
+        code!(ty.span() => #rt::require_read_only(#is_exclusive);)
+    });
     Ok(code!(span => {
+        #(#read_only)*
         #checks
         #prelude
         __call.defer(|__cx, __sources| {

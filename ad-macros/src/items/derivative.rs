@@ -48,7 +48,7 @@ impl Original<'_> {
     ) -> (TokenStream, Signature, TokenStream) {
         let Body { code, is_leaf, is_small } = self.body(errors);
         let signature = self.signature;
-        if is_retyped(signature) && pullback != Pullback::Zero {
+        if is_retyped(signature) && pullback != Pullback::Cleared {
             pullback = Pullback::Retyped;
         } else if pullback == Pullback::Inline && (self.is_generic() || !is_leaf) {
             pullback = Pullback::Erased;
@@ -58,11 +58,14 @@ impl Original<'_> {
             Pullback::Inline => code!(span => __pullback),
             Pullback::Erased => code!(span => __call.cx.erase(__pullback)),
             Pullback::Retyped => code!(span => #rt::Retyped(__call.cx.erase(__pullback))),
-            Pullback::Zero => quote!(#rt::Zero),
+            Pullback::Cleared => code!(span => #rt::Cleared(__mark)),
         };
         let Canary { items, gate } = canary::of(self);
+        let mark =
+            (pullback == Pullback::Cleared).then(|| code!(span => let __mark = __call.cx.mark();));
         let block = code!(span => {
             let __call = #rt::Is::itself(__call);
+            #mark
             #gate
             let (__value, __shadow, __pullback) = #code;
             (__value, __shadow, #finish)
@@ -142,15 +145,14 @@ impl Original<'_> {
         quote!(::<#(#names,)* #more>)
     }
 
-    /// What it writes through a `&mut` is a constant too.
+    /// What it writes through its arguments is a constant too.
     fn constant(&self) -> TokenStream {
         let (span, call) = (Span::call_site(), self.plain_call());
         let clears = self.parameters().into_iter().zip(self.arguments()).enumerate().filter_map(
             |(index, ((_, ty), argument))| {
-                let kind = Some(Kind::of(&ty, &[])).filter(Kind::is_exclusive)?;
-                let len =
-                    if kind.element().is_some() { quote!(#argument.len()) } else { quote!(0) };
-                Some(code!(span => __call.cx.clear(__call.shadows[#index], #len);))
+                let shadow = code!(span => __call.shadows[#index]);
+                let clear = || emit::clear(&code!(span => __call.cx), &argument, &shadow);
+                Kind::of(&ty, &[]).may_lend().then(clear)
             },
         );
         let rt = runtime(span);
@@ -158,12 +160,6 @@ impl Original<'_> {
             #(#clears)*
             (#call, #rt::Source::CONSTANT)
         }))
-    }
-
-    /// Whether its derivative can return `Zero` as its pullback.
-    pub fn is_pure_constant(&self) -> bool {
-        self.options.is_constant
-            && !self.parameters().iter().any(|(_, ty)| Kind::of(ty, &[]).is_exclusive())
     }
 
     pub fn parameters(&self) -> Vec<(Pat, Type)> {

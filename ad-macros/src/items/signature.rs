@@ -165,7 +165,7 @@ pub enum Pullback {
     Inline,
     Erased,
     Retyped,
-    Zero,
+    Cleared,
 }
 
 /// `owner` names the function in the error for a missing direction.
@@ -217,7 +217,7 @@ pub fn derivative(
         Pullback::Inline => quote!(impl #rt::Pullback<'__t, __M, #count> + use<'__t, __M, __C>),
         Pullback::Erased => erased,
         Pullback::Retyped => quote!(#rt::Retyped<#erased>),
-        Pullback::Zero => quote!(#rt::Zero),
+        Pullback::Cleared => quote!(#rt::Cleared),
     };
     signature.output = parse_quote!(-> (#result, #rt::Shadow<'__t, __M>, #pullback));
     signature

@@ -3,6 +3,7 @@
 //! A call site has one branch for each. A `How` tells which is live, and the others are cut off
 //! from the borrow checker by `only_if`.
 
+use super::clearing::Cleared;
 use super::probe::{Both, Late, Probe, default, never};
 use crate::flag::{Flag, No, Pick, Yes};
 use crate::mode::Mode;
@@ -125,7 +126,7 @@ returned! {
     [const N: usize] Erased<'t, M, N> => No, Yes;
     [const N: usize] Deferred<'t, M, N> => No, Yes;
     [P] Retyped<P> => Yes, Yes;
-    [] Zero => No, No;
+    [] Cleared => No, No;
 }
 
 impl<T: Returned> Late<T> {

@@ -3,6 +3,7 @@
 mod aggregates;
 mod arithmetic;
 mod calls;
+mod clearing;
 mod closures;
 mod coercions;
 mod constructors;
@@ -18,6 +19,7 @@ mod terms;
 
 pub use arithmetic::*;
 pub use calls::*;
+pub use clearing::*;
 pub use closures::*;
 pub(crate) use coercions::Transparent;
 pub use constructors::Constructor;

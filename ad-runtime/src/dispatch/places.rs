@@ -157,15 +157,4 @@ impl<'t, M: Mode> Cx<'t, M> {
             Shadow::CONSTANT
         }
     }
-
-    /// Makes what a `&mut` points to a constant. If it is a slice, it has `len` elements.
-    pub fn clear(self, shadow: Shadow<'t, M>, len: usize) {
-        match shadow.link.collapsed().get() {
-            Some((Tie::Place, slot)) => self.assign(slot, Source::CONSTANT),
-            Some((Tie::ViewMut, first)) => {
-                (0..len).for_each(|i| self.assign(first.offset(i), Source::CONSTANT))
-            }
-            _ => {}
-        }
-    }
 }

@@ -3,7 +3,7 @@
 use super::views::{Locator, Parts};
 use crate::iteration::{Iterable, Traced};
 use crate::mode::Mode;
-use crate::rules::parts::{Elements, shared};
+use crate::rules::parts::{Elements, constant, shared};
 use crate::shadow::{Cx, Source};
 use ad_macros::rules;
 use nalgebra::allocator::{Allocator, Reallocator};
@@ -14,6 +14,11 @@ type Over<'t, M, I> = Traced<'t, M, Parts<'t, M, I>>;
 
 #[rules(MatrixAccess)]
 impl<T, R: Dim, C: Dim, S: RawStorage<T, R, C>> Matrix<T, R, C, S> {
+    // A generic `Dim` has no `Tangent` to tell that it is inactive.
+    fn shape_generic(&self, _: Sources) -> (R, C) {
+        constant(self.shape_generic())
+    }
+
     fn iter(&self, [this]: Sources) -> Over<'t, M, MatrixIter<'_, T, R, C, S>> {
         Locator::new(cx.grid(self, this), self.as_ptr()).trace(self.iter())
     }

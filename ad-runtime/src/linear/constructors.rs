@@ -124,6 +124,20 @@ shaped! {
     }};
 }
 
+// Generic dimensions that come from an active matrix count as active.
+constructors! {
+    [T: Scalar + Zero, R: Dim, C: Dim, S] Matrix<T, R, C, S> {
+        fn zeros_generic[](rows: R, columns: C) -> OMatrix<T, R, C>
+            where [DefaultAllocator: Allocator<R, C, Buffer<T> = S>] = pair {
+            |_, _| (OMatrix::zeros_generic(rows, columns), Source::CONSTANT)
+        };
+        fn identity_generic[](rows: R, columns: C) -> OMatrix<T, R, C>
+            where [DefaultAllocator: Allocator<R, C, Buffer<T> = S>, T: num_traits::One] = pair {
+            |_, _| (OMatrix::identity_generic(rows, columns), Source::CONSTANT)
+        };
+    }
+}
+
 /// A slice, an array or a `Vec`.
 pub trait Listing {
     type Item;

@@ -101,20 +101,6 @@ impl<'t, M: Mode> Cx<'t, M> {
         (value, determinant.source(self).part(0))
     }
 
-    /// The shadow of what `lu`, `qr` or `svd` was called on, as an owned matrix.
-    pub(super) fn factorised<T, R: Dim, C: Dim>(
-        self,
-        matrix: &Matrix<T, R, C, impl RawStorage<T, R, C>>,
-        source: Source<'t, M>,
-    ) -> Source<'t, M> {
-        let grid = self.grid(matrix, source);
-        if grid.layout.is_packed() && !source.shadow.link.is_exclusive() {
-            taken(source)
-        } else {
-            grid.copy()
-        }
-    }
-
     fn cholesky<T: Float, D: Dim>(
         self,
         a: Node<'t, M>,
@@ -163,7 +149,7 @@ impl<T: Float, D: Dim, S: Storage<T, D, D>> Matrix<T, D, D, S> {
     where
         DefaultAllocator: Allocator<D, D>,
     {
-        let a = cx.factorised(&self, this);
+        let a = cx.grid(&self, this).copy();
         cx.inverse(self.try_inverse(), a)
     }
 
@@ -206,7 +192,7 @@ impl<T: Float, R: DimMin<C>, C: Dim, S: Storage<T, R, C>> Matrix<T, R, C, S> {
     where
         DefaultAllocator: Allocator<R, C> + Allocator<Least<R, C>>,
     {
-        let source = cx.factorised(&self, this);
+        let source = cx.grid(&self, this).copy();
         (self.lu(), source)
     }
 
@@ -214,7 +200,7 @@ impl<T: Float, R: DimMin<C>, C: Dim, S: Storage<T, R, C>> Matrix<T, R, C, S> {
     where
         DefaultAllocator: Allocator<R, C> + Allocator<R> + Allocator<Least<R, C>>,
     {
-        let source = cx.factorised(&self, this);
+        let source = cx.grid(&self, this).copy();
         (self.qr(), source)
     }
 }

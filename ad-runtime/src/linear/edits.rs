@@ -3,14 +3,16 @@
 use super::grid::Grid;
 use super::pointwise::{Weighting, made, scalar};
 use super::{Arithmetic, Float};
+use crate::dispatch::{ApplyInPlace, Combine, Term};
 use crate::mode::Mode;
 use crate::real::Primitive;
-use crate::rules::arithmetic::{Add, Div, Mul};
+use crate::rules::arithmetic::{Add, Div, Mul, Sub};
 use crate::rules::parts::{constant, exchange, place};
 use crate::shadow::{Cx, Source};
 use ad_macros::rules;
 use nalgebra::constraint::*;
 use nalgebra::*;
+use std::ops;
 
 fn swap<M: Mode>(grid: Grid<'_, M>, (a, b): (usize, usize), (i, j): (usize, usize)) {
     grid.set(i, j, exchange(grid.cx, grid.slot(a, b), grid.get(i, j)));
@@ -199,8 +201,54 @@ fn scaled<'t, M: Mode, T: Arithmetic, R: Dim, C: Dim, S: RawStorage<T, R, C>>(
     (DMatrix::from_iterator(matrix.nrows(), matrix.ncols(), entries), source)
 }
 
+/// `+=` and its kin by name, which is how a view is written without a variable for it.
+fn compound<'t, M: Mode, Op, B: Term, T, R: Dim, C: Dim, S: RawStorage<T, R, C>>(
+    _: Op,
+    cx: Cx<'t, M>,
+    target: &mut Matrix<T, R, C, S>,
+    other: B,
+    sources: [Source<'t, M>; 2],
+) -> ((), Source<'t, M>)
+where
+    Op: ApplyInPlace<Matrix<T, R, C, S>, B>,
+    Matrix<T, R, C, S>: Combine<Op, B::Core>,
+{
+    let new = other.with(|other| target.combine(other, cx, sources));
+    Op::apply_in_place(target, other);
+    cx.grid_mut(target, sources[0]).assign(new);
+    constant(())
+}
+
 #[rules(MatrixUpdate)]
 impl<T: Arithmetic, R: Dim, C: Dim, S: StorageMut<T, R, C>> Matrix<T, R, C, S> {
+    fn add_assign<B: Term>(&mut self, other: B, sources: Sources)
+    where
+        Self: ops::AddAssign<B> + Combine<Add, B::Core>,
+    {
+        compound(Add, cx, self, other, sources)
+    }
+
+    fn sub_assign<B: Term>(&mut self, other: B, sources: Sources)
+    where
+        Self: ops::SubAssign<B> + Combine<Sub, B::Core>,
+    {
+        compound(Sub, cx, self, other, sources)
+    }
+
+    fn mul_assign<B: Term>(&mut self, other: B, sources: Sources)
+    where
+        Self: ops::MulAssign<B> + Combine<Mul, B::Core>,
+    {
+        compound(Mul, cx, self, other, sources)
+    }
+
+    fn div_assign<B: Term>(&mut self, other: B, sources: Sources)
+    where
+        Self: ops::DivAssign<B> + Combine<Div, B::Core>,
+    {
+        compound(Div, cx, self, other, sources)
+    }
+
     fn add_scalar_mut(&mut self, term: T, [this, that]: Sources) {
         let new = cx.pointwise(Add, self.len(), cx.grid(self, this).linear(), scalar(0.0, that));
         self.add_scalar_mut(term);

@@ -4,7 +4,6 @@ use super::Float;
 use super::dense::*;
 use crate::dispatch::constructors;
 use crate::mode::Mode;
-use crate::order::Order;
 use crate::rules::parts::{constant, gather, shared};
 use crate::shadow::{Cx, Source};
 use crate::structure::{carriers, fields};
@@ -51,9 +50,23 @@ fields!([T: ComplexField, D: Dim] SymmetricEigen<T, D> where [DefaultAllocator: 
 fields!([T: ComplexField, R: DimMin<C>, C: Dim] SVD<T, R, C> where [DefaultAllocator: Stores<R, C>]:
     u 0, singular_values 1, v_t 2);
 
-/// After its fields, the shadow of an `SVD` has them again as they were made, and then the matrix.
-const ORIGINALS: usize = 3;
-const MATRIX: usize = 6;
+/// After its fields, the shadow of either has them again as they were made, and then the matrix.
+const EIGEN_FIELDS: usize = 2;
+const SVD_FIELDS: usize = 3;
+
+/// The shadow of the matrix, if no field has been written. They are shared, so a write would have
+/// moved them.
+fn original<M: Mode>(whole: Source<'_, M>, fields: usize) -> Option<Source<'_, M>> {
+    let block =
+        |index| whole.part(index).shadow.link.first().map(|first| std::ptr::from_ref(first.block));
+    (0..fields)
+        .all(|field| block(field).is_some() && block(field) == block(fields + field))
+        .then(|| shared(whole.part(2 * fields)))
+}
+
+fn epsilon<T: Float>() -> f64 {
+    T::default_epsilon().number()
+}
 
 fn eigen<'t, M: Mode, T: Float, D: Dim>(
     cx: Cx<'t, M>,
@@ -63,9 +76,12 @@ fn eigen<'t, M: Mode, T: Float, D: Dim>(
 where
     DefaultAllocator: Allocator<D, D> + Allocator<D>,
 {
-    let parts =
-        cx.by_rule(Eigen, [&a], [widened(&eigen.eigenvectors), widened(&eigen.eigenvalues)]);
-    (eigen, gather(cx, parts.map(|part| part.source(cx))))
+    let (rule, matrix) = (Eigen { epsilon: epsilon::<T>() }, &eigen.eigenvectors);
+    let parts = cx.by_rule(rule, [&a], [widened(matrix), widened(&eigen.eigenvalues)]);
+    let [vectors, values] = parts.map(|part| shared(part.source(cx)));
+    let mirrored =
+        cx.grid(matrix, a.source(cx)).select(matrix.shape(), |i, j| Some((i.max(j), i.min(j))));
+    (eigen, gather(cx, [vectors, values, vectors, values, mirrored]))
 }
 
 #[rules(Symmetric)]
@@ -91,11 +107,18 @@ where
 {
     fn recompose(&self, [this]: Sources) -> OMatrix<T, D, D> {
         let (matrix, vectors) = (self.recompose(), &self.eigenvectors);
-        let turned = cx.node(&vectors.transpose(), cx.grid(vectors, this.part(0)).transposed());
-        let parts =
-            [&cx.node(vectors, this.part(0)), &cx.node(&self.eigenvalues, this.part(1)), &turned];
-        let [whole] = cx.by_rule(Recomposition { cutoff: None }, parts, [widened(&matrix)]);
-        (matrix, whole.source(cx))
+        if let Some(source) = original(this, EIGEN_FIELDS) {
+            (matrix, source)
+        } else {
+            let turned = cx.node(&vectors.transpose(), cx.grid(vectors, this.part(0)).transposed());
+            let parts = [
+                &cx.node(vectors, this.part(0)),
+                &cx.node(&self.eigenvalues, this.part(1)),
+                &turned,
+            ];
+            let [whole] = cx.by_rule(Recomposition { cutoff: None }, parts, [widened(&matrix)]);
+            (matrix, whole.source(cx))
+        }
     }
 }
 
@@ -116,7 +139,7 @@ where
         unreachable!("both sides were asked for")
     };
     let parts = cx.by_rule(
-        Singular,
+        Singular { epsilon: epsilon::<T>() },
         [&cx.node(matrix, source)],
         [widened(u), widened(singular_values), widened(v_t)],
     );
@@ -141,13 +164,6 @@ where
     ])
 }
 
-/// Whether no field has been written. They are shared, so a write would have moved them.
-fn is_untouched<M: Mode>(svd: Source<'_, M>) -> bool {
-    let block =
-        |index| svd.part(index).shadow.link.first().map(|first| std::ptr::from_ref(first.block));
-    (0..ORIGINALS).all(|field| block(field).is_some() && block(field) == block(ORIGINALS + field))
-}
-
 fn recomposed<'t, M: Mode>(
     cx: Cx<'t, M>,
     factors: &[Node<'t, M>; 3],
@@ -167,13 +183,16 @@ fn pseudo_inverse<'t, M: Mode>(
     cutoff: f64,
 ) -> Node<'t, M> {
     let values = factors.each_ref().map(|factor| factor.numbers.value());
-    let is_first_order = M::Order::LEVELS + usize::from(M::REVERSE) <= 1;
-    let is_harmless =
-        |&value: &f64| value > cutoff || is_first_order && value <= 1e-14 * values[1].max();
-    if !is_untouched(svd) || !values[1].iter().all(is_harmless) {
+    let Some(source) = original(svd, SVD_FIELDS) else {
         return recomposed(cx, factors, Some(cutoff));
+    };
+    let mut a = cx.node(&Recomposition { cutoff: None }.value(values), source);
+    if values[1].max() <= cutoff {
+        return Node::constant(a.numbers.zeros().value().transpose());
+    } else if values[1].min() <= cutoff {
+        let (rule, outputs) = Truncation::of(values, cutoff);
+        [a, _] = cx.by_rule(rule, [&a], outputs);
     }
-    let a = cx.node(&Recomposition { cutoff: None }.value(values), svd.part(MATRIX));
     let [inverse] =
         cx.by_rule(PseudoInverse, [&a], [Recomposition { cutoff: Some(cutoff) }.value(values)]);
     inverse
@@ -224,11 +243,7 @@ where
 {
     fn recompose(self, [this]: Sources) -> Fallible<OMatrix<T, R, C>> {
         from_factors(cx, factors(cx, &self, this), self.recompose(), |factors| {
-            if is_untouched(this) {
-                shared(this.part(MATRIX))
-            } else {
-                recomposed(cx, factors, None).source(cx)
-            }
+            original(this, SVD_FIELDS).unwrap_or_else(|| recomposed(cx, factors, None).source(cx))
         })
     }
 

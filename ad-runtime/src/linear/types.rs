@@ -1,7 +1,7 @@
 //! The tangents, the fields and the indices of matrices.
 
 use super::grid::Layout;
-use crate::dispatch::{Indexed, IndexedMut, Transparent};
+use crate::dispatch::{Indexed, IndexedMut, Transparent, Window};
 use crate::flag::{No, Yes};
 use crate::formula::{Lift, Output, Pass, Real, block_of};
 use crate::library::Listed;
@@ -14,8 +14,8 @@ use crate::tangent::Tangent;
 use crate::tangent::private::{NoTangent, Walker, WalkerMut};
 use nalgebra::allocator::Allocator;
 use nalgebra::{
-    ArrayStorage, Const, DefaultAllocator, Dim, IsContiguous, Matrix, MatrixView, MatrixViewMut,
-    OMatrix, RawStorage, RawStorageMut, SMatrix, VecStorage,
+    ArrayStorage, Const, DefaultAllocator, Dim, Dyn, IsContiguous, Matrix, MatrixView,
+    MatrixViewMut, OMatrix, RawStorage, RawStorageMut, SMatrix, VecStorage,
 };
 use num_complex::Complex;
 
@@ -27,7 +27,27 @@ impl<T, R, C, S> Transparent for Matrix<T, R, C, S> {}
 values! {
     [T, const R: usize, const C: usize] Matrix<T, Const<R>, Const<C>, ArrayStorage<T, R, C>>,
     [T, R: Dim, C: Dim] Matrix<T, R, C, VecStorage<T, R, C>>,
-    [T, R: Dim, C: Dim, RS: Dim, CS: Dim] MatrixViewMut<'_, T, R, C, RS, CS>,
+}
+
+// It moves as a value does, but what is written through it reaches its parent, as with a `&mut`.
+impl<T, R: Dim, C: Dim, RS: Dim, CS: Dim> Classed for MatrixViewMut<'_, T, R, C, RS, CS> {
+    const CLASS: Class = Class::Value;
+    type Pointee = Self;
+    type Exclusive = Yes;
+    type Unit = No;
+}
+
+impl<T, R: Dim, C: Dim, S: RawStorage<T, R, C>> Window for Matrix<T, R, C, S> {
+    fn slots(&self) -> impl Iterator<Item = usize> {
+        let layout = Layout::of(self);
+        (0..layout.columns).flat_map(move |j| (0..layout.rows).map(move |i| layout.offset(i, j)))
+    }
+}
+
+impl<T, R: Dim, C: Dim, S: RawStorage<T, R, C>> Window for &mut Matrix<T, R, C, S> {
+    fn slots(&self) -> impl Iterator<Item = usize> {
+        Matrix::slots(self)
+    }
 }
 
 impl<T, R: Dim, C: Dim, RS: Dim, CS: Dim> Classed for MatrixView<'_, T, R, C, RS, CS> {
@@ -145,9 +165,10 @@ views! {
 }
 
 macro_rules! inactive {
-    ($($entry:ty)*) => {$(
+    (matrices of $($entry:ty)*) => { inactive!($([R, C, S] Matrix<$entry, R, C, S>),*); };
+    ($([$($generics:tt)*] $type:ty),*) => {$(
         #[diagnostic::do_not_recommend]
-        impl<R, C, S> Tangent for Matrix<$entry, R, C, S> {
+        impl<$($generics)*> Tangent for $type {
             type Tangent = NoTangent;
             type Active = No;
 
@@ -161,7 +182,8 @@ macro_rules! inactive {
         }
     )*};
 }
-inactive!(bool u8 u16 u32 u64 usize i8 i16 i32 i64 isize);
+inactive!(matrices of bool u8 u16 u32 u64 usize i8 i16 i32 i64 isize);
+inactive!([] Dyn, [const N: usize] Const<N>);
 
 /// An index into a matrix.
 pub trait Position {

@@ -11,7 +11,7 @@ pub use determinant::Determinant;
 pub use factors::{CholeskyFactor, LuFactors, QrFactors};
 pub use jet::{Dense, Plain, Triangle};
 pub use solve::{Lu, Solve, Solver};
-pub use spectra::{Eigen, PseudoInverse, Recomposition, Singular};
+pub use spectra::{Eigen, PseudoInverse, Recomposition, Singular, Truncation};
 
 use crate::formula::block_of;
 use crate::mode::{Jet, Mode};

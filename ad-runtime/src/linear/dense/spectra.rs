@@ -1,25 +1,38 @@
 //! Eigenvalues, singular values, and what is put together from them.
 //!
 //! The vectors of a repeated value have no derivative, and theirs comes out infinite or NaN. That
-//! stays out of the values' own first derivatives, and out of the other vectors'.
+//! stays out of the values' own first derivatives, and out of the other vectors'. Values that only
+//! rounding tells apart count as repeated, or it would decide the derivative.
 
 use super::Rule;
 use super::jet::{Dense, Plain, Triangle};
 
-/// `1 / (values[j] - values[i])` off the diagonal.
-fn inverse_gaps(values: &Dense) -> Dense {
-    let len = values.shape().0;
-    let gaps = values.linear(&|values| Plain::from_fn(len, len, |i, j| values[j] - values[i]));
-    (&gaps + &Dense::identity((len, len))).reciprocals().masked(Triangle::OffDiagonal)
+/// `1 / (powers[j] - powers[i])` off the diagonal, for `powers` of the `values`. These were computed
+/// with the relative precision `epsilon`.
+fn inverse_gaps(powers: &Dense, values: &Plain, epsilon: f64) -> Dense {
+    let len = values.nrows();
+    let rounding = 4.0 * len as f64 * epsilon * values.amax();
+    let gaps = powers.linear(&|powers| Plain::from_fn(len, len, |i, j| powers[j] - powers[i]));
+    let resolved = gaps.value().map_with_location(|i, j, gap| match i == j {
+        true => 1.0,
+        false if (values[j] - values[i]).abs() <= rounding => 0.0,
+        false => gap,
+    });
+    gaps.with_value(resolved).reciprocals().masked(Triangle::OffDiagonal)
 }
 
 /// From the lower triangle of a symmetric matrix to its eigenvectors and eigenvalues.
-pub struct Eigen;
+pub struct Eigen {
+    pub epsilon: f64,
+}
 
 impl Rule<1, 2> for Eigen {
     fn push(&self, _: &[Dense; 1], [vectors, values]: &[Dense; 2], [da]: [Dense; 1]) -> [Dense; 2] {
         let inner = vectors.tr_times(&da.mirrored()).times(vectors);
-        [vectors.times(&inner.pointwise(&inverse_gaps(values))), inner.diagonal()]
+        [
+            vectors.times(&inner.pointwise(&inverse_gaps(values, values.value(), self.epsilon))),
+            inner.diagonal(),
+        ]
     }
 
     fn pull(
@@ -28,13 +41,19 @@ impl Rule<1, 2> for Eigen {
         [vectors, values]: &[Dense; 2],
         [by_vectors, by_values]: [Dense; 2],
     ) -> [Dense; 1] {
-        let turn = vectors.tr_times(&by_vectors).pointwise(&inverse_gaps(values));
+        let turn = vectors.tr_times(&by_vectors).pointwise(&inverse_gaps(
+            values,
+            values.value(),
+            self.epsilon,
+        ));
         [vectors.times(&(&turn + &by_values.to_diagonal())).times_tr(vectors).folded()]
     }
 }
 
 /// From `A` to the thin `U`, `s` and `Vᵀ` of `A = U diag(s) Vᵀ`.
-pub struct Singular;
+pub struct Singular {
+    pub epsilon: f64,
+}
 
 /// The part of `columns` outside the span of `basis`, each over its singular value.
 fn outside(basis: &Dense, columns: &Dense, values: &Dense) -> Dense {
@@ -50,7 +69,7 @@ fn symmetrised(matrix: &Dense) -> Dense {
 
 impl Rule<1, 3> for Singular {
     fn push(&self, _: &[Dense; 1], [u, s, v_t]: &[Dense; 3], [da]: [Dense; 1]) -> [Dense; 3] {
-        let (v, gaps) = (v_t.transposed(), inverse_gaps(&s.pointwise(s)));
+        let (v, gaps) = (v_t.transposed(), inverse_gaps(&s.pointwise(s), s.value(), self.epsilon));
         let inner = u.tr_times(&da).times(&v);
         let side = |basis: &Dense, inner: &Dense, image: Dense| {
             &basis.times(&symmetrised(&inner.scale_columns(s)).pointwise(&gaps))
@@ -69,7 +88,7 @@ impl Rule<1, 3> for Singular {
         [u, s, v_t]: &[Dense; 3],
         [by_u, by_s, by_v_t]: [Dense; 3],
     ) -> [Dense; 1] {
-        let (v, gaps) = (v_t.transposed(), inverse_gaps(&s.pointwise(s)));
+        let (v, gaps) = (v_t.transposed(), inverse_gaps(&s.pointwise(s), s.value(), self.epsilon));
         let side = |basis: &Dense, bar: &Dense| {
             &basis.times(&symmetrised(&basis.tr_times(bar).pointwise(&gaps)).scale_columns(s))
                 + &outside(basis, bar, s)
@@ -133,6 +152,79 @@ impl Rule<3, 1> for Recomposition {
         let image = bar.times(&v);
         let by_values = u.tr_times(&image).diagonal().pointwise(&slopes);
         [image.scale_columns(&weights), by_values, u.scale_columns(&weights).tr_times(&bar)]
+    }
+}
+
+/// From `A` to `A P` and `P`, which projects on the right vectors of the singular values that are
+/// kept. A wide `A` is transposed first. It divides only by the gaps between kept and dropped values,
+/// so it is smooth where those repeat or vanish.
+pub struct Truncation {
+    is_wide: bool,
+    /// All the eigenvectors of `Aᵀ A`, and their values.
+    basis: Plain,
+    squares: Plain,
+    is_kept: Vec<bool>,
+}
+
+impl Truncation {
+    /// The rule and its outputs. At least one value has to be above the cutoff.
+    pub fn of([u, s, v_t]: [&Plain; 3], cutoff: f64) -> (Self, [Plain; 2]) {
+        let is_wide = u.nrows() < v_t.ncols();
+        let basis = if is_wide { u.clone() } else { v_t.transpose() };
+        let is_kept: Vec<_> = s.iter().map(|&value| value > cutoff).collect();
+        let kept = basis.map_with_location(|_, j, entry| if is_kept[j] { entry } else { 0.0 });
+        let values = s.map(|value| if value > cutoff { value } else { 0.0 });
+        let outputs =
+            [Recomposition { cutoff: None }.value([u, &values, v_t]), &kept * kept.transpose()];
+        (Truncation { is_wide, basis, squares: s.component_mul(s), is_kept }, outputs)
+    }
+
+    fn tall(&self, matrix: &Dense) -> Dense {
+        if self.is_wide { matrix.transposed() } else { matrix.clone() }
+    }
+
+    /// How `P` turns when `Aᵀ A` changes by `change` and its transpose. The map is its own adjoint.
+    fn turn(&self, a: &Dense, p: &Dense, change: &Dense) -> Dense {
+        let (gram, q) = (a.tr_times(a), &Dense::identity(p.shape()) - p);
+        // The shifts make the equation regular outside the block that matters.
+        let left = &gram.times(p) + &q.scaled(self.squares.max());
+        let right = &gram.times(&q) - &p.scaled(self.squares.max());
+        symmetrised(&self.sylvester(&left, &right, &p.times(&symmetrised(change)).times(&q)))
+    }
+
+    /// The `y` of `left y - y right = c`. The basis makes the values of both sides diagonal.
+    fn sylvester(&self, left: &Dense, right: &Dense, c: &Dense) -> Dense {
+        let Some(width) = left.width() else {
+            let (basis, shift) = (&self.basis, self.squares.max());
+            let gap = |i: usize, j: usize| {
+                (if self.is_kept[i] { self.squares[i] } else { shift })
+                    - if self.is_kept[j] { -shift } else { self.squares[j] }
+            };
+            return c.linear(&|c| {
+                let inner = basis.tr_mul(c) * basis;
+                basis * inner.map_with_location(|i, j, entry| entry / gap(i, j)) * basis.transpose()
+            });
+        };
+        let solve = |c: &Dense| self.sylvester(&left.lower(), &right.lower(), c);
+        let y = solve(&c.lower());
+        let lane = |lane| {
+            solve(&(&(&c.lane(lane) - &left.lane(lane).times(&y)) + &y.times(&right.lane(lane))))
+        };
+        Dense::dual(y.clone(), (0..width).map(lane))
+    }
+}
+
+impl Rule<1, 2> for Truncation {
+    fn push(&self, [a]: &[Dense; 1], [_, p]: &[Dense; 2], [da]: [Dense; 1]) -> [Dense; 2] {
+        let (a, da) = (self.tall(a), self.tall(&da));
+        let dp = self.turn(&a, p, &a.tr_times(&da));
+        [self.tall(&(&da.times(p) + &a.times(&dp))), dp]
+    }
+
+    fn pull(&self, [a]: &[Dense; 1], [_, p]: &[Dense; 2], [bar, by_p]: [Dense; 2]) -> [Dense; 1] {
+        let (a, bar) = (self.tall(a), self.tall(&bar));
+        let by_gram = self.turn(&a, p, &(&a.tr_times(&bar) + &by_p));
+        [self.tall(&(&bar.times(p) + &a.times(&by_gram)))]
     }
 }
 

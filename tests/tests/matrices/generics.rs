@@ -1,0 +1,85 @@
+//! Code that is generic over the float or the dimensions.
+
+use crate::*;
+use ad_tests::assert_within;
+use nalgebra::allocator::Allocator;
+use nalgebra::*;
+
+#[differentiate]
+fn likelihood<T: RealField + Copy>(m: &DMatrix<T>, v: &DVector<T>) -> T {
+    let half: T = nalgebra::convert(0.5);
+    let mut gram = m * m.transpose() * half + DMatrix::identity(3, 3);
+    gram[(0, 0)] += v.norm();
+    let factor = gram.clone().cholesky().unwrap();
+    v.dot(&factor.solve(v)) + gram.determinant().ln() + m.singular_values()[0] * T::two_pi()
+}
+
+#[differentiate]
+fn strain<T: RealField>(gradient: &Matrix3<T>) -> T {
+    let strain =
+        (gradient.transpose() * gradient - Matrix3::identity()) * T::from_f64(0.5).unwrap();
+    strain.trace().powi(2) + strain.norm_squared() * strain[(0, 1)].clone()
+}
+
+#[differentiate]
+fn quadratic<T: Real, const N: usize>(m: &SMatrix<T, N, N>, v: SVector<T, N>) -> T {
+    let mut image = m * v;
+    image += v.map(|entry| entry.sin()) * T::from_f64(0.5);
+    image.dot(&v) + m.trace()
+}
+
+#[differentiate]
+fn gain<const N: usize, const K: usize>(p: SMatrix<f64, N, N>, h: SMatrix<f64, K, N>) -> f64 {
+    let innovation = h * p * h.transpose() + SMatrix::<f64, K, K>::identity();
+    weigh(&(p * h.transpose() * innovation.try_inverse().unwrap())) + p.fixed_rows::<K>(1).sum()
+}
+
+#[differentiate]
+fn step<T: RealField + Copy, D: Dim>(m: &OMatrix<T, D, D>, v: &OVector<T, D>) -> OVector<T, D>
+where
+    DefaultAllocator: Allocator<D> + Allocator<D, D>,
+{
+    let (len, _) = v.shape_generic();
+    let mut next = OVector::zeros_generic(len, Const::<1>);
+    next += m * v;
+    next.axpy(v[0], &m.column(1), T::one());
+    let outer = OMatrix::from_fn_generic(len, len, |i, j| v[i] * v[j])
+        + OMatrix::identity_generic(len, len);
+    next.component_mul(v) + outer * v.normalize()
+}
+
+#[differentiate]
+fn newton<D: DimMin<D, Output = D>>(m: OMatrix<f64, D, D>, v: &OVector<f64, D>) -> f64
+where
+    DefaultAllocator: Allocator<D> + Allocator<D, D>,
+{
+    m.determinant() * m.lu().solve(v).unwrap().norm()
+}
+
+cases! {
+    fn over_the_float(x) {
+        likelihood(&dense(x, 3, 4), &column(x, 3)) + 0.1 * strain(&square(x))
+    }
+
+    fn over_const_dimensions(x) {
+        quadratic(&square(x), pair(x).1) + gain(square(x), Matrix2x3::from_row_slice(x))
+    }
+
+    fn over_dim(x) {
+        weigh(&step(&square(x), &pair(x).0)) + weigh(&step(&dense(x, 2, 2), &column(x, 2)))
+            + newton(regular(x, 3), &column(x, 3))
+    }
+}
+
+#[test]
+fn single_precision_agrees_with_double() {
+    let (m, v) = (dense(&POINT, 3, 4), column(&POINT, 3));
+    let want = gradient!(|(m, v)| likelihood(m, v), (&m, &v));
+    let (m, v) = (m.cast::<f32>(), v.cast::<f32>());
+    let (value, got) = value_and_gradient!(|(m, v)| likelihood(m, v), (&m, &v));
+    assert_eq!(value.to_bits(), likelihood(&m, &v).to_bits());
+    assert_within("by the matrix", &got.0.to_flat(), want.0.as_slice(), 1e-5);
+    assert_within("by the vector", &got.1.to_flat(), want.1.as_slice(), 1e-5);
+    let slope = jvp!(|v| likelihood(&m, v), &v, &DVector::repeat(3, 1.0)).1;
+    assert_within("jvp", &[slope.into()], &[want.1.sum()], 1e-5);
+}
