@@ -293,7 +293,7 @@ impl<'a> Lowering<'a> {
         &mut self,
         source: &'a E,
         span: Span,
-        place: Expr<'a>,
+        mut place: Expr<'a>,
         operator: Option<Arithmetic>,
         value: Expr<'a>,
     ) -> Expr<'a> {
@@ -305,6 +305,10 @@ impl<'a> Lowering<'a> {
         if operator.is_none() && !value.uses.lends.is_empty() && place.kind.may_lend() {
             self.connect(&targets, &value.uses.lends);
             targets.iter().for_each(|&target| self.variables[target].may_lend = true);
+        }
+        if operator.is_some() && place.kind != Kind::Float {
+            // An overloaded `+=` borrows its place, so `z *= z` has to read the operand before that.
+            place.uses.writes.extend(&targets);
         }
         let mut uses = Uses { lends: Default::default(), ..uses_of([&place, &value]) };
         uses.writes.extend(targets);
