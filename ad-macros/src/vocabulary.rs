@@ -100,8 +100,12 @@ pub const INFERRED_RESULTS: &str = "collect sum product unzip parse ok_or ok_or_
 /// Adapters that keep the items, and their structure.
 pub const SELECTORS: &str = "rev skip take step_by filter skip_while take_while";
 
-/// The position of the closure among a method's arguments, and how many parameters it has.
-pub fn closure_arity(method: &str, position: usize) -> Option<usize> {
+/// How many parameters the closure has that a method of `count` arguments takes at `position`.
+pub fn closure_arity(method: &str, position: usize, count: usize) -> Option<usize> {
+    // rayon's takes an identity first.
+    if (method, count) == ("reduce", 2) {
+        return Some(2 * position);
+    }
     const TABLE: [(&str, usize, usize); 7] = [
         ("map for_each filter filter_map flat_map and_then any all find find_map rfind position \
             rposition
@@ -171,9 +175,13 @@ pub fn is_library_method(owner: &str, name: &str) -> bool {
         OMatrix Point Quaternion UnitQuaternion Rotation Translation Isometry Unit";
     const METHODS: &str = "norm norm_sqr norm_squared magnitude magnitude_squared arg conj inv exp \
         ln sqrt sin cos sum dot cross normalize transpose trace determinant try_inverse inverse \
-        scaled_axis angle into_inner into_owned clone_owned";
-    among(OWNERS, owner.trim_end_matches(|last: char| last.is_ascii_digit()))
-        && among(METHODS, name)
+        scaled_axis angle into_inner into_owned clone_owned conjugate to_homogeneous \
+        to_matrix to_rotation_matrix euler_angles inv_mul rotation_to angle_to transform_point \
+        transform_vector inverse_transform_point inverse_transform_vector";
+    const COMPLEX: &str = "l1_norm scale unscale powu powc expf finv fdiv to_polar";
+    let owner = owner.trim_end_matches(|last: char| last.is_ascii_digit());
+    among(OWNERS, owner) && among(METHODS, name)
+        || owner == "Complex" && (among(COMPLEX, name) || float_method_arguments(name).is_some())
 }
 
 /// The method of std that is the serial twin of one that starts a parallel iterator.

@@ -300,7 +300,7 @@ impl<'a> Lowering<'a> {
         let arguments = self.arguments(call.args.iter(), &receiver.uses.names, |index| {
             let parameters = closure_parameters(&receiver, &name);
             (
-                closure_arity(&name, index),
+                closure_arity(&name, index, call.args.len()),
                 Position {
                     parameters,
                     may_mutate: true,

@@ -4,7 +4,7 @@ use crate::formula::{Lifted, formulas};
 use crate::number::Number;
 use crate::real::Primitive;
 use num_complex::Complex;
-use num_traits::{Float, Num, One, Signed};
+use num_traits::{Float, Num, One, Signed, Zero};
 use std::f64::consts::{LN_2, LN_10};
 use std::ops::Neg;
 
@@ -23,11 +23,13 @@ formulas!(ComplexAlgebra: [T: Primitive + Num + Neg<Output = T>] Complex<T> {
 
 formulas!(ComplexAnalysis: [T: Primitive + Float] Complex<T> {
     fn finv(z) -> Complex<T> = z.conj() / norm(z) / norm(z);
+    fn fdiv(z, divisor: Complex<T>) -> Complex<T> = z * (divisor.conj() / norm(divisor) / norm(divisor));
     fn norm(z) -> T = norm(z);
     fn arg(z) -> T = arg(z);
     fn to_polar(z) -> (T, T) = (norm(z), arg(z));
     fn powf(z, exponent: T) -> Complex<T> = power(z, exponent);
-    fn powc(z, exponent: Complex<T>) -> Complex<T> = exp(exponent * ln(z));
+    fn powc(z, exponent: Complex<T>) -> Complex<T> =
+        if z.is_zero() { power_of_zero(z, exponent) } else { exp(exponent * ln(z)) };
     fn expf(z, base: T) -> Complex<T> = exp(z * base.ln());
     fn sqrt(z) -> Complex<T> = sqrt(z);
     fn cbrt(z) -> Complex<T> = power(z, Lifted::of(1.0 / 3.0));
@@ -44,7 +46,7 @@ formulas!(ComplexAnalysis: [T: Primitive + Float] Complex<T> {
     fn acos(z) -> Complex<T> = -times_i(ln(times_i(sqrt(Z::one() - z * z)) + z));
     fn atan(z) -> Complex<T> = -times_i(atanh(times_i(z)));
     fn asinh(z) -> Complex<T> = ln(z + sqrt(z * z + Z::one()));
-    fn acosh(z) -> Complex<T> = ln(z + sqrt(z + Z::one()) * sqrt(z - Z::one()));
+    fn acosh(z) -> Complex<T> = acosh(z);
     fn atanh(z) -> Complex<T> = atanh(z);
     fn exp2(z) -> Complex<T> where [T: num_traits::FloatConst] = exp(z * Lifted::of(LN_2));
     fn log2(z) -> Complex<T> where [T: num_traits::FloatConst] = ln(z) / Lifted::of(LN_2);
@@ -68,7 +70,21 @@ fn times_i<N: Number>(z: Z<N>) -> Z<N> {
 }
 
 fn power<N: Number>(z: Z<N>, exponent: Lifted<N>) -> Z<N> {
+    if z.is_zero() {
+        return power_of_zero(z, exponent.into());
+    }
     polar(norm(z).powf(exponent), arg(z) * exponent)
+}
+
+/// The origin has no angle. A power that is no polynomial has derivatives of zero there below the
+/// order of its exponent, and infinite ones above, as a real power does.
+fn power_of_zero<N: Number>(z: Z<N>, exponent: Z<N>) -> Z<N> {
+    let whole = exponent.re.value() as u32;
+    if exponent == Lifted::of(whole.into()).into() {
+        return z.powu(whole);
+    }
+    let size = z.re.powf(exponent.re) + z.im.powf(exponent.re);
+    Complex::new(size, size)
 }
 
 fn sqrt<N: Number>(z: Z<N>) -> Z<N> {
@@ -99,5 +115,12 @@ fn tanh<N: Number>(z: Z<N>) -> Z<N> {
 }
 
 fn atanh<N: Number>(z: Z<N>) -> Z<N> {
-    (ln(Z::one() + z) - ln(Z::one() - z)) * Lifted::of(0.5)
+    (ln(Z::one() + z) - ln(Z::one() - z)) / Lifted::of(2.0)
+}
+
+/// By num-complex's own steps, whose signed zeros pick the branch on the cut.
+fn acosh<N: Number>(z: Z<N>) -> Z<N> {
+    let two = Z::one() + Z::one();
+    let half = ln(sqrt((z + Z::one()) / two) + sqrt((z - Z::one()) / two));
+    half + half
 }
