@@ -84,9 +84,9 @@ constructors! {
             formula { UnitQuaternion::from_axis_angle(&axis, angle) };
         fn from_quaternion(q: Quaternion<T>) -> Self = formula { q.normalize() };
         fn from_euler_angles(roll: T, pitch: T, yaw: T) -> Self = formula { UnitQuaternion::from_euler_angles(roll, pitch, yaw) };
-        fn from_rotation_matrix(matrix: &'a Rotation3<T>) -> Self = formula { UnitQuaternion::from_rotation_matrix(&matrix) };
+        fn from_rotation_matrix(matrix: &'a Rotation3<T>) -> Self = formula { smooth::from_matrix::<T, _>(&matrix) };
         fn rotation_between(a: &'a Vector3<T>, b: &'a Vector3<T>) -> Option<Self> = formula { Some(smooth::rotation_between(&a, &b)) };
-        fn face_towards(direction: &'a Vector3<T>, up: &'a Vector3<T>) -> Self = formula { UnitQuaternion::face_towards(&direction, &up) };
+        fn face_towards(direction: &'a Vector3<T>, up: &'a Vector3<T>) -> Self = formula { smooth::face_towards::<T, _>(&direction, &up) };
     }
     [T: Float] Rotation3<T> {
         fn new[S: Storage<T, U3>](v: Vector<T, U3, S>) -> Self = formula { smooth::from_scaled_axis(&v).to_rotation_matrix() };
@@ -122,9 +122,9 @@ macro_rules! isometries {
                 fn rotation(turn: Vector3<T>) -> Self =
                     formula { $space::from_parts(Translation::identity(), smooth::from_scaled_axis(&turn).into()) };
                 fn face_towards(eye: &'a Point3<T>, target: &'a Point3<T>, up: &'a Vector3<T>) -> Self =
-                    formula { $space::face_towards(&eye, &target, &up) };
+                    formula { $space::from_parts(eye.into(), smooth::face_towards::<T, _>(&(target - eye), &up).into()) };
                 fn look_at_rh(eye: &'a Point3<T>, target: &'a Point3<T>, up: &'a Vector3<T>) -> Self =
-                    formula { $space::look_at_rh(&eye, &target, &up) };
+                    formula { $space::from_parts(eye.into(), smooth::face_towards::<T, _>(&(eye - target), &up).into()).inverse() };
             }
         }
     )*};
@@ -157,7 +157,8 @@ conversions! {
     [T: Float] UnitQuaternion<T> => Rotation3<T>, |cx, q, source| cx.formula(|at| at.lift(q, source).to_rotation_matrix());
     [T: Float] UnitQuaternion<T> => Matrix3<T>, |cx, q, source| cx.formula(|at| at.lift(q, source).to_rotation_matrix());
     [T: Float] Rotation3<T> => UnitQuaternion<T>,
-        |cx, matrix, source| cx.formula(|at| UnitQuaternion::from_rotation_matrix(&at.lift(matrix, source)));
+        |cx, matrix, source| cx.formula(|at| smooth::from_matrix::<T, _>(&at.lift(matrix, source)));
+    [T: Float] UnitComplex<T> => Rotation2<T>, |cx, z, source| cx.formula(|at| at.lift(z, source).to_rotation_matrix());
     [T: Float] Isometry3<T> => Matrix4<T>, |cx, pose, source| cx.formula(|at| at.lift(pose, source).to_homogeneous());
     [T, R, const D: usize] Translation<T, D> => Isometry<T, R, D>, |cx, _, source| gather(cx, [Source::CONSTANT, source]);
     [T, R, const D: usize] SVector<T, D> => Isometry<T, R, D>, |cx, _, source| gather(cx, [Source::CONSTANT, source]);

@@ -153,7 +153,7 @@ motions! {
         fn powf(q, exponent: T) -> UnitQuaternion<T> = smooth::power(&q, exponent);
         fn rotation_to(a, b: &UnitQuaternion<T>) -> UnitQuaternion<T> = a.rotation_to(&b);
         fn nlerp(a, b: &UnitQuaternion<T>, t: T) -> UnitQuaternion<T> = a.nlerp(&b, t);
-        fn slerp(a, b: &UnitQuaternion<T>, t: T) -> UnitQuaternion<T> = smooth::slerp(&a, &b, t);
+        fn slerp(a, b: &UnitQuaternion<T>, t: T) -> UnitQuaternion<T> = smooth::slerp::<T, _>(&a, &b, t);
         fn euler_angles(q) -> (T, T, T) = q.euler_angles();
         fn to_rotation_matrix(q) -> Rotation3<T> = q.to_rotation_matrix();
         fn to_homogeneous(q) -> Matrix4<T> = q.to_homogeneous();
@@ -166,7 +166,7 @@ motions! {
         fn conjugate(z) -> UnitComplex<T> = z.conjugate();
         fn powf(z, exponent: T) -> UnitComplex<T> = z.powf(exponent);
         fn rotation_to(a, b: &UnitComplex<T>) -> UnitComplex<T> = a.rotation_to(&b);
-        fn slerp(a, b: &UnitComplex<T>, t: T) -> UnitComplex<T> = a.slerp(&b, t);
+        fn slerp(a, b: &UnitComplex<T>, t: T) -> UnitComplex<T> = smooth::plane_slerp::<T, _>(&a, &b, t);
         fn to_rotation_matrix(z) -> Rotation2<T> = z.to_rotation_matrix();
         fn to_homogeneous(z) -> Matrix3<T> = z.to_homogeneous();
     }
@@ -177,13 +177,17 @@ motions! {
         fn inv_mul(a, b: &Isometry3<T>) -> Isometry3<T> = a.inv_mul(&b);
         fn lerp_slerp(a, b: &Isometry3<T>, t: T) -> Isometry3<T> = Isometry::from_parts(
             a.translation.vector.lerp(&b.translation.vector, t).into(),
-            smooth::slerp(&a.rotation, &b.rotation, t),
+            smooth::slerp::<T, _>(&a.rotation, &b.rotation, t),
         );
         fn to_homogeneous(m) -> Matrix4<T> = m.to_homogeneous();
         fn to_matrix(m) -> Matrix4<T> = m.to_matrix();
     }
     PlaneIsometry: [T: Float] Isometry2<T>, 2 {
         fn inv_mul(a, b: &Isometry2<T>) -> Isometry2<T> = a.inv_mul(&b);
+        fn lerp_slerp(a, b: &Isometry2<T>, t: T) -> Isometry2<T> = Isometry::from_parts(
+            a.translation.vector.lerp(&b.translation.vector, t).into(),
+            smooth::plane_slerp::<T, _>(&a.rotation, &b.rotation, t),
+        );
         fn to_homogeneous(m) -> Matrix3<T> = m.to_homogeneous();
         fn to_matrix(m) -> Matrix3<T> = m.to_matrix();
     }
@@ -194,6 +198,7 @@ motions! {
 
 formulas!(SpaceRotation: [T: Float] Rotation3<T> {
     fn angle(r) -> T = smooth::matrix_scaled_axis(&r).norm();
+    fn angle_to(a, b: &Rotation3<T>) -> T = smooth::matrix_scaled_axis(&a.rotation_to(&b)).norm();
     fn axis(r) -> Option<UnitVector3<T>> = r.axis();
     fn scaled_axis(r) -> Vector3<T> = smooth::matrix_scaled_axis(&r);
     fn rotation_to(a, b: &Rotation3<T>) -> Rotation3<T> = a.rotation_to(&b);
@@ -203,6 +208,7 @@ formulas!(SpaceRotation: [T: Float] Rotation3<T> {
 
 formulas!(PlaneRotation: [T: Float] Rotation2<T> {
     fn angle(r) -> T = r.angle();
+    fn angle_to(a, b: &Rotation2<T>) -> T = a.angle_to(&b);
     fn rotation_to(a, b: &Rotation2<T>) -> Rotation2<T> = a.rotation_to(&b);
     fn to_homogeneous(r) -> Matrix3<T> = r.to_homogeneous();
 });

@@ -1,5 +1,6 @@
 //! Their operators, and the functions of points.
 
+use super::smooth::from_matrix;
 use crate::dispatch::{Combine, combine, terms};
 use crate::library::Rules;
 use crate::linear::Float;
@@ -59,11 +60,14 @@ combine! {
     [T: Float, const D: usize] Translation<T, D>, Translation<T, D>: Mul Div;
     [T: Float, const D: usize] Translation<T, D>, Point<T, D>: Mul;
     [T: Float, const D: usize] Rotation<T, D>, Rotation<T, D>: Div;
-    [T: Float] UnitQuaternion<T>, Rotation3<T>: Mul Div;
-    [T: Float] Rotation3<T>, UnitQuaternion<T>: Mul Div;
     [T: Float] UnitComplex<T>, Rotation2<T>: Mul Div;
     [T: Float] Rotation2<T>, UnitComplex<T>: Mul Div;
 }
+
+combine!(@formula [T: Float] UnitQuaternion<T>, Rotation3<T>, Mul, |q, r| q * from_matrix::<T, _>(&r));
+combine!(@formula [T: Float] UnitQuaternion<T>, Rotation3<T>, Div, |q, r| q / from_matrix::<T, _>(&r));
+combine!(@formula [T: Float] Rotation3<T>, UnitQuaternion<T>, Mul, |r, q| from_matrix::<T, _>(&r) * q);
+combine!(@formula [T: Float] Rotation3<T>, UnitQuaternion<T>, Div, |r, q| from_matrix::<T, _>(&r) / q);
 
 /// A rotation that is a unit number, in its dimension.
 macro_rules! unit_rotations {

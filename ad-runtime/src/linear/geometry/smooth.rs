@@ -1,13 +1,17 @@
 //! Maps that nalgebra computes by a branch at the identity, which would give a zero derivative there.
+//!
+//! A map that jumps takes the user's float type `T`, because the derivative has to be that of the
+//! side on which rounding in that type has put the value.
 
 use crate::formula::Lifted;
+use crate::linear::Float;
 use crate::number::Number;
-use nalgebra::{Matrix3, Quaternion, Rotation3, Unit, UnitQuaternion, Vector3};
+use nalgebra::{Matrix3, Quaternion, Rotation3, Unit, UnitComplex, UnitQuaternion, Vector3};
 
 type Vector<N> = Vector3<Lifted<N>>;
 type Versor<N> = UnitQuaternion<Lifted<N>>;
 
-/// Above this cosine, nalgebra's own formulas lose the digits of their derivatives.
+/// Beyond this cosine, nalgebra's own formulas lose the digits of their derivatives.
 const NEARLY_ONE: f64 = 0.9999;
 
 fn series<N: Number>(x: Lifted<N>, coefficient: impl Fn(u32) -> f64) -> Lifted<N> {
@@ -53,13 +57,51 @@ pub fn power<N: Number>(q: &Versor<N>, exponent: Lifted<N>) -> Versor<N> {
     from_scaled_axis(&(scaled_axis(q) * exponent))
 }
 
-pub fn slerp<N: Number>(a: &Versor<N>, b: &Versor<N>, t: Lifted<N>) -> Versor<N> {
-    let is_near = a.dot(b).value().abs() > NEARLY_ONE;
-    if is_near { a * power(&(a.inverse() * b), t) } else { a.slerp(b, t) }
+fn plain<T: Float, N: Number>(number: Lifted<N>) -> T {
+    T::__ad_literal(number.value() as f32, number.value())
+}
+
+/// `q` or its negative, whichever is on the side of `guide`.
+fn towards<T: Float, N: Number>(q: &Versor<N>, guide: &Quaternion<T>) -> Versor<N> {
+    let is_opposite = guide.coords.dot(&q.coords.map(plain)) < T::zero();
+    if is_opposite { Unit::new_unchecked(-q.into_inner()) } else { *q }
+}
+
+pub fn slerp<T: Float, N: Number>(a: &Versor<N>, b: &Versor<N>, t: Lifted<N>) -> Versor<N> {
+    let b = towards::<T, N>(b, &a.coords.map(plain).into());
+    if a.dot(&b).value() > NEARLY_ONE {
+        return a * power(&(a.inverse() * b), t);
+    }
+    let between = Unit::new_unchecked(a.coords).slerp(&Unit::new_unchecked(b.coords), t);
+    Unit::new_unchecked(between.into_inner().into())
+}
+
+pub fn plane_slerp<T: Float, N: Number>(
+    a: &UnitComplex<Lifted<N>>,
+    b: &UnitComplex<Lifted<N>>,
+    t: Lifted<N>,
+) -> UnitComplex<Lifted<N>> {
+    let [from, to] =
+        [a, b].map(|z| UnitComplex::<T>::from_cos_sin_unchecked(plain(z.re), plain(z.im)));
+    let angle = a.angle_to(b);
+    a * UnitComplex::new((angle + Lifted::of(from.angle_to(&to).number() - angle.value())) * t)
+}
+
+pub fn from_matrix<T: Float, N: Number>(rotation: &Rotation3<Lifted<N>>) -> Versor<N> {
+    let narrow = Rotation3::<T>::from_matrix_unchecked(rotation.matrix().map(plain));
+    towards(&Versor::from_rotation_matrix(rotation), &UnitQuaternion::from_rotation_matrix(&narrow))
+}
+
+pub fn face_towards<T: Float, N: Number>(direction: &Vector<N>, up: &Vector<N>) -> Versor<N> {
+    let guide = UnitQuaternion::<T>::face_towards(&direction.map(plain), &up.map(plain));
+    towards(&Versor::face_towards(direction, up), &guide)
 }
 
 pub fn rotation_between<N: Number>(a: &Vector<N>, b: &Vector<N>) -> Versor<N> {
-    let (a, b) = (a.normalize(), b.normalize());
+    let Some((a, b)) = a.try_normalize(Lifted::of(0.0)).zip(b.try_normalize(Lifted::of(0.0)))
+    else {
+        return Versor::identity();
+    };
     Unit::new_normalize(Quaternion::from_parts(Lifted::of(1.0) + a.dot(&b), a.cross(&b)))
 }
 
@@ -76,7 +118,8 @@ pub fn matrix_from_axis_angle<N: Number>(
 pub fn matrix_scaled_axis<N: Number>(rotation: &Rotation3<Lifted<N>>) -> Vector<N> {
     let (m, half) = (rotation.matrix(), Lifted::of(0.5));
     let cos = (m.trace() - Lifted::of(1.0)) * half;
-    if cos.value() <= NEARLY_ONE {
+    // At exactly half a turn, nalgebra finds no axis and returns zero.
+    if cos.value().abs() <= NEARLY_ONE || cos.value() < 0.0 && rotation.axis().is_none() {
         return rotation.scaled_axis();
     }
     angle_along(&(Vector3::new(m.m32 - m.m23, m.m13 - m.m31, m.m21 - m.m12) * half), cos)

@@ -51,9 +51,18 @@ impl<V, U: ?Sized> Probe<Both<Unit<V>, U>, 1> {
 
 /// Rounding and steps leave a rotation matrix. This is the nearest one.
 fn orthogonalise<T: Primitive, const D: usize>(rotation: &mut Rotation<T, D>) {
-    let SVD { u: Some(u), v_t: Some(v_t), .. } = widened(rotation.matrix()).svd(true, true) else {
+    let matrix = widened(rotation.matrix());
+    // The factorisation would not converge.
+    if !matrix.iter().all(|entry| entry.is_finite()) {
+        return;
+    }
+    let SVD { u: Some(mut u), v_t: Some(v_t), .. } = matrix.svd(true, true) else {
         unreachable!("both sides were asked for")
     };
+    // After a long step, the nearest orthogonal matrix may be a reflection.
+    if (&u * &v_t).determinant() < 0.0 {
+        u.column_mut(D - 1).neg_mut();
+    }
     let nearest = (u * v_t).map(|entry| T::__ad_literal(entry as f32, entry));
     rotation.matrix_mut_unchecked().copy_from(&nearest);
 }
