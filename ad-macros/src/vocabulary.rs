@@ -184,6 +184,10 @@ pub fn is_library_method(owner: &str, name: &str) -> bool {
         || owner == "Complex" && (among(COMPLEX, name) || float_method_arguments(name).is_some())
 }
 
+/// Methods of rayon that give each item to a closure, until it has an answer.
+pub const PARALLEL_SEARCHES: &str = "any all try_for_each try_for_each_with try_for_each_init \
+    position_any position_first position_last find_map_any find_map_first find_map_last";
+
 /// The method of std that is the serial twin of one that starts a parallel iterator.
 pub fn serial_twin(name: &str) -> Option<&str> {
     let twin = if name == "into_par_iter" { "into_iter" } else { name.strip_prefix("par_")? };

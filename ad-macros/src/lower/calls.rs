@@ -279,6 +279,14 @@ impl<'a> Lowering<'a> {
         {
             return self.parallel(source, call, receiver, closure);
         }
+        // Their results look inactive, so nothing else would notice what their closures write.
+        if matches!(receiver.kind, Kind::Parallel(_))
+            && among(PARALLEL_SEARCHES, &name)
+            && receiver.kind.may_lend()
+            && !receiver.uses.lends.is_empty()
+        {
+            return self.unsupported(source, "a parallel loop that may both write and stop early");
+        }
         if call.args.is_empty() {
             let method = call.method.clone();
             let template: Template =

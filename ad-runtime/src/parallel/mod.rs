@@ -78,8 +78,7 @@ impl<'t, M: Mode, const K: usize> Fork<'t, M, K> {
         self.0.defer(|cx, captures| {
             let (items, plan) = plan::unpack(cx, items, captures[K - 1]);
             let whole = Lane { cx, start: cx.mark(), captures, plan };
-            // A result that borrows an item would outlive the lane's copy of it.
-            let may_borrow = plan.is_exclusive() && type_name::<R>().contains(['&', '\'']);
+            let may_borrow = may_keep_borrow::<I::Item, R>(plan.exclusive_parts());
             let share = items.len().div_ceil(rayon::current_num_threads());
             let lanes =
                 (share < items.len() && !may_borrow).then(|| split(whole, items.len(), share));
@@ -90,6 +89,14 @@ impl<'t, M: Mode, const K: usize> Fork<'t, M, K> {
             (values.into_par_iter(), source)
         })
     }
+}
+
+/// Whether a `&mut` to a part of an item could outlive the lane's copy of that part, in the result or
+/// in another part.
+fn may_keep_borrow<Item, R>(exclusive_parts: usize) -> bool {
+    let borrows = |name: &str| name.matches("&mut ").count() + name.matches('\'').count();
+    exclusive_parts > 0 && borrows(type_name::<R>()) > 0
+        || exclusive_parts > 1 && borrows(type_name::<Item>()) > exclusive_parts
 }
 
 /// Lanes of `share` items each, with the events that hand their adjoints back. There are none if the
@@ -126,6 +133,11 @@ fn join<'t, M: Mode, T: Send, R: Send, P: Pullback<'t, M, K>, const K: usize>(
     let jobs = lanes.iter().map(|&lane| (lane, Vec::from_iter(items.by_ref().take(share))));
     let results = in_parallel(jobs, |(lane, items)| lane.run(items, body));
     cx.event(move || _ = in_parallel(lanes.iter().copied(), |lane| lane.cx.unwind(lane.start)));
+
+    // What a lane has outdated must not pass for current here, whichever of the two saved it.
+    if let Some(latest @ 1..) = lanes.iter().map(|lane| lane.cx.epoch()).max() {
+        (cx.epoch()..=latest.max(cx.epoch())).for_each(|_| cx.forget());
+    }
 
     let gathered = Elements {
         cx,

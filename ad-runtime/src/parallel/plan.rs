@@ -4,7 +4,7 @@ use super::import::Importer;
 use crate::mode::Mode;
 use crate::rules::parts::{Elements, gather, lent};
 use crate::shadow::{Cx, Link, Shadow, Slot, Source, Tie};
-use rayon::iter::{Cloned, Copied, Enumerate, Map, MaxLen, MinLen, Zip};
+use rayon::iter::{Cloned, Copied, Enumerate, Filter, Map, MaxLen, MinLen, StepBy, Zip};
 use rayon::prelude::*;
 use rayon::slice;
 use std::ops::Range;
@@ -70,12 +70,19 @@ impl<'t, M: Mode> Plan<'t, M> {
         }
     }
 
-    pub fn is_exclusive(self) -> bool {
+    /// How many parts of an item are `&mut`s to its slots.
+    pub fn exclusive_parts(self) -> usize {
         match self {
-            Plan::Constants => false,
-            Plan::Slots { access, .. } => matches!(access, Access::Exclusive | Access::PieceMut),
-            Plan::Pairs(halves) => halves.iter().any(|half| half.is_exclusive()),
+            Plan::Constants => 0,
+            Plan::Slots { access, .. } => {
+                matches!(access, Access::Exclusive | Access::PieceMut).into()
+            }
+            Plan::Pairs(halves) => halves.iter().map(|half| half.exclusive_parts()).sum(),
         }
+    }
+
+    fn is_exclusive(self) -> bool {
+        self.exclusive_parts() > 0
     }
 
     /// A lane's plan for these items.
@@ -221,5 +228,8 @@ macro_rules! constants {
     )*};
 }
 
+// The active forms of these are refused, and their items cannot be written through.
+constants!([T, P] Filter<rayon::range::Iter<T>, P>, [T: Sync, P] Filter<slice::Iter<'_, T>, P>);
+constants!([T] StepBy<rayon::range::Iter<T>>);
 // An active `map` has another type.
 constants!([T] rayon::range::Iter<T>, [T] rayon::range_inclusive::Iter<T>, [I, F] Map<I, F>);

@@ -17,7 +17,20 @@ pub(crate) fn in_parallel<T, R>(
     inputs: impl Iterator<Item = T>,
     job: impl Fn(T) -> R + Sync,
 ) -> Vec<R> {
-    let inputs = Vec::from_iter(inputs.map(Lent));
-    let outputs: Vec<_> = inputs.into_par_iter().map(|Lent(input)| Lent(job(input))).collect();
-    outputs.into_iter().map(|Lent(output)| output).collect()
+    let (job, mut cells) = (&job, Vec::from_iter(inputs.map(|input| Lent((Some(input), None)))));
+    let tasks = cells.iter_mut().map(|cell| -> Task<'_> {
+        Box::new(move || {
+            let Lent((input, output)) = { cell };
+            *output = input.take().map(job);
+        })
+    });
+    run(tasks.collect());
+    cells.into_iter().filter_map(|Lent((_, output))| output).collect()
+}
+
+type Task<'a> = Box<dyn FnOnce() + Send + 'a>;
+
+/// Not generic, so that rayon's machinery is not compiled again for each loop and mode.
+fn run(tasks: Vec<Task<'_>>) {
+    tasks.into_par_iter().for_each(|task| task());
 }
