@@ -138,6 +138,6 @@ pub fn matrix(operator: Operator, point: &Ident, slopes: &TokenStream, span: Spa
 }
 
 /// A closure for a body that may run on a tape of its own. `outcome` is its derivative.
-pub fn detached(point: &Ident, outcome: &TokenStream, span: Span) -> TokenStream {
+pub fn detached(point: &impl ToTokens, outcome: &TokenStream, span: Span) -> TokenStream {
     code!(span => |#point, __inputs| { let __call = __inputs.call(); __inputs.conclude(#outcome) })
 }

@@ -131,8 +131,8 @@ pub enum Node<'a> {
         function: Function<'a>,
         operands: Vec<Expr<'a>>,
     },
-    /// `map` or `for_each`, on a parallel iterator.
-    Parallel {
+    /// A function that runs on each item: `map` or `for_each` in parallel, or a streaming `sum`.
+    Each {
         name: &'a Ident,
         items: Child<'a>,
         function: Function<'a>,
@@ -336,7 +336,7 @@ impl<'a> Node<'a> {
                 fields.iter().map(|field| &field.1).chain(base.as_deref()).collect()
             }
             Node::Closure { function, .. } => vec![&function.body],
-            Node::Parallel { items, function, .. } => vec![items, &function.body],
+            Node::Each { items, function, .. } => vec![items, &function.body],
             Node::Operator { function, operands, .. } => {
                 operands.iter().chain([&*function.body]).collect()
             }

@@ -1,4 +1,5 @@
-//! Bodies that run in a context of their own: those of nested operators and of parallel loops.
+//! Bodies that run in a context of their own: those of nested operators, parallel loops and
+//! streaming sums.
 //!
 //! Each becomes a function of what it captures, which it may only read, and of one argument.
 
@@ -111,7 +112,7 @@ impl Emitter<'_> {
         Value { code: quote!(#value), shadow: Some(result), flow }
     }
 
-    pub(super) fn parallel(
+    pub(super) fn each(
         &mut self,
         expr: &Expr,
         name: &Ident,
@@ -120,8 +121,11 @@ impl Emitter<'_> {
     ) -> Value {
         let (span, items) = (expr.span, self.operand(items, &Uses::default()));
         let (item, parameter) = (self.name("t", span), &function.parameters[0]);
-        let Body { code, mut registers, result, .. } =
-            self.body(function, "a parallel loop's body", span, |this, shadow| {
+        let Body { code, mut registers, result, .. } = self.body(
+            function,
+            if name == "sum" { "the term of a streaming sum" } else { "a parallel loop's body" },
+            span,
+            |this, shadow| {
                 let ty = this.type_of(&item, span);
                 let activity =
                     this.circuit.gated([items.flow.activity], [quote!(#ty.probe().may_carry())]);
@@ -130,12 +134,20 @@ impl Emitter<'_> {
                     &parameter.pattern,
                     Value { code: quote!(#item), shadow: Some(shadow), flow },
                 );
-            });
+            },
+        );
         registers.push(items.shadow);
         let (iterator, call, ty) =
             (&items.code, call(registers.clone(), span), parameter.ty.into_iter());
-        let code =
-            code!(span => __rt::Fork::new(#call).#name(#iterator, |#item #(: #ty)*, __call| #code));
+        let code = if name == "sum" {
+            let own = self.type_of(iterator, span);
+            let lost = self.circuit.gated([items.flow.activity], [quote!(#own.probe().carries())]);
+            self.circuit.refuse(lost, refusals::iteration(span));
+            let body = detached(&quote!(#item #(: #ty)*), &code, span);
+            code!(span => __rt::Stream::new(#call).sum(#iterator, #body))
+        } else {
+            code!(span => __rt::Fork::new(#call).#name(#iterator, |#item #(: #ty)*, __call| #code))
+        };
         let (value, shadow) = self.outcome(&code, &registers, span);
         Value { code: quote!(#value), shadow: Some(shadow), flow: result }
     }

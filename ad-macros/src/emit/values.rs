@@ -80,7 +80,7 @@ impl Emitter<'_> {
             Node::Operator { operator, sweep, function, operands } => {
                 self.nested(expr, (*operator, *sweep), function, operands)
             }
-            Node::Parallel { name, items, function } => self.parallel(expr, name, items, function),
+            Node::Each { name, items, function } => self.each(expr, name, items, function),
             Node::Block(block) => self.statements(block, ty),
             Node::If(condition, then, otherwise) => {
                 self.branch(condition, then, otherwise.as_deref(), ty)

@@ -6,7 +6,7 @@ use super::signature::{self, Owner, Pullback};
 use super::{checkpoint, custom};
 use crate::emit;
 use crate::kind::Kind;
-use crate::lower::{self, Input, Syntax};
+use crate::lower::{self, Context, Input, Syntax};
 use crate::names::{
     allow_lints, borrows_exclusively, code, inlining, is_retyped, mentions, runtime,
 };
@@ -154,19 +154,25 @@ impl Original<'_> {
         quote!(::<#(#names,)* #more>)
     }
 
-    /// What it writes through its arguments is a constant too.
-    fn constant(&self) -> TokenStream {
-        let (span, call) = (Span::call_site(), self.plain_call());
+    /// Makes constants of what the chosen arguments lend.
+    pub fn clears(&self, is_chosen: impl Fn(usize) -> bool) -> TokenStream {
+        let span = Span::call_site();
         let clears = self.parameters().into_iter().zip(self.arguments()).enumerate().filter_map(
             |(index, ((_, ty), argument))| {
                 let shadow = code!(span => __call.shadows[#index]);
                 let clear = || emit::clear(&code!(span => __call.cx), &argument, &shadow);
-                Kind::of(&ty, &[]).may_lend().then(clear)
+                (is_chosen(index) && Kind::of(&ty, &[]).may_lend()).then(clear)
             },
         );
+        clears.collect()
+    }
+
+    /// What it writes through its arguments is a constant too.
+    fn constant(&self) -> TokenStream {
+        let (span, call, clears) = (Span::call_site(), self.plain_call(), self.clears(|_| true));
         let rt = runtime(span);
         code!(span => __call.defer(|_, _| {
-            #(#clears)*
+            #clears
             (#call, #rt::Source::CONSTANT)
         }))
     }
@@ -197,8 +203,11 @@ impl Original<'_> {
     }
 
     fn transformed(&self, block: &Block) -> Result<Body> {
-        let (syntax, context, parameters) =
-            (Syntax::default(), self.owner.context(self.signature), self.parameters());
+        let context = Context {
+            is_streaming: self.options.is_streaming,
+            ..self.owner.context(self.signature)
+        };
+        let (syntax, parameters) = (Syntax::default(), self.parameters());
         let inputs = parameters.iter().zip(&self.skips).map(|((pattern, ty), &is_skipped)| Input {
             pattern,
             ty: Some(ty),
@@ -211,6 +220,14 @@ impl Original<'_> {
         });
         let program =
             lower::lower(&syntax, &context, inputs.collect(), &self.signature.output, &body)?;
+        let is_streamed =
+            |part: &tree::Expr| matches!(part.node, Node::Each { name, .. } if name == "sum");
+        if self.options.is_streaming && !tree::any(&program.function.body, &is_streamed) {
+            return Err(Error::new(
+                self.signature.ident.span(),
+                "a `streaming` function needs a sum of the form `items.map(|item| term).sum()`",
+            ));
+        }
         let is_leaf = !tree::any(&program.function.body, &|part| {
             matches!(part.node, Node::Call(..)) && part.kind != Kind::Float
         });

@@ -83,7 +83,13 @@ impl Options {
                 "a custom rule belongs to one function: move it there",
             ));
         }
-        Options { jvp: None, vjp: None, save: None, ..*self }
+        if self.is_streaming {
+            errors.push(Error::new(
+                Span::call_site(),
+                "`streaming` belongs to one function: move it there",
+            ));
+        }
+        Options { is_streaming: false, jvp: None, vjp: None, save: None, ..*self }
     }
 
     /// Removes a member's own `#[differentiate]`, which takes the place of these options.

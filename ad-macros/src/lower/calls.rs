@@ -262,7 +262,9 @@ impl<'a> Lowering<'a> {
         call: &'a ExprMethodCall,
         position: Position,
     ) -> Expr<'a> {
-        if let Some(fused) = self.fuse(source, call, &position) {
+        if let Some(fused) =
+            self.stream(source, call).or_else(|| self.fuse(source, call, &position))
+        {
             return fused;
         }
         if let Some(meaning) = self.respelt(call) {
@@ -277,7 +279,7 @@ impl<'a> Lowering<'a> {
             && among("map for_each", &name)
             && let Some(closure) = self.spelt_out(&call.args[0])
         {
-            return self.parallel(source, call, receiver, closure);
+            return self.each(source, call, receiver, closure);
         }
         // Their results look inactive, so nothing else would notice what their closures write.
         if matches!(receiver.kind, Kind::Parallel(_))

@@ -3,8 +3,8 @@
 mod calls;
 mod chains;
 mod control;
+mod each;
 mod macros;
-mod parallel;
 mod patterns;
 mod scope;
 mod survey;
@@ -57,6 +57,8 @@ pub struct Context {
     pub is_operator: bool,
     /// The body calls a custom rule, which needs no derivative at first order.
     pub is_rule: bool,
+    /// Its sums keep the tape of a few terms at a time.
+    pub is_streaming: bool,
 }
 
 pub fn lower<'a>(

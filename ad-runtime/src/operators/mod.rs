@@ -11,6 +11,7 @@ mod nested;
 #[cfg(feature = "nalgebra")]
 mod nested_jacobian;
 mod outermost;
+mod streaming;
 
 pub use body::Inputs;
 pub use checkpoint::Saved;
@@ -19,6 +20,7 @@ pub use custom::*;
 pub use jacobian::{by_columns, by_rows, by_shape, hessian};
 pub use nested::Nest;
 pub use outermost::*;
+pub use streaming::Stream;
 
 /// Returns its argument as a constant, at every level of nesting.
 ///

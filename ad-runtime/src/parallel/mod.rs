@@ -5,16 +5,15 @@
 //! the shadows that it reads, so threads share no adjoint. The backward sweep runs the lanes in
 //! parallel again, and then adds up their adjoints in order.
 
-mod import;
 pub mod methods;
 mod plan;
 
 use crate::mode::Mode;
 use crate::pullback::{Call, Outcome, Pullback, Ruled};
 use crate::rules::parts::Elements;
+use crate::shadow::Importer;
 use crate::shadow::{Cx, Slot, Source};
 use crate::tape::{Mark, in_parallel};
-use import::Importer;
 use plan::{Plan, Planned};
 use rayon::prelude::*;
 use std::any::type_name;

@@ -1,8 +1,8 @@
 //! Where the shadows of a parallel iterator's items are.
 
-use super::import::Importer;
 use crate::mode::Mode;
 use crate::rules::parts::{Elements, gather, lent};
+use crate::shadow::Importer;
 use crate::shadow::{Cx, Link, Shadow, Slot, Source, Tie};
 use rayon::iter::{Cloned, Copied, Enumerate, Filter, Map, MaxLen, MinLen, StepBy, Zip};
 use rayon::prelude::*;
@@ -86,7 +86,7 @@ impl<'t, M: Mode> Plan<'t, M> {
     }
 
     /// A lane's plan for these items.
-    pub fn import(self, importer: &mut Importer<'t, M>, items: Range<usize>) -> Self {
+    pub fn import(self, importer: &mut Importer<'t, 't, M>, items: Range<usize>) -> Self {
         match self {
             Plan::Constants => self,
             Plan::Pairs(halves) => {

@@ -6,11 +6,13 @@
 
 mod block;
 mod context;
+mod import;
 mod keys;
 mod read;
 mod write;
 
 pub use block::{Block, Keys, Link, Scalar, Slot, Snapshot, Tie};
 pub use context::{Cx, Message};
+pub(crate) use import::Importer;
 pub use read::{Shadow, Source};
 pub use write::{Adjoint, may_be_pointer};

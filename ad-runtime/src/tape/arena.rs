@@ -87,12 +87,18 @@ impl Arena {
         self.chunks.borrow_mut().push(chunk);
     }
 
+    /// How many words are taken, or were skipped at the end of a chunk.
+    #[inline]
+    pub fn used(&self) -> usize {
+        self.capacity.get() - self.words_left.get()
+    }
+
     /// Forgets the contents, and returns how many bytes they took. It keeps one chunk, so that the
     /// next use allocates nothing.
     #[inline]
     pub fn reset(&mut self) -> usize {
         let capacity = self.capacity.get();
-        let used = capacity - self.words_left.get();
+        let used = self.used();
         self.light_uses = if used < capacity / 4 && capacity > SMALLEST_CHUNK << 8 {
             self.light_uses + 1
         } else {

@@ -85,6 +85,12 @@ impl Tape {
         Log::new(&self.arena, is_kept)
     }
 
+    /// How many bytes of the arena are taken.
+    #[inline]
+    pub(crate) fn used(&self) -> usize {
+        self.arena.used() * size_of::<u64>()
+    }
+
     /// Keeps a value until the tape is dropped.
     pub fn own<T: 'static>(&self, value: T) -> Owned<'_, T> {
         let mut owned = self.owned.borrow_mut();

@@ -1,10 +1,13 @@
-//! `map` and `for_each` on a parallel iterator. Their closures are functions of their own.
+//! Parallel loops and streaming sums, whose closures are functions of their own.
 
 use super::patterns::Origin;
 use super::scope::Frame;
 use super::{Input, Lowering, bare};
 use crate::kind::Kind;
+use crate::names::mentions;
 use crate::tree::{Child, Expr, Node};
+use crate::vocabulary::serial_twin;
+use quote::ToTokens;
 use std::rc::Rc;
 use syn::{Expr as E, ExprClosure, ExprMethodCall, parse_quote_spanned};
 
@@ -23,14 +26,27 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    pub(super) fn parallel(
+    /// `items.map(closure).sum()`, directly in a `streaming` function.
+    pub(super) fn stream(&mut self, source: &'a E, sum: &'a ExprMethodCall) -> Option<Expr<'a>> {
+        let E::MethodCall(map) = bare(&sum.receiver) else { return None };
+        let is_parallel = mentions(map.receiver.to_token_stream(), &|word| {
+            serial_twin(&word.to_string()).is_some()
+        });
+        let is_wanted = self.context.is_streaming && self.frames.len() == 1 && !is_parallel;
+        let argument =
+            map.args.first().filter(|_| is_wanted && sum.method == "sum" && map.method == "map")?;
+        let (closure, items) = (self.spelt_out(argument)?, self.child(&map.receiver));
+        Some(self.each(source, sum, items, closure))
+    }
+
+    pub(super) fn each(
         &mut self,
         source: &'a E,
         call: &'a ExprMethodCall,
         items: Child<'a>,
         closure: &'a ExprClosure,
     ) -> Expr<'a> {
-        if !cfg!(feature = "rayon") {
+        if !cfg!(feature = "rayon") && call.method != "sum" {
             return self.unsupported(
                 source,
                 "a parallel loop, unless `ad-runtime` has its `rayon` feature",
@@ -53,12 +69,15 @@ impl<'a> Lowering<'a> {
         } else {
             Kind::Unknown
         };
-        let kind =
-            if call.method == "map" { Kind::Parallel(Rc::new(result)) } else { Kind::Unknown };
+        let kind = match call.method.to_string().as_str() {
+            "map" => Kind::Parallel(Rc::new(result)),
+            "sum" => Kind::Float,
+            _ => Kind::Unknown,
+        };
         self.finish(
             source,
             call.method.span(),
-            Node::Parallel { name: &call.method, items, function },
+            Node::Each { name: &call.method, items, function },
             kind,
             uses,
         )
