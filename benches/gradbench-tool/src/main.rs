@@ -1,8 +1,10 @@
 //! A [GradBench](https://github.com/gradbench/gradbench) tool: it answers each line of JSON on
 //! standard input with one on standard output.
 
+mod derivatives;
 mod evals;
 mod input;
+mod objectives;
 mod protocol;
 mod timing;
 

@@ -3,6 +3,7 @@
 use serde::Serialize;
 use serde_json::Value;
 
+use crate::derivatives::TOOL;
 use crate::evals::{self, Evaluation};
 use crate::input::Fields;
 use crate::timing::Timing;
@@ -50,7 +51,7 @@ fn respond_with_id(message: &Value) -> Result<Response, String> {
 
 fn handle(message: Fields) -> Result<Response, String> {
     match message.get("kind")? {
-        "start" => Ok(Response { tool: Some("ad-runtime"), ..Response::default() }),
+        "start" => Ok(Response { tool: Some(TOOL), ..Response::default() }),
         "define" => evals::module(message.get("module")?).map(|_| Response::success()),
         "evaluate" => evaluate(message),
         // The protocol wants every other kind acknowledged, known or not.

@@ -1,17 +1,13 @@
-//! The square of a number, which only checks that the protocol works.
+//! The input and output of the `hello` eval.
 
-use ad_runtime::prelude::*;
 use serde_json::Value;
 
 use super::{Evaluation, Module};
+use crate::derivatives;
+use crate::objectives::hello::square;
 use crate::timing::Runs;
 
 pub const MODULE: Module = &[("square", time_primal), ("double", time_gradient)];
-
-#[differentiate]
-fn square(x: f64) -> f64 {
-    x * x
-}
 
 fn read(input: &Value) -> Result<f64, String> {
     input.as_f64().ok_or("`input` must be a number".into())
@@ -25,6 +21,6 @@ fn time_primal(input: &Value) -> Result<Evaluation, String> {
 
 fn time_gradient(input: &Value) -> Result<Evaluation, String> {
     let x = read(input)?;
-    let (slope, timings) = Runs::default().time(|| gradient!(square, x));
+    let (slope, timings) = Runs::default().time(|| derivatives::hello(x));
     Ok(Evaluation::new(slope, timings))
 }

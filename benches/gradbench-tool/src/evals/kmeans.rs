@@ -1,10 +1,11 @@
-//! The cost of a k-means clustering, and the direction that Newton's method takes from it.
+//! The input and output of the `kmeans` eval.
 
-use ad_runtime::prelude::*;
 use serde_json::Value;
 
 use super::{Evaluation, Module};
+use crate::derivatives;
 use crate::input::{Fields, flatten};
+use crate::objectives::kmeans::cost;
 use crate::timing::Runs;
 
 pub const MODULE: Module = &[("cost", time_primal), ("dir", time_direction)];
@@ -16,36 +17,10 @@ struct Clustering {
     centroids: Vec<f64>,
 }
 
-/// The sum of the squared distances from each point to its nearest centroid.
-#[differentiate]
-fn cost(centroids: &[f64], #[tangent(skip)] points: &[f64], d: usize) -> f64 {
-    let clusters = centroids.len() / d;
-    let mut total = 0.0;
-    for i in 0..points.len() / d {
-        let point = &points[i * d..][..d];
-        let mut nearest = f64::INFINITY;
-        for k in 0..clusters {
-            let centroid = &centroids[k * d..][..d];
-            let mut squares = 0.0;
-            for j in 0..d {
-                let offset = point[j] - centroid[j];
-                squares += offset * offset;
-            }
-            nearest = nearest.min(squares);
-        }
-        total += nearest;
-    }
-    total
-}
-
 /// The gradient divided by the Hessian. That is diagonal, so its product with `ones` is all of it.
 fn newton_direction(clustering: &Clustering, ones: &[f64]) -> Result<Vec<f64>, String> {
     let (points, d) = (clustering.points.as_slice(), clustering.dimension);
-    let (mut direction, curvatures) = jvp!(
-        |centroids| gradient!(|centroids| cost(centroids, points, d), centroids),
-        clustering.centroids.as_slice(),
-        ones
-    );
+    let (mut direction, curvatures) = derivatives::kmeans(&clustering.centroids, points, d, ones);
     if let Some(flat) = curvatures.iter().position(|&curvature| curvature == 0.0) {
         return Err(format!("`centroids[{}]` is the nearest to no point", flat / d));
     }

@@ -1,9 +1,6 @@
 //! The evals, by the names that the protocol gives them and their functions.
 
-#![allow(clippy::needless_range_loop, reason = "the objectives are written as indexed kernels")]
-
 mod ba;
-mod descent;
 mod det;
 mod gmm;
 mod hello;

@@ -1,27 +1,8 @@
-//! The hand's skeleton and skin.
+//! Reading the hand's skeleton and skin.
 
-use super::MIN_BONES;
-use super::transform::Transform;
 use crate::input::Fields;
-
-pub struct Bone {
-    /// An earlier bone.
-    pub parent: Option<usize>,
-    /// From the bone's frame to its parent's.
-    pub rest_relative: Transform,
-    /// From the hand's frame to the bone's.
-    pub inverse_rest_absolute: Transform,
-}
-
-pub struct Model {
-    pub bones: Vec<Bone>,
-    /// The vertices, in homogeneous coordinates.
-    pub rest_positions: Vec<[f64; 4]>,
-    /// Each bone's pull on a vertex, one vertex after another.
-    pub weights: Vec<f64>,
-    pub triangles: Vec<[usize; 3]>,
-    pub is_mirrored: bool,
-}
+use crate::objectives::ht::transform::Transform;
+use crate::objectives::ht::{Bone, MIN_BONES, Model};
 
 impl Model {
     pub fn read(model: Fields) -> Result<Self, String> {

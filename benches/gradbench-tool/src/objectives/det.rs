@@ -1,0 +1,32 @@
+//! The determinant of a matrix, by recursive expansion along the first row.
+
+use ad_runtime::prelude::*;
+
+#[differentiate]
+pub fn determinant(matrix: &[f64], size: usize) -> f64 {
+    if size == 1 { matrix[0] } else { minor(matrix, size, size, (1 << size) - 1) }
+}
+
+/// The determinant of the last `size` rows, in the columns whose bits are set in `columns`.
+#[differentiate]
+fn minor(matrix: &[f64], width: usize, size: usize, columns: u32) -> f64 {
+    let row = (width - size) * width;
+    // The same products as one more level would make, with fewer than half of the calls to tape.
+    if size == 2 {
+        let (left, right) = (columns.trailing_zeros() as usize, columns.ilog2() as usize);
+        let below = row + width;
+        return matrix[row + left] * matrix[below + right]
+            - matrix[row + right] * matrix[below + left];
+    }
+    let mut total = 0.0;
+    let mut sign = 1.0;
+    let mut unvisited = columns;
+    for _ in 0..size {
+        let column = unvisited.trailing_zeros();
+        unvisited &= unvisited - 1;
+        let rest: f64 = minor(matrix, width, size - 1, columns & !(1 << column));
+        total += sign * matrix[row + column as usize] * rest;
+        sign = -sign;
+    }
+    total
+}
