@@ -84,6 +84,19 @@ fn add(a: Vector2<f64>, b: Vector2<f64>) -> Vector2<f64> {
     a + b
 }
 
+#[differentiate]
+fn dot(a: &[f64], b: &[f64]) -> f64 {
+    let mut total = 0.0;
+    for i in 0..a.len() {
+        total += a[i] * b[i];
+    }
+    total
+}
+
+fn raise(values: &mut [f64]) {
+    values.iter_mut().for_each(|value| *value += 1.0);
+}
+
 #[derive(Tangent)]
 struct Handle<'a> {
     target: &'a mut f64,
@@ -269,8 +282,9 @@ cases! {
         let (data, items) = (direction(9), x.par_iter());
         let odd: f64 = (0..x.len()).into_par_iter().filter(|i| i % 2 == 1).map(|i| x[i] * x[i - 1]).sum();
         let third: f64 = (0..x.len()).into_par_iter().step_by(3).map(|i| x[i].sin()).sum();
+        let large: f64 = (0..x.len()).into_par_iter().filter(|&i| x[i] > 0.6).map(|i| x[i]).sum();
         let is_usable = items.all(|v| v.is_finite()) && !x.par_iter().any(|v| *v > 9.0);
-        data.par_iter().filter(|t| **t > 0.0 && is_usable).map(|t| (t * odd).cos() * third).sum()
+        data.par_iter().filter(|t| **t > 0.0 && is_usable).map(|t| (t * odd).cos() * third + large).sum()
     }
 
     fn generic(x) {
@@ -293,6 +307,27 @@ fn a_loop_in_an_operators_body() {
             point
         );
     });
+}
+
+/// A kernel shares its copy of a slice until code without a derivative may have changed it.
+#[test]
+fn a_buffer_that_plain_code_changes_in_a_body() {
+    #[differentiate]
+    fn case(x: &[f64]) -> f64 {
+        let rows: Vec<_> = (0..4_usize)
+            .into_par_iter()
+            .map(|_| {
+                let mut row = vec![0.5; x.len()];
+                row[0] = 1.0;
+                let total = dot(&row, x) + dot(&row, x) + dot(&row, x) + dot(&row, x);
+                raise(&mut row);
+                row[0] = total;
+                row
+            })
+            .collect();
+        dot(&rows[0], x)
+    }
+    everywhere(&[40], |point| check!(|x| case(x), point));
 }
 
 #[test]

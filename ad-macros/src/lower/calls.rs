@@ -285,7 +285,10 @@ impl<'a> Lowering<'a> {
             && receiver.kind.may_lend()
             && !receiver.uses.lends.is_empty()
         {
-            return self.unsupported(source, "a parallel loop that may both write and stop early");
+            let mut refusal =
+                self.unsupported(source, "a parallel loop that may both write and stop early");
+            refusal.uses.writes.extend(&receiver.uses.lends);
+            return refusal;
         }
         if call.args.is_empty() {
             let method = call.method.clone();

@@ -144,7 +144,8 @@ fn a_single_precision_slerp_and_its_derivative_go_the_same_way() {
         let a = UnitQuaternion::from_euler_angles(start, 0.4, -0.9);
         let b = a * UnitQuaternion::from_axis_angle(&Vector3::y_axis(), half);
         let (middle, slope) = jvp!(|t| a.slerp(&b, t), 0.5_f32, &1.0);
-        let want = middle.quaternion() * Quaternion::from_imag((a.inverse() * middle).scaled_axis());
+        let want =
+            middle.quaternion() * Quaternion::from_imag((a.inverse() * middle).scaled_axis());
         assert_within("space", &slope.to_flat(), &want.to_flat(), 1e-5);
 
         let (a, b) = (UnitComplex::new(start), UnitComplex::new(start + half));

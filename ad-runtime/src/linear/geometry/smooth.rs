@@ -11,7 +11,7 @@ use nalgebra::{Matrix3, Quaternion, Rotation3, Unit, UnitComplex, UnitQuaternion
 type Vector<N> = Vector3<Lifted<N>>;
 type Versor<N> = UnitQuaternion<Lifted<N>>;
 
-/// Beyond this cosine, nalgebra's own formulas lose the digits of their derivatives.
+/// Above this cosine, nalgebra's own formulas lose the digits of their derivatives.
 const NEARLY_ONE: f64 = 0.9999;
 
 fn series<N: Number>(x: Lifted<N>, coefficient: impl Fn(u32) -> f64) -> Lifted<N> {
@@ -118,8 +118,7 @@ pub fn matrix_from_axis_angle<N: Number>(
 pub fn matrix_scaled_axis<N: Number>(rotation: &Rotation3<Lifted<N>>) -> Vector<N> {
     let (m, half) = (rotation.matrix(), Lifted::of(0.5));
     let cos = (m.trace() - Lifted::of(1.0)) * half;
-    // At exactly half a turn, nalgebra finds no axis and returns zero.
-    if cos.value().abs() <= NEARLY_ONE || cos.value() < 0.0 && rotation.axis().is_none() {
+    if cos.value() <= NEARLY_ONE {
         return rotation.scaled_axis();
     }
     angle_along(&(Vector3::new(m.m32 - m.m23, m.m13 - m.m31, m.m21 - m.m12) * half), cos)
