@@ -1,14 +1,19 @@
 //! `ratios [topic ..]` prints the time of each derivative over that of its plain call.
 
 mod matrices;
+mod mixture;
 mod parallel;
 mod small;
 mod timing;
 
 use std::process::ExitCode;
 
-const TOPICS: [(&str, fn()); 3] =
-    [("matrices", matrices::run), ("small", small::run), ("parallel", parallel::run)];
+const TOPICS: [(&str, fn()); 4] = [
+    ("matrices", matrices::run),
+    ("small", small::run),
+    ("mixture", mixture::run),
+    ("parallel", parallel::run),
+];
 
 fn main() -> ExitCode {
     let wanted: Vec<String> = std::env::args().skip(1).collect();
