@@ -21,6 +21,8 @@ pub struct Argument {
     pub plain: TokenStream,
     /// A flag for whether the callee can change something active through it.
     exclusive: Option<TokenStream>,
+    /// A flag for whether the callee can write floats through it.
+    output: Option<TokenStream>,
     /// The name, if it is that of a function.
     function: Option<Ident>,
     /// The name and the `Late` of an operator's capture, which may be a plain closure.
@@ -33,6 +35,7 @@ impl From<Value> for Argument {
             plain: value.code.clone(),
             value,
             exclusive: None,
+            output: None,
             function: None,
             capture: None,
         }
@@ -92,6 +95,7 @@ impl Emitter<'_> {
                 value,
                 plain,
                 exclusive: changes.then(|| self.flag_of(written, expr.span)),
+                output: None,
                 function: None,
                 capture: None,
             };
@@ -109,9 +113,15 @@ impl Emitter<'_> {
         let value =
             if matches!(expr.node, Node::Call(..)) { self.bound(value, expr.span) } else { value };
         let may_be_exclusive = value.shadow.is_some() && !expr.uses.lends.is_empty();
-        let exclusive = may_be_exclusive
-            .then(|| self.type_of(&value.code, expr.span))
-            .map(|ty| quote!(#ty.probe().is_exclusive()));
+        let ty = may_be_exclusive.then(|| self.type_of(&value.code, expr.span));
+        let exclusive = ty.as_ref().map(|ty| match spells_borrow(expr) {
+            true => quote!(__rt::Yes),
+            false => quote!(#ty.probe().is_exclusive()),
+        });
+        let output = exclusive
+            .as_ref()
+            .zip(ty)
+            .map(|(exclusive, ty)| quote!(__rt::and(#exclusive, #ty.probe().carries())));
         let function = match &expr.node {
             Node::FunctionName(path) => {
                 path.path.segments.last().map(|segment| segment.ident.clone())
@@ -125,7 +135,14 @@ impl Emitter<'_> {
             }
             _ => None,
         };
-        Argument { plain: self.coerced(&value, expr, true), value, exclusive, function, capture }
+        Argument {
+            plain: self.coerced(&value, expr, true),
+            value,
+            exclusive,
+            output,
+            function,
+            capture,
+        }
     }
 
     /// The value's code. If it may be coerced, a coercion by a user's `Deref` is refused: the shadow
@@ -211,8 +228,13 @@ impl Emitter<'_> {
                 [quote!(__rt::or(#ty.probe().may_carry(), #ty.probe().is_unit()))],
             ));
         }
-        reasons.push(self.circuit.gated(sink, [quote!(#ty.probe().is_exclusive())]));
+        // The type does not tell of a borrow inside an `Option` or an iterator, but the name may.
+        let lends =
+            (!name.to_string().ends_with("_mut")).then(|| quote!(#ty.probe().is_exclusive()));
+        reasons.push(self.circuit.gated(sink, lends));
         for argument in arguments {
+            reasons
+                .extend(argument.output.clone().map(|flag| self.circuit.gated([active], [flag])));
             reasons.extend(
                 argument
                     .exclusive
@@ -294,4 +316,17 @@ pub fn forwarded(turbofish: Option<&AngleBracketedGenericArguments>) -> Option<T
 pub fn is_checked_exactly(expr: &Expr) -> bool {
     matches!(expr.node, Node::Borrow { .. } | Node::Variable(_))
         && *expr.kind.peeled() == Kind::Unknown
+}
+
+/// Whether it is a literal with a `&mut` among its parts, such as `Some(&mut x)`.
+fn spells_borrow(expr: &Expr) -> bool {
+    let holds = |part: &Expr| {
+        matches!(part.node, Node::Borrow { is_exclusive: true, .. }) && part.kind.may_lend()
+            || spells_borrow(part)
+    };
+    match &expr.node {
+        Node::List(parts, _) => parts.iter().any(holds),
+        Node::Build { fields, .. } => fields.iter().any(|(_, part)| holds(part)),
+        _ => false,
+    }
 }

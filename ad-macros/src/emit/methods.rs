@@ -58,7 +58,7 @@ impl Emitter<'_> {
         });
 
         // While the receiver is held, a method without a derivative can only read it.
-        let is_held = self.held(method, &place, &ty);
+        let is_held = self.held(method, &place, &ty, &arguments);
         let plain_arguments = arguments.iter().map(|argument| &argument.plain);
         let mut plain = quote!(#code.#name #turbofish(#(#plain_arguments),*));
         if let Some(active) = is_held {
@@ -244,17 +244,25 @@ impl Emitter<'_> {
         method: &Method,
         place: &Place,
         ty: &Ident,
+        arguments: &[Argument],
     ) -> Option<crate::analysis::witness::Witness> {
         let is_writable = |variable: usize| {
             self.variables[variable].is_mutable || self.variables[variable].may_lend
         };
-        match place.variable {
-            _ if place.is_constant() => None,
-            Some(variable) => is_writable(variable).then_some(place.flow.activity),
-            None => (!method.receiver.uses.lends.is_empty()).then(|| {
-                self.circuit.gated([place.flow.activity], [quote!(#ty.probe().is_exclusive())])
-            }),
-        }
+        let gate = match place.variable {
+            _ if place.is_constant() => return None,
+            Some(variable) if is_writable(variable) => None,
+            None if !method.receiver.uses.lends.is_empty() => {
+                Some(quote!(#ty.probe().is_exclusive()))
+            }
+            _ => return None,
+        };
+        // A receiver that is constant so far could be given an active argument to keep.
+        let given = (method.may_mutate && !arguments.is_empty()).then(|| {
+            let activities = arguments.iter().map(|argument| argument.value.flow.activity);
+            self.circuit.gated(activities, [quote!(#ty.probe().carries())])
+        });
+        Some(self.circuit.gated([place.flow.activity].into_iter().chain(given), gate))
     }
 
     fn receiver_flow(

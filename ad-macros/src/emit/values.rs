@@ -364,15 +364,20 @@ impl Emitter<'_> {
             call([value.shadow], span),
             &value.code,
         );
+        // A borrow that is constant so far needs a rule too, if derivatives are written through it.
+        let written = if is_closure(operand) || value.flow.sink.is_none() {
+            value.flow.sink
+        } else {
+            let ty = self.type_of(code, span);
+            Some(self.circuit.gated(value.flow.sink, [quote!(#ty.probe().is_exclusive())]))
+        };
         let (converted, result) = self.outcome(
             &code!(span => __rt::convert(#is_active.get(), #code, |__value| #plain, #call)),
             &[value.shadow],
             span,
         );
         let activity = self.typed([value.flow.activity], &converted, expr);
-        let needs_rule = self
-            .circuit
-            .any([activity].into_iter().chain(value.flow.sink.filter(|_| is_closure(operand))));
+        let needs_rule = self.circuit.any([activity].into_iter().chain(written));
         self.circuit.export(needs_rule, is_active);
         Value {
             code: quote!(#converted),

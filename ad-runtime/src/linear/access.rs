@@ -94,6 +94,16 @@ impl<'m, T: Scalar, R: Dim, C: Dim, RS: Dim, CS: Dim> Iterable for MatrixView<'m
     }
 }
 
+impl<'m, T: Scalar, R: Dim, C: Dim, RS: Dim, CS: Dim> Iterable
+    for MatrixViewMut<'m, T, R, C, RS, CS>
+{
+    type Pairs<'t, M: Mode> = Parts<'t, M, Self::IntoIter>;
+
+    fn pairs<'t, M: Mode>(self, cx: Cx<'t, M>, source: Source<'t, M>) -> Self::Pairs<'t, M> {
+        Locator::new(cx.grid_mut(&self, source), self.as_ptr()).each(self.into_iter())
+    }
+}
+
 /// The shadows of the entries of a new matrix, as a closure makes them by column.
 pub struct Making<'t, M: Mode> {
     entries: Elements<'t, M>,

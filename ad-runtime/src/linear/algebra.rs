@@ -48,6 +48,15 @@ fn sums<'t, M: Mode, T: Primitive, R: Dim, C: Dim, S: RawStorage<T, R, C>>(
 
 #[rules(MatrixAlgebra)]
 impl<T: Arithmetic, R: Dim, C: Dim, S: Storage<T, R, C>> Matrix<T, R, C, S> {
+    fn cast<U: Primitive + Scalar>(self, [this]: Sources) -> OMatrix<U, R, C>
+    where
+        OMatrix<U, R, C>: simba::scalar::SupersetOf<Matrix<T, R, C, S>>,
+        DefaultAllocator: Allocator<R, C>,
+    {
+        let source = cx.grid(&self, this).copy();
+        (convert(self), source)
+    }
+
     fn dot<R2: Dim, C2: Dim, S2: RawStorage<T, R2, C2>>(
         &self,
         other: &Matrix<T, R2, C2, S2>,

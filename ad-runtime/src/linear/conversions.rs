@@ -7,7 +7,7 @@ use crate::mode::Mode;
 use crate::pullback::{Call, Ruled};
 use crate::real::Primitive;
 use crate::rules::conversions::conversions;
-use crate::rules::parts::copy;
+use crate::rules::parts::{Elements, copy};
 use crate::shadow::Source;
 use nalgebra::*;
 
@@ -39,8 +39,9 @@ conversions! {
         &'a Matrix<T, R, C, S> => MatrixView<'a, T, R2, C2, RS, CS>, |_, _, source| source.suffix(0);
     ['a, T, R: Dim, C: Dim, S: RawStorage<T, R, C>, R2: Dim, C2: Dim, RS: Dim, CS: Dim]
         &'a mut Matrix<T, R, C, S> => MatrixViewMut<'a, T, R2, C2, RS, CS>,
-        |cx, matrix, place| crate::rules::parts::Elements { cx, first: cx.grid_mut(matrix, place).first }.suffix(0);
+        |cx, matrix, place| Elements { cx, first: cx.grid_mut(matrix, place).first }.suffix(0);
     ['a, T] &'a [T] => DVectorView<'a, T>, |_, _, source| source.suffix(0);
+    ['a, T] &'a mut [T] => DVectorViewMut<'a, T>, |cx, entries, place| Elements::open(cx, place, entries.len()).suffix(0);
 }
 
 impl Rules {

@@ -35,6 +35,14 @@ cases! {
         total + m.row(2).iter().rev().fold(0.0, |sum, v| sum * 0.3 + v)
     }
 
+    fn into_iterators(x) {
+        let mut m = dense(x, 3, 3);
+        for v in m.row_mut(1) {
+            *v *= x[0];
+        }
+        weigh(&m) * m.row(1).into_iter().sum::<f64>()
+    }
+
     fn lines(x) {
         let mut m = dense(x, 3, 4);
         for (i, mut row) in m.row_iter_mut().enumerate() {

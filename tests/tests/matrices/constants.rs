@@ -48,7 +48,36 @@ fn reset_some(total: Option<&mut f64>, rows: &mut [&mut [f64]]) {
     rows.iter_mut().for_each(|row| row.fill(0.5));
 }
 
+#[differentiate(constant)]
+fn reset_generic<T: RealField>(m: &mut DMatrixViewMut<T>, list: &mut [T]) {
+    m.fill(T::one());
+    list.fill(T::one());
+}
+
+#[differentiate(constant)]
+fn reset_opaque<T: AsMut<[f64]> + ?Sized>(list: &mut T) {
+    list.as_mut().fill(0.5);
+}
+
+#[test]
+#[should_panic(expected = "bound the type parameter by `Tangent`")]
+fn a_slice_of_unknown_extent_is_refused() {
+    gradient!(
+        |mut list| {
+            reset_opaque(&mut list[1..]);
+            list[1]
+        },
+        POINT
+    );
+}
+
 cases! {
+    fn generic_entries(x) {
+        let (mut m, mut list) = (dense(x, 3, 3), x.to_vec());
+        reset_generic(&mut m.view_mut((1, 0), (2, 2)), &mut list[2..4]);
+        weigh(&m) * weigh_slice(&list)
+    }
+
     fn owned_matrices(x) {
         let (mut a, mut b) = (dense(x, 2, 2), square(x));
         let copies = (a.clone(), b);

@@ -28,7 +28,7 @@ cases! {
 
     fn from_closures_and_iterators(x) {
         weigh(&Matrix2x3::from_fn(|i, j| x[i] * x[j + 2]))
-            + weigh(&DVector::from_iterator(4, x.iter().map(|v| v * v)))
+            + weigh(&DVector::from_iterator(6, x.iter().map(|v| v * v)))
             + weigh(&Matrix2x3::from_iterator(x.iter().copied()))
             + weigh(&DMatrix::from_row_iterator(2, 3, x.to_vec()))
     }
@@ -86,6 +86,8 @@ cases! {
         let mut target: DMatrixViewMut<f64> = (&mut m).into();
         target[(1, 2)] = x[0] * x[1];
         let (whole, flat): (DMatrixView<f64>, DVectorView<f64>) = ((&m).into(), x[1..].into());
-        weigh(&whole) * weigh(&flat) * nalgebra::convert::<f64, f64>(x[2])
+        let mut buffer = [0.0; 3];
+        DVectorViewMut::from(&mut buffer[1..]).fill(x[3]);
+        weigh_slice(&buffer) + weigh(&whole) * weigh(&flat) * nalgebra::convert::<f64, f64>(x[2])
     }
 }

@@ -114,9 +114,8 @@ fn a_triangle_that_is_not_read_gets_zero() {
 /// Its entries are small whole numbers, so it is singular exactly.
 fn of_rank(len: usize, rank: usize) -> DMatrix<f64> {
     let factor = |seed| {
-        DMatrix::from_fn(len, rank, |i, j| {
-            ((seed * i * i + 2 * i * j + j) % 3 + 2 * usize::from(i == j)) as f64 - 1.0
-        })
+        let below = |i, j| ((seed * i + j) % 3) as f64 - 1.0;
+        DMatrix::from_fn(len, rank, |i, j| if i > j { below(i, j) } else { f64::from(i == j) })
     };
     factor(1) * factor(2).transpose()
 }

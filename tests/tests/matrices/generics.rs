@@ -76,6 +76,7 @@ fn single_precision_agrees_with_double() {
     let (m, v) = (dense(&POINT, 3, 4), column(&POINT, 3));
     let want = gradient!(|(m, v)| likelihood(m, v), (&m, &v));
     let (m, v) = (m.cast::<f32>(), v.cast::<f32>());
+    assert_eq!(gradient!(|v| v.clone().cast::<f64>().norm_squared(), &v), &v * 2.0);
     let (value, got) = value_and_gradient!(|(m, v)| likelihood(m, v), (&m, &v));
     assert_eq!(value.to_bits(), likelihood(&m, &v).to_bits());
     assert_within("by the matrix", &got.0.to_flat(), want.0.as_slice(), 1e-5);

@@ -70,33 +70,47 @@ fn with_eigenvalues(values: [f64; 3]) -> Matrix3<f64> {
     vectors * Matrix3::from_diagonal(&values.into()) * vectors.transpose()
 }
 
-/// Values up to 0.3 count as zero, so finite differences keep the rank.
+/// Values up to 0.3 count as zero.
 #[differentiate]
-fn least_squares(x: &[f64], rows: usize) -> f64 {
-    let m = DMatrix::from_column_slice(rows, x.len() / rows, x);
+fn least_squares(m: &DMatrix<f64>) -> f64 {
     let solution = m.clone().svd(true, true).solve(&m.column(0).add_scalar(1.0), 0.3).unwrap();
-    weigh(&solution) + weigh(&m.pseudo_inverse(0.3).unwrap())
+    weigh(&solution) + weigh(&m.clone().pseudo_inverse(0.3).unwrap())
+}
+
+/// The same without an SVD. nalgebra's is too rough near repeated values for finite differences.
+#[differentiate]
+fn least_squares_by_iteration(m: &DMatrix<f64>) -> f64 {
+    let (gram, one) = (m.tr_mul(m), DMatrix::identity(m.ncols(), m.ncols()));
+    // Its eigenvalues are above a half where a value is kept, and each turn drives them to 0 or 1.
+    let mut kept = &gram * (&gram + &one * 0.09).try_inverse().unwrap();
+    for _ in 0..10 {
+        kept = &kept * &kept * (&one * 3.0 - &kept * 2.0);
+    }
+    let inverse = (gram * &kept + one - &kept).try_inverse().unwrap() * kept * m.transpose();
+    weigh(&(&inverse * m.column(0).add_scalar(1.0))) + weigh(&inverse)
 }
 
 #[test]
 fn a_pseudo_inverse_is_smooth_whatever_values_repeat_or_are_dropped() {
-    let spectra = [
-        [1.0, 1.0, 1.0],
-        [2.0, 1.0, 0.0],
-        [2.0, 1.0, 0.1],
-        [1.0, 1.0, 0.1],
-        [2.0, 0.1, 0.1],
-        [2.0, 0.0, 0.0],
-        [0.0; 3],
-    ];
+    let derivatives = |is_iterated: bool, m: &DMatrix<f64>| {
+        #[differentiate]
+        fn either(is_iterated: bool, m: &DMatrix<f64>) -> f64 {
+            if is_iterated { least_squares_by_iteration(m) } else { least_squares(m) }
+        }
+        let along = dense(&POINT, m.nrows(), m.ncols());
+        let gradient = gradient!(|m| either(is_iterated, m), m);
+        let curvature = hvp!(|m| either(is_iterated, m), m, &along);
+        (jvp!(|m| either(is_iterated, m), m, &along), gradient, curvature).to_flat()
+    };
+    let regular = [[1.0, 1.0, 1.0], [2.0, 1.0, 0.1], [1.0, 1.0, 0.1], [2.0, 0.1, 0.1]];
+    let deficient = [[2.0, 1.0, 0.0], [1.0, 1.0, 0.0], [2.0, 0.0, 0.0], [0.0; 3]];
     for (rows, columns) in [(3, 3), (5, 3), (3, 4)] {
-        for values in spectra {
-            let diagonal = DMatrix::from_partial_diagonal(rows, columns, &values);
-            check!(
-                |x| least_squares(x, rows),
-                diagonal.as_slice(),
-                with_values(rows, columns, &values).as_slice()
-            );
+        for values in regular.iter().chain(&deficient) {
+            let diagonal = DMatrix::from_partial_diagonal(rows, columns, values);
+            for m in [diagonal, with_values(rows, columns, values)] {
+                let what = format!("{rows}x{columns} with {values:?}");
+                assert_within(&what, &derivatives(false, &m), &derivatives(true, &m), 1e-9);
+            }
         }
     }
 }

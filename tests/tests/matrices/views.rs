@@ -132,6 +132,26 @@ cases! {
         weigh(&m)
     }
 
+    fn consumed(x) {
+        let mut m = regular(x, 3);
+        let inverse = m.view_mut((0, 0), (3, 3)).try_inverse().unwrap();
+        let row = m.row_mut(1).into_owned();
+        m.fill(x[0]);
+        weigh(&inverse) * weigh(&row) + weigh(&m)
+    }
+
+    fn swapped_rebound_and_captured(x) {
+        let mut m = dense(x, 3, 3);
+        let (mut a, mut b) = m.columns_range_pair_mut(0, 2);
+        std::mem::swap(&mut a, &mut b);
+        a *= x[0];
+        b = m.column_mut(1);
+        let mut add = |weight: f64| b += column(x, 3) * weight;
+        add(x[1]);
+        add(x[2]);
+        weigh(&m)
+    }
+
     fn fields(x) {
         let (mut m, v) = (DMatrix::zeros(3, 3), column(x, 3));
         for start in 0..2 {
