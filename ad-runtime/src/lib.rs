@@ -94,5 +94,6 @@ pub mod __private {
 /// The code in the README and the manual is tested.
 #[cfg(doctest)]
 #[doc = concat!(include_str!("../../README.md"), include_str!("../../docs/guide.md"),
-    include_str!("../../docs/custom-rules.md"))]
+    include_str!("../../docs/custom-rules.md"), include_str!("../../docs/libraries.md"),
+ include_str!("../../docs/memory.md"))]
 struct Manual;

@@ -1,12 +1,13 @@
-//! The manual's table of std methods says what the runtime has.
+//! The manual's tables of methods say what the runtime has.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-const PAGE: &str = include_str!("../../docs/supported.md");
+const PAGES: [&str; 2] =
+    [include_str!("../../docs/supported.md"), include_str!("../../docs/libraries.md")];
 
-/// The table's row for each module of rules.
+/// The row for each module of rules.
 fn row(module: &str) -> &'static str {
-    match module {
+    match module.trim_start_matches("rules::") {
         "float" => "`f32`, `f64`",
         "slice" | "sort" | "array" | "into_iter" => "slices, arrays",
         "vec" | "collect" => "`Vec`, `VecDeque`",
@@ -16,6 +17,13 @@ fn row(module: &str) -> &'static str {
         "maps" | "entry" => "`HashMap`, `BTreeMap`",
         "pointers" => "`Box`, `Rc`, `Arc`, `Clone`",
         "tangent" => "`Tangent`",
+        "complex::methods" => "`Complex`",
+        "linear::access" | "linear::views" => "parts and views",
+        "linear::algebra" => "algebra",
+        "linear::edits" => "edits",
+        "linear::decompositions" | "linear::spectra" => "factorisations",
+        "linear::geometry::methods" => "geometry",
+        "parallel::methods" => "parallel iterators",
         other => panic!("the manual has no row for the rules in `{other}`"),
     }
 }
@@ -24,15 +32,12 @@ fn row(module: &str) -> &'static str {
 fn the_table_of_methods_is_true() {
     let mut rows: BTreeMap<_, BTreeSet<&str>> = BTreeMap::new();
     for (module, methods) in ad_runtime::__private::methods::__TABLE {
-        rows.entry(row(module)).or_default().extend(*methods);
+        rows.entry(row(module)).or_default().extend(methods.concat());
     }
     let line = |(name, methods): (_, BTreeSet<_>)| {
         format!("| {name} | {} |", Vec::from_iter(methods).join(", "))
     };
-    let missing: Vec<_> = rows.into_iter().map(line).filter(|line| !PAGE.contains(line)).collect();
-    assert!(
-        missing.is_empty(),
-        "docs/supported.md should have these rows:\n{}",
-        missing.join("\n")
-    );
+    let is_missing = |line: &String| !PAGES.iter().any(|page| page.contains(line));
+    let missing: Vec<_> = rows.into_iter().map(line).filter(is_missing).collect();
+    assert!(missing.is_empty(), "the manual should have these rows:\n{}", missing.join("\n"));
 }

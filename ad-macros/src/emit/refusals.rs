@@ -16,19 +16,14 @@ fn refusal(
 }
 
 pub fn unruled(name: &str, span: Span) -> Refusal {
-    let advice = if float_method_arguments(name).is_some() {
-        format!(
-            "if the receiver is a generic float, give its trait `ad_runtime::Real` as a \
-                supertrait; if not, put `#[differentiate]` on `{name}`"
-        )
-    } else {
-        format!(
-            "put `#[differentiate]` on `{name}`; if it is another crate's, call it from a \
-                function of your own with \
-             `#[differentiate(jvp = ..)]`; if the value is a constant parameter, mark that \
-             `#[tangent(skip)]`; {STOP}"
-        )
+    let generic = match float_method_arguments(name) {
+        Some(_) => "if the receiver is a generic float, give its trait `ad_runtime::Real` as a supertrait",
+        None => "if the value is a constant parameter, mark that `#[tangent(skip)]`",
     };
+    let advice = format!(
+        "put `#[differentiate]` on `{name}`; if it is another crate's, call it from a function of \
+            your own with `#[differentiate(jvp = ..)]`; {generic}; {STOP}"
+    );
     refusal(
         span,
         format!("`{name}` has no derivative"),
