@@ -6,10 +6,10 @@ use super::{Input, Lowering, bare};
 use crate::kind::Kind;
 use crate::names::mentions;
 use crate::tree::{Child, Expr, Node};
-use crate::vocabulary::{SELECTORS, among, serial_twin};
+use crate::vocabulary::serial_twin;
 use quote::ToTokens;
 use std::rc::Rc;
-use syn::{Expr as E, ExprClosure, ExprMethodCall, Ident, parse_quote_spanned};
+use syn::{Expr as E, ExprClosure, ExprMethodCall, parse_quote_spanned};
 
 impl<'a> Lowering<'a> {
     /// A closure of one parameter, or one that calls the function which the argument names.
@@ -52,11 +52,6 @@ impl<'a> Lowering<'a> {
                 "a parallel loop, unless `ad-runtime` has its `rayon` feature",
             );
         }
-        if let Some(stage) = selector(&call.receiver).filter(|_| call.method != "sum") {
-            let mut refusal = self.unsupported(source, &format!("`{stage}` in a parallel loop"));
-            refusal.uses.writes.extend(&items.uses.lends);
-            return refusal;
-        }
         let (input, origin) =
             (Input::of_closure(&closure.inputs[0]), Origin::outside(items.kind.item()));
         let function =
@@ -87,14 +82,4 @@ impl<'a> Lowering<'a> {
             uses,
         )
     }
-}
-
-/// A stage of this parallel chain that drops or moves items, so that their shadows cannot be found.
-fn selector(chain: &E) -> Option<&Ident> {
-    let E::MethodCall(stage) = bare(chain) else { return None };
-    let name = stage.method.to_string();
-    if among(SELECTORS, &name) {
-        return Some(&stage.method);
-    }
-    serial_twin(&name).map_or_else(|| selector(&stage.receiver), |_| None)
 }

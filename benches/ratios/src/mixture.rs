@@ -158,7 +158,7 @@ functions! {
     }
     mod by_echidna: echidna::Reverse64 { use num_traits::Float; }
     mod by_echidna_bytecode: echidna::BReverse64 { use num_traits::Float; }
-    mod by_echidna_nested: super::Nested, lift super::nested_constant { use num_traits::Float; }
+    mod by_echidna_nested: super::Nested, lift super::nested_constant {}
     mod by_reverse: reverse::Var<'static> {}
 }
 
