@@ -49,6 +49,9 @@ pub trait Number:
 
     fn has_nan(self) -> bool;
 
+    /// Whether every coefficient is zero.
+    fn is_zero(self) -> bool;
+
     /// Extends the known plain `output` of a rule with its derivatives, by the inputs that may `vary`.
     fn extend_by<R: Rule<N>, const N: usize>(
         rule: R,
@@ -124,6 +127,11 @@ impl Number for f64 {
     }
 
     #[inline(always)]
+    fn is_zero(self) -> bool {
+        self == 0.0
+    }
+
+    #[inline(always)]
     fn extend_by<R: Rule<N>, const N: usize>(_: R, _: [f64; N], _: [bool; N], output: f64) -> f64 {
         output
     }
@@ -172,6 +180,11 @@ impl<T: Number, const W: usize> Number for Dual<T, W> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn has_nan(self) -> bool {
         self.1.iter().fold(self.0.has_nan(), |found, lane| found | lane.has_nan())
+    }
+
+    #[inline]
+    fn is_zero(self) -> bool {
+        self.0.is_zero() && self.1.iter().all(|lane| lane.is_zero())
     }
 
     /// Asks only for the order below, so instantiation ends although rules name each other.
@@ -269,6 +282,11 @@ impl Number for Void {
     #[inline]
     fn has_nan(self) -> bool {
         false
+    }
+
+    #[inline]
+    fn is_zero(self) -> bool {
+        true
     }
 
     #[inline]

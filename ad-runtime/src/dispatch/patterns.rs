@@ -63,7 +63,7 @@ arities! {
 
 impl<'t, M: Mode> Cx<'t, M> {
     /// The shadow of a binding of this class, which a pattern reaches along `path`.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn bind<T>(
         self,
         class: Class,

@@ -74,6 +74,11 @@ impl<T: Number, const W: usize> Lanes<T, W> {
 
 impl<T: Number> Lanes<T, 1> {
     #[inline]
+    pub fn is_zero(self) -> bool {
+        self.0[0].is_zero()
+    }
+
+    #[inline]
     pub fn pull<'t, M: Mode<Bar = T>, const N: usize>(
         self,
         pullback: impl Pullback<'t, M, N>,

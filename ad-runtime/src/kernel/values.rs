@@ -2,7 +2,8 @@
 //!
 //! A sequence that is read again and again should be copied once, but one that keeps changing must
 //! not be copied whole for the sake of a few elements. So windows are copied one by one until that
-//! has cost half as much as a snapshot of the block would, and the snapshot lasts until a write.
+//! has cost half as much as a snapshot of the block would, and the snapshot lasts until a write. Meanwhile
+//! the newest long window serves as one.
 
 use crate::dispatch::Operand;
 use crate::mode::Mode;
@@ -56,7 +57,7 @@ impl<'t, M: Mode, T: Operand> Values<'t, '_, M, T> {
         if let Some((first, snapshot)) = window.first.zip(window.snapshot()) {
             let (low, high) = snapshot.filled.get();
             if low <= first.index && first.index + len <= high {
-                return &snapshot.values[first.index..first.index + len];
+                return &snapshot.values[first.index - snapshot.start..][..len];
             }
             return window.fill(first, snapshot);
         }
@@ -68,7 +69,7 @@ impl<'t, M: Mode, T: Operand> Values<'t, '_, M, T> {
         let first = self.first?;
         let is_valid = |snapshot: &&Snapshot<M>| {
             snapshot.epoch == self.cx.epoch()
-                && first.index + self.floats.len() <= snapshot.values.len()
+                && snapshot.start <= first.index && first.index + self.floats.len() <= snapshot.start + snapshot.values.len()
         };
         first.block.snapshot.get().filter(is_valid)
     }
@@ -105,25 +106,35 @@ impl<'t, M: Mode, T: Operand> Values<'t, '_, M, T> {
                 .copied
                 .set(first.block.copied.get().saturating_add(len.try_into().unwrap_or(u32::MAX)));
         }
-        self.cx.tape().collect(len, self.numbers(), |_, number| Cell::new(number))
+        let values = self.cx.tape().collect(len, self.numbers(), |_, number| Cell::new(number));
+        if let Some(first) = self.first.filter(|_| len > SHORT) {
+            self.remember(first, values, (first.index, first.index + len));
+        }
+        values
+    }
+
+    /// Makes `values` the block's snapshot. They start where `filled` does.
+    #[inline]
+    fn remember(self, first: Slot<'t, M>, values: Copied<'t, M>, filled: (usize, usize)) -> &'t Snapshot<'t, M> {
+        let (start, filled, epoch) = (filled.0, Cell::new(filled), self.cx.epoch());
+        let snapshot = self.cx.tape().put(Snapshot { start, values, filled, epoch });
+        first.block.snapshot.set(Some(snapshot));
+        snapshot
     }
 
     #[cold]
     fn start_snapshot(self, first: Slot<'t, M>) -> Copied<'t, M> {
         let (tape, block) = (self.cx.tape(), first.block);
         let values = tape.fill(block.scalars.get().len(), |_| Cell::new(-M::Bar::ZERO));
-        let snapshot =
-            tape.put(Snapshot { values, filled: Cell::new((0, 0)), epoch: self.cx.epoch() });
-        block.snapshot.set(Some(snapshot));
         block.copied.set(0);
-        self.fill(first, snapshot)
+        self.fill(first, self.remember(first, values, (0, 0)))
     }
 
     #[inline(never)]
     fn fill(self, first: Slot<'t, M>, snapshot: &'t Snapshot<'t, M>) -> Copied<'t, M> {
         let ((low, high), start, end) =
             (snapshot.filled.get(), first.index, first.index + self.floats.len());
-        let window = &snapshot.values[start..end];
+        let window = &snapshot.values[start - snapshot.start..end - snapshot.start];
         window.iter().zip(self.numbers()).for_each(|(value, number)| value.set(number));
         if start <= high && low <= end {
             snapshot.filled.set((low.min(start), high.max(end)));

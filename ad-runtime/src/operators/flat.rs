@@ -10,6 +10,7 @@ use crate::tape::Tape;
 use std::cell::Cell;
 use std::fmt::Debug;
 use std::hash::Hash;
+use std::ops::Deref;
 use std::slice;
 
 /// Shows `visit` each active float of `value`, with its tangents and its adjoint.
@@ -34,21 +35,43 @@ pub fn floats_of<'t, M: Mode>(
 /// A float's number, and its adjoint.
 pub type Float<'t, M> = (Jet<M>, Adjoint<'t, M>);
 
-impl Tape {
-    /// The active floats of `value`.
+/// The active floats of a value. A lone one stays in registers.
+#[derive(Clone, Copy)]
+pub enum Floats<'s, 't, M: Mode> {
+    Lone(Float<'t, M>),
+    Listed(&'s [Float<'t, M>]),
+}
+
+impl<'t, M: Mode> Deref for Floats<'_, 't, M> {
+    type Target = [Float<'t, M>];
+
     #[inline]
-    pub(super) fn floats<'t, M: Mode>(
+    fn deref(&self) -> &[Float<'t, M>] {
+        match self {
+            Floats::Lone(float) => slice::from_ref(float),
+            Floats::Listed(floats) => floats,
+        }
+    }
+}
+
+impl Tape {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn floats<'t, M: Mode, T: Tangent + ?Sized>(
         &self,
-        value: &(impl Tangent + ?Sized),
+        value: &T,
         source: Source<'t, M>,
-    ) -> &[Float<'t, M>] {
-        let (floats, mut count) =
-            (self.fill(flat_len(value), |_| (Number::ZERO, Adjoint(None))), 0);
+    ) -> Floats<'_, 't, M> {
+        let mut lone = (Number::ZERO, Adjoint(None));
+        if T::IS_FLOAT {
+            each_float(value, source, |number, source| lone = (number, Adjoint(source.scalar)));
+            return Floats::Lone(lone);
+        }
+        let (floats, mut count) = (self.fill(flat_len(value), |_| lone), 0);
         each_float(value, source, |number, source| {
             floats[count] = (number, Adjoint(source.scalar));
             count += 1;
         });
-        floats
+        Floats::Listed(floats)
     }
 }
 
@@ -145,7 +168,7 @@ pub struct Seeded<'t, M: Mode> {
 
 impl<'t, M: Mode> Seeded<'t, M> {
     /// Asks `tails` for the tangents of each float, in flat order.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn new<T: Tangent + ?Sized>(
         cx: Cx<'t, M>,
         value: &T,
@@ -164,7 +187,7 @@ impl<'t, M: Mode> Seeded<'t, M> {
     }
 
     /// Gives the floats these numbers' tangents.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn with(
         cx: Cx<'t, M>,
         value: &(impl Tangent + ?Sized),
@@ -207,12 +230,14 @@ struct Collector<'t, M: Mode, F> {
 }
 
 impl<M: Mode, F: Fn(M::Bar) -> f64> WalkerMut for Collector<'_, M, F> {
-    fn float(&mut self, _: f64) -> f64 {
-        let mut value = [0.0];
+    #[inline]
+ fn float(&mut self, _: f64) -> f64 {
+ let mut value = [0.0];
         self.floats(&mut value);
         value[0]
     }
 
+    #[inline]
     fn floats(&mut self, mut values: &mut [f64]) {
         while !values.is_empty() {
             if self.rest.is_empty() {
@@ -271,8 +296,8 @@ impl<'t, M: Mode, F: FnMut() -> Tail<M>> Builder<'t, M, F> {
         self.slot = whole;
     }
 
-    #[inline]
-    fn part(&mut self, index: usize, len: usize) -> Option<Slot<'t, M>> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+ fn part(&mut self, index: usize, len: usize) -> Option<Slot<'t, M>> {
         let first = self.slot.map_or(self.root, Slot::link).first().unwrap_or_else(|| {
             let block = self.cx.zeros(len);
             self.link(Link::owning(block));
@@ -290,7 +315,7 @@ impl<M: Mode, F: FnMut() -> Tail<M>> Walker for Builder<'_, M, F> {
         self.append(slice::from_ref(scalar));
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn field<T: Tangent + ?Sized>(&mut self, index: usize, _: &'static str, value: &T) {
         let slot = self.part(index, Self::FIELDS);
         self.descend(slot, value);
@@ -346,6 +371,7 @@ impl<'t, M: Mode> Cx<'t, M> {
     }
 
     /// Leaves the pullback of one output, whose slopes by the inputs are known.
+    #[inline]
     pub(super) fn row(
         self,
         output: &'t Scalar<M>,
@@ -364,6 +390,7 @@ impl<'t, M: Mode> Cx<'t, M> {
 }
 
 /// One at `position`, and zero elsewhere.
+#[inline]
 pub fn unit<T: Number>(position: usize, len: usize) -> impl Iterator<Item = T> {
     (0..len).map(move |index| T::constant(f64::from(index == position)))
 }

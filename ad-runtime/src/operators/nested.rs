@@ -6,7 +6,7 @@
 
 use super::arguments::{Abscissa, Direction, Objective, Repeatable};
 use super::body::{Answer, Inputs};
-use super::flat::{Float, Seeded, each_float, tangent_with, unit};
+use super::flat::{Float, Floats, Seeded, each_float, tangent_with, unit};
 use crate::mode::{Embedding, Jet, Mode, Tail};
 use crate::number::Number;
 use crate::order::Order;
@@ -15,8 +15,8 @@ use crate::rules::parts::gather;
 use crate::shadow::{Adjoint, Block, Cx, Link, Scalar, Shadow, Slot, Source, Tie};
 use crate::tangent::Tangent;
 use crate::tangent::private::{check_shape, flat_len};
-use crate::tape::Tape;
-use std::array::from_fn;
+use crate::tape::{Log, Records, Tape};
+
 use std::cell::Cell;
 
 pub(super) type Along<M> = <<M as Mode>::Along as Embedding<M>>::Inner;
@@ -25,43 +25,44 @@ pub(super) type Against<M> = <<M as Mode>::Against as Embedding<M>>::Inner;
 /// Copies the inputs of a body into its own mode, on a tape that lives for `'i`.
 struct Inner<'i, 't, M: Mode, E: Embedding<M>> {
     cx: Cx<'i, E::Inner>,
-    /// For an outer backward sweep, the adjoints of each input in both modes. The point's come last.
-    adjoints: Vec<(Adjoint<'t, M>, Adjoint<'i, E::Inner>)>,
+    /// For an outer backward sweep.
+    pairs: Log<'i, Pair<'i, 't, M, E::Inner>>,
 }
+
+/// The adjoints of one input in both modes. They are read back last first, so the point's lead.
+type Pair<'i, 't, M, I> = (Adjoint<'t, M>, Adjoint<'i, I>);
 
 impl<'i, 't: 'i, M: Mode, E: Embedding<M>> Inner<'i, 't, M, E> {
     /// The inputs at `point + ε direction`. The point's source is the last of `K`.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[expect(clippy::type_complexity, reason = "three results")]
     fn enter<const K: usize>(
         tape: &'i Tape,
         sources: &[Source<'t, M>],
         point: &impl Tangent,
         direction: impl Iterator<Item = Jet<M>>,
-    ) -> (Self, Inputs<'i, E::Inner, K>, Seeded<'i, E::Inner>) {
+    ) -> (Records<'i, Pair<'i, 't, M, E::Inner>>, Inputs<'i, E::Inner, K>, Seeded<'i, E::Inner>) {
         let cx = Cx::new(tape);
-        let (start, mut inner) = (cx.mark(), Self { cx, adjoints: Vec::new() });
-        let mut copies =
-            from_fn(
-                |index| {
-                    if index + 1 < K { inner.capture(sources[index]) } else { Source::CONSTANT }
-                },
-            );
+        let (start, mut inner) = (cx.mark(), Self { cx, pairs: tape.log(M::REVERSE) });
+        let mut copies = [Source::CONSTANT; K];
+        for index in 0..K - 1 {
+            copies[index] = inner.capture(sources[index]);
+        }
         let floats = tape.floats(point, sources[K - 1]);
         let seeded =
             Seeded::with(cx, point, floats.iter().zip(direction).map(|(x, v)| E::lift(x.0, v)));
-        floats
-            .iter()
-            .zip(seeded.scalars())
-            .for_each(|(outer, scalar)| inner.pair(outer.1.0, Some(scalar)));
+        if M::REVERSE {
+            for (outer, scalar) in floats.iter().zip(seeded.scalars()) {
+                inner.pair(outer.1.0, Some(scalar));
+            }
+        }
         copies[K - 1] = seeded.source;
-        (inner, Inputs::new(cx, start, copies), seeded)
+        (inner.pairs.finish(), Inputs::new(cx, start, copies), seeded)
     }
 
     #[inline]
     fn pair(&mut self, outer: Option<&'t Scalar<M>>, inner: Option<&'i Scalar<E::Inner>>) {
-        if M::REVERSE {
-            self.adjoints.push((Adjoint(outer), Adjoint(inner)));
-        }
+        self.pairs.push((Adjoint(outer), Adjoint(inner)));
     }
 
     #[inline]
@@ -69,7 +70,7 @@ impl<'i, 't: 'i, M: Mode, E: Embedding<M>> Inner<'i, 't, M, E> {
         <E::Inner as Mode>::Order::tail(E::lift(M::Order::join(0.0, tail), Number::ZERO))
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn capture(&mut self, source: Source<'t, M>) -> Source<'i, E::Inner> {
         let Source { shadow, scalar } = source.resolved();
         let link = if shadow.link.is_none() { Link::NONE } else { self.import(shadow.link) };
@@ -147,20 +148,20 @@ impl<'t, M: Mode, const ALL: usize, const K: usize> Nest<'t, M, ALL, K> {
     ) -> ((Y, Y::Tangent), [Source<'t, M>; 2]) {
         if !M::REVERSE {
             let tape = Tape::acquire();
-            let tangents = tape.floats(direction, sources[K]).iter().map(|float| float.0);
+            let seeds = tape.floats(direction, sources[K]);
+            let tangents = seeds.iter().map(|float| float.0);
             let (_, inputs, _) = Inner::<M, M::Along>::enter(&tape, sources, &point, tangents);
             let (value, source) = body(point, inputs);
             let floats = tape.floats(&value, source);
-            let (pair, outputs) = Self::split(cx, value, floats);
-            return (pair, outputs.map(|output| output.source));
+            let (pair, [values, slopes]) = Self::split(cx, value, &floats);
+            return (pair, [values.source, slopes.source]);
         }
         let (tape, seeds) = (cx.tape(), cx.tape().floats(direction, sources[K]));
-        let (inner, inputs, _) =
+        let (pairs, inputs, _) =
             Inner::<M, M::Along>::enter(tape, sources, &point, seeds.iter().map(|float| float.0));
         let (value, source) = body(point, inputs);
-        let (floats, adjoints) =
-            (tape.floats(&value, source), &*tape.fill(inner.adjoints.len(), |i| inner.adjoints[i]));
-        let (pair, [values, slopes]) = Self::split(cx, value, floats);
+        let floats = tape.floats(&value, source);
+        let (pair, [values, slopes]) = Self::split(cx, value, &floats);
         cx.event(move || {
             for ((float, value), slope) in floats.iter().zip(values.scalars()).zip(slopes.scalars())
             {
@@ -170,17 +171,17 @@ impl<'t, M: Mode, const ALL: usize, const K: usize> Nest<'t, M, ALL, K> {
                 )));
             }
             inputs.sweep();
-            let captures = adjoints.len() - seeds.len();
-            for (index, (outer, inner)) in adjoints.iter().enumerate() {
+            let mut seeds = seeds.iter().rev();
+            for (outer, inner) in pairs.newest_first() {
                 let (by_seed, by_input) = M::Along::split(Along::<M>::recall(inner.take()));
                 outer.give(M::keep(by_input));
-                index.checked_sub(captures).map(|index| seeds[index].1.give(M::keep(by_seed)));
+                seeds.next().map(|seed| seed.1.give(M::keep(by_seed)));
             }
         });
         (pair, [values.source, slopes.source])
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn split<Y: Tangent>(
         cx: Cx<'t, M>,
         value: Y,
@@ -236,7 +237,7 @@ impl<'t, M: Mode, const ALL: usize, const K: usize> Nest<'t, M, ALL, K> {
                 cx,
                 &sources,
                 point,
-                cx.tape().floats(cotangent, sources[K]),
+                &cx.tape().floats(cotangent, sources[K]),
                 check,
                 body,
             )
@@ -285,10 +286,10 @@ impl<'t, M: Mode, const ALL: usize, const K: usize> Nest<'t, M, ALL, K> {
         // Run `index` moves that float of the point, or past its end weights a float of the value.
         for index in 0.. {
             let tape = Tape::acquire();
-            let (inner, inputs, seeded) =
+            let (pairs, inputs, seeded) =
                 Inner::<M, M::Against>::enter(&tape, sources, &point, unit(index, len));
             let (value, source) = body(point.clone(), inputs);
-            let floats = if has_value { tape.floats(&value, source) } else { &[] };
+            let floats = if has_value { tape.floats(&value, source) } else { Floats::Listed(&[]) };
             seed(&value, source);
             if let Some(float) = index.checked_sub(len).and_then(|index| floats.get(index)) {
                 float.1.give(Against::<M>::keep(M::Against::lift(
@@ -310,9 +311,9 @@ impl<'t, M: Mode, const ALL: usize, const K: usize> Nest<'t, M, ALL, K> {
                 );
                 found = Some((result, outputs.source, scalars));
                 let outer =
-                    inner.adjoints.iter().map(|pair| pair.0).chain(seeds.iter().map(|seed| seed.1));
+                    pairs.newest_first().map(|pair| pair.0).chain(seeds.iter().map(|seed| seed.1));
                 adjoints = cx.tape().collect(
-                    if M::REVERSE { inner.adjoints.len() + seeds.len() } else { 0 },
+                    if M::REVERSE { pairs.count() + seeds.len() } else { 0 },
                     outer,
                     |_, adjoint| adjoint,
                 );
@@ -320,7 +321,7 @@ impl<'t, M: Mode, const ALL: usize, const K: usize> Nest<'t, M, ALL, K> {
             let outputs = found.as_ref().map_or(&[][..], |found| found.2);
             let position = index.checked_sub(len).unwrap_or(floats.len() + index);
             if let Some(output) = outputs.get(position) {
-                let slopes = inner.adjoints.iter().map(|pair| split(pair.1.take()).1);
+                let slopes = pairs.newest_first().map(|pair| split(pair.1.take()).1);
                 cx.row(output, adjoints, slopes.chain(parts().map(|part| part.1)));
             }
             if index + 1 >= outputs.len() {

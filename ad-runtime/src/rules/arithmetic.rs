@@ -45,7 +45,7 @@ operators! {
     Sub: No, false, |a, b, _| a - b => [c(1.0), c(-1.0)];
     Neg: No, false, |a, _, _| -a => [c(-1.0), c(0.0)];
     Mul: Yes, false, |a, b, _| a * b => [b, a];
-    Div: Yes, true, |a, b, y| a / b => { let inverse = T::evaluate(Div, [c(1.0), b]);
+    Div: Yes, true, |a, b, y| a / b => { let inverse = T::evaluate(super::slopes::recip, [b]);
         [inverse, -y * inverse] };
     Rem: Yes, true, |a, b, y| a % b => [c(1.0), c(((y.value() - a.value()) / b.value()).round())];
     // No float has these. They name a user's own impls.

@@ -6,8 +6,8 @@ use crate::flag::No;
 use crate::mode::{Jet, Mode};
 use crate::number::{Number, Rule};
 use crate::order::Order;
-use crate::pullback::{Call, Outcome, Pullback, Ruled};
-use crate::shadow::{Cx, Shadow};
+use crate::pullback::{Call, Outcome, Pullback};
+use crate::shadow::{Cx, Scalar, Shadow};
 use std::array::from_fn;
 
 /// The pullback of a rule with `N` inputs, in a call with `N` arguments or more.
@@ -20,6 +20,17 @@ impl<'t, M: Mode, R: Rule<N>, const N: usize, const ALL: usize> Pullback<'t, M, 
     #[inline(always)]
     fn pull(self, _: Cx<'t, M>, bar: M::Bar) -> [M::Bar; ALL] {
         from_fn(|i| if i < N { self.0.scale(bar, self.1[i]) } else { M::Bar::ZERO })
+    }
+}
+
+/// The pullback of `sin_cos`: the pair's adjoints, and its slopes.
+#[derive(Clone, Copy)]
+pub struct SinCos<'t, M: Mode>(&'t [Scalar<M>; 2], [M::Bar; 2]);
+
+impl<'t, M: Mode> Pullback<'t, M, 1> for SinCos<'t, M> {
+    #[inline]
+    fn pull(self, _: Cx<'t, M>, _: M::Bar) -> [M::Bar; 1] {
+        [self.0[0].take() * self.1[0] + self.0[1].take() * self.1[1]]
     }
 }
 
@@ -55,8 +66,7 @@ macro_rules! float_rules {
                     ByRef::default()
                 }
 
-                fn __ad_sin_cos<'t, M: Mode>(&self, call: Call<'t, M, 1>) -> Ruled<'t, M,
-                    (Self, Self), 1>;
+                fn __ad_sin_cos<'t, M: Mode>(&self, call: Call<'t, M, 1>) -> Outcome<'t, M, (Self, Self), SinCos<'t, M>>;
             }
 
             float_rules!(@implement f32 $($($count $arguments $name [<__ad_ $name>])*)*);
@@ -90,15 +100,12 @@ macro_rules! float_rules {
             }
 
             #[inline]
-            fn __ad_sin_cos<'t, M: Mode>(&self, call: Call<'t, M, 1>) -> Ruled<'t, M, (Self, Self), 1> {
+            fn __ad_sin_cos<'t, M: Mode>(&self, call: Call<'t, M, 1>) -> Outcome<'t, M, (Self, Self), SinCos<'t, M>> {
                 let (sin, cos) = self.sin_cos();
-                call.defer(|cx, angle| {
-                    let sine = cx.follow(angle, |call: Call<M, 1>| apply(slopes::sin, [*self],
-                        &call.shadows, sin));
-                    let cosine = cx.follow(angle, |call: Call<M, 1>| apply(slopes::cos, [*self],
-                        &call.shadows, cos));
-                    ((sin, cos), cx.assemble(&[sine.1, cosine.1]))
-                })
+                let sine = apply(slopes::sin, [*self], &call.shadows, sin);
+                let cosine = apply(slopes::cos, [*self], &call.shadows, cos);
+                let (shadow, pair) = call.cx.list([sine.1, cosine.1]);
+                ((sin, cos), shadow, SinCos(pair, [sine.2.1[0], cosine.2.1[0]]))
             }
         }
     };

@@ -38,27 +38,27 @@ macro_rules! slopes {
 slopes! { 1;
     abs(x) -> _, GUARDED: [c(if x.value() == 0.0 { 0.0 } else { x.value().signum() })];
     recip(x) -> y, GUARDED: [-y * y];
-    sqrt(x) -> y, GUARDED: [over(c(0.5), y)];
-    cbrt(x) -> y, GUARDED: [over(c(1.0 / 3.0), y * y)];
+    sqrt(x) -> y, GUARDED: [share(0.5, y)];
+    cbrt(x) -> y, GUARDED: [share(1.0 / 3.0, y * y)];
     exp(x) -> y, GUARDED: [y];
     exp2(x) -> y, GUARDED: [y * c(LN_2)];
     exp_m1(x) -> y, GUARDED: [if y.value() > -0.5 { y + c(1.0) } else { of(exp, x) }];
-    ln(x) -> _, GUARDED: [over(c(1.0), x)];
-    ln_1p(x) -> _, GUARDED: [over(c(1.0), x + c(1.0))];
-    log2(x) -> _, GUARDED: [over(c(1.0 / LN_2), x)];
-    log10(x) -> _, GUARDED: [over(c(1.0 / LN_10), x)];
+    ln(x) -> _, GUARDED: [share(1.0, x)];
+    ln_1p(x) -> _, GUARDED: [share(1.0, x + c(1.0))];
+    log2(x) -> _, GUARDED: [share(1.0 / LN_2, x)];
+    log10(x) -> _, GUARDED: [share(1.0 / LN_10, x)];
     sin(x) -> _, SMOOTH: [of(cos, x)];
     cos(x) -> _, SMOOTH: [-of(sin, x)];
     tan(x) -> y, SMOOTH: [y * y + c(1.0)];
-    asin(x) -> _, GUARDED: [over(c(1.0), of(sqrt, one_minus_square(x)))];
-    acos(x) -> _, GUARDED: [over(c(-1.0), of(sqrt, one_minus_square(x)))];
-    atan(x) -> _, SMOOTH: [over(c(1.0), x * x + c(1.0))];
+    asin(x) -> _, GUARDED: [share(1.0, of(sqrt, one_minus_square(x)))];
+    acos(x) -> _, GUARDED: [share(-1.0, of(sqrt, one_minus_square(x)))];
+    atan(x) -> _, SMOOTH: [share(1.0, x * x + c(1.0))];
     sinh(x) -> _, GUARDED: [of(cosh, x)];
     cosh(x) -> _, GUARDED: [of(sinh, x)];
     tanh(x) -> y, SMOOTH: [if y.value().abs() < 0.999 { one_minus_square(y) } else { sech_squared(x) }];
-    asinh(x) -> _, SMOOTH: [over(c(1.0), T::evaluate(hypot, [x, c(1.0)]))];
-    acosh(x) -> _, GUARDED: [over(c(1.0), of(sqrt, x - c(1.0)) * of(sqrt, x + c(1.0)))];
-    atanh(x) -> _, GUARDED: [over(c(1.0), one_minus_square(x))];
+    asinh(x) -> _, SMOOTH: [share(1.0, T::evaluate(hypot, [x, c(1.0)]))];
+    acosh(x) -> _, GUARDED: [share(1.0, of(sqrt, x - c(1.0)) * of(sqrt, x + c(1.0)))];
+    atanh(x) -> _, GUARDED: [share(1.0, one_minus_square(x))];
     to_degrees(x) -> _, SMOOTH: [c(1.0_f64.to_degrees())];
     to_radians(x) -> _, SMOOTH: [c(1.0_f64.to_radians())];
     fract(x) -> _, SMOOTH: [c(1.0)];
@@ -76,7 +76,7 @@ slopes! { 2;
     powf(x, n) -> y, GUARDED: [n.guarded_mul(T::evaluate(powf, [x, n - c(1.0)])),
         y.guarded_mul(of(ln, x))];
     log(x, base) -> y, GUARDED: { let scale = of(ln, base);
-        [over(c(1.0), x * scale), over(-y, base * scale)] };
+        [share(1.0, x * scale), over(-y, base * scale)] };
     hypot(a, b) -> y, GUARDED: if y.value() == 0.0 { [c(0.0); 2] } else { [over(a, y), over(b, y)] };
     atan2(a, b) -> _, GUARDED: { let r = T::evaluate(hypot, [a, b]);
         [over(over(b, r), r), over(over(-a, r), r)] };
@@ -134,6 +134,12 @@ fn of<T: Number>(rule: impl Rule<1>, x: T) -> T {
 #[inline(always)]
 fn over<T: Number>(numerator: T, denominator: T) -> T {
     T::evaluate(Div, [numerator, denominator])
+}
+
+/// The same for a constant numerator.
+#[inline(always)]
+fn share<T: Number>(numerator: f64, denominator: T) -> T {
+    T::extend_by(Div, [c(numerator), denominator], [false, true], numerator / denominator.value())
 }
 
 /// Factored, so that it is accurate near ±1.

@@ -39,6 +39,8 @@ impl<M: Mode> Scalar<M> {
 
 /// A copy of the user's floats, slot by slot, for the backward sweep. It is filled as they are read.
 pub struct Snapshot<'t, M: Mode> {
+    /// The slot of the first value.
+    pub start: usize,
     pub values: &'t [Cell<M::Bar>],
     /// The start and the end of the slots that are known to be filled.
     pub filled: Cell<(usize, usize)>,

@@ -35,6 +35,7 @@ struct Sweep<'t, M: Mode> {
 pub struct Cx<'t, M: Mode>(&'t Sweep<'t, M>);
 
 impl<'t, M: Mode> Cx<'t, M> {
+    #[inline]
     pub fn new(tape: &'t Tape) -> Self {
         Cx(tape.put(Sweep {
             tape,
@@ -105,7 +106,7 @@ impl<'t, M: Mode> Cx<'t, M> {
     }
 
     /// A block of these parts.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn block(self, parts: &[Shadow<'t, M>]) -> &'t Block<'t, M> {
         let tape = self.tape();
         let scalars = tape.fill(parts.len(), |i| Scalar::new(parts[i].tail));

@@ -67,7 +67,7 @@ impl<'t, M: Mode> Cx<'t, M> {
         }
     }
 
-    #[cold]
+    #[inline(never)]
     fn grow_links(self, slot: Slot<'t, M>) -> &'t [Cell<Link<'t, M>>] {
         let old = slot.block.links.get();
         let len = (slot.index + 1).max(2 * old.len()).max(slot.block.scalars.get().len());

@@ -61,6 +61,10 @@ pub trait Tangent {
     #[doc(hidden)]
     const IS_FLOAT: bool = false;
 
+    /// Whether the type alone settles its lengths, variants and keys.
+    #[doc(hidden)]
+    const IS_FIXED: bool = Self::IS_FLOAT;
+
     /// A zero of this value's shape. Set its fields to make a direction.
     fn zero_tangent(&self) -> Self::Tangent;
 

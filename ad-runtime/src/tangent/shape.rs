@@ -12,7 +12,7 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 #[track_caller]
 #[inline]
 pub fn check_shape<V: Tangent + ?Sized, G: Tangent + ?Sized>(what: &str, value: &V, given: &G) {
-    if !(V::IS_FLOAT && G::IS_FLOAT) {
+    if !(V::IS_FIXED && G::IS_FIXED) {
         compare_outlines(what, value, given);
     }
 }

@@ -7,6 +7,9 @@ use std::{ptr, slice};
 
 type Word = u64;
 
+/// Long slices start on a cache line, so that no vector load straddles two.
+const LINE: usize = 64;
+
 const SMALLEST_CHUNK: usize = 512;
 
 /// After this many uses in a row that need under a quarter of the memory, it is given back.
@@ -17,7 +20,8 @@ pub struct Arena {
     /// Only the capacity of each is used.
     chunks: RefCell<Vec<Vec<Word>>>,
     next: Cell<*mut Word>,
-    words_left: Cell<usize>,
+    /// The address at which the newest chunk ends.
+    end: Cell<usize>,
     /// The words in all chunks.
     capacity: Cell<usize>,
     light_uses: u32,
@@ -34,11 +38,13 @@ impl Arena {
             // SAFETY: the slice spans no bytes, and the pointer is aligned and not null.
             return unsafe { slice::from_raw_parts_mut(ptr::dangling_mut(), len) };
         }
-        if self.words_left.get() < words {
-            self.grow(words);
+        let slack = if size_of::<T>() % LINE == 0 || bytes >= 8 * LINE { LINE / size_of::<Word>() - 1 } else { 0 };
+        if self.words_left() < words + slack {
+            self.grow(words + slack);
         }
-        let start = self.next.replace(self.next.get().wrapping_add(words));
-        self.words_left.set(self.words_left.get() - words);
+        let next = self.next.get();
+        let start = next.wrapping_add((next.addr() / size_of::<Word>()).wrapping_neg() & slack);
+        self.next.set(start.wrapping_add(words));
         // SAFETY: the words lie inside a chunk, are aligned for `T`, and are handed out once.
         // They are freed or reused only through `&mut self`, which ends this borrow.
         unsafe { slice::from_raw_parts_mut(start.cast(), len) }
@@ -82,7 +88,7 @@ impl Arena {
     fn grow(&self, words: usize) {
         let mut chunk = Vec::with_capacity(words.max(self.capacity.get()).max(SMALLEST_CHUNK));
         self.next.set(chunk.as_mut_ptr());
-        self.words_left.set(chunk.capacity());
+        self.end.set(chunk.as_ptr().wrapping_add(chunk.capacity()).addr());
         self.capacity.set(self.capacity.get() + chunk.capacity());
         self.chunks.borrow_mut().push(chunk);
     }
@@ -90,7 +96,12 @@ impl Arena {
     /// How many words are taken, or were skipped at the end of a chunk.
     #[inline]
     pub fn used(&self) -> usize {
-        self.capacity.get() - self.words_left.get()
+        self.capacity.get() - self.words_left()
+    }
+
+    #[inline]
+    fn words_left(&self) -> usize {
+        (self.end.get() - self.next.get().addr()) / size_of::<Word>()
     }
 
     /// Forgets the contents, and returns how many bytes they took. It keeps one chunk, so that the
@@ -108,7 +119,7 @@ impl Arena {
             self.rebuild(if self.light_uses >= PATIENCE { 2 * used } else { capacity });
         }
         self.next.set(self.chunks.get_mut()[0].as_mut_ptr());
-        self.words_left.set(self.capacity.get());
+        
         used * size_of::<Word>()
     }
 

@@ -67,6 +67,16 @@ impl<'t, R: Copy> Log<'t, R> {
 }
 
 impl<'t, R> Records<'t, R> {
+    #[inline]
+    pub fn count(&self) -> usize {
+        self.len
+    }
+
+    #[inline]
+    pub fn newest_first(mut self) -> impl Iterator<Item = &'t R> {
+        std::iter::from_fn(move || self.pop_above(0))
+    }
+
     /// Removes the newest record, unless only `count` are left.
     #[inline]
     pub fn pop_above(&mut self, count: usize) -> Option<&'t R> {

@@ -10,7 +10,7 @@ mod pool;
 pub use events::{Events, Mark};
 #[cfg(feature = "rayon")]
 pub(crate) use fork::in_parallel;
-pub use log::Log;
+pub use log::{Log, Records};
 pub use pool::last_tape_size;
 
 use arena::Arena;

@@ -7,7 +7,7 @@ use crate::names::code;
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 use std::cell::RefCell;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use syn::{Ident, Index};
 
 pub struct Backward<'b> {
@@ -21,6 +21,10 @@ pub struct Backward<'b> {
     cells: Vec<usize>,
     /// The adjoints from outside a wide level that it adds to, lane by lane.
     reductions: RefCell<BTreeSet<Ident>>,
+    /// The pass of each window that has an early one.
+    passes: BTreeMap<usize, usize>,
+    /// The number of the current pass, if it is an early one.
+    early: Option<usize>,
 }
 
 impl<'b> Backward<'b> {
@@ -32,7 +36,7 @@ impl<'b> Backward<'b> {
             width: 1,
             level: 0,
             cells: Vec::new(),
-            reductions: RefCell::default(),
+            reductions: RefCell::default(), passes: BTreeMap::new(), early: None,
         }
     }
 
@@ -179,7 +183,7 @@ impl<'b> Backward<'b> {
                     (Target::Element(access), is_sum) => {
                         let ((lane, position), method) = (
                             self.element(access),
-                            if is_sum { quote!(peek) } else { quote!(take) },
+                            if is_sum || self.early.is_some() { quote!(peek) } else { quote!(take) },
                         );
                         quote!(#lane.#method::<#width>(#position))
                     }
@@ -210,8 +214,9 @@ impl<'b> Backward<'b> {
                 self.add_to(names.cell_adjoint(*cell), !self.cells.contains(cell), &quote!(#bar))
             }
             (Op::Read(access, _), _) => {
+                let pass = access.window.and_then(|window| self.passes.get(&window));
                 let (lane, position) = self.element(access);
-                quote!(#lane.add(#position, #bar);)
+                if pass == self.early.as_ref() { quote!(#lane.add(#position, #bar);) } else { quote!() }
             }
             (Op::Call(..), _) => {
                 let (pullback, given) = (
@@ -254,88 +259,84 @@ impl<'b> Backward<'b> {
         }
     }
 
-    fn nest(&self, body: &Loop) -> TokenStream {
-        let (names, span) = (self.names, self.names.span);
-        let (len, turn, turns) = (
-            names.saved(Saved::Value(body.len)),
-            names.saved(Saved::Value(body.turn)),
-            names.saved(Saved::Turns(body.turn)),
-        );
-        let mut setup = TokenStream::new();
-        for (index, window) in self
-            .plan
-            .windows
-            .iter()
-            .enumerate()
-            .rev()
-            .filter(|(_, window)| window.turn == body.turn)
-        {
-            let (bars, lane, start) = (
-                names.window(index),
-                names.lane(window.root),
-                names.saved(Saved::Value(window.start)),
-            );
-            setup.extend(quote!(let #bars = #lane.window(#start, #len);));
+    /// Finds the values that a loop reads again, and then its adjoints and its records.
+    fn windows(&self, body: &Loop) -> [TokenStream; 2] {
+        let (names, [mut recalled, mut found]) = (self.names, <[TokenStream; 2]>::default());
+        let len = names.saved(Saved::Value(body.len));
+        let windows = self.plan.windows.iter().enumerate();
+        for (index, window) in windows.rev().filter(|(_, window)| window.turn == body.turn) {
+            let (bars, lane) = (names.window(index), names.lane(window.root));
+            let start = names.saved(Saved::Value(window.start));
+            if !self.plan.roots[window.root].is_constant {
+                found.extend(quote!(let #bars = #lane.window(#start, #len);));
+            }
             if self.needs.copied.contains(&index) {
                 let (values, rows) = (names.saved(Saved::Window(index)), names.rows(window.root));
-                setup.extend(if !self.plan.has_rows(window.root) {
-                    quote!(let #values = &#values[..#len];)
-                } else {
+                recalled.extend(if self.plan.has_rows(window.root) {
                     quote!(let #values = #rows.recall(#start, #len);)
+                } else {
+                    quote!(let #values = &#values[..#len];)
                 });
             }
         }
         if !self.needs.saved_by(Some(body.turn)).is_empty() {
-            setup.extend(quote!(let #turns = &#turns[..#len];));
+            let turns = names.saved(Saved::Turns(body.turn));
+            found.extend(quote!(let #turns = &#turns[..#len];));
         }
-        let cells: Vec<_> = body
-            .items
-            .iter()
-            .filter_map(|item| if let Item::Let(_, _, cell) = item { *cell } else { None })
-            .collect();
-        let undo = |width| {
-            let inner = Backward {
-                width,
-                level: self.level + 1,
-                cells: cells.clone(),
-                ..Backward::new(self.plan, self.needs, names)
-            };
-            (
-                inner.level(
-                    &body.items,
-                    Some(body.turn),
-                    |field| code!(span => #turns[#turn + __lane].#field),
-                ),
-                inner.reductions.into_inner(),
-            )
-        };
-        let (single, _) = undo(1);
+        [recalled, found]
+    }
+
+    fn inside(&self, body: &Loop, width: usize) -> Self {
+        let fresh = Backward::new(self.plan, self.needs, self.names);
+        Backward { width, level: self.level + 1, cells: body.cells(), ..fresh }
+    }
+
+    /// Undoes `width` turns of the current level's loop.
+    fn turns(&self, body: &Loop) -> TokenStream {
+        let [turn, turns] = [Saved::Value, Saved::Turns].map(|saved| self.names.saved(saved(body.turn)));
+        let fetch = |field| code!(self.names.span => #turns[#turn + __lane].#field);
+        self.level(&body.items, Some(body.turn), fetch)
+    }
+
+    /// The same wherever `repeat` puts it, with the sums over its lanes.
+    fn blocks(self, body: &Loop, repeat: impl Fn(TokenStream) -> TokenStream) -> TokenStream {
+        let (code, width) = (repeat(self.turns(body)), self.width);
+        let totals = self.reductions.into_inner();
+        let partials = Vec::from_iter(totals.iter().map(|adjoint| format_ident!("{adjoint}_lanes")));
+        let totals = totals.iter().zip(&partials).filter(|_| self.early.is_none());
+        let totals = totals.map(|(total, partial)| quote!(#total = #total + #partial.total();));
+        code!(self.names.span => #(let mut #partials = __cx.lanes::<#width>();)* #code #(#totals)*)
+    }
+
+    fn nest(&self, body: &Loop) -> TokenStream {
+        let (names, span, [recalled, found]) = (self.names, self.names.span, self.windows(body));
+        let [len, turn] = [body.len, body.turn].map(|id| names.saved(Saved::Value(id)));
+        let single = self.inside(body, 1).turns(body);
         if !self.plan.commutes(body) {
-            return quote!(if #len > 0 { #setup for #turn in (0..#len).rev() { #single } });
+            return quote!(if #len > 0 { #recalled #found for #turn in (0..#len).rev() { #single } });
         }
-        let blocks = |width: usize, turns: &dyn Fn(TokenStream) -> TokenStream| {
-            let (code, totals) = undo(width);
-            let (partials, code) = (
-                Vec::from_iter(totals.iter().map(|adjoint| format_ident!("{adjoint}_lanes"))),
-                turns(code),
-            );
-            let totals = totals
-                .iter()
-                .zip(&partials)
-                .map(|(total, partial)| quote!(#total = #total + #partial.total();));
-            code!(span => #(let mut #partials = __cx.lanes::<#width>();)* #code #(#totals)*)
-        };
+        let passes = self.plan.early_passes(body);
+        let early = (1..=passes.values().copied().max().unwrap_or(0)).map(Some);
+        let fours = early.chain([None]).map(|early| {
+            Backward { passes: passes.clone(), early, ..self.inside(body, 4) }.blocks(
+                body,
+                |code| code!(span => for __block in 0..#len / 4 { let #turn = __block * 4; #code }),
+            )
+        });
         // The last turns are written out, or the optimiser prepares to vectorise them.
-        let fours = blocks(
-            4,
-            &|code| code!(span => for __block in 0..#len / 4 { let #turn = __block * 4; #code }),
-        );
-        let two = blocks(2, &|code| quote!(let #turn = #len & !3; #code));
+        let two = self.inside(body, 2).blocks(body, |code| quote!(let #turn = #len & !3; #code));
+        let matters = self.plan.sums_that_may_lose(body).map_or(quote!(true), |cells| {
+            let adjoints = cells.into_iter().map(|cell| names.cell_adjoint(cell));
+            quote!(false #(|| !#adjoints.is_zero())*)
+        });
         quote!(if #len > 0 {
-            #setup
-            #fours
-            if #len & 2 != 0 { #two }
-            if #len & 1 != 0 { let #turn = #len - 1; #single }
+            #recalled
+            if #matters {
+                #found
+                #(#fours)*
+                if #len & 2 != 0 { #two }
+                if #len & 1 != 0 { let #turn = #len - 1; #single }
+            }
         })
     }
 }

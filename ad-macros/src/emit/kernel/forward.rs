@@ -105,11 +105,11 @@ impl Forward<'_, '_> {
                 let cell = names.cell(*cell);
                 return quote!(#plain = #code; #jet = #cell;);
             }
-            Op::Read(access, code) => {
+            Op::Read(access, code) if !self.plan.is_datum(access) => {
                 let (lane, index) = (names.lane(access.root), names.plain(access.index));
                 return quote!(#plain = #code; #jet = #lane.get(#index, &#plain););
             }
-            Op::Literal(code) | Op::Constant(code) => {
+            Op::Literal(code) | Op::Constant(code) | Op::Read(_, code) => {
                 return code!(span => #plain = #code; #jet = __cx.jet(&#plain, __cx.constant()););
             }
             Op::Call(expr, _) => return self.call(id, expr, &operands, declared),
@@ -135,7 +135,10 @@ impl Forward<'_, '_> {
             }
             _ => return TokenStream::new(),
         };
-        let varies = |id: Id| !matches!(self.plan.nodes[id].op, Op::Literal(_) | Op::Constant(_));
+        let varies = |id: Id| match &self.plan.nodes[id].op {
+            Op::Read(access, _) => !self.plan.is_datum(access),
+            op => !matches!(op, Op::Literal(_) | Op::Constant(_)),
+        };
         let mut inputs: Vec<_> = operands.iter().map(|&id| (names.jet(id), varies(id))).collect();
         if matches!(op, Op::Arithmetic(..)) {
             inputs.resize(2, (inputs[0].0.clone(), false));

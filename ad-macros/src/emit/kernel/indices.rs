@@ -3,7 +3,7 @@
 use super::plan::{Access, Id, Op, Root, Window};
 use super::recognise::{Local, Recogniser, Slice};
 use crate::kind::Kind;
-use crate::tree::{self, Expr, Node};
+use crate::tree::{self, Expr, Node, Var};
 use quote::{ToTokens, quote};
 
 /// What an iterator gives, turn by turn.
@@ -149,7 +149,34 @@ impl<'e> Recogniser<'e, '_> {
         Some(id)
     }
 
-    /// Part of an active sequence of floats.
+    /// Whether it is an inactive sequence from outside the nest, which nothing can change.
+    fn is_fixed(&self, expr: &Expr, variable: Var) -> bool {
+        let is_read_only = match &expr.kind {
+            Kind::Shared(_) | Kind::Sequence(_) => !self.emitter.variables[variable].is_mutable,
+            _ => false,
+        };
+        is_read_only && !self.emitter.is_active(expr) && self.level_of(&expr.uses.names) == 0
+    }
+
+    /// The read of an inactive float, if an inner loop takes it from a sequence in order.
+    pub fn datum(&mut self, expr: &'e Expr<'e>) -> Option<Access> {
+        let level = self.levels.len() - 1;
+        let access = match &expr.node {
+            _ if level < 2 => return None,
+            Node::Index(sequence, index) => self.element(sequence, index)?,
+            Node::Deref(pointer) => return self.datum(pointer),
+            Node::Variable(variable) => match self.locals.get(variable)? {
+                Local::Element(access) => *access,
+                _ => return None,
+            },
+            _ => return None,
+        };
+        let turn = self.plan.windows[access.window?].turn;
+        (self.plan.is_datum(&access) && self.plan.nodes[turn].level == level)
+            .then_some(access)
+    }
+
+    /// Part of a sequence of floats.
     pub fn slice(&mut self, expr: &'e Expr<'e>) -> Option<Slice> {
         if expr.kind.element() != Some(Kind::Float) {
             return None;
@@ -158,7 +185,7 @@ impl<'e> Recogniser<'e, '_> {
             Node::Borrow { place: inner, .. } | Node::Deref(inner) => self.slice(inner),
             Node::Variable(variable) => match self.locals.get(variable) {
                 Some(Local::Slice(slice)) => Some(*slice),
-                None if self.emitter.states.contains_key(variable) => {
+                None if self.emitter.states.contains_key(variable) || self.is_fixed(expr, *variable) => {
                     let (start, source) = (self.zero(), expr.source);
                     let len = self.define_at(0, Op::Integer(quote!(#source.len())), false);
                     self.plan.roots.push(Root {
@@ -166,6 +193,7 @@ impl<'e> Recogniser<'e, '_> {
                         expr,
                         len,
                         is_written: false,
+                        is_constant: !self.emitter.states.contains_key(variable),
                     });
                     let slice = Slice { root: self.plan.roots.len() - 1, start, len };
                     self.locals.insert(*variable, Local::Slice(slice));
@@ -258,11 +286,13 @@ impl<'e> Recogniser<'e, '_> {
     }
 
     fn elements(&mut self, sequence: &'e Expr<'e>) -> Option<Course> {
-        if !self.emitter.is_active(sequence) {
-            return sequence.kind.element().map(|_| Course { items: Items::Inactive, len: None });
+        let is_active = self.emitter.is_active(sequence);
+        let slice = (is_active || self.levels.len() > 1).then(|| self.slice(sequence)).flatten();
+        match slice {
+            Some(slice) => Some(Course { items: Items::Elements(slice), len: Some(slice.len) }),
+            None if is_active => None,
+            None => sequence.kind.element().map(|_| Course { items: Items::Inactive, len: None }),
         }
-        self.slice(sequence)
-            .map(|slice| Course { items: Items::Elements(slice), len: Some(slice.len) })
     }
 
     pub fn item(&mut self, items: &Items, turn: Id) -> Local {

@@ -11,6 +11,7 @@ mod indices;
 mod needs;
 mod plan;
 mod recognise;
+mod schedule;
 
 use super::sweeps::{Register, Step};
 use super::variables::Storage;
@@ -168,11 +169,12 @@ impl<'p> Emitter<'p> {
     /// Finds the adjoints of the sequences, and prepares to copy their values.
     fn lanes(&mut self, plan: &Plan, needs: &Needs, names: Names) {
         let span = names.span;
-        if !plan.roots.is_empty() {
+        if plan.active_roots().next().is_some() {
             self.mark(span);
         }
         // Two of them may share a block, so every block has grown before any adjoints are taken.
-        for (index, root) in plan.roots.iter().enumerate() {
+        for index in plan.active_roots() {
+            let root = &plan.roots[index];
             let (place, first) = (self.place(root.expr), names.first(index));
             let code = &place.code;
             let (method, from) = if root.is_written {
@@ -185,7 +187,12 @@ impl<'p> Emitter<'p> {
         for (index, root) in plan.roots.iter().enumerate() {
             let (first, lane, source, code) =
                 (names.first(index), names.lane(index), names.source(index), root.expr.source);
-            self.forward(code!(span => let #lane = __cx.lane(#first, #code.len());));
+            let first = if root.is_constant {
+                quote!(::core::option::Option::None)
+            } else {
+                self.forward(code!(span => let #lane = __cx.lane(#first, #code.len());));
+                quote!(#first)
+            };
             if needs.copies(plan, index) {
                 self.forward(code!(span => let #source = __cx.values(#first, &#code[..]);));
             }
@@ -237,8 +244,7 @@ impl<'p> Emitter<'p> {
             |field: Index| quote!(#saved.#field),
         );
         let code = quote!({  #open #undo #close });
-        let saved = (0..plan.roots.len())
-            .map(|root| names.lane(root))
+        let saved = plan.active_roots().map(|root| names.lane(root))
             .chain(rows.map(|root| names.rows(root)))
             .chain([saved])
             .collect();

@@ -55,8 +55,12 @@ impl Needs {
     pub fn of(plan: &Plan) -> Needs {
         let mut needs = Needs { owners: vec![None; plan.nodes.len()], ..Needs::default() };
         needs.own(&plan.items, None);
-        plan.windows.iter().for_each(|window| needs.value(plan, window.start));
         needs.visit(plan, &plan.items, None);
+        for (index, window) in plan.windows.iter().enumerate() {
+            if !plan.roots[window.root].is_constant || needs.copied.contains(&index) {
+                needs.value(plan, window.start);
+            }
+        }
         needs.link(&plan.items, None);
         needs
     }

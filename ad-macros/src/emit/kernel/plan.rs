@@ -50,6 +50,8 @@ pub struct Root<'e> {
     pub expr: &'e Expr<'e>,
     pub len: Id,
     pub is_written: bool,
+    /// Data, which has no adjoints. One copy of it serves every inner loop that reads it.
+    pub is_constant: bool,
 }
 
 /// A float variable that is mutable, or is from outside the nest.
@@ -108,6 +110,14 @@ pub struct Loop<'e> {
     pub items: Vec<Item<'e>>,
 }
 
+impl Loop<'_> {
+    /// The cells that its turns declare.
+    pub fn cells(&self) -> Vec<usize> {
+        let cell = |item: &Item| if let Item::Let(_, _, cell) = item { *cell } else { None };
+        self.items.iter().filter_map(cell).collect()
+    }
+}
+
 impl Plan<'_> {
     /// The integers and floats that a node is computed from.
     pub fn operands(&self, id: Id) -> Vec<Id> {
@@ -120,42 +130,17 @@ impl Plan<'_> {
         }
     }
 
+    pub fn is_datum(&self, access: &Access) -> bool {
+        self.roots[access.root].is_constant
+    }
+
+    /// The roots that have adjoints.
+    pub fn active_roots(&self) -> impl Iterator<Item = usize> {
+        (0..self.roots.len()).filter(|&root| !self.roots[root].is_constant)
+    }
+
     /// Whether an inner loop has a window into this root.
     pub fn has_rows(&self, root: usize) -> bool {
         self.windows.iter().any(|window| window.root == root && self.nodes[window.turn].level > 1)
-    }
-
-    /// Whether the turns of a loop can be undone in any order, and so several at a time.
-    pub fn commutes(&self, body: &Loop) -> bool {
-        let (mut accesses, mut read, mut summed, mut own) =
-            (Vec::new(), Vec::new(), Vec::new(), Vec::new());
-        for item in &body.items {
-            match item {
-                Item::Loop(_) => return false,
-                Item::Define(id) if self.nodes[*id].is_active => match &self.nodes[*id].op {
-                    Op::Call(..) => return false,
-                    Op::Read(access, _) => accesses.push(*access),
-                    Op::Get(cell, _) => read.push(*cell),
-                    _ => {}
-                },
-                Item::Let(_, _, cell) => own.extend(*cell),
-                Item::Store { target: Target::Element(access), .. } => accesses.push(*access),
-                Item::Store { target: Target::Cell(cell), summand, .. } if !own.contains(cell) => {
-                    match summand {
-                        Some(_) => summed.push(*cell),
-                        None => return false,
-                    }
-                }
-                _ => {}
-            }
-        }
-        let is_own_window = |access: &Access| {
-            access.window.is_some_and(|window| self.windows[window].turn == body.turn)
-        };
-        let clash = |a: &Access, b: &Access| {
-            a.root == b.root && self.roots[a.root].is_written && a.window != b.window
-        };
-        accesses.iter().all(|a| is_own_window(a) && !accesses.iter().any(|b| clash(a, b)))
-            && !summed.iter().any(|cell| read.contains(cell))
     }
 }

@@ -124,7 +124,7 @@ impl<'e> Recogniser<'e, '_> {
                 return None;
             }
             let local = match local {
-                Local::Element(access) if variable.kind == Kind::Float => Local::Float(
+                Local::Element(access) if variable.kind == Kind::Float && !self.plan.is_datum(&access) => Local::Float(
                     self.define(Op::Read(access, variable.name.to_token_stream()), true),
                 ),
                 other => other,
@@ -182,11 +182,13 @@ impl<'e> Recogniser<'e, '_> {
         let simple = pattern.simple().map(|variable| (variable, &variables[variable]));
         if !self.emitter.is_active(value) && pattern.variables().is_disjoint(&self.emitter.tracked)
         {
-            if let Some((variable, _)) = simple
-                .filter(|(_, declared)| declared.kind == Kind::Integer && !declared.is_mutable)
-                && let Some(id) = self.integer(value)
-            {
-                self.locals.insert(variable, Local::Integer(id));
+            if let Some((variable, declared)) = simple.filter(|(_, declared)| !declared.is_mutable) {
+                let local = match declared.kind {
+                    Kind::Integer => self.integer(value).map(Local::Integer),
+                    Kind::Shared(_) => self.slice(value).map(Local::Slice),
+                    _ => None,
+                };
+                self.locals.extend(local.map(|local| (variable, local)));
             }
             self.push(Item::Plain(source.to_token_stream()));
             return Some(());
@@ -276,7 +278,10 @@ impl<'e> Recogniser<'e, '_> {
             },
             _ => return None,
         };
-        Some((target, code))
+        match target {
+            Target::Element(access) if self.plan.is_datum(&access) => None,
+            _ => Some((target, code)),
+        }
     }
 
     fn float(&mut self, expr: &'e Expr<'e>) -> Option<Id> {
@@ -286,6 +291,9 @@ impl<'e> Recogniser<'e, '_> {
         }
         if !self.emitter.is_active(expr) {
             let code = if expr.kind == Kind::Float { quote!(#source) } else { quote!(*#source) };
+            if let Some(access) = self.datum(expr) {
+                return Some(self.define(Op::Read(access, code), false));
+            }
             return Some(match (&expr.node, source) {
                 (_, syn::Expr::Lit(_)) => self.define_at(0, Op::Literal(code), false),
                 (Node::Variable(_), _) => {

@@ -49,10 +49,12 @@ impl Tangent for f64 {
         vec![0.0; items.len()]
     }
 
+    #[inline]
     fn walk_slice(items: &[f64], walker: &mut impl Walker) {
         walker.floats(items);
     }
 
+    #[inline]
     fn walk_slice_mut(items: &mut [f64], walker: &mut impl WalkerMut) {
         walker.floats(items);
     }

@@ -17,17 +17,21 @@ fn refuse_writing(target: &(impl Tangent + ?Sized)) {
 impl<T: Tangent + ?Sized> Tangent for &T {
     type Tangent = T::Tangent;
     type Active = T::Active;
+    const IS_FIXED: bool = T::IS_FIXED;
 
+    #[inline]
     fn zero_tangent(&self) -> T::Tangent {
         T::zero_tangent(self)
     }
 
+    #[inline]
     fn walk(&self, walker: &mut impl Walker) {
         if is_active::<T>() {
             walker.shared::<T>(self);
         }
     }
 
+    #[inline]
     fn walk_mut(&mut self, _: &mut impl WalkerMut) {
         refuse_writing(*self);
     }
@@ -36,17 +40,21 @@ impl<T: Tangent + ?Sized> Tangent for &T {
 impl<T: Tangent + ?Sized> Tangent for &mut T {
     type Tangent = T::Tangent;
     type Active = T::Active;
+    const IS_FIXED: bool = T::IS_FIXED;
 
+    #[inline]
     fn zero_tangent(&self) -> T::Tangent {
         T::zero_tangent(self)
     }
 
+    #[inline]
     fn walk(&self, walker: &mut impl Walker) {
         if is_active::<T>() {
             walker.exclusive::<T>(self);
         }
     }
 
+    #[inline]
     fn walk_mut(&mut self, walker: &mut impl WalkerMut) {
         T::walk_mut(self, walker);
     }
@@ -56,14 +64,17 @@ impl<T: Tangent + ?Sized> Tangent for Box<T> {
     type Tangent = <T::Active as Activity>::Boxed<T>;
     type Active = T::Active;
 
+    #[inline]
     fn zero_tangent(&self) -> Self::Tangent {
         T::Active::boxed::<T>(|| Box::new(T::zero_tangent(self)))
     }
 
+    #[inline]
     fn walk(&self, walker: &mut impl Walker) {
         T::walk(self, walker);
     }
 
+    #[inline]
     fn walk_mut(&mut self, walker: &mut impl WalkerMut) {
         T::walk_mut(self, walker);
     }
@@ -75,10 +86,12 @@ macro_rules! counted {
             type Tangent = <T::Active as Activity>::Boxed<T>;
             type Active = T::Active;
 
+            #[inline]
             fn zero_tangent(&self) -> Self::Tangent {
                 T::Active::boxed::<T>(|| Box::new(T::zero_tangent(self)))
             }
 
+            #[inline]
             fn walk(&self, walker: &mut impl Walker) {
                 if !is_active::<T>() {
                     return;
@@ -91,6 +104,7 @@ macro_rules! counted {
                 }
             }
 
+            #[inline]
             fn walk_mut(&mut self, walker: &mut impl WalkerMut) {
                 match Self::get_mut(self) {
                     Some(target) => target.walk_mut(walker),

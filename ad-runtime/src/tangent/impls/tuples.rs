@@ -19,15 +19,19 @@ macro_rules! tuples {
         impl<$($element: Tangent),*> Tangent for ($($element,)*) {
             type Tangent = ($($element::Tangent,)*);
             type Active = any_active!($($element)*);
+            const IS_FIXED: bool = $($element::IS_FIXED)&&*;
 
+            #[inline]
             fn zero_tangent(&self) -> Self::Tangent {
                 ($(self.$position.zero_tangent(),)*)
             }
 
+            #[inline]
             fn walk(&self, walker: &mut impl Walker) {
                 $(walk_field(walker, $position, stringify!($position), &self.$position);)*
             }
 
+            #[inline]
             fn walk_mut(&mut self, walker: &mut impl WalkerMut) {
                 $(self.$position.walk_mut(walker);)*
             }

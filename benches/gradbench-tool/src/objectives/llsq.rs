@@ -2,14 +2,11 @@
 
 use ad_runtime::prelude::*;
 
-#[differentiate]
+#[differentiate(streaming)]
 pub fn fit_error(coefficients: &[f64], samples: usize) -> f64 {
-    let mut sum = 0.0;
-    for i in 0..samples {
-        let t = 2.0 * i as f64 / (samples - 1) as f64 - 1.0;
-        let residual = residual(coefficients, t);
-        sum += residual * residual;
-    }
+    let sum: f64 = (0..samples)
+        .map(|i| residual(coefficients, 2.0 * i as f64 / (samples - 1) as f64 - 1.0).powi(2))
+        .sum();
     0.5 * sum
 }
 
