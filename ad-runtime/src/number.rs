@@ -10,13 +10,25 @@ pub trait Rule<const N: usize>: Copy + 'static {
     /// stop a NaN.
     fn is_guarded(self) -> bool;
 
+    /// Whether it returns one of its inputs, so that each slope is a constant zero or one.
+    #[inline(always)]
+    fn selects(self) -> bool {
+        false
+    }
+
     fn value(self, inputs: [f64; N]) -> f64;
     fn slopes<T: Number>(self, inputs: [T; N], output: T) -> [T; N];
 
     /// The product of a tangent or cotangent and one of this rule's slopes.
     #[inline(always)]
     fn scale<T: Number>(self, seed: T, slope: T) -> T {
-        if self.is_guarded() { seed.guarded_mul(slope) } else { seed * slope }
+        if self.selects() {
+            if slope.value() == 0.0 { T::ZERO } else { seed }
+        } else if self.is_guarded() {
+            seed.guarded_mul(slope)
+        } else {
+            seed * slope
+        }
     }
 }
 
@@ -201,10 +213,18 @@ impl<T: Number, const W: usize> Number for Dual<T, W> {
         for i in 0..N {
             if vary[i] {
                 let mut terms: [T; W] = from_fn(|l| inputs[i].1[l] * slopes[i]);
-                if rule.is_guarded()
+                if rule.selects() {
+                    terms = from_fn(|l| rule.scale(inputs[i].1[l], slopes[i]));
+                } else if rule.is_guarded()
                     && terms.iter().fold(false, |found, term| found | term.has_nan())
                 {
-                    terms = careful_scale(inputs[i].1, slopes[i]);
+                    hint::cold_path();
+                    // A call, however rare, drives the loop's floats out of their registers.
+                    terms = if size_of::<Self>() <= 2 * size_of::<f64>() {
+                        from_fn(|l| inputs[i].1[l].guarded_mul(slopes[i]))
+                    } else {
+                        careful_scale(inputs[i].1, slopes[i])
+                    };
                 }
                 lanes = from_fn(|l| lanes[l] + terms[l]);
             }

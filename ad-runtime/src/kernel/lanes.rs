@@ -60,11 +60,7 @@ impl<T: Number, const W: usize> Lanes<T, W> {
     #[inline]
     pub fn scaled(self, is_guarded: bool, slope: Self) -> Self {
         let product = self * slope;
-        let is_plain = size_of::<T>() == size_of::<f64>();
-        if !is_guarded
-            || is_plain
-                && !product.0.iter().fold(false, |found, lane| found | lane.value().is_nan())
-        {
+        if !is_guarded || !product.0.iter().fold(false, |found, lane| found | lane.has_nan()) {
             return product;
         }
         std::hint::cold_path();

@@ -1,5 +1,7 @@
 //! Arithmetic on indices that cannot panic, since a kernel may do it for a loop that has no turns.
 
+use std::sync::atomic::{Ordering, compiler_fence};
+
 macro_rules! operations {
     ($($name:ident: $operation:expr;)*) => {$(
         #[inline]
@@ -24,4 +26,12 @@ operations! {
 #[inline]
 pub fn of(integer: impl num_traits::AsPrimitive<usize>) -> usize {
     integer.as_()
+}
+
+/// The first turn of a block of `W`.
+#[inline(always)]
+pub fn block<const W: usize>(number: usize) -> usize {
+    // This costs no instruction. It stops the optimiser from vectorising across blocks, with shuffles.
+    compiler_fence(Ordering::Release);
+    number * W
 }

@@ -61,6 +61,10 @@ impl<'t, M: Mode, T: Operand> Values<'t, '_, M, T> {
             }
             return window.fill(first, snapshot);
         }
+        // Other windows are likely to lie in the rest, as those of a stencil do.
+        if len > SHORT && len + SHORT / 8 >= self.floats.len() {
+            return &self.first_copy()[start..][..len];
+        }
         window.first_copy()
     }
 

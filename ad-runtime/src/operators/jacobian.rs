@@ -65,7 +65,7 @@ fn column_pass<'t, X: Repeatable, Y: Tangent>(
     slopes: &mut Option<Slopes<'t>>,
     body: &impl for<'i> Fn(X, Inputs<'i, Columns, 1>) -> Answer<'i, Columns, Y>,
 ) -> Y {
-    let own = Tape::acquire();
+    let own = tape.inner();
     let (value, source) = body(at.clone(), enter(&own, at, axes(start)).0);
     let (slopes, mut row) = (matrix(tape, slopes, at, &value), 0);
     each_float(&value, source, |number, _| {
@@ -80,7 +80,7 @@ fn row_pass<'t, X: Repeatable, Y: Tangent>(
     slopes: &mut Option<Slopes<'t>>,
     body: &impl for<'i> Fn(X, Inputs<'i, Rows, 1>) -> Answer<'i, Rows, Y>,
 ) -> Y {
-    let own = Tape::acquire();
+    let own = tape.inner();
     let (inputs, point) = enter(&own, at, || ());
     let (value, source) = body(at.clone(), inputs);
     let (slopes, mut index) = (matrix(tape, slopes, at, &value), 0);
@@ -151,7 +151,7 @@ pub fn hessian<'t, X: Repeatable, Y: Infallible>(
     let len = flat_len(&at);
     let mut slopes = Slopes::new(tape, len, len);
     for start in (0..len).step_by(WIDTH) {
-        let own = Tape::acquire();
+        let own = tape.inner();
         let (inputs, point) = enter(&own, &at, axes(start));
         let (value, source) = body(at.clone(), inputs);
         value.loss(source).add(Number::constant(1.0));

@@ -12,10 +12,10 @@ use crate::number::Number;
 use crate::order::Order;
 use crate::pullback::{Call, Ruled};
 use crate::rules::parts::gather;
-use crate::shadow::{Adjoint, Block, Cx, Link, Scalar, Shadow, Slot, Source, Tie};
+use crate::shadow::{Adjoint, Block, Cx, Link, Scalar, Shadow, Slot, Source, Sweep, Tie};
 use crate::tangent::Tangent;
 use crate::tangent::private::{check_shape, flat_len};
-use crate::tape::{Log, Records, Tape};
+use crate::tape::{Log, Records};
 
 use std::cell::Cell;
 
@@ -37,12 +37,12 @@ impl<'i, 't: 'i, M: Mode, E: Embedding<M>> Inner<'i, 't, M, E> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     #[expect(clippy::type_complexity, reason = "three results")]
     fn enter<const K: usize>(
-        tape: &'i Tape,
+        cx: Cx<'i, E::Inner>,
         sources: &[Source<'t, M>],
         point: &impl Tangent,
         direction: impl Iterator<Item = Jet<M>>,
     ) -> (Records<'i, Pair<'i, 't, M, E::Inner>>, Inputs<'i, E::Inner, K>, Seeded<'i, E::Inner>) {
-        let cx = Cx::new(tape);
+        let tape = cx.tape();
         let (start, mut inner) = (cx.mark(), Self { cx, pairs: tape.log(M::REVERSE) });
         let mut copies = [Source::CONSTANT; K];
         for index in 0..K - 1 {
@@ -147,10 +147,11 @@ impl<'t, M: Mode, const ALL: usize, const K: usize> Nest<'t, M, ALL, K> {
         body: impl for<'i> FnOnce(X, Inputs<'i, Along<M>, K>) -> Answer<'i, Along<M>, Y>,
     ) -> ((Y, Y::Tangent), [Source<'t, M>; 2]) {
         if !M::REVERSE {
-            let tape = Tape::acquire();
+            let tape = cx.tape().inner();
+            let sweep = Sweep::new(&tape);
             let seeds = tape.floats(direction, sources[K]);
             let tangents = seeds.iter().map(|float| float.0);
-            let (_, inputs, _) = Inner::<M, M::Along>::enter(&tape, sources, &point, tangents);
+            let (_, inputs, _) = Inner::<M, M::Along>::enter(sweep.cx(), sources, &point, tangents);
             let (value, source) = body(point, inputs);
             let floats = tape.floats(&value, source);
             let (pair, [values, slopes]) = Self::split(cx, value, &floats);
@@ -158,7 +159,7 @@ impl<'t, M: Mode, const ALL: usize, const K: usize> Nest<'t, M, ALL, K> {
         }
         let (tape, seeds) = (cx.tape(), cx.tape().floats(direction, sources[K]));
         let (pairs, inputs, _) =
-            Inner::<M, M::Along>::enter(tape, sources, &point, seeds.iter().map(|float| float.0));
+            Inner::<M, M::Along>::enter(Cx::new(tape), sources, &point, seeds.iter().map(|float| float.0));
         let (value, source) = body(point, inputs);
         let floats = tape.floats(&value, source);
         let (pair, [values, slopes]) = Self::split(cx, value, &floats);
@@ -285,9 +286,10 @@ impl<'t, M: Mode, const ALL: usize, const K: usize> Nest<'t, M, ALL, K> {
         let (mut finish, mut found, mut adjoints) = (Some(finish), None, &[][..]);
         // Run `index` moves that float of the point, or past its end weights a float of the value.
         for index in 0.. {
-            let tape = Tape::acquire();
+            let tape = cx.tape().inner();
+ let sweep = Sweep::new(&tape);
             let (pairs, inputs, seeded) =
-                Inner::<M, M::Against>::enter(&tape, sources, &point, unit(index, len));
+                Inner::<M, M::Against>::enter(sweep.cx(), sources, &point, unit(index, len));
             let (value, source) = body(point.clone(), inputs);
             let floats = if has_value { tape.floats(&value, source) } else { Floats::Listed(&[]) };
             seed(&value, source);

@@ -10,7 +10,6 @@ use crate::order::Order;
 use crate::pullback::{Call, Ruled};
 use crate::real::Primitive;
 use crate::shadow::{Cx, Importer, Shadow, Source};
-use crate::tape::Tape;
 use std::array::from_fn;
 
 /// A batch's terms may take this many bytes, or as many as the copies of its captures do.
@@ -39,7 +38,7 @@ impl<'t, M: Mode, const K: usize> Stream<'t, M, K> {
             let mut outer = Importer::new(cx, cx).scaled_by(sum.scalar);
             let accumulators = sources.map(|source| outer.capture(source));
             while pairs.peek().is_some() {
-                let tape = Tape::acquire();
+                let tape = cx.tape().inner();
                 let run = Cx::new(&tape);
                 let (start, mut inner) = (run.mark(), Importer::new(run, run));
                 let captures = accumulators.map(|source| inner.capture(source));

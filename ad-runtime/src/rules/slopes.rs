@@ -5,8 +5,13 @@ use super::arithmetic::Div;
 use crate::number::{Number, Rule};
 use std::f64::consts::{LN_2, LN_10};
 
-const GUARDED: bool = true;
-const SMOOTH: bool = false;
+/// What the product of a seed and a slope has to mind.
+enum Care {
+    Smooth,
+    Guarded,
+    Selects,
+}
+use Care::{Guarded, Selects, Smooth};
 
 /// `name(inputs) -> output, guard: slopes;` for methods of `$count` inputs.
 macro_rules! slopes {
@@ -18,7 +23,12 @@ macro_rules! slopes {
         impl Rule<$count> for $name {
             #[inline(always)]
             fn is_guarded(self) -> bool {
-                $guard
+                !matches!($guard, Smooth)
+            }
+
+            #[inline(always)]
+            fn selects(self) -> bool {
+                matches!($guard, Selects)
             }
 
             #[inline(always)]
@@ -36,62 +46,62 @@ macro_rules! slopes {
 }
 
 slopes! { 1;
-    abs(x) -> _, GUARDED: [c(if x.value() == 0.0 { 0.0 } else { x.value().signum() })];
-    recip(x) -> y, GUARDED: [-y * y];
-    sqrt(x) -> y, GUARDED: [share(0.5, y)];
-    cbrt(x) -> y, GUARDED: [share(1.0 / 3.0, y * y)];
-    exp(x) -> y, GUARDED: [y];
-    exp2(x) -> y, GUARDED: [y * c(LN_2)];
-    exp_m1(x) -> y, GUARDED: [if y.value() > -0.5 { y + c(1.0) } else { of(exp, x) }];
-    ln(x) -> _, GUARDED: [share(1.0, x)];
-    ln_1p(x) -> _, GUARDED: [share(1.0, x + c(1.0))];
-    log2(x) -> _, GUARDED: [share(1.0 / LN_2, x)];
-    log10(x) -> _, GUARDED: [share(1.0 / LN_10, x)];
-    sin(x) -> _, SMOOTH: [of(cos, x)];
-    cos(x) -> _, SMOOTH: [-of(sin, x)];
-    tan(x) -> y, SMOOTH: [y * y + c(1.0)];
-    asin(x) -> _, GUARDED: [share(1.0, of(sqrt, one_minus_square(x)))];
-    acos(x) -> _, GUARDED: [share(-1.0, of(sqrt, one_minus_square(x)))];
-    atan(x) -> _, SMOOTH: [share(1.0, x * x + c(1.0))];
-    sinh(x) -> _, GUARDED: [of(cosh, x)];
-    cosh(x) -> _, GUARDED: [of(sinh, x)];
-    tanh(x) -> y, SMOOTH: [if y.value().abs() < 0.999 { one_minus_square(y) } else { sech_squared(x) }];
-    asinh(x) -> _, SMOOTH: [share(1.0, T::evaluate(hypot, [x, c(1.0)]))];
-    acosh(x) -> _, GUARDED: [share(1.0, of(sqrt, x - c(1.0)) * of(sqrt, x + c(1.0)))];
-    atanh(x) -> _, GUARDED: [share(1.0, one_minus_square(x))];
-    to_degrees(x) -> _, SMOOTH: [c(1.0_f64.to_degrees())];
-    to_radians(x) -> _, SMOOTH: [c(1.0_f64.to_radians())];
-    fract(x) -> _, SMOOTH: [c(1.0)];
-    next_up(x) -> _, SMOOTH: [c(1.0)];
-    next_down(x) -> _, SMOOTH: [c(1.0)];
-    floor(x) -> _, GUARDED: [c(0.0)];
-    ceil(x) -> _, GUARDED: [c(0.0)];
-    round(x) -> _, GUARDED: [c(0.0)];
-    round_ties_even(x) -> _, GUARDED: [c(0.0)];
-    trunc(x) -> _, GUARDED: [c(0.0)];
-    signum(x) -> _, GUARDED: [c(0.0)];
+    abs(x) -> _, Guarded: [c(if x.value() == 0.0 { 0.0 } else { x.value().signum() })];
+    recip(x) -> y, Guarded: [-y * y];
+    sqrt(x) -> y, Guarded: [share(0.5, y)];
+    cbrt(x) -> y, Guarded: [share(1.0 / 3.0, y * y)];
+    exp(x) -> y, Guarded: [y];
+    exp2(x) -> y, Guarded: [y * c(LN_2)];
+    exp_m1(x) -> y, Guarded: [if y.value() > -0.5 { y + c(1.0) } else { of(exp, x) }];
+    ln(x) -> _, Guarded: [share(1.0, x)];
+    ln_1p(x) -> _, Guarded: [share(1.0, x + c(1.0))];
+    log2(x) -> _, Guarded: [share(1.0 / LN_2, x)];
+    log10(x) -> _, Guarded: [share(1.0 / LN_10, x)];
+    sin(x) -> _, Smooth: [of(cos, x)];
+    cos(x) -> _, Smooth: [-of(sin, x)];
+    tan(x) -> y, Smooth: [y * y + c(1.0)];
+    asin(x) -> _, Guarded: [share(1.0, of(sqrt, one_minus_square(x)))];
+    acos(x) -> _, Guarded: [share(-1.0, of(sqrt, one_minus_square(x)))];
+    atan(x) -> _, Smooth: [share(1.0, x * x + c(1.0))];
+    sinh(x) -> _, Guarded: [of(cosh, x)];
+    cosh(x) -> _, Guarded: [of(sinh, x)];
+    tanh(x) -> y, Smooth: [if y.value().abs() < 0.999 { one_minus_square(y) } else { sech_squared(x) }];
+    asinh(x) -> _, Smooth: [share(1.0, T::evaluate(hypot, [x, c(1.0)]))];
+    acosh(x) -> _, Guarded: [share(1.0, of(sqrt, x - c(1.0)) * of(sqrt, x + c(1.0)))];
+    atanh(x) -> _, Guarded: [share(1.0, one_minus_square(x))];
+    to_degrees(x) -> _, Smooth: [c(1.0_f64.to_degrees())];
+    to_radians(x) -> _, Smooth: [c(1.0_f64.to_radians())];
+    fract(x) -> _, Smooth: [c(1.0)];
+    next_up(x) -> _, Smooth: [c(1.0)];
+    next_down(x) -> _, Smooth: [c(1.0)];
+    floor(x) -> _, Guarded: [c(0.0)];
+    ceil(x) -> _, Guarded: [c(0.0)];
+    round(x) -> _, Guarded: [c(0.0)];
+    round_ties_even(x) -> _, Guarded: [c(0.0)];
+    trunc(x) -> _, Guarded: [c(0.0)];
+    signum(x) -> _, Guarded: [c(0.0)];
 }
 
 slopes! { 2;
-    powf(x, n) -> y, GUARDED: [n.guarded_mul(T::evaluate(powf, [x, n - c(1.0)])),
+    powf(x, n) -> y, Guarded: [n.guarded_mul(T::evaluate(powf, [x, n - c(1.0)])),
         y.guarded_mul(of(ln, x))];
-    log(x, base) -> y, GUARDED: { let scale = of(ln, base);
+    log(x, base) -> y, Guarded: { let scale = of(ln, base);
         [share(1.0, x * scale), over(-y, base * scale)] };
-    hypot(a, b) -> y, GUARDED: if y.value() == 0.0 { [c(0.0); 2] } else { [over(a, y), over(b, y)] };
-    atan2(a, b) -> _, GUARDED: { let r = T::evaluate(hypot, [a, b]);
+    hypot(a, b) -> y, Guarded: if y.value() == 0.0 { [c(0.0); 2] } else { [over(a, y), over(b, y)] };
+    atan2(a, b) -> _, Guarded: { let r = T::evaluate(hypot, [a, b]);
         [over(over(b, r), r), over(over(-a, r), r)] };
-    max(a, b) -> _, GUARDED: only(usize::from(a.value() < b.value() || a.value().is_nan()));
-    min(a, b) -> _, GUARDED: only(usize::from(a.value() > b.value() || a.value().is_nan()));
-    copysign(a, sign) -> _, GUARDED: [abs.slopes([a], a)[0] * c(1.0_f64.copysign(sign.value())),
+    max(a, b) -> _, Selects: only(usize::from(a.value() < b.value() || a.value().is_nan()));
+    min(a, b) -> _, Selects: only(usize::from(a.value() > b.value() || a.value().is_nan()));
+    copysign(a, sign) -> _, Guarded: [abs.slopes([a], a)[0] * c(1.0_f64.copysign(sign.value())),
         c(0.0)];
-    midpoint(a, b) -> _, SMOOTH: [c(0.5); 2];
-    div_euclid(a, b) -> _, GUARDED: [c(0.0); 2];
-    rem_euclid(a, b) -> y, GUARDED: [c(1.0), c(((y.value() - a.value()) / b.value()).round())];
+    midpoint(a, b) -> _, Smooth: [c(0.5); 2];
+    div_euclid(a, b) -> _, Guarded: [c(0.0); 2];
+    rem_euclid(a, b) -> y, Guarded: [c(1.0), c(((y.value() - a.value()) / b.value()).round())];
 }
 
 slopes! { 3;
-    mul_add(a, b, sum) -> _, SMOOTH: [b, a, c(1.0)];
-    clamp(x, low, high) -> _, GUARDED: only(if x.value() < low.value() { 1 } else {
+    mul_add(a, b, sum) -> _, Smooth: [b, a, c(1.0)];
+    clamp(x, low, high) -> _, Selects: only(if x.value() < low.value() { 1 } else {
         2 * usize::from(x.value() > high.value()) });
 }
 

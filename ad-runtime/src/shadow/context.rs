@@ -18,7 +18,7 @@ pub enum Message<'t, M: Mode> {
     Replay,
 }
 
-struct Sweep<'t, M: Mode> {
+pub struct Sweep<'t, M: Mode> {
     tape: &'t Tape,
     events: Events<'t>,
     message: Cell<Message<'t, M>>,
@@ -34,17 +34,30 @@ struct Sweep<'t, M: Mode> {
 #[derive(Clone, Copy)]
 pub struct Cx<'t, M: Mode>(&'t Sweep<'t, M>);
 
-impl<'t, M: Mode> Cx<'t, M> {
+impl<'t, M: Mode> Sweep<'t, M> {
     #[inline]
     pub fn new(tape: &'t Tape) -> Self {
-        Cx(tape.put(Sweep {
+        Sweep {
             tape,
             events: Events::default(),
             message: Cell::new(Message::Nothing),
             epoch: Cell::new(0),
             ignored: Cell::new(&[]),
             unused: Scalar::zero(),
-        }))
+        }
+    }
+
+    /// On the stack, a sweep that the body never uses costs nothing.
+    #[inline]
+    pub fn cx(&'t self) -> Cx<'t, M> {
+        Cx(self)
+    }
+}
+
+impl<'t, M: Mode> Cx<'t, M> {
+    #[inline]
+    pub fn new(tape: &'t Tape) -> Self {
+        tape.put(Sweep::new(tape)).cx()
     }
 
     #[inline]

@@ -12,6 +12,7 @@ mod read;
 mod write;
 
 pub use block::{Block, Keys, Link, Scalar, Slot, Snapshot, Tie};
+pub(crate) use context::Sweep;
 pub use context::{Cx, Message};
 pub(crate) use import::Importer;
 pub use read::{Shadow, Source};

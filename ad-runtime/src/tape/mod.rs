@@ -4,6 +4,7 @@ mod arena;
 mod events;
 #[cfg(feature = "rayon")]
 mod fork;
+mod inner;
 mod log;
 mod pool;
 
@@ -14,10 +15,14 @@ pub use log::{Log, Records};
 pub use pool::last_tape_size;
 
 use arena::Arena;
+use inner::Inner;
 use std::any::Any;
 use std::cell::{OnceCell, RefCell};
 use std::marker::PhantomData;
 use std::rc::Rc;
+
+/// A tape that has lain idle for this many calls is freed.
+const LONGEST_REST: u64 = 64;
 
 /// The memory of one thread of an operator call.
 #[derive(Default)]
@@ -27,6 +32,7 @@ pub struct Tape {
     owned: RefCell<Vec<Rc<dyn Any>>>,
     /// The first tape for the threads of its parallel loops, and the next of those that it is one of.
     lanes: [OnceCell<Box<Tape>>; 2],
+    inner: Inner,
 }
 
 impl Tape {
@@ -45,12 +51,20 @@ impl Tape {
     #[inline]
     fn reset(&mut self) -> usize {
         self.owned.get_mut().clear();
-        self.arena.reset()
-            + if self.lanes.iter().any(|lane| lane.get().is_some()) {
+        self.arena.reset() + self.inner.reset()
+ + if self.lanes.iter().any(|lane| lane.get().is_some()) {
                 self.reset_lanes()
             } else {
                 0
             }
+    }
+
+    #[inline]
+    fn is_untouched(&mut self) -> bool {
+        self.arena.used() == 0
+            && self.owned.get_mut().is_empty()
+            && self.lanes[0].get().is_none()
+            && self.inner.peak.get() == 0
     }
 
     #[inline(never)]

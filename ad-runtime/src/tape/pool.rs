@@ -1,11 +1,10 @@
 //! Each thread keeps its tapes for the next call, because fresh memory costs page faults.
 
-use super::Tape;
+use super::{LONGEST_REST, Tape};
 use std::cell::{Cell, RefCell};
 use std::ops::Deref;
 
-/// A tape that has lain idle for this many outermost calls is freed.
-const LONGEST_REST: u64 = 64;
+
 
 struct Pool {
     /// A stack, because operators nest. Each has the number of the call that last used it.

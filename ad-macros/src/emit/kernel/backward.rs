@@ -320,7 +320,7 @@ impl<'b> Backward<'b> {
         let fours = early.chain([None]).map(|early| {
             Backward { passes: passes.clone(), early, ..self.inside(body, 4) }.blocks(
                 body,
-                |code| code!(span => for __block in 0..#len / 4 { let #turn = __block * 4; #code }),
+                |code| code!(span => for __block in 0..#len / 4 { let #turn = __rt::position::block::<4>(__block); #code }),
             )
         });
         // The last turns are written out, or the optimiser prepares to vectorise them.

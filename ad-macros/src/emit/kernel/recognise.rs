@@ -314,7 +314,7 @@ impl<'e> Recogniser<'e, '_> {
                     self.levels.len() - 1
                 };
                 Some(if let Target::Cell(cell) = target {
-                    self.define_at(level, Op::Get(cell, code), true)
+                    self.recent_value(level, cell).unwrap_or_else(|| self.define_at(level, Op::Get(cell, code), true))
                 } else {
                     self.load(target, code, true)
                 })
@@ -348,6 +348,15 @@ impl<'e> Recogniser<'e, '_> {
             Node::Block(block) => self.block(block, |this, tail| this.float(tail?)),
             _ => None,
         }
+    }
+
+    /// A read of the cell at this level that nothing can have outdated, so that it is saved once.
+    fn recent_value(&self, level: usize, cell: usize) -> Option<Id> {
+        let defined = |item: &Item| if let Item::Define(id) = item { Some(*id) } else { None };
+        self.levels[level].items.iter().rev().map_while(defined).find(|&id| {
+            let node = &self.plan.nodes[id];
+            node.is_active && matches!(node.op, Op::Get(known, _) if known == cell)
+        })
     }
 
     /// A call of floats, whose result a `let` declares to be a float.

@@ -2,6 +2,9 @@
 
 use ad_runtime::prelude::*;
 
+/// The tape of a minor of this size fits the cache. That of a whole 11 by 11 matrix is gigabytes.
+const CHECKPOINT_SIZE: usize = 7;
+
 #[differentiate]
 pub fn determinant(matrix: &[f64], size: usize) -> f64 {
     if size == 1 { matrix[0] } else { minor(matrix, size, size, (1 << size) - 1) }
@@ -24,9 +27,19 @@ fn minor(matrix: &[f64], width: usize, size: usize, columns: u32) -> f64 {
     for _ in 0..size {
         let column = unvisited.trailing_zeros();
         unvisited &= unvisited - 1;
-        let rest: f64 = minor(matrix, width, size - 1, columns & !(1 << column));
+        let others = columns & !(1 << column);
+        let rest: f64 = if size - 1 == CHECKPOINT_SIZE {
+            checkpoint(matrix, width, others)
+        } else {
+            minor(matrix, width, size - 1, others)
+        };
         total += sign * matrix[row + column as usize] * rest;
         sign = -sign;
     }
     total
+}
+
+#[differentiate(checkpoint)]
+fn checkpoint(matrix: &[f64], width: usize, columns: u32) -> f64 {
+    minor(matrix, width, CHECKPOINT_SIZE, columns)
 }
