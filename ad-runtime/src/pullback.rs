@@ -129,13 +129,23 @@ impl<'t, M: Mode, const N: usize> Pullback<'t, M, N> for Deferred<'t, M, N> {
 pub type Ruled<'t, M, R, const N: usize> = Outcome<'t, M, R, Deferred<'t, M, N>>;
 
 impl<'t, M: Mode, const N: usize> Call<'t, M, N> {
+    /// Gives each argument an adjoint of its own. `map` would not always be inlined.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn sources(self) -> [Source<'t, M>; N] {
+        let mut sources = [Source::CONSTANT; N];
+        for (source, shadow) in sources.iter_mut().zip(&self.shadows) {
+            *source = self.cx.source(*shadow);
+        }
+        sources
+    }
+
     /// Runs a rule that only says how the result's shadow follows from the arguments'.
     #[inline]
     pub fn defer<R>(
         self,
         rule: impl FnOnce(Cx<'t, M>, [Source<'t, M>; N]) -> (R, Source<'t, M>),
     ) -> Ruled<'t, M, R, N> {
-        let (mark, sources) = (self.cx.mark(), self.shadows.map(|shadow| self.cx.source(shadow)));
+        let (mark, sources) = (self.cx.mark(), self.sources());
         let (value, result) = rule(self.cx, sources);
         (value, result.shadow, Deferred::new(mark, sources, result))
     }

@@ -288,3 +288,77 @@ fn an_index_out_of_bounds_panics_as_in_plain_code() {
         &[1.0, 2.0][..]
     );
 }
+
+fn data(len: usize) -> Vec<f64> {
+    (0..len).map(|index| (1.7 * index as f64 + 0.3).sin()).collect()
+}
+
+both_ways!(data_that_inner_loops_read_again, [0, 1, 2, 5, 7, 70, 130], |x, unit| {
+    let d = x.len();
+    let points: Vec<f64> = data(3 * d);
+    let mut total = 0.0;
+    for i in 0..3 {
+        let point = &points[i * d..][..d];
+        for k in 0..2 {
+            let mut squares = 0.0;
+            for j in k..d {
+                squares += unit * (point[j] - x[j - k]).powi(2) * points[j] * points[i];
+            }
+            let dot: f64 = point.iter().zip(x).map(|(p, x)| unit * p * x * x).sum();
+            total += (0.01 * (squares + dot)).sin();
+        }
+    }
+    total
+});
+
+both_ways!(sums_that_lose_a_selection, [4, 8, 20, 28, 280], |x, unit| {
+    let d = x.len() / 4;
+    let points: Vec<f64> = data(3 * d);
+    let mut total = 0.0;
+    for i in 0..3 {
+        let mut nearest = f64::INFINITY;
+        for k in 0..4 {
+            let mut squares = 0.0;
+            let mut sum = 0.0;
+            for j in 0..d {
+                let offset = points[i * d + j] - x[k * d + j];
+                squares += unit * offset * offset;
+                sum -= offset * x[j];
+            }
+            nearest = nearest.min(squares);
+            total += sum.max(0.0);
+        }
+        total += nearest * nearest;
+    }
+    total
+});
+
+both_ways!(stencils_of_three_and_their_sums, [2, 3, 6, 7, 8, 9, 15, 80], |x, unit| {
+    let (n, scale) = (x.len(), x[0] - x[1]);
+    let (mut u, mut next, mut energy) = (x.to_vec(), x.to_vec(), 0.0);
+    for _ in 0..2 {
+        for i in 1..n - 1 {
+            next[i] = unit * next[i] * u[i - 1] + scale * u[i] * u[i + 1];
+            energy += scale * u[i + 1] * u[i - 1];
+        }
+        for i in 1..n - 1 {
+            u[i] = unit * next[i - 1] * next[i + 1];
+            u[i] *= next[i] + u[i];
+        }
+    }
+    energy + u.iter().map(|v| unit * v * v).sum::<f64>()
+});
+
+both_ways!(long_windows_between_writes, [70, 131], |x, unit| {
+    let (mut u, mut total) = (x.to_vec(), 0.0);
+    for round in 0..4 {
+        for i in round..u.len() - 3 + round {
+            total += unit * u[i] * u[i];
+        }
+        u[round * 20] *= if round % 2 == 0 { total.sin() } else { 1.5 };
+        for i in 0..u.len() / 2 + 30 {
+            total += unit * u[i].powi(2) * x[i];
+        }
+    }
+    total
+});

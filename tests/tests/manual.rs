@@ -7,7 +7,7 @@ const PAGES: [&str; 2] =
 
 /// The row for each module of rules.
 fn row(module: &str) -> &'static str {
-    match module.trim_start_matches("rules::") {
+    match module.replace(' ', "").trim_start_matches("rules::") {
         "float" => "`f32`, `f64`",
         "slice" | "sort" | "array" | "into_iter" => "slices, arrays",
         "vec" | "collect" => "`Vec`, `VecDeque`",

@@ -35,7 +35,7 @@ impl<'t, M: Mode, const N: usize> Call<'t, M, N> {
     /// Comes right before generated code calls a closure.
     #[inline]
     pub fn open(self, active: [bool; N]) -> Invocation<'t, M, N> {
-        let (cx, arguments) = (self.cx, self.shadows.map(|shadow| self.cx.source(shadow)));
+        let (cx, arguments) = (self.cx, self.sources());
         cx.offer(arguments);
         Invocation { cx, mark: cx.mark(), arguments, active }
     }

@@ -16,7 +16,7 @@ pub struct Lanes<T, const W: usize>(pub [T; W]);
 
 /// `start` is a multiple of `W`. In this form the optimiser drops the bounds check.
 #[inline]
-fn block<T, const W: usize>(items: &[T], start: usize) -> &[T; W] {
+pub fn chunk<T, const W: usize>(items: &[T], start: usize) -> &[T; W] {
     &items.as_chunks().0[start / W]
 }
 
@@ -47,7 +47,7 @@ impl<T: Number, const W: usize> Lanes<T, W> {
 
     #[inline]
     pub fn read(values: &[Cell<T>], start: usize) -> Self {
-        let values = block::<_, W>(values, start);
+        let values = chunk::<_, W>(values, start);
         Lanes(from_fn(|lane| values[lane].get()))
     }
 
@@ -111,20 +111,20 @@ impl<M: Mode> Lane<'_, M> {
 
     #[inline]
     pub fn peek<const W: usize>(self, start: usize) -> Lanes<M::Bar, W> {
-        let scalars = block::<_, W>(self.0, start);
+        let scalars = chunk::<_, W>(self.0, start);
         Lanes(from_fn(|lane| scalars[lane].bar.get()))
     }
 
     #[inline]
     pub fn take<const W: usize>(self, start: usize) -> Lanes<M::Bar, W> {
-        let scalars = block::<_, W>(self.0, start);
+        let scalars = chunk::<_, W>(self.0, start);
         Lanes(from_fn(|lane| scalars[lane].take()))
     }
 
     #[inline]
     pub fn add<const W: usize>(self, start: usize, bars: Lanes<M::Bar, W>) {
         let sums = self.peek(start) + bars;
-        block::<_, W>(self.0, start)
+        chunk::<_, W>(self.0, start)
             .iter()
             .zip(sums.0)
             .for_each(|(scalar, sum)| scalar.bar.set(sum));

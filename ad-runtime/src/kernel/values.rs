@@ -73,7 +73,8 @@ impl<'t, M: Mode, T: Operand> Values<'t, '_, M, T> {
         let first = self.first?;
         let is_valid = |snapshot: &&Snapshot<M>| {
             snapshot.epoch == self.cx.epoch()
-                && snapshot.start <= first.index && first.index + self.floats.len() <= snapshot.start + snapshot.values.len()
+                && snapshot.start <= first.index
+                && first.index + self.floats.len() <= snapshot.start + snapshot.values.len()
         };
         first.block.snapshot.get().filter(is_valid)
     }
@@ -119,7 +120,12 @@ impl<'t, M: Mode, T: Operand> Values<'t, '_, M, T> {
 
     /// Makes `values` the block's snapshot. They start where `filled` does.
     #[inline]
-    fn remember(self, first: Slot<'t, M>, values: Copied<'t, M>, filled: (usize, usize)) -> &'t Snapshot<'t, M> {
+    fn remember(
+        self,
+        first: Slot<'t, M>,
+        values: Copied<'t, M>,
+        filled: (usize, usize),
+    ) -> &'t Snapshot<'t, M> {
         let (start, filled, epoch) = (filled.0, Cell::new(filled), self.cx.epoch());
         let snapshot = self.cx.tape().put(Snapshot { start, values, filled, epoch });
         first.block.snapshot.set(Some(snapshot));

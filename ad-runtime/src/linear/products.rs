@@ -110,7 +110,8 @@ impl<'t, M: Mode> Cx<'t, M> {
             Cell::new(M::keep(M::Order::join(entry.number(), Shadows::Each(scalars).tail(index))))
         });
         if let Some(block) = whole {
-            let snapshot = Snapshot { start: 0, values, filled: Cell::new((0, len)), epoch: self.epoch() };
+            let snapshot =
+                Snapshot { start: 0, values, filled: Cell::new((0, len)), epoch: self.epoch() };
             block.snapshot.set(Some(self.tape().put(snapshot)));
         }
         values

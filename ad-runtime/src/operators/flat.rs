@@ -231,8 +231,8 @@ struct Collector<'t, M: Mode, F> {
 
 impl<M: Mode, F: Fn(M::Bar) -> f64> WalkerMut for Collector<'_, M, F> {
     #[inline]
- fn float(&mut self, _: f64) -> f64 {
- let mut value = [0.0];
+    fn float(&mut self, _: f64) -> f64 {
+        let mut value = [0.0];
         self.floats(&mut value);
         value[0]
     }
@@ -297,7 +297,7 @@ impl<'t, M: Mode, F: FnMut() -> Tail<M>> Builder<'t, M, F> {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
- fn part(&mut self, index: usize, len: usize) -> Option<Slot<'t, M>> {
+    fn part(&mut self, index: usize, len: usize) -> Option<Slot<'t, M>> {
         let first = self.slot.map_or(self.root, Slot::link).first().unwrap_or_else(|| {
             let block = self.cx.zeros(len);
             self.link(Link::owning(block));

@@ -41,7 +41,8 @@ impl<'i, 't: 'i, M: Mode, E: Embedding<M>> Inner<'i, 't, M, E> {
         sources: &[Source<'t, M>],
         point: &impl Tangent,
         direction: impl Iterator<Item = Jet<M>>,
-    ) -> (Records<'i, Pair<'i, 't, M, E::Inner>>, Inputs<'i, E::Inner, K>, Seeded<'i, E::Inner>) {
+    ) -> (Records<'i, Pair<'i, 't, M, E::Inner>>, Inputs<'i, E::Inner, K>, Seeded<'i, E::Inner>)
+    {
         let tape = cx.tape();
         let (start, mut inner) = (cx.mark(), Self { cx, pairs: tape.log(M::REVERSE) });
         let mut copies = [Source::CONSTANT; K];
@@ -158,8 +159,12 @@ impl<'t, M: Mode, const ALL: usize, const K: usize> Nest<'t, M, ALL, K> {
             return (pair, [values.source, slopes.source]);
         }
         let (tape, seeds) = (cx.tape(), cx.tape().floats(direction, sources[K]));
-        let (pairs, inputs, _) =
-            Inner::<M, M::Along>::enter(Cx::new(tape), sources, &point, seeds.iter().map(|float| float.0));
+        let (pairs, inputs, _) = Inner::<M, M::Along>::enter(
+            Cx::new(tape),
+            sources,
+            &point,
+            seeds.iter().map(|float| float.0),
+        );
         let (value, source) = body(point, inputs);
         let floats = tape.floats(&value, source);
         let (pair, [values, slopes]) = Self::split(cx, value, &floats);
@@ -287,7 +292,7 @@ impl<'t, M: Mode, const ALL: usize, const K: usize> Nest<'t, M, ALL, K> {
         // Run `index` moves that float of the point, or past its end weights a float of the value.
         for index in 0.. {
             let tape = cx.tape().inner();
- let sweep = Sweep::new(&tape);
+            let sweep = Sweep::new(&tape);
             let (pairs, inputs, seeded) =
                 Inner::<M, M::Against>::enter(sweep.cx(), sources, &point, unit(index, len));
             let (value, source) = body(point.clone(), inputs);

@@ -38,7 +38,11 @@ impl Arena {
             // SAFETY: the slice spans no bytes, and the pointer is aligned and not null.
             return unsafe { slice::from_raw_parts_mut(ptr::dangling_mut(), len) };
         }
-        let slack = if size_of::<T>() % LINE == 0 || bytes >= 8 * LINE { LINE / size_of::<Word>() - 1 } else { 0 };
+        let slack = if size_of::<T>() % LINE == 0 || bytes >= 8 * LINE {
+            LINE / size_of::<Word>() - 1
+        } else {
+            0
+        };
         if self.words_left() < words + slack {
             self.grow(words + slack);
         }
@@ -119,7 +123,7 @@ impl Arena {
             self.rebuild(if self.light_uses >= PATIENCE { 2 * used } else { capacity });
         }
         self.next.set(self.chunks.get_mut()[0].as_mut_ptr());
-        
+
         used * size_of::<Word>()
     }
 

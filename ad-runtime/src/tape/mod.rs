@@ -51,8 +51,9 @@ impl Tape {
     #[inline]
     fn reset(&mut self) -> usize {
         self.owned.get_mut().clear();
-        self.arena.reset() + self.inner.reset()
- + if self.lanes.iter().any(|lane| lane.get().is_some()) {
+        self.arena.reset()
+            + self.inner.reset()
+            + if self.lanes.iter().any(|lane| lane.get().is_some()) {
                 self.reset_lanes()
             } else {
                 0

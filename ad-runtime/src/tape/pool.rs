@@ -4,8 +4,6 @@ use super::{LONGEST_REST, Tape};
 use std::cell::{Cell, RefCell};
 use std::ops::Deref;
 
-
-
 struct Pool {
     /// A stack, because operators nest. Each has the number of the call that last used it.
     idle: RefCell<Vec<(Box<Tape>, u64)>>,

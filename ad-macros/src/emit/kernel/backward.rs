@@ -36,7 +36,9 @@ impl<'b> Backward<'b> {
             width: 1,
             level: 0,
             cells: Vec::new(),
-            reductions: RefCell::default(), passes: BTreeMap::new(), early: None,
+            reductions: RefCell::default(),
+            passes: BTreeMap::new(),
+            early: None,
         }
     }
 
@@ -183,7 +185,11 @@ impl<'b> Backward<'b> {
                     (Target::Element(access), is_sum) => {
                         let ((lane, position), method) = (
                             self.element(access),
-                            if is_sum || self.early.is_some() { quote!(peek) } else { quote!(take) },
+                            if is_sum || self.early.is_some() {
+                                quote!(peek)
+                            } else {
+                                quote!(take)
+                            },
                         );
                         quote!(#lane.#method::<#width>(#position))
                     }
@@ -216,7 +222,11 @@ impl<'b> Backward<'b> {
             (Op::Read(access, _), _) => {
                 let pass = access.window.and_then(|window| self.passes.get(&window));
                 let (lane, position) = self.element(access);
-                if pass == self.early.as_ref() { quote!(#lane.add(#position, #bar);) } else { quote!() }
+                if pass == self.early.as_ref() {
+                    quote!(#lane.add(#position, #bar);)
+                } else {
+                    quote!()
+                }
             }
             (Op::Call(..), _) => {
                 let (pullback, given) = (
@@ -293,8 +303,10 @@ impl<'b> Backward<'b> {
 
     /// Undoes `width` turns of the current level's loop.
     fn turns(&self, body: &Loop) -> TokenStream {
-        let [turn, turns] = [Saved::Value, Saved::Turns].map(|saved| self.names.saved(saved(body.turn)));
-        let fetch = |field| code!(self.names.span => #turns[#turn + __lane].#field);
+        let [turn, turns] =
+            [Saved::Value, Saved::Turns].map(|saved| self.names.saved(saved(body.turn)));
+        let width = self.width;
+        let fetch = |field| code!(self.names.span => __rt::chunk::<_, #width>(#turns, #turn)[__lane].#field);
         self.level(&body.items, Some(body.turn), fetch)
     }
 
@@ -302,7 +314,8 @@ impl<'b> Backward<'b> {
     fn blocks(self, body: &Loop, repeat: impl Fn(TokenStream) -> TokenStream) -> TokenStream {
         let (code, width) = (repeat(self.turns(body)), self.width);
         let totals = self.reductions.into_inner();
-        let partials = Vec::from_iter(totals.iter().map(|adjoint| format_ident!("{adjoint}_lanes")));
+        let partials =
+            Vec::from_iter(totals.iter().map(|adjoint| format_ident!("{adjoint}_lanes")));
         let totals = totals.iter().zip(&partials).filter(|_| self.early.is_none());
         let totals = totals.map(|(total, partial)| quote!(#total = #total + #partial.total();));
         code!(self.names.span => #(let mut #partials = __cx.lanes::<#width>();)* #code #(#totals)*)

@@ -172,8 +172,7 @@ impl<'e> Recogniser<'e, '_> {
             _ => return None,
         };
         let turn = self.plan.windows[access.window?].turn;
-        (self.plan.is_datum(&access) && self.plan.nodes[turn].level == level)
-            .then_some(access)
+        (self.plan.is_datum(&access) && self.plan.nodes[turn].level == level).then_some(access)
     }
 
     /// Part of a sequence of floats.
@@ -185,7 +184,9 @@ impl<'e> Recogniser<'e, '_> {
             Node::Borrow { place: inner, .. } | Node::Deref(inner) => self.slice(inner),
             Node::Variable(variable) => match self.locals.get(variable) {
                 Some(Local::Slice(slice)) => Some(*slice),
-                None if self.emitter.states.contains_key(variable) || self.is_fixed(expr, *variable) => {
+                None if self.emitter.states.contains_key(variable)
+                    || self.is_fixed(expr, *variable) =>
+                {
                     let (start, source) = (self.zero(), expr.source);
                     let len = self.define_at(0, Op::Integer(quote!(#source.len())), false);
                     self.plan.roots.push(Root {

@@ -244,7 +244,9 @@ impl<'p> Emitter<'p> {
             |field: Index| quote!(#saved.#field),
         );
         let code = quote!({  #open #undo #close });
-        let saved = plan.active_roots().map(|root| names.lane(root))
+        let saved = plan
+            .active_roots()
+            .map(|root| names.lane(root))
             .chain(rows.map(|root| names.rows(root)))
             .chain([saved])
             .collect();

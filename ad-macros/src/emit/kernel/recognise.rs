@@ -124,9 +124,13 @@ impl<'e> Recogniser<'e, '_> {
                 return None;
             }
             let local = match local {
-                Local::Element(access) if variable.kind == Kind::Float && !self.plan.is_datum(&access) => Local::Float(
-                    self.define(Op::Read(access, variable.name.to_token_stream()), true),
-                ),
+                Local::Element(access)
+                    if variable.kind == Kind::Float && !self.plan.is_datum(&access) =>
+                {
+                    Local::Float(
+                        self.define(Op::Read(access, variable.name.to_token_stream()), true),
+                    )
+                }
                 other => other,
             };
             self.locals.insert(binding.variable, local);
@@ -182,7 +186,8 @@ impl<'e> Recogniser<'e, '_> {
         let simple = pattern.simple().map(|variable| (variable, &variables[variable]));
         if !self.emitter.is_active(value) && pattern.variables().is_disjoint(&self.emitter.tracked)
         {
-            if let Some((variable, declared)) = simple.filter(|(_, declared)| !declared.is_mutable) {
+            if let Some((variable, declared)) = simple.filter(|(_, declared)| !declared.is_mutable)
+            {
                 let local = match declared.kind {
                     Kind::Integer => self.integer(value).map(Local::Integer),
                     Kind::Shared(_) => self.slice(value).map(Local::Slice),
@@ -314,7 +319,8 @@ impl<'e> Recogniser<'e, '_> {
                     self.levels.len() - 1
                 };
                 Some(if let Target::Cell(cell) = target {
-                    self.recent_value(level, cell).unwrap_or_else(|| self.define_at(level, Op::Get(cell, code), true))
+                    self.recent_value(level, cell)
+                        .unwrap_or_else(|| self.define_at(level, Op::Get(cell, code), true))
                 } else {
                     self.load(target, code, true)
                 })

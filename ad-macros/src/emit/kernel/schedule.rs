@@ -41,13 +41,14 @@ impl Plan<'_> {
     /// The cells that a loop whose turns commute sums into, if it does nothing else and the nest
     /// selects among floats. Such a loop often gets no cotangent, and is then passed over.
     pub fn sums_that_may_lose(&self, body: &Loop) -> Option<Vec<usize>> {
-        let is_selection =
-            |op: &Op| matches!(op, Op::Method(name, ..) if *name == "min" || *name == "max" || *name == "clamp");
+        let is_selection = |op: &Op| matches!(op, Op::Method(name, ..) if *name == "min" || *name == "max" || *name == "clamp");
         let (own, mut summed) = (body.cells(), Vec::new());
         for item in &body.items {
             match item {
                 Item::Store { target: Target::Element(_), .. } => return None,
-                Item::Store { target: Target::Cell(cell), .. } if !own.contains(cell) => summed.push(*cell),
+                Item::Store { target: Target::Cell(cell), .. } if !own.contains(cell) => {
+                    summed.push(*cell)
+                }
                 _ => {}
             }
         }
@@ -87,7 +88,10 @@ impl Plan<'_> {
             let own = neighbourhood(read[position]);
             read[..position].iter().filter(|&&other| neighbourhood(other) == own).count()
         };
-        (0..read.len()).map(|position| (read[position], pass(position))).filter(|entry| entry.1 > 0).collect()
+        (0..read.len())
+            .map(|position| (read[position], pass(position)))
+            .filter(|entry| entry.1 > 0)
+            .collect()
     }
 
     /// An integer without the literals that are added to it. `None` if they are all there is.

@@ -23,7 +23,7 @@ impl Determinant {
         let Solver::Lu(lu) = &self.0 else { return self.regular_cofactors(a, determinant) };
         let pivots = lu.packed.value().diagonal().abs();
         // The inverse of a nearly singular matrix still gives the cofactors, but not their tangents.
-        let least = if a.width().is_some() { 1e-10 * pivots.max() } else { 0.0 };
+        let least = if a.width().is_some() { 1e-6 * pivots.max() } else { 0.0 };
         if pivots.iter().any(|pivot| !pivot.is_finite())
             || pivots.iter().all(|&pivot| pivot > least)
         {
@@ -31,10 +31,14 @@ impl Determinant {
         }
         let lower = &lu.packed.masked(Triangle::StrictlyLower) + &Dense::identity(a.shape());
         let value = lu.permuted(lower.times(&lu.packed.masked(Triangle::Upper)).value(), true);
-        match singular_cofactors(&a.with_value(value)) {
-            Some(cofactors) => cofactors,
-            None if pivots.min() > 0.0 => self.regular_cofactors(a, determinant),
-            None => a.zeros(),
+        let regular = (pivots.min() > 0.0).then(|| self.regular_cofactors(a, determinant));
+        match (singular_cofactors(&a.with_value(value)), regular) {
+            (Some(singular), Some(regular))
+                if regular.value().iter().all(|entry| entry.is_finite()) =>
+            {
+                singular.with_value(regular.value().clone())
+            }
+            (singular, regular) => singular.or(regular).unwrap_or_else(|| a.zeros()),
         }
     }
 }
@@ -44,7 +48,7 @@ impl Determinant {
 fn singular_cofactors(a: &Dense) -> Option<Dense> {
     let svd = a.value().clone().svd(true, true);
     let (values, len) = (&svd.singular_values, a.shape().0);
-    let rank = svd.rank(1e-8 * values.max());
+    let rank = svd.rank(1e-5 * values.max());
     let (defect, size) = (len - rank, rank.checked_sub(1).map_or(1.0, |last| values[last]));
     if defect > DEEPEST_DEFECT {
         return None;
