@@ -95,6 +95,7 @@ conversions! {
 
 macro_rules! accumulate {
     ($($operator:ident $trait:ident from $start:ident: $token:tt;)*) => {$(
+        #[diagnostic::do_not_recommend]
         impl<T: Primitive + Num, A: Borrow<Self>> Accumulate<$operator, A> for Complex<T>
         where
             Self: $trait<A>,

@@ -77,6 +77,7 @@ operators! {
     };
 }
 
+#[diagnostic::do_not_recommend]
 impl<T: Primitive, R: Dim, C: Dim, S: RawStorage<T, R, C>, A: Borrow<Self>> Accumulate<Add, A>
     for Matrix<T, R, C, S>
 where
