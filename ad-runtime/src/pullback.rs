@@ -37,13 +37,15 @@ impl<T: ?Sized> Captures<'_> for T {}
 pub type Outcome<'t, M, R, P> = (R, Shadow<'t, M>, P);
 
 pub trait Pullback<'t, M: Mode, const N: usize>: Copy + 't {
-    fn pull(self, cx: Cx<'t, M>, bar: M::Bar) -> [M::Bar; N];
+    /// The lifetime of `cx` is not `'t`. That would tie all that a backward sweep captures together,
+    /// and the borrow checker takes cubic time over such ties.
+    fn pull(self, cx: Cx<'_, M>, bar: M::Bar) -> [M::Bar; N];
 }
 
 #[inline]
 pub fn pull<'t, M: Mode, const N: usize>(
     pullback: impl Pullback<'t, M, N>,
-    cx: Cx<'t, M>,
+    cx: Cx<'_, M>,
     bar: M::Bar,
 ) -> [M::Bar; N] {
     pullback.pull(cx, bar)
@@ -55,7 +57,7 @@ pub struct Zero;
 
 impl<'t, M: Mode, const N: usize> Pullback<'t, M, N> for Zero {
     #[inline]
-    fn pull(self, _: Cx<'t, M>, _: M::Bar) -> [M::Bar; N] {
+    fn pull(self, _: Cx<'_, M>, _: M::Bar) -> [M::Bar; N] {
         [M::Bar::ZERO; N]
     }
 }
@@ -66,10 +68,10 @@ pub struct Code<F>(F);
 
 impl<'t, M: Mode, const N: usize, F> Pullback<'t, M, N> for Code<F>
 where
-    F: Fn(Cx<'t, M>, M::Bar) -> [M::Bar; N] + Copy + 't,
+    F: Fn(Cx<'_, M>, M::Bar) -> [M::Bar; N] + Copy + 't,
 {
     #[inline]
-    fn pull(self, cx: Cx<'t, M>, bar: M::Bar) -> [M::Bar; N] {
+    fn pull(self, cx: Cx<'_, M>, bar: M::Bar) -> [M::Bar; N] {
         self.0(cx, bar)
     }
 }
@@ -79,11 +81,11 @@ where
 pub struct Erased<'t, M: Mode, const N: usize>(Option<&'t Sweeper<'t, M, N>>);
 
 type Sweeper<'t, M, const N: usize> =
-    dyn Fn(Cx<'t, M>, <M as Mode>::Bar) -> [<M as Mode>::Bar; N] + 't;
+    dyn Fn(Cx<'_, M>, <M as Mode>::Bar) -> [<M as Mode>::Bar; N] + 't;
 
 impl<'t, M: Mode, const N: usize> Pullback<'t, M, N> for Erased<'t, M, N> {
     #[inline]
-    fn pull(self, cx: Cx<'t, M>, bar: M::Bar) -> [M::Bar; N] {
+    fn pull(self, cx: Cx<'_, M>, bar: M::Bar) -> [M::Bar; N] {
         self.0.map_or([M::Bar::ZERO; N], |code| code(cx, bar))
     }
 }
@@ -94,7 +96,7 @@ pub struct Retyped<P>(pub P);
 
 impl<'t, M: Mode, const N: usize, P: Pullback<'t, M, N>> Pullback<'t, M, N> for Retyped<P> {
     #[inline]
-    fn pull(self, cx: Cx<'t, M>, bar: M::Bar) -> [M::Bar; N] {
+    fn pull(self, cx: Cx<'_, M>, bar: M::Bar) -> [M::Bar; N] {
         self.0.pull(cx, bar)
     }
 }
@@ -102,7 +104,7 @@ impl<'t, M: Mode, const N: usize, P: Pullback<'t, M, N>> Pullback<'t, M, N> for 
 /// The pullback of a step that only leaves events.
 impl<'t, M: Mode> Pullback<'t, M, 0> for Mark {
     #[inline]
-    fn pull(self, cx: Cx<'t, M>, _: M::Bar) -> [M::Bar; 0] {
+    fn pull(self, cx: Cx<'_, M>, _: M::Bar) -> [M::Bar; 0] {
         cx.unwind(self);
         []
     }
@@ -118,7 +120,7 @@ pub struct Deferred<'t, M: Mode, const N: usize> {
 
 impl<'t, M: Mode, const N: usize> Pullback<'t, M, N> for Deferred<'t, M, N> {
     #[inline]
-    fn pull(self, cx: Cx<'t, M>, bar: M::Bar) -> [M::Bar; N] {
+    fn pull(self, cx: Cx<'_, M>, bar: M::Bar) -> [M::Bar; N] {
         self.result.give(bar);
         cx.unwind(self.mark);
         self.arguments.map(Adjoint::take)
@@ -186,7 +188,7 @@ impl<'t, M: Mode> Cx<'t, M> {
     #[inline]
     pub fn code<const N: usize, F>(self, code: F) -> Code<F>
     where
-        F: Fn(Cx<'t, M>, M::Bar) -> [M::Bar; N] + Copy + 't,
+        F: Fn(Cx<'_, M>, M::Bar) -> [M::Bar; N] + Copy + 't,
     {
         Code(code)
     }
@@ -196,7 +198,7 @@ impl<'t, M: Mode> Cx<'t, M> {
         if !M::REVERSE {
             return Erased(None);
         }
-        Erased(Some(self.tape().put(move |cx, bar| pullback.pull(cx, bar))))
+        Erased(Some(self.tape().put(move |cx: Cx<'_, M>, bar| pullback.pull(cx, bar))))
     }
 
     /// Calls a derivative on `Source`s, and leaves its pullback as an event.

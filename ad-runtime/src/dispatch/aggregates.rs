@@ -13,7 +13,7 @@ pub struct Built<'t, M: Mode, const N: usize>([Adjoint<'t, M>; N], Mark);
 
 impl<'t, M: Mode, const N: usize> Pullback<'t, M, N> for Built<'t, M, N> {
     #[inline]
-    fn pull(self, cx: Cx<'t, M>, _: M::Bar) -> [M::Bar; N] {
+    fn pull(self, cx: Cx<'_, M>, _: M::Bar) -> [M::Bar; N] {
         let bars = self.0.map(Adjoint::take);
         cx.unwind(self.1);
         bars
@@ -23,7 +23,7 @@ impl<'t, M: Mode, const N: usize> Pullback<'t, M, N> for Built<'t, M, N> {
 /// The adjoints of the parts of a tuple or an array.
 impl<'t, M: Mode, const N: usize> Pullback<'t, M, N> for &'t [Scalar<M>; N] {
     #[inline]
-    fn pull(self, _: Cx<'t, M>, _: M::Bar) -> [M::Bar; N] {
+    fn pull(self, _: Cx<'_, M>, _: M::Bar) -> [M::Bar; N] {
         from_fn(|i| self[i].take())
     }
 }

@@ -113,7 +113,7 @@ impl<'t, M: Mode, Op: Operator, LA: Flag, LI: Flag, RA: Flag, RI: Flag> Pullback
     for Edges<Op, Edge<'t, M, Op::Curved, LA, LI>, Edge<'t, M, Op::Curved, RA, RI>>
 {
     #[inline(always)]
-    fn pull(self, _: Cx<'t, M>, bar: M::Bar) -> [M::Bar; 2] {
+    fn pull(self, _: Cx<'_, M>, bar: M::Bar) -> [M::Bar; 2] {
         let [left, right] = self.0.slopes([M::Bar::ZERO; 2], M::Bar::ZERO);
         [self.1.pull::<Op>(bar, left), self.2.pull::<Op>(bar, right)]
     }
@@ -345,7 +345,7 @@ struct Kept(bool);
 
 impl<'t, M: Mode> Pullback<'t, M, 1> for Kept {
     #[inline]
-    fn pull(self, _: Cx<'t, M>, bar: M::Bar) -> [M::Bar; 1] {
+    fn pull(self, _: Cx<'_, M>, bar: M::Bar) -> [M::Bar; 1] {
         [if self.0 { bar } else { M::Bar::ZERO }]
     }
 }
@@ -356,7 +356,7 @@ pub struct Unary<P>(pub P);
 
 impl<'t, M: Mode, P: Pullback<'t, M, 1>> Pullback<'t, M, 2> for Unary<P> {
     #[inline]
-    fn pull(self, cx: Cx<'t, M>, bar: M::Bar) -> [M::Bar; 2] {
+    fn pull(self, cx: Cx<'_, M>, bar: M::Bar) -> [M::Bar; 2] {
         [self.0.pull(cx, bar)[0], M::Bar::ZERO]
     }
 }

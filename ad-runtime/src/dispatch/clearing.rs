@@ -175,7 +175,7 @@ pub struct Cleared(pub Mark);
 
 impl<'t, M: Mode, const N: usize> Pullback<'t, M, N> for Cleared {
     #[inline]
-    fn pull(self, cx: Cx<'t, M>, _: M::Bar) -> [M::Bar; N] {
+    fn pull(self, cx: Cx<'_, M>, _: M::Bar) -> [M::Bar; N] {
         cx.unwind(self.0);
         [M::Bar::ZERO; N]
     }

@@ -21,6 +21,7 @@ pub use arithmetic::*;
 pub use calls::*;
 pub use clearing::*;
 pub use closures::*;
+#[cfg(feature = "nalgebra")]
 pub(crate) use coercions::Transparent;
 pub use constructors::Constructor;
 pub(crate) use constructors::constructors;

@@ -24,7 +24,7 @@ pub struct Bound<'t, M: Mode>(Adjoint<'t, M>, Mark, bool);
 
 impl<'t, M: Mode> Pullback<'t, M, 1> for Bound<'t, M> {
     #[inline]
-    fn pull(self, cx: Cx<'t, M>, bar: M::Bar) -> [M::Bar; 1] {
+    fn pull(self, cx: Cx<'_, M>, bar: M::Bar) -> [M::Bar; 1] {
         let left_over = self.0.give(bar);
         cx.unwind(self.1);
         [if self.2 { left_over } else { M::Bar::ZERO }]

@@ -12,7 +12,7 @@ use crate::tape::Mark;
 /// The pullback of a read. What has no place in memory is left for the variable that was read.
 impl<'t, M: Mode> Pullback<'t, M, 1> for Adjoint<'t, M> {
     #[inline]
-    fn pull(self, _: Cx<'t, M>, bar: M::Bar) -> [M::Bar; 1] {
+    fn pull(self, _: Cx<'_, M>, bar: M::Bar) -> [M::Bar; 1] {
         [self.give(bar)]
     }
 }
@@ -23,7 +23,7 @@ pub struct Written<'t, M: Mode>(Adjoint<'t, M>);
 
 impl<'t, M: Mode> Pullback<'t, M, 1> for Written<'t, M> {
     #[inline]
-    fn pull(self, _: Cx<'t, M>, _: M::Bar) -> [M::Bar; 1] {
+    fn pull(self, _: Cx<'_, M>, _: M::Bar) -> [M::Bar; 1] {
         [self.0.take()]
     }
 }
@@ -31,7 +31,7 @@ impl<'t, M: Mode> Pullback<'t, M, 1> for Written<'t, M> {
 /// The pullback of a read that comes after events.
 impl<'t, M: Mode> Pullback<'t, M, 0> for (Adjoint<'t, M>, Mark) {
     #[inline]
-    fn pull(self, cx: Cx<'t, M>, bar: M::Bar) -> [M::Bar; 0] {
+    fn pull(self, cx: Cx<'_, M>, bar: M::Bar) -> [M::Bar; 0] {
         self.0.give(bar);
         cx.unwind(self.1);
         []

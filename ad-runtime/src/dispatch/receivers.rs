@@ -90,7 +90,7 @@ pub struct Received<'t, M: Mode, E: Flag> {
 
 impl<'t, M: Mode, E: Flag> Pullback<'t, M, 1> for Received<'t, M, E> {
     #[inline]
-    fn pull(self, cx: Cx<'t, M>, bar: M::Bar) -> [M::Bar; 1] {
+    fn pull(self, cx: Cx<'_, M>, bar: M::Bar) -> [M::Bar; 1] {
         [match E::recall(self.mark) {
             None => self.scalar.give(bar),
             Some(mark) => {

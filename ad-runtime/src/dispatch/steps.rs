@@ -153,7 +153,7 @@ pub struct Pending<E: Flag>(E::Kept<Mark>);
 
 impl<'t, M: Mode, E: Flag> Pullback<'t, M, 0> for Pending<E> {
     #[inline]
-    fn pull(self, cx: Cx<'t, M>, _: M::Bar) -> [M::Bar; 0] {
+    fn pull(self, cx: Cx<'_, M>, _: M::Bar) -> [M::Bar; 0] {
         if let Some(mark) = E::recall(self.0) {
             cx.unwind(mark);
         }

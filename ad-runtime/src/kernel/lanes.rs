@@ -78,7 +78,7 @@ impl<T: Number> Lanes<T, 1> {
     pub fn pull<'t, M: Mode<Bar = T>, const N: usize>(
         self,
         pullback: impl Pullback<'t, M, N>,
-        cx: Cx<'t, M>,
+        cx: Cx<'_, M>,
     ) -> [Self; N] {
         pullback.pull(cx, self.0[0]).map(|bar| Lanes([bar]))
     }

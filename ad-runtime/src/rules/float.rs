@@ -18,7 +18,7 @@ impl<'t, M: Mode, R: Rule<N>, const N: usize, const ALL: usize> Pullback<'t, M, 
     for Slopes<M, R, N>
 {
     #[inline(always)]
-    fn pull(self, _: Cx<'t, M>, bar: M::Bar) -> [M::Bar; ALL] {
+    fn pull(self, _: Cx<'_, M>, bar: M::Bar) -> [M::Bar; ALL] {
         from_fn(|i| if i < N { self.0.scale(bar, self.1[i]) } else { M::Bar::ZERO })
     }
 }
@@ -29,7 +29,7 @@ pub struct SinCos<'t, M: Mode>(&'t [Scalar<M>; 2], [M::Bar; 2]);
 
 impl<'t, M: Mode> Pullback<'t, M, 1> for SinCos<'t, M> {
     #[inline]
-    fn pull(self, _: Cx<'t, M>, _: M::Bar) -> [M::Bar; 1] {
+    fn pull(self, _: Cx<'_, M>, _: M::Bar) -> [M::Bar; 1] {
         [self.0[0].take() * self.1[0] + self.0[1].take() * self.1[1]]
     }
 }
