@@ -90,6 +90,20 @@ impl<'t, M: Mode, const N: usize> Pullback<'t, M, N> for Erased<'t, M, N> {
     }
 }
 
+/// A stretch of a long backward sweep, which changes `N` adjoints.
+#[derive(Clone, Copy)]
+pub struct Segment<'t, M: Mode, const N: usize>(Option<&'t Stretch<'t, M, N>>);
+
+type Stretch<'t, M, const N: usize> =
+    dyn Fn(Cx<'_, M>, [<M as Mode>::Bar; N]) -> [<M as Mode>::Bar; N] + 't;
+
+impl<M: Mode, const N: usize> Segment<'_, M, N> {
+    #[inline]
+    pub fn undo(self, cx: Cx<'_, M>, bars: [M::Bar; N]) -> [M::Bar; N] {
+        self.0.map_or(bars, |code| code(cx, bars))
+    }
+}
+
 /// The pullback of a function that returns a closure or an iterator.
 #[derive(Clone, Copy)]
 pub struct Retyped<P>(pub P);
@@ -199,6 +213,14 @@ impl<'t, M: Mode> Cx<'t, M> {
             return Erased(None);
         }
         Erased(Some(self.tape().put(move |cx: Cx<'_, M>, bar| pullback.pull(cx, bar))))
+    }
+
+    #[inline]
+    pub fn segment<const N: usize, F>(self, code: F) -> Segment<'t, M, N>
+    where
+        F: Fn(Cx<'_, M>, [M::Bar; N]) -> [M::Bar; N] + Copy + 't,
+    {
+        Segment(if M::REVERSE { Some(self.tape().put(code)) } else { None })
     }
 
     /// Calls a derivative on `Source`s, and leaves its pullback as an event.

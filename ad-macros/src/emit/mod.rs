@@ -13,6 +13,7 @@ mod methods;
 mod patterns;
 mod places;
 mod refusals;
+mod segments;
 mod sweeps;
 mod values;
 mod variables;
@@ -26,7 +27,7 @@ use crate::names::{code, inlining, local, runtime};
 use crate::tree::{Expr, Function, Label, Program, Template, Var, Variable, Vars};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use sweeps::{Block, Form, Register, Step};
 use syn::{Error, Ident};
 use variables::State;
@@ -42,7 +43,7 @@ pub fn derivative(
         plain_functions: &program.plain_functions,
         context,
         tracked: tracked::variables(program),
-        states: HashMap::new(),
+        states: HashMap::new(), mutable_registers: BTreeSet::new(),
         joins: HashMap::new(),
         steps: Vec::new(),
         closures: Vec::new(),
@@ -81,6 +82,7 @@ struct Emitter<'p> {
     context: &'p Context,
     tracked: Vars,
     states: HashMap<Var, State>,
+ mutable_registers: BTreeSet<Register>,
     joins: HashMap<Label, control::Join>,
     /// The block that is being written.
     steps: Vec<Step>,
@@ -144,7 +146,7 @@ impl Emitter<'_> {
         enter: impl FnOnce(&mut Self, &[Register]),
     ) -> (TokenStream, Flow) {
         let span = function.body.span;
-        let (block, (shadows, result)) = self.collect(|this| {
+        let (mut block, (shadows, result)) = self.collect(|this| {
             let shadows: Vec<_> =
                 (0..captures.len() + function.parameters.len()).map(|_| this.register()).collect();
             let names = shadows.iter().map(|register| register.shadow());
@@ -157,7 +159,8 @@ impl Emitter<'_> {
                 }),
             )
         });
-        let sweeps::Sweeps { forward, prologue, backward } = sweeps::print(block);
+        segments::cut(&mut block, shadows.iter().copied().chain(result.shadow));
+ let sweeps::Sweeps { forward, prologue, backward } = sweeps::print(block);
         let (value, result_shadow) = (&result.code, shadow(result.shadow));
         let (seed, adjoints) = (
             result.shadow.map(Register::adjoint).into_iter(),

@@ -21,6 +21,10 @@ impl Register {
         local(&format!("s{}", self.0), Span::call_site())
     }
 
+    pub fn of_adjoint(name: &Ident) -> Option<Register> {
+        name.to_string().strip_prefix("__b")?.parse().ok().map(Register)
+    }
+
     pub fn adjoint(self) -> Ident {
         local(&format!("b{}", self.0), Span::call_site())
     }

@@ -37,6 +37,9 @@ impl Emitter<'_> {
             }
             _ => Storage::Register(self.alias(&shadow(register), register)),
         };
+        if let (true, Storage::Register(register)) = (self.variables[variable].is_mutable, &storage) {
+            self.mutable_registers.insert(*register);
+        }
         let sink = self.circuit.any([]);
         flow.sink.into_iter().for_each(|origin| self.circuit.feed(origin, sink));
         self.states.insert(variable, State { storage, version: flow.activity, sink });
@@ -44,11 +47,7 @@ impl Emitter<'_> {
 
     /// Whether a register may be overwritten.
     pub(super) fn is_variable(&self, register: Register) -> bool {
-        let holds =
-            |state: &State| matches!(state.storage, Storage::Register(held) if held == register);
-        self.states
-            .iter()
-            .any(|(&variable, state)| self.variables[variable].is_mutable && holds(state))
+        self.mutable_registers.contains(&register)
     }
 
     /// Moves a shadow to memory.
