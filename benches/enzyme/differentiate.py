@@ -19,6 +19,13 @@ def without_allocator_guard(ir: str) -> str:
     return re.sub(r"(?m)^.*call void @\S*__rust_no_alloc_shim_is_unstable.*\n", "", ir)
 
 
+def without_growth(ir: str) -> str:
+    """Makes a vector trap where it would grow, which those that reserve their room never do."""
+    call = r"(?m)^.*call fastcc void @\S*raw_vec\S*(?:grow_one|do_reserve_and_handle).*$"
+    declaration = "" if "declare void @llvm.trap()" in ir else "declare void @llvm.trap()\n"
+    return re.sub(call, "  call void @llvm.trap()", ir) + declaration
+
+
 def to_llvm_24(ir: str) -> str:
     scope = r'(?m)^(!\d+) = distinct !\{\1(, !"[^"]*")?\}$'
     ir = re.sub(scope, r"\1 = distinct !{\1, i1 false\2}", ir)
@@ -51,7 +58,7 @@ def main() -> None:
     parser.add_argument("derived", type=Path)
     options = parser.parse_args()
 
-    ir = to_llvm_24(without_allocator_guard(options.plain.read_text("utf-8")))
+    ir = to_llvm_24(without_growth(without_allocator_guard(options.plain.read_text("utf-8"))))
     cpu = re.findall(r'"target-cpu"="([^"]+)"', ir)[0]
     driver = importlib.import_module("enzyme_ad.jax.enzyme_call")
     scalar: list[tuple[str, list[int]]] = [("double", [])]
