@@ -31,11 +31,14 @@ BEFORE_ENZYME = [
     "-Cno-vectorize-loops",
     "-Cno-vectorize-slp",
     "-Cllvm-args=-unroll-runtime=false",
+    # Enzyme nests only if the inner derivative is in the very function that the outer one is of.
+    # From a callee, it crashes or gives zero.
+    "-Cllvm-args=-inline-threshold=10000",
 ]
 
 
 def cargo(command: str, workspace: Path, *arguments: str) -> None:
-    """Runs a release build for this CPU, into the workspace's own `target`."""
+    """Runs cargo in release mode for this CPU, on the workspace's own `target`."""
     line = ["cargo", command, "--release", "--quiet", "--target-dir", "target", *arguments]
     environment = os.environ | {"RUSTFLAGS": "-C target-cpu=native"}
     if subprocess.run(line, cwd=workspace, env=environment, check=False).returncode != 0:
@@ -48,7 +51,7 @@ def kernel_names() -> list[str]:
 
 def emit_ir(name: str) -> Path:
     plain = KERNELS / f"{name}.ll"
-    flags = [*BEFORE_ENZYME, *os.environ.get("XF", "").split(), f'--cfg=kernel="{name}"', f"--emit=llvm-ir={plain}"]
+    flags = [*BEFORE_ENZYME, f'--cfg=kernel="{name}"', f"--emit=llvm-ir={plain}"]
     cargo("rustc", HERE, "--package=kernels", "--", *flags)
     return plain
 
@@ -94,6 +97,8 @@ def build() -> Path:
     if not any(importlib.metadata.distributions(name="enzyme-ad")):
         sys.exit("Enzyme is missing: pip install enzyme-ad==0.0.16")
     KERNELS.mkdir(parents=True, exist_ok=True)
+    # cargo does not track the IR, and would not write it again for a build that it has seen.
+    cargo("clean", HERE, "--package=kernels")
     objects = [f"-Clink-arg={build_kernel(name)}" for name in kernel_names()]
     cargo("rustc", HERE, "--package=enzyme-tool", "--", *objects)
     return TARGET / "release" / "enzyme-tool"

@@ -20,7 +20,11 @@ def without_allocator_guard(ir: str) -> str:
 
 
 def without_growth(ir: str) -> str:
-    """Makes a vector trap where it would grow, which those that reserve their room never do."""
+    """Makes a vector trap where it would grow, which those that reserve their room never do.
+
+    std's code for growing has a pointer and an integer in one place, and Enzyme's type analysis
+    stops at that with "Illegal updateAnalysis". Without this it cannot compile `ht`.
+    """
     call = r"(?m)^.*call fastcc void @\S*raw_vec\S*(?:grow_one|do_reserve_and_handle).*$"
     declaration = "" if "declare void @llvm.trap()" in ir else "declare void @llvm.trap()\n"
     return re.sub(call, "  call void @llvm.trap()", ir) + declaration

@@ -34,7 +34,7 @@ fn write_error(camera: &Camera, point: &Vector, weight: &f64, seen: &[f64; 2], o
 }
 
 const COLUMNS: usize = size_of::<(Shares, Pose)>() / size_of::<f64>();
-/// The columns that one pass of vector forward mode carries.
+/// The columns in one pass of vector forward mode. 1, 2, 7 and 14 are slower, and 28 is wrong.
 const WIDTH: usize = 4;
 const _: () = assert!(COLUMNS.is_multiple_of(WIDTH));
 
