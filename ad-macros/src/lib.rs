@@ -1,6 +1,7 @@
 //! The procedural macros of `ad-runtime`. Depend on that crate instead.
 
 mod analysis;
+mod check;
 mod derive;
 mod emit;
 mod fragments;
@@ -37,17 +38,22 @@ pub fn derive_tangent(input: TokenStream) -> TokenStream {
     derive::expand(input.into()).into()
 }
 
+/// Several errors need a block to stand as one expression.
+fn expression(expansion: syn::Result<proc_macro2::TokenStream>) -> TokenStream {
+    let errors = |error: syn::Error| {
+        let errors = error.into_compile_error();
+        quote::quote!({ #errors })
+    };
+    expansion.unwrap_or_else(errors).into()
+}
+
 macro_rules! operators {
     ($($(#[$doc:meta])* $name:ident: $operator:ident),*) => {$(
         $(#[$doc])*
         #[proc_macro]
         pub fn $name(arguments: TokenStream) -> TokenStream {
-            let expansion = outermost::expand(Operator::$operator,
-                fragments::parenthesise(arguments.into()));
-            expansion.unwrap_or_else(|error| {
-                let errors = error.into_compile_error();
-                quote::quote!({ #errors })
-            }).into()
+            let arguments = fragments::parenthesise(arguments.into());
+            expression(outermost::expand(Operator::$operator, arguments))
         }
     )*};
 }
@@ -74,6 +80,12 @@ operators! {
     value_and_jacobian: ValueAndJacobian,
     /// `hessian!(|x| body, at)` is the matrix of a float's second derivatives.
     hessian: Hessian
+}
+
+/// `check_gradient!(|x| body, at)` compares both modes with finite differences.
+#[proc_macro]
+pub fn check_gradient(arguments: TokenStream) -> TokenStream {
+    expression(check::expand(fragments::parenthesise(arguments.into())))
 }
 
 #[doc(hidden)]

@@ -86,7 +86,7 @@ impl Operator {
     }
 }
 
-fn sweep(option: &Expr) -> Result<Sweep> {
+pub fn sweep(option: &Expr) -> Result<Sweep> {
     match option.to_token_stream().to_string().as_str() {
         "mode = forward" => Ok(Sweep::Forward),
         "mode = reverse" => Ok(Sweep::Reverse),
@@ -94,7 +94,7 @@ fn sweep(option: &Expr) -> Result<Sweep> {
     }
 }
 
-fn closure(function: Expr) -> Result<ExprClosure> {
+pub fn closure(function: Expr) -> Result<ExprClosure> {
     match function {
         Expr::Group(group) => closure(*group.expr),
         Expr::Paren(inner) => closure(*inner.expr),

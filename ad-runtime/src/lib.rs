@@ -18,6 +18,7 @@
 // Generated code names this crate, in the crate's own rules too.
 extern crate self as ad_runtime;
 
+mod check;
 mod complex;
 mod dispatch;
 mod dynamic;
@@ -43,10 +44,12 @@ mod tangent;
 mod tape;
 
 pub use ad_macros::{
-    Tangent, derivative, differentiate, gradient, gradient_into, hvp, jvp, value_and_gradient, vjp,
+    Tangent, check_gradient, derivative, differentiate, gradient, gradient_into, hvp, jvp,
+    value_and_gradient, vjp,
 };
 #[cfg(feature = "nalgebra")]
 pub use ad_macros::{hessian, jacobian, value_and_jacobian};
+pub use check::GradientCheck;
 pub use operators::stop_gradient;
 pub use real::Real;
 pub use tangent::{Tangent, TangentOf};
@@ -55,8 +58,8 @@ pub use tape::last_tape_size;
 /// Everything that users write.
 pub mod prelude {
     pub use crate::{
-        Real, Tangent, TangentOf, derivative, differentiate, gradient, gradient_into, hvp, jvp,
-        stop_gradient, value_and_gradient, vjp,
+        Real, Tangent, TangentOf, check_gradient, derivative, differentiate, gradient,
+        gradient_into, hvp, jvp, stop_gradient, value_and_gradient, vjp,
     };
     #[cfg(feature = "nalgebra")]
     pub use crate::{hessian, jacobian, value_and_jacobian};
@@ -65,6 +68,7 @@ pub mod prelude {
 /// What generated code calls. It is private: any release may change it.
 #[doc(hidden)]
 pub mod __private {
+    pub use crate::check::{CheckByValue, Checked};
     pub use crate::dispatch::*;
     pub use crate::dynamic::*;
     pub use crate::flag::*;

@@ -1,4 +1,4 @@
-//! Finds the path of the part of a value that a panic is about. It is slow, and runs only then.
+//! Finds the path of the part of a value that a message is about. It is slow, and runs only then.
 
 use super::Tangent;
 use super::flat::flat_len;
@@ -29,6 +29,13 @@ pub fn first_shared(value: &(impl Tangent + ?Sized)) -> String {
     locator.first_shared.unwrap_or_default()
 }
 
+/// The path of the float at `index` in flat order, without a leading dot.
+pub fn float_path(value: &(impl Tangent + ?Sized), index: usize) -> String {
+    let mut locator = Locator { wanted_float: Some(index), ..Locator::default() };
+    value.walk(&mut locator);
+    locator.float.trim_start_matches('.').to_owned()
+}
+
 /// A path as the subject of a sentence.
 pub fn place(path: &str) -> String {
     match path.strip_prefix('.').unwrap_or(path) {
@@ -44,6 +51,11 @@ struct Locator {
     wanted: Option<usize>,
     feature: Option<(String, Feature)>,
     first_shared: Option<String>,
+    floats: usize,
+    wanted_float: Option<usize>,
+    float: String,
+    /// The height of the matrix whose entries come next.
+    rows: Option<usize>,
 }
 
 impl Locator {
@@ -64,7 +76,12 @@ impl Locator {
 }
 
 impl Walker for Locator {
-    fn float(&mut self, _: f64) {}
+    fn float(&mut self, _: f64) {
+        if self.wanted_float == Some(self.floats) {
+            self.float = self.path.clone();
+        }
+        self.floats += 1;
+    }
 
     fn field<T: Tangent + ?Sized>(&mut self, _: usize, name: &'static str, value: &T) {
         self.descend(format_args!(".{name}"), value);
@@ -72,6 +89,7 @@ impl Walker for Locator {
 
     fn rows(&mut self, count: usize) {
         self.pass(Feature::Rows(count));
+        self.rows = Some(count);
     }
 
     fn variant(&mut self, name: &'static str) {
@@ -80,13 +98,15 @@ impl Walker for Locator {
 
     fn items<'a, T: Tangent + 'a>(&mut self, items: impl ExactSizeIterator<Item = &'a T>) {
         self.pass(Feature::Length(items.len()));
+        let rows = self.rows.take().filter(|&rows| rows < items.len());
         for (index, item) in items.enumerate() {
-            self.descend(format_args!("[{index}]"), item);
+            match rows {
+                Some(rows) => {
+                    self.descend(format_args!("[{:?}]", (index % rows, index / rows)), item)
+                }
+                None => self.descend(format_args!("[{index}]"), item),
+            }
         }
-    }
-
-    fn floats(&mut self, values: &[f64]) {
-        self.pass(Feature::Length(values.len()));
     }
 
     fn entries<'a, K: Hash + Debug + 'a, T: Tangent + 'a>(

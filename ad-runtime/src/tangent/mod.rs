@@ -15,8 +15,9 @@ use walk::{Walker, WalkerMut};
 pub(crate) mod private {
     pub use super::activity::*;
     pub use super::derived::*;
-    pub use super::flat::flat_len;
+    pub use super::flat::{check_writable, flat_len};
     pub use super::impls::NoTangent;
+    pub use super::locate::float_path;
     pub use super::shape::check_shape;
     pub use super::walk::*;
 }
