@@ -1,13 +1,38 @@
 //! The names that generated code uses.
 
+use proc_macro_crate::{FoundCrate, crate_name};
 use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::{format_ident, quote, quote_spanned};
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::ffi::OsString;
 use syn::ext::IdentExt;
 use syn::{Ident, Member, Receiver, ReceiverKind, Signature, Type};
 
 /// The path of the runtime's private module. Errors about the path point at `span`.
 pub fn runtime(span: Span) -> TokenStream {
-    quote_spanned!(span=> ::ad_runtime::__private)
+    let root = runtime_crate(span);
+    quote_spanned!(span=> ::#root::__private)
+}
+
+/// The path of the `Tangent` trait.
+pub fn tangent_trait(span: Span) -> TokenStream {
+    let root = runtime_crate(span);
+    quote_spanned!(span=> ::#root::Tangent)
+}
+
+/// What the user's Cargo.toml calls the runtime. Without a manifest it has its own name.
+fn runtime_crate(span: Span) -> Ident {
+    thread_local! {
+        // By package, since an editor expands the macros of many in one process.
+        static NAMES: RefCell<BTreeMap<Option<OsString>, String>> = RefCell::default();
+    }
+    let look_up = || match crate_name("ad-runtime") {
+        Ok(FoundCrate::Name(name)) => name,
+        Ok(FoundCrate::Itself) | Err(_) => "ad_runtime".to_owned(),
+    };
+    let package = std::env::var_os("CARGO_MANIFEST_DIR");
+    NAMES.with_borrow_mut(|names| Ident::new(names.entry(package).or_insert_with(look_up), span))
 }
 
 /// A field's name or position, as `key` hashes it.

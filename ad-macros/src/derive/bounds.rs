@@ -11,7 +11,7 @@
 use super::input::Input;
 use super::mentions::Mentions;
 use super::spelling;
-use crate::names::runtime;
+use crate::names::{runtime, tangent_trait};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::{Generics, Type, WherePredicate, parse_quote};
@@ -62,6 +62,7 @@ impl Bounds<'_> {
             return;
         }
         let arguments = spelling::type_arguments(ty);
+        let tangent = tangent_trait(Span::call_site());
         let may_recurse = mentions.has(&self.input.name)
             || is_on_heap && !spelling::is_numeric(ty) && !self.is_bounded_by_user(ty);
         if may_recurse && !arguments.is_empty() {
@@ -69,9 +70,9 @@ impl Bounds<'_> {
                 self.require_tangent(argument, true);
             }
         } else if self.input.is_own_tangent {
-            self.add(quote!(#ty: ::ad_runtime::Tangent<Tangent = #ty, Active = #runtime::Yes>));
+            self.add(quote!(#ty: #tangent<Tangent = #ty, Active = #runtime::Yes>));
         } else {
-            self.add(quote!(#ty: ::ad_runtime::Tangent));
+            self.add(quote!(#ty: #tangent));
         }
     }
 

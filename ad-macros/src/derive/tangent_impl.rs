@@ -1,7 +1,7 @@
 //! `impl Tangent`.
 
 use super::input::{Field, Input, Variant};
-use crate::names::{member_name, runtime};
+use crate::names::{member_name, runtime, tangent_trait};
 use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::Generics;
@@ -10,6 +10,7 @@ use syn::ext::IdentExt;
 /// Implements `Tangent` for `input`, whose tangent type is `tangent`, under `generics`.
 pub fn expand(input: &Input, tangent: &Input, generics: &Generics) -> TokenStream {
     let runtime = runtime(Span::call_site());
+    let implemented = tangent_trait(Span::call_site());
     let (parameters, _, clause) = generics.split_for_impl();
     let (ty, tangent_type) = (input.ty(), tangent.ty());
     let zero = input.match_self(|variant| variant.build(&tangent.name, |field| zero(input, field)));
@@ -20,7 +21,7 @@ pub fn expand(input: &Input, tangent: &Input, generics: &Generics) -> TokenStrea
     };
     quote! {
         #[automatically_derived]
-        impl #parameters ::ad_runtime::Tangent for #ty #clause {
+        impl #parameters #implemented for #ty #clause {
             type Tangent = #tangent_type;
             type Active = #runtime::#active;
 
@@ -47,7 +48,8 @@ fn zero(input: &Input, field: &Field) -> TokenStream {
     } else if input.is_own_tangent {
         quote_spanned!(field.span=> #runtime::zero_of_own_tangent(#binding))
     } else if input.is_active {
-        quote_spanned!(field.span=> ::ad_runtime::Tangent::zero_tangent(#binding))
+        let tangent = tangent_trait(field.span);
+        quote_spanned!(field.span=> #tangent::zero_tangent(#binding))
     } else {
         quote_spanned!(field.span=> #runtime::zero_of_inactive(#binding))
     }
@@ -65,8 +67,8 @@ fn walk(variant: &Variant) -> TokenStream {
 
 fn walk_mut(variant: &Variant) -> TokenStream {
     let fields = variant.fields.iter().filter(|field| field.is_walked).map(|field| {
-        let binding = field.binding();
-        quote_spanned!(field.span=> ::ad_runtime::Tangent::walk_mut(#binding, __walker);)
+        let (tangent, binding) = (tangent_trait(field.span), field.binding());
+        quote_spanned!(field.span=> #tangent::walk_mut(#binding, __walker);)
     });
     quote!(#(#fields)*)
 }

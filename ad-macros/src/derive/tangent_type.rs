@@ -3,7 +3,7 @@
 use super::input::{Field, Input, Style, Variant};
 use super::mentions::Mentions;
 use super::{bounds, lifetimes, spelling};
-use crate::names::{member_name, runtime};
+use crate::names::{member_name, runtime, tangent_trait};
 use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 use syn::{GenericParam, Member, Type};
@@ -19,7 +19,8 @@ pub fn of(primal: &Input) -> Input {
         let is_marker = spelling::name(&field.ty).is_some_and(|name| name == "PhantomData");
         field.ty = Type::Verbatim(if field.is_walked && !is_marker {
             let ty = lifetimes::without_borrows(&field.ty, &primal.generics);
-            quote_spanned!(field.span=> <#ty as ::ad_runtime::Tangent>::Tangent)
+            let implemented = tangent_trait(field.span);
+            quote_spanned!(field.span=> <#ty as #implemented>::Tangent)
         } else {
             quote!(#runtime::NoTangent)
         });

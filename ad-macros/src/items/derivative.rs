@@ -74,11 +74,12 @@ impl Original<'_> {
             (signature::inherited(self.attributes, "cfg track_caller"), allow_lints());
         let inline = inlining(pullback == Pullback::Inline && is_small);
         let preamble = quote!(#items #shared #[doc(hidden)] #inline #allow);
-        (
-            preamble,
-            signature::derivative(signature, name, self.owner, self.options, pullback),
-            block,
-        )
+        let derivative = signature::derivative(signature, name, self.owner, self.options, pullback);
+        #[cfg(feature = "print")]
+        if self.options.is_printed && self.body.is_some() {
+            errors.extend(super::print::print(&signature.ident, &derivative, &block).err());
+        }
+        (preamble, derivative, block)
     }
 
     pub fn is_generic(&self) -> bool {

@@ -8,6 +8,8 @@ mod functions;
 mod impls;
 mod options;
 mod overloads;
+#[cfg(feature = "print")]
+mod print;
 mod signature;
 mod traits;
 

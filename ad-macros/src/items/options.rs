@@ -18,13 +18,17 @@ pub struct Options {
     pub is_checkpoint: bool,
     /// Whether its sums keep the tape of a few terms at a time.
     pub is_streaming: bool,
+    pub is_printed: bool,
     pub jvp: Option<ExprPath>,
     pub vjp: Option<ExprPath>,
     pub save: Option<ExprPath>,
 }
 
 const EXPECTED: &str = "unknown option: expected `forward`, `reverse`, `constant`, `checkpoint`, \
-    `streaming`, `jvp = rule`, `vjp = rule` or `save = function`";
+    `streaming`, `print`, `jvp = rule`, `vjp = rule` or `save = function`";
+
+const NO_PRINTER: &str = "`print` needs the feature of that name: run \
+    `cargo check --features ad-runtime/print`";
 
 impl Options {
     pub fn parse(tokens: TokenStream, errors: &mut Vec<Error>) -> Options {
@@ -36,6 +40,8 @@ impl Options {
                 Some("constant") => options.is_constant = true,
                 Some("checkpoint") => options.is_checkpoint = true,
                 Some("streaming") => options.is_streaming = true,
+                Some("print") if cfg!(feature = "print") => options.is_printed = true,
+                Some("print") => return Err(meta.error(NO_PRINTER)),
                 Some("jvp") => options.jvp = Some(meta.value()?.parse()?),
                 Some("vjp") => options.vjp = Some(meta.value()?.parse()?),
                 Some("save") => options.save = Some(meta.value()?.parse()?),
