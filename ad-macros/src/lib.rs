@@ -1,4 +1,5 @@
 //! The procedural macros of `ad-runtime`. Depend on that crate instead.
+#![warn(missing_docs)]
 
 mod analysis;
 mod check;
@@ -20,10 +21,46 @@ use proc_macro::TokenStream;
 
 /// Gives a function, a method, an `impl` block, a trait or an inline module its derivatives.
 ///
-/// The options are `forward` or `reverse` for one version only, `constant` for a result without a
-/// derivative, `checkpoint` and `streaming` to save memory, and `jvp = rule`, `vjp = rule` and
-/// `save = function` for custom rules.
+/// The item behaves as written. Code that a derivative cannot flow through is a compile error.
+///
+/// ```
+/// # use ad_runtime::prelude::*;
+/// #[differentiate]
+/// fn spring(length: f64, #[tangent(skip)] rest: f64) -> f64 {
+///     0.5 * (length - rest).powi(2)
+/// }
+///
+/// assert_eq!(gradient!(|length| spring(length, 1.0), 3.0), 2.0);
+/// ```
+///
 /// `#[tangent(skip)]` on a parameter makes that argument a constant.
+///
+/// | option | meaning |
+/// | --- | --- |
+/// | `forward`, `reverse` | only that version |
+/// | `constant` | the body is left alone, and its result is a constant |
+/// | `jvp = rule`, `vjp = rule` | the body is left alone, and these functions are its derivatives |
+/// | `save = function` | derivatives call that function instead, and the rules see what it saved |
+/// | `checkpoint` | the backward sweep runs the function again, instead of keeping its tape |
+/// | `streaming` | each `items.map(term).sum()` keeps the tape of a few terms at a time |
+/// | `print` | the compiler prints the derivative as formatted Rust; it needs the feature `print` |
+///
+/// A `jvp` rule takes the arguments and their tangents, and gives the result's. A `vjp` rule takes
+/// the arguments and the result's cotangent, and gives theirs. One of the two is enough.
+///
+/// ```
+/// # use ad_runtime::prelude::*;
+/// #[differentiate(jvp = cube_jvp)]
+/// fn cube(x: f64) -> f64 {
+///     x * x * x
+/// }
+///
+/// fn cube_jvp(x: f64, dx: &f64) -> f64 {
+///     3.0 * x * x * dx
+/// }
+///
+/// assert_eq!(gradient!(cube, 2.0), 12.0);
+/// ```
 #[proc_macro_attribute]
 pub fn differentiate(options: TokenStream, item: TokenStream) -> TokenStream {
     items::expand(options.into(), fragments::parenthesise(item.into())).into()
@@ -31,8 +68,23 @@ pub fn differentiate(options: TokenStream, item: TokenStream) -> TokenStream {
 
 /// Implements `Tangent`, and declares `NameTangent` with a field for each of this type's.
 ///
-/// `#[tangent(skip)]` on a field makes it a constant. `#[tangent(self)]` on the type makes it its own
-/// tangent.
+/// It goes on structs and enums. `#[tangent(skip)]` on a field makes it a constant.
+/// `#[tangent(self)]` on the type makes it its own tangent.
+///
+/// ```
+/// # use ad_runtime::prelude::*;
+/// #[derive(Tangent)]
+/// struct Ball {
+///     speed: f64,
+///     #[tangent(skip)]
+///     mass: f64,
+/// }
+///
+/// let ball = Ball { speed: 3.0, mass: 2.0 };
+/// let slopes: BallTangent = gradient!(|ball| 0.5 * ball.mass * ball.speed.powi(2), &ball);
+/// assert_eq!(slopes.speed, 6.0);
+/// assert_eq!(slopes.to_flat(), [6.0]);
+/// ```
 #[proc_macro_derive(Tangent, attributes(tangent))]
 pub fn derive_tangent(input: TokenStream) -> TokenStream {
     derive::expand(input.into()).into()
@@ -60,29 +112,142 @@ macro_rules! operators {
 
 operators! {
     /// `gradient!(|x| body, at)` is the gradient of a float, by reverse mode.
+    ///
+    /// As in every operator, `at` is bound as `let x = at;` would bind it, several inputs are a
+    /// tuple, a path may stand for the closure, and what the body captures is a constant. If the
+    /// body gives an `Option` or a `Result` of a float, the gradient comes in the same wrapper.
+    ///
+    /// ```
+    /// # use ad_runtime::prelude::*;
+    /// let scale = 3.0;
+    /// let slopes = gradient!(|(a, b): (f64, f64)| scale * a * b, (2.0, 5.0));
+    /// assert_eq!(slopes, (15.0, 6.0));
+    /// ```
     gradient: Gradient,
     /// `value_and_gradient!(|x| body, at)` is the body's value and its gradient.
+    ///
+    /// The body may also give `(float, extra)`, of which only the float is differentiated.
+    ///
+    /// ```
+    /// # use ad_runtime::prelude::*;
+    /// assert_eq!(value_and_gradient!(|x: f64| x * x, 3.0), (9.0, 6.0));
+    /// assert_eq!(value_and_gradient!(|x: f64| (x * x, x > 0.0), 3.0), ((9.0, true), 6.0));
+    /// ```
     value_and_gradient: ValueAndGradient,
     /// `gradient_into!(|x| body, at, &mut gradient)` overwrites `gradient`, and is the body's value.
+    ///
+    /// From its third call on it allocates only where the body does. A slice or an array serves for
+    /// a `Vec`. It panics if `gradient` has another shape than `at`.
+    ///
+    /// ```
+    /// # use ad_runtime::prelude::*;
+    /// let mut slopes = [0.0; 2];
+    /// let value = gradient_into!(|x: &[f64]| x[0] * x[1], &[2.0, 5.0], &mut slopes);
+    /// assert_eq!((value, slopes), (10.0, [5.0, 2.0]));
+    /// ```
     gradient_into: GradientInto,
-    /// `vjp!(|x| body, at, &cotangent)` is the body's value and a vector-Jacobian product.
+    /// `vjp!(|x| body, at, &cotangent)` is the body's value and a vector-Jacobian product, by
+    /// reverse mode.
+    ///
+    /// It panics if `cotangent` has another shape than the value.
+    ///
+    /// ```
+    /// # use ad_runtime::prelude::*;
+    /// let (value, slope) = vjp!(|x: f64| [x, x * x], 3.0, &[1.0, 10.0]);
+    /// assert_eq!((value, slope), ([3.0, 9.0], 61.0));
+    /// ```
     vjp: Vjp,
-    /// `jvp!(|x| body, at, &direction)` is the body's value and a Jacobian-vector product.
+    /// `jvp!(|x| body, at, &direction)` is the body's value and a Jacobian-vector product, by
+    /// forward mode.
+    ///
+    /// It panics if `direction` has another shape than `at`.
+    ///
+    /// ```
+    /// # use ad_runtime::prelude::*;
+    /// let (value, slope) = jvp!(|x: [f64; 2]| x[0] * x[1], [2.0, 5.0], &[1.0, 10.0]);
+    /// assert_eq!((value, slope), (10.0, 25.0));
+    /// ```
     jvp: Jvp,
     /// `derivative!(|x| body, at)` is the derivative by one float, by forward mode.
+    ///
+    /// Like all operators it nests, up to order four.
+    ///
+    /// ```
+    /// # use ad_runtime::prelude::*;
+    /// assert_eq!(derivative!(|t: f64| [t, t * t], 3.0), [1.0, 6.0]);
+    /// assert_eq!(derivative!(|t: f64| derivative!(|t: f64| t.powi(3), t), 2.0), 12.0);
+    /// ```
     derivative: Derivative,
-    /// `hvp!(|x| body, at, &direction)` is a Hessian-vector product.
+    /// `hvp!(|x| body, at, &direction)` is a Hessian-vector product, by forward over reverse mode.
+    ///
+    /// It panics if `direction` has another shape than `at`.
+    ///
+    /// ```
+    /// # use ad_runtime::prelude::*;
+    /// let product = hvp!(|x: [f64; 2]| x[0] * x[0] * x[1], [2.0, 5.0], &[1.0, 0.0]);
+    /// assert_eq!(product, [10.0, 4.0]);
+    /// ```
     hvp: Hvp,
-    /// `jacobian!(|x| body, at)` is a matrix, with a row for each float of the body and a column for
-    /// each of the point. A trailing `, mode = forward` or `, mode = reverse` picks the mode.
+    /// `jacobian!(|x| body, at)` is a nalgebra matrix, with a row for each float of the body and a
+    /// column for each of the point.
+    ///
+    /// The body may run several times, and has to give the same result each time. A trailing
+    /// `, mode = forward` or `, mode = reverse` overrides the choice of mode.
+    ///
+    /// ```
+    /// # use ad_runtime::prelude::*;
+    /// let slopes = jacobian!(|x: [f64; 2]| [x[0], x[1], x[0] * x[1]], [2.0, 5.0]);
+    /// assert_eq!(slopes.shape(), (3, 2));
+    /// assert_eq!((slopes[(2, 0)], slopes[(2, 1)]), (5.0, 2.0));
+    /// ```
     jacobian: Jacobian,
-    /// `value_and_jacobian!(|x| body, at)` is the body's value and its Jacobian.
+    /// `value_and_jacobian!(|x| body, at)` is the body's value and its [`jacobian!`].
+    ///
+    /// ```
+    /// # use ad_runtime::prelude::*;
+    /// let (value, slopes) = value_and_jacobian!(|x: &[f64]| vec![x[0] * x[1]], &[2.0, 5.0]);
+    /// assert_eq!(value, [10.0]);
+    /// assert_eq!(slopes.as_slice(), [5.0, 2.0]);
+    /// ```
     value_and_jacobian: ValueAndJacobian,
-    /// `hessian!(|x| body, at)` is the matrix of a float's second derivatives.
+    /// `hessian!(|x| body, at)` is the nalgebra matrix of a float's second derivatives.
+    ///
+    /// The body may run several times, and has to give the same result each time.
+    ///
+    /// ```
+    /// # use ad_runtime::prelude::*;
+    /// let curvature = hessian!(|x: [f64; 2]| x[0] * x[0] * x[1], [2.0, 5.0]);
+    /// assert_eq!(curvature.as_slice(), [10.0, 4.0, 4.0, 0.0]);
+    /// ```
     hessian: Hessian
 }
 
-/// `check_gradient!(|x| body, at)` compares both modes with finite differences.
+/// `check_gradient!(|x| body, at)` compares both modes with finite differences, and gives the worst
+/// slope as a `GradientCheck`.
+///
+/// It is for testing custom rules. The body may give anything that has a `Tangent`, and runs about
+/// thirty times for each float of the point. `at` is a `Clone` value or a reference to one, or to a
+/// slice. A trailing `, mode = forward` or `, mode = reverse` checks that mode alone.
+///
+/// ```
+/// # use ad_runtime::prelude::*;
+/// #[differentiate(jvp = wave_jvp)]
+/// fn wave(x: f64) -> f64 {
+///     x.sin()
+/// }
+///
+/// fn wave_jvp(x: f64, dx: &f64) -> f64 {
+///     x.cos() * dx
+/// }
+///
+/// let check = check_gradient!(|x: &[f64]| wave(x[0] * x[1]), &[0.3, 2.0]);
+/// assert!(check.error < 1e-6, "{check}");
+/// ```
+///
+/// # Panics
+///
+/// If the point or the result holds no float, or if a float inside the point is behind a `&`, or an
+/// `Rc` or `Arc`. For several borrowed arguments, pass `&(a, b)` rather than `(&a, &b)`.
 #[proc_macro]
 pub fn check_gradient(arguments: TokenStream) -> TokenStream {
     expression(check::expand(fragments::parenthesise(arguments.into())))

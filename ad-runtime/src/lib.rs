@@ -13,7 +13,16 @@
 //!
 //! assert_eq!(gradient!(energy, &[0.0, 1.0, 3.0][..]), [-2.0, -2.0, 4.0]);
 //! ```
+//!
+//! # Features
+//!
+//! | feature | adds |
+//! | --- | --- |
+//! | `nalgebra` (default) | rules for nalgebra's types, and `jacobian!`, `value_and_jacobian!` and `hessian!` |
+//! | `rayon` | rules for parallel iterators |
+//! | `print` | `#[differentiate(print)]`, which shows the generated code |
 #![deny(unsafe_code)]
+#![warn(missing_docs)]
 
 // Generated code names this crate, in the crate's own rules too.
 extern crate self as ad_runtime;
@@ -56,6 +65,12 @@ pub use tangent::{Tangent, TangentOf};
 pub use tape::last_tape_size;
 
 /// Everything that users write.
+///
+/// ```
+/// use ad_runtime::prelude::*;
+///
+/// assert_eq!(derivative!(|x: f64| x * x, 3.0), 6.0);
+/// ```
 pub mod prelude {
     pub use crate::{
         Real, Tangent, TangentOf, check_gradient, derivative, differentiate, gradient,
@@ -94,10 +109,3 @@ pub mod __private {
     pub use crate::tangent::private::*;
     pub use crate::tape::Tape;
 }
-
-/// The code in the README and the manual is tested.
-#[cfg(doctest)]
-#[doc = concat!(include_str!("../../README.md"), include_str!("../../docs/guide.md"),
-    include_str!("../../docs/custom-rules.md"), include_str!("../../docs/libraries.md"),
- include_str!("../../docs/memory.md"))]
-struct Manual;

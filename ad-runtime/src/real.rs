@@ -103,6 +103,11 @@ pub trait Real:
     + LowerExp
 {
     /// The nearest value of this type.
+    ///
+    /// ```
+    /// # use ad_runtime::prelude::*;
+    /// assert_eq!(f32::from_f64(0.1), 0.1_f32);
+    /// ```
     #[inline]
     fn from_f64(value: f64) -> Self {
         Self::__ad_literal(value as f32, value)

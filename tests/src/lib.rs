@@ -100,3 +100,12 @@ macro_rules! check {
         $(versions.check(&$point);)+
     }};
 }
+
+/// The code in the README and the manual is tested here, since a package cannot reach those files.
+#[cfg(doctest)]
+#[doc = include_str!("../../README.md")]
+#[doc = include_str!("../../docs/guide.md")]
+#[doc = include_str!("../../docs/custom-rules.md")]
+#[doc = include_str!("../../docs/libraries.md")]
+#[doc = include_str!("../../docs/memory.md")]
+struct Manual;

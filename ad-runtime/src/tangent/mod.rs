@@ -23,6 +23,12 @@ pub(crate) mod private {
 }
 
 /// The type of the derivatives of a `T`.
+///
+/// ```
+/// # use ad_runtime::prelude::*;
+/// let slopes: TangentOf<&[f32]> = gradient!(|x: &[f32]| x[0] * x[1], &[2.0, 5.0]);
+/// assert_eq!(slopes, vec![5.0, 2.0]);
+/// ```
 pub type TangentOf<T> = <T as Tangent>::Tangent;
 
 /// A type that derivatives can be taken of, and with respect to.
@@ -63,9 +69,21 @@ pub trait Tangent {
     const IS_FLOAT: bool = false;
 
     /// A zero of this value's shape. Set its fields to make a direction.
+    ///
+    /// ```
+    /// # use ad_runtime::prelude::*;
+    /// assert_eq!((1.5, vec![2.0, 3.0]).zero_tangent(), (0.0, vec![0.0, 0.0]));
+    /// ```
     fn zero_tangent(&self) -> Self::Tangent;
 
     /// Adds `step * direction` to the active floats.
+    ///
+    /// ```
+    /// # use ad_runtime::prelude::*;
+    /// let mut x = [1.0, 2.0];
+    /// x.move_along(&[10.0, 0.0], 0.5);
+    /// assert_eq!(x, [6.0, 2.0]);
+    /// ```
     ///
     /// # Panics
     ///
@@ -79,11 +97,23 @@ pub trait Tangent {
     }
 
     /// The active floats in field order, with matrices by column and maps by sorted key.
+    ///
+    /// ```
+    /// # use ad_runtime::prelude::*;
+    /// assert_eq!((1.5, "label", [2.0, 3.0]).to_flat(), [1.5, 2.0, 3.0]);
+    /// ```
     fn to_flat(&self) -> Vec<f64> {
         flat::gather(self)
     }
 
     /// Overwrites the active floats, in the order of [`to_flat`](Self::to_flat).
+    ///
+    /// ```
+    /// # use ad_runtime::prelude::*;
+    /// let mut x = (1.5, "label", [2.0, 3.0]);
+    /// x.set_flat(&[4.0, 5.0, 6.0]);
+    /// assert_eq!(x, (4.0, "label", [5.0, 6.0]));
+    /// ```
     ///
     /// # Panics
     ///
