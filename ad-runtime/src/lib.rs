@@ -27,29 +27,49 @@
 // Generated code names this crate, in the crate's own rules too.
 extern crate self as ad_runtime;
 
+// The lint also sees what only `__private` exports, so the machinery is excused.
 mod check;
+#[allow(missing_docs)]
 mod complex;
+#[allow(missing_docs)]
 mod dispatch;
+#[allow(missing_docs)]
 mod dynamic;
+#[allow(missing_docs)]
 mod flag;
+#[allow(missing_docs)]
 mod formula;
+#[allow(missing_docs)]
 mod iteration;
+#[allow(missing_docs)]
 mod kernel;
+#[allow(missing_docs)]
 mod library;
 #[cfg(feature = "nalgebra")]
+#[allow(missing_docs)]
 mod linear;
+#[allow(missing_docs)]
 mod mode;
+#[allow(missing_docs)]
 mod number;
+#[allow(missing_docs)]
 mod operators;
+#[allow(missing_docs)]
 mod order;
 #[cfg(feature = "rayon")]
+#[allow(missing_docs)]
 mod parallel;
+#[allow(missing_docs)]
 mod pullback;
 mod real;
+#[allow(missing_docs)]
 mod rules;
+#[allow(missing_docs)]
 mod shadow;
+#[allow(missing_docs)]
 mod structure;
 mod tangent;
+#[allow(missing_docs)]
 mod tape;
 
 pub use ad_macros::{

@@ -63,6 +63,7 @@ impl fmt::Display for GradientCheck {
 pub struct Checked<X>(pub X);
 
 impl<T: Tangent + ToOwned<Owned: Tangent> + ?Sized> Checked<&T> {
+    /// Checks a body that takes a reference.
     #[track_caller]
     pub fn check<Y: Tangent>(
         self,
@@ -76,6 +77,7 @@ impl<T: Tangent + ToOwned<Owned: Tangent> + ?Sized> Checked<&T> {
 
 /// A trait, so that the method for references is found first.
 pub trait CheckByValue<X> {
+    /// Checks a body that takes its point by value.
     #[track_caller]
     fn check<Y: Tangent>(
         self,

@@ -1,5 +1,6 @@
 //! The `Tangent` trait.
 
+#[allow(missing_docs, reason = "it is exported by `__private` alone")]
 mod activity;
 mod derived;
 mod flat;

@@ -9,6 +9,7 @@ use std::hash::Hash;
 
 /// Reads a value. Inactive and skipped parts are not shown.
 pub trait Walker: Sized {
+    /// One active float.
     fn float(&mut self, value: f64);
 
     /// A field of a struct, tuple or variant, whose `Field::INDEX` is `index`.
@@ -72,6 +73,7 @@ pub trait WalkerMut {
     /// The new value of the next float.
     fn float(&mut self, old: f64) -> f64;
 
+    /// The next floats, in place.
     fn floats(&mut self, values: &mut [f64]) {
         for value in values {
             *value = self.float(*value);
