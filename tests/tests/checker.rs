@@ -156,6 +156,22 @@ fn every_scale_tells_right_from_wrong() {
 }
 
 #[test]
+fn random_points_raise_no_false_alarm() {
+    #[differentiate]
+    fn mixture<T: Real>([a, b]: [T; 2]) -> [T; 4] {
+        [(a * b).sin() - a.exp(), a.hypot(b).ln(), (a / b).tanh(), (a + b).powi(3) - b * b * b]
+    }
+    let mut rng = fastrand::Rng::with_seed(3);
+    for _ in 0..300 {
+        let at = [(); 2].map(|()| 6.0 * rng.f64() - 3.0);
+        let (double, single) =
+            (check_gradient!(mixture, at), check_gradient!(mixture, at.map(|x| x as f32)));
+        assert!(double.error < 1e-7, "at {at:?} {double}");
+        assert!(single.error < 1e-2, "at {at:?} in f32 {single}");
+    }
+}
+
+#[test]
 fn a_small_entry_is_not_hidden_by_a_large_one() {
     let check = check_gradient!(|(a, b): (f64, f64)| 1e6 * a + 1e-2 * skew(b, 2.0), (1.0, 1.0));
     assert_eq!(check.input, "1");

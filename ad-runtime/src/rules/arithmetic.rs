@@ -46,7 +46,7 @@ operators! {
     Neg: No, false, |a, _, _| -a => [c(-1.0), c(0.0)];
     Mul: Yes, false, |a, b, _| a * b => [b, a];
     Div: Yes, true, |a, b, y| a / b => { let inverse = T::evaluate(Div, [c(1.0), b]);
-        [inverse, -y * inverse] };
+        [inverse, (-y).guarded_mul(inverse)] };
     Rem: Yes, true, |a, b, y| a % b => [c(1.0), c(((y.value() - a.value()) / b.value()).round())];
     // No float has these. They name a user's own impls.
     BitAnd: No, false, |_, _, _| 0.0 => [T::ZERO; 2];

@@ -38,15 +38,15 @@ macro_rules! slopes {
 slopes! { 1;
     abs(x) -> _, GUARDED: [c(if x.value() == 0.0 { 0.0 } else { x.value().signum() })];
     recip(x) -> y, GUARDED: [-y * y];
-    sqrt(x) -> y, GUARDED: [over(c(0.5), y)];
+    sqrt(x) -> y, GUARDED: [over(c(0.5), from_above(y))];
     cbrt(x) -> y, GUARDED: [over(c(1.0 / 3.0), y * y)];
     exp(x) -> y, GUARDED: [y];
     exp2(x) -> y, GUARDED: [y * c(LN_2)];
     exp_m1(x) -> y, GUARDED: [if y.value() > -0.5 { y + c(1.0) } else { of(exp, x) }];
-    ln(x) -> _, GUARDED: [over(c(1.0), x)];
+    ln(x) -> _, GUARDED: [over(c(1.0), from_above(x))];
     ln_1p(x) -> _, GUARDED: [over(c(1.0), x + c(1.0))];
-    log2(x) -> _, GUARDED: [over(c(1.0 / LN_2), x)];
-    log10(x) -> _, GUARDED: [over(c(1.0 / LN_10), x)];
+    log2(x) -> _, GUARDED: [over(c(1.0 / LN_2), from_above(x))];
+    log10(x) -> _, GUARDED: [over(c(1.0 / LN_10), from_above(x))];
     sin(x) -> _, SMOOTH: [of(cos, x)];
     cos(x) -> _, SMOOTH: [-of(sin, x)];
     tan(x) -> y, SMOOTH: [y * y + c(1.0)];
@@ -76,7 +76,7 @@ slopes! { 2;
     powf(x, n) -> y, GUARDED: [n.guarded_mul(T::evaluate(powf, [x, n - c(1.0)])),
         y.guarded_mul(of(ln, x))];
     log(x, base) -> y, GUARDED: { let scale = of(ln, base);
-        [over(c(1.0), x * scale), over(-y, base * scale)] };
+        [over(over(c(1.0), scale), from_above(x)), over(over(-y, scale), from_above(base))] };
     hypot(a, b) -> y, GUARDED: if y.value() == 0.0 { [c(0.0); 2] } else { [over(a, y), over(b, y)] };
     atan2(a, b) -> _, GUARDED: { let r = T::evaluate(hypot, [a, b]);
         [over(over(b, r), r), over(over(-a, r), r)] };
@@ -134,6 +134,12 @@ fn of<T: Number>(rule: impl Rule<1>, x: T) -> T {
 #[inline(always)]
 fn over<T: Number>(numerator: T, denominator: T) -> T {
     T::evaluate(Div, [numerator, denominator])
+}
+
+/// Makes -0 positive. A root or a logarithm exists only above zero, so its slope there is +∞.
+#[inline(always)]
+fn from_above<T: Number>(x: T) -> T {
+    x + c(0.0)
 }
 
 /// Factored, so that it is accurate near ±1.
