@@ -62,7 +62,16 @@ impl fmt::Display for GradientCheck {
 /// The point of a check. The checker changes a copy of it, or of its target if it is a reference.
 pub struct Checked<X>(pub X);
 
-impl<T: Tangent + ToOwned<Owned: Tangent> + ?Sized> Checked<&T> {
+/// What the checker can make a copy of.
+#[diagnostic::on_unimplemented(
+    message = "`check_gradient!` changes a copy of its point, so `{Self}` has to be `Clone`"
+)]
+pub trait Perturbable: Tangent + ToOwned<Owned: Tangent> {}
+
+#[diagnostic::do_not_recommend]
+impl<T: Tangent + ToOwned<Owned: Tangent> + ?Sized> Perturbable for T {}
+
+impl<T: Tangent + ?Sized> Checked<&T> {
     /// Checks a body that takes a reference.
     #[track_caller]
     pub fn check<Y: Tangent>(
@@ -70,7 +79,10 @@ impl<T: Tangent + ToOwned<Owned: Tangent> + ?Sized> Checked<&T> {
         plain: impl Fn(&T) -> Y,
         forward: impl Fn(&T, &TangentOf<T>) -> Option<TangentOf<Y>>,
         reverse: impl Fn(&T, &TangentOf<Y>) -> Option<TangentOf<T>>,
-    ) -> GradientCheck {
+    ) -> GradientCheck
+    where
+        T: Perturbable,
+    {
         compare(self.0, plain, forward, reverse)
     }
 }
@@ -110,7 +122,7 @@ impl<X> CheckByValue<X> for Checked<X> {
 
 /// A mode that is not to be checked gives `None`.
 #[track_caller]
-fn compare<X: Tangent + ToOwned<Owned: Tangent> + ?Sized, Y: Tangent>(
+fn compare<X: Perturbable + ?Sized, Y: Tangent>(
     at: &X,
     plain: impl Fn(&X) -> Y,
     forward: impl Fn(&X, &TangentOf<X>) -> Option<TangentOf<Y>>,
