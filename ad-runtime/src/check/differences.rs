@@ -43,7 +43,7 @@ struct Rung {
 
 /// The slope of each output at `x`, where the function has the values `outputs`.
 ///
-/// `sample` gives its argument as the point stored it, which may be in an `f32`, and the values there.
+/// `sample` gives its argument as the point stored it, perhaps in an `f32`, and the values there.
 pub fn slopes(
     x: f64,
     outputs: &[f64],
