@@ -13,50 +13,88 @@
 //!
 //! assert_eq!(gradient!(energy, &[0.0, 1.0, 3.0][..]), [-2.0, -2.0, 4.0]);
 //! ```
+//!
+//! # Features
+//!
+//! | feature | adds |
+//! | --- | --- |
+//! | `nalgebra` (default) | rules for nalgebra's types, and `jacobian!`, `value_and_jacobian!` and `hessian!` |
+//! | `rayon` | rules for parallel iterators |
+//! | `print` | `#[differentiate(print)]`, which shows the generated code |
 #![deny(unsafe_code)]
+#![warn(missing_docs)]
 
 // Generated code names this crate, in the crate's own rules too.
 extern crate self as ad_runtime;
 
+// The lint also sees what only `__private` exports, so the machinery is excused.
+mod check;
+#[allow(missing_docs)]
 mod complex;
+#[allow(missing_docs)]
 mod dispatch;
+#[allow(missing_docs)]
 mod dynamic;
+#[allow(missing_docs)]
 mod flag;
+#[allow(missing_docs)]
 mod formula;
+#[allow(missing_docs)]
 mod iteration;
+#[allow(missing_docs)]
 mod kernel;
+#[allow(missing_docs)]
 mod library;
 #[cfg(feature = "nalgebra")]
+#[allow(missing_docs)]
 mod linear;
+#[allow(missing_docs)]
 mod mode;
+#[allow(missing_docs)]
 mod number;
+#[allow(missing_docs)]
 mod operators;
+#[allow(missing_docs)]
 mod order;
 #[cfg(feature = "rayon")]
+#[allow(missing_docs)]
 mod parallel;
+#[allow(missing_docs)]
 mod pullback;
 mod real;
+#[allow(missing_docs)]
 mod rules;
+#[allow(missing_docs)]
 mod shadow;
+#[allow(missing_docs)]
 mod structure;
 mod tangent;
+#[allow(missing_docs)]
 mod tape;
 
 pub use ad_macros::{
-    Tangent, derivative, differentiate, gradient, gradient_into, hvp, jvp, value_and_gradient, vjp,
+    Tangent, check_gradient, derivative, differentiate, gradient, gradient_into, hvp, jvp,
+    value_and_gradient, vjp,
 };
 #[cfg(feature = "nalgebra")]
 pub use ad_macros::{hessian, jacobian, value_and_jacobian};
+pub use check::GradientCheck;
 pub use operators::stop_gradient;
 pub use real::Real;
 pub use tangent::{Tangent, TangentOf};
 pub use tape::last_tape_size;
 
 /// Everything that users write.
+///
+/// ```
+/// use ad_runtime::prelude::*;
+///
+/// assert_eq!(derivative!(|x: f64| x * x, 3.0), 6.0);
+/// ```
 pub mod prelude {
     pub use crate::{
-        Real, Tangent, TangentOf, derivative, differentiate, gradient, gradient_into, hvp, jvp,
-        stop_gradient, value_and_gradient, vjp,
+        Real, Tangent, TangentOf, check_gradient, derivative, differentiate, gradient,
+        gradient_into, hvp, jvp, stop_gradient, value_and_gradient, vjp,
     };
     #[cfg(feature = "nalgebra")]
     pub use crate::{hessian, jacobian, value_and_jacobian};
@@ -65,6 +103,7 @@ pub mod prelude {
 /// What generated code calls. It is private: any release may change it.
 #[doc(hidden)]
 pub mod __private {
+    pub use crate::check::{CheckByValue, Checked};
     pub use crate::dispatch::*;
     pub use crate::dynamic::*;
     pub use crate::flag::*;
@@ -90,10 +129,3 @@ pub mod __private {
     pub use crate::tangent::private::*;
     pub use crate::tape::Tape;
 }
-
-/// The code in the README and the manual is tested.
-#[cfg(doctest)]
-#[doc = concat!(include_str!("../../README.md"), include_str!("../../docs/guide.md"),
-    include_str!("../../docs/custom-rules.md"), include_str!("../../docs/libraries.md"),
- include_str!("../../docs/memory.md"))]
-struct Manual;

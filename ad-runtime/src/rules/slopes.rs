@@ -48,15 +48,15 @@ macro_rules! slopes {
 slopes! { 1;
     abs(x) -> _, Guarded: [c(if x.value() == 0.0 { 0.0 } else { x.value().signum() })];
     recip(x) -> y, Guarded: [-y * y];
-    sqrt(x) -> y, Guarded: [share(0.5, y)];
+    sqrt(x) -> y, Guarded: [share(0.5, from_above(y))];
     cbrt(x) -> y, Guarded: [share(1.0 / 3.0, y * y)];
     exp(x) -> y, Guarded: [y];
     exp2(x) -> y, Guarded: [y * c(LN_2)];
     exp_m1(x) -> y, Guarded: [if y.value() > -0.5 { y + c(1.0) } else { of(exp, x) }];
-    ln(x) -> _, Guarded: [share(1.0, x)];
+    ln(x) -> _, Guarded: [share(1.0, from_above(x))];
     ln_1p(x) -> _, Guarded: [share(1.0, x + c(1.0))];
-    log2(x) -> _, Guarded: [share(1.0 / LN_2, x)];
-    log10(x) -> _, Guarded: [share(1.0 / LN_10, x)];
+    log2(x) -> _, Guarded: [share(1.0 / LN_2, from_above(x))];
+    log10(x) -> _, Guarded: [share(1.0 / LN_10, from_above(x))];
     sin(x) -> _, Smooth: [of(cos, x)];
     cos(x) -> _, Smooth: [-of(sin, x)];
     tan(x) -> y, Smooth: [y * y + c(1.0)];
@@ -86,7 +86,7 @@ slopes! { 2;
     powf(x, n) -> y, Guarded: [n.guarded_mul(T::evaluate(powf, [x, n - c(1.0)])),
         y.guarded_mul(of(ln, x))];
     log(x, base) -> y, Guarded: { let scale = of(ln, base);
-        [share(1.0, x * scale), over(-y, base * scale)] };
+        [over(share(1.0, scale), from_above(x)), over(over(-y, scale), from_above(base))] };
     hypot(a, b) -> y, Guarded: if y.value() == 0.0 { [c(0.0); 2] } else { [over(a, y), over(b, y)] };
     atan2(a, b) -> _, Guarded: { let r = T::evaluate(hypot, [a, b]);
         [over(over(b, r), r), over(over(-a, r), r)] };
@@ -150,6 +150,12 @@ fn over<T: Number>(numerator: T, denominator: T) -> T {
 #[inline(always)]
 fn share<T: Number>(numerator: f64, denominator: T) -> T {
     T::extend_by(Div, [c(numerator), denominator], [false, true], numerator / denominator.value())
+}
+
+/// Makes -0 positive. A root or a logarithm exists only above zero, so its slope there is +∞.
+#[inline(always)]
+fn from_above<T: Number>(x: T) -> T {
+    x + c(0.0)
 }
 
 /// Factored, so that it is accurate near ±1.
