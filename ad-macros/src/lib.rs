@@ -8,16 +8,20 @@ mod emit;
 mod fragments;
 mod items;
 mod kind;
+mod limits;
 mod lower;
 mod names;
 mod operator;
 mod outermost;
+#[cfg(test)]
+mod robustness;
 mod rules;
 mod tree;
 mod vocabulary;
 
 use operator::Operator;
 use proc_macro::TokenStream;
+use proc_macro2::TokenStream as Tokens;
 
 /// Gives a function, a method, an `impl` block, a trait or an inline module its derivatives.
 ///
@@ -63,7 +67,11 @@ use proc_macro::TokenStream;
 /// ```
 #[proc_macro_attribute]
 pub fn differentiate(options: TokenStream, item: TokenStream) -> TokenStream {
-    items::expand(options.into(), fragments::parenthesise(item.into())).into()
+    let item = Tokens::from(item);
+    let expansion = guarded(&item, |item| Ok(items::expand(options.into(), item)));
+    expansion
+        .unwrap_or_else(|error| error.into_compile_error().into_iter().chain(item).collect())
+        .into()
 }
 
 /// Implements `Tangent`, and declares `NameTangent` with a field for each of this type's.
@@ -87,16 +95,28 @@ pub fn differentiate(options: TokenStream, item: TokenStream) -> TokenStream {
 /// ```
 #[proc_macro_derive(Tangent, attributes(tangent))]
 pub fn derive_tangent(input: TokenStream) -> TokenStream {
-    derive::expand(input.into()).into()
+    let input = Tokens::from(input);
+    let expansion = limits::within(&input, || derive::expand(input.clone()));
+    expansion.unwrap_or_else(syn::Error::into_compile_error).into()
 }
 
 /// Several errors need a block to stand as one expression.
-fn expression(expansion: syn::Result<proc_macro2::TokenStream>) -> TokenStream {
+fn guarded(
+    input: &Tokens,
+    expand: impl FnOnce(Tokens) -> syn::Result<Tokens>,
+) -> syn::Result<Tokens> {
+    limits::within(input, || expand(fragments::parenthesise(input.clone())))?
+}
+
+fn expression(
+    arguments: TokenStream,
+    expand: impl FnOnce(Tokens) -> syn::Result<Tokens>,
+) -> TokenStream {
     let errors = |error: syn::Error| {
         let errors = error.into_compile_error();
         quote::quote!({ #errors })
     };
-    expansion.unwrap_or_else(errors).into()
+    guarded(&arguments.into(), expand).unwrap_or_else(errors).into()
 }
 
 macro_rules! operators {
@@ -104,8 +124,7 @@ macro_rules! operators {
         $(#[$doc])*
         #[proc_macro]
         pub fn $name(arguments: TokenStream) -> TokenStream {
-            let arguments = fragments::parenthesise(arguments.into());
-            expression(outermost::expand(Operator::$operator, arguments))
+            expression(arguments, |arguments| outermost::expand(Operator::$operator, arguments))
         }
     )*};
 }
@@ -250,7 +269,7 @@ operators! {
 /// `Rc` or `Arc`. For several borrowed arguments, pass `&(a, b)` rather than `(&a, &b)`.
 #[proc_macro]
 pub fn check_gradient(arguments: TokenStream) -> TokenStream {
-    expression(check::expand(fragments::parenthesise(arguments.into())))
+    expression(arguments, check::expand)
 }
 
 #[doc(hidden)]

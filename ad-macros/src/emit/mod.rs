@@ -43,7 +43,8 @@ pub fn derivative(
         plain_functions: &program.plain_functions,
         context,
         tracked: tracked::variables(program),
-        states: HashMap::new(), mutable_registers: BTreeSet::new(),
+        states: HashMap::new(),
+        mutable_registers: BTreeSet::new(),
         joins: HashMap::new(),
         steps: Vec::new(),
         closures: Vec::new(),
@@ -82,7 +83,7 @@ struct Emitter<'p> {
     context: &'p Context,
     tracked: Vars,
     states: HashMap<Var, State>,
- mutable_registers: BTreeSet<Register>,
+    mutable_registers: BTreeSet<Register>,
     joins: HashMap<Label, control::Join>,
     /// The block that is being written.
     steps: Vec<Step>,
@@ -160,7 +161,7 @@ impl Emitter<'_> {
             )
         });
         segments::cut(&mut block, shadows.iter().copied().chain(result.shadow));
- let sweeps::Sweeps { forward, prologue, backward } = sweeps::print(block);
+        let sweeps::Sweeps { forward, prologue, backward } = sweeps::print(block);
         let (value, result_shadow) = (&result.code, shadow(result.shadow));
         let (seed, adjoints) = (
             result.shadow.map(Register::adjoint).into_iter(),

@@ -37,7 +37,8 @@ impl Emitter<'_> {
             }
             _ => Storage::Register(self.alias(&shadow(register), register)),
         };
-        if let (true, Storage::Register(register)) = (self.variables[variable].is_mutable, &storage) {
+        if let (true, Storage::Register(register)) = (self.variables[variable].is_mutable, &storage)
+        {
             self.mutable_registers.insert(*register);
         }
         let sink = self.circuit.any([]);
