@@ -1,7 +1,9 @@
-//! Bounds on the depth of the input, checked before anything recurses over it.
+//! Bounds on the size of the input, so that no input overflows the stack or takes for ever.
 
 use proc_macro2::{Delimiter, Span, TokenStream, TokenTree, token_stream};
-use syn::{Error, Result};
+use quote::ToTokens;
+use syn::visit::{self, Visit};
+use syn::{BinOp, Error, Expr, Result};
 
 /// How many brackets may be open at once.
 const NESTING: usize = 256;
@@ -9,6 +11,10 @@ const NESTING: usize = 256;
 /// How many tokens an expression may have, with those that lead up to it in the ones around it. This
 /// bounds the depth of its syntax tree.
 const LENGTH: usize = 100_000;
+
+/// How deep an expression may be, apart from its arithmetic. Each call in a chain, each `else if` and
+/// each `&&` is a level. The cost of these grows faster than their number.
+const DEPTH: usize = 512;
 
 /// A debug build of the macros needs about half of this for a level of syntax.
 const STACK_PER_TOKEN: usize = 16 << 10;
@@ -77,7 +83,34 @@ fn longest_expression(tokens: &TokenStream) -> Result<usize> {
     Ok(longest)
 }
 
-pub fn too(span: Span, quality: &str, limit: &str) -> Error {
+pub fn check_depth(body: &Expr) -> Result<()> {
+    let mut diver = Diver { depth: 0, beyond: None };
+    diver.visit_expr(body);
+    diver.beyond.map_or(Ok(()), |span| Err(too(span, "deep", &format!("{DEPTH} levels"))))
+}
+
+struct Diver {
+    depth: usize,
+    beyond: Option<Span>,
+}
+
+impl Visit<'_> for Diver {
+    fn visit_expr(&mut self, expr: &Expr) {
+        let cost = usize::from(match expr {
+            Expr::Binary(binary) => matches!(binary.op, BinOp::And(_) | BinOp::Or(_)),
+            _ => !matches!(expr, Expr::Paren(_) | Expr::Group(_)),
+        });
+        self.depth += cost;
+        if self.depth <= DEPTH {
+            visit::visit_expr(self, expr);
+        } else if self.beyond.is_none() {
+            self.beyond = expr.to_token_stream().into_iter().last().map(|token| token.span());
+        }
+        self.depth -= cost;
+    }
+}
+
+fn too(span: Span, quality: &str, limit: &str) -> Error {
     let advice = "move parts of it into `let`s or functions";
     Error::new(span, format!("this expression is too {quality}: the limit is {limit}; {advice}"))
 }

@@ -1,7 +1,7 @@
 //! Whatever the input, the macros give well-formed code or an error, and do not panic.
 
 use crate::operator::Operator;
-use crate::{derive, items, outermost};
+use crate::{derive, items, limits, outermost};
 use fastrand::Rng;
 use proc_macro2::{Group, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
@@ -217,4 +217,27 @@ fn every_function_of_other_crates() {
         println!("{}: {} functions", folder.display(), corpus.functions);
     }
     faults.assert_none();
+}
+
+#[test]
+fn input_past_the_limits_is_refused_before_it_is_parsed() {
+    let refusal = |text: String| {
+        let tokens = text.parse().expect("the brackets match");
+        limits::within(&tokens, || ()).err().map(|error| error.to_string()).unwrap_or_default()
+    };
+    assert!(refusal(format!("{}x{}", "(".repeat(257), ")".repeat(257))).contains("256 brackets"));
+    assert!(refusal(format!("{}x", "- ".repeat(100_000))).contains("100000 tokens"));
+    assert!(refusal(format!("{}x", "|a, b| ".repeat(30_000))).contains("100000 tokens"));
+    assert_eq!(refusal(format!("[{}]", "-1.0, ".repeat(100_000))), "");
+    assert_eq!(refusal("x += 1.0; ".repeat(50_000)), "");
+}
+
+#[test]
+fn deep_input_within_the_limits_has_enough_stack() {
+    for (link, count) in [("x * x + ", 5_000), ("- ", 20_000), ("|| ", 10_000), ("return ", 20_000)] {
+        let text = format!("fn f(x: f64) -> f64 {{ {}x }}", link.repeat(count));
+        let tokens: TokenStream = text.parse().expect("the brackets match");
+        let output = limits::within(&tokens, || items::expand(quote!(), tokens.clone()).to_string());
+        assert_eq!(output.expect("it is within the limits").contains("too deep"), count > 5_000);
+    }
 }

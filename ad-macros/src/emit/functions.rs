@@ -207,7 +207,7 @@ impl Emitter<'_> {
         let (span, mut bare) = (name.span(), path.path.clone());
         bare.segments.iter_mut().for_each(|segment| segment.arguments = PathArguments::None);
         match bare.get_ident() {
-            Some(name) if self.plain_functions.contains(name) => quote!(),
+            Some(name) if self.plain_functions.contains(name) || name == "self" => quote!(),
             // On its own the name is ambiguous with a type that the language has reserved.
             Some(name) if among("f16 f128", &name.to_string()) => {
                 code!(span => use self::#name as __Callee;)

@@ -68,6 +68,7 @@ pub fn lower<'a>(
     result: &'a ReturnType,
     body: &'a syn::Expr,
 ) -> syn::Result<Program<'a>> {
+    crate::limits::check_depth(body)?;
     let mut lowering = Lowering {
         syntax,
         context,
