@@ -1,0 +1,119 @@
+//! Strings statements together, and sees to it that each variable reaches the result.
+
+use super::scope::{Place, Type};
+use super::template::Sort;
+use super::{Context, Generator, MOST_OPERATORS, declarations, kernels, statements};
+
+struct Block {
+    code: String,
+    context: Context,
+    variables: Vec<Place>,
+}
+
+impl Block {
+    fn new(context: Context) -> Block {
+        Block { code: String::new(), context: Context { depth: 0, ..context }, variables: vec![] }
+    }
+
+    /// A float that depends on each variable that the block has declared.
+    fn summary(&self) -> Option<String> {
+        let term = |place: &Place| declarations::summary(place.ty).replace('@', &place.text);
+        self.variables.iter().map(term).reduce(|sum, term| format!("{sum} + {term}"))
+    }
+}
+
+impl Generator {
+    pub(super) fn function_body(&mut self, context: Context) -> String {
+        let mut block = Block::new(context);
+        self.declare(Type::Float, &mut block);
+        while self.fuel > 0 {
+            self.statement(&mut block);
+        }
+        let summary = block.summary().expect("a float was declared");
+        block.code + &summary
+    }
+
+    pub(super) fn block(&mut self, context: Context) -> String {
+        let mut block = Block::new(context);
+        self.statement(&mut block);
+        while self.fuel > 0 && self.random.bool() {
+            self.statement(&mut block);
+        }
+        let mut outside = block.context.scope.clone();
+        block.variables.iter().for_each(|variable| outside.hide(variable.root()));
+        match (self.pick(&outside, Type::Float, true), block.summary()) {
+            (Some(place), Some(summary)) => format!("{} {} += {summary};", block.code, place.text),
+            _ => block.code,
+        }
+    }
+
+    pub(super) fn value(&mut self, context: Context) -> String {
+        let mut block = Block::new(context);
+        self.statement(&mut block);
+        let summary = block.summary().map(|summary| summary + " + ").unwrap_or_default();
+        block.code + &summary + &self.code(Sort::Float, block.context)
+    }
+
+    fn statement(&mut self, block: &mut Block) {
+        let has = |ty| u32::from(block.context.scope.places.iter().any(|place| place.ty == ty));
+        let may_nest = u32::from(block.context.operators < MOST_OPERATORS);
+        let grammar = match (self.fuel, block.context.is_kernel) {
+            (0, true) => vec![(1, kernels::STATEMENTS)],
+            (_, true) => vec![(2, kernels::STATEMENTS), (1, kernels::LOOPS)],
+            (0, false) => vec![
+                (4, statements::ASSIGNMENTS),
+                (2 * has(Type::Exit), statements::EXITS),
+                (8 * has(Type::FnMut), statements::STATEFUL_CALLS),
+            ],
+            (_, false) => vec![
+                (6, statements::ASSIGNMENTS),
+                (4, statements::ITERATORS),
+                (8, statements::BRANCHES),
+                (12, statements::LOOPS),
+                (12, kernels::LOOPS),
+                (8, statements::BORROWS),
+                (10, statements::EDITS),
+                (8, statements::DATA),
+                (7, statements::CLOSURES),
+                (5, statements::FUNCTIONS),
+                (may_nest, statements::OPERATORS),
+                (2 + 20 * has(Type::Exit), statements::EXITS),
+                (60 * has(Type::FnMut), statements::STATEFUL_CALLS),
+            ],
+        };
+        self.fuel = self.fuel.saturating_sub(1);
+        if self.one_in(8) {
+            self.declare(Type::Float, block);
+        }
+        loop {
+            let template = self.template(&grammar);
+            // A kernel can declare only floats.
+            while let Some(ty) = self.missing(template, &block.context.scope)
+                && declarations::of(ty).is_some()
+                && (ty == Type::Float || !block.context.is_kernel)
+            {
+                self.declare(ty, block);
+            }
+            if let Some(code) = self.fill(template, &block.context) {
+                block.code += &code;
+                return;
+            }
+        }
+    }
+
+    fn declare(&mut self, ty: Type, block: &mut Block) {
+        let declaration = declarations::of(ty).expect("the type has variables");
+        let context = Context { depth: u32::from(ty != Type::Float), ..block.context.clone() };
+        let value = self.expand(&[(1, declaration.values)], &context);
+        let name = self.name_to_shadow(&context.scope).unwrap_or_else(|| self.fresh("v"));
+        let is_spelled = context.is_kernel || self.random.bool();
+        let annotation = declaration.spelling.filter(|_| is_spelled).map(|ty| format!(": {ty}"));
+        block.code += &format!("let mut {name}{} = {value};", annotation.unwrap_or_default());
+
+        let variable = Place { text: name, ty, is_writable: true };
+        block.context.scope.hide(&variable.text);
+        block.variables.retain(|shadowed| shadowed.text != variable.text);
+        block.context.scope.add(variable.clone());
+        block.variables.push(variable);
+    }
+}

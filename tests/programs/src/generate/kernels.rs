@@ -1,0 +1,62 @@
+//! The templates of loops that hold only float arithmetic, for which the library has faster code.
+
+pub const LOOPS: &[&str] = &[
+    "for #i in 0..$int { $block@kernel<#i: count> }",
+    "for #i in 0..$seq.len() { $block@kernel<#i: count, $seq[#i]: real> }",
+    "for #i in $int..$seq.len() { $block@kernel<#i: count, $seq[#i]: real, $seq[#i / 2]: real> }",
+    "for #i in 1..$seq.len() { $block@kernel<$seq[#i - 1]: real, $seq[#i]: real> }",
+    "for #i in 0..$seq.len() { $block@kernel<$seq[$seq.len() - 1 - #i]: real, $seq[#i]: real> }",
+    "for #i in 0..$mut_seq.len() { $block@kernel<#i: count, $mut_seq[#i]: mut real> }",
+    "for #i in 1..$mut_seq.len() {
+        $block@kernel<$mut_seq[#i - 1]: mut real, $mut_seq[#i]: mut real> }",
+    "for #i in 1..$mut_vec.len() - 1 {
+        $block@kernel<$mut_vec[#i - 1]: real, $mut_vec[#i + 1]: real, $mut_vec[#i]: mut real> }",
+    "for #i in 0..$mut_seq.len() / 2 {
+        $block@kernel<$mut_seq[2 * #i + 1]: mut real, $mut_seq[#i]: mut real> }",
+    "for #i in 0..$mut_seq.len().min($seq.len()) {
+        $block@kernel<#i: count, $seq[#i]: real, $mut_seq[#i]: mut real> }",
+    "for #i in 0..$mut_seq.len() { for #j in 0..#i {
+        $block@kernel<$mut_seq[#i - #j]: real, $mut_seq[#j]: mut real, $mut_seq[#i]: mut real> } }",
+    "for #i in 0..2 { for #j in 0..$seq.len() / 2 {
+        $block@kernel<$seq[#j]: real, $seq[#i * ($seq.len() / 2) + #j]: real> } }",
+    "for #i in 0..$mut_vec.len() - 1 { for #j in 0..2 {
+        $block@kernel<$long[#j]: real, $mut_vec[#i + #j]: mut real> } }",
+    "for #i in 0..$seq.len() { let #s: &[f64] = &$seq[#i..]; for #j in 0..#s.len() {
+        $block@kernel_rest<#s: seq, $seq[#j]: real, #s[#j]: real> } }",
+    "for #i in 0..$mut_seq.len() { let #s: &mut [f64] = &mut $mut_seq[#i..];
+        $block@kernel_rest<#s: mut seq, #s[0]: mut real> }",
+    "for #t in $seq.iter() { $block@kernel_rest<#t: &real> }",
+    "for &#t in &$long[1..] { $block@kernel_rest<#t: real> }",
+    "for (#i, &#t) in $seq.iter().enumerate() { $block@kernel_rest<#i: count, #t: real> }",
+    "for (#a, #b) in $long.iter().zip(&$long[1..]) { $block@kernel_rest<#a: &real, #b: &real> }",
+    "for #t in $mut_seq.iter_mut() { $block@kernel_rest<#t: &mut real> }",
+    "for (#a, #b) in $mut_seq.iter_mut().zip($seq.iter()) {
+        $block@kernel_rest<#b: &real, #a: &mut real> }",
+    "for (#i, (#a, #b)) in $mut_vec[1..].iter_mut().zip($mut_seq.iter_mut()).enumerate() {
+        $block@kernel_rest<#i: count, #b: &mut real, #a: &mut real> }",
+    "{ let #a: &[f64] = &$long[1..]; let #b: &[f64] = &$long[..]; for #i in 0..#a.len() {
+        $block@kernel_rest<#a: seq, #b: long, #a[#i]: real, #b[#i]: real> } }",
+    "{ let #n: usize = $mut_seq.len() / 2;
+        let (#a, #b): (&mut [f64], &mut [f64]) = $mut_seq.split_at_mut(#n); for #i in 0..#n {
+        $block@kernel_rest<#a: mut seq, #b: mut seq, #a[#i]: mut real, #b[#i]: mut real> } }",
+    "for #i in 0..$seq.len() { $mut_real = $mut_real.max($seq[#i]); }",
+    "for #t in &$long[1..] { $mut_real = $mut_real.min(*#t); }",
+];
+
+pub const STATEMENTS: &[&str] = &[
+    "$mut_real += $float@all;",
+    "$mut_real += $float@all;",
+    "$mut_real += $float;",
+    "$mut_real -= $float;",
+    "$mut_real -= $float@all;",
+    "$mut_real = $float@all;",
+    "$mut_real = $float@all.sin();",
+    "$mut_real *= $float@all.cos();",
+    "$mut_real /= 1.5 + $float@all.sin();",
+    "$mut_real = 0.5 * $mut_real + $real;",
+    "$mut_real += $real * $real2; $mut_real2 -= $float@all;",
+    "$mut_real2 += $mut_real; $mut_real = $literal;",
+    "{ let #t: f64 = $mut_real; $mut_real = $float@all; $mut_real2 += #t * $mut_real; }",
+    "{ let #t: f64 = blend($float@all, $float@all); $mut_real += $float@all<#t: real>; }",
+    "{ let #k: usize = $int % $mut_long.len(); $mut_long[#k] += $float@all; }",
+];
