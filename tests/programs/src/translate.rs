@@ -65,7 +65,8 @@ impl VisitMut for Exact {
             Expr::Lit(ExprLit { lit: Lit::Float(_), .. }) => parse_quote!(f64::constant(#expr)),
             Expr::Cast(cast) => match (&cast.expr, text(&cast.ty).as_str()) {
                 (count, "f64") => parse_quote!(f64::constant((#count) as std::primitive::f64)),
-                (float, "usize") => parse_quote!(((#float).value() as usize)),
+                // The grammar casts nothing but floats to `u8`, and floats to nothing else.
+(float, "u8") => parse_quote!(((#float).value() as u8)),
                 _ => return,
             },
             // On floats, the right side of `+=` goes first, and a comparison borrows neither side.

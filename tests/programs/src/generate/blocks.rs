@@ -10,6 +10,10 @@ struct Block {
     variables: Vec<Place>,
 }
 
+fn summary(variable: &Place) -> String {
+    declarations::summary(variable.ty).replace('@', &variable.text)
+}
+
 impl Block {
     fn new(context: Context) -> Block {
         Block { code: String::new(), context: Context { depth: 0, ..context }, variables: vec![] }
@@ -17,8 +21,7 @@ impl Block {
 
     /// A float that depends on each variable that the block has declared.
     fn summary(&self) -> Option<String> {
-        let term = |place: &Place| declarations::summary(place.ty).replace('@', &place.text);
-        self.variables.iter().map(term).reduce(|sum, term| format!("{sum} + {term}"))
+self.variables.iter().map(summary).reduce(|sum, term| format!("{sum} + {term}"))
     }
 }
 
@@ -104,8 +107,14 @@ impl Generator {
     fn declare(&mut self, ty: Type, block: &mut Block) {
         let declaration = declarations::of(ty).expect("the type has variables");
         let context = Context { depth: u32::from(ty != Type::Float), ..block.context.clone() };
-        let value = self.expand(&[(1, declaration.values)], &context);
-        let name = self.name_to_shadow(&context.scope).unwrap_or_else(|| self.fresh("v"));
+        let mut value = self.expand(&[(1, declaration.values)], &context);
+        let mut name = self.name_to_shadow(&context.scope).unwrap_or_else(|| self.fresh("v"));
+        // A variable that is shadowed before the summary must not be lost.
+        match block.variables.iter().find(|variable| variable.text == name) {
+            Some(old) if ty == Type::Float => value = format!("{} + ({value})", summary(old)),
+            Some(_) => name = self.fresh("v"),
+            None => {}
+        }
         let is_spelled = context.is_kernel || self.random.bool();
         let annotation = declaration.spelling.filter(|_| is_spelled).map(|ty| format!(": {ty}"));
         block.code += &format!("let mut {name}{} = {value};", annotation.unwrap_or_default());

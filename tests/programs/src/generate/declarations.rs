@@ -10,7 +10,7 @@ pub struct Declaration {
 
 pub fn of(ty: Type) -> Option<Declaration> {
     let (spelling, values): (_, &[_]) = match ty {
-        Type::Float => (Some("f64"), &["$float", "$float", "$effect", "0.5_f64"]),
+        Type::Float => (Some("f64"), &["$float", "$float", "$effect", "$real * $real2", "0.5_f64"]),
         Type::Int => (Some("usize"), &["$int"]),
         Type::Seq | Type::Stack => (
             Some("Vec<f64>"),

@@ -166,5 +166,5 @@ pub const TESTS: &[&str] = &[
     "$seq.iter().any(|#t| *#t > 1.0)",
     "$option.is_some()",
     "matches!($shape, Shape::Circle(#r) if #r > 0.0)",
-    "($real.abs() * 4.0) as usize == 1",
+    "($real.abs() * 4.0) as u8 == 1",
 ];

@@ -25,6 +25,9 @@ pub const LOOPS: &[&str] = &[
         $block@kernel_rest<#s: seq, $seq[#j]: real, #s[#j]: real> } }",
     "for #i in 0..$mut_seq.len() { let #s: &mut [f64] = &mut $mut_seq[#i..];
         $block@kernel_rest<#s: mut seq, #s[0]: mut real> }",
+    "{ let mut #n: usize = 0; for #i in 0..$seq.len() {
+        $block@kernel<#i: count, #n: mut count, $seq[#n % $seq.len()]: real> #n += #i; } }",
+    "for #k in -3_i32..2 { $block@kernel<$long[(#k / 2 + 1) as usize]: real> }",
     "for #t in $seq.iter() { $block@kernel_rest<#t: &real> }",
     "for &#t in &$long[1..] { $block@kernel_rest<#t: real> }",
     "for (#i, &#t) in $seq.iter().enumerate() { $block@kernel_rest<#i: count, #t: real> }",
@@ -53,6 +56,8 @@ pub const STATEMENTS: &[&str] = &[
     "$mut_real = $float@all.sin();",
     "$mut_real *= $float@all.cos();",
     "$mut_real /= 1.5 + $float@all.sin();",
+    "$mut_real = $mut_real.max($real);",
+    "$mut_real += $float@all; $mut_count = ($mut_count + 1) % 3;",
     "$mut_real = 0.5 * $mut_real + $real;",
     "$mut_real += $real * $real2; $mut_real2 -= $float@all;",
     "$mut_real2 += $mut_real; $mut_real = $literal;",
