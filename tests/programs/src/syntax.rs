@@ -69,3 +69,11 @@ pub fn remove_parentheses(file: &mut File) {
 pub fn text(syntax: &impl ToTokens) -> String {
     syntax.to_token_stream().to_string()
 }
+
+pub fn words(code: &str) -> impl Iterator<Item = &str> {
+    code.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty())
+}
+
+pub fn mentions(code: &str, name: &str) -> bool {
+    words(code).any(|word| word == name)
+}

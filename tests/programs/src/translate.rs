@@ -1,12 +1,12 @@
 //! The versions of a program that are compiled: for the library, for the oracle, and plain.
 
-use crate::syntax::{text, visit_arguments};
+use crate::syntax::{mentions, text, visit_arguments};
 use quote::quote;
 use syn::visit_mut::{self, VisitMut};
-use syn::{Attribute, BinOp, Block, Expr, ExprLit, File, Item, Lit, Macro, parse_quote};
+use syn::{Attribute, BinOp, Block, Expr, ExprLit, File, Item, Lit, Macro, Stmt, parse_quote};
 
 /// The program, and each operator applied to it. Without `#[differentiate]`, its body goes inside
-/// the operators, which expand it in another way.
+/// the operators, which expand it in another way, and capture its first variable if that is constant.
 pub fn subject(program: &File) -> String {
     let body = program.items.iter().find_map(|item| match item {
         Item::Fn(function) if function.sig.ident == "program" && function.attrs.is_empty() => {
@@ -14,16 +14,25 @@ pub fn subject(program: &File) -> String {
         }
         _ => None,
     });
-    let body = body.map_or(quote!(program(x)), |body| quote!(#body));
+    let (captured, body) = match body.map(|body| body.stmts.as_slice()) {
+        Some([first @ Stmt::Local(_), rest @ ..]) if !mentions(&text(first), "x") => {
+            (Some(first), quote!({ #(#rest)* }))
+        }
+        Some(all) => (None, quote!({ #(#all)* })),
+        None => (None, quote!(program(x))),
+    };
     text(&quote! {
         #program
         pub fn reverse(at: &[f64]) -> (f64, Vec<f64>) {
+            #captured
             value_and_gradient!(|x: &[f64]| #body, at)
         }
         pub fn forward(at: &[f64], direction: &[f64]) -> (f64, f64) {
+            #captured
             jvp!(|x: &[f64]| #body, at, direction)
         }
         pub fn second(at: &[f64], direction: &[f64]) -> Vec<f64> {
+            #captured
             hvp!(|x: &[f64]| #body, at, direction)
         }
     })
@@ -48,7 +57,7 @@ struct Plain;
 impl VisitMut for Plain {
     fn visit_attribute_mut(&mut self, attribute: &mut Attribute) {
         let words = text(&attribute.meta);
-        if words == "differentiate" {
+        if attribute.path().is_ident("differentiate") {
             *attribute = parse_quote!(#[allow(unused)]);
         } else if attribute.path().is_ident("derive") {
             attribute.meta = syn::parse_str(&words.replace("Tangent", "")).expect("it comes last");
@@ -66,7 +75,7 @@ impl VisitMut for Exact {
             Expr::Cast(cast) => match (&cast.expr, text(&cast.ty).as_str()) {
                 (count, "f64") => parse_quote!(f64::constant((#count) as std::primitive::f64)),
                 // The grammar casts nothing but floats to `u8`, and floats to nothing else.
-(float, "u8") => parse_quote!(((#float).value() as u8)),
+                (float, "u8") => parse_quote!(((#float).value() as u8)),
                 _ => return,
             },
             // On floats, the right side of `+=` goes first, and a comparison borrows neither side.

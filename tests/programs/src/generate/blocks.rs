@@ -21,13 +21,21 @@ impl Block {
 
     /// A float that depends on each variable that the block has declared.
     fn summary(&self) -> Option<String> {
-self.variables.iter().map(summary).reduce(|sum, term| format!("{sum} + {term}"))
+        self.variables.iter().map(summary).reduce(|sum, term| format!("{sum} + {term}"))
     }
 }
 
 impl Generator {
-    pub(super) fn function_body(&mut self, context: Context) -> String {
-        let mut block = Block::new(context);
+    /// If it is not annotated, it starts with constants for the operators to capture.
+    pub(super) fn function_body(&mut self, is_annotated: bool) -> String {
+        let mut block = Block::new(Context::default());
+        if !is_annotated {
+            let ty = self.random.choice([Type::Float, Type::Vec, Type::Array, Type::Body]);
+            self.declare(ty.expect("there are types"), &mut block);
+        }
+        for (text, ty) in [("return", Type::Return), ("x[2]", Type::Float), ("x", Type::Long)] {
+            block.context.scope.add(Place { text: text.to_owned(), ty, is_writable: false });
+        }
         self.declare(Type::Float, &mut block);
         while self.fuel > 0 {
             self.statement(&mut block);

@@ -28,6 +28,10 @@ pub fn of(ty: Type) -> Option<Declaration> {
             None,
             &["[$float, $float]", "[$float, $literal, $float]", "[$float; 5]", "$long.to_vec()"],
         ),
+        Type::Array => (
+            Some("[f64; 3]"),
+            &["[$float, $float, $float]", "[$float, $literal, $real]", "[$float; 3]"],
+        ),
         Type::Vec => (
             Some("Vec<f64>"),
             &[
@@ -77,7 +81,7 @@ pub fn of(ty: Type) -> Option<Declaration> {
 pub fn summary(ty: Type) -> &'static str {
     match ty {
         Type::Int => "(@ as f64)",
-        Type::Seq | Type::Stack | Type::Long | Type::Vec => "weigh(&@)",
+        Type::Seq | Type::Stack | Type::Long | Type::Array | Type::Vec => "weigh(&@)",
         Type::Grid => "weigh(&@.concat())",
         Type::Deque => "weigh(@.make_contiguous())",
         Type::Map => "@.values().sum::<f64>()",

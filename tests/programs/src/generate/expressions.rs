@@ -56,6 +56,7 @@ pub const DATA: &[&str] = &[
     "[$float, $float, $literal][$int % 3]",
     "($float, $int, $float).2",
     "blend($float, $float)",
+    "either($test, $float, $float)",
     "f64::sin($float)",
     "stop_gradient($float) * $float",
     "*larger(&$real, &$real2)",

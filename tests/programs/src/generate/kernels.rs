@@ -28,6 +28,13 @@ pub const LOOPS: &[&str] = &[
     "{ let mut #n: usize = 0; for #i in 0..$seq.len() {
         $block@kernel<#i: count, #n: mut count, $seq[#n % $seq.len()]: real> #n += #i; } }",
     "for #k in -3_i32..2 { $block@kernel<$long[(#k / 2 + 1) as usize]: real> }",
+    "for #t in $mut_array { $block@kernel<#t: real, $mut_array[2]: mut real> }",
+    "for #i in 0..3 { let #c = $mut_array;
+        $block@kernel<#c: array, $mut_array[#i]: mut real, #c[#i]: real> }",
+    "{ let #w: Vec<f64> = $seq.to_vec(); for #t in #w { $block@kernel<#t: real> } }",
+    "for #t in &mut $mut_vec[..] { $block@kernel_rest<#t: &mut real> }",
+    "for #i in 0..$mut_seq.len() { let #r = &mut $mut_seq[#i]; $block@kernel_rest<#r: &mut real> }",
+    "for #i in 0..$seq.len() { let #r = &$seq[#i]; let #s = #r; $block@kernel_rest<#s: &real> }",
     "for #t in $seq.iter() { $block@kernel_rest<#t: &real> }",
     "for &#t in &$long[1..] { $block@kernel_rest<#t: real> }",
     "for (#i, &#t) in $seq.iter().enumerate() { $block@kernel_rest<#i: count, #t: real> }",

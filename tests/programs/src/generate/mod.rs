@@ -43,11 +43,7 @@ pub fn program(seed: u64, index: u64) -> String {
     let mut random = Rng::with_seed(Rng::with_seed(seed).u64(..) ^ index).fork();
     let (fuel, is_annotated) = (random.u32(2..=5), random.u32(..16) > 0);
     let mut generator = Generator { random, fuel, names: 0, items: String::new() };
-    let mut context = Context::default();
-    for (text, ty) in [("return", Type::Return), ("x[2]", Type::Float), ("x", Type::Long)] {
-        context.scope.add(Place { text: text.to_owned(), ty, is_writable: false });
-    }
-    let body = generator.function_body(context);
+    let body = generator.function_body(is_annotated);
     let attribute = if is_annotated { "#[differentiate]" } else { "" };
     format!("{} {attribute} pub fn program(x: &[f64]) -> f64 {{ {body} }}", generator.items)
 }

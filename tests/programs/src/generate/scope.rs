@@ -1,5 +1,7 @@
 //! The places that code may use at some point, which is all that the generator knows of borrowing.
 
+use crate::syntax::{mentions, words};
+
 /// What a place holds.
 #[derive(Clone, Copy, PartialEq, Debug)]
 pub enum Type {
@@ -9,6 +11,8 @@ pub enum Type {
     Seq,
     /// A sequence of at least two floats.
     Long,
+    /// Three floats, which are copied where a `Vec` would move.
+    Array,
     /// A `Vec` that keeps at least two floats.
     Vec,
     /// A `Vec` of any length.
@@ -38,6 +42,7 @@ impl Type {
             "count" => Type::Int,
             "seq" => Type::Seq,
             "long" => Type::Long,
+            "array" => Type::Array,
             "vec" => Type::Vec,
             "stack" => Type::Stack,
             "grid" => Type::Grid,
@@ -61,14 +66,15 @@ impl Type {
         self == wanted
             || matches!(
                 (self, wanted),
-                (Type::Long | Type::Vec | Type::Stack, Type::Seq) | (Type::Vec, Type::Long)
+                (Type::Long | Type::Stack, Type::Seq)
+                    | (Type::Array | Type::Vec, Type::Seq | Type::Long)
             )
     }
 
     /// The places inside one of this type, where `@` is the whole.
     fn parts(self) -> &'static [(&'static str, Type)] {
         match self {
-            Type::Long | Type::Vec => &[("@[0]", Type::Float), ("@[1]", Type::Float)],
+            Type::Long | Type::Array | Type::Vec => &[("@[0]", Type::Float), ("@[1]", Type::Float)],
             Type::Grid => &[("@[0]", Type::Vec), ("@[1]", Type::Vec)],
             Type::Pair | Type::Tuple => &[("@.0", Type::Float), ("@.1", Type::Float)],
             Type::Boxed => &[("(*@)", Type::Float)],
@@ -92,17 +98,13 @@ pub struct Place {
 }
 
 impl Place {
-    fn words(&self) -> impl Iterator<Item = &str> {
-        self.text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty())
-    }
-
     /// The variable that it is part of.
     pub fn root(&self) -> &str {
-        self.words().next().unwrap_or_default()
+        words(&self.text).next().unwrap_or_default()
     }
 
     pub fn mentions(&self, name: &str) -> bool {
-        self.words().any(|word| word == name)
+        mentions(&self.text, name)
     }
 
     pub fn is_exit(&self) -> bool {

@@ -88,6 +88,9 @@ pub const BORROWS: &[&str] = &[
     "{ let #r = $mut_body.heavier(); $block<#r: &mut real> }",
     "{ let Body { mass: #m, path: #p, .. } = &mut $mut_body; $block<#p: &mut vec, #m: &mut real> }",
     "{ let (ref mut #a, #b) = $mut_tuple; $block<#b: real, #a: &mut real> }",
+    "{ let mut #w = View { values: &mut $mut_long[..], gain: &$real }; #w.amplify();
+        $block<#w.gain: &real, #w.values: mut long> }",
+    "{ let #r = either($test, &mut $mut_real, &mut $mut_real2); $block<#r: &mut real> }",
     "std::mem::swap(&mut $mut_real, &mut $mut_real2);",
     "$mut_real += bump(&mut $mut_real2, $float);",
     "$mut_real *= std::mem::take(&mut $mut_real2);",
@@ -153,6 +156,11 @@ pub const DATA: &[&str] = &[
         $mut_real += dot(&#a, &#b); }",
     "{ let [#a, #b] = [$float, $float].map(|#t| $float<#t: real>); $block<#a: real, #b: real> }",
     "{ let #a: [f64; 3] = std::array::from_fn(|#i| $float<#i: count>); $block<#a: long> }",
+    "$mut_array = [$mut_array[2], $float@all, $mut_array[0]];",
+    "{ let mut #c = $mut_array; $block@all<#c: mut array> $mut_real += dot(&#c, &$mut_array); }",
+    "{ let #f: &mut dyn Filter = if $test { &mut $mut_pair } else { &mut $mut_body };
+        $mut_real += #f.feed($float) * #f.feed_twice($float); }",
+    "$mut_real += $mut_pair.feed_twice($float);",
     "$mut_grid.swap(0, 1);",
     "$mut_grid.push($mut_grid[0].clone()); $block@all",
     "$mut_deque.push_front($float); $mut_real *= $mut_deque.pop_back().unwrap_or($literal);",
@@ -241,6 +249,9 @@ pub const FUNCTIONS: &[&str] = &[
         *#r *= #s.first()?; let #t = *#s.get(3)?;
         Some({ $value@bare<#s: long, #t: real, #r: &mut real, return None: exit> }) }
     ~~ $mut_real += #helper(&$seq[..], &mut $mut_real2).unwrap_or($literal);",
+    "#[differentiate(checkpoint)] fn #helper(#s: &[f64], mut #t: f64) -> f64 {
+        $value@bare<#s: long, #t: mut real, return: return> }
+    ~~ $mut_real += #helper(&$long[..], $float);",
     "#[differentiate] fn #helper(#c: f64) -> impl Fn(f64) -> f64 {
         move |#t: f64| $float@bare<#c: real, #t: real> }
     ~~ { let #function = #helper($float); $block<#function: fn> }",
