@@ -17,7 +17,9 @@ fn refusal(
 
 pub fn unruled(name: &str, span: Span) -> Refusal {
     let generic = match float_method_arguments(name) {
-        Some(_) => "if the receiver is a generic float, give its trait `ad_runtime::Real` as a supertrait",
+        Some(_) => {
+            "if the receiver is a generic float, give its trait `ad_runtime::Real` as a supertrait"
+        }
         None => "if the value is a constant parameter, mark that `#[tangent(skip)]`",
     };
     let advice = format!(

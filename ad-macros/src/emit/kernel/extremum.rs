@@ -25,7 +25,10 @@ pub fn recognise(plan: &Plan) -> Option<Extremum> {
     let has_calls = plan.nodes.iter().any(|node| matches!(node.op, Op::Call(..)));
     match Vec::from_iter(operands.iter().map(|&operand| &plan.nodes[operand].op)).as_slice() {
         [Op::Get(..), Op::Read(Access { window: Some(window), .. }, _)]
-            if (*name == "max" || *name == "min") && !root.is_written && !has_calls =>
+            if (*name == "max" || *name == "min")
+                && !root.is_written
+                && !root.is_taken
+                && !has_calls =>
         {
             Some(Extremum { window: plan.windows[*window], len: body.len })
         }

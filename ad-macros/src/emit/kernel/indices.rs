@@ -166,6 +166,8 @@ impl<'e> Recogniser<'e, '_> {
                         expr,
                         len,
                         is_written: false,
+                        is_taken: false,
+                        is_copied: false,
                     });
                     let slice = Slice { root: self.plan.roots.len() - 1, start, len };
                     self.locals.insert(*variable, Local::Slice(slice));
@@ -186,6 +188,15 @@ impl<'e> Recogniser<'e, '_> {
             }
             _ => None,
         }
+    }
+
+    /// A slice that a variable or an iterator holds on to, as a value of this kind.
+    pub fn held(&mut self, expr: &'e Expr<'e>, kind: &Kind) -> Option<Slice> {
+        let slice = self.slice(expr)?;
+        let root = &mut self.plan.roots[slice.root];
+        root.is_taken |= !matches!(kind, Kind::Shared(_));
+        root.is_copied |= matches!(kind, Kind::Sequence(_));
+        Some(slice)
     }
 
     pub fn element(&mut self, sequence: &'e Expr<'e>, index: &'e Expr<'e>) -> Option<Access> {
@@ -235,10 +246,14 @@ impl<'e> Recogniser<'e, '_> {
                 len: end.map(|end| self.calculate("beyond", end, start)),
             });
         }
-        let Node::Method(method) = &iterable.node else { return self.elements(iterable) };
+        let Node::Method(method) = &iterable.node else {
+            return self.elements(iterable, &iterable.kind);
+        };
         let pair = |left, right| Items::Pair(Box::new(left), Box::new(right));
         match (method.name.to_string().as_str(), method.arguments.as_slice()) {
-            ("iter" | "iter_mut", []) => self.elements(&method.receiver),
+            (name @ ("iter" | "iter_mut"), []) => {
+                self.elements(&method.receiver, &Kind::Unknown.borrowed(name == "iter_mut"))
+            }
             _ if !matches!(method.receiver.kind, Kind::Iterator(_)) => None,
             ("copied" | "cloned", []) => self.course(&method.receiver),
             ("enumerate", []) => {
@@ -257,11 +272,11 @@ impl<'e> Recogniser<'e, '_> {
         }
     }
 
-    fn elements(&mut self, sequence: &'e Expr<'e>) -> Option<Course> {
+    fn elements(&mut self, sequence: &'e Expr<'e>, held_as: &Kind) -> Option<Course> {
         if !self.emitter.is_active(sequence) {
             return sequence.kind.element().map(|_| Course { items: Items::Inactive, len: None });
         }
-        self.slice(sequence)
+        self.held(sequence, held_as)
             .map(|slice| Course { items: Items::Elements(slice), len: Some(slice.len) })
     }
 

@@ -140,7 +140,7 @@ impl Needs {
                 matches!(slopes(op), Slopes::Signs | Slopes::Product | Slopes::Square)
             }
             Op::Read(Access { root, window: Some(window), .. }, _)
-                if !plan.roots[*root].is_written =>
+                if !plan.roots[*root].is_written && !plan.roots[*root].is_taken =>
             {
                 self.copied.insert(*window);
                 if !plan.has_rows(*root) {

@@ -50,6 +50,10 @@ pub struct Root<'e> {
     pub expr: &'e Expr<'e>,
     pub len: Id,
     pub is_written: bool,
+    /// Whether the nest moves it or borrows it mutably, so that nothing may borrow it meanwhile.
+    pub is_taken: bool,
+    /// Whether the nest uses it by value, which for an array is a copy that later writes miss.
+    pub is_copied: bool,
 }
 
 /// A float variable that is mutable, or is from outside the nest.

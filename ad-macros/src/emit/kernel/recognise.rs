@@ -53,6 +53,9 @@ pub fn plan<'e>(emitter: &Emitter, expr: &'e Expr<'e>, counted: &'e For<'e>) -> 
         locals: HashMap::new(),
     };
     expr.uses.exits.is_empty().then(|| recogniser.nest(expr, counted))??;
+    if recogniser.plan.roots.iter().any(|root| root.is_copied && root.is_written) {
+        return None;
+    }
     let items = recogniser.levels.pop()?.items;
     Some(Plan { items, ..recogniser.plan })
 }
@@ -212,7 +215,7 @@ impl<'e> Recogniser<'e, '_> {
                 Node::Variable(alias) if value.kind.is_float_operand() => {
                     self.locals.get(alias)?.clone()
                 }
-                _ => Local::Slice(self.slice(value)?),
+                _ => Local::Slice(self.held(value, &value.kind)?),
             };
             self.push(Item::Plain(source.to_token_stream()));
             local
