@@ -1,6 +1,5 @@
 //! Programs on which the library once failed, as `tests/programs` shrank them, and their relatives.
 
-use ad_runtime::prelude::*;
 use ad_tests::check;
 
 const POINT: [f64; 3] = [0.5, 1.2, -0.7];

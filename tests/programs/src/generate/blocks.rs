@@ -52,10 +52,11 @@ impl Generator {
         }
         let mut outside = block.context.scope.clone();
         block.variables.iter().for_each(|variable| outside.hide(variable.root()));
-        match (self.pick(&outside, Type::Float, true), block.summary()) {
-            (Some(place), Some(summary)) => format!("{} {} += {summary};", block.code, place.text),
-            _ => block.code,
-        }
+        let Some(summary) = block.summary() else { return block.code };
+        let place = self.pick(&outside, Type::Float, true);
+        let keep = place.map(|place| format!("{} += {summary};", place.text)).unwrap_or_default();
+        // The template may go on to use a name that a variable here shadows.
+        format!("{{ {} {keep} }}", block.code)
     }
 
     pub(super) fn value(&mut self, context: Context) -> String {
@@ -79,6 +80,7 @@ impl Generator {
             (_, false) => vec![
                 (6, statements::ASSIGNMENTS),
                 (4, statements::ITERATORS),
+                (4, statements::INFERENCE),
                 (8, statements::BRANCHES),
                 (12, statements::LOOPS),
                 (12, kernels::LOOPS),

@@ -138,6 +138,14 @@ pub const EFFECTS: &[&str] = &[
     "$mut_option.take().unwrap_or($float@all)",
     "$mut_body.mass * $mut_body.advance($float)",
     "$mut_stateful($float)",
+    "$long[usize::from(bump(&mut $mut_real, $float) > 0.0)] * $mut_real",
+    "Pair($mut_real, bump(&mut $mut_real, $float)).0",
+    "[$mut_real; 2][{ $mut_real *= $float; 1 }]",
+    "(Shape::Frame { height: $mut_real, holes: 1, width: bump(&mut $mut_real, $float) }).area()",
+    "match $mut_real { #t if #t > 0.0 => { $mut_real *= $float; #t } #t => #t * #t }",
+    "Some($mut_real).map_or($literal, |#t| { $mut_real *= $float; #t })",
+    "(0..$int).fold($mut_real, |#a, _| #a * bump(&mut $mut_real, $float))",
+    "dot(&[$mut_real, $literal], &[bump(&mut $mut_real, $float), $mut_real])",
 ];
 
 pub const INTS: &[&str] = &[

@@ -9,6 +9,9 @@ pub const ASSIGNMENTS: &[&str] = &[
     "$mut_real /= 1.5 + $effect@all.sin();",
     "$mut_real = $mut_real * $real + $literal;",
     "$mut_real += &$real;",
+    "$mut_long[{ $mut_real *= $float; 1 }] += $mut_real;",
+    "*(if $test { &mut $mut_real } else { &mut $mut_real2 }) *= $float@all;",
+    "[$mut_real, _, $mut_real2] = [$mut_real2, $float@all, $mut_real];",
     "$mut_real2 += $mut_real; $mut_real = $literal;",
     "($mut_real, $mut_real2) = ($mut_real2, $float@all);",
 ];
@@ -186,6 +189,26 @@ pub const ITERATORS: &[&str] = &[
         $mut_real += dot(&#a, &#b); }",
     "{ let (#a, #b): (Vec<f64>, Vec<f64>) = $seq.iter().copied().partition(|#t| *#t > 0.2);
         $mut_real += weigh(&#a) * weigh(&#b); }",
+];
+
+/// The types in these are known only from later code.
+pub const INFERENCE: &[&str] = &[
+    "{ let mut #a = 0.0; for #t in $seq.iter() { #a += #t * $float; } $mut_real *= #a; }",
+    "{ let mut #a = 1.0; for #i in 0..3 { #a = #a * $float + #i as f64; } $mut_real += #a; }",
+    "{ let (mut #a, mut #b) = (0.5, $float); for _ in 0..$int { (#a, #b) = (#b, #a * #b); }
+        $mut_real += #a; }",
+    "{ let mut #w = Vec::new(); for #t in $seq.iter() { #w.push($float<#t: &real>); }
+        $block<#w: mut stack> $mut_real += weigh(&#w); }",
+    "{ let mut #w = vec![0.0; $long.len()]; #w[1] = $float; $block<#w: mut vec>
+        $mut_real += weigh(&#w); }",
+    "{ let mut #o = None; for &#t in $seq.iter() { if $test<#t: real> { #o = Some(#t * $float); } }
+        $mut_real += #o.unwrap_or(0.5); }",
+    "{ let #f = |#a, #b| blend(#b, #a) * $real; $mut_real += #f($float, $literal); }",
+    "{ let mut #g = [[0.0; 2]; 2]; for #i in 0..2 { #g[#i][1 - #i] = $float<#i: count>; }
+        $mut_real += dot(&#g[0], &#g[1]) + #g[0][1] * #g[1][0]; }",
+    "{ let mut #w = Vec::new(); #w.push(&mut $mut_real); #w.push(&mut $mut_real2);
+        for #r in #w { *#r *= $float; } }",
+    "{ let mut #r = &0.5; for #t in $seq.iter() { if #t > #r { #r = #t; } } $mut_real *= #r; }",
 ];
 
 pub const CLOSURES: &[&str] = &[
