@@ -10,13 +10,25 @@ pub trait Rule<const N: usize>: Copy + 'static {
     /// stop a NaN.
     fn is_guarded(self) -> bool;
 
+    /// Whether it returns one of its inputs, so that each slope is a constant zero or one.
+    #[inline(always)]
+    fn selects(self) -> bool {
+        false
+    }
+
     fn value(self, inputs: [f64; N]) -> f64;
     fn slopes<T: Number>(self, inputs: [T; N], output: T) -> [T; N];
 
     /// The product of a tangent or cotangent and one of this rule's slopes.
     #[inline(always)]
     fn scale<T: Number>(self, seed: T, slope: T) -> T {
-        if self.is_guarded() { seed.guarded_mul(slope) } else { seed * slope }
+        if self.selects() {
+            if slope.value() == 0.0 { T::ZERO } else { seed }
+        } else if self.is_guarded() {
+            seed.guarded_mul(slope)
+        } else {
+            seed * slope
+        }
     }
 }
 
@@ -48,6 +60,9 @@ pub trait Number:
     fn guarded_mul(self, other: Self) -> Self;
 
     fn has_nan(self) -> bool;
+
+    /// Whether every coefficient is zero.
+    fn is_zero(self) -> bool;
 
     /// Extends the known plain `output` of a rule with its derivatives, by the inputs that may `vary`.
     fn extend_by<R: Rule<N>, const N: usize>(
@@ -124,6 +139,11 @@ impl Number for f64 {
     }
 
     #[inline(always)]
+    fn is_zero(self) -> bool {
+        self == 0.0
+    }
+
+    #[inline(always)]
     fn extend_by<R: Rule<N>, const N: usize>(_: R, _: [f64; N], _: [bool; N], output: f64) -> f64 {
         output
     }
@@ -174,6 +194,11 @@ impl<T: Number, const W: usize> Number for Dual<T, W> {
         self.1.iter().fold(self.0.has_nan(), |found, lane| found | lane.has_nan())
     }
 
+    #[inline]
+    fn is_zero(self) -> bool {
+        self.0.is_zero() && self.1.iter().all(|lane| lane.is_zero())
+    }
+
     /// Asks only for the order below, so instantiation ends although rules name each other.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn extend_by<R: Rule<N>, const N: usize>(
@@ -188,10 +213,18 @@ impl<T: Number, const W: usize> Number for Dual<T, W> {
         for i in 0..N {
             if vary[i] {
                 let mut terms: [T; W] = from_fn(|l| inputs[i].1[l] * slopes[i]);
-                if rule.is_guarded()
+                if rule.selects() {
+                    terms = from_fn(|l| rule.scale(inputs[i].1[l], slopes[i]));
+                } else if rule.is_guarded()
                     && terms.iter().fold(false, |found, term| found | term.has_nan())
                 {
-                    terms = careful_scale(inputs[i].1, slopes[i]);
+                    hint::cold_path();
+                    // A call, however rare, drives the loop's floats out of their registers.
+                    terms = if size_of::<Self>() <= 2 * size_of::<f64>() {
+                        from_fn(|l| inputs[i].1[l].guarded_mul(slopes[i]))
+                    } else {
+                        careful_scale(inputs[i].1, slopes[i])
+                    };
                 }
                 lanes = from_fn(|l| lanes[l] + terms[l]);
             }
@@ -269,6 +302,11 @@ impl Number for Void {
     #[inline]
     fn has_nan(self) -> bool {
         false
+    }
+
+    #[inline]
+    fn is_zero(self) -> bool {
+        true
     }
 
     #[inline]

@@ -28,6 +28,7 @@ pub fn recognise(plan: &Plan) -> Option<Extremum> {
             if (*name == "max" || *name == "min")
                 && !root.is_written
                 && !root.is_taken
+                && !root.is_constant
                 && !has_calls =>
         {
             Some(Extremum { window: plan.windows[*window], len: body.len })

@@ -127,9 +127,13 @@ impl<'e> Recogniser<'e, '_> {
                 return None;
             }
             let local = match local {
-                Local::Element(access) if variable.kind == Kind::Float => Local::Float(
-                    self.define(Op::Read(access, variable.name.to_token_stream()), true),
-                ),
+                Local::Element(access)
+                    if variable.kind == Kind::Float && !self.plan.is_datum(&access) =>
+                {
+                    Local::Float(
+                        self.define(Op::Read(access, variable.name.to_token_stream()), true),
+                    )
+                }
                 other => other,
             };
             self.locals.insert(binding.variable, local);
@@ -185,11 +189,14 @@ impl<'e> Recogniser<'e, '_> {
         let simple = pattern.simple().map(|variable| (variable, &variables[variable]));
         if !self.emitter.is_active(value) && pattern.variables().is_disjoint(&self.emitter.tracked)
         {
-            if let Some((variable, _)) = simple
-                .filter(|(_, declared)| declared.kind == Kind::Integer && !declared.is_mutable)
-                && let Some(id) = self.integer(value)
+            if let Some((variable, declared)) = simple.filter(|(_, declared)| !declared.is_mutable)
             {
-                self.locals.insert(variable, Local::Integer(id));
+                let local = match declared.kind {
+                    Kind::Integer => self.integer(value).map(Local::Integer),
+                    Kind::Shared(_) => self.slice(value).map(Local::Slice),
+                    _ => None,
+                };
+                self.locals.extend(local.map(|local| (variable, local)));
             }
             self.push(Item::Plain(source.to_token_stream()));
             return Some(());
@@ -279,7 +286,10 @@ impl<'e> Recogniser<'e, '_> {
             },
             _ => return None,
         };
-        Some((target, code))
+        match target {
+            Target::Element(access) if self.plan.is_datum(&access) => None,
+            _ => Some((target, code)),
+        }
     }
 
     fn float(&mut self, expr: &'e Expr<'e>) -> Option<Id> {
@@ -289,6 +299,9 @@ impl<'e> Recogniser<'e, '_> {
         }
         if !self.emitter.is_active(expr) {
             let code = if expr.kind == Kind::Float { quote!(#source) } else { quote!(*#source) };
+            if let Some(access) = self.datum(expr) {
+                return Some(self.define(Op::Read(access, code), false));
+            }
             return Some(match (&expr.node, source) {
                 (_, syn::Expr::Lit(_)) => self.define_at(0, Op::Literal(code), false),
                 (Node::Variable(_), _) => {
@@ -309,7 +322,8 @@ impl<'e> Recogniser<'e, '_> {
                     self.levels.len() - 1
                 };
                 Some(if let Target::Cell(cell) = target {
-                    self.define_at(level, Op::Get(cell, code), true)
+                    self.recent_value(level, cell)
+                        .unwrap_or_else(|| self.define_at(level, Op::Get(cell, code), true))
                 } else {
                     self.load(target, code, true)
                 })
@@ -343,6 +357,15 @@ impl<'e> Recogniser<'e, '_> {
             Node::Block(block) => self.block(block, |this, tail| this.float(tail?)),
             _ => None,
         }
+    }
+
+    /// A read of the cell at this level that nothing can have outdated, so that it is saved once.
+    fn recent_value(&self, level: usize, cell: usize) -> Option<Id> {
+        let defined = |item: &Item| if let Item::Define(id) = item { Some(*id) } else { None };
+        self.levels[level].items.iter().rev().map_while(defined).find(|&id| {
+            let node = &self.plan.nodes[id];
+            node.is_active && matches!(node.op, Op::Get(known, _) if known == cell)
+        })
     }
 
     /// A call of floats, whose result a `let` declares to be a float.
