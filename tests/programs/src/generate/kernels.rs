@@ -35,6 +35,11 @@ pub const LOOPS: &[&str] = &[
     "for #t in &mut $mut_vec[..] { $block@kernel_rest<#t: &mut real> }",
     "for #i in 0..$mut_seq.len() { let #r = &mut $mut_seq[#i]; $block@kernel_rest<#r: &mut real> }",
     "for #i in 0..$seq.len() { let #r = &$seq[#i]; let #s = #r; $block@kernel_rest<#s: &real> }",
+    "{ let #d: [f64; 4] = [0.5, -1.25, $literal, 2.0]; for #t in $seq.iter() { for #j in 0..4 {
+        $block@kernel_rest<#d: long, #t: &real, #d[#j]: real> } } }",
+    "{ let mut #d: Vec<f64> = vec![$literal; $seq.len()]; for #i in 0..#d.len() {
+        for (#a, #b) in #d.iter().zip($seq.iter()) { $mut_real += #a * $float@kernel<#b: &real>; }
+        #d[#i] += 0.5; } }",
     "for #t in $seq.iter() { $block@kernel_rest<#t: &real> }",
     "for &#t in &$long[1..] { $block@kernel_rest<#t: real> }",
     "for (#i, &#t) in $seq.iter().enumerate() { $block@kernel_rest<#i: count, #t: real> }",
