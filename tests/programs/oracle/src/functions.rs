@@ -72,3 +72,41 @@ impl Dual {
         self.max(low).min(high)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::{Dual, derivative};
+
+    /// Both derivatives against central differences of the order below.
+    fn check(name: &str, f: &dyn Fn(Dual) -> Dual) {
+        const STEP: f64 = 1e-5;
+        let slope = |x: Dual| derivative!(f, x);
+        for (order, f) in [f, &slope].into_iter().enumerate() {
+            let at = |x: f64| f(Dual::constant(x)).value();
+            let want = (at(0.7 + STEP) - at(0.7 - STEP)) / (2.0 * STEP);
+            let got = derivative!(f, Dual::constant(0.7)).value();
+            assert!((got - want).abs() < 1e-7, "{name}, order {}: {got} for {want}", order + 1);
+        }
+    }
+
+    #[test]
+    fn slopes_match_finite_differences() {
+        macro_rules! methods {
+            ($($name:ident)*) => { $(check(stringify!($name), &Dual::$name);)* };
+        }
+        methods!(recip sin cos exp exp_m1 ln ln_1p sqrt tanh atan asinh floor abs);
+        check("powi", &|x| x.powi(3) + x.powi(0));
+        check("powf", &|x| x.powf(x.sin()));
+        check("hypot", &|x| x.hypot(x.cos()));
+        check("atan2", &|x| x.atan2(x.cos()));
+        check("arithmetic", &|x| x.mul_add(x, -x) / (x.exp() - x));
+    }
+
+    #[test]
+    fn nested_operators_keep_their_levels_apart() {
+        // The inner slope is 2xy, so the body is 2x³.
+        let slope =
+            derivative!(|x: Dual| x * derivative!(|y: Dual| x * y * y, x), Dual::constant(2.0));
+        assert_eq!(slope.value(), 24.0);
+    }
+}
