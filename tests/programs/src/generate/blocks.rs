@@ -30,7 +30,8 @@ impl Generator {
     pub(super) fn function_body(&mut self, is_annotated: bool) -> String {
         let mut block = Block::new(Context::default());
         if !is_annotated {
-            let ty = self.random.choice([Type::Float, Type::Vec, Type::Array, Type::Body]);
+            // No `Body`: a capture's own `&mut self` methods are among the documented refusals.
+            let ty = self.random.choice([Type::Float, Type::Vec, Type::Array, Type::Tuple]);
             self.declare(ty.expect("there are types"), &mut block);
         }
         for (text, ty) in [("return", Type::Return), ("x[2]", Type::Float), ("x", Type::Long)] {
@@ -83,7 +84,7 @@ impl Generator {
                 (4, statements::INFERENCE),
                 (8, statements::BRANCHES),
                 (12, statements::LOOPS),
-                (12, kernels::LOOPS),
+                (22, kernels::LOOPS),
                 (8, statements::BORROWS),
                 (10, statements::EDITS),
                 (8, statements::DATA),
@@ -125,7 +126,8 @@ impl Generator {
             Some(_) => name = self.fresh("v"),
             None => {}
         }
-        let is_spelled = context.is_kernel || self.random.bool();
+        // A loop is a kernel only if the types in it are evident.
+        let is_spelled = context.is_kernel || !self.one_in(6);
         let annotation = declaration.spelling.filter(|_| is_spelled).map(|ty| format!(": {ty}"));
         block.code += &format!("let mut {name}{} = {value};", annotation.unwrap_or_default());
 

@@ -40,6 +40,12 @@ pub const LOOPS: &[&str] = &[
     "{ let mut #d: Vec<f64> = vec![$literal; $seq.len()]; for #i in 0..#d.len() {
         for (#a, #b) in #d.iter().zip($seq.iter()) { $mut_real += #a * $float@kernel<#b: &real>; }
         #d[#i] += 0.5; } }",
+    "for #i in 1..$mut_vec.len().min($long.len()) - 1 {
+        $mut_vec[#i] += $long[#i - 1] * $float@kernel<$long[#i]: real, $long[#i + 1]: real>; }",
+    "for #i in 1..$mut_vec.len().min($long.len()) {
+        $mut_vec[#i] = $long[#i] - $float@kernel<$mut_vec[#i]: real, $long[#i - 1]: real>; }",
+    "for #i in 0..$long.len() { let mut #s: f64 = 0.0; for #j in 0..#i {
+        #s += $float@kernel<$long[#i]: real, $long[#j]: real>; } $mut_real = $mut_real.min(#s); }",
     "for #t in $seq.iter() { $block@kernel_rest<#t: &real> }",
     "for &#t in &$long[1..] { $block@kernel_rest<#t: real> }",
     "for (#i, &#t) in $seq.iter().enumerate() { $block@kernel_rest<#i: count, #t: real> }",
@@ -70,6 +76,7 @@ pub const STATEMENTS: &[&str] = &[
     "$mut_real /= 1.5 + $float@all.sin();",
     "$mut_real = $mut_real.max($real);",
     "$mut_real += $float@all; $mut_count = ($mut_count + 1) % 3;",
+    "$mut_real += $mut_real.cos() * $real;",
     "$mut_real = 0.5 * $mut_real + $real;",
     "$mut_real += $real * $real2; $mut_real2 -= $float@all;",
     "$mut_real2 += $mut_real; $mut_real = $literal;",

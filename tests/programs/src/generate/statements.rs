@@ -230,7 +230,8 @@ pub const CLOSURES: &[&str] = &[
         #f(&mut $mut_real, $float); #f(&mut $mut_real2, $mut_real); }",
     "{ let mut #f = || { $block@closed<$real: real, $mut_real: mut real> }; #f(); $block #f(); }",
     "{ let #w = $seq.to_vec(); let #f = move || #w; $block $mut_real += weigh(&#f()); }",
-    "$mut_real += twice(|#t: f64| { $value@inner<#t: real> }, $mut_real);",
+    "$mut_real += twice(|#t: f64| { $value@closed<$mut_vec: mut vec, $mut_real2: mut real, #t: real> },
+        $mut_real);",
 ];
 
 pub const STATEFUL_CALLS: &[&str] = &[
