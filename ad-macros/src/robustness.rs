@@ -234,10 +234,12 @@ fn input_past_the_limits_is_refused_before_it_is_parsed() {
 
 #[test]
 fn deep_input_within_the_limits_has_enough_stack() {
-    for (link, count) in [("x * x + ", 5_000), ("- ", 20_000), ("|| ", 10_000), ("return ", 20_000)] {
+    for (link, count) in [("x * x + ", 5_000), ("- ", 20_000), ("|| ", 10_000), ("return ", 20_000)]
+    {
         let text = format!("fn f(x: f64) -> f64 {{ {}x }}", link.repeat(count));
         let tokens: TokenStream = text.parse().expect("the brackets match");
-        let output = limits::within(&tokens, || items::expand(quote!(), tokens.clone()).to_string());
+        let output =
+            limits::within(&tokens, || items::expand(quote!(), tokens.clone()).to_string());
         assert_eq!(output.expect("it is within the limits").contains("too deep"), count > 5_000);
     }
 }

@@ -1,9 +1,10 @@
 //! Calls through `dyn Trait`. A method in a vtable cannot be generic, so it takes the mode as an enum.
 
-use crate::mode::{Forward, Mode, Reverse};
+use crate::mode::{AnySweep, ByMode, Forward, Mode, Reverse};
 use crate::order::*;
 use crate::pullback::{Call, Erased, Outcome};
 use crate::shadow::Shadow;
+use std::marker::PhantomData;
 
 /// A call, and room for what its derivative returns beside the value.
 pub struct Exchange<'t, M: Mode, const N: usize> {
@@ -33,71 +34,28 @@ impl<'t, M: Mode, const N: usize> Exchange<'t, M, N> {
     }
 }
 
-pub trait Dispatch: Sized {
-    fn any<'e, 't, const N: usize>(exchange: &'e mut Exchange<'t, Self, N>) -> AnyMode<'e, 't, N>
-    where
-        Self: Mode;
-}
+struct Exchanges<'e, 't, const N: usize>(PhantomData<&'e &'t ()>);
 
-/// An order whose modes `AnyMode` lists.
-pub trait Listed: Sized {
-    fn forward<'e, 't, const N: usize>(
-        exchange: &'e mut Exchange<'t, Forward<Self>, N>,
-    ) -> AnyMode<'e, 't, N>
-    where
-        Self: Order;
-
-    fn reverse<'e, 't, const N: usize>(
-        exchange: &'e mut Exchange<'t, Reverse<Self>, N>,
-    ) -> AnyMode<'e, 't, N>
-    where
-        Self: Order;
-}
-
-impl<O: Order> Dispatch for Forward<O> {
-    #[inline]
-    fn any<'e, 't, const N: usize>(exchange: &'e mut Exchange<'t, Self, N>) -> AnyMode<'e, 't, N> {
-        O::forward(exchange)
-    }
-}
-
-impl<O: Order> Dispatch for Reverse<O> {
-    #[inline]
-    fn any<'e, 't, const N: usize>(exchange: &'e mut Exchange<'t, Self, N>) -> AnyMode<'e, 't, N> {
-        O::reverse(exchange)
-    }
-}
-
-impl<'t, M: Mode, const N: usize> Exchange<'t, M, N> {
-    #[inline]
-    pub fn any(&mut self) -> AnyMode<'_, 't, N> {
-        M::any(self)
-    }
+impl<'e, 't: 'e, const N: usize> ByMode for Exchanges<'e, 't, N> {
+    type At<M: Mode> = &'e mut Exchange<'t, M, N>;
 }
 
 macro_rules! modes {
-    ($($order:ident: $($forward:ident)?, $($reverse:ident)?;)*) => {
+    ($($order:ident: $forward:ident, $($reverse:ident)?;)*) => {
         pub enum AnyMode<'e, 't, const N: usize> {
-            $($($forward(&'e mut Exchange<'t, Forward<$order>, N>),)?)*
+            $($forward(&'e mut Exchange<'t, Forward<$order>, N>),)*
             $($($reverse(&'e mut Exchange<'t, Reverse<$order>, N>),)?)*
         }
 
-        $(impl Listed for $order {
-            modes!(@method forward Forward $($forward)?);
-            modes!(@method reverse Reverse $($reverse)?);
-        })*
-    };
-    (@method $name:ident $mode:ident $variant:ident) => {
-        #[inline]
-        fn $name<'e, 't, const N: usize>(exchange: &'e mut Exchange<'t, $mode<Self>, N>)
-            -> AnyMode<'e, 't, N> {
-            AnyMode::$variant(exchange)
-        }
-    };
-    (@method $name:ident $mode:ident) => {
-        fn $name<'e, 't, const N: usize>(_: &'e mut Exchange<'t, $mode<Self>, N>) -> AnyMode<'e,
-            't, N> {
-            panic!("derivatives through `dyn Trait` go up to order 4")
+        impl<'t, M: Mode, const N: usize> Exchange<'t, M, N> {
+            #[inline]
+            pub fn any(&mut self) -> AnyMode<'_, 't, N> {
+                match M::any::<Exchanges<N>>(self) {
+                    $(AnySweep::Forward(AnyOrder::$order(this)) => AnyMode::$forward(this),)*
+                    $($(AnySweep::Reverse(AnyOrder::$order(this)) => AnyMode::$reverse(this),)?)*
+                    _ => panic!("derivatives through `dyn Trait` go up to order 4"),
+                }
+            }
         }
     };
 }

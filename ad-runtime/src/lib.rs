@@ -22,54 +22,35 @@
 //! | `rayon` | rules for parallel iterators |
 //! | `print` | `#[differentiate(print)]`, which shows the generated code |
 #![deny(unsafe_code)]
-#![warn(missing_docs)]
 
 // Generated code names this crate, in the crate's own rules too.
 extern crate self as ad_runtime;
 
-// The lint also sees what only `__private` exports, so the machinery is excused.
 mod check;
-#[allow(missing_docs)]
 mod complex;
-#[allow(missing_docs)]
 mod dispatch;
-#[allow(missing_docs)]
 mod dynamic;
-#[allow(missing_docs)]
 mod flag;
-#[allow(missing_docs)]
 mod formula;
-#[allow(missing_docs)]
 mod iteration;
-#[allow(missing_docs)]
 mod kernel;
-#[allow(missing_docs)]
 mod library;
 #[cfg(feature = "nalgebra")]
-#[allow(missing_docs)]
 mod linear;
-#[allow(missing_docs)]
+mod methods;
 mod mode;
-#[allow(missing_docs)]
 mod number;
-#[allow(missing_docs)]
 mod operators;
-#[allow(missing_docs)]
 mod order;
 #[cfg(feature = "rayon")]
-#[allow(missing_docs)]
 mod parallel;
-#[allow(missing_docs)]
 mod pullback;
 mod real;
-#[allow(missing_docs)]
 mod rules;
-#[allow(missing_docs)]
+mod seeds;
 mod shadow;
-#[allow(missing_docs)]
 mod structure;
 mod tangent;
-#[allow(missing_docs)]
 mod tape;
 
 pub use ad_macros::{
@@ -112,6 +93,9 @@ pub mod __private {
     pub mod library {
         pub use crate::library::*;
     }
+    pub mod methods {
+        pub use crate::methods::*;
+    }
     pub use crate::mode::*;
     pub use crate::number::*;
     pub use crate::operators::*;
@@ -119,11 +103,9 @@ pub mod __private {
     #[cfg(feature = "rayon")]
     pub use crate::parallel::Fork;
     pub use crate::pullback::*;
-    pub use crate::real::Primitive;
-    pub use crate::rules::{
-        Accumulate, FloatRules, Offset, arithmetic as op, functions, functions::iterate, methods,
-        slopes,
-    };
+    pub use crate::real::methods::FloatRules;
+    pub use crate::real::{__ad_float, Primitive, arithmetic as op, slopes};
+    pub use crate::rules::{Accumulate, Offset, functions, functions::iterate};
     pub use crate::shadow::*;
     pub use crate::structure::*;
     pub use crate::tangent::private::*;

@@ -1,14 +1,13 @@
 //! The type parameter of generated code: which sweeps run, and at what order.
 
-use crate::dynamic::Dispatch;
 use crate::number::{Dual, Number, Void};
-use crate::order::{NumberOf, Order};
+use crate::order::{AnyOrder, ByOrder, NumberOf, Order};
 use std::marker::PhantomData;
 
 /// For how many inputs one run of a formula finds slopes.
 pub const SLOPES: usize = 4;
 
-pub trait Mode: Dispatch + Copy + 'static {
+pub trait Mode: Copy + 'static {
     type Order: Order;
     /// A cotangent, or anything else that only the backward sweep needs.
     type Bar: Number;
@@ -19,6 +18,8 @@ pub trait Mode: Dispatch + Copy + 'static {
     /// What a formula runs at: a `Jet`, with a level for slopes if the backward sweep needs them.
     type Sloped: Number;
     const REVERSE: bool;
+
+    fn any<F: ByMode>(value: F::At<Self>) -> AnySweep<F>;
 
     /// A formula's input, whose slopes go to `lane`.
     fn sloped(number: Jet<Self>, lane: Option<usize>) -> Self::Sloped;
@@ -46,6 +47,11 @@ impl<O: Order> Mode for Forward<O> {
     type Against = Level<Reverse<O>>;
     type Sloped = O::Number;
     const REVERSE: bool = false;
+
+    #[inline]
+    fn any<F: ByMode>(value: F::At<Self>) -> AnySweep<F> {
+        AnySweep::Forward(O::any(value))
+    }
 
     #[inline]
     fn sloped(number: O::Number, _: Option<usize>) -> O::Number {
@@ -77,6 +83,11 @@ impl<O: Order> Mode for Reverse<O> {
     const REVERSE: bool = true;
 
     #[inline]
+    fn any<F: ByMode>(value: F::At<Self>) -> AnySweep<F> {
+        AnySweep::Reverse(O::any(value))
+    }
+
+    #[inline]
     fn sloped(number: O::Number, lane: Option<usize>) -> Self::Sloped {
         Number::from_lanes(number, |other| Number::constant(f64::from(lane == Some(other))))
     }
@@ -95,6 +106,25 @@ impl<O: Order> Mode for Reverse<O> {
     fn recall(bar: O::Number) -> O::Number {
         bar
     }
+}
+
+/// A type for each mode.
+pub trait ByMode {
+    type At<M: Mode>;
+}
+
+/// One of those, for code that cannot be generic.
+pub enum AnySweep<F: ByMode> {
+    Forward(AnyOrder<Forward<F>>),
+    Reverse(AnyOrder<Reverse<F>>),
+}
+
+impl<F: ByMode> ByOrder for Forward<F> {
+    type At<O: Order> = F::At<Forward<O>>;
+}
+
+impl<F: ByMode> ByOrder for Reverse<F> {
+    type At<O: Order> = F::At<Reverse<O>>;
 }
 
 /// Carries the numbers of mode `M` into the mode of an operator inside it, and back.

@@ -1,10 +1,9 @@
 //! How many levels of tangents travel beside each float.
 
-use crate::dynamic::Listed;
 use crate::number::{Dual, Number};
 use std::marker::PhantomData;
 
-pub trait Order: Listed + Copy + 'static {
+pub trait Order: Copy + 'static {
     type Number: Number<Lower = NumberOf<Self::Lower>>;
     /// A `Number` without its value, which stays in the user's variable.
     type Tail: Copy + 'static;
@@ -15,6 +14,8 @@ pub trait Order: Listed + Copy + 'static {
     type Lower: Order;
     const NO_TAIL: Self::Tail;
     const LEVELS: usize;
+
+    fn any<F: ByOrder>(value: F::At<Self>) -> AnyOrder<F>;
 
     fn join(value: f64, tail: Self::Tail) -> Self::Number;
     fn tail(number: Self::Number) -> Self::Tail;
@@ -46,6 +47,24 @@ pub type WideFirst = Up<Base, WIDTH>;
 pub type WideSecond = Up<WideFirst>;
 pub type WideThird = Up<WideSecond>;
 pub type WideFourth = Up<WideThird>;
+
+/// A type for each order.
+pub trait ByOrder {
+    type At<O: Order>;
+}
+
+/// One of those, for code that cannot be generic.
+pub enum AnyOrder<F: ByOrder> {
+    Base(F::At<Base>),
+    First(F::At<First>),
+    Second(F::At<Second>),
+    Third(F::At<Third>),
+    Fourth(F::At<Fourth>),
+    WideFirst(F::At<WideFirst>),
+    WideSecond(F::At<WideSecond>),
+    WideThird(F::At<WideThird>),
+    WideFourth(F::At<WideFourth>),
+}
 
 macro_rules! successor {
     ($next:ident) => {
@@ -87,6 +106,11 @@ impl Order for Base {
 
     successor!(First);
 
+    #[inline]
+    fn any<F: ByOrder>(value: F::At<Self>) -> AnyOrder<F> {
+        AnyOrder::Base(value)
+    }
+
     #[inline(always)]
     fn join(value: f64, (): ()) -> f64 {
         value
@@ -97,7 +121,7 @@ impl Order for Base {
 }
 
 macro_rules! orders {
-    ($($lower:ident, $width:tt => $($next:ident)?;)*) => {$(
+    ($($name:ident = $lower:ident, $width:tt => $($next:ident)?;)*) => {$(
         impl Order for Up<$lower, $width> {
             type Number = Dual<NumberOf<$lower>, $width>;
             type Tail = (<$lower as Order>::Tail, [NumberOf<$lower>; $width]);
@@ -106,6 +130,11 @@ macro_rules! orders {
             const LEVELS: usize = $lower::LEVELS + 1;
 
             successor!($($next)?);
+
+            #[inline]
+            fn any<F: ByOrder>(value: F::At<Self>) -> AnyOrder<F> {
+                AnyOrder::$name(value)
+            }
 
             #[inline]
             fn join(value: f64, (tail, tangents): Self::Tail) -> Self::Number {
@@ -121,12 +150,12 @@ macro_rules! orders {
 }
 
 orders! {
-    Base, 1 => Second;
-    First, 1 => Third;
-    Second, 1 => Fourth;
-    Third, 1 => ;
-    Base, WIDTH => WideSecond;
-    WideFirst, 1 => WideThird;
-    WideSecond, 1 => WideFourth;
-    WideThird, 1 => ;
+    First = Base, 1 => Second;
+    Second = First, 1 => Third;
+    Third = Second, 1 => Fourth;
+    Fourth = Third, 1 => ;
+    WideFirst = Base, WIDTH => WideSecond;
+    WideSecond = WideFirst, 1 => WideThird;
+    WideThird = WideSecond, 1 => WideFourth;
+    WideFourth = WideThird, 1 => ;
 }

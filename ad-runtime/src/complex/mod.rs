@@ -2,14 +2,13 @@
 
 pub mod methods;
 
-use crate::dispatch::{combine, constructors, terms};
 use crate::flag::Yes;
-use crate::formula::{Lift, Output, Pass, Real, block_of};
+use crate::formula::{Lift, Output, Pass, Real, block_of, combine, constructors, terms};
 use crate::iteration::Pair;
 use crate::mode::Mode;
 use crate::real::Primitive;
+use crate::real::arithmetic::{Add, Mul};
 use crate::rules::Accumulate;
-use crate::rules::arithmetic::{Add, Mul};
 use crate::rules::conversions::conversions;
 use crate::rules::parts::{constant, gather};
 use crate::shadow::{Cx, Scalar, Source};

@@ -360,9 +360,3 @@ impl<'t, M: Mode, P: Pullback<'t, M, 1>> Pullback<'t, M, 2> for Unary<P> {
         [self.0.pull(cx, bar)[0], M::Bar::ZERO]
     }
 }
-
-/// Marks a constant as a float of the type that the context asks for.
-#[inline]
-pub fn __ad_float<T: crate::real::Primitive>(value: f64) -> T {
-    T::__ad_literal(value as f32, value)
-}

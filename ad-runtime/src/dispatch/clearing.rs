@@ -110,11 +110,8 @@ impl<'t, M: Mode> Clearer<'t, M> {
     fn descend(self, place: Link<'t, M>, value: &(impl Tangent + ?Sized)) {
         let mut inner = Clearer { place, ..self };
         match place.collapsed().get() {
-            Some((Tie::Place, slot)) if !borrows(value) => {
-                if self.is_borrowed {
-                    self.cx.assign(slot, Source::CONSTANT);
-                }
-            }
+            Some((Tie::Place, _)) if !self.is_borrowed && !borrows(value) => {}
+            Some((Tie::Place, slot)) if !borrows(value) => self.cx.assign(slot, Source::CONSTANT),
             Some(_) => value.walk(&mut inner),
             None => {}
         }

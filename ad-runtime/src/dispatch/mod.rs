@@ -15,7 +15,6 @@ mod places;
 mod probe;
 mod receivers;
 mod steps;
-mod terms;
 
 pub use arithmetic::*;
 pub use calls::*;
@@ -24,7 +23,7 @@ pub use closures::*;
 #[cfg(feature = "nalgebra")]
 pub(crate) use coercions::Transparent;
 pub use constructors::Constructor;
-pub(crate) use constructors::constructors;
+
 pub use convert::*;
 pub use errors::*;
 pub use exits::*;
@@ -33,5 +32,3 @@ pub use places::*;
 pub use probe::*;
 pub use receivers::*;
 pub use steps::*;
-pub use terms::{Combine, Term};
-pub(crate) use terms::{combine, terms};

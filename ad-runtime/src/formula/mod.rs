@@ -3,9 +3,15 @@
 //! The value always comes from the plain function. In reverse mode the formula runs once for every
 //! few inputs, and the backward sweep multiplies by the slopes.
 
+mod constructors;
 #[cfg(feature = "nalgebra")]
 mod field;
 mod scalar;
+mod terms;
+
+pub(crate) use constructors::constructors;
+pub use terms::{Combine, Term};
+pub(crate) use terms::{combine, terms};
 
 pub use scalar::Lifted;
 

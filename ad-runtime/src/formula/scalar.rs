@@ -1,7 +1,7 @@
 //! A dual number that num-complex and nalgebra accept as a scalar. It compares by value alone.
 
 use crate::number::Number;
-use crate::rules::{arithmetic, slopes};
+use crate::real::{arithmetic, slopes};
 use num_traits::{Num, One, Zero};
 use std::cmp::Ordering;
 use std::fmt;

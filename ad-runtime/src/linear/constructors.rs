@@ -1,7 +1,8 @@
 //! The associated functions that make matrices.
 
 use super::access::Making;
-use crate::dispatch::{Constructor, constructors};
+use crate::dispatch::Constructor;
+use crate::formula::constructors;
 use crate::iteration::{Pair, Positional};
 use crate::mode::Mode;
 use crate::rules::parts::copy;

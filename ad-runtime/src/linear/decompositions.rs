@@ -6,12 +6,11 @@
 use super::Float;
 use super::dense::*;
 use super::pointwise::{Stream, fixed, made};
-use crate::dispatch::constructors;
 use crate::flag::No;
-use crate::formula::Lifted;
+use crate::formula::{Lifted, constructors};
 use crate::mode::Mode;
+use crate::real::slopes;
 use crate::rules::parts::{constant, gather, optional, taken};
-use crate::rules::slopes;
 use crate::shadow::{Cx, Source};
 use crate::structure::carriers;
 use crate::tangent::Tangent;

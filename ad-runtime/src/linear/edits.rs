@@ -3,10 +3,11 @@
 use super::grid::Grid;
 use super::pointwise::{Weighting, made, scalar};
 use super::{Arithmetic, Float};
-use crate::dispatch::{ApplyInPlace, Combine, Term};
+use crate::dispatch::ApplyInPlace;
+use crate::formula::{Combine, Term};
 use crate::mode::Mode;
 use crate::real::Primitive;
-use crate::rules::arithmetic::{Add, Div, Mul, Sub};
+use crate::real::arithmetic::{Add, Div, Mul, Sub};
 use crate::rules::parts::{constant, exchange, place};
 use crate::shadow::{Cx, Source};
 use ad_macros::rules;

@@ -2,12 +2,12 @@
 
 use super::grid::Layout;
 use super::pointwise::{fixed, made, scalar};
-use crate::dispatch::{Combine, terms};
+use crate::formula::{Combine, terms};
 use crate::iteration::Pair;
 use crate::mode::Mode;
 use crate::real::Primitive;
+use crate::real::arithmetic::{Add, Div, Mul, Neg, Sub};
 use crate::rules::Accumulate;
-use crate::rules::arithmetic::{Add, Div, Mul, Neg, Sub};
 use crate::shadow::{Cx, Shadow, Source, Tie};
 use nalgebra::{Dim, Matrix, RawStorage};
 use std::borrow::Borrow;

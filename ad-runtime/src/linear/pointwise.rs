@@ -8,7 +8,7 @@ use crate::mode::{Jet, Mode, Tail};
 use crate::number::{Number, Rule};
 use crate::order::Order;
 use crate::real::Primitive;
-use crate::rules::arithmetic::Div;
+use crate::real::arithmetic::Div;
 use crate::shadow::{Cx, Scalar, Shadow, Source};
 use nalgebra::{Dim, Matrix, RawStorage};
 use std::iter::repeat;

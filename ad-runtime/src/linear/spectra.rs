@@ -2,7 +2,7 @@
 
 use super::Float;
 use super::dense::*;
-use crate::dispatch::constructors;
+use crate::formula::constructors;
 use crate::mode::Mode;
 use crate::rules::parts::{constant, gather, shared};
 use crate::shadow::{Cx, Source};

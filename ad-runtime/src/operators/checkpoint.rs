@@ -3,10 +3,10 @@
 //! The derivative of such a function calls itself twice, each time on a tape of its own: in forward
 //! mode for the tangents, and later in reverse mode with `Message::Replay`.
 
-use super::flat::{Seeded, each_float};
 use crate::mode::{Forward, Mode, Tail};
 use crate::order::Order;
 use crate::rules::parts::Elements;
+use crate::seeds::{Seeded, each_float};
 use crate::shadow::{Adjoint, Cx, Message, Source, Tie};
 use crate::tangent::Tangent;
 use crate::tangent::private::flat_len;

@@ -4,12 +4,12 @@
 //! what the `vjp` rule gives at the same order. Either rule stands in for the other, one unit
 //! vector at a time.
 
-use super::flat::{Seeded, floats_of, tangent_with, unit};
 use crate::flag::{Flag, No};
 use crate::mode::{Forward, Jet, Mode};
 use crate::number::Number;
 use crate::order::{NumberOf, Order};
 use crate::pullback::{Call, Outcome};
+use crate::seeds::{Seeded, floats_of, tangent_with, unit};
 use crate::shadow::{Adjoint, Cx, Shadow, Source};
 use crate::tangent::Tangent;
 use crate::tangent::private::{NoTangent, Walker, WalkerMut};

@@ -2,11 +2,11 @@
 
 use super::arguments::{Infallible, Repeatable};
 use super::body::{Answer, Inputs};
-use super::flat::{Seeded, each_float};
 use crate::linear::Slopes;
 use crate::mode::{Forward, Mode, Reverse, Tail};
 use crate::number::Number;
 use crate::order::{Base, WIDTH, WideFirst};
+use crate::seeds::{Seeded, each_float};
 use crate::shadow::Cx;
 use crate::tangent::Tangent;
 use crate::tangent::private::flat_len;

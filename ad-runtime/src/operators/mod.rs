@@ -4,7 +4,7 @@ mod arguments;
 mod body;
 mod checkpoint;
 mod custom;
-pub(crate) mod flat;
+
 #[cfg(feature = "nalgebra")]
 mod jacobian;
 mod nested;

@@ -6,12 +6,12 @@
 
 use super::arguments::{Abscissa, Direction, Objective, Repeatable};
 use super::body::{Answer, Inputs};
-use super::flat::{Float, Floats, Seeded, each_float, tangent_with, unit};
 use crate::mode::{Embedding, Jet, Mode, Tail};
 use crate::number::Number;
 use crate::order::Order;
 use crate::pullback::{Call, Ruled};
 use crate::rules::parts::gather;
+use crate::seeds::{Float, Floats, Seeded, each_float, tangent_with, unit};
 use crate::shadow::{Adjoint, Block, Cx, Link, Scalar, Shadow, Slot, Source, Sweep, Tie};
 use crate::tangent::Tangent;
 use crate::tangent::private::{check_shape, flat_len};

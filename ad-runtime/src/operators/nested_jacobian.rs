@@ -2,13 +2,13 @@
 
 use super::arguments::Repeatable;
 use super::body::{Answer, Inputs};
-use super::flat::{floats_of, unit};
 use super::nested::{Against, Along, Nest};
 use crate::linear::Slopes;
 use crate::mode::{Jet, Mode};
 use crate::number::Number;
 use crate::pullback::{Deferred, Outcome};
 use crate::rules::parts::{Elements, gather};
+use crate::seeds::{floats_of, unit};
 use crate::shadow::{Adjoint, Cx, Shadow, Source};
 use crate::tangent::Tangent;
 use crate::tangent::private::flat_len;

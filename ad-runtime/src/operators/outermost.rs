@@ -1,11 +1,11 @@
 //! Operators in plain code. The macros expand the body in place, between a `Run`'s start and end.
 
 use super::arguments::{Abscissa, Direction, Objective};
-use super::flat::{Seeded, each_float, tangent_with};
 use crate::mode::{Forward, Mode, Reverse};
 use crate::number::{Dual, Number};
 use crate::order::{Base, First, Order};
 use crate::pullback::{Call, Outcome, Pullback};
+use crate::seeds::{Seeded, each_float, tangent_with};
 use crate::shadow::{Cx, Source};
 use crate::tangent::Tangent;
 use crate::tangent::private::check_shape;

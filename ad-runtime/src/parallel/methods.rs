@@ -3,8 +3,8 @@
 use super::plan::{Planned, unpack};
 use crate::iteration::{Pair, Positional};
 use crate::mode::Mode;
+use crate::real::arithmetic::{Add, Mul};
 use crate::rules::Accumulate;
-use crate::rules::arithmetic::{Add, Mul};
 use crate::rules::collect::Collect;
 use crate::rules::parts::gather;
 use crate::shadow::{Cx, Source};

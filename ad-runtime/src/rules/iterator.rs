@@ -1,10 +1,10 @@
 //! The methods of `Iterator` that consume items.
 
-use super::arithmetic::{Add, Mul};
 use super::attempt::Attempt;
 use super::collect::{Collect, Collection, Filling};
 use super::parts::{apply, ask, constant, gather, lent, packed, payload};
 use super::sums::Accumulate;
+use crate::real::arithmetic::{Add, Mul};
 use ad_macros::rules;
 use std::cmp::Ordering;
 

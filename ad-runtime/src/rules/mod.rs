@@ -1,94 +1,27 @@
 //! The derivatives of std. Each file mirrors the type or module that it covers.
 
-mod adapters;
-pub mod arithmetic;
-mod array;
+pub mod adapters;
+pub mod array;
 mod attempt;
 pub mod collect;
 pub mod conversions;
-mod entry;
-mod float;
+pub mod entry;
 pub mod functions;
 mod indexing;
 mod inherent;
-mod into_iter;
-mod iterator;
-mod maps;
-mod option;
+pub mod into_iter;
+pub mod iterator;
+pub mod maps;
+pub mod option;
 pub mod parts;
-mod pointers;
-mod result;
-mod slice;
-pub mod slopes;
-mod sort;
+pub mod pointers;
+pub mod result;
+pub mod slice;
+pub mod sort;
 pub mod stages;
 mod sums;
-mod tangent;
-mod vec;
+pub mod tangent;
+pub mod vec;
 
-pub use float::FloatRules;
 pub use indexing::Offset;
 pub use sums::Accumulate;
-
-/// The traits that generated code searches, unnamed so that they hide none of the user's.
-pub mod methods {
-    pub use super::float::FloatRules as _;
-    pub use crate::dispatch::Reborrow as _;
-
-    macro_rules! register {
-        (@import $module:tt $($name:ident)*) => { $(register!(@traits $module $name);)* };
-        (@traits [$($module:tt)*] $name:ident) => {
-            pastey::paste! { pub use crate::$($module)*::{[<$name How>] as _, [<$name Rules>] as _}; }
-        };
-        (@list $module:tt $($name:ident)*) => { &[$(register!(@methods $module $name)),*] };
-        (@methods [$($module:tt)*] $name:ident) => {
-            pastey::paste! { crate::$($module)*::[<$name:upper _METHODS>] }
-        };
-        ($($(#[$only:meta])? $($module:ident)::+: $($name:ident)*;)*) => {
-            $($(#[$only])? register!(@import [$($module)::+] $($name)*);)*
-
-            /// Each module's methods. A test holds the manual to it.
-            pub const __TABLE: &[(&str, &[&[&str]])] = &[
-                ("rules::float", &[super::float::FLOAT_METHODS]),
-                $($(#[$only])? (stringify!($($module)::+), register!(@list [$($module)::+] $($name)*)),)*
-            ];
-        };
-    }
-
-    register! {
-        rules::adapters: Iterator;
-        rules::array: Array;
-        rules::collect: Extend;
-        rules::entry: HashEntry HashOccupied HashVacant TreeEntry TreeOccupied TreeVacant;
-        rules::into_iter: Positional Iterable;
-        rules::iterator: Iterator;
-        rules::maps: HashMap BTreeMap Hashed Ordered;
-        rules::option: Option OptionRef OptionMut OptionOption OptionResult OptionPair Bool;
-        rules::pointers: Owner Borrow Pointer BoxedSlice Clone OwnedSlice;
-        rules::result: Result ResultRef ResultOption;
-        rules::slice: Slice Concat;
-        rules::sort: Sort;
-        rules::tangent: Tangent;
-        rules::vec: Vec Deque GrowableVec GrowableDeque;
-        complex::methods: ComplexAlgebra ComplexAnalysis;
-        #[cfg(feature = "nalgebra")]
-        linear::access: MatrixAccess MatrixCopy SquareCopy SingleEntry VectorCopy;
-        #[cfg(feature = "nalgebra")]
-        linear::algebra: MatrixAlgebra MatrixAnalysis SquareAlgebra VectorAlgebra SmallVector PlaneVector
-            SpaceVector;
-        #[cfg(feature = "nalgebra")]
-        linear::decompositions: Triangular Square Factorise Cholesky Lu SquareLu Qr SquareQr;
-        #[cfg(feature = "nalgebra")]
-        linear::edits: MatrixEdit MatrixUpdate VectorUpdate;
-        #[cfg(feature = "nalgebra")]
-        linear::geometry::methods: Unit RotationMatrix UnitQuaternionParts QuaternionParts PointParts Point
-            SpacePoint PlanePoint Translation Quaternion UnitQuaternion UnitComplex Rotation SpaceIsometry
-            PlaneIsometry MatrixIsometry SpaceRotation PlaneRotation;
-        #[cfg(feature = "nalgebra")]
-        linear::spectra: Symmetric SymmetricEigen Rectangular Svd;
-        #[cfg(feature = "nalgebra")]
-        linear::views: MatrixView;
-        #[cfg(feature = "rayon")]
-        parallel::methods: ParallelSlice IntoParallel Parallel;
-    }
-}

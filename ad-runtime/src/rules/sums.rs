@@ -1,6 +1,5 @@
 //! `sum` and `product`.
 
-use super::arithmetic::{Add, Mul};
 use super::attempt::until_error;
 use super::parts::constant;
 use crate::dispatch::{Operand, arithmetic};
@@ -9,6 +8,7 @@ use crate::iteration::Pair;
 use crate::mode::{Jet, Mode};
 use crate::number::Number;
 use crate::order::Order;
+use crate::real::arithmetic::{Add, Mul};
 use crate::shadow::{Cx, Shadow, Source};
 use std::iter::{Product, Sum};
 use std::time::Duration;

@@ -1,10 +1,10 @@
 //! The methods of `Tangent`.
 
-use super::arithmetic::{Add, Mul};
 use crate::dispatch::{Operator, arithmetic};
 use crate::flag::Yes;
 use crate::mode::Mode;
-use crate::operators::flat::floats_of;
+use crate::real::arithmetic::{Add, Mul};
+use crate::seeds::floats_of;
 use crate::shadow::{Cx, Link, Source};
 use crate::tangent::Tangent;
 use crate::tangent::private::Walker;

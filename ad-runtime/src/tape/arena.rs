@@ -38,7 +38,7 @@ impl Arena {
             // SAFETY: the slice spans no bytes, and the pointer is aligned and not null.
             return unsafe { slice::from_raw_parts_mut(ptr::dangling_mut(), len) };
         }
-        let slack = if size_of::<T>() % LINE == 0 || bytes >= 8 * LINE {
+        let slack = if size_of::<T>().is_multiple_of(LINE) || bytes >= 8 * LINE {
             LINE / size_of::<Word>() - 1
         } else {
             0

@@ -27,6 +27,7 @@ pub fn recognise(plan: &Plan) -> Option<Extremum> {
         [Op::Get(..), Op::Read(Access { window: Some(window), .. }, _)]
             if (*name == "max" || *name == "min")
                 && !root.is_written
+                && !root.is_taken
                 && !root.is_constant
                 && !has_calls =>
         {

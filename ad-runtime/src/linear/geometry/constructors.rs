@@ -1,7 +1,7 @@
 //! The associated functions and the conversions that make them.
 
 use super::smooth;
-use crate::dispatch::constructors;
+use crate::formula::constructors;
 use crate::linear::Float;
 use crate::linear::constructors::{Entries, Listing};
 use crate::mode::Mode;

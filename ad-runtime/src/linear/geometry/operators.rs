@@ -1,13 +1,13 @@
 //! Their operators, and the functions of points.
 
 use super::smooth::from_matrix;
-use crate::dispatch::{Combine, combine, terms};
+use crate::formula::{Combine, combine, terms};
 use crate::library::Rules;
 use crate::linear::Float;
 use crate::mode::Mode;
 use crate::pullback::{Call, Ruled};
 use crate::real::Primitive;
-use crate::rules::arithmetic::{Add, Div, Mul, Neg, Sub};
+use crate::real::arithmetic::{Add, Div, Mul, Neg, Sub};
 use crate::shadow::{Cx, Source};
 use nalgebra::*;
 

@@ -1,6 +1,6 @@
 //! Operators on the types of other crates, which take owned values and references alike.
 
-use super::arithmetic::Operand;
+use crate::dispatch::Operand;
 use crate::mode::Mode;
 use crate::shadow::{Cx, Source};
 
@@ -35,13 +35,13 @@ pub trait Combine<Op, B> {
 /// out of the old one and the result's.
 macro_rules! terms {
     ($([$($generics:tt)*] $type:ty $(where [$($clause:tt)*])? $(, $settle:path)?;)*) => {$(
-        $crate::dispatch::terms!(@term [$($generics)*] [$($($clause)*)?] $type, $type);
-        $crate::dispatch::terms!(@term [$($generics)*] [$($($clause)*)?] &$type, $type);
+        $crate::formula::terms!(@term [$($generics)*] [$($($clause)*)?] $type, $type);
+        $crate::formula::terms!(@term [$($generics)*] [$($($clause)*)?] &$type, $type);
 
-        impl<Op: $crate::dispatch::ApplyInPlace<Self, B>, B: $crate::dispatch::Term, $($generics)*>
+        impl<Op: $crate::dispatch::ApplyInPlace<Self, B>, B: $crate::formula::Term, $($generics)*>
             $crate::dispatch::Compound<Op, B> for $type
         where
-            Self: $crate::dispatch::Combine<Op, B::Core>,
+            Self: $crate::formula::Combine<Op, B::Core>,
             $($($clause)*)?
         {
             type Pullback<'t, M: $crate::mode::Mode, Right: $crate::flag::Flag> =
@@ -58,7 +58,7 @@ macro_rules! terms {
                 ),
             ) -> $crate::pullback::Ruled<'t, M, (), 2> {
                 cx.call([left.0, right.0]).defer(|cx, sources| {
-                    let new = other.with(|other| $crate::dispatch::Combine::combine(self, other, cx, sources));
+                    let new = other.with(|other| $crate::formula::Combine::combine(self, other, cx, sources));
                     Op::apply_in_place(self, other);
                     $(let new = $settle(self, cx, sources[0], new);)?
                     ((), new)
@@ -67,7 +67,7 @@ macro_rules! terms {
         }
     )*};
     (@term [$($generics:tt)*] [$($clause:tt)*] $type:ty, $core:ty) => {
-        impl<$($generics)*> $crate::dispatch::Term for $type where $($clause)* {
+        impl<$($generics)*> $crate::formula::Term for $type where $($clause)* {
             type Core = $core;
 
             #[inline]
@@ -76,15 +76,15 @@ macro_rules! terms {
             }
         }
 
-        $crate::dispatch::terms!(@binary [B: $crate::dispatch::Term, $($generics)*]
-            [$core: $crate::dispatch::Combine<Op, B::Core>, $($clause)*] $type, B);
+        $crate::formula::terms!(@binary [B: $crate::formula::Term, $($generics)*]
+            [$core: $crate::formula::Combine<Op, B::Core>, $($clause)*] $type, B);
     };
     // A scalar on the left.
     (@scaled [$($generics:tt)*] $type:ty $(where [$($clause:tt)*])?) => {
-        $crate::dispatch::terms!(@binary [A: $crate::dispatch::Operand, $($generics)*]
-            [f64: $crate::dispatch::Combine<Op, $type>, $($($clause)*)?] A, $type);
-        $crate::dispatch::terms!(@binary ['r, A: $crate::dispatch::Operand, $($generics)*]
-            [f64: $crate::dispatch::Combine<Op, $type>, $($($clause)*)?] A, &'r $type);
+        $crate::formula::terms!(@binary [A: $crate::dispatch::Operand, $($generics)*]
+            [f64: $crate::formula::Combine<Op, $type>, $($($clause)*)?] A, $type);
+        $crate::formula::terms!(@binary ['r, A: $crate::dispatch::Operand, $($generics)*]
+            [f64: $crate::formula::Combine<Op, $type>, $($($clause)*)?] A, &'r $type);
     };
     (@binary [$($generics:tt)*] [$($clause:tt)*] $left:ty, $right:ty) => {
         impl<$($generics)*, Op: $crate::dispatch::Apply<Self, $right>>
@@ -103,7 +103,7 @@ macro_rules! terms {
                 cx: $crate::shadow::Cx<'t, M>,
                 (left, right): ($crate::dispatch::Input<'t, M, Left>, $crate::dispatch::Input<'t, M, Right>),
             ) -> $crate::pullback::Ruled<'t, M, Op::Output, 2> {
-                use $crate::dispatch::{Combine, Term};
+                use $crate::formula::{Combine, Term};
                 cx.call([left.0, right.0]).defer(|cx, sources| {
                     let source = Term::with(&self, |a| Term::with(&other, |b| Combine::combine(a, b, cx, sources)));
                     (Op::apply(self, other), source)
@@ -116,18 +116,18 @@ macro_rules! terms {
 /// `[generics] Left, Right: Op ..;` for operators that run as they are on lifted operands.
 macro_rules! combine {
     ($($generics:tt $left:ty, $right:ty: $($operator:ident)+;)*) => {$($(
-        $crate::dispatch::combine!(@one $generics $left, $right, $operator);
+        $crate::formula::combine!(@one $generics $left, $right, $operator);
     )+)*};
     (@one $generics:tt $left:ty, $right:ty, Neg) => {
-        $crate::dispatch::combine!(@formula $generics $left, $right, Neg, |a, _| -a);
+        $crate::formula::combine!(@formula $generics $left, $right, Neg, |a, _| -a);
     };
     (@one $generics:tt $left:ty, $right:ty, $operator:ident) => {
-        $crate::dispatch::combine!(@formula $generics $left, $right, $operator,
-            |a, b| <$crate::rules::arithmetic::$operator as $crate::dispatch::Apply<_, _>>::apply(a, b));
+        $crate::formula::combine!(@formula $generics $left, $right, $operator,
+            |a, b| <$crate::real::arithmetic::$operator as $crate::dispatch::Apply<_, _>>::apply(a, b));
     };
     (@formula [$($generics:tt)*] $left:ty, $right:ty, $operator:ident,
         |$a:pat_param, $b:pat_param| $formula:expr) => {
-        impl<$($generics)*> $crate::dispatch::Combine<$crate::rules::arithmetic::$operator, $right> for $left {
+        impl<$($generics)*> $crate::formula::Combine<$crate::real::arithmetic::$operator, $right> for $left {
             #[inline]
             fn combine<'t, M: $crate::mode::Mode>(
                 &self,

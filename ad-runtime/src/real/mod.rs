@@ -1,10 +1,14 @@
-//! Code that is generic over floats.
+//! `f32` and `f64`: their rules, and code that is generic over them.
+
+pub mod arithmetic;
+pub mod methods;
+pub mod slopes;
 
 use crate::dispatch::Operand;
 use crate::flag::{No, Yes};
-use crate::rules::FloatRules;
 use crate::structure::{Carrier, Classed};
 use crate::tangent::Tangent;
+use methods::FloatRules;
 use std::fmt::{Debug, Display, LowerExp};
 use std::iter::{Product, Sum};
 use std::ops::{AddAssign, DivAssign, MulAssign, RemAssign, SubAssign};
@@ -116,3 +120,9 @@ pub trait Real:
 
 impl Real for f32 {}
 impl Real for f64 {}
+
+/// Marks a constant as a float of the type that the context asks for.
+#[inline]
+pub fn __ad_float<T: Primitive>(value: f64) -> T {
+    T::__ad_literal(value as f32, value)
+}

@@ -56,7 +56,7 @@ impl<'t, M: Mode> Deref for Floats<'_, 't, M> {
 
 impl Tape {
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn floats<'t, M: Mode, T: Tangent + ?Sized>(
+    pub(crate) fn floats<'t, M: Mode, T: Tangent + ?Sized>(
         &self,
         value: &T,
         source: Source<'t, M>,
@@ -366,13 +366,13 @@ impl<M: Mode, F: FnMut() -> Tail<M>> Walker for Builder<'_, M, F> {
 }
 
 impl<'t, M: Mode> Cx<'t, M> {
-    pub(super) fn adjoints(self, sources: &[Source<'t, M>]) -> &'t [Adjoint<'t, M>] {
+    pub(crate) fn adjoints(self, sources: &[Source<'t, M>]) -> &'t [Adjoint<'t, M>] {
         self.tape().fill(sources.len(), |i| Adjoint(sources[i].scalar))
     }
 
     /// Leaves the pullback of one output, whose slopes by the inputs are known.
     #[inline]
-    pub(super) fn row(
+    pub(crate) fn row(
         self,
         output: &'t Scalar<M>,
         inputs: &'t [Adjoint<'t, M>],
