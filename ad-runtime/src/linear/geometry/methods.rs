@@ -91,7 +91,7 @@ impl<T: Arithmetic, const D: usize> Point<T, D> {
 }
 
 formulas!(Point: [T: Float, const D: usize] Point<T, D> {
-    fn lerp(a, b: &Point<T, D>, t: T) -> Point<T, D> = a.lerp(&b, t);
+    fn lerp(a, b: &Point<T, D>, t: T) -> Point<T, D> = smooth::lerp(&a.coords, &b.coords, t);
 });
 
 formulas!(SpacePoint: [T: Float] Point3<T> {
@@ -176,7 +176,7 @@ motions! {
     SpaceIsometry: [T: Float] Isometry3<T>, 3 {
         fn inv_mul(a, b: &Isometry3<T>) -> Isometry3<T> = a.inv_mul(&b);
         fn lerp_slerp(a, b: &Isometry3<T>, t: T) -> Isometry3<T> = Isometry::from_parts(
-            a.translation.vector.lerp(&b.translation.vector, t).into(),
+            smooth::lerp(&a.translation.vector, &b.translation.vector, t).into(),
             smooth::slerp::<T, _>(&a.rotation, &b.rotation, t),
         );
         fn to_homogeneous(m) -> Matrix4<T> = m.to_homogeneous();
@@ -185,7 +185,7 @@ motions! {
     PlaneIsometry: [T: Float] Isometry2<T>, 2 {
         fn inv_mul(a, b: &Isometry2<T>) -> Isometry2<T> = a.inv_mul(&b);
         fn lerp_slerp(a, b: &Isometry2<T>, t: T) -> Isometry2<T> = Isometry::from_parts(
-            a.translation.vector.lerp(&b.translation.vector, t).into(),
+            smooth::lerp(&a.translation.vector, &b.translation.vector, t).into(),
             smooth::plane_slerp::<T, _>(&a.rotation, &b.rotation, t),
         );
         fn to_homogeneous(m) -> Matrix3<T> = m.to_homogeneous();

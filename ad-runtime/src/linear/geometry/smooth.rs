@@ -6,7 +6,9 @@
 use crate::formula::Lifted;
 use crate::linear::Float;
 use crate::number::Number;
-use nalgebra::{Matrix3, Quaternion, Rotation3, Unit, UnitComplex, UnitQuaternion, Vector3};
+use nalgebra::{
+    Matrix3, Quaternion, Rotation3, SVector, Unit, UnitComplex, UnitQuaternion, Vector3,
+};
 
 type Vector<N> = Vector3<Lifted<N>>;
 type Versor<N> = UnitQuaternion<Lifted<N>>;
@@ -65,6 +67,15 @@ fn plain<T: Float, N: Number>(number: Lifted<N>) -> T {
 fn towards<T: Float, N: Number>(q: &Versor<N>, guide: &Quaternion<T>) -> Versor<N> {
     let is_opposite = guide.coords.dot(&q.coords.map(plain)) < T::zero();
     if is_opposite { Unit::new_unchecked(-q.into_inner()) } else { *q }
+}
+
+/// nalgebra's skips `a` where `t` is 1, and with it a term of the derivative by `t`.
+pub fn lerp<N: Number, const D: usize>(
+    a: &SVector<Lifted<N>, D>,
+    b: &SVector<Lifted<N>, D>,
+    t: Lifted<N>,
+) -> SVector<Lifted<N>, D> {
+    a * (Lifted::of(1.0) - t) + b * t
 }
 
 pub fn slerp<T: Float, N: Number>(a: &Versor<N>, b: &Versor<N>, t: Lifted<N>) -> Versor<N> {
