@@ -174,7 +174,8 @@ impl<T: Float, D: Dim, S: Storage<T, D, D>> Matrix<T, D, D, S> {
             (value, source)
         } else {
             let a = cx.node(self, this);
-            cx.determinant(Determinant::of(a.numbers.value()), &a, value)
+            let (rule, output) = Determinant::of(a.numbers.value());
+            (value, cx.determinant(rule, &a, output).1)
         }
     }
 

@@ -11,8 +11,11 @@ const DEEPEST_DEFECT: usize = 4;
 pub struct Determinant(pub Solver);
 
 impl Determinant {
-    pub fn of(matrix: &Plain) -> Self {
-        Determinant(Solver::Lu(Lu::of(matrix)))
+    /// The rule and its output. Near a singular matrix the cofactors are a quotient of two rounding
+    /// errors, so the output has to come from these very factors.
+    pub fn of(matrix: &Plain) -> (Self, f64) {
+        let lu = matrix.clone().lu();
+        (Determinant(Solver::Lu(Lu::of(&lu))), lu.determinant())
     }
 
     fn regular_cofactors(&self, a: &Dense, determinant: &Dense) -> Dense {
@@ -58,8 +61,8 @@ fn singular_cofactors(a: &Dense) -> Option<Dense> {
     for t in 1..=defect + 1 {
         weight *= -((defect + 2 - t) as f64) / t as f64;
         let shifted = a + &Dense::from(&shift * t as f64);
-        let rule = Determinant::of(shifted.value());
-        let value = Plain::from_element(1, 1, shifted.value().determinant());
+        let (rule, value) = Determinant::of(shifted.value());
+        let value = Plain::from_element(1, 1, value);
         let [determinant] = rule.extend(std::array::from_ref(&shifted), [value.into()]);
         total = &total + &rule.regular_cofactors(&shifted, &determinant).scaled(weight);
     }

@@ -2,7 +2,7 @@
 
 use super::Rule;
 use super::jet::{Dense, Plain, Triangle, transposed};
-use nalgebra::{DMatrixView, DMatrixViewMut};
+use nalgebra::{DMatrixView, DMatrixViewMut, Dyn, LU};
 
 /// `P A = L U`, with both triangles in one matrix.
 pub struct Lu {
@@ -21,9 +21,8 @@ pub enum Solver {
 }
 
 impl Lu {
-    pub fn of(matrix: &Plain) -> Lu {
-        let lu = matrix.clone().lu();
-        let mut order = nalgebra::DVector::from_fn(matrix.nrows(), |i, _| i);
+    pub fn of(lu: &LU<f64, Dyn, Dyn>) -> Lu {
+        let mut order = nalgebra::DVector::from_fn(lu.lu_internal().nrows(), |i, _| i);
         lu.p().permute_rows(&mut order);
         Lu { packed: lu.lu_internal().clone().into(), order: order.data.into() }
     }
