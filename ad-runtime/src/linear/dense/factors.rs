@@ -44,13 +44,15 @@ fn pull_cholesky(l: &Dense, bar: &Dense) -> Dense {
 /// From `A` to the packed `L` and `U` of `P A = L U`.
 pub struct LuFactors(pub Lu);
 
-/// Both triangles, made square by identities.
+/// Both triangles, made square by identities. Unless `A` is tall, no tangent depends on the last row
+/// of `U`, so that of an identity stands in for it, and the last pivot may be zero.
 fn triangles(packed: &Dense) -> (Dense, Dense) {
     let (rows, columns) = packed.shape();
     let lower = &packed.masked(StrictlyLower).resized(rows, rows) + &Dense::identity((rows, rows));
+    let kept = columns.min(rows.saturating_sub(1));
     let padding = &Dense::identity((columns, columns))
-        - &Dense::identity((rows, columns)).resized(columns, columns);
-    (lower, &packed.masked(Upper).resized(columns, columns) + &padding)
+        - &Dense::identity((kept, columns)).resized(columns, columns);
+    (lower, &packed.masked(Upper).resized(kept, columns).resized(columns, columns) + &padding)
 }
 
 impl Rule<1, 1> for LuFactors {
