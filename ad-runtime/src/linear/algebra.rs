@@ -1,6 +1,6 @@
 //! The methods of matrices that compute with their entries.
 
-use super::pointwise::{Stream, fixed, made, scalar};
+use super::pointwise::{Bound, Stream, fixed, made, scalar};
 use super::{Arithmetic, Float};
 use crate::formula::formulas;
 use crate::mode::Mode;
@@ -14,7 +14,8 @@ use nalgebra::allocator::{Allocator, SameShapeAllocator};
 use nalgebra::constraint::*;
 use nalgebra::*;
 
-/// The shadow of the first entry, or of its magnitude, that is `extremum`.
+/// The shadow of the first entry, or of its magnitude, that is `extremum`. nalgebra starts afresh
+/// after each NaN.
 fn chosen<'t, M: Mode, T: Primitive, R: Dim, C: Dim, S: RawStorage<T, R, C>>(
     cx: Cx<'t, M>,
     (matrix, source): (&Matrix<T, R, C, S>, Source<'t, M>),
@@ -22,9 +23,13 @@ fn chosen<'t, M: Mode, T: Primitive, R: Dim, C: Dim, S: RawStorage<T, R, C>>(
     by_magnitude: bool,
 ) -> (T, Source<'t, M>) {
     let key = |entry: &T| if by_magnitude { entry.number().abs() } else { entry.number() };
-    let found = matrix.iter().position(|entry| {
-        key(entry) == extremum.number() || key(entry).is_nan() && extremum.number().is_nan()
-    });
+    let found = match matrix.iter().rposition(|entry| entry.number().is_nan()) {
+        last_nan if extremum.number().is_nan() => last_nan,
+        last_nan => {
+            let mut rest = matrix.iter().enumerate().skip(last_nan.unwrap_or(0));
+            rest.find(|(_, entry)| key(entry) == extremum.number()).map(|(index, _)| index)
+        }
+    };
     let Some(index) = found else { return (extremum, Source::CONSTANT) };
     let entry = cx.grid(matrix, source).nth(index);
     (
@@ -217,18 +222,17 @@ impl<T: Float, R: Dim, C: Dim, S: Storage<T, R, C>> Matrix<T, R, C, S> {
 
     fn lp_norm(&self, p: i32, [this, _]: Sources) -> T {
         let (norm, len) = (self.lp_norm(p), self.len());
-        let magnitudes = Stream {
-            values: self.iter().map(|entry| entry.number().abs()),
-            shadows: made(cx.paired(
-                slopes::copysign,
-                true,
-                len,
-                cx.stream(self, this),
-                fixed(1.0),
-            ))
-            .shadows,
+        let (entries, exponent) = (cx.stream(self, this), fixed(p.into()));
+        // An even power is smooth at zero, where the kink of `abs` would hide its curvature.
+        let powers = if p % 2 == 0 {
+            cx.paired(slopes::powf, true, len, entries, exponent)
+        } else {
+            let magnitudes = Stream {
+                values: self.iter().map(|entry| entry.number().abs()),
+                shadows: made(cx.paired(slopes::copysign, true, len, entries, fixed(1.0))).shadows,
+            };
+            cx.paired(slopes::powf, true, len, magnitudes, exponent)
         };
-        let powers = cx.paired(slopes::powf, true, len, magnitudes, fixed(p.into()));
         let (total, sum) = (norm.number().powi(p), cx.dot(len, made(powers), fixed(1.0)).1);
         let root = |at: &crate::formula::Pass<'t, M>| {
             at.lift(&total, sum).powf(crate::formula::Lifted::of(1.0 / f64::from(p)))
@@ -305,7 +309,13 @@ impl<T: Float, R: Dim, C: Dim, S: Storage<T, R, C>> Matrix<T, R, C, S> {
     {
         (
             self.inf(other),
-            cx.paired(slopes::min, true, self.len(), cx.stream(self, this), cx.stream(other, that)),
+            cx.paired(
+                Bound::Lower,
+                true,
+                self.len(),
+                cx.stream(self, this),
+                cx.stream(other, that),
+            ),
         )
     }
 
@@ -315,7 +325,13 @@ impl<T: Float, R: Dim, C: Dim, S: Storage<T, R, C>> Matrix<T, R, C, S> {
     {
         (
             self.sup(other),
-            cx.paired(slopes::max, true, self.len(), cx.stream(self, this), cx.stream(other, that)),
+            cx.paired(
+                Bound::Upper,
+                true,
+                self.len(),
+                cx.stream(self, this),
+                cx.stream(other, that),
+            ),
         )
     }
 
@@ -350,7 +366,7 @@ impl<T: Float, R: Dim, C: Dim, S: Storage<T, R, C>> Matrix<T, R, C, S> {
     }
 
     fn variance(&self, [this]: Sources) -> T {
-        let (len, share) = (self.len(), 1.0 / self.len() as f64);
+        let (len, share) = (self.len(), 1.0 / self.len().max(1) as f64);
         let (mean, centre) = cx.dot(len, cx.stream(self, this), fixed(share));
         let shadows =
             made(cx.pointwise(Sub, len, cx.grid(self, this).linear(), scalar(mean, centre)))

@@ -240,3 +240,39 @@ impl Rule<2> for Weighting {
         [b, a]
     }
 }
+
+/// nalgebra's `inf` and `sup`. Unlike std's `min` and `max`, they give the second operand where
+/// either is NaN.
+#[derive(Clone, Copy)]
+pub enum Bound {
+    Lower,
+    Upper,
+}
+
+impl Bound {
+    fn keeps(self, first: f64, second: f64) -> bool {
+        match self {
+            Bound::Lower => first <= second,
+            Bound::Upper => first >= second,
+        }
+    }
+}
+
+impl Rule<2> for Bound {
+    fn is_guarded(self) -> bool {
+        true
+    }
+
+    fn selects(self) -> bool {
+        true
+    }
+
+    fn value(self, [a, b]: [f64; 2]) -> f64 {
+        if self.keeps(a, b) { a } else { b }
+    }
+
+    fn slopes<T: Number>(self, [a, b]: [T; 2], _: T) -> [T; 2] {
+        let is_first = self.keeps(a.value(), b.value());
+        [is_first, !is_first].map(|is_chosen| T::constant(is_chosen.into()))
+    }
+}
