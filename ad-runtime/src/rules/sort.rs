@@ -5,6 +5,7 @@ use super::slice::permute;
 use crate::iteration::Pair;
 use crate::mode::Mode;
 use crate::shadow::{Cx, Source};
+use crate::tape::StandIn;
 use ad_macros::rules;
 use std::cmp::Ordering;
 use std::mem::replace;
@@ -17,12 +18,19 @@ struct Unsorted<'a, 't, M: Mode, T> {
 }
 
 impl<M: Mode, T> Unsorted<'_, '_, M, T> {
-    fn compare(&self, a: usize, b: usize, f: impl FnOnce(&T, &T) -> Ordering) -> Ordering {
+    fn compare(
+        &self,
+        a: &StandIn<T>,
+        b: &StandIn<T>,
+        f: impl FnOnce(&T, &T) -> Ordering,
+    ) -> Ordering {
+        let (a, b) = (a.index(), b.index());
         let sources = [element(self.source, a), element(self.source, b)];
         self.cx.invoke(sources, || f(&self.items[a], &self.items[b])).0
     }
 
-    fn key<K>(&self, index: usize, f: impl FnOnce(&T) -> K) -> K {
+    fn key<K>(&self, item: &StandIn<T>, f: impl FnOnce(&T) -> K) -> K {
+        let index = item.index();
         apply(self.cx, (&self.items[index], element(self.source, index)), f).0
     }
 }
@@ -31,16 +39,16 @@ fn reorder<'t, M: Mode, T>(
     cx: Cx<'t, M>,
     items: &mut [T],
     source: Source<'t, M>,
-    sort: impl FnOnce(&mut [usize], Unsorted<'_, 't, M, T>),
+    sort: impl FnOnce(&mut [StandIn<T>], Unsorted<'_, 't, M, T>),
 ) -> Pair<'t, M, ()> {
-    let origins = cx.tape().fill(items.len(), |index| index);
+    let origins = cx.tape().fill(items.len(), StandIn::new);
     sort(origins, Unsorted { cx, items, source });
-    permute(cx, source, items.len(), |index| origins[index]);
+    permute(cx, source, items.len(), |index| origins[index].index());
     // Each cycle is walked once: an element that is in place becomes its own origin.
     for start in 0..items.len() {
         let mut hole = start;
         loop {
-            let origin = replace(&mut origins[hole], hole);
+            let origin = replace(&mut origins[hole], StandIn::new(hole)).index();
             if origin == start || origin == hole {
                 break;
             }
@@ -57,36 +65,36 @@ impl<T> [T] {
     where
         T: Ord,
     {
-        reorder(cx, self, this, |order, all| order.sort_by_key(|&i| &all.items[i]))
+        reorder(cx, self, this, |order, all| order.sort_by_key(|i| &all.items[i.index()]))
     }
 
     fn sort_unstable(&mut self, [this]: Sources)
     where
         T: Ord,
     {
-        reorder(cx, self, this, |order, all| order.sort_unstable_by_key(|&i| &all.items[i]))
+        reorder(cx, self, this, |order, all| order.sort_unstable_by_key(|i| &all.items[i.index()]))
     }
 
     fn sort_by<F: FnMut(&T, &T) -> Ordering>(&mut self, mut f: F, [this, _]: Sources) {
-        reorder(cx, self, this, |order, all| order.sort_by(|&a, &b| all.compare(a, b, &mut f)))
+        reorder(cx, self, this, |order, all| order.sort_by(|a, b| all.compare(a, b, &mut f)))
     }
 
     fn sort_unstable_by<F: FnMut(&T, &T) -> Ordering>(&mut self, mut f: F, [this, _]: Sources) {
         reorder(cx, self, this, |order, all| {
-            order.sort_unstable_by(|&a, &b| all.compare(a, b, &mut f))
+            order.sort_unstable_by(|a, b| all.compare(a, b, &mut f))
         })
     }
 
     fn sort_by_key<K: Ord, F: FnMut(&T) -> K>(&mut self, mut f: F, [this, _]: Sources) {
-        reorder(cx, self, this, |order, all| order.sort_by_key(|&i| all.key(i, &mut f)))
+        reorder(cx, self, this, |order, all| order.sort_by_key(|i| all.key(i, &mut f)))
     }
 
     fn sort_unstable_by_key<K: Ord, F: FnMut(&T) -> K>(&mut self, mut f: F, [this, _]: Sources) {
-        reorder(cx, self, this, |order, all| order.sort_unstable_by_key(|&i| all.key(i, &mut f)))
+        reorder(cx, self, this, |order, all| order.sort_unstable_by_key(|i| all.key(i, &mut f)))
     }
 
     fn sort_by_cached_key<K: Ord, F: FnMut(&T) -> K>(&mut self, mut f: F, [this, _]: Sources) {
-        reorder(cx, self, this, |order, all| order.sort_by_cached_key(|&i| all.key(i, &mut f)))
+        reorder(cx, self, this, |order, all| order.sort_by_cached_key(|i| all.key(i, &mut f)))
     }
 
     fn select_nth_unstable_by<F: FnMut(&T, &T) -> Ordering>(
@@ -96,7 +104,7 @@ impl<T> [T] {
         [this, _, _]: Sources,
     ) -> (&mut [T], &mut T, &mut [T]) {
         reorder(cx, self, this, |order, all| {
-            order.select_nth_unstable_by(index, |&a, &b| all.compare(a, b, &mut f));
+            order.select_nth_unstable_by(index, |a, b| all.compare(a, b, &mut f));
         });
         let elements = Elements::open(cx, this, self.len());
         let parts = [elements.suffix(0), elements.place(index), elements.suffix(index + 1)];

@@ -7,12 +7,14 @@ mod fork;
 mod inner;
 mod log;
 mod pool;
+mod stand_in;
 
 pub use events::{Events, Mark};
 #[cfg(feature = "rayon")]
 pub(crate) use fork::in_parallel;
 pub use log::{Log, Records};
 pub use pool::last_tape_size;
+pub(crate) use stand_in::StandIn;
 
 use arena::Arena;
 use inner::Inner;
