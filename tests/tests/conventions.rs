@@ -131,3 +131,24 @@ fn a_map_keeps_the_last_value_of_a_repeated_key() {
         [0.4, -1.3, 0.7, 2.1, 0.9],
     );
 }
+
+#[test]
+fn the_largest_singular_value_has_its_gradient_where_another_is_zero() {
+    let at = nalgebra::dmatrix![0.6, 0.0; 0.0, 0.0; -0.8, 0.0];
+    let gradient = gradient!(|m| m.singular_values()[0], &at);
+    assert_close("the product of its vectors", gradient.as_slice(), at.as_slice());
+}
+
+#[test]
+fn a_failed_solve_in_place_leaves_nothing_in_what_replaces_it() {
+    check!(
+        |x| {
+            let mut b = Vector2::new(x[0], x[1]);
+            if !nalgebra::matrix![x[0], 0.0; x[1], 0.0].lu().solve_mut(&mut b) {
+                b.fill(x[0] * x[1]);
+            }
+            b.sum()
+        },
+        [0.4, -1.3],
+    );
+}
