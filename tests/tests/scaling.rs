@@ -173,3 +173,36 @@ fn a_long_function_builds_within_the_recursion_limit() {
     // 256 steps give x / (1 + 256 x).
     assert_close("slope", &[gradient!(iterated, 1.0 / 256.0)], &[0.25]);
 }
+
+/// Its backward sweep is cut into segments, between which come loops, branches and exits.
+#[test]
+fn a_long_function_with_control_flow() {
+    macro_rules! doubling {
+        ($x:ident $s:ident: [$($term:tt)*] $($statement:tt)*) => {
+            #[differentiate]
+            fn winding($x: &[f64]) -> f64 {
+                let mut $s = [0.01 * ($x[0] $($term)*), $x[1]];
+                $($statement)*
+                $s[0] * $s[1]
+            }
+        };
+        (twice $($more:ident)*: [$($term:tt)*] $($statement:tt)*) => {
+            doubling!($($more)*: [$($term)* $($term)*] $($statement)* $($statement)*);
+        };
+    }
+    doubling!(twice twice twice x s: [+ x[0] * x[1] - x[2] * x[1].sin() + x[1] * x[1] * x[2]]
+        let scale = (s[0] * x[2] + s[1]).cos();
+        for turn in 0..3 {
+            s[0] = (s[0] * scale + x[turn] * s[1]).sin();
+            if s[0] > 0.3 {
+                continue;
+            }
+            let bend = |y: f64| y * scale + x[turn];
+            s[1] = 0.5 * bend(s[1] * s[0]) + scale * scale;
+        }
+        if s[1] > 1.1 {
+            return s[0] * scale * x[0] * x[1];
+        }
+    );
+    check!(|x| winding(x), [0.3, -0.4, 0.7], [0.9, 0.2, -0.5], [-0.6, 0.8, 0.1]);
+}
