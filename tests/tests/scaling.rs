@@ -1,7 +1,7 @@
 //! The cost of a derivative stays in proportion to the cost of the function.
 
 use ad_runtime::prelude::*;
-use ad_tests::{assert_close, assert_within};
+use ad_tests::{assert_close, assert_within, check};
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 
