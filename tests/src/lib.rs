@@ -101,6 +101,22 @@ macro_rules! check {
     }};
 }
 
+/// Makes a test of each function of `x: &[f64]`, which checks it at the calling crate's `POINT`.
+#[macro_export]
+#[expect(clippy::crate_in_macro_def, reason = "each crate has a point of its own")]
+macro_rules! cases {
+    ($(fn $name:ident($x:ident) { $($body:tt)* })*) => {$(
+        #[test]
+        fn $name() {
+            #[ad_runtime::differentiate]
+            fn case($x: &[f64]) -> f64 {
+                $($body)*
+            }
+            $crate::check!(|x| case(x), crate::POINT);
+        }
+    )*};
+}
+
 /// The code in the README and the manual is tested here, since a package cannot reach those files.
 #[cfg(doctest)]
 #[doc = include_str!("../../README.md")]

@@ -1,8 +1,8 @@
 //! `num_complex::Complex`.
-#![allow(clippy::op_ref, reason = "a case spells out the operator that it tests")]
+#![allow(clippy::op_ref, clippy::useless_vec, reason = "a case spells out the form that it tests")]
 
 use ad_runtime::prelude::*;
-use ad_tests::{assert_close, assert_within, check};
+use ad_tests::{assert_close, assert_within, cases, check};
 use num_complex::{Complex, Complex32, Complex64};
 use num_traits::{Float, One, Zero};
 
@@ -23,20 +23,6 @@ const PLANE: [[f64; 2]; 12] = [
     [0.01, -2.0],
     [-0.01, -2.0],
 ];
-
-/// Checks each function at `POINT`.
-macro_rules! cases {
-    ($(fn $name:ident($x:ident) { $($body:tt)* })*) => {$(
-        #[test]
-        fn $name() {
-            #[differentiate]
-            fn case($x: &[f64]) -> f64 {
-                $($body)*
-            }
-            check!(|x| case(x), POINT);
-        }
-    )*};
-}
 
 /// Depends on each part in a way of its own.
 #[differentiate]

@@ -111,7 +111,7 @@ fn ranked(x: &[f64]) -> f64 {
     let mut boxes: Vec<_> = (0..x.len()).map(|i| Box::new((class(i), x[i]))).collect();
     let mut wide: Vec<_> = (0..x.len()).map(|i| (class(i), [x[i]; 16])).collect();
     pairs.sort_unstable_by_key(|pair| pair.0);
-    boxes.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+    boxes.sort_unstable_by(|a, b| a.0.cmp(&b.0).reverse());
     wide.select_nth_unstable_by(20, |a, b| a.0.cmp(&b.0));
     (0..x.len()).map(|i| (pairs[i].1 + boxes[i].1.sin() + wide[i].1[3].cos()) * i as f64).sum()
 }

@@ -192,12 +192,12 @@ fn a_long_function_with_control_flow() {
     }
     doubling!(twice twice twice x s: [+ x[0] * x[1] - x[2] * x[1].sin() + x[1] * x[1] * x[2]]
         let scale = (s[0] * x[2] + s[1]).cos();
-        for turn in 0..3 {
-            s[0] = (s[0] * scale + x[turn] * s[1]).sin();
+        for factor in &x[..3] {
+            s[0] = (s[0] * scale + factor * s[1]).sin();
             if s[0] > 0.3 {
                 continue;
             }
-            let bend = |y: f64| y * scale + x[turn];
+            let bend = |y: f64| y * scale + factor;
             s[1] = 0.5 * bend(s[1] * s[0]) + scale * scale;
         }
         if s[1] > 1.1 {

@@ -6,15 +6,13 @@
 use super::Float;
 use super::dense::*;
 use super::pointwise::{Stream, fixed, made};
-use crate::flag::No;
 use crate::formula::{Lifted, constructors};
 use crate::mode::Mode;
 use crate::real::slopes;
 use crate::rules::parts::{constant, gather, optional, taken};
 use crate::shadow::{Cx, Source};
 use crate::structure::carriers;
-use crate::tangent::Tangent;
-use crate::tangent::private::{NoTangent, Walker, WalkerMut};
+use crate::tangent::inactive;
 use ad_macros::rules;
 use nalgebra::allocator::{Allocator, Reallocator};
 use nalgebra::constraint::{SameNumberOfRows, ShapeConstraint};
@@ -28,21 +26,7 @@ carriers! {
     [T: ComplexField, R: DimMin<C>, C: Dim] QR<T, R, C> where [DefaultAllocator: Allocator<R, C> + Allocator<Least<R, C>>],
 }
 
-impl<D: Dim> Tangent for PermutationSequence<D>
-where
-    DefaultAllocator: Allocator<D>,
-{
-    type Tangent = NoTangent;
-    type Active = No;
-
-    fn zero_tangent(&self) -> NoTangent {
-        NoTangent
-    }
-
-    fn walk(&self, _: &mut impl Walker) {}
-
-    fn walk_mut(&mut self, _: &mut impl WalkerMut) {}
-}
+inactive!([D: Dim] PermutationSequence<D> where [DefaultAllocator: Allocator<D>]);
 
 impl<'t, M: Mode> Cx<'t, M> {
     fn solve(

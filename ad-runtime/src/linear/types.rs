@@ -10,8 +10,8 @@ use crate::real::Primitive;
 use crate::rules::parts::place;
 use crate::shadow::{Cx, Link, Scalar, Source};
 use crate::structure::{Carrier, Class, Classed, fields, values};
-use crate::tangent::Tangent;
-use crate::tangent::private::{NoTangent, Walker, WalkerMut};
+use crate::tangent::private::{Walker, WalkerMut};
+use crate::tangent::{Tangent, inactive};
 use nalgebra::allocator::Allocator;
 use nalgebra::{
     ArrayStorage, Const, DefaultAllocator, Dim, Dyn, IsContiguous, Matrix, MatrixView,
@@ -177,25 +177,10 @@ views! {
         view.iter_mut().for_each(|entry| entry.walk_mut(walker));
 }
 
-macro_rules! inactive {
-    (matrices of $($entry:ty)*) => { inactive!($([R, C, S] Matrix<$entry, R, C, S>),*); };
-    ($([$($generics:tt)*] $type:ty),*) => {$(
-        #[diagnostic::do_not_recommend]
-        impl<$($generics)*> Tangent for $type {
-            type Tangent = NoTangent;
-            type Active = No;
-
-            fn zero_tangent(&self) -> NoTangent {
-                NoTangent
-            }
-
-            fn walk(&self, _: &mut impl Walker) {}
-
-            fn walk_mut(&mut self, _: &mut impl WalkerMut) {}
-        }
-    )*};
+macro_rules! inactive_matrices {
+    ($($entry:ty)*) => { inactive!($([R, C, S] Matrix<$entry, R, C, S>),*); };
 }
-inactive!(matrices of bool u8 u16 u32 u64 usize i8 i16 i32 i64 isize);
+inactive_matrices!(bool u8 u16 u32 u64 usize i8 i16 i32 i64 isize);
 inactive!([] Dyn, [const N: usize] Const<N>);
 
 /// An index into a matrix.

@@ -4,15 +4,14 @@
 //! what the `vjp` rule gives at the same order. Either rule stands in for the other, one unit
 //! vector at a time.
 
-use crate::flag::{Flag, No};
+use crate::flag::Flag;
 use crate::mode::{Forward, Jet, Mode};
 use crate::number::Number;
 use crate::order::{NumberOf, Order};
 use crate::pullback::{Call, Outcome};
 use crate::seeds::{Seeded, floats_of, tangent_with, unit};
 use crate::shadow::{Adjoint, Cx, Shadow, Source};
-use crate::tangent::Tangent;
-use crate::tangent::private::{NoTangent, Walker, WalkerMut};
+use crate::tangent::{Tangent, inactive};
 use crate::tape::Tape;
 use std::array::from_fn;
 
@@ -20,18 +19,7 @@ use std::array::from_fn;
 #[derive(Clone)]
 pub struct Skipped<T>(pub T);
 
-impl<T> Tangent for Skipped<T> {
-    type Tangent = NoTangent;
-    type Active = No;
-
-    fn zero_tangent(&self) -> NoTangent {
-        NoTangent
-    }
-
-    fn walk(&self, _: &mut impl Walker) {}
-
-    fn walk_mut(&mut self, _: &mut impl WalkerMut) {}
-}
+inactive!([T] Skipped<T>);
 
 impl<M: Mode> Cx<'_, M> {
     #[track_caller]

@@ -9,6 +9,8 @@ mod locate;
 mod shape;
 mod walk;
 
+pub(crate) use impls::inactive;
+
 use activity::Activity;
 use std::fmt::Debug;
 use walk::{Walker, WalkerMut};

@@ -1,24 +1,13 @@
 //! nalgebra's points, translations, rotations and isometries.
 #![allow(clippy::op_ref, reason = "a case spells out the operator that it tests")]
 
+#[macro_use(cases)]
+extern crate ad_tests;
+
 use ad_runtime::prelude::*;
 use nalgebra::{Isometry2, Isometry3, UnitQuaternion, Vector2, Vector3};
 
 const POINT: [f64; 7] = [0.7, -0.4, 0.9, 0.3, -1.1, 0.5, 0.2];
-
-/// Checks each function at `POINT`.
-macro_rules! cases {
-    ($(fn $name:ident($x:ident) { $($body:tt)* })*) => {$(
-        #[test]
-        fn $name() {
-            #[ad_runtime::differentiate]
-            fn case($x: &[f64]) -> f64 {
-                $($body)*
-            }
-            ad_tests::check!(|x| case(x), crate::POINT);
-        }
-    )*};
-}
 
 mod identity;
 mod motions;

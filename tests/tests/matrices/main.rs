@@ -1,25 +1,14 @@
 //! nalgebra's matrices, vectors and views.
 #![allow(clippy::all, reason = "a case spells out the form that it tests")]
 
+#[macro_use(cases)]
+extern crate ad_tests;
+
 use ad_runtime::prelude::*;
 use nalgebra::{DMatrix, DVector, Dim, Matrix, Matrix3, RawStorage, Vector3};
 
 /// Its entries are far enough apart that finite differences cross no comparison.
 const POINT: [f64; 6] = [0.7, -1.4, 0.9, 2.1, -0.3, 1.6];
-
-/// Checks each function at `POINT`.
-macro_rules! cases {
-    ($(fn $name:ident($x:ident) { $($body:tt)* })*) => {$(
-        #[test]
-        fn $name() {
-            #[ad_runtime::differentiate]
-            fn case($x: &[f64]) -> f64 {
-                $($body)*
-            }
-            ad_tests::check!(|x| case(x), crate::POINT);
-        }
-    )*};
-}
 
 mod access;
 mod algebra;

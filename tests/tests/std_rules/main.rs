@@ -1,24 +1,13 @@
 //! The rules of std, one module for each file of them.
 #![allow(clippy::all, reason = "a case spells out the method that it tests")]
 
+#[macro_use(cases)]
+extern crate ad_tests;
+
 use ad_runtime::prelude::*;
 
 /// Its entries are far enough apart that finite differences cross no comparison.
 const POINT: [f64; 6] = [0.7, -1.4, 0.9, 2.1, -0.3, 1.6];
-
-/// Checks each function at `POINT`.
-macro_rules! cases {
-    ($(fn $name:ident($x:ident) { $($body:tt)* })*) => {$(
-        #[test]
-        fn $name() {
-            #[ad_runtime::differentiate]
-            fn case($x: &[f64]) -> f64 {
-                $($body)*
-            }
-            ad_tests::check!(|x| case(x), crate::POINT);
-        }
-    )*};
-}
 
 mod adapters;
 mod array;

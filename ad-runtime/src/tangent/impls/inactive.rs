@@ -1,7 +1,5 @@
 //! Types that never hold an active float.
 
-use crate::flag::No;
-use crate::tangent::{Tangent, Walker, WalkerMut};
 use std::any::Any;
 use std::borrow::Cow;
 use std::cmp::Ordering;
@@ -16,23 +14,24 @@ use std::path::{Path, PathBuf};
 pub struct NoTangent;
 
 macro_rules! inactive {
-    ($([$($generics:tt)*] $type:ty),* $(,)?) => {$(
+    ($([$($generics:tt)*] $type:ty $(where [$($clause:tt)*])?),* $(,)?) => {$(
         #[diagnostic::do_not_recommend]
-        impl<$($generics)*> Tangent for $type {
-            type Tangent = NoTangent;
-            type Active = No;
+        impl<$($generics)*> $crate::tangent::Tangent for $type where $($($clause)*)? {
+            type Tangent = $crate::tangent::private::NoTangent;
+            type Active = $crate::flag::No;
 
             #[inline]
-            fn zero_tangent(&self) -> NoTangent {
-                NoTangent
+            fn zero_tangent(&self) -> Self::Tangent {
+                $crate::tangent::private::NoTangent
             }
 
-            fn walk(&self, _: &mut impl Walker) {}
+            fn walk(&self, _: &mut impl $crate::tangent::private::Walker) {}
 
-            fn walk_mut(&mut self, _: &mut impl WalkerMut) {}
+            fn walk_mut(&mut self, _: &mut impl $crate::tangent::private::WalkerMut) {}
         }
     )*};
 }
+pub(crate) use inactive;
 
 macro_rules! integers {
     ($($integer:ty),*) => { $(inactive!([] $integer, [] NonZero<$integer>);)* };
@@ -50,7 +49,6 @@ inactive!([T] RangeTo<T>, [T] RangeToInclusive<T>, [T, S] HashSet<T, S>, [T] BTr
 // argument needs an impl of its own. The lint warns of just that distinction.
 #[allow(coherence_leak_check)]
 mod function_pointers {
-    use super::*;
 
     macro_rules! by_value_or_reference {
         ([$($generics:tt)*] [$($inputs:tt)*]) => {

@@ -9,3 +9,4 @@ mod tuples;
 mod variants;
 
 pub use inactive::NoTangent;
+pub(crate) use inactive::inactive;
