@@ -253,7 +253,10 @@ impl Emitter<'_> {
         if self.context.is_rule {
             self.forward(code!(expr.span => __cx.require_rule(#how.ruled);));
         } else {
-            self.circuit.refuse(refused, refusals::unruled(&name.to_string(), name.span()));
+            let may_be_closure = self.context.is_operator
+                && matches!(expr.node, Node::Call(path, _) if path.path.get_ident().is_some());
+            let refusal = refusals::unruled(&name.to_string(), may_be_closure, name.span());
+            self.circuit.refuse(refused, refusal);
         }
 
         let called = self.circuit.gated(sink, [quote!(#how.retyped)]);

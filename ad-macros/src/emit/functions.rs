@@ -4,11 +4,12 @@ use super::calls::{Argument, Site, dispatch, forwarded};
 use super::values::is_closure;
 use super::{Emitter, Value, call, dead, refusals};
 use crate::kind::Kind;
-use crate::names::{code, derivative_name, is_capitalised};
+use crate::names::{code, derivative_name, hidden, is_capitalised};
 use crate::tree::{Expr, Node};
 use crate::vocabulary::{STANDARD_FUNCTIONS, Standard, among, nalgebra_function};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
+use syn::ext::IdentExt;
 use syn::{ExprPath, Ident, Index, Path, PathArguments};
 
 /// The pieces of one call.
@@ -207,13 +208,22 @@ impl Emitter<'_> {
         let (span, mut bare) = (name.span(), path.path.clone());
         bare.segments.iter_mut().for_each(|segment| segment.arguments = PathArguments::None);
         match bare.get_ident() {
-            Some(name) if self.plain_functions.contains(name) || name == "self" => quote!(),
+            Some(name)
+                if self.plain_functions.contains(name)
+                    || among("self super crate", &name.to_string()) =>
+            {
+                quote!()
+            }
             // On its own the name is ambiguous with a type that the language has reserved.
             Some(name) if among("f16 f128", &name.to_string()) => {
                 code!(span => use self::#name as __Callee;)
             }
-            // `use` cannot name a variable. Beside this item it finds the companion alone.
-            Some(name) if !has_closures => code!(span => fn #name() {} use #name as __Callee;),
+            // `use` may not name a variable, and this span sees none. Beside the item it finds the
+            // companion alone.
+            Some(name) if !has_closures => {
+                let name = Ident::new_raw(&name.unraw().to_string(), hidden(span));
+                code!(span => fn #name() {} use #name as __Callee;)
+            }
             _ => code!(span => use #bare as __Callee;),
         }
     }

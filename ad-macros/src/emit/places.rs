@@ -9,7 +9,7 @@ use crate::names::{code, member_name};
 use crate::tree::{Expr, Node, Var};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
-use syn::{Ident, Member};
+use syn::{Ident, Member, Type};
 
 /// A place whose indices have been evaluated, so that its code can be repeated.
 pub struct Place {
@@ -352,9 +352,9 @@ impl Emitter<'_> {
         Value { code, shadow: register, flow: self.flow_by_value(&place, expr) }
     }
 
-    pub(super) fn borrow(&mut self, target: &Expr, span: Span) -> Value {
+    pub(super) fn borrow(&mut self, target: &Expr, ty: Option<&Type>, span: Span) -> Value {
         if let Node::Closure { .. } = target.node {
-            let closure = self.value(target);
+            let closure = self.value_as(target, ty);
             let code = &closure.code;
             return Value { code: code!(span => &#code), ..closure };
         }

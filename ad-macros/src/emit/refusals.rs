@@ -15,10 +15,14 @@ fn refusal(
     Refusal { span, message: message.into(), label: label.to_owned(), advice: advice.into() }
 }
 
-pub fn unruled(name: &str, span: Span) -> Refusal {
+/// `may_be_closure` if the name could be that of a variable around an operator.
+pub fn unruled(name: &str, may_be_closure: bool, span: Span) -> Refusal {
     let generic = match float_method_arguments(name) {
         Some(_) => {
             "if the receiver is a generic float, give its trait `ad_runtime::Real` as a supertrait"
+        }
+        None if may_be_closure => {
+            "if it is a closure, write it inside the operator, or make it a function"
         }
         None => "if the value is a constant parameter, mark that `#[tangent(skip)]`",
     };

@@ -42,7 +42,7 @@ impl Emitter<'_> {
             Node::Variable(_) | Node::Field(..) | Node::Index(..) | Node::Deref(_) => {
                 self.read(expr)
             }
-            Node::Borrow { place, is_exclusive: false } => self.borrow(place, span),
+            Node::Borrow { place, is_exclusive: false } => self.borrow(place, ty, span),
             Node::Borrow { place, is_exclusive: true } => self.borrow_mut(place, span),
             Node::Observe(operands, template) => {
                 let operands = self.operands(&Vec::from_iter(operands), true);
@@ -68,7 +68,9 @@ impl Emitter<'_> {
             Node::Cast(operand, ty) => self.cast(expr, operand, ty),
             Node::Convert(operand, template) => self.convert(expr, operand, template, ty),
             Node::Clone(original) => self.clone_of(original, span),
-            Node::List(parts, template) => self.list(parts, template, span),
+            Node::List(parts, template) => {
+                self.list(parts, template, ty.filter(|_| expr.kind.element().is_some()), span)
+            }
             Node::Repeat(item, len, template) => self.repeat(item, len, template, span),
             Node::Build { shape, fields, base, is_error } => {
                 self.build(expr, shape, fields, base.as_deref(), *is_error)
@@ -399,7 +401,9 @@ impl Emitter<'_> {
     }
 
     /// The parts of a literal. A constant stays in place if it can, where its type is expected.
-    fn parts(&mut self, exprs: &[&Expr]) -> Vec<Value> {
+    ///
+    /// `ty` is that of a sequence, which tells the parameters' types to the closures that it boxes.
+    fn parts(&mut self, exprs: &[&Expr], ty: Option<&Type>) -> Vec<Value> {
         let evaluate = |(index, expr): (usize, &&Expr)| {
             let later = effects(&exprs[index + 1..]);
             let stays = !self.is_active(expr)
@@ -416,6 +420,9 @@ impl Emitter<'_> {
             };
             if stays && is_last_call() {
                 self.constant(expr.source)
+            } else if matches!(&expr.node, Node::Convert(boxed, _) if is_closure(boxed)) {
+                let value = self.value_as(expr, ty);
+                self.bound(value, expr.span)
             } else {
                 self.operand(expr, &later)
             }
@@ -423,8 +430,14 @@ impl Emitter<'_> {
         exprs.iter().enumerate().map(evaluate).collect()
     }
 
-    fn list(&mut self, parts: &[Expr], template: &Template, span: Span) -> Value {
-        let parts = self.parts(&Vec::from_iter(parts));
+    fn list(
+        &mut self,
+        parts: &[Expr],
+        template: &Template,
+        ty: Option<&Type>,
+        span: Span,
+    ) -> Value {
+        let parts = self.parts(&Vec::from_iter(parts), ty);
         let registers: Vec<_> = parts.iter().map(|part| part.shadow).collect();
         let shadows = registers.iter().copied().map(shadow);
         let register = registers
@@ -457,7 +470,7 @@ impl Emitter<'_> {
         is_error: bool,
     ) -> Value {
         let span = expr.span;
-        let parts = self.parts(&fields.iter().map(|field| &field.1).collect::<Vec<_>>());
+        let parts = self.parts(&fields.iter().map(|field| &field.1).collect::<Vec<_>>(), None);
         let base = base.map(|base| self.operand(base, &Uses::default()));
         let mut lent = Vec::new();
         let (members, codes) = (fields.iter().map(|field| &field.0), codes(&parts));

@@ -28,23 +28,28 @@ pub struct Owner {
     pub sealed: Vec<Ident>,
 }
 
-/// Each trait that bounds a type parameter.
-fn bounds(generics: &Generics) -> impl Iterator<Item = (&Ident, &syn::Path)> {
-    let inline = generics.type_params().map(|parameter| (&parameter.ident, &parameter.bounds));
+/// Each trait that bounds a type parameter, or an associated type such as `T::State`.
+fn bounds(generics: &Generics) -> impl Iterator<Item = (syn::Path, &syn::Path)> {
+    let inline =
+        generics.type_params().map(|parameter| (parameter.ident.clone().into(), &parameter.bounds));
     let clauses = generics.where_clause.iter().flat_map(|clause| &clause.predicates).filter_map(
         |predicate| match predicate {
             WherePredicate::Type(syn::PredicateType {
-                bounded_ty: Type::Path(ty),
+                bounded_ty: Type::Path(ty @ syn::TypePath { qself: None, .. }),
                 bounds,
                 lifetimes: None,
                 ..
-            }) => Some((ty.path.get_ident()?, bounds)),
+            }) if ty.path.segments.iter().all(|segment| segment.arguments.is_none()) => {
+                Some((ty.path.clone(), bounds))
+            }
             _ => None,
         },
     );
-    inline.chain(clauses).flat_map(|(name, bounds)| {
+    inline.chain(clauses).flat_map(|(name, bounds): (syn::Path, _)| {
         bounds.iter().filter_map(move |bound| match bound {
-            TypeParamBound::Trait(bound) if bound.lifetimes.is_none() => Some((name, &bound.path)),
+            TypeParamBound::Trait(bound) if bound.lifetimes.is_none() => {
+                Some((name.clone(), &bound.path))
+            }
             _ => None,
         })
     })
@@ -55,17 +60,21 @@ pub fn floats(generics: &Generics) -> Vec<Ident> {
     let is_float = |path: &syn::Path| {
         path.segments.last().is_some_and(|last| among(FLOAT_TRAITS, &last.ident.to_string()))
     };
-    bounds(generics).filter(|(_, path)| is_float(path)).map(|(name, _)| name.clone()).collect()
+    bounds(generics)
+        .filter(|(_, path)| is_float(path))
+        .filter_map(|(name, _)| name.get_ident().cloned())
+        .collect()
 }
 
 /// Where a type parameter has an operator, a derivative asks for that operator's derivative.
 pub fn operator_bounds(generics: &Generics, owner: &Owner) -> Vec<WherePredicate> {
     let (rt, floats) = (runtime(Span::call_site()), floats(generics));
-    let twin = |(name, path): (&Ident, &syn::Path)| {
+    let twin = |(name, path): (syn::Path, &syn::Path)| {
+        let first = &name.segments.first()?.ident;
         let last = path
             .segments
             .last()
-            .filter(|_| !floats.contains(name) && !owner.sealed.contains(name))?;
+            .filter(|_| !floats.contains(first) && !owner.sealed.contains(first))?;
         let (text, right) = (
             last.ident.to_string(),
             type_arguments(&last.arguments)

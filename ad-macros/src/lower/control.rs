@@ -132,7 +132,10 @@ impl<'a> Lowering<'a> {
         origin.may_lend |= matches!(&value, Some(Expr { node: Node::Call(path, _), .. }) if
             path.path.get_ident().is_some());
         if ty.is_some() {
-            origin = Origin { kind: expected, parts: Vec::new(), ..origin };
+            let is_borrowed_closure =
+                origin.kind == Kind::Closure && matches!(expected, Kind::Shared(_));
+            let kind = if is_borrowed_closure { Kind::Closure } else { expected };
+            origin = Origin { kind, parts: Vec::new(), ..origin };
         }
         let pattern = self.irrefutable(pattern, &origin);
         match &mut value {

@@ -284,3 +284,26 @@ fn returned_iterators_of_references() {
         [0.5, 1.2, -0.7]
     );
 }
+
+#[test]
+fn declared_types_tell_closures_their_parameters() {
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let a = x[0];
+        let borrowed: &dyn Fn(f64) -> f64 = &|y| y.sin();
+        let boxed: Vec<Box<dyn Fn(f64) -> f64>> =
+            vec![Box::new(move |y| a * y), Box::new(|y| y.cos())];
+        borrowed(a * x[1]) + boxed.iter().map(|g| g(x[1])).product::<f64>()
+    }
+    check!(|x| f(x), [0.7, -1.3]);
+}
+
+#[test]
+fn an_operator_calls_a_closure_from_outside_on_constants() {
+    #[differentiate]
+    fn product(a: f64, b: f64) -> f64 {
+        a * b
+    }
+    let double = |k: f64| 2.0 * k;
+    assert_eq!(gradient!(|x| product(double(3.0), x), 1.0), 6.0);
+}

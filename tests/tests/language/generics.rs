@@ -206,3 +206,36 @@ fn inner_results_are_inferred_from_outer_ones() {
     }
     check!(|x| times(&outer(x), x)[1], [0.5, 1.2]);
 }
+
+#[test]
+fn operators_of_an_associated_type() {
+    use std::ops::{Add, Mul};
+
+    #[differentiate]
+    trait System {
+        type State: Copy;
+
+        fn slope(&self, state: Self::State) -> Self::State;
+    }
+
+    #[derive(Tangent)]
+    struct Decay(f64);
+
+    #[differentiate]
+    impl System for Decay {
+        type State = f64;
+
+        fn slope(&self, state: f64) -> f64 {
+            -self.0 * state * state
+        }
+    }
+
+    #[differentiate]
+    fn euler<S: System>(system: &S, state: S::State, step: f64) -> S::State
+    where
+        S::State: Add<Output = S::State> + Mul<f64, Output = S::State>,
+    {
+        state + system.slope(state) * step
+    }
+    check!(|x| euler(&Decay(x[0]), x[1], x[2]), [0.7, -1.3, 0.2]);
+}
