@@ -39,6 +39,16 @@ pub fn is_pure(expr: &Expr) -> bool {
     })
 }
 
+fn is_temporary(expr: &Expr) -> bool {
+    match &expr.node {
+        Node::Borrow { place: base, .. }
+        | Node::Field(base, _)
+        | Node::Index(base, _)
+        | Node::Deref(base) => is_temporary(base),
+        node => !matches!(node, Node::Variable(_)),
+    }
+}
+
 /// The ends of a range that has no `=`.
 fn ends<'e>(range: &'e Expr<'e>) -> Option<(Option<&'e Expr<'e>>, Option<&'e Expr<'e>>)> {
     let mut source = range.source;
@@ -307,7 +317,8 @@ impl<'e> Recogniser<'e, '_> {
             (is_active || self.levels.len() > 1).then(|| self.held(sequence, held_as)).flatten();
         match slice {
             Some(slice) => Some(Course { items: Items::Elements(slice), len: Some(slice.len) }),
-            None if is_active => None,
+            // The iterator gets a `let` of its own, which a temporary would not outlast.
+            None if is_active || is_temporary(sequence) => None,
             None => sequence.kind.element().map(|_| Course { items: Items::Inactive, len: None }),
         }
     }
