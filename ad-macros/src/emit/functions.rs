@@ -50,13 +50,8 @@ impl Emitter<'_> {
         path: &ExprPath,
         arguments: &[Expr],
     ) -> Value {
-        // Other arguments might lose their expected types by being named.
-        let is_simple = |argument: &Expr| {
-            argument.is_place()
-                || matches!(argument.node, Node::Constant | Node::Arithmetic(..) | Node::Cast(..))
-        };
         let is_generic = path.path.segments.iter().any(|segment| !segment.arguments.is_none());
-        if !arguments.iter().all(is_simple)
+        if !arguments.iter().all(can_be_named)
             || expr.kind != Kind::Unknown
             || is_associated(path)
             || is_generic
@@ -192,6 +187,10 @@ impl Emitter<'_> {
                 #called
             });
         }
+        if is_constant {
+            // Here the derivative may exist and still go unused, and then its type must not count.
+            called = code!(span => __rt::pick(#how.ruled, { #called }));
+        }
         let learn = dead(&code!(span =>
             #import
             #late.learn(&#described);
@@ -299,4 +298,20 @@ fn is_associated(path: &ExprPath) -> bool {
     let owner = path.path.segments.iter().rev().nth(1).map(|segment| &segment.ident);
     let is_type = |owner: &Ident| is_capitalised(owner) || Kind::named(owner, &[]) != Kind::Unknown;
     path.qself.is_some() || owner.is_some_and(is_type)
+}
+
+/// Whether a variable can stand for an argument. Others might lose their expected types that way, or
+/// outlive a temporary that they borrow.
+fn can_be_named(argument: &Expr) -> bool {
+    match &argument.node {
+        _ if argument.is_place() || matches!(argument.kind, Kind::Float | Kind::Integer) => true,
+        Node::Constant | Node::Arithmetic(..) | Node::Cast(..) => true,
+        Node::Borrow { place, .. } => place.root().is_some(),
+        Node::Call(_, parts) => parts.iter().all(can_be_named),
+        Node::Method(method) => {
+            (method.receiver.root().is_some() || method.receiver.kind == Kind::Float)
+                && method.arguments.iter().all(can_be_named)
+        }
+        _ => false,
+    }
 }
