@@ -94,6 +94,14 @@ pub const OBSERVERS: &str = "assert assert_eq assert_ne debug_assert debug_asser
 pub const ITERATOR_SOURCES: &str =
     "iter iter_mut into_iter windows chunks chunks_exact chunks_mut chunks_exact_mut";
 
+/// Methods whose result borrows their receiver.
+pub const BORROWERS: &str = "iter iter_mut windows chunks chunks_exact get first last split_at \
+    split_first split_last keys values as_slice as_mut_slice as_ref as_deref as_str as_bytes as_path
+    chars bytes lines trim split";
+
+/// Methods whose result holds a lock, or the borrow of a cell.
+pub const GUARDS: &str = "lock try_lock read write borrow borrow_mut";
+
 /// Methods whose result's type is often inferred from the context.
 pub const INFERRED_RESULTS: &str = "collect sum product unzip parse ok_or ok_or_else map_err";
 

@@ -15,6 +15,7 @@ mod places;
 mod refusals;
 mod segments;
 mod sweeps;
+mod temporaries;
 mod values;
 mod variables;
 

@@ -30,7 +30,7 @@ impl Emitter<'_> {
         if !expr.is_place() {
             self.keeps_type = true;
             let value = self.value(expr);
-            return self.bound(value, expr.span);
+            return self.kept(value, expr);
         }
         // Only the bindings are moved, so nothing is shared yet, and the place may be unsized.
         let place = self.place(expr);

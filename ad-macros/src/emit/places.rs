@@ -98,7 +98,7 @@ impl Emitter<'_> {
             _ => {
                 self.keeps_type = true;
                 let value = self.value(expr);
-                let value = self.bound(value, expr.span);
+                let value = self.kept(value, expr);
                 (value.code, value.shadow.map(Storage::Register), value.flow, None)
             }
         };

@@ -122,7 +122,7 @@ impl Emitter<'_> {
             Node::Constant => matches!(expr.kind, Kind::Integer | Kind::Inert),
             _ => is_closure(expr),
         };
-        if stays { value } else { self.bound(value, expr.span) }
+        if stays { value } else { self.kept(value, expr) }
     }
 
     pub(super) fn operands(&mut self, exprs: &[&Expr], is_observed: bool) -> Vec<Value> {
