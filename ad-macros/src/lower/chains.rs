@@ -2,9 +2,9 @@
 
 use super::{Lowering, Position, bare};
 use crate::kind::Kind;
-use crate::names::{code, runtime};
+use crate::names::{code, mentions, runtime};
 use crate::tree::Expr;
-use crate::vocabulary::{ITERATOR_SOURCES, SELECTORS, among};
+use crate::vocabulary::{ITERATOR_SOURCES, READERS, SELECTORS, among};
 use proc_macro2::TokenStream;
 use quote::quote;
 use syn::visit::Visit;
@@ -40,7 +40,7 @@ impl<'a> Lowering<'a> {
                 let action = self.inlined(action, &[&item])?;
                 (code!(span => let #total = ();), code!(span => #action;))
             }
-            ("fold", [first, next]) if !any(first, |part| matches!(part, E::MethodCall(_))) => {
+            ("fold", [first, next]) if can_go_first(first, &call.receiver) => {
                 let next = self.inlined(next, &[&total, &item])?;
                 (code!(span => let mut #total = #first;), code!(span => #total = #next;))
             }
@@ -73,11 +73,10 @@ impl<'a> Lowering<'a> {
                 if let E::Closure(closure) = bare(function)
                     && !matches!(closure.inputs[0], syn::Pat::Type(_))
                     && !is_stage(&stage.receiver)
-                    && !crate::names::mentions(body.clone(), &|name| {
-                        crate::names::mentions(
-                            quote::ToTokens::to_token_stream(&closure.inputs[0]),
-                            &|bound| bound == name,
-                        )
+                    && !mentions(body.clone(), &|name| {
+                        mentions(quote::ToTokens::to_token_stream(&closure.inputs[0]), &|bound| {
+                            bound == name
+                        })
                     })
                 {
                     let (pattern, value) = (&closure.inputs[0], &closure.body);
@@ -122,6 +121,23 @@ impl<'a> Lowering<'a> {
             _ => None,
         }
     }
+}
+
+/// Whether a fold's first value may be computed before its iterator, as the fused loop does.
+fn can_go_first(first: &E, mut chain: &E) -> bool {
+    while let E::MethodCall(stage) = bare(chain)
+        && is_stage(chain)
+    {
+        chain = &stage.receiver;
+    }
+    let may_write = |part: &E| match part {
+        E::MethodCall(call) => !is_visible(part) && !among(READERS, &call.method.to_string()),
+        _ => matches!(part, E::Block(_) | E::If(_) | E::Match(_) | E::Call(_) | E::Macro(_)),
+    };
+    let shares_a_name =
+        || mentions(quote!(#first), &|name| mentions(quote!(#chain), &|other| other == name));
+    !any(first, |part| matches!(part, E::MethodCall(_)))
+        && !((any(first, may_write) || any(chain, may_write)) && shares_a_name())
 }
 
 fn is_stage(chain: &E) -> bool {
