@@ -33,6 +33,8 @@ pub struct Variable {
     pub is_mutable: bool,
     /// Whether it may hold a `&mut`, or a closure.
     pub may_lend: bool,
+    /// Whether it starts without a `&mut`, and may be given one to keep.
+    pub is_holder: bool,
     /// Whether its shadow has to be in memory: it is borrowed mutably, or a closure uses it.
     pub needs_home: bool,
     /// Whether an operator's body takes it from the plain code around it.

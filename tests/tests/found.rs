@@ -1,5 +1,6 @@
 //! Programs on which the library once failed, as `tests/programs` shrank them, and their relatives.
 
+use ad_runtime::prelude::*;
 use ad_tests::check;
 
 const POINT: [f64; 3] = [0.5, 1.2, -0.7];
@@ -59,6 +60,110 @@ fn a_loop_writes_an_array_that_it_has_copied() {
                 total += copy[i] * x[1];
             }
             total + a[2]
+        },
+        POINT
+    );
+}
+
+#[test]
+fn a_borrow_of_a_constant_is_stored_and_then_written_through() {
+    check!(
+        |x| {
+            let (mut a, mut b, mut c) = (0.5, 0.25, [0.5, 0.25, 2.0]);
+            let mut borrows = Vec::new();
+            borrows.push(&mut a);
+            let indirect = &mut borrows;
+            indirect.push(&mut b);
+            for r in borrows {
+                *r *= x[0];
+            }
+            let mut previous: Option<&mut f64> = None;
+            for entry in c.iter_mut() {
+                if let Some(r) = previous {
+                    *r *= x[1];
+                }
+                previous = Some(entry);
+            }
+            a * b * c[0] * c[1]
+        },
+        POINT
+    );
+}
+
+#[differentiate]
+fn blend(a: f64, b: f64) -> f64 {
+    a * b.cos()
+}
+
+#[test]
+fn an_annotated_function_is_called_on_constants() {
+    check!(
+        |x| {
+            let mut a = blend(0.5, 0.25);
+            a *= x[0];
+            blend(a, blend(0.5, 0.25))
+        },
+        POINT
+    );
+}
+
+#[test]
+fn a_closure_is_made_from_computed_constants() {
+    #[differentiate]
+    fn smoother(weight: f64) -> impl FnMut(f64) -> f64 {
+        let mut level = 0.25;
+        move |sample| {
+            level += weight * (sample - level);
+            level
+        }
+    }
+    #[differentiate]
+    fn twice(mut f: impl FnMut(f64) -> f64, start: f64) -> f64 {
+        let once = f(start);
+        f(once.sin())
+    }
+    check!(
+        |x| {
+            let mut f = smoother(1.75_f64.ln());
+            twice(&mut f, x[0]) * twice(smoother(blend(0.5, 0.25)), x[1])
+        },
+        POINT
+    );
+}
+
+#[test]
+fn a_constant_borrows_a_temporary() {
+    fn table() -> Vec<f64> {
+        vec![0.5, 0.25]
+    }
+    #[differentiate]
+    fn scaled(t: f64, by: &[f64], name: &str) -> f64 {
+        t * by[1] * name.len() as f64
+    }
+    check!(
+        |x| {
+            let mut total: f64 = scaled(x[0], table().as_slice(), String::from("ab").as_str());
+            for weight in vec![0.5_f64; x.len()].iter() {
+                total += total * weight;
+            }
+            total *= x[1] * table().first().unwrap();
+            total + table().iter().zip(x).map(|(a, b)| a * b).sum::<f64>()
+        },
+        POINT
+    );
+}
+
+#[test]
+fn a_fold_starts_after_its_iterator() {
+    check!(
+        |x| {
+            let mut a = x[0];
+            x[{
+                a *= x[1];
+                1
+            }..]
+                .iter()
+                .fold(a, |product, t| product * t)
         },
         POINT
     );

@@ -190,6 +190,28 @@ impl Emitter<'_> {
         }
     }
 
+    /// A derivative may store its other arguments in a variable that it borrows. What is later
+    /// written through that variable then reaches whatever they borrow.
+    fn store_borrows(&mut self, call: &Expr, arguments: &[Argument], ruled: &TokenStream) {
+        let exprs = match &call.node {
+            Node::Call(_, exprs) => exprs,
+            Node::Method(method) => &method.arguments,
+            _ => return,
+        };
+        for holder in call.uses.writes.iter().filter(|&&holder| self.variables[holder].is_holder) {
+            let Some(state) = self.states.get(holder) else { continue };
+            let written = self.circuit.gated([state.sink], [ruled.clone()]);
+            let others = exprs.iter().zip(arguments).filter(|(expr, _)| {
+                !is_closure(expr)
+                    && !expr.uses.writes.contains(holder)
+                    && !expr.uses.lends.contains(holder)
+            });
+            for sink in others.filter_map(|(_, argument)| argument.value.flow.sink) {
+                self.circuit.feed(sink, written);
+            }
+        }
+    }
+
     /// Joins a call to the circuit. `receiver` comes before the arguments.
     pub(super) fn conclude(
         &mut self,
@@ -216,6 +238,7 @@ impl Emitter<'_> {
             .circuit
             .gated([active].into_iter().chain(sink), [ruled.clone(), quote!(#how.varies)]);
         sinks.iter().for_each(|&sink| self.circuit.feed(sink, written));
+        self.store_borrows(expr, arguments, &ruled);
 
         let mut reasons: Vec<Witness> = Vec::new();
         if among(SMUGGLERS, &name.to_string())

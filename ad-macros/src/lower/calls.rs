@@ -102,9 +102,12 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    /// A callee may write any argument's derivative through any other.
+    /// A callee may write any argument's derivative through any other, or store one in another.
     fn exchange(&mut self, mut uses: Uses) -> Uses {
         self.connect(&uses.flows, &uses.lends);
+        if uses.lends.len() > 1 {
+            self.entrust(&uses.lends);
+        }
         uses.writes.extend(&uses.lends);
         uses
     }

@@ -15,6 +15,7 @@ use crate::tree::{Expr, Function, Label, Node, Parameter, Program, Uses, Var, Va
 use patterns::Origin;
 use proc_macro2::{Span, TokenStream};
 use scope::Frame;
+use std::collections::HashMap;
 use syn::{Error, Ident, Pat, ReturnType, Type};
 use typed_arena::Arena;
 
@@ -26,6 +27,7 @@ pub struct Syntax {
 }
 
 /// A parameter as it is written.
+#[derive(Clone)]
 pub struct Input<'a> {
     pub pattern: &'a Pat,
     pub ty: Option<&'a Type>,
@@ -69,6 +71,19 @@ pub fn lower<'a>(
     body: &'a syn::Expr,
 ) -> syn::Result<Program<'a>> {
     crate::limits::check_depth(body)?;
+    lower_knowing(Vars::new(), syntax, context, inputs, result, body)
+}
+
+/// `holders` are the variables that are known to be given a `&mut` after their declaration.
+fn lower_knowing<'a>(
+    holders: Vars,
+    syntax: &'a Syntax,
+    context: &'a Context,
+    inputs: Vec<Input<'a>>,
+    result: &'a ReturnType,
+    body: &'a syn::Expr,
+) -> syn::Result<Program<'a>> {
+    let known = holders.len();
     let mut lowering = Lowering {
         syntax,
         context,
@@ -77,6 +92,8 @@ pub fn lower<'a>(
         local_macros: Vec::new(),
         plain_functions: Vec::new(),
         generic: Vars::new(),
+        holders,
+        loans: HashMap::new(),
         frames: Vec::new(),
         edges: Vec::new(),
         seeds: Vars::new(),
@@ -84,7 +101,11 @@ pub fn lower<'a>(
         count: 0,
     };
     lowering.survey(body);
-    let function = lowering.function(inputs, &[], result, body, Frame::default());
+    let function = lowering.function(inputs.clone(), &[], result, body, Frame::default());
+    if lowering.holders.len() > known {
+        // In a loop, code that comes before the gift can write through it too.
+        return lower_knowing(lowering.holders, syntax, context, inputs, result, body);
+    }
     lowering.seed(&function);
     // The caller may call a returned closure with active arguments.
     lowering.seeds.extend(&function.body.uses.lends);
@@ -107,6 +128,10 @@ struct Lowering<'a> {
     plain_functions: Vec<Ident>,
     /// The parameters whose types are generic.
     generic: Vars,
+    /// The variables that may be given a `&mut` to keep, though they start without one.
+    holders: Vars,
+    /// What each variable borrows mutably.
+    loans: HashMap<Var, Vars>,
     frames: Vec<Frame>,
     edges: Vec<(Vars, Vars)>,
     seeds: Vars,

@@ -286,6 +286,7 @@ impl<'a> Lowering<'a> {
                 kind,
                 is_mutable,
                 may_lend,
+                is_holder: false,
                 needs_home: false,
                 is_capture: false,
             })
@@ -293,7 +294,10 @@ impl<'a> Lowering<'a> {
         let itself = Vars::from([variable]);
         self.connect(&origin.flows, &itself);
         if may_lend {
-            self.connect(&itself, if by_ref == Some(true) { &origin.flows } else { &origin.lends });
+            self.note_loan(
+                &itself,
+                if by_ref == Some(true) { &origin.flows } else { &origin.lends },
+            );
         }
         variable
     }

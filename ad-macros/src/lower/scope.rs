@@ -49,7 +49,9 @@ pub struct Target {
 }
 
 impl<'a> Lowering<'a> {
-    pub(super) fn declare(&mut self, variable: Variable) -> Var {
+    pub(super) fn declare(&mut self, mut variable: Variable) -> Var {
+        variable.is_holder = self.holders.contains(&self.variables.len());
+        variable.may_lend |= variable.is_holder;
         self.scope.push((Name::of(&variable.name), self.variables.len()));
         self.variables.push(variable);
         self.variables.len() - 1
@@ -75,6 +77,7 @@ impl<'a> Lowering<'a> {
                     kind,
                     is_mutable: true,
                     may_lend: true,
+                    is_holder: false,
                     needs_home: false,
                     is_capture: true,
                 });
@@ -111,6 +114,29 @@ impl<'a> Lowering<'a> {
         let variable = &mut self.variables[root];
         variable.needs_home |= !variable.kind.is_exclusive();
         Vars::from([root])
+    }
+
+    /// Notes that what is written through the borrowers may reach the lenders.
+    pub(super) fn note_loan(&mut self, borrowers: &Vars, lenders: &Vars) {
+        self.connect(borrowers, lenders);
+        for &borrower in borrowers {
+            self.loans.entry(borrower).or_default().extend(lenders);
+        }
+    }
+
+    /// Notes that these variables, and those that they borrow, may be given a `&mut` to keep.
+    pub(super) fn entrust(&mut self, variables: &Vars) {
+        let (mut pending, mut seen) = (Vec::from_iter(variables.iter().copied()), Vars::new());
+        while let Some(holder) = pending.pop() {
+            let variable = &mut self.variables[holder];
+            if !variable.may_lend && variable.kind.may_lend() {
+                variable.may_lend = true;
+                self.holders.insert(holder);
+            }
+            if seen.insert(holder) {
+                pending.extend(self.loans.get(&holder).into_iter().flatten());
+            }
+        }
     }
 
     /// Whether a method could take this receiver by `&mut`.

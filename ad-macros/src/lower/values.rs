@@ -303,8 +303,8 @@ impl<'a> Lowering<'a> {
         };
         self.connect(&value.uses.flows, &targets);
         if operator.is_none() && !value.uses.lends.is_empty() && place.kind.may_lend() {
-            self.connect(&targets, &value.uses.lends);
-            targets.iter().for_each(|&target| self.variables[target].may_lend = true);
+            self.entrust(&targets);
+            self.note_loan(&targets, &value.uses.lends);
         }
         if operator.is_some() && place.kind != Kind::Float {
             // An overloaded `+=` borrows its place, so `z *= z` has to read the operand before that.
