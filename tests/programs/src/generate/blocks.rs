@@ -117,9 +117,13 @@ impl Generator {
 
     fn declare(&mut self, ty: Type, block: &mut Block) {
         let declaration = declarations::of(ty).expect("the type has variables");
-        let context = Context { depth: u32::from(ty != Type::Float), ..block.context.clone() };
+        let mut context = Context { depth: u32::from(ty != Type::Float), ..block.context.clone() };
+        if self.one_in(5) {
+            // It starts as a constant, and only a later write can make it active.
+            context.scope.places.clear();
+        }
         let mut value = self.expand(&[(1, declaration.values)], &context);
-        let mut name = self.name_to_shadow(&context.scope).unwrap_or_else(|| self.fresh("v"));
+        let mut name = self.name_to_shadow(&block.context.scope).unwrap_or_else(|| self.fresh("v"));
         // A variable that is shadowed before the summary must not be lost.
         match block.variables.iter().find(|variable| variable.text == name) {
             Some(old) if ty == Type::Float => value = format!("{} + ({value})", summary(old)),

@@ -10,7 +10,10 @@ pub struct Declaration {
 
 pub fn of(ty: Type) -> Option<Declaration> {
     let (spelling, values): (_, &[_]) = match ty {
-        Type::Float => (Some("f64"), &["$float", "$float", "$effect", "$real * $real2", "0.5_f64"]),
+        Type::Float => (
+            Some("f64"),
+            &["$float", "$float", "$effect", "$real * $real2", "blend($literal, $float)"],
+        ),
         Type::Int => (Some("usize"), &["$int"]),
         Type::Seq | Type::Stack => (
             Some("Vec<f64>"),
@@ -39,6 +42,7 @@ pub fn of(ty: Type) -> Option<Declaration> {
                 "$long.to_vec()",
                 "vec![$float, $float, $literal]",
                 "vec![$float; $int + 2]",
+                "table()",
                 "vec![0.25_f64; $long.len()]",
                 "$long.iter().map(|#t| $float<#t: &real>).collect::<Vec<_>>()",
                 "[&$long[..], &$seq[..]].concat()",

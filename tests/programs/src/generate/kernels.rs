@@ -46,6 +46,7 @@ pub const LOOPS: &[&str] = &[
         $mut_vec[#i] = $long[#i] - $float@kernel<$mut_vec[#i]: real, $long[#i - 1]: real>; }",
     "for #i in 0..$long.len() { let mut #s: f64 = 0.0; for #j in 0..#i {
         #s += $float@kernel<$long[#i]: real, $long[#j]: real>; } $mut_real = $mut_real.min(#s); }",
+    "for #t in vec![0.5_f64; $int].iter() { $block@kernel<#t: &real> }",
     "for #t in $seq.iter() { $block@kernel_rest<#t: &real> }",
     "for &#t in &$long[1..] { $block@kernel_rest<#t: real> }",
     "for (#i, &#t) in $seq.iter().enumerate() { $block@kernel_rest<#i: count, #t: real> }",

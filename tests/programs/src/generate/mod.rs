@@ -55,6 +55,10 @@ impl Generator {
             context.scope.places.retain(|place| !place.is_exit());
             context.depth += 1;
         }
+        if sort == Sort::Float && self.one_in(14) {
+            // What no derivative flows into takes other paths through the library.
+            context.scope.places.retain(|place| place.ty == Type::Int);
+        }
         match sort {
             Sort::Float => self.float(&context),
             Sort::Effect if self.fuel > 0 && !context.is_kernel && self.one_in(4) => {

@@ -208,6 +208,8 @@ pub const INFERENCE: &[&str] = &[
         $mut_real += dot(&#g[0], &#g[1]) + #g[0][1] * #g[1][0]; }",
     "{ let mut #w = Vec::new(); #w.push(&mut $mut_real); #w.push(&mut $mut_real2);
         for #r in #w { *#r *= $float; } }",
+    "{ let mut #o: Option<&mut f64> = None; for #t in $mut_seq.iter_mut() {
+        if let Some(#r) = #o { *#r *= $float<#t: &real>; } #o = Some(#t); } }",
     "{ let mut #r = &0.5; for #t in $seq.iter() { if #t > #r { #r = #t; } } $mut_real *= #r; }",
 ];
 
@@ -225,7 +227,7 @@ pub const CLOSURES: &[&str] = &[
         $block<#f: mut stateful> }",
     "{ let mut #c = $float; let mut #f = move |#t: f64| { $value@bare<#t: real, #c: mut real> };
         $block<#f: mut stateful> }",
-    "{ let mut #f = smoother($float); $block<#f: mut stateful> }",
+    "{ let mut #f = smoother(0.5 * $float); $block<#f: mut stateful> }",
     "{ let #f = |#r: &mut f64, #t: f64| { $block@closed<#t: real, #r: &mut real> };
         #f(&mut $mut_real, $float); #f(&mut $mut_real2, $mut_real); }",
     "{ let mut #f = || { $block@closed<$real: real, $mut_real: mut real> }; #f(); $block #f(); }",
@@ -278,7 +280,7 @@ pub const FUNCTIONS: &[&str] = &[
     ~~ $mut_real += #helper(&$long[..], $float);",
     "#[differentiate] fn #helper(#c: f64) -> impl Fn(f64) -> f64 {
         move |#t: f64| $float@bare<#c: real, #t: real> }
-    ~~ { let #function = #helper($float); $block<#function: fn> }",
+    ~~ { let #function = #helper(0.5 * $float); $block<#function: fn> }",
     "#[differentiate] fn #helper(#s: &[f64], #c: f64) -> impl Iterator<Item = f64> {
         #s.iter().map(move |#t| $float@bare<#c: real, #t: &real>) }
     ~~ for #item in #helper(&$seq[..], $float) { $block<#item: real, break: exit> }",
