@@ -75,13 +75,13 @@ impl<'b> Batch<'b> {
                 .extend(errors.into_iter().map(|(at, detail)| (at, Verdict { outcome, detail })));
         };
         if screen {
-            record(self.sift(&mut left, &Self::check_plain)?, Outcome::Invalid);
+            record(self.sift(&mut left, Self::check_plain)?, Outcome::Invalid);
         }
-        let refused = self.sift(&mut left, &Self::build)?;
+        let refused = self.sift(&mut left, Self::build)?;
         let mut suspects = Vec::from_iter(refused.keys().copied());
         record(refused, Outcome::Refused);
         if !screen {
-            record(self.sift(&mut suspects, &Self::check_plain)?, Outcome::Invalid);
+            record(self.sift(&mut suspects, Self::check_plain)?, Outcome::Invalid);
         }
         for (position, &index) in left.iter().enumerate() {
             verdicts.insert(index, self.run(position)?);
@@ -93,7 +93,7 @@ impl<'b> Batch<'b> {
     fn sift(
         &self,
         left: &mut Vec<usize>,
-        compile: &dyn Fn(&Self, &[usize]) -> Result<Option<String>>,
+        compile: impl Fn(&Self, &[usize]) -> Result<Option<String>>,
     ) -> Result<Errors> {
         let mut errors = Errors::new();
         while !left.is_empty()
