@@ -96,6 +96,8 @@ pub enum Node<'a> {
     },
     /// Its value depends on its operands, but has no derivative.
     Observe(Vec<Expr<'a>>, Template),
+    /// A range that may be one of floats, which is refused if an end is active.
+    Range(Vec<Expr<'a>>, Template),
     /// It has no derivative, so it is refused if it names an active variable.
     Unsupported(String),
     Arithmetic(Arithmetic, Child<'a>, Option<Child<'a>>),
@@ -324,9 +326,10 @@ impl<'a> Node<'a> {
                 vec![a, b]
             }
             Node::For(counted) => vec![&counted.iterable, &counted.body],
-            Node::Observe(parts, _) | Node::List(parts, _) | Node::Call(_, parts) => {
-                parts.iter().collect()
-            }
+            Node::Observe(parts, _)
+            | Node::Range(parts, _)
+            | Node::List(parts, _)
+            | Node::Call(_, parts) => parts.iter().collect(),
             Node::Invoke(first, rest)
             | Node::Method(Method { receiver: first, arguments: rest, .. }) => {
                 [&**first].into_iter().chain(rest).collect()

@@ -56,6 +56,16 @@ pub const WRITERS: &str = "push pop insert remove swap swap_remove clear truncat
 pub const SMUGGLERS: &str = "to_bits to_ne_bytes to_le_bytes to_be_bytes integer_decode transmute \
     transmute_copy as_ptr as_mut_ptr";
 
+/// Calls that may return a map or a set of their items.
+pub const COLLECTORS: &str = "collect from_iter unzip partition";
+
+/// Methods of maps and sets whose first argument gives them keys.
+pub const INSERTERS: &str = "insert entry extend";
+
+/// Methods that a range has only if it counts.
+pub const COUNTERS: &str = "into_iter into_par_iter rev step_by map filter filter_map flat_map \
+    zip enumerate fold for_each collect";
+
 /// Methods that a smart pointer has itself, so that lookup must not go through it.
 pub const POINTER_METHODS: &str =
     "as_ref as_mut borrow borrow_mut deref deref_mut as_deref into_iter into_par_iter";

@@ -10,7 +10,7 @@ use crate::analysis::witness::Witness;
 use crate::kind::Kind;
 use crate::names::code;
 use crate::tree::{Expr, Node, Uses};
-use crate::vocabulary::{SMUGGLERS, among};
+use crate::vocabulary::{COLLECTORS, SMUGGLERS, among};
 use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote};
 use syn::{AngleBracketedGenericArguments, GenericArgument, Ident, Type};
@@ -239,6 +239,10 @@ impl Emitter<'_> {
             .gated([active].into_iter().chain(sink), [ruled.clone(), quote!(#how.varies)]);
         sinks.iter().for_each(|&sink| self.circuit.feed(sink, written));
         self.store_borrows(expr, arguments, &ruled);
+
+        if among(COLLECTORS, &name.to_string()) && !is_observed {
+            self.refuse_active_keys(active, &ty, name.span());
+        }
 
         let mut reasons: Vec<Witness> = Vec::new();
         if among(SMUGGLERS, &name.to_string())

@@ -136,6 +136,7 @@ impl Emitter<'_> {
                 | Node::Assign { .. }
                 | Node::Arithmetic(..)
                 | Node::Observe(..)
+                | Node::Range(..)
                 | Node::Cast(..)
                 | Node::Try(..)
         );
@@ -450,6 +451,8 @@ impl Emitter<'_> {
             let (failure, register) = (this.name("t", span), this.register());
             let shadow = register.shadow();
             this.forward(code!(span => let (#failure, #shadow) = __rt::fail(__failure, #whole);));
+            let ends = [&code!(span => __failure), &quote!(#failure)];
+            this.refuse_converted_error(fallible.flow.activity, ends, span);
             let code = this.arrive(
                 target,
                 Value {

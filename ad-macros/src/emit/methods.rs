@@ -8,7 +8,7 @@ use super::{Emitter, Flow, Value, call, refusals, shadow};
 use crate::kind::Kind;
 use crate::names::{code, derivative_name, dynamic_name, flag, how_name};
 use crate::tree::{Expr, Method};
-use crate::vocabulary::{POINTER_METHODS, among};
+use crate::vocabulary::{INSERTERS, POINTER_METHODS, among};
 use proc_macro2::TokenStream;
 use quote::quote;
 use syn::Ident;
@@ -40,7 +40,7 @@ impl Emitter<'_> {
             quote!(#late.get())
         };
 
-        let this = self.receiver(method, &place, &how, &quote!(#declared.0));
+        let this = self.receiver(method, &place, &ty, &how, &quote!(#declared.0));
         let (received, register) = (self.name("p", span), self.register());
         self.forward(quote!(let #received;));
         let registers: Vec<_> = [Some(register)]
@@ -78,6 +78,9 @@ impl Emitter<'_> {
         self.pull(&received, Some(register), &[place.register()]);
         self.pull(&pullback, Some(result), &registers);
 
+        if let Some(key) = arguments.first().filter(|_| among(INSERTERS, &name.to_string())) {
+            self.refuse_active_keys(key.value.flow.activity, &ty, span);
+        }
         let receiver = self.receiver_flow(method, &place, &how, &ty);
         let flow = self.conclude(
             &Site { expr, name, how, is_observed },
@@ -137,6 +140,7 @@ impl Emitter<'_> {
         &mut self,
         method: &Method,
         place: &Place,
+        ty: &Ident,
         how: &TokenStream,
         declared: &TokenStream,
     ) -> TokenStream {
@@ -158,10 +162,10 @@ impl Emitter<'_> {
         );
         if method.may_mutate {
             let link = self.link(place);
-
+            let is_view = code!(span => #ty.probe().peel().peel().peel().is_exclusive());
             branches.extend(code!(span => if __rt::is(#how.exclusive) {
                 __rt::only_if(#how.exclusive);
-                let __receipt = __cx.receiver_at(#how.exclusive, __cx.mark(), #link);
+                let __receipt = __cx.receiver_at(#how.exclusive, __cx.mark(), #link, #is_view);
                 (__rt::pick(#how.exclusive, #code.__ad_exclusive()), __receipt)
             } else));
         }

@@ -7,6 +7,7 @@ mod bodies;
 mod calls;
 mod closures;
 mod control;
+mod escapes;
 mod functions;
 mod kernel;
 mod methods;

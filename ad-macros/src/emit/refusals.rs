@@ -115,6 +115,25 @@ pub fn stored(span: Span) -> Refusal {
     )
 }
 
+pub fn key(span: Span) -> Refusal {
+    let advice = format!("keep it in a map's value or in a sorted `Vec`; {STOP}");
+    refusal(
+        span,
+        "a derivative cannot flow through a map's key or a set's member",
+        "this makes a key of an active value",
+        advice,
+    )
+}
+
+pub fn converted_error(span: Span) -> Refusal {
+    refusal(
+        span,
+        "a derivative cannot flow through an error that `?` converts",
+        "both types of error hold floats",
+        "convert it first, with `.map_err(|error| ..)`",
+    )
+}
+
 pub fn iteration(span: Span) -> Refusal {
     let advice = "iterate over a slice, an array, a `Vec` or a map inside it, or return `impl \
         Iterator` from a `#[differentiate]` method";

@@ -48,6 +48,7 @@ impl Emitter<'_> {
                 let operands = self.operands(&Vec::from_iter(operands), true);
                 self.constant(template(&codes(&operands)))
             }
+            Node::Range(ends, template) => self.range(expr, ends, template, is_observed),
             Node::Unsupported(what) => {
                 let named = expr
                     .uses
@@ -379,6 +380,10 @@ impl Emitter<'_> {
             span,
         );
         let activity = self.typed([value.flow.activity], &converted, expr);
+        if expr.kind == Kind::Unknown {
+            let ty = self.type_of(&converted, span);
+            self.refuse_active_keys(value.flow.activity, &ty, span);
+        }
         let needs_rule = self.circuit.any([activity].into_iter().chain(written));
         self.circuit.export(needs_rule, is_active);
         Value {

@@ -7,19 +7,27 @@ use crate::kind::Kind;
 use crate::names::{allow_lints, flag, how_type, mentions, runtime};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
-use syn::{Error, ItemFn, Signature};
+use syn::{Error, Ident, ItemFn, Signature};
 
 /// An attribute cannot see whether it is inside an `impl`, but `self` and `Self` give that away.
 pub fn is_associated(signature: &Signature) -> bool {
     signature.receiver().is_some() || mentions(signature.to_token_stream(), &|word| word == "Self")
 }
 
+/// What the macros would take a function of this name for.
+fn namesake(name: &Ident) -> Option<&'static str> {
+    if name == "stop_gradient" {
+        return Some("`ad_runtime::stop_gradient`");
+    }
+    (Kind::named(name, &[]) != Kind::Unknown).then_some("a type")
+}
+
 pub fn expand(mut function: ItemFn, options: &Options, errors: &mut Vec<Error>) -> TokenStream {
-    if Kind::named(&function.sig.ident, &[]) != Kind::Unknown {
-        errors.push(Error::new(
-            function.sig.ident.span(),
-            "a function with a derivative cannot share its name with a type: rename it",
-        ));
+    if let Some(namesake) = namesake(&function.sig.ident) {
+        let message = format!(
+            "a function with a derivative cannot share its name with {namesake}: rename it"
+        );
+        errors.push(Error::new(function.sig.ident.span(), message));
         return function.into_token_stream();
     }
     let skips = signature::take_skips(&mut function.sig, errors);

@@ -73,8 +73,9 @@ impl<'a> Lowering<'a> {
         let is_conversion = among("from try_from", &name)
             || name == "new" && among("Box Rc Arc", &owner_name)
             || is_float && among("from_f32 from_f64", &name);
+        let is_stop = name == "stop_gradient" && !owner.is_some_and(is_capitalised);
         match <[Expr; 1]>::try_from(arguments) {
-            Ok([operand]) if name == "stop_gradient" && !operand.kind.is_exclusive() => {
+            Ok([operand]) if is_stop && !operand.kind.is_exclusive() => {
                 let kind = operand.kind.clone();
                 self.observe(source, span, vec![operand], kind, template)
             }
@@ -276,8 +277,11 @@ impl<'a> Lowering<'a> {
         if call.method == "contains" && matches!(bare(&call.receiver), E::Range(_)) {
             return self.constant(source, Kind::Inert);
         }
-        let (receiver, name, span) =
-            (self.child(&call.receiver), call.method.to_string(), call.method.span());
+        let (name, span) = (call.method.to_string(), call.method.span());
+        let receiver = match among(COUNTERS, &name) {
+            true => self.counter(&call.receiver),
+            false => self.child(&call.receiver),
+        };
         if let (Kind::Parallel(_), 1) = (&receiver.kind, call.args.len())
             && among("map for_each", &name)
             && let Some(closure) = self.spelt_out(&call.args[0])

@@ -266,7 +266,7 @@ impl<'a> Lowering<'a> {
                 (endless.loop_token.span, label, Node::Loop(label, body), uses)
             }
             E::ForLoop(counted) => {
-                let (iterable, depth) = (self.child(&counted.expr), self.scope.len());
+                let (iterable, depth) = (self.counter(&counted.expr), self.scope.len());
                 let first_variable = self.variables.len();
                 let pattern = self.irrefutable(&counted.pat, &Origin::item_of(&iterable));
                 let (label, body, _) =

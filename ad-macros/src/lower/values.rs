@@ -40,7 +40,7 @@ impl<'a> Lowering<'a> {
             E::Binary(binary) => self.binary(source, binary),
             E::Assign(assign) => self.assign(source, assign),
             E::Cast(cast) => self.cast(source, cast),
-            E::Range(range) => self.range(source, range),
+            E::Range(range) => self.range(source, range, false),
             E::Tuple(tuple) => {
                 let parts: Vec<_> = tuple.elems.iter().map(|part| self.expr(part)).collect();
                 let kind = Kind::Tuple(parts.iter().map(|part| part.kind.clone()).collect());
@@ -125,7 +125,7 @@ impl<'a> Lowering<'a> {
     }
 
     fn index(&mut self, source: &'a E, access: &'a syn::ExprIndex) -> Expr<'a> {
-        let (base, index) = (self.child(&access.expr), self.child(&access.index));
+        let (base, index) = (self.child(&access.expr), self.counter(&access.index));
         let kind = match (base.kind.element(), &index.kind) {
             (Some(element), Kind::Iterator(_)) => element.sequence(),
             (Some(element), Kind::Integer) => element,
@@ -330,22 +330,28 @@ impl<'a> Lowering<'a> {
         self.finish(source, cast.as_token.span, Node::Cast(operand, &cast.ty), kind, uses)
     }
 
-    fn range(&mut self, source: &'a E, range: &'a syn::ExprRange) -> Expr<'a> {
-        let ends: Vec<_> = range.start.iter().chain(&range.end).map(|end| self.expr(end)).collect();
-        if ends.iter().any(|end| end.kind == Kind::Float) {
-            return self.unsupported(source, "a range of floats");
+    /// An expression in a position where a range can only be one of integers.
+    pub(super) fn counter(&mut self, source: &'a E) -> Box<Expr<'a>> {
+        match bare(source) {
+            E::Range(range) => Box::new(self.range(source, range, true)),
+            _ => self.child(source),
         }
+    }
+
+    fn range(&mut self, source: &'a E, range: &'a syn::ExprRange, counts: bool) -> Expr<'a> {
+        let ends: Vec<_> = range.start.iter().chain(&range.end).map(|end| self.expr(end)).collect();
         let (starts, limits) = (usize::from(range.start.is_some()), range.limits.to_token_stream());
-        self.observe(
-            source,
-            range.limits.span(),
-            ends,
-            Kind::Integer.iterator(),
-            Rc::new(move |ends| {
-                let (start, end) = ends.split_at(starts);
-                quote!((#((#start))* #limits #((#end))*))
-            }),
-        )
+        let template: Template = Rc::new(move |ends| {
+            let (start, end) = ends.split_at(starts);
+            quote!((#((#start))* #limits #((#end))*))
+        });
+        if counts || ends.is_empty() || ends.iter().any(|end| end.kind == Kind::Integer) {
+            let span = range.limits.span();
+            return self.observe(source, span, ends, Kind::Integer.iterator(), template);
+        }
+        let uses = uses_of(&ends);
+        let node = Node::Range(ends, template);
+        self.finish(source, range.limits.span(), node, Kind::Unknown.iterator(), uses)
     }
 
     pub(super) fn list(

@@ -9,6 +9,7 @@ mod coercions;
 mod constructors;
 mod convert;
 mod errors;
+mod escapes;
 mod exits;
 mod patterns;
 mod places;

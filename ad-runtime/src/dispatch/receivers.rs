@@ -4,7 +4,7 @@ use super::probe::never;
 use crate::flag::{Flag, No, Yes};
 use crate::mode::Mode;
 use crate::pullback::Pullback;
-use crate::shadow::{Adjoint, Cx, Link, Shadow, Source};
+use crate::shadow::{Adjoint, Cx, Link, Shadow, Source, Tie};
 use crate::structure::Class;
 use crate::tape::Mark;
 
@@ -140,10 +140,21 @@ impl<'t, M: Mode> Cx<'t, M> {
         })
     }
 
-    /// For a receiver at a place, which was opened after `mark`.
+    /// For a receiver at a place, which was opened after `mark`. A mutable view is reached through
+    /// its place, since the method may assign another view to it.
     #[inline]
-    pub fn receiver_at<E: Flag>(self, _: E, mark: Mark, place: Link<'t, M>) -> Receipt<'t, M, E> {
-        let shadow = Shadow::linked(self.exclusive(place.collapsed()));
+    pub fn receiver_at<E: Flag, V: Flag>(
+        self,
+        _: E,
+        mark: Mark,
+        place: Link<'t, M>,
+        _is_view: V,
+    ) -> Receipt<'t, M, E> {
+        let link = match V::IS_SET.then(|| place.last_slot()).flatten() {
+            Some(slot) => Link::new(Tie::Place, slot),
+            None => place.collapsed(),
+        };
+        let shadow = Shadow::linked(self.exclusive(link));
         (shadow, Received { scalar: Adjoint(None), mark: E::keep(mark) })
     }
 }

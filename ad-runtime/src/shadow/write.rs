@@ -161,10 +161,15 @@ impl<'t, M: Mode> Link<'t, M> {
     /// `T` is or boxes a reference, the next layer is its own.
     #[inline]
     pub fn slot_of<T>(self) -> Option<Slot<'t, M>> {
+        let (Tie::Place, slot) = self.get()? else { return None };
+        if may_be_pointer::<T>() { Some(slot) } else { self.last_slot() }
+    }
+
+    /// The slot that this `&mut` points to, past every further `&mut`.
+    #[inline]
+    pub fn last_slot(self) -> Option<Slot<'t, M>> {
         let (Tie::Place, mut slot) = self.get()? else { return None };
-        while let Some((Tie::Place, next)) = slot.stored_link().get()
-            && !may_be_pointer::<T>()
-        {
+        while let Some((Tie::Place, next)) = slot.stored_link().get() {
             slot = next;
         }
         Some(slot)

@@ -36,7 +36,33 @@ impl Element<'_> {
     }
 }
 
+#[differentiate]
+trait Cursor {
+    fn move_to(&mut self, next: Self, scale: f64);
+}
+
+#[differentiate]
+impl Cursor for DVectorViewMut<'_, f64> {
+    fn move_to(&mut self, next: Self, scale: f64) {
+        self[0] *= scale;
+        *self = next;
+        self[1] *= scale;
+    }
+}
+
 cases! {
+    fn a_method_replaces_its_view(x) {
+        let (mut a, mut b) = (DVector::from_column_slice(x), DVector::from_column_slice(x));
+        let mut c = &a * x[1];
+        let mut view = a.rows_mut(0, 2);
+        view.move_to(b.rows_mut(1, 2), x[3]);
+        view[0] *= x[2];
+        let borrowed = &mut view;
+        borrowed.move_to(c.rows_mut(2, 2), x[0]);
+        view[0] *= x[1];
+        weigh(&a) + weigh(&b) * weigh(&c)
+    }
+
     fn rows(x) {
         let m = dense(x, 5, 3);
         let (top, bottom) = m.rows_range_pair(0..2, 3..);

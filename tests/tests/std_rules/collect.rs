@@ -29,6 +29,16 @@ cases! {
         x[0] * (signs.len() + floors.len()) as f64
     }
 
+    fn keys_and_ends_of_integers_beside_floats(x) {
+        let pairs: Vec<_> = x.iter().map(|v| (v.abs() as usize % 2, *v)).collect();
+        let (mut seen, mut table) = (BTreeSet::new(), BTreeMap::new());
+        seen.insert(0);
+        table.insert(1, x[0]);
+        let window = pairs[0].0..pairs[0].0 + pairs[1].0 + 2;
+        let total: f64 = window.clone().map(|i| x[i] * table[&1]).sum();
+        total * weigh(&x[window]) * seen.len() as f64
+    }
+
     fn extends_with_values_and_references(x) {
         let mut v = vec![1.0];
         v.extend(&x[3..]);
