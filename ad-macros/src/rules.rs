@@ -47,7 +47,7 @@ fn derivative(mut signature: Signature, body: &Block) -> Result<(Signature, Toke
         quote!({
             let call = call.itself();
             let (cx, mark) = (call.cx, call.cx.mark());
-            let sources = call.shadows.map(|shadow| cx.source(shadow));
+            let sources = call.sources();
             let #sources = sources;
             let (value, result): (#result, #rt::Source<'t, M>) = #body;
             (value, result.shadow, #rt::Deferred::new(mark, sources, result))

@@ -147,7 +147,7 @@ pub type Ruled<'t, M, R, const N: usize> = Outcome<'t, M, R, Deferred<'t, M, N>>
 impl<'t, M: Mode, const N: usize> Call<'t, M, N> {
     /// Gives each argument an adjoint of its own. `map` would not always be inlined.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn sources(self) -> [Source<'t, M>; N] {
+    pub fn sources(self) -> [Source<'t, M>; N] {
         let mut sources = [Source::CONSTANT; N];
         for (source, shadow) in sources.iter_mut().zip(&self.shadows) {
             *source = self.cx.source(*shadow);
@@ -170,11 +170,26 @@ impl<'t, M: Mode, const N: usize> Call<'t, M, N> {
 impl<'t, M: Mode, const N: usize> Deferred<'t, M, N> {
     #[inline]
     pub fn new(mark: Mark, arguments: [Source<'t, M>; N], result: Source<'t, M>) -> Self {
-        Deferred {
-            arguments: arguments.map(|argument| Adjoint(argument.scalar)),
-            result: Adjoint(result.scalar),
-            mark,
-        }
+        Deferred { arguments: adjoints(arguments), result: Adjoint(result.scalar), mark }
+    }
+}
+
+// These three stand apart so that they are compiled once for each mode and length, not for each call.
+
+#[inline]
+fn adjoints<M: Mode, const N: usize>(sources: [Source<'_, M>; N]) -> [Adjoint<'_, M>; N] {
+    sources.map(|source| Adjoint(source.scalar))
+}
+
+#[inline]
+fn shadows<M: Mode, const N: usize>(sources: [Source<'_, M>; N]) -> [Shadow<'_, M>; N] {
+    from_fn(|index| sources[index].shadow)
+}
+
+#[inline]
+fn give_each<M: Mode, const N: usize>(adjoints: [Adjoint<'_, M>; N], bars: [M::Bar; N]) {
+    for (adjoint, bar) in adjoints.into_iter().zip(bars) {
+        adjoint.give(bar);
     }
 }
 
@@ -230,7 +245,7 @@ impl<'t, M: Mode> Cx<'t, M> {
         arguments: [Source<'t, M>; N],
         derivative: impl FnOnce(Call<'t, M, N>) -> Outcome<'t, M, R, P>,
     ) -> (R, Source<'t, M>) {
-        let (value, shadow, pullback) = derivative(self.call(from_fn(|i| arguments[i].shadow)));
+        let (value, shadow, pullback) = derivative(self.call(shadows(arguments)));
         (value, self.conclude(arguments, shadow, pullback))
     }
 
@@ -243,13 +258,8 @@ impl<'t, M: Mode> Cx<'t, M> {
         pullback: impl Pullback<'t, M, N>,
     ) -> Source<'t, M> {
         let result = self.source(shadow);
-        let (from, to) =
-            (Adjoint(result.scalar), arguments.map(|argument| Adjoint(argument.scalar)));
-        self.event(move || {
-            for (scalar, bar) in to.into_iter().zip(pullback.pull(self, from.take())) {
-                scalar.give(bar);
-            }
-        });
+        let (from, to) = (Adjoint(result.scalar), adjoints(arguments));
+        self.event(move || give_each(to, pullback.pull(self, from.take())));
         result
     }
 }
