@@ -25,6 +25,8 @@ pub struct Program<'a> {
     pub seeds: Vars,
     /// The un-annotated functions that the body defines. They hide any annotated namesake.
     pub plain_functions: Vec<Ident>,
+    /// The paths that were taken for `stop_gradient`, for the compiler to confirm.
+    pub stops: Vec<&'a syn::Path>,
 }
 
 pub struct Variable {

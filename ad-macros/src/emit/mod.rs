@@ -69,7 +69,8 @@ pub fn derivative(
     }
     let (rt, lates, outcome_name) =
         (runtime(Span::call_site()), emitter.lates, local("outcome", Span::call_site()));
-    let circuit = dead(&emitter.circuit.print());
+    let checks = program.stops.iter().copied().map(refusals::own_stop);
+    let circuit = dead(&checks.chain([emitter.circuit.print()]).collect());
     Ok(quote!({
         use #rt::{self as __rt, methods::*};
         #(let #lates = __rt::late();)*

@@ -1,8 +1,9 @@
-//! The words of the errors that depend on types.
+//! The errors that depend on types.
 
 use crate::analysis::witness::Refusal;
+use crate::names::code;
 use crate::vocabulary::float_method_arguments;
-use proc_macro2::Span;
+use proc_macro2::{Span, TokenStream};
 
 const STOP: &str = "if a zero derivative is what you want, wrap the value in `stop_gradient(..)`";
 
@@ -221,4 +222,11 @@ pub fn outside_closure(name: &str, span: Span) -> Refusal {
         "this may be called with an active argument",
         advice,
     )
+}
+
+/// Builds only if `path` is the library's `stop_gradient`.
+pub fn own_stop(path: &syn::Path) -> TokenStream {
+    let (root, names) = (path.leading_colon, path.segments.iter().map(|segment| &segment.ident));
+    let span = syn::spanned::Spanned::span(path);
+    code!(span => __rt::check_stop(__rt::stop_gradient::<()>, #root #(#names)::*);)
 }

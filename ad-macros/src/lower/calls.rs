@@ -73,9 +73,14 @@ impl<'a> Lowering<'a> {
         let is_conversion = among("from try_from", &name)
             || name == "new" && among("Box Rc Arc", &owner_name)
             || is_float && among("from_f32 from_f64", &name);
-        let is_stop = name == "stop_gradient" && !owner.is_some_and(is_capitalised);
+        let is_stop = name == "stop_gradient"
+            && !owner.is_some_and(is_capitalised)
+            && !(owner.is_none() && self.plain_functions.contains(last));
         match <[Expr; 1]>::try_from(arguments) {
             Ok([operand]) if is_stop && !operand.kind.is_exclusive() => {
+                if !self.has_imports {
+                    self.stops.push(&path.path);
+                }
                 let kind = operand.kind.clone();
                 self.observe(source, span, vec![operand], kind, template)
             }

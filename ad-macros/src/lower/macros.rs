@@ -8,7 +8,7 @@ use crate::names::{code, mentions};
 use crate::operator::{Arguments, Operator};
 use crate::tree::{Expr, Node};
 use crate::vocabulary::{MATRIX_MACROS, OBSERVERS, among};
-use proc_macro2::TokenStream;
+use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
 use std::rc::Rc;
 use syn::parse::ParseStream;
@@ -30,21 +30,21 @@ impl<'a> Lowering<'a> {
         let is_local = self.local_macros.iter().any(|entry| entry.0 == last.ident);
         match name.as_str() {
             _ if is_local => {}
-            "vec" => match syn::parse2(quote!([#tokens]))
+            "vec" if may_be_std(&invocation.path) => match syn::parse2(quote!([#tokens]))
                 .map(|inner| &*self.syntax.expressions.alloc(inner))
             {
                 Ok(E::Array(array)) => {
                     return self.sequence(
                         source,
                         array,
-                        Rc::new(move |parts| code!(span => ::std::vec![#(#parts),*])),
+                        Rc::new(move |parts| std_vec(span, &quote!(#(#parts),*))),
                     );
                 }
                 Ok(E::Repeat(repeat)) => {
                     return self.repeat(
                         source,
                         repeat,
-                        Rc::new(move |parts| code!(span => ::std::vec![#(#parts);*])),
+                        Rc::new(move |parts| std_vec(span, &quote!(#(#parts);*))),
                     );
                 }
                 _ => {}
@@ -241,4 +241,14 @@ fn matrix_rows(input: ParseStream) -> syn::Result<Vec<Vec<E>>> {
     }
     let is_rectangular = rows.iter().all(|row| row.len() == rows[0].len());
     if is_rectangular { Ok(rows) } else { Err(input.error("the rows differ in length")) }
+}
+
+fn may_be_std(path: &syn::Path) -> bool {
+    path.segments.iter().rev().skip(1).all(|owner| among("std alloc", &owner.ident.to_string()))
+}
+
+/// `vec![items]`, which does not build where `vec!` names another macro than std's.
+fn std_vec(span: Span, items: &TokenStream) -> TokenStream {
+    let name = syn::Ident::new("vec", span);
+    code!(span => __rt::checked_vec({ __rt::import_vec!(); #name![] }, ::std::vec![#items]))
 }

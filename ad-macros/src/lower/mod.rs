@@ -91,6 +91,8 @@ fn lower_knowing<'a>(
         scope: Vec::new(),
         local_macros: Vec::new(),
         plain_functions: Vec::new(),
+        has_imports: false,
+        stops: Vec::new(),
         generic: Vars::new(),
         holders,
         loans: HashMap::new(),
@@ -109,12 +111,12 @@ fn lower_knowing<'a>(
     lowering.seed(&function);
     // The caller may call a returned closure with active arguments.
     lowering.seeds.extend(&function.body.uses.lends);
-    let Lowering { variables, edges, seeds, errors, plain_functions, .. } = lowering;
+    let Lowering { variables, edges, seeds, errors, plain_functions, stops, .. } = lowering;
     let error = errors.into_iter().reduce(|mut all, error| {
         all.combine(error);
         all
     });
-    error.map_or(Ok(Program { function, variables, edges, seeds, plain_functions }), Err)
+    error.map_or(Ok(Program { function, variables, edges, seeds, plain_functions, stops }), Err)
 }
 
 struct Lowering<'a> {
@@ -126,6 +128,9 @@ struct Lowering<'a> {
     /// The macros that the body defines, with the variables that each names.
     local_macros: Vec<(Ident, Vars)>,
     plain_functions: Vec<Ident>,
+    /// The body has a `use` or a `mod`, so a path in it may mean nothing outside it.
+    has_imports: bool,
+    stops: Vec<&'a syn::Path>,
     /// The parameters whose types are generic.
     generic: Vars,
     /// The variables that may be given a `&mut` to keep, though they start without one.

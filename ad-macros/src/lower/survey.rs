@@ -9,6 +9,7 @@ use syn::{Attribute, Expr, Ident, Item, Stmt};
 #[derive(Default)]
 struct Survey {
     plain_functions: Vec<Ident>,
+    has_imports: bool,
     conditional_parts: Vec<proc_macro2::Span>,
 }
 
@@ -56,6 +57,7 @@ impl Visit<'_> for Survey {
         let is_ours = |attribute: &Attribute| {
             mentions(attribute.path().to_token_stream(), &|word| word == "differentiate")
         };
+        self.has_imports |= matches!(item, Item::Use(_) | Item::Mod(_));
         if let Item::Fn(function) = item
             && !function.attrs.iter().any(is_ours)
         {
@@ -69,6 +71,7 @@ impl Lowering<'_> {
         let mut survey = Survey::default();
         survey.visit_expr(body);
         self.plain_functions = survey.plain_functions;
+        self.has_imports = survey.has_imports;
         if let Some(&span) = survey.conditional_parts.first() {
             self.refuse(
                 span,

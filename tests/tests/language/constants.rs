@@ -142,6 +142,20 @@ fn stop_gradient_holds_at_every_level() {
 }
 
 #[test]
+fn stop_gradient_by_any_path() {
+    #[differentiate]
+    fn qualified(x: f64) -> f64 {
+        x * ad_runtime::stop_gradient::<f64>(x)
+    }
+    #[differentiate]
+    fn imported(x: f64) -> f64 {
+        use ad_runtime as ad;
+        x * ad::stop_gradient(x)
+    }
+    assert_close("slopes", &[gradient!(qualified, 3.0), gradient!(imported, 3.0)], &[3.0, 3.0]);
+}
+
+#[test]
 fn one_mode_only() {
     #[differentiate(forward)]
     fn ahead(x: f64) -> f64 {

@@ -1,0 +1,17 @@
+use ad_runtime::prelude::*;
+
+mod reversed {
+    macro_rules! items {
+        ($($x:expr),*) => {
+            Vec::from_iter([$($x),*].into_iter().rev())
+        };
+    }
+    pub(crate) use items as vec;
+}
+
+#[differentiate]
+fn first(x: f64) -> f64 {
+    reversed::vec![x, 2.0 * x][0]
+}
+
+fn main() {}
