@@ -66,10 +66,12 @@ fn single_pass(
     let (early, late) = if operator == Operator::Vjp { (None, seed) } else { (seed, None) };
     let (rt, finish) = (runtime(Span::call_site()), format_ident!("{}", operator.name()));
     code!(Span::call_site() => {
-        let __run = #rt::#start(&__tape, &#point, #early);
+        let __frame = #rt::Frame::new(&__tape);
+        let __run = #rt::#start(&__frame, &#point, #early);
         let __call = __run.call();
         let #outcome = #body;
-        __run.#finish(#outcome, #late)
+        let __result = __run.#finish(#outcome, #late);
+        __result
     })
 }
 

@@ -4,7 +4,9 @@
 
 use crate::kind::Kind;
 use crate::operator::{Operator, Sweep};
+use crate::vocabulary::float_method_arguments;
 use proc_macro2::{Span, TokenStream};
+use std::cell::Cell;
 use std::collections::BTreeSet;
 use std::rc::Rc;
 use syn::{AngleBracketedGenericArguments, ExprPath, ExprStruct, Ident, Member, Pat, Type};
@@ -279,9 +281,21 @@ impl Expr<'_> {
 impl Function<'_> {
     /// Whether a call of its derivative could cost as much as its body.
     pub fn is_small(&self) -> bool {
-        const NODES: usize = 24;
-        let count = std::cell::Cell::new(0);
-        !any(&self.body, &|_| count.replace(count.get() + 1) >= NODES)
+        const NODES: usize = 40;
+        count(&self.body, |_| true) <= NODES
+    }
+
+    /// Whether its derivative is always inlined. With two calls, code could grow exponentially.
+    pub fn is_inlined(&self) -> bool {
+        let is_call = |part: &Expr| match &part.node {
+            Node::Call(..) => part.kind != Kind::Float,
+            Node::Method(method) => {
+                float_method_arguments(&method.name.to_string()) != Some(method.arguments.len())
+            }
+            Node::Operator { .. } | Node::Invoke(..) => true,
+            _ => false,
+        };
+        self.is_small() && count(&self.body, is_call) <= 1
     }
 }
 
@@ -306,6 +320,15 @@ impl Pattern<'_> {
 /// Whether the expression, or any part of it, passes the test.
 pub fn any(expr: &Expr, test: &impl Fn(&Expr) -> bool) -> bool {
     test(expr) || expr.node.parts().into_iter().any(|part| any(part, test))
+}
+
+fn count(expr: &Expr, test: impl Fn(&Expr) -> bool) -> usize {
+    let count = Cell::new(0);
+    any(expr, &|part| {
+        count.set(count.get() + usize::from(test(part)));
+        false
+    });
+    count.get()
 }
 
 impl<'a> Node<'a> {

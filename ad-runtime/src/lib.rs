@@ -26,6 +26,7 @@
 // Generated code names this crate, in the crate's own rules too.
 extern crate self as ad_runtime;
 
+mod array;
 mod check;
 mod complex;
 mod dispatch;

@@ -1,6 +1,6 @@
 //! The numbers that rules compute with: `f64`, and dual numbers nested to any order.
 
-use std::array::from_fn;
+use crate::array::array;
 use std::hint;
 use std::ops::{Add, Mul, Neg, Sub};
 
@@ -16,20 +16,34 @@ pub trait Rule<const N: usize>: Copy + 'static {
         false
     }
 
+    /// Whether the slope by this input is a constant when only some inputs `vary`.
+    #[inline(always)]
+    fn is_straight(self, _input: usize, _vary: [bool; N]) -> bool {
+        false
+    }
+
     fn value(self, inputs: [f64; N]) -> f64;
     fn slopes<T: Number>(self, inputs: [T; N], output: T) -> [T; N];
 
     /// The product of a tangent or cotangent and one of this rule's slopes.
     #[inline(always)]
-    fn scale<T: Number>(self, seed: T, slope: T) -> T {
+    fn scale<T: Number>(self, seed: T, slope: T, is_straight: bool) -> T {
         if self.selects() {
-            if slope.value() == 0.0 { T::ZERO } else { seed }
-        } else if self.is_guarded() {
-            seed.guarded_mul(slope)
-        } else {
-            seed * slope
+            return if slope.value() == 0.0 { T::ZERO } else { seed };
         }
+        let product = times(seed, slope, is_straight);
+        if self.is_guarded() && product.has_nan() {
+            hint::cold_path();
+            return seed.careful_mul(slope);
+        }
+        product
     }
+}
+
+/// The optimiser cannot drop a product with a constant's zero tangents, so this leaves them out.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn times<T: Number>(seed: T, slope: T, is_constant: bool) -> T {
+    if is_constant { seed.scaled(slope.value()) } else { seed * slope }
 }
 
 pub trait Number:
@@ -56,8 +70,21 @@ pub trait Number:
     fn constant(value: f64) -> Self;
     fn value(self) -> f64;
 
+    fn scaled(self, factor: f64) -> Self;
+
     /// A product in which zero wins over infinity and NaN, coefficient by coefficient.
-    fn guarded_mul(self, other: Self) -> Self;
+    fn careful_mul(self, other: Self) -> Self;
+
+    /// The same, for a product that is seldom NaN.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn guarded_mul(self, other: Self) -> Self {
+        let product = self * other;
+        if product.has_nan() {
+            hint::cold_path();
+            return self.careful_mul(other);
+        }
+        product
+    }
 
     fn has_nan(self) -> bool;
 
@@ -79,7 +106,7 @@ pub trait Number:
 
     #[inline(always)]
     fn evaluate<R: Rule<N>, const N: usize>(rule: R, inputs: [Self; N]) -> Self {
-        Self::extend(rule, inputs, rule.value(from_fn(|i| inputs[i].value())))
+        Self::extend(rule, inputs, rule.value(array!(0.0; |i| inputs[i].value())))
     }
 }
 
@@ -121,16 +148,13 @@ impl Number for f64 {
     }
 
     #[inline(always)]
-    fn guarded_mul(self, other: f64) -> f64 {
-        let product = self * other;
-        if product.is_nan() {
-            hint::cold_path();
-            if self == 0.0 || other == 0.0 {
-                // A select would lengthen every dependency chain; this keeps it a branch.
-                return hint::black_box(0.0);
-            }
-        }
-        product
+    fn scaled(self, factor: f64) -> f64 {
+        self * factor
+    }
+
+    #[inline(always)]
+    fn careful_mul(self, other: f64) -> f64 {
+        if self == 0.0 || other == 0.0 { 0.0 } else { self * other }
     }
 
     #[inline(always)]
@@ -169,8 +193,8 @@ impl<T: Number, const W: usize> Number for Dual<T, W> {
     }
 
     #[inline]
-    fn from_lanes(lower: T, lane: impl FnMut(usize) -> T) -> Self {
-        Dual(lower, from_fn(lane))
+    fn from_lanes(lower: T, mut lane: impl FnMut(usize) -> T) -> Self {
+        Dual(lower, array!(T::ZERO; |l| lane(l)))
     }
 
     #[inline]
@@ -184,14 +208,19 @@ impl<T: Number, const W: usize> Number for Dual<T, W> {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn guarded_mul(self, other: Self) -> Self {
-        let product = self * other;
-        if product.has_nan() { self.careful_mul(other) } else { product }
+    fn scaled(self, factor: f64) -> Self {
+        Dual(self.0.scaled(factor), array!(T::ZERO; |l| self.1[l].scaled(factor)))
+    }
+
+    #[cold]
+    fn careful_mul(self, other: Self) -> Self {
+        let lane = |l: usize| self.1[l].careful_mul(other.0) + self.0.careful_mul(other.1[l]);
+        Dual(self.0.careful_mul(other.0), array!(T::ZERO; |l| lane(l)))
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn has_nan(self) -> bool {
-        self.1.iter().fold(self.0.has_nan(), |found, lane| found | lane.has_nan())
+        self.0.has_nan() | any_nan(self.1)
     }
 
     #[inline]
@@ -207,43 +236,35 @@ impl<T: Number, const W: usize> Number for Dual<T, W> {
         vary: [bool; N],
         output: f64,
     ) -> Self {
-        let lower = from_fn(|i| inputs[i].0);
+        let lower = array!(T::ZERO; |i| inputs[i].0);
         let output = T::extend_by(rule, lower, vary, output);
         let (slopes, mut lanes) = (rule.slopes(lower, output), [T::ZERO; W]);
         for i in 0..N {
             if vary[i] {
-                let mut terms: [T; W] = from_fn(|l| inputs[i].1[l] * slopes[i]);
+                let (seeds, is_straight) = (inputs[i].1, rule.is_straight(i, vary));
+                let mut terms: [T; W] =
+                    array!(T::ZERO; |l| times(seeds[l], slopes[i], is_straight));
                 if rule.selects() {
-                    terms = from_fn(|l| rule.scale(inputs[i].1[l], slopes[i]));
-                } else if rule.is_guarded()
-                    && terms.iter().fold(false, |found, term| found | term.has_nan())
-                {
+                    terms = array!(T::ZERO; |l| rule.scale(seeds[l], slopes[i], true));
+                } else if rule.is_guarded() && any_nan(terms) {
                     hint::cold_path();
-                    // A call, however rare, drives the loop's floats out of their registers.
-                    terms = if size_of::<Self>() <= 2 * size_of::<f64>() {
-                        from_fn(|l| inputs[i].1[l].guarded_mul(slopes[i]))
-                    } else {
-                        careful_scale(inputs[i].1, slopes[i])
-                    };
+                    terms = array!(T::ZERO; |l| seeds[l].careful_mul(slopes[i]));
                 }
-                lanes = from_fn(|l| lanes[l] + terms[l]);
+                lanes = array!(T::ZERO; |l| lanes[l] + terms[l]);
             }
         }
         Dual(output, lanes)
     }
 }
 
-#[cold]
-fn careful_scale<T: Number, const W: usize>(lanes: [T; W], slope: T) -> [T; W] {
-    lanes.map(|lane| lane.guarded_mul(slope))
-}
-
-impl<T: Number, const W: usize> Dual<T, W> {
-    #[cold]
-    fn careful_mul(self, other: Self) -> Self {
-        let lane = |l: usize| self.1[l].guarded_mul(other.0) + self.0.guarded_mul(other.1[l]);
-        Dual(self.0.guarded_mul(other.0), from_fn(lane))
+/// Without an early exit, the comparisons are vectorised.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(crate) fn any_nan<T: Number, const W: usize>(lanes: [T; W]) -> bool {
+    let mut found = false;
+    for lane in &lanes {
+        found |= lane.has_nan();
     }
+    found
 }
 
 macro_rules! dual_operators {
@@ -261,9 +282,9 @@ macro_rules! dual_operators {
 }
 
 dual_operators! {
-    Add add |a, b| Dual(a.0 + b.0, from_fn(|l| a.1[l] + b.1[l]));
-    Sub sub |a, b| Dual(a.0 - b.0, from_fn(|l| a.1[l] - b.1[l]));
-    Mul mul |a, b| Dual(a.0 * b.0, from_fn(|l| (a.1[l] * b.0).add(a.0 * b.1[l])));
+    Add add |a, b| Dual(a.0 + b.0, array!(T::ZERO; |l| a.1[l] + b.1[l]));
+    Sub sub |a, b| Dual(a.0 - b.0, array!(T::ZERO; |l| a.1[l] - b.1[l]));
+    Mul mul |a, b| Dual(a.0 * b.0, array!(T::ZERO; |l| (a.1[l] * b.0).add(a.0 * b.1[l])));
 }
 
 impl<T: Number, const W: usize> Neg for Dual<T, W> {
@@ -271,7 +292,7 @@ impl<T: Number, const W: usize> Neg for Dual<T, W> {
 
     #[inline]
     fn neg(self) -> Self {
-        Dual(-self.0, from_fn(|l| -self.1[l]))
+        Dual(-self.0, array!(T::ZERO; |l| -self.1[l]))
     }
 }
 
@@ -295,7 +316,12 @@ impl Number for Void {
     }
 
     #[inline]
-    fn guarded_mul(self, _: Void) -> Void {
+    fn scaled(self, _: f64) -> Void {
+        Void
+    }
+
+    #[inline]
+    fn careful_mul(self, _: Void) -> Void {
         Void
     }
 

@@ -4,11 +4,11 @@
 //! `P` is a `Pullback<2>`: it turns the result's cotangent into those of the two arguments. These
 //! cotangents matter for floats alone. Those of parts accumulate in blocks.
 
+use crate::array::array;
 use crate::mode::Mode;
 use crate::number::Number;
 use crate::shadow::{Adjoint, Cx, Shadow, Source};
 use crate::tape::Mark;
-use std::array::from_fn;
 
 /// The last argument of a derivative: the shadows of the others.
 #[derive(Clone, Copy)]
@@ -137,7 +137,7 @@ impl<'t, M: Mode, const N: usize> Pullback<'t, M, N> for Deferred<'t, M, N> {
     fn pull(self, cx: Cx<'_, M>, bar: M::Bar) -> [M::Bar; N] {
         self.result.give(bar);
         cx.unwind(self.mark);
-        self.arguments.map(Adjoint::take)
+        take_each(self.arguments)
     }
 }
 
@@ -145,18 +145,14 @@ impl<'t, M: Mode, const N: usize> Pullback<'t, M, N> for Deferred<'t, M, N> {
 pub type Ruled<'t, M, R, const N: usize> = Outcome<'t, M, R, Deferred<'t, M, N>>;
 
 impl<'t, M: Mode, const N: usize> Call<'t, M, N> {
-    /// Gives each argument an adjoint of its own. `map` would not always be inlined.
+    /// Gives each argument an adjoint of its own.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn sources(self) -> [Source<'t, M>; N] {
-        let mut sources = [Source::CONSTANT; N];
-        for (source, shadow) in sources.iter_mut().zip(&self.shadows) {
-            *source = self.cx.source(*shadow);
-        }
-        sources
+        self.cx.sources(self.shadows)
     }
 
     /// Runs a rule that only says how the result's shadow follows from the arguments'.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn defer<R>(
         self,
         rule: impl FnOnce(Cx<'t, M>, [Source<'t, M>; N]) -> (R, Source<'t, M>),
@@ -174,22 +170,29 @@ impl<'t, M: Mode, const N: usize> Deferred<'t, M, N> {
     }
 }
 
-// These three stand apart so that they are compiled once for each mode and length, not for each call.
+// These stand apart so that they are compiled once for each mode and length, not for each call.
 
-#[inline]
-fn adjoints<M: Mode, const N: usize>(sources: [Source<'_, M>; N]) -> [Adjoint<'_, M>; N] {
-    sources.map(|source| Adjoint(source.scalar))
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(crate) fn adjoints<M: Mode, const N: usize>(
+    sources: [Source<'_, M>; N],
+) -> [Adjoint<'_, M>; N] {
+    array!(Adjoint(None); |index| Adjoint(sources[index].scalar))
 }
 
-#[inline]
-fn shadows<M: Mode, const N: usize>(sources: [Source<'_, M>; N]) -> [Shadow<'_, M>; N] {
-    from_fn(|index| sources[index].shadow)
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(crate) fn shadows<M: Mode, const N: usize>(sources: [Source<'_, M>; N]) -> [Shadow<'_, M>; N] {
+    array!(Shadow::CONSTANT; |index| sources[index].shadow)
 }
 
-#[inline]
-fn give_each<M: Mode, const N: usize>(adjoints: [Adjoint<'_, M>; N], bars: [M::Bar; N]) {
-    for (adjoint, bar) in adjoints.into_iter().zip(bars) {
-        adjoint.give(bar);
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(crate) fn take_each<M: Mode, const N: usize>(adjoints: [Adjoint<'_, M>; N]) -> [M::Bar; N] {
+    array!(M::Bar::ZERO; |index| adjoints[index].take())
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(crate) fn give_each<M: Mode, const N: usize>(adjoints: [Adjoint<'_, M>; N], bars: [M::Bar; N]) {
+    for index in 0..N {
+        adjoints[index].give(bars[index]);
     }
 }
 
@@ -222,7 +225,7 @@ impl<'t, M: Mode> Cx<'t, M> {
         Code(code)
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn erase<const N: usize>(self, pullback: impl Pullback<'t, M, N>) -> Erased<'t, M, N> {
         if !M::REVERSE {
             return Erased(None);
@@ -239,7 +242,7 @@ impl<'t, M: Mode> Cx<'t, M> {
     }
 
     /// Calls a derivative on `Source`s, and leaves its pullback as an event.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn follow<const N: usize, R, P: Pullback<'t, M, N>>(
         self,
         arguments: [Source<'t, M>; N],
@@ -250,7 +253,7 @@ impl<'t, M: Mode> Cx<'t, M> {
     }
 
     /// Leaves a pullback as an event, and returns the result whose cotangent it will read.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn conclude<const N: usize>(
         self,
         arguments: [Source<'t, M>; N],

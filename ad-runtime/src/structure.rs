@@ -34,6 +34,7 @@ pub trait Carrier {}
 pub enum Class {
     /// It points to nothing.
     Value,
+    Float,
     Owner,
     Shared,
     Exclusive,
@@ -42,7 +43,7 @@ pub enum Class {
 /// A type whose class is known. Any other counts as a `Class::Value`.
 pub trait Classed {
     const CLASS: Class;
-    /// `Self`, for a `Class::Value`.
+    /// `Self`, if it points to nothing.
     type Pointee: ?Sized;
     /// Whether it is a `&mut`.
     type Exclusive: Flag;
@@ -118,7 +119,20 @@ impl Classed for () {
 
 values!([] bool, [] char, [] String, [] u8, [] u16, [] u32, [] u64, [] u128, [] usize);
 values!([] i8, [] i16, [] i32, [] i64, [] i128, [] isize);
-carriers!([] f32, [] f64, [T] [T], [T, const N: usize] [T; N], [T] Vec<T>, [T] VecDeque<T>);
+
+macro_rules! floats {
+    ($($float:ty),*) => {$(
+        impl Classed for $float {
+            const CLASS: Class = Class::Float;
+            type Pointee = Self;
+            type Exclusive = No;
+            type Unit = No;
+        }
+        impl Carrier for $float {}
+    )*};
+}
+floats!(f32, f64);
+carriers!([T] [T], [T, const N: usize] [T; N], [T] Vec<T>, [T] VecDeque<T>);
 carriers!([T] Option<T>, [T, E] Result<T, E>, [K, T, S] HashMap<K, T, S>, [K, T] BTreeMap<K, T>);
 
 macro_rules! payloads {

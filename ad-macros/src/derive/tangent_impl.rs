@@ -30,10 +30,12 @@ pub fn expand(input: &Input, tangent: &Input, generics: &Generics) -> TokenStrea
                 #zero
             }
 
+            #[inline]
             fn walk(&self, __walker: &mut impl #runtime::Walker) {
                 #walk
             }
 
+            #[inline]
             fn walk_mut(&mut self, __walker: &mut impl #runtime::WalkerMut) {
                 #walk_mut
             }
@@ -62,7 +64,14 @@ fn walk(variant: &Variant) -> TokenStream {
         let (index, name, binding) = (field.index, member_name(&field.member), field.binding());
         quote_spanned!(field.span=> #runtime::walk_field(__walker, #index, #name, #binding);)
     });
-    quote!(#(#runtime::Walker::variant(__walker, #name);)* #(#fields)*)
+    let count = variant.fields.len();
+    let are_floats = variant.fields.iter().map(|field| match (field.is_walked, field.binding()) {
+        (true, binding) => quote_spanned!(field.span=> #runtime::is_float(#binding)),
+        (false, _) => quote!(false),
+    });
+    let header =
+        (count > 0).then(|| quote!(#runtime::Walker::fields(__walker, #count, #(#are_floats)&&*);));
+    quote!(#(#runtime::Walker::variant(__walker, #name);)* #header #(#fields)*)
 }
 
 fn walk_mut(variant: &Variant) -> TokenStream {

@@ -8,7 +8,7 @@ use super::variables::Storage;
 use super::{Emitter, Flow, Value, call, refusals};
 use crate::analysis::witness::Witness;
 use crate::kind::Kind;
-use crate::names::code;
+use crate::names::{code, inlining};
 use crate::operator::{Operator, Sweep, detached, matrix};
 use crate::tree::{self, Expr, Function, Node, Uses, Var};
 use proc_macro2::{Span, TokenStream};
@@ -97,10 +97,10 @@ impl Emitter<'_> {
             _ if operator.is_jacobian() => format_ident!("by_columns"),
             _ => format_ident!("{}", operator.name()),
         };
-        let inner = detached(&point, &inner, span);
+        let (inline, inner) = (inlining(true), detached(&point, &inner, span));
         let (codes, call) = (values.iter().map(|value| &value.code), call(registers.clone(), span));
         let mut code =
-            code!(span => __rt::Nest::<_, _, #count>::new(#call).#name(#(#codes,)* #inner));
+            code!(span => __rt::Nest::<_, _, #count>::new(#call).#name(#(#codes,)* #inline #inner));
         if operator.is_jacobian() {
             let slopes = code!(span => { let (__pair, __rest) = #code; __traces = __rest; __pair });
             let (result, has_value) =

@@ -340,11 +340,16 @@ impl Emitter<'_> {
                 Some(register)
             }
             None => {
-                let (source, class) = (self.source(&place), place.class());
-                let taken = if expr.kind == Kind::Float {
-                    quote!(#source.resolved().split())
+                let source = self.source(&place);
+                let class = if expr.kind == Kind::Float {
+                    quote!(__rt::Class::Float)
                 } else {
+                    place.class()
+                };
+                let taken = if let Some(Projection::Pointee(_)) = place.projections.last() {
                     quote!(#source.take(#class, &#code))
+                } else {
+                    quote!(#source.take_stored(#class, &#code))
                 };
                 Some(self.derive_from(&taken, &place, &expr.kind))
             }

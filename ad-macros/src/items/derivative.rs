@@ -33,7 +33,7 @@ pub struct Body {
     pub code: TokenStream,
     /// Whether it calls no function that could call it back.
     is_leaf: bool,
-    is_small: bool,
+    pub is_inlined: bool,
 }
 
 impl Original<'_> {
@@ -46,7 +46,7 @@ impl Original<'_> {
         mut pullback: Pullback,
         errors: &mut Vec<Error>,
     ) -> (TokenStream, Signature, TokenStream) {
-        let Body { code, is_leaf, is_small } = self.body(errors);
+        let Body { code, is_leaf, is_inlined } = self.body(errors);
         let signature = self.signature;
         if is_retyped(signature) && pullback != Pullback::Cleared {
             pullback = Pullback::Retyped;
@@ -72,7 +72,7 @@ impl Original<'_> {
         });
         let (shared, allow) =
             (signature::inherited(self.attributes, "cfg track_caller"), allow_lints());
-        let inline = inlining(pullback == Pullback::Inline && is_small);
+        let inline = inlining(is_inlined);
         let preamble = quote!(#items #shared #[doc(hidden)] #inline #allow);
         let derivative = signature::derivative(signature, name, self.owner, self.options, pullback);
         #[cfg(feature = "print")]
@@ -80,6 +80,13 @@ impl Original<'_> {
             errors.extend(super::print::print(&signature.ident, &derivative, &block).err());
         }
         (preamble, derivative, block)
+    }
+
+    fn asks_for_inlining(&self) -> bool {
+        self.attributes.iter().any(|attribute| {
+            attribute.path().is_ident("inline")
+                && attribute.parse_args().is_ok_and(|argument: Ident| argument == "always")
+        })
     }
 
     pub fn is_generic(&self) -> bool {
@@ -101,17 +108,17 @@ impl Original<'_> {
                     function",
             )),
             _ if self.options.is_constant => {
-                Ok(Body { code: self.constant(), is_leaf: true, is_small: false })
+                Ok(Body { code: self.constant(), is_leaf: true, is_inlined: false })
             }
             _ if self.options.is_custom() => {
-                custom::body(self).map(|code| Body { code, is_leaf: false, is_small: false })
+                custom::body(self).map(|code| Body { code, is_leaf: false, is_inlined: false })
             }
             Some(block) if self.options.is_checkpoint => {
                 self.transformed(block).and_then(|taped| {
                     Ok(Body {
                         code: checkpoint::body(self, &taped.code)?,
                         is_leaf: false,
-                        is_small: false,
+                        is_inlined: false,
                     })
                 })
             }
@@ -131,7 +138,7 @@ impl Original<'_> {
         Body {
             code: code!(Span::call_site() => (#value, __call.cx.constant(), #rt::Zero)),
             is_leaf: true,
-            is_small: false,
+            is_inlined: false,
         }
     }
 
@@ -235,7 +242,7 @@ impl Original<'_> {
         Ok(Body {
             code: emit::derivative(&program, &context, &self.arguments())?,
             is_leaf,
-            is_small: program.function.is_small(),
+            is_inlined: self.asks_for_inlining() || program.function.is_inlined(),
         })
     }
 }

@@ -1,10 +1,11 @@
 //! Impls of std's operator traits cannot gain methods, so each gets a twin impl of a runtime trait.
 
+use super::derivative::Body;
 use super::impls::{methods, original};
 use super::options::Options;
 use super::signature::{self, Owner};
 use crate::kind::type_arguments;
-use crate::names::{allow_lints, code, runtime};
+use crate::names::{allow_lints, code, inlining, runtime};
 use crate::vocabulary::{among, operator_token};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
@@ -48,8 +49,9 @@ pub fn expand(
         let method = &original.signature.ident;
         quote!(<Self as #path>::#method)
     };
-    let (body, arguments, result) =
-        (original.body(errors).code, original.arguments(), signature::result(original.signature));
+    let Body { code: body, is_inlined, .. } = original.body(errors);
+    let (inline, arguments, result) =
+        (inlining(is_inlined), original.arguments(), signature::result(original.signature));
     let (this, other, operator) = (
         arguments.first()?,
         arguments.get(1).cloned().unwrap_or(quote!(_)),
@@ -69,7 +71,7 @@ pub fn expand(
                 type Pullback<'__t, __M: #rt::Mode, __L: #rt::Flag, __R: #rt::Flag> =
                     #rt::Erased<'__t, __M, 2>;
 
-                #[inline]
+                #inline
                 fn binary<'__t, __M: #rt::Mode, __L: #rt::Flag, __R: #rt::Flag>(#this_mut #this,
                     #other: #right, #cx, __inputs: (#left_input, #right_input))
                     -> #rt::Outcome<'__t, __M, #result, #rt::Erased<'__t, __M, 2>>
@@ -90,14 +92,14 @@ pub fn expand(
         "Index" => code!(span => #rt::Indexed<#right>, {
             type Eventful = #rt::Yes;
 
-            #[inline]
+            #inline
             fn element<'__t, __M: #rt::Mode>(&#this, #other: #right, #cx, __whole: #source) -> #source {
                 __cx.follow([__whole.resolved().map(#rt::Shadow::borrowed),
-                    #rt::Source::CONSTANT], |__call| #body).1
+                    #rt::Source::CONSTANT], |__call| #body).1.resolved()
             }
         }),
         "IndexMut" => code!(span => #rt::IndexedMut<#right>, {
-            #[inline]
+            #inline
             fn element_mut<'__t, __M: #rt::Mode>(&mut #this, #other: #right, #cx, __whole: #link)
                 -> #link {
                 __cx.follow([#rt::Source::linked(__whole.collapsed()), #rt::Source::CONSTANT],
@@ -107,7 +109,7 @@ pub fn expand(
         "Sum" | "Product" => {
             let operator = if name == "Sum" { quote!(Add) } else { quote!(Mul) };
             code!(span => #rt::Accumulate<#rt::op::#operator, #right>, {
-                #[inline]
+                #inline
                 fn accumulate<'__t, __M: #rt::Mode>(#cx, __pairs: impl Iterator<Item =
                     (#right, #source)>) -> (Self, #source) {
                     let (#this, __source) = __cx.trace(__pairs);
@@ -116,7 +118,7 @@ pub fn expand(
             })
         }
         "From" => code!(span => #rt::Conversion<#right>, {
-            #[inline]
+            #inline
             fn convert<'__t, __M: #rt::Mode>(#this: #right, _: impl FnOnce(#right) -> Self, #cx,
                 __source: #source) -> (Self, #source) {
                 __cx.follow([__source], |__call| #body)
@@ -125,7 +127,7 @@ pub fn expand(
         _ if name.ends_with("Assign") => code!(span => #rt::Compound<#rt::op::#operator, #right>, {
             type Pullback<'__t, __M: #rt::Mode, __R: #rt::Flag> = #rt::Deferred<'__t, __M, 2>;
 
-            #[inline]
+            #inline
             fn compound<'__t, __M: #rt::Mode, __R: #rt::Flag>(&mut #this, #other: #right, #cx,
                 __inputs: (#own_input, #right_input))
                 -> #rt::Ruled<'__t, __M, (), 2>

@@ -32,6 +32,7 @@ impl<T: Primitive> Tangent for Complex<T> {
     }
 
     fn walk(&self, walker: &mut impl Walker) {
+        walker.fields(2, T::IS_FLOAT);
         walker.field(0, "re", &self.re);
         walker.field(1, "im", &self.im);
     }

@@ -96,12 +96,15 @@ impl<'t, M: Mode, Curved: Flag, Active: Flag, Indirect: Flag>
     }
 
     #[inline(always)]
-    fn pull<Op: Operator>(self, bar: M::Bar, fixed_slope: M::Bar) -> M::Bar {
+    fn pull<Op: Operator>(self, bar: M::Bar, fixed_slope: M::Bar, is_straight: bool) -> M::Bar {
         if !Active::IS_SET {
             return M::Bar::ZERO;
         }
-        let bar = Op::default()
-            .scale(bar, Active::And::<Curved>::recall(self.slope).unwrap_or(fixed_slope));
+        let bar = Op::default().scale(
+            bar,
+            Active::And::<Curved>::recall(self.slope).unwrap_or(fixed_slope),
+            is_straight,
+        );
         Active::And::<Indirect>::recall(self.target).map_or(bar, |target| target.give(bar))
     }
 }
@@ -115,7 +118,11 @@ impl<'t, M: Mode, Op: Operator, LA: Flag, LI: Flag, RA: Flag, RI: Flag> Pullback
     #[inline(always)]
     fn pull(self, _: Cx<'_, M>, bar: M::Bar) -> [M::Bar; 2] {
         let [left, right] = self.0.slopes([M::Bar::ZERO; 2], M::Bar::ZERO);
-        [self.1.pull::<Op>(bar, left), self.2.pull::<Op>(bar, right)]
+        let vary = [LA::IS_SET, RA::IS_SET];
+        [
+            self.1.pull::<Op>(bar, left, self.0.is_straight(0, vary)),
+            self.2.pull::<Op>(bar, right, self.0.is_straight(1, vary)),
+        ]
     }
 }
 

@@ -1,13 +1,13 @@
 //! Calls of closures, which keep the user's signatures and pass shadows as messages.
 
 use super::probe::Probe;
+use crate::array::array;
 use crate::flag::{No, Yes};
 use crate::mode::Mode;
 use crate::pullback::{Call, Deferred, Pullback, Ruled};
 use crate::shadow::{Cx, Message, Shadow, Slot, Source};
 use crate::tangent::Tangent;
 use crate::tape::Mark;
-use std::array::from_fn;
 
 /// A call of a closure, from the inside.
 pub struct Entry<'t, M: Mode, const N: usize> {
@@ -17,9 +17,9 @@ pub struct Entry<'t, M: Mode, const N: usize> {
 }
 
 impl<'t, M: Mode, const N: usize> Entry<'t, M, N> {
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn call(&self, cx: Cx<'t, M>) -> Call<'t, M, N> {
-        cx.call(from_fn(|i| self.arguments[i].shadow))
+        cx.call(array!(Shadow::CONSTANT; |i| self.arguments[i].shadow))
     }
 }
 
@@ -33,7 +33,7 @@ pub struct Invocation<'t, M: Mode, const N: usize> {
 
 impl<'t, M: Mode, const N: usize> Call<'t, M, N> {
     /// Comes right before generated code calls a closure.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn open(self, active: [bool; N]) -> Invocation<'t, M, N> {
         let (cx, arguments) = (self.cx, self.sources());
         cx.offer(arguments);
@@ -42,11 +42,10 @@ impl<'t, M: Mode, const N: usize> Call<'t, M, N> {
 }
 
 impl<'t, M: Mode, const N: usize> Invocation<'t, M, N> {
-    #[inline]
     #[track_caller]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn close<R>(self, value: R) -> Ruled<'t, M, R, N> {
-        let active: [_; N] =
-            from_fn(|i| if self.active[i] { self.arguments[i] } else { Source::CONSTANT });
+        let active: [_; N] = array!(Source::CONSTANT; |i| if self.active[i] { self.arguments[i] } else { Source::CONSTANT });
         let result = self.cx.answer(active, &value);
         (value, result.shadow, Deferred::new(self.mark, self.arguments, result))
     }
@@ -67,13 +66,13 @@ impl<'t, M: Mode> Cx<'t, M> {
         (value, result)
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn offer<const N: usize>(self, arguments: [Source<'t, M>; N]) {
         self.exchange(Message::Arguments(self.tape().put(arguments)));
     }
 
-    #[inline]
     #[track_caller]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn answer<const N: usize, R>(self, arguments: [Source<'t, M>; N], _: &R) -> Source<'t, M> {
         if let Message::Result(result) = self.exchange(Message::Nothing) {
             return result;
@@ -90,11 +89,11 @@ impl<'t, M: Mode> Cx<'t, M> {
         Source::CONSTANT
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn enter<const N: usize>(self) -> Entry<'t, M, N> {
         match self.exchange(Message::Nothing) {
             Message::Arguments(arguments) => {
-                Entry { arguments: from_fn(|i| arguments[i]), bystander: None }
+                Entry { arguments: array!(Source::CONSTANT; |i| arguments[i]), bystander: None }
             }
             other => {
                 Entry { arguments: [Source::CONSTANT; N], bystander: Some((other, self.mark())) }
@@ -102,7 +101,7 @@ impl<'t, M: Mode> Cx<'t, M> {
         }
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn leave<const N: usize>(
         self,
         entry: Entry<'t, M, N>,

@@ -39,7 +39,7 @@ impl<'t, M: Mode> Pullback<'t, M, 0> for (Adjoint<'t, M>, Mark) {
 }
 
 impl<'t, M: Mode> Source<'t, M> {
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn field(self, index: Option<usize>) -> Self {
         match index {
             None => Source::CONSTANT,
@@ -59,13 +59,19 @@ impl<'t, M: Mode> Source<'t, M> {
     }
 
     /// The shadow of a value that is read from here, and its adjoint.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn take<T>(self, class: Class, _: &T) -> (Shadow<'t, M>, Adjoint<'t, M>) {
         if may_be_pointer::<T>() { self } else { self.resolved() }.taken_as::<T>(class).split()
     }
 
+    /// The same for a variable or a part, where no coercion can have left a layer of `&mut`.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn take_stored<T>(self, class: Class, _: &T) -> (Shadow<'t, M>, Adjoint<'t, M>) {
+        self.taken_as::<T>(class).split()
+    }
+
     /// The shadow of a `&` to here, and its adjoint.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn lend(self) -> (Shadow<'t, M>, Adjoint<'t, M>) {
         self.resolved().map(Shadow::borrowed).split()
     }

@@ -162,7 +162,7 @@ impl<'t, M: Mode, E: Flag> Pullback<'t, M, 0> for Pending<E> {
 }
 
 impl Element {
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn read<'t, M: Mode, T: Indexed<I> + ?Sized, I: Clone>(
         self,
         container: &T,
@@ -187,7 +187,7 @@ impl Element {
 }
 
 impl<K: Flag> Step<No, K> {
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn read<'t, M: Mode, T: ?Sized, I>(
         self,
         _: &T,

@@ -1,12 +1,12 @@
 //! The adjoints of a sequence, and arithmetic on several of them at once.
 
+use crate::array::array;
 use crate::dispatch::Operand;
 use crate::mode::{Jet, Mode};
-use crate::number::Number;
+use crate::number::{Number, any_nan};
 use crate::order::Order;
 use crate::pullback::Pullback;
 use crate::shadow::{Cx, Link, Scalar, Slot, Source};
-use std::array::from_fn;
 use std::cell::Cell;
 use std::ops::{Add, Mul, Neg, Sub};
 
@@ -27,7 +27,7 @@ macro_rules! lanewise {
 
             #[inline]
             fn $method(self $(, $other: Self)?) -> Self {
-                Lanes(from_fn(|lane| self.0[lane].$method($($other.0[lane])?)))
+                Lanes(array!(T::ZERO; |lane| self.0[lane].$method($($other.0[lane])?)))
             }
         }
     )*};
@@ -36,8 +36,8 @@ lanewise!(Add add(other), Sub sub(other), Mul mul(other), Neg neg());
 
 impl<T: Number, const W: usize> Lanes<T, W> {
     #[inline]
-    pub fn gather(lane: impl FnMut(usize) -> T) -> Self {
-        Lanes(from_fn(lane))
+    pub fn gather(mut item: impl FnMut(usize) -> T) -> Self {
+        Lanes(array!(T::ZERO; |lane| item(lane)))
     }
 
     #[inline]
@@ -48,7 +48,7 @@ impl<T: Number, const W: usize> Lanes<T, W> {
     #[inline]
     pub fn read(values: &[Cell<T>], start: usize) -> Self {
         let values = chunk::<_, W>(values, start);
-        Lanes(from_fn(|lane| values[lane].get()))
+        Lanes(array!(T::ZERO; |lane| values[lane].get()))
     }
 
     #[inline]
@@ -60,11 +60,11 @@ impl<T: Number, const W: usize> Lanes<T, W> {
     #[inline]
     pub fn scaled(self, is_guarded: bool, slope: Self) -> Self {
         let product = self * slope;
-        if !is_guarded || !product.0.iter().fold(false, |found, lane| found | lane.has_nan()) {
+        if !is_guarded || !any_nan(product.0) {
             return product;
         }
         std::hint::cold_path();
-        Lanes(from_fn(|lane| self.0[lane].guarded_mul(slope.0[lane])))
+        Lanes(array!(T::ZERO; |lane| self.0[lane].careful_mul(slope.0[lane])))
     }
 }
 
@@ -112,13 +112,13 @@ impl<M: Mode> Lane<'_, M> {
     #[inline]
     pub fn peek<const W: usize>(self, start: usize) -> Lanes<M::Bar, W> {
         let scalars = chunk::<_, W>(self.0, start);
-        Lanes(from_fn(|lane| scalars[lane].bar.get()))
+        Lanes(array!(M::Bar::ZERO; |lane| scalars[lane].bar.get()))
     }
 
     #[inline]
     pub fn take<const W: usize>(self, start: usize) -> Lanes<M::Bar, W> {
         let scalars = chunk::<_, W>(self.0, start);
-        Lanes(from_fn(|lane| scalars[lane].take()))
+        Lanes(array!(M::Bar::ZERO; |lane| scalars[lane].take()))
     }
 
     #[inline]

@@ -144,7 +144,7 @@ impl<'t, M: Mode> Cx<'t, M> {
             for ((side, slopes), steady) in sides.into_iter().zip(slopes).zip(steady) {
                 let bars = results.iter().map(|result| result.bar.get());
                 if is_curved {
-                    side.add(bars.zip(slopes).map(|(bar, &slope)| rule.scale(bar, slope)));
+                    side.add(bars.zip(slopes).map(|(bar, &slope)| rule.scale(bar, slope, false)));
                 } else {
                     side.add(bars.map(|bar| bar * steady));
                 }

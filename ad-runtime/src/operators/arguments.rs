@@ -1,6 +1,7 @@
 //! The types that operators accept.
 
 use crate::mode::Mode;
+use crate::number::Number;
 use crate::real::Primitive;
 use crate::shadow::Source;
 use crate::tangent::Tangent;
@@ -47,6 +48,12 @@ pub trait Objective {
     fn loss<'t, M: Mode>(&self, source: Source<'t, M>) -> Source<'t, M>;
     fn gradient<G>(self, gradient: G) -> Self::Gradient<G>;
     fn both<G>(self, gradient: G) -> Self::Both<G>;
+}
+
+/// Starts the backward sweep of an objective.
+#[inline]
+pub(super) fn descend<M: Mode>(value: &impl Objective, source: Source<'_, M>) {
+    value.loss(source).add(Number::constant(1.0));
 }
 
 macro_rules! infallible {

@@ -4,7 +4,7 @@ mod arguments;
 mod body;
 mod checkpoint;
 mod custom;
-
+mod entry;
 #[cfg(feature = "nalgebra")]
 mod jacobian;
 mod nested;
@@ -13,7 +13,7 @@ mod nested_jacobian;
 mod outermost;
 mod streaming;
 
-pub use body::Inputs;
+pub use body::{Frame, Inputs};
 pub use checkpoint::Saved;
 pub use custom::*;
 #[cfg(feature = "nalgebra")]

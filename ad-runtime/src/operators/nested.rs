@@ -4,168 +4,126 @@
 //! mix. Second derivatives are symmetric, so the pullback of an operator is the ε part of a
 //! reverse sweep at the next order, and no backward sweep is ever reversed.
 
-use super::arguments::{Abscissa, Direction, Objective, Repeatable};
-use super::body::{Answer, Inputs};
-use crate::mode::{Embedding, Jet, Mode, Tail};
+use super::arguments::{Abscissa, Direction, Objective, Repeatable, descend};
+use super::body::{Answer, Frame};
+use super::entry::{Entry, Nested};
+use crate::mode::{Embedding, Jet, Mode};
 use crate::number::Number;
-use crate::order::Order;
 use crate::pullback::{Call, Ruled};
 use crate::rules::parts::gather;
-use crate::seeds::{Float, Floats, Seeded, each_float, tangent_with, unit};
-use crate::shadow::{Adjoint, Block, Cx, Link, Scalar, Shadow, Slot, Source, Sweep, Tie};
+use crate::seeds::{Float, Floats, Seeded, each_float, tangent_with};
+use crate::shadow::{Adjoint, Cx, Source};
 use crate::tangent::Tangent;
 use crate::tangent::private::{check_shape, flat_len};
-use crate::tape::{Log, Records};
-
-use std::cell::Cell;
 
 pub(super) type Along<M> = <<M as Mode>::Along as Embedding<M>>::Inner;
 pub(super) type Against<M> = <<M as Mode>::Against as Embedding<M>>::Inner;
-
-/// Copies the inputs of a body into its own mode, on a tape that lives for `'i`.
-struct Inner<'i, 't, M: Mode, E: Embedding<M>> {
-    cx: Cx<'i, E::Inner>,
-    /// For an outer backward sweep.
-    pairs: Log<'i, Pair<'i, 't, M, E::Inner>>,
-}
-
-/// The adjoints of one input in both modes. They are read back last first, so the point's lead.
-type Pair<'i, 't, M, I> = (Adjoint<'t, M>, Adjoint<'i, I>);
-
-impl<'i, 't: 'i, M: Mode, E: Embedding<M>> Inner<'i, 't, M, E> {
-    /// The inputs at `point + ε direction`. The point's source is the last of `K`.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    #[expect(clippy::type_complexity, reason = "three results")]
-    fn enter<const K: usize>(
-        cx: Cx<'i, E::Inner>,
-        sources: &[Source<'t, M>],
-        point: &impl Tangent,
-        direction: impl Iterator<Item = Jet<M>>,
-    ) -> (Records<'i, Pair<'i, 't, M, E::Inner>>, Inputs<'i, E::Inner, K>, Seeded<'i, E::Inner>)
-    {
-        let tape = cx.tape();
-        let (start, mut inner) = (cx.mark(), Self { cx, pairs: tape.log(M::REVERSE) });
-        let mut copies = [Source::CONSTANT; K];
-        for index in 0..K - 1 {
-            copies[index] = inner.capture(sources[index]);
-        }
-        let floats = tape.floats(point, sources[K - 1]);
-        let seeded =
-            Seeded::with(cx, point, floats.iter().zip(direction).map(|(x, v)| E::lift(x.0, v)));
-        if M::REVERSE {
-            for (outer, scalar) in floats.iter().zip(seeded.scalars()) {
-                inner.pair(outer.1.0, Some(scalar));
-            }
-        }
-        copies[K - 1] = seeded.source;
-        (inner.pairs.finish(), Inputs::new(cx, start, copies), seeded)
-    }
-
-    #[inline]
-    fn pair(&mut self, outer: Option<&'t Scalar<M>>, inner: Option<&'i Scalar<E::Inner>>) {
-        self.pairs.push((Adjoint(outer), Adjoint(inner)));
-    }
-
-    #[inline]
-    fn lift(tail: Tail<M>) -> Tail<E::Inner> {
-        <E::Inner as Mode>::Order::tail(E::lift(M::Order::join(0.0, tail), Number::ZERO))
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn capture(&mut self, source: Source<'t, M>) -> Source<'i, E::Inner> {
-        let Source { shadow, scalar } = source.resolved();
-        let link = if shadow.link.is_none() { Link::NONE } else { self.import(shadow.link) };
-        let copy = self.cx.source(Shadow { tail: Self::lift(shadow.tail), link });
-        self.pair(scalar, copy.scalar);
-        copy
-    }
-
-    /// A view of a copy of a value's parts.
-    fn import(&mut self, link: Link<'t, M>) -> Link<'i, E::Inner> {
-        let first = link
-            .first()
-            .expect("a nested operator's body cannot use a closure or an iterator from outside it");
-        let (tape, len) = (self.cx.tape(), first.block.extent().saturating_sub(first.index));
-        let part = |index| first.offset(index).read().resolved();
-        let scalars = &*tape.fill(len, |index| Scalar::new(Self::lift(part(index).shadow.tail)));
-        scalars
-            .iter()
-            .enumerate()
-            .for_each(|(index, scalar)| self.pair(part(index).scalar, Some(scalar)));
-        let links = tape.fill(first.block.links.get().len().saturating_sub(first.index), |index| {
-            let link = part(index).shadow.link;
-            Cell::new(if link.is_none() { Link::NONE } else { self.import(link) })
-        });
-        let block = tape.put(Block::new(scalars, links));
-        block.keys.set(first.block.keys.get());
-        Link::new(Tie::View, Slot { block, index: 0 })
-    }
-}
 
 /// An operator's `Call`: the captures, the point and the seed. The body takes the first `K`.
 pub struct Nest<'t, M: Mode, const ALL: usize, const K: usize>(pub(super) Call<'t, M, ALL>);
 
 impl<'t, M: Mode, const ALL: usize, const K: usize> Nest<'t, M, ALL, K> {
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn new(call: Call<'t, M, ALL>) -> Self {
         Nest(call)
     }
 
-    #[inline]
     #[track_caller]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn jvp<X: Tangent, Y: Tangent>(
         self,
         point: X,
         direction: &(impl Direction<X::Tangent> + ?Sized),
-        body: impl for<'i> FnOnce(X, Inputs<'i, Along<M>, K>) -> Answer<'i, Along<M>, Y>,
+        body: impl for<'i> FnOnce(X, Nested<'i, '_, Along<M>, K, Y>) -> Answer<'i, Along<M>, Y>,
     ) -> Ruled<'t, M, (Y, Y::Tangent), ALL> {
         check_shape("the direction", &point, direction);
-        self.0.defer(|cx, sources| {
-            let (pair, halves) = Self::push(cx, &sources, point, direction, body);
-            (pair, gather(cx, halves))
-        })
+        self.0.defer(
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            |cx, sources| {
+                let (pair, halves) = Self::push(cx, &sources, point, direction, body);
+                (pair, gather(cx, halves))
+            },
+        )
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn derivative<X: Abscissa, Y: Tangent>(
         self,
         point: X,
-        body: impl for<'i> FnOnce(X, Inputs<'i, Along<M>, K>) -> Answer<'i, Along<M>, Y>,
+        body: impl for<'i> FnOnce(X, Nested<'i, '_, Along<M>, K, Y>) -> Answer<'i, Along<M>, Y>,
     ) -> Ruled<'t, M, Y::Tangent, ALL> {
-        self.0.defer(|cx, sources| {
-            let ((_, slope), [_, source]) = Self::push(cx, &sources, point, &X::one(), body);
-            (slope, source)
-        })
+        self.0.defer(
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            |cx, sources| {
+                let ((_, slope), [_, source]) = Self::push(cx, &sources, point, &X::one(), body);
+                (slope, source)
+            },
+        )
     }
 
     /// A forward-mode operator: the value and its tangent, and their sources.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn push<X: Tangent, Y: Tangent>(
         cx: Cx<'t, M>,
         sources: &[Source<'t, M>],
         point: X,
         direction: &(impl Tangent + ?Sized),
-        body: impl for<'i> FnOnce(X, Inputs<'i, Along<M>, K>) -> Answer<'i, Along<M>, Y>,
+        body: impl for<'i> FnOnce(X, Nested<'i, '_, Along<M>, K, Y>) -> Answer<'i, Along<M>, Y>,
     ) -> ((Y, Y::Tangent), [Source<'t, M>; 2]) {
-        if !M::REVERSE {
-            let tape = cx.tape().inner();
-            let sweep = Sweep::new(&tape);
-            let seeds = tape.floats(direction, sources[K]);
-            let tangents = seeds.iter().map(|float| float.0);
-            let (_, inputs, _) = Inner::<M, M::Along>::enter(sweep.cx(), sources, &point, tangents);
-            let (value, source) = body(point, inputs);
-            let floats = tape.floats(&value, source);
-            let (pair, [values, slopes]) = Self::split(cx, value, &floats);
-            return (pair, [values.source, slopes.source]);
+        if M::REVERSE && !Y::IS_FLOAT {
+            return Self::push_taped(cx, sources, point, direction, body);
         }
-        let (tape, seeds) = (cx.tape(), cx.tape().floats(direction, sources[K]));
-        let (pairs, inputs, _) = Inner::<M, M::Along>::enter(
-            Cx::new(tape),
+        let tape = cx.tape().inner();
+        let (frame, seeds) = (Frame::new(&tape), tape.floats(direction, sources[K]));
+        let entry = Entry::new::<M::Along>(
+            &frame,
             sources,
             &point,
-            seeds.iter().map(|float| float.0),
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            |index| seeds[index].0,
         );
-        let (value, source) = body(point, inputs);
+        let seed = |_: &Y, source: Source<'_, Along<M>>| source.add(Number::constant(1.0));
+        let (value, source) =
+            body(point, Nested { inputs: entry.inputs, seed: Some((&frame.result, &seed)) });
+        let floats = tape.floats(&value, source);
+        let (pair, [value, slope]) = Self::split(cx, value, &floats);
+        if M::REVERSE {
+            // The one float's slopes are known by now, so the body's tape need not be kept.
+            let blank = (Adjoint(None), Adjoint(None), Number::ZERO, Number::ZERO);
+            let edges = cx.tape().fill(entry.count(), |_| blank);
+            entry.each(
+                #[cfg_attr(not(debug_assertions), inline(always))]
+                |index, input, bar| {
+                    let (by_value, by_slope) = M::Along::split(bar);
+                    let seed = seeds.get(index).map_or(Adjoint(None), |seed| seed.1);
+                    edges[index] = (input, seed, M::keep(by_value), M::keep(by_slope));
+                },
+            );
+            let (edges, outputs) =
+                (&*edges, [value, slope].map(|output| Adjoint(output.source.scalar)));
+            cx.event(move || {
+                let [value, slope] = [outputs[0].take(), outputs[1].take()];
+                for &(input, seed, by_value, by_slope) in edges {
+                    input.give(value.guarded_mul(by_value) + slope.guarded_mul(by_slope));
+                    seed.give(slope.guarded_mul(by_value));
+                }
+            });
+        }
+        (pair, [value.source, slope.source])
+    }
+
+    /// The same for a value of several floats, under an outer backward sweep.
+    fn push_taped<X: Tangent, Y: Tangent>(
+        cx: Cx<'t, M>,
+        sources: &[Source<'t, M>],
+        point: X,
+        direction: &(impl Tangent + ?Sized),
+        body: impl for<'i> FnOnce(X, Nested<'i, '_, Along<M>, K, Y>) -> Answer<'i, Along<M>, Y>,
+    ) -> ((Y, Y::Tangent), [Source<'t, M>; 2]) {
+        let (tape, seeds) = (cx.tape(), cx.tape().floats(direction, sources[K]));
+        let frame = tape.put(Frame::new(tape));
+        let entry = Entry::new::<M::Along>(frame, sources, &point, |index| seeds[index].0);
+        let (value, source) = body(point, Nested { inputs: entry.inputs, seed: None });
         let floats = tape.floats(&value, source);
         let (pair, [values, slopes]) = Self::split(cx, value, &floats);
         cx.event(move || {
@@ -176,13 +134,12 @@ impl<'t, M: Mode, const ALL: usize, const K: usize> Nest<'t, M, ALL, K> {
                     M::recall(value.take()),
                 )));
             }
-            inputs.sweep();
-            let mut seeds = seeds.iter().rev();
-            for (outer, inner) in pairs.newest_first() {
-                let (by_seed, by_input) = M::Along::split(Along::<M>::recall(inner.take()));
-                outer.give(M::keep(by_input));
-                seeds.next().map(|seed| seed.1.give(M::keep(by_seed)));
-            }
+            entry.inputs.sweep();
+            entry.each(|index, input, bar| {
+                let (by_seed, by_input) = M::Along::split(bar);
+                input.give(M::keep(by_input));
+                seeds.get(index).map(|seed| seed.1.give(M::keep(by_seed)));
+            });
         });
         (pair, [values.source, slopes.source])
     }
@@ -202,32 +159,34 @@ impl<'t, M: Mode, const ALL: usize, const K: usize> Nest<'t, M, ALL, K> {
         ((value, tangent), outputs)
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn gradient<X: Repeatable, Y: Objective + Tangent>(
         self,
         point: X,
-        body: impl for<'i> Fn(X, Inputs<'i, Against<M>, K>) -> Answer<'i, Against<M>, Y>,
+        body: impl for<'i> Fn(X, Nested<'i, '_, Against<M>, K, Y>) -> Answer<'i, Against<M>, Y>,
     ) -> Ruled<'t, M, Y::Gradient<X::Tangent>, ALL>
     where
         Y::Gradient<X::Tangent>: Tangent,
     {
-        self.0.defer(|cx, sources| {
-            Self::pull(cx, &sources, point, body, (descend, &[]), false, Y::gradient)
-        })
+        self.0.defer(
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            |cx, sources| Self::pull(cx, &sources, point, body, (descend, &[]), false, Y::gradient),
+        )
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn value_and_gradient<X: Repeatable, Y: Objective + Tangent>(
         self,
         point: X,
-        body: impl for<'i> Fn(X, Inputs<'i, Against<M>, K>) -> Answer<'i, Against<M>, Y>,
+        body: impl for<'i> Fn(X, Nested<'i, '_, Against<M>, K, Y>) -> Answer<'i, Against<M>, Y>,
     ) -> Ruled<'t, M, Y::Both<X::Tangent>, ALL>
     where
         Y::Both<X::Tangent>: Tangent,
     {
-        self.0.defer(|cx, sources| {
-            Self::pull(cx, &sources, point, body, (descend, &[]), true, Y::both)
-        })
+        self.0.defer(
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            |cx, sources| Self::pull(cx, &sources, point, body, (descend, &[]), true, Y::both),
+        )
     }
 
     #[track_caller]
@@ -235,19 +194,22 @@ impl<'t, M: Mode, const ALL: usize, const K: usize> Nest<'t, M, ALL, K> {
         self,
         point: X,
         cotangent: &(impl Direction<Y::Tangent> + ?Sized),
-        body: impl for<'i> Fn(X, Inputs<'i, Against<M>, K>) -> Answer<'i, Against<M>, Y>,
+        body: impl for<'i> Fn(X, Nested<'i, '_, Against<M>, K, Y>) -> Answer<'i, Against<M>, Y>,
     ) -> Ruled<'t, M, (Y, X::Tangent), ALL> {
-        self.0.defer(|cx, sources| {
-            let check = |value: &Y| check_shape("the cotangent", value, cotangent);
-            Self::weighted(
-                cx,
-                &sources,
-                point,
-                &cx.tape().floats(cotangent, sources[K]),
-                check,
-                body,
-            )
-        })
+        self.0.defer(
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            |cx, sources| {
+                let check = |value: &Y| check_shape("the cotangent", value, cotangent);
+                Self::weighted(
+                    cx,
+                    &sources,
+                    point,
+                    &cx.tape().floats(cotangent, sources[K]),
+                    check,
+                    body,
+                )
+            },
+        )
     }
 
     /// A vector-Jacobian product. `check` sees the value before anything is weighted.
@@ -257,7 +219,7 @@ impl<'t, M: Mode, const ALL: usize, const K: usize> Nest<'t, M, ALL, K> {
         point: X,
         weights: &[Float<'t, M>],
         check: impl Fn(&Y),
-        body: impl for<'i> Fn(X, Inputs<'i, Against<M>, K>) -> Answer<'i, Against<M>, Y>,
+        body: impl for<'i> Fn(X, Nested<'i, '_, Against<M>, K, Y>) -> Answer<'i, Against<M>, Y>,
     ) -> ((Y, X::Tangent), Source<'t, M>) {
         let seed = |value: &Y, source: Source<'_, Against<M>>| {
             check(value);
@@ -277,69 +239,75 @@ impl<'t, M: Mode, const ALL: usize, const K: usize> Nest<'t, M, ALL, K> {
     ///
     /// What the body borrows is gone by the time of an outer backward sweep. So that one gets a row
     /// of slopes for each float of the result, from one run each.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn pull<X: Repeatable, Y: Tangent, R: Tangent>(
         cx: Cx<'t, M>,
         sources: &[Source<'t, M>],
         point: X,
-        body: impl for<'i> Fn(X, Inputs<'i, Against<M>, K>) -> Answer<'i, Against<M>, Y>,
+        body: impl for<'i> Fn(X, Nested<'i, '_, Against<M>, K, Y>) -> Answer<'i, Against<M>, Y>,
         (seed, seeds): (impl Fn(&Y, Source<'_, Against<M>>), &[Float<'t, M>]),
         has_value: bool,
         finish: impl FnOnce(Y, X::Tangent) -> R,
     ) -> (R, Source<'t, M>) {
-        let (len, split) = (flat_len(&point), |bar| M::Against::split(Against::<M>::recall(bar)));
+        let len = flat_len(&point);
         let (mut finish, mut found, mut adjoints) = (Some(finish), None, &[][..]);
         // Run `index` moves that float of the point, or past its end weights a float of the value.
         for index in 0.. {
             let tape = cx.tape().inner();
-            let sweep = Sweep::new(&tape);
-            let (pairs, inputs, seeded) =
-                Inner::<M, M::Against>::enter(sweep.cx(), sources, &point, unit(index, len));
-            let (value, source) = body(point.clone(), inputs);
+            let frame = Frame::new(&tape);
+            let axis = |position| Jet::<M>::constant(f64::from(position == index));
+            let entry = Entry::new::<M::Against>(&frame, sources, &point, axis);
+            let start = |value: &Y, source: Source<'_, Against<M>>| {
+                seed(value, source);
+                if M::REVERSE && has_value && index >= len {
+                    let nudge = M::Against::lift(Number::ZERO, Number::constant(1.0));
+                    tape.floats(value, source)
+                        .get(index - len)
+                        .map(|float| float.1.give(Against::<M>::keep(nudge)));
+                }
+            };
+            let (value, source) = body(
+                point.clone(),
+                Nested { inputs: entry.inputs, seed: Some((&frame.result, &start)) },
+            );
             let floats = if has_value { tape.floats(&value, source) } else { Floats::Listed(&[]) };
-            seed(&value, source);
-            if let Some(float) = index.checked_sub(len).and_then(|index| floats.get(index)) {
-                float.1.give(Against::<M>::keep(M::Against::lift(
-                    Number::ZERO,
-                    Number::constant(1.0),
-                )));
-            }
-            inputs.sweep();
-            let parts = || floats.iter().map(|float| M::Against::split(float.0));
+            let count = if M::REVERSE { entry.count() + seeds.len() } else { 0 };
+            let (slopes, is_first) = (cx.tape().fill(count, |_| M::Bar::ZERO), finish.is_some());
+            let inputs = cx.tape().fill(if is_first { count } else { 0 }, |_| Adjoint(None));
             if let Some(finish) = finish.take() {
-                let gradient = || seeded.bars().map(|bar| split(bar).0);
+                let part = |bar| M::Against::split(Against::<M>::recall(bar)).0;
+                let gradient = || entry.point.bars().map(part);
                 let result = finish(value, tangent_with(&point, gradient()));
-                let outputs =
-                    Seeded::with(cx, &result, parts().map(|part| part.0).chain(gradient()));
-                let scalars = cx.tape().collect(
-                    if M::REVERSE { flat_len(&result) } else { 0 },
-                    outputs.scalars(),
-                    |_, scalar| scalar,
-                );
-                found = Some((result, outputs.source, scalars));
-                let outer =
-                    pairs.newest_first().map(|pair| pair.0).chain(seeds.iter().map(|seed| seed.1));
-                adjoints = cx.tape().collect(
-                    if M::REVERSE { pairs.count() + seeds.len() } else { 0 },
-                    outer,
-                    |_, adjoint| adjoint,
-                );
+                let values = floats.iter().map(|float| M::Against::split(float.0).0);
+                let outputs = Seeded::with(cx, &result, values.chain(gradient()));
+                found = Some((flat_len(&result), outputs.source, outputs.scalars(), result));
             }
-            let outputs = found.as_ref().map_or(&[][..], |found| found.2);
+            let Some((outputs, _, scalars, _)) = found.as_ref().filter(|_| M::REVERSE) else {
+                break;
+            };
+            entry.each(
+                #[cfg_attr(not(debug_assertions), inline(always))]
+                |position, input, bar| {
+                    slopes[position] = M::keep(M::Against::split(bar).1);
+                    inputs.get_mut(position).into_iter().for_each(|blank| *blank = input);
+                },
+            );
+            for (offset, (seed, float)) in seeds.iter().zip(floats.iter()).enumerate() {
+                let position = entry.count() + offset;
+                slopes[position] = M::keep(M::Against::split(float.0).1);
+                inputs.get_mut(position).into_iter().for_each(|blank| *blank = seed.1);
+            }
+            if is_first {
+                adjoints = inputs;
+            }
             let position = index.checked_sub(len).unwrap_or(floats.len() + index);
-            if let Some(output) = outputs.get(position) {
-                let slopes = pairs.newest_first().map(|pair| split(pair.1.take()).1);
-                cx.row(output, adjoints, slopes.chain(parts().map(|part| part.1)));
+            if let Some(output) = scalars.get(position).filter(|_| position < *outputs) {
+                cx.weigh(output, adjoints, slopes);
             }
-            if index + 1 >= outputs.len() {
+            if index + 1 >= *outputs {
                 break;
             }
         }
-        found.map(|(result, source, _)| (result, source)).expect("the body has run")
+        found.map(|(_, source, _, result)| (result, source)).expect("the body has run")
     }
-}
-
-#[inline]
-fn descend<M: Mode, Y: Objective>(value: &Y, source: Source<'_, M>) {
-    value.loss(source).add(Number::constant(1.0));
 }

@@ -1,7 +1,8 @@
 //! Jacobians inside differentiated code: one nested operator for each column or row.
 
 use super::arguments::Repeatable;
-use super::body::{Answer, Inputs};
+use super::body::Answer;
+use super::entry::Nested;
 use super::nested::{Against, Along, Nest};
 use crate::linear::Slopes;
 use crate::mode::{Jet, Mode};
@@ -30,7 +31,7 @@ impl<'t, M: Mode, const ALL: usize, const K: usize> Nest<'t, M, ALL, K> {
     pub fn by_columns<X: Repeatable, Y: Tangent>(
         self,
         point: X,
-        body: impl for<'i> Fn(X, Inputs<'i, Along<M>, K>) -> Answer<'i, Along<M>, Y>,
+        body: impl for<'i> Fn(X, Nested<'i, '_, Along<M>, K, Y>) -> Answer<'i, Along<M>, Y>,
     ) -> Found<'t, M, Y, ALL> {
         let len = flat_len(&point);
         self.assemble(len, true, |cx, sources, column| {
@@ -41,7 +42,7 @@ impl<'t, M: Mode, const ALL: usize, const K: usize> Nest<'t, M, ALL, K> {
     pub fn by_rows<X: Repeatable, Y: Tangent>(
         self,
         point: X,
-        body: impl for<'i> Fn(X, Inputs<'i, Against<M>, K>) -> Answer<'i, Against<M>, Y>,
+        body: impl for<'i> Fn(X, Nested<'i, '_, Against<M>, K, Y>) -> Answer<'i, Against<M>, Y>,
     ) -> Found<'t, M, Y, ALL> {
         self.assemble(flat_len(&point), false, |cx, sources, row| {
             let weights = Vec::from_iter(unit(row, row + 1).map(|weight| (weight, Adjoint(None))));

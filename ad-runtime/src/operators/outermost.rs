@@ -1,138 +1,131 @@
 //! Operators in plain code. The macros expand the body in place, between a `Run`'s start and end.
 
-use super::arguments::{Abscissa, Direction, Objective};
-use crate::mode::{Forward, Mode, Reverse};
-use crate::number::{Dual, Number};
-use crate::order::{Base, First, Order};
+use super::arguments::{Abscissa, Direction, Objective, descend};
+use super::body::{Frame, Inputs};
+use crate::mode::{Forward, Mode, Reverse, Tail};
+use crate::number::Number;
+use crate::order::{Base, First};
 use crate::pullback::{Call, Outcome, Pullback};
 use crate::seeds::{Seeded, each_float, tangent_with};
-use crate::shadow::{Cx, Source};
+use crate::shadow::Source;
 use crate::tangent::Tangent;
 use crate::tangent::private::check_shape;
-use crate::tape::{Mark, Tape};
 
 /// One operator call. `G` is a zero of the point's tangent, where one is needed.
 pub struct Run<'t, M: Mode, G> {
-    cx: Cx<'t, M>,
-    start: Mark,
+    inputs: Inputs<'t, M, 1>,
+    frame: &'t Frame<'t, M, 1>,
     point: Seeded<'t, M>,
     gradient: G,
 }
 
 impl<'t, M: Mode, G> Run<'t, M, G> {
-    #[inline]
-    fn new(tape: &'t Tape, gradient: G, seed: impl FnOnce(Cx<'t, M>) -> Seeded<'t, M>) -> Self {
-        let cx = Cx::new(tape);
-        Run { cx, start: cx.mark(), point: seed(cx), gradient }
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn new(
+        frame: &'t Frame<'t, M, 1>,
+        at: &impl Tangent,
+        gradient: G,
+        tails: impl FnMut() -> Tail<M>,
+    ) -> Self {
+        let (start, point) = (frame.cx().mark(), frame.seed(at, tails));
+        Run { inputs: Inputs::new(frame.cx(), start, [point.source]), frame, point, gradient }
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn call(&self) -> Call<'t, M, 1> {
-        self.cx.call([self.point.source.shadow])
-    }
-
-    #[inline]
-    fn conclude<Y>(
-        &self,
-        (value, shadow, pullback): Outcome<'t, M, Y, impl Pullback<'t, M, 1>>,
-    ) -> (Y, Source<'t, M>) {
-        (value, self.cx.conclude([self.point.source], shadow, pullback))
-    }
-}
-
-impl<'t, O: Order, G> Run<'t, Reverse<O>, G> {
-    #[inline]
-    fn sweep(&self) {
-        self.cx.unwind(self.start);
+        self.inputs.call()
     }
 
     /// Runs the backward sweep of an objective.
-    #[inline]
-    fn descend<Y: Objective>(
-        &self,
-        outcome: Outcome<'t, Reverse<O>, Y, impl Pullback<'t, Reverse<O>, 1>>,
-    ) -> Y {
-        let (value, source) = self.conclude(outcome);
-        value.loss(source).add(Number::constant(1.0));
-        self.sweep();
-        value
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn descend<Y: Objective>(&self, outcome: Outcome<'t, M, Y, impl Pullback<'t, M, 1>>) -> Y {
+        self.inputs.sweep_now(&self.frame.result, outcome, descend).0
     }
 }
 
 /// Turns a negative zero, which only shows the order of some sums, into a positive one.
-#[inline]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn tidy(slope: f64) -> f64 {
     slope + 0.0
 }
 
 #[track_caller]
-#[inline]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn along<'t, M: Mode<Order = First>, X: Tangent, G>(
-    tape: &'t Tape,
+    frame: &'t Frame<'t, M, 1>,
     at: &X,
     direction: &(impl Tangent + ?Sized),
     gradient: G,
 ) -> Run<'t, M, G> {
     check_shape("the direction", at, direction);
-    let floats = tape.floats(direction, Source::<Forward<Base>>::CONSTANT);
-    let numbers = floats.iter().map(|&(tangent, _)| Dual(0.0, [tangent]));
-    Run::new(tape, gradient, |cx| Seeded::with(cx, at, numbers))
+    let floats = frame.cx().tape().floats(direction, Source::<Forward<Base>>::CONSTANT);
+    let mut floats = floats.iter();
+    Run::new(
+        frame,
+        at,
+        gradient,
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        || ((), [floats.next().expect("the shapes agree").0]),
+    )
 }
 
-#[inline]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn start_gradient<'t, X: Tangent>(
-    tape: &'t Tape,
+    frame: &'t Frame<'t, Reverse<Base>, 1>,
     at: &X,
 ) -> Run<'t, Reverse<Base>, X::Tangent> {
-    Run::new(tape, at.zero_tangent(), |cx| Seeded::new(cx, at, || ()))
+    Run::new(frame, at, at.zero_tangent(), || ())
 }
 
 #[track_caller]
-#[inline]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn start_gradient_into<'t, 'g, X: Tangent, G: Direction<X::Tangent> + ?Sized>(
-    tape: &'t Tape,
+    frame: &'t Frame<'t, Reverse<Base>, 1>,
     at: &X,
     buffer: &'g mut G,
 ) -> Run<'t, Reverse<Base>, &'g mut G> {
     check_shape("the gradient buffer", at, buffer);
-    Run::new(tape, buffer, |cx| Seeded::new(cx, at, || ()))
+    Run::new(frame, at, buffer, || ())
 }
 
 #[track_caller]
-#[inline]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn start_jvp<'t, X: Tangent>(
-    tape: &'t Tape,
+    frame: &'t Frame<'t, Forward<First>, 1>,
     at: &X,
     direction: &(impl Direction<X::Tangent> + ?Sized),
 ) -> Run<'t, Forward<First>, ()> {
-    along(tape, at, direction, ())
+    along(frame, at, direction, ())
 }
 
-#[inline]
-pub fn start_derivative<'t, X: Abscissa>(tape: &'t Tape, at: &X) -> Run<'t, Forward<First>, ()> {
-    along(tape, at, &X::one(), ())
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn start_derivative<'t, X: Abscissa>(
+    frame: &'t Frame<'t, Forward<First>, 1>,
+    at: &X,
+) -> Run<'t, Forward<First>, ()> {
+    along(frame, at, &X::one(), ())
 }
 
 #[track_caller]
-#[inline]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn start_hvp<'t, X: Tangent>(
-    tape: &'t Tape,
+    frame: &'t Frame<'t, Reverse<First>, 1>,
     at: &X,
     direction: &(impl Direction<X::Tangent> + ?Sized),
 ) -> Run<'t, Reverse<First>, X::Tangent> {
-    along(tape, at, direction, at.zero_tangent())
+    along(frame, at, direction, at.zero_tangent())
 }
 
 type Swept<'t, Y, P> = Outcome<'t, Reverse<Base>, Y, P>;
 
 impl<'t, G: Tangent> Run<'t, Reverse<Base>, G> {
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn adjoints(mut self) -> G {
         self.point.read_into(&mut self.gradient, tidy);
         self.gradient
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn gradient<Y: Objective>(
         self,
         outcome: Swept<'t, Y, impl Pullback<'t, Reverse<Base>, 1>>,
@@ -140,7 +133,7 @@ impl<'t, G: Tangent> Run<'t, Reverse<Base>, G> {
         self.descend(outcome).gradient(self.adjoints())
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn value_and_gradient<Y: Objective>(
         self,
         outcome: Swept<'t, Y, impl Pullback<'t, Reverse<Base>, 1>>,
@@ -148,7 +141,7 @@ impl<'t, G: Tangent> Run<'t, Reverse<Base>, G> {
         self.descend(outcome).both(self.adjoints())
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn gradient_into<Y: Objective>(
         self,
         outcome: Swept<'t, Y, impl Pullback<'t, Reverse<Base>, 1>>,
@@ -159,34 +152,41 @@ impl<'t, G: Tangent> Run<'t, Reverse<Base>, G> {
     }
 
     #[track_caller]
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn vjp<Y: Tangent>(
         self,
         outcome: Swept<'t, Y, impl Pullback<'t, Reverse<Base>, 1>>,
         cotangent: &(impl Direction<Y::Tangent> + ?Sized),
     ) -> (Y, G) {
-        let (value, source) = self.conclude(outcome);
-        check_shape("the cotangent", &value, cotangent);
-        let weights = self.cx.tape().floats(cotangent, Source::<Forward<Base>>::CONSTANT);
+        check_shape("the cotangent", &outcome.0, cotangent);
+        let weights = self.frame.cx().tape().floats(cotangent, Source::<Forward<Base>>::CONSTANT);
         let mut weights = weights.iter().map(|weight| weight.0);
-        each_float(&value, source, |_, float| float.add(weights.next().expect("the shapes agree")));
-        self.sweep();
+        let (value, _) = self.inputs.sweep_now(
+            &self.frame.result,
+            outcome,
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            |value, source| {
+                each_float(value, source, |_, float| {
+                    float.add(weights.next().expect("the shapes agree"))
+                });
+            },
+        );
         (value, self.adjoints())
     }
 }
 
 impl<'t> Run<'t, Forward<First>, ()> {
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn jvp<Y: Tangent, P>(
         self,
         (value, shadow, _): Outcome<'t, Forward<First>, Y, P>,
     ) -> (Y, Y::Tangent) {
-        let floats = self.cx.tape().floats(&value, shadow.source());
+        let floats = self.frame.cx().tape().floats(&value, shadow.source());
         let tangent = tangent_with(&value, floats.iter().map(|float| float.0.lane(0)));
         (value, tangent)
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn derivative<Y: Tangent, P>(
         self,
         outcome: Outcome<'t, Forward<First>, Y, P>,
@@ -196,7 +196,7 @@ impl<'t> Run<'t, Forward<First>, ()> {
 }
 
 impl<'t, G: Tangent> Run<'t, Reverse<First>, G> {
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn hvp<Y: Objective>(
         mut self,
         outcome: Outcome<'t, Reverse<First>, Y, impl Pullback<'t, Reverse<First>, 1>>,

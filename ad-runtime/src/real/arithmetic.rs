@@ -6,7 +6,7 @@ use crate::number::{Number, Rule};
 use std::ops;
 
 macro_rules! operators {
-    ($($name:ident: $curved:ident, $guarded:literal, |$a:pat_param, $b:pat_param,
+    ($($name:ident: $curved:ident, $guarded:literal, |$input:pat_param, $vary:pat_param| $straight:expr, |$a:pat_param, $b:pat_param,
         $y:pat_param| $value:expr => $slopes:expr;)*) => {$(
         #[derive(Clone, Copy, Default)]
         pub struct $name;
@@ -20,6 +20,11 @@ macro_rules! operators {
             #[inline(always)]
             fn is_guarded(self) -> bool {
                 $guarded
+            }
+
+            #[inline(always)]
+            fn is_straight(self, $input: usize, $vary: [bool; 2]) -> bool {
+                $straight
             }
 
             #[inline(always)]
@@ -41,20 +46,22 @@ fn c<T: Number>(value: f64) -> T {
 }
 
 operators! {
-    Add: No, false, |a, b, _| a + b => [c(1.0), c(1.0)];
-    Sub: No, false, |a, b, _| a - b => [c(1.0), c(-1.0)];
-    Neg: No, false, |a, _, _| -a => [c(-1.0), c(0.0)];
-    Mul: Yes, false, |a, b, _| a * b => [b, a];
-    Div: Yes, true, |a, b, y| a / b => { let inverse = T::evaluate(super::slopes::recip, [b]);
+    Add: No, false, |_, _| true, |a, b, _| a + b => [c(1.0), c(1.0)];
+    Sub: No, false, |_, _| true, |a, b, _| a - b => [c(1.0), c(-1.0)];
+    Neg: No, false, |_, _| true, |a, _, _| -a => [c(-1.0), c(0.0)];
+    Mul: Yes, false, |input, vary| !vary[1 - input], |a, b, _| a * b => [b, a];
+    Div: Yes, true, |_, vary| !vary[1],
+        |a, b, y| a / b => { let inverse = T::evaluate(super::slopes::recip, [b]);
         [inverse, -y * inverse] };
-    Rem: Yes, true, |a, b, y| a % b => [c(1.0), c(((y.value() - a.value()) / b.value()).round())];
+    Rem: Yes, true, |_, _| true,
+        |a, b, y| a % b => [c(1.0), c(((y.value() - a.value()) / b.value()).round())];
     // No float has these. They name a user's own impls.
-    BitAnd: No, false, |_, _, _| 0.0 => [T::ZERO; 2];
-    BitOr: No, false, |_, _, _| 0.0 => [T::ZERO; 2];
-    BitXor: No, false, |_, _, _| 0.0 => [T::ZERO; 2];
-    Shl: No, false, |_, _, _| 0.0 => [T::ZERO; 2];
-    Shr: No, false, |_, _, _| 0.0 => [T::ZERO; 2];
-    Not: No, false, |_, _, _| 0.0 => [T::ZERO; 2];
+    BitAnd: No, false, |_, _| true, |_, _, _| 0.0 => [T::ZERO; 2];
+    BitOr: No, false, |_, _| true, |_, _, _| 0.0 => [T::ZERO; 2];
+    BitXor: No, false, |_, _| true, |_, _, _| 0.0 => [T::ZERO; 2];
+    Shl: No, false, |_, _| true, |_, _, _| 0.0 => [T::ZERO; 2];
+    Shr: No, false, |_, _| true, |_, _, _| 0.0 => [T::ZERO; 2];
+    Not: No, false, |_, _| true, |_, _, _| 0.0 => [T::ZERO; 2];
 }
 
 macro_rules! binary {

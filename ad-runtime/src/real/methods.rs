@@ -1,6 +1,7 @@
 //! The methods of `f32` and `f64`.
 
 use super::slopes;
+use crate::array::array;
 use crate::dispatch::{ByRef, Operand};
 use crate::flag::No;
 use crate::mode::{Jet, Mode};
@@ -8,7 +9,6 @@ use crate::number::{Number, Rule};
 use crate::order::Order;
 use crate::pullback::{Call, Outcome, Pullback};
 use crate::shadow::{Cx, Scalar, Shadow};
-use std::array::from_fn;
 
 /// The pullback of a rule with `N` inputs, in a call with `N` arguments or more.
 #[derive(Clone, Copy)]
@@ -19,7 +19,7 @@ impl<'t, M: Mode, R: Rule<N>, const N: usize, const ALL: usize> Pullback<'t, M, 
 {
     #[inline(always)]
     fn pull(self, _: Cx<'_, M>, bar: M::Bar) -> [M::Bar; ALL] {
-        from_fn(|i| if i < N { self.0.scale(bar, self.1[i]) } else { M::Bar::ZERO })
+        array!(M::Bar::ZERO; |i| if i < N { self.0.scale(bar, self.1[i], false) } else { M::Bar::ZERO })
     }
 }
 
@@ -41,10 +41,10 @@ fn apply<'t, M: Mode, F: Operand, R: Rule<N>, const N: usize>(
     shadows: &[Shadow<'t, M>],
     output: F,
 ) -> Outcome<'t, M, F, Slopes<M, R, N>> {
-    let inputs = from_fn(|i| M::Order::join(inputs[i].number(), shadows[i].tail));
+    let inputs = array!(Jet::<M>::ZERO; |i| M::Order::join(inputs[i].number(), shadows[i].tail));
     let extended = Jet::<M>::extend(rule, inputs, output.number());
     let slopes = rule.slopes(inputs, extended);
-    (output, Shadow::of(extended), Slopes(rule, from_fn(|i| M::keep(slopes[i]))))
+    (output, Shadow::of(extended), Slopes(rule, array!(M::Bar::ZERO; |i| M::keep(slopes[i]))))
 }
 
 macro_rules! float_rules {
@@ -84,8 +84,8 @@ macro_rules! float_rules {
     (@implement $float:ident $($count:literal ($($argument:ident),*) $name:ident $rule:ident)*) => {
         impl FloatRules for $float {
             $(
-                #[inline]
-                fn $rule<'t, M: Mode>(&self, $($argument: Self,)* call: Call<'t, M, $count>)
+                #[cfg_attr(not(debug_assertions), inline(always))]
+fn $rule<'t, M: Mode>(&self, $($argument: Self,)* call: Call<'t, M, $count>)
                     -> Outcome<'t, M, Self, Slopes<M, slopes::$name, $count>>
                 {
                     apply(slopes::$name, [*self $(, $argument)*], &call.shadows,
@@ -93,14 +93,14 @@ macro_rules! float_rules {
                 }
             )*
 
-            #[inline]
-            fn __ad_powi<'t, M: Mode>(&self, n: i32, call: Call<'t, M, 2>) -> Outcome<'t, M,
+            #[cfg_attr(not(debug_assertions), inline(always))]
+fn __ad_powi<'t, M: Mode>(&self, n: i32, call: Call<'t, M, 2>) -> Outcome<'t, M,
                 Self, Slopes<M, slopes::powi, 1>> {
                 apply(slopes::powi(n), [*self], &call.shadows, self.powi(n))
             }
 
-            #[inline]
-            fn __ad_sin_cos<'t, M: Mode>(&self, call: Call<'t, M, 1>) -> Outcome<'t, M, (Self, Self), SinCos<'t, M>> {
+            #[cfg_attr(not(debug_assertions), inline(always))]
+fn __ad_sin_cos<'t, M: Mode>(&self, call: Call<'t, M, 1>) -> Outcome<'t, M, (Self, Self), SinCos<'t, M>> {
                 let (sin, cos) = self.sin_cos();
                 let sine = apply(slopes::sin, [*self], &call.shadows, sin);
                 let cosine = apply(slopes::cos, [*self], &call.shadows, cos);

@@ -2,6 +2,7 @@
 #![allow(non_camel_case_types)]
 
 use super::arithmetic::Div;
+use crate::array::array;
 use crate::number::{Number, Rule};
 use std::f64::consts::{LN_2, LN_10};
 
@@ -51,7 +52,7 @@ slopes! { 1;
     sqrt(x) -> y, Guarded: [share(0.5, from_above(y))];
     cbrt(x) -> y, Guarded: [share(1.0 / 3.0, y * y)];
     exp(x) -> y, Guarded: [y];
-    exp2(x) -> y, Guarded: [y * c(LN_2)];
+    exp2(x) -> y, Guarded: [y.scaled(LN_2)];
     exp_m1(x) -> y, Guarded: [if y.value() > -0.5 { y + c(1.0) } else { of(exp, x) }];
     ln(x) -> _, Guarded: [share(1.0, from_above(x))];
     ln_1p(x) -> _, Guarded: [share(1.0, x + c(1.0))];
@@ -116,11 +117,10 @@ impl Rule<1> for powi {
 
     #[inline(always)]
     fn slopes<T: Number>(self, [x]: [T; 1], y: T) -> [T; 1] {
-        let factor = c::<T>(self.0.into());
         match self.0 {
             0 => [c(0.0)],
-            i32::MIN => [factor * over(y, x)],
-            n => [factor.guarded_mul(of(powi(n - 1), x))],
+            i32::MIN => [over(y, x).scaled(i32::MIN.into())],
+            n => [of(powi(n - 1), x).scaled(n.into())],
         }
     }
 
@@ -167,12 +167,12 @@ fn one_minus_square<T: Number>(x: T) -> T {
 /// Accurate in the tails, where `1 - tanh²` cancels.
 #[inline]
 fn sech_squared<T: Number>(x: T) -> T {
-    let decay = of(exp, of(abs, x) * c(-2.0));
-    over(decay * c(4.0), (decay + c(1.0)) * (decay + c(1.0)))
+    let decay = of(exp, of(abs, x).scaled(-2.0));
+    over(decay.scaled(4.0), (decay + c(1.0)) * (decay + c(1.0)))
 }
 
 /// The slopes of a function that returns its input number `chosen`.
 #[inline(always)]
 fn only<T: Number, const N: usize>(chosen: usize) -> [T; N] {
-    std::array::from_fn(|i| c(f64::from(i == chosen)))
+    array!(T::ZERO; |i| c(f64::from(i == chosen)))
 }

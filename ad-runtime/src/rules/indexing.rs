@@ -13,7 +13,7 @@ pub trait Offset {
 }
 
 impl Offset for usize {
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn read<'t, M: Mode>(&self, whole: Source<'t, M>) -> Source<'t, M> {
         whole.part(*self)
     }
@@ -27,8 +27,8 @@ impl Offset for usize {
 macro_rules! ranges {
     ($($type:ty, |$range:pat_param| $start:expr;)*) => {$(
         impl Offset for $type {
-            #[inline]
-            fn read<'t, M: Mode>(&self, whole: Source<'t, M>) -> Source<'t, M> {
+            #[cfg_attr(not(debug_assertions), inline(always))]
+fn read<'t, M: Mode>(&self, whole: Source<'t, M>) -> Source<'t, M> {
                 let $range = self;
                 whole.suffix($start)
             }
@@ -56,8 +56,8 @@ macro_rules! sequences {
         impl<I: Offset, $($generics)*> Indexed<I> for $type {
             type Eventful = No;
 
-            #[inline]
-            fn element<'t, M: Mode>(&self, index: I, _: Cx<'t, M>, whole: Source<'t, M>)
+            #[cfg_attr(not(debug_assertions), inline(always))]
+fn element<'t, M: Mode>(&self, index: I, _: Cx<'t, M>, whole: Source<'t, M>)
                 -> Source<'t, M> {
                 index.read(whole)
             }

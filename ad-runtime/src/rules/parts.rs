@@ -3,7 +3,8 @@
 use crate::iteration::Pair;
 use crate::mode::Mode;
 use crate::number::Number;
-use crate::shadow::{Adjoint, Block, Cx, Link, Shadow, Slot, Source, Tie};
+use crate::pullback::{adjoints, shadows};
+use crate::shadow::{Block, Cx, Link, Shadow, Slot, Source, Tie};
 use std::any::type_name;
 use std::cell::Cell;
 
@@ -58,7 +59,7 @@ pub fn payload<M: Mode>(variant: Source<'_, M>) -> Source<'_, M> {
 }
 
 /// A tuple or a variant with these parts.
-#[inline]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn gather<'t, M: Mode, const N: usize>(
     cx: Cx<'t, M>,
     parts: [Source<'t, M>; N],
@@ -66,8 +67,8 @@ pub fn gather<'t, M: Mode, const N: usize>(
     if parts.iter().all(|part| part.scalar.is_none() && part.shadow.link.is_none()) {
         return Source::CONSTANT;
     }
-    let block = cx.block(&parts.map(|part| part.shadow));
-    let (scalars, origins) = (block.scalars.get(), parts.map(|part| Adjoint(part.scalar)));
+    let (block, scalars) = cx.block(shadows(parts));
+    let origins = adjoints(parts);
     cx.event(move || (0..N).for_each(|i| _ = origins[i].give(scalars[i].take())));
     Source::linked(Link::owning(block))
 }

@@ -26,6 +26,11 @@ impl<M: Mode> Scalar<M> {
     }
 
     #[inline]
+    pub fn zeros<const N: usize>() -> [Self; N] {
+        [const { Scalar { tail: Cell::new(M::Order::NO_TAIL), bar: Cell::new(M::Bar::ZERO) } }; N]
+    }
+
+    #[inline]
     pub fn add(&self, bar: M::Bar) {
         self.bar.set(self.bar.get() + bar);
     }
@@ -111,7 +116,9 @@ impl<'t, M: Mode> Slot<'t, M> {
     /// The parts of a shared value are shared too. What a `&mut` points to never is.
     #[inline]
     pub fn link(self) -> Link<'t, M> {
-        let link = self.stored_link();
+        let Some(link) = self.block.links.get().get(self.index).map(Cell::get) else {
+            return Link::NONE;
+        };
         if self.block.is_shared.get() {
             link.share();
         }
@@ -187,8 +194,16 @@ impl<'t, M: Mode> Link<'t, M> {
     }
 
     /// Follows every `&mut`, as auto-deref does.
-    #[inline]
-    pub fn resolved(mut self) -> Self {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn resolved(self) -> Self {
+        // The optimiser merges the reads of one value only if they hold no loop.
+        let Some((Tie::Place, slot)) = self.get() else { return self };
+        let link = slot.stored_link();
+        if let Some((Tie::Place, _)) = link.get() { link.resolved_further() } else { link }
+    }
+
+    #[cold]
+    fn resolved_further(mut self) -> Self {
         while let Some((Tie::Place, slot)) = self.get() {
             self = slot.stored_link();
         }
@@ -196,7 +211,7 @@ impl<'t, M: Mode> Link<'t, M> {
     }
 
     /// The slot of the value's first part, for reading.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn first(self) -> Option<Slot<'t, M>> {
         self.resolved().get().map(|(_, slot)| slot)
     }

@@ -2,6 +2,7 @@
 
 use super::block::{Block, Link, Scalar, Slot};
 use super::read::{Shadow, Source};
+use crate::array::array;
 use crate::mode::Mode;
 use crate::tape::{Events, Log, Mark, Tape};
 use std::cell::Cell;
@@ -118,13 +119,25 @@ impl<'t, M: Mode> Cx<'t, M> {
         self.0.message.replace(message)
     }
 
-    /// A block of these parts.
+    /// A block of these parts, and its scalars.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn block(self, parts: &[Shadow<'t, M>]) -> &'t Block<'t, M> {
-        let tape = self.tape();
-        let scalars = tape.fill(parts.len(), |i| Scalar::new(parts[i].tail));
-        let linked = if parts.iter().all(|part| part.link.is_none()) { 0 } else { parts.len() };
-        tape.put(Block::new(scalars, tape.fill(linked, |i| Cell::new(parts[i].link))))
+    pub fn block<const N: usize>(
+        self,
+        parts: [Shadow<'t, M>; N],
+    ) -> (&'t Block<'t, M>, &'t [Scalar<M>; N]) {
+        let (block, scalars) = self.tape().put((Block::new(&[], &[]), Scalar::zeros::<N>()));
+        block.scalars.set(scalars);
+        let mut is_linked = false;
+        for index in 0..N {
+            scalars[index].tail.set(parts[index].tail);
+            is_linked |= !parts[index].link.is_none();
+        }
+        if is_linked {
+            let links: &[_; N] = self.tape().put([const { Cell::new(Link::NONE) }; N]);
+            (0..N).for_each(|index| links[index].set(parts[index].link));
+            block.links.set(links);
+        }
+        (block, scalars)
     }
 
     /// A block of `len` constants.
@@ -136,9 +149,21 @@ impl<'t, M: Mode> Cx<'t, M> {
     /// A slot for a variable that is borrowed mutably or captured.
     #[inline]
     pub fn home(self, shadow: Shadow<'t, M>) -> Slot<'t, M> {
-        let scalars = self.tape().put([Scalar::new(shadow.tail)]);
-        let links = self.tape().put([Cell::new(shadow.link)]);
-        Slot { block: self.tape().put(Block::new(scalars, links)), index: 0 }
+        let parts = ([Scalar::new(shadow.tail)], [Cell::new(shadow.link)]);
+        let (block, (scalars, links)) = self.tape().put((Block::new(&[], &[]), parts));
+        block.scalars.set(scalars);
+        block.links.set(links);
+        Slot { block, index: 0 }
+    }
+
+    /// Gives each value an adjoint of its own.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn sources<const N: usize>(self, shadows: [Shadow<'t, M>; N]) -> [Source<'t, M>; N] {
+        let scalars = M::REVERSE.then(|| self.tape().put(Scalar::zeros::<N>()));
+        array!(Source::CONSTANT; |index| Source {
+            shadow: shadows[index],
+            scalar: Some(if let Some(scalars) = scalars { &scalars[index] } else { &self.0.unused }),
+        })
     }
 
     /// Gives a value an adjoint of its own.

@@ -77,7 +77,7 @@ pub struct Source<'t, M: Mode> {
 }
 
 impl<'t, M: Mode> Slot<'t, M> {
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn read(self) -> Source<'t, M> {
         let scalar = self.block.scalars.get().get(self.index);
         let tail = scalar.map_or(M::Order::NO_TAIL, |scalar| scalar.tail.get());
@@ -115,9 +115,10 @@ impl<'t, M: Mode> Source<'t, M> {
     }
 
     /// A field or an element.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn part(self, index: usize) -> Self {
-        self.shadow.link.first().map_or(Self::CONSTANT, |first| first.offset(index).read())
+        let Some(first) = self.shadow.link.first() else { return Self::CONSTANT };
+        first.offset(index).read()
     }
 
     /// The slice from element `start` on.
@@ -128,9 +129,12 @@ impl<'t, M: Mode> Source<'t, M> {
     }
 
     /// What a `T` of this class gets when it is read from here by value, maybe through a `&`.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn taken_as<T: ?Sized>(self, class: Class) -> Self {
         match (class, self.shadow.link.get()) {
+            (Class::Float, _) => {
+                Source { shadow: Shadow { link: Link::NONE, ..self.shadow }, ..self }
+            }
             (Class::Exclusive, _) => self,
             (Class::Shared, _) => self.resolved().map(Shadow::borrowed),
             (_, Some((Tie::View, _))) if !needs_drop::<T>() => self.map(Shadow::duplicated),

@@ -5,7 +5,7 @@ use super::locate::{self, place};
 use super::walk::{Walker, WalkerMut};
 
 /// How many active floats a value holds.
-#[inline]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn flat_len(value: &(impl Tangent + ?Sized)) -> usize {
     struct Count(usize);
     impl Walker for Count {

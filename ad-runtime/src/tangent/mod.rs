@@ -145,6 +145,13 @@ pub trait Tangent {
     #[doc(hidden)]
     fn walk_mut(&mut self, walker: &mut impl WalkerMut);
 
+    /// Its length, if it is just a sequence of floats.
+    #[doc(hidden)]
+    #[inline]
+    fn sequence_len(&self) -> Option<usize> {
+        None
+    }
+
     // The slice hooks stand in for specialisation: `f64` overrides them to work in bulk.
 
     #[doc(hidden)]

@@ -12,9 +12,12 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 #[track_caller]
 #[inline]
 pub fn check_shape<V: Tangent + ?Sized, G: Tangent + ?Sized>(what: &str, value: &V, given: &G) {
-    if !(V::IS_FIXED && G::IS_FIXED) {
-        compare_outlines(what, value, given);
+    if V::IS_FIXED && G::IS_FIXED
+        || value.sequence_len().is_some_and(|len| given.sequence_len() == Some(len))
+    {
+        return;
     }
+    compare_outlines(what, value, given);
 }
 
 #[track_caller]

@@ -12,7 +12,12 @@ pub trait Walker: Sized {
     /// One active float.
     fn float(&mut self, value: f64);
 
+    /// May come before the fields of a struct or tuple, with skipped and inactive ones counted.
+    #[inline]
+    fn fields(&mut self, _count: usize, _are_floats: bool) {}
+
     /// A field of a struct, tuple or variant, whose `Field::INDEX` is `index`.
+    #[inline]
     fn field<T: Tangent + ?Sized>(&mut self, _index: usize, _name: &'static str, value: &T) {
         value.walk(self);
     }
@@ -60,6 +65,7 @@ pub trait Walker: Sized {
 
     /// What a `&`, or an `Rc` or `Arc` with other handles, points to: `walk_mut` cannot reach it.
     /// A sole owner shows its target directly.
+    #[inline]
     fn shared<T: Tangent + ?Sized>(&mut self, target: &T) {
         target.walk(self);
     }
@@ -74,6 +80,7 @@ pub trait WalkerMut {
     fn float(&mut self, old: f64) -> f64;
 
     /// The next floats, in place.
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn floats(&mut self, values: &mut [f64]) {
         for value in values {
             *value = self.float(*value);
@@ -81,7 +88,13 @@ pub trait WalkerMut {
     }
 }
 
+#[inline]
+pub const fn is_float<T: Tangent + ?Sized>(_: &T) -> bool {
+    T::IS_FLOAT
+}
+
 /// Shows the walker a field, unless it is inactive.
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn walk_field<T: Tangent + ?Sized>(
     walker: &mut impl Walker,
     index: usize,

@@ -13,12 +13,12 @@ impl Tangent for f32 {
         0.0
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn walk(&self, walker: &mut impl Walker) {
         walker.float(f64::from(*self));
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn walk_mut(&mut self, walker: &mut impl WalkerMut) {
         *self = walker.float(f64::from(*self)) as f32;
     }
@@ -34,12 +34,12 @@ impl Tangent for f64 {
         0.0
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn walk(&self, walker: &mut impl Walker) {
         walker.float(*self);
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn walk_mut(&mut self, walker: &mut impl WalkerMut) {
         *self = walker.float(*self);
     }
@@ -49,12 +49,12 @@ impl Tangent for f64 {
         vec![0.0; items.len()]
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn walk_slice(items: &[f64], walker: &mut impl Walker) {
         walker.floats(items);
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn walk_slice_mut(items: &mut [f64], walker: &mut impl WalkerMut) {
         walker.floats(items);
     }

@@ -20,18 +20,23 @@ impl<T: Tangent + ?Sized> Tangent for &T {
     const IS_FIXED: bool = T::IS_FIXED;
 
     #[inline]
+    fn sequence_len(&self) -> Option<usize> {
+        T::sequence_len(self)
+    }
+
+    #[inline]
     fn zero_tangent(&self) -> T::Tangent {
         T::zero_tangent(self)
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn walk(&self, walker: &mut impl Walker) {
         if is_active::<T>() {
             walker.shared::<T>(self);
         }
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn walk_mut(&mut self, _: &mut impl WalkerMut) {
         refuse_writing(*self);
     }

@@ -9,18 +9,23 @@ impl<T: Tangent> Tangent for [T] {
     type Active = T::Active;
 
     #[inline]
+    fn sequence_len(&self) -> Option<usize> {
+        T::IS_FLOAT.then_some(self.len())
+    }
+
+    #[inline]
     fn zero_tangent(&self) -> Self::Tangent {
         T::Active::sequence::<T>(|| T::zero_tangents(self))
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn walk(&self, walker: &mut impl Walker) {
         if is_active::<T>() {
             T::walk_slice(self, walker);
         }
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn walk_mut(&mut self, walker: &mut impl WalkerMut) {
         if is_active::<T>() {
             T::walk_slice_mut(self, walker);
@@ -33,16 +38,21 @@ impl<T: Tangent> Tangent for Vec<T> {
     type Active = T::Active;
 
     #[inline]
+    fn sequence_len(&self) -> Option<usize> {
+        T::IS_FLOAT.then_some(self.len())
+    }
+
+    #[inline]
     fn zero_tangent(&self) -> Self::Tangent {
         self.as_slice().zero_tangent()
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn walk(&self, walker: &mut impl Walker) {
         self.as_slice().walk(walker);
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn walk_mut(&mut self, walker: &mut impl WalkerMut) {
         self.as_mut_slice().walk_mut(walker);
     }
@@ -54,16 +64,21 @@ impl<T: Tangent, const N: usize> Tangent for [T; N] {
     const IS_FIXED: bool = T::IS_FIXED;
 
     #[inline]
+    fn sequence_len(&self) -> Option<usize> {
+        T::IS_FLOAT.then_some(self.len())
+    }
+
+    #[inline]
     fn zero_tangent(&self) -> Self::Tangent {
         T::Active::array::<T, N>(|| std::array::from_fn(|index| self[index].zero_tangent()))
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn walk(&self, walker: &mut impl Walker) {
         self.as_slice().walk(walker);
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn walk_mut(&mut self, walker: &mut impl WalkerMut) {
         self.as_mut_slice().walk_mut(walker);
     }

@@ -26,13 +26,14 @@ macro_rules! tuples {
                 ($(self.$position.zero_tangent(),)*)
             }
 
-            #[inline]
-            fn walk(&self, walker: &mut impl Walker) {
+            #[cfg_attr(not(debug_assertions), inline(always))]
+fn walk(&self, walker: &mut impl Walker) {
+                walker.fields([$($position),*].len(), $($element::IS_FLOAT)&&*);
                 $(walk_field(walker, $position, stringify!($position), &self.$position);)*
             }
 
-            #[inline]
-            fn walk_mut(&mut self, walker: &mut impl WalkerMut) {
+            #[cfg_attr(not(debug_assertions), inline(always))]
+fn walk_mut(&mut self, walker: &mut impl WalkerMut) {
                 $(self.$position.walk_mut(walker);)*
             }
         }
