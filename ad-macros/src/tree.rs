@@ -322,7 +322,7 @@ pub fn any(expr: &Expr, test: &impl Fn(&Expr) -> bool) -> bool {
     test(expr) || expr.node.parts().into_iter().any(|part| any(part, test))
 }
 
-fn count(expr: &Expr, test: impl Fn(&Expr) -> bool) -> usize {
+pub fn count(expr: &Expr, test: impl Fn(&Expr) -> bool) -> usize {
     let count = Cell::new(0);
     any(expr, &|part| {
         count.set(count.get() + usize::from(test(part)));

@@ -78,7 +78,7 @@ where
 
 /// A pullback of any type. Functions that may be recursive return these.
 #[derive(Clone, Copy)]
-pub struct Erased<'t, M: Mode, const N: usize>(Option<&'t Sweeper<'t, M, N>>);
+pub struct Erased<'t, M: Mode, const N: usize>(Option<&'t &'t Sweeper<'t, M, N>>);
 
 type Sweeper<'t, M, const N: usize> =
     dyn Fn(Cx<'_, M>, <M as Mode>::Bar) -> [<M as Mode>::Bar; N] + 't;
@@ -230,7 +230,9 @@ impl<'t, M: Mode> Cx<'t, M> {
         if !M::REVERSE {
             return Erased(None);
         }
-        Erased(Some(self.tape().put(move |cx: Cx<'_, M>, bar| pullback.pull(cx, bar))))
+        let code: &Sweeper<M, N> =
+            self.tape().put(move |cx: Cx<'_, M>, bar| pullback.pull(cx, bar));
+        Erased(Some(self.tape().put(code)))
     }
 
     #[inline]

@@ -168,3 +168,49 @@ fn a_fold_starts_after_its_iterator() {
         POINT
     );
 }
+
+#[test]
+fn a_receiver_by_value_is_read_before_its_arguments() {
+    #[derive(Clone, Copy, Tangent)]
+    struct Pair {
+        a: f64,
+        count: u32,
+    }
+
+    #[differentiate]
+    impl Pair {
+        fn times(self, by: f64) -> f64 {
+            self.a * by
+        }
+
+        fn step(&mut self) -> f64 {
+            self.a = self.a.sin() * 3.0;
+            self.count += 1;
+            self.a
+        }
+
+        fn steps(&mut self, by: f64) -> u32 {
+            self.a *= by;
+            self.count += 2;
+            1
+        }
+    }
+
+    check!(
+        |x| {
+            let mut a = x[0];
+            let near = a.atan2({
+                a *= x[1];
+                a
+            });
+            let mut pair = Pair { a, count: 1 };
+            let far = pair.times(pair.step()) * pair.a.hypot(pair.step());
+            let count = pair.count.max(pair.steps(x[1]));
+            let mut all = vec![near, far, x[1], pair.a];
+            let last = all[3].atan2(all.pop().unwrap() + 1.0);
+            all.push(all.iter().sum());
+            last * all[3] * f64::from(count)
+        },
+        POINT
+    );
+}

@@ -362,3 +362,49 @@ both_ways!(long_windows_between_writes, [70, 131], |x, unit| {
     }
     total
 });
+
+both_ways!(searches_in_a_nest, 0..14, |x, unit| {
+    let mut total = 0.0;
+    for i in 0..x.len() {
+        let mut nearest: f64 = 0.4 + x[0];
+        for k in 1..x.len() / 3 {
+            let row = &x[3 * k..][..3];
+            let mut squares = 0.1;
+            for j in 0..3 {
+                squares += unit * (row[j] - x[i] * 0.3).powi(2);
+            }
+            nearest = nearest.min(squares);
+        }
+        total += nearest * nearest;
+    }
+    total
+});
+
+both_ways!(a_search_of_searches, 0..9, |x, unit| {
+    let mut widest: f64 = 0.01;
+    for (i, a) in x.iter().enumerate() {
+        let mut nearest: f64 = 9.0;
+        for (b, c) in x.iter().zip(&x[1.min(x.len())..]) {
+            nearest = nearest.min(unit * (a * 0.7 - b).powi(2) + c.sin().powi(2) * (i + 1) as f64);
+        }
+        widest = widest.max(nearest.sqrt());
+    }
+    let lowest = x.iter().map(|a| unit * a.cos() * a).fold(0.2, |low: f64, next| low.min(next));
+    widest * lowest
+});
+
+#[test]
+fn a_search_passes_over_nan_and_keeps_the_first_of_a_tie() {
+    #[differentiate]
+    fn lowest(x: &[f64], start: f64) -> f64 {
+        let mut low = start;
+        for i in 0..x.len() {
+            low = low.min(3.0 * x[i]);
+        }
+        low
+    }
+    let slopes = |x: &[f64], start| gradient!(|(x, start)| lowest(x, start), (x, start));
+    assert_eq!(slopes(&[2.0, f64::NAN, 1.0, 1.0], 9.0), (vec![0.0, 0.0, 3.0, 0.0], 0.0));
+    assert_eq!(slopes(&[1.0, 2.0], 3.0), (vec![0.0, 0.0], 1.0));
+    assert_eq!(slopes(&[f64::NAN, 2.0], f64::NAN), (vec![0.0, 3.0], 0.0));
+}

@@ -3,6 +3,7 @@
 
 use super::calls::{Argument, Site, dispatch, forwarded};
 use super::places::Place;
+use super::sweeps::Register;
 use super::values::is_closure;
 use super::{Emitter, Flow, Value, call, refusals, shadow};
 use crate::kind::Kind;
@@ -13,6 +14,33 @@ use proc_macro2::TokenStream;
 use quote::quote;
 use syn::Ident;
 
+/// What the receiver's type says of a method.
+struct Lookup {
+    /// The `Late` of that type.
+    ty: Ident,
+    /// The `How` for this receiver, and the one that the method declares.
+    how: TokenStream,
+    declared: TokenStream,
+}
+
+/// A receiver whose variable the arguments may change.
+struct Early {
+    /// Whether the call uses the copy.
+    flag: TokenStream,
+    copy: Option<Place>,
+    /// Otherwise this borrows the receiver while they are evaluated.
+    held: Ident,
+}
+
+/// All of a call but its receiver.
+struct Target<'t> {
+    lookup: &'t Lookup,
+    arguments: &'t [Argument],
+    /// The variable for the receiver's pullback.
+    received: &'t Ident,
+    registers: &'t [Option<Register>],
+}
+
 impl Emitter<'_> {
     pub(super) fn method(&mut self, expr: &Expr, method: &Method, is_observed: bool) -> Value {
         if expr.kind == Kind::Float
@@ -21,61 +49,50 @@ impl Emitter<'_> {
         {
             return self.float_method(expr, method, is_observed);
         }
-        let (span, name, turbofish) = (expr.span, method.name, method.turbofish);
+        let (span, name) = (expr.span, method.name);
         self.is_observed = is_observed && !method.receiver.is_place();
         let mut place = self.place(&method.receiver);
         if method.may_mutate {
             self.make_writable(&mut place);
         }
+        let early = self.early_receiver(method, &place);
         let arguments = self.arguments(&method.arguments, is_observed && !method.may_mutate);
-        let (ty, code) = (self.type_of_place(&place), place.code.clone());
-        let declared = self.how(name, &ty);
-        let is_into_iter = flag(name == "into_iter" || name == "into_par_iter");
-        // A mutable view is exclusive too, but it cannot be reborrowed.
-        let is_reborrowed =
-            code!(span => __rt::and(#ty.probe().is_exclusive(), #ty.probe().is_reference()));
-        let how = code!(span => #declared.0.on(#is_reborrowed, #declared.1, #is_into_iter));
-        let how = {
-            let late = self.type_of(&how, span);
-            quote!(#late.get())
-        };
-
-        let this = self.receiver(method, &place, &ty, &how, &quote!(#declared.0));
+        if let Some(Early { held, .. }) = &early {
+            self.forward(code!(span => __rt::holding(#held, ());));
+        }
+        let lookup = self.look_up(name, &place);
         let (received, register) = (self.name("p", span), self.register());
         self.forward(quote!(let #received;));
         let registers: Vec<_> = [Some(register)]
             .into_iter()
             .chain(arguments.iter().map(|argument| argument.value.shadow))
             .collect();
-        let (this_shadow, derivative) = (
-            register.shadow(),
-            self.derivative_call(method, &arguments, &how, &call(registers.clone(), span)),
-        );
-        let derivative = code!(span => {
-            let (__this, (#this_shadow, __received)) = #this;
-            #received = __received;
-            #derivative
-        });
-
-        // While the receiver is held, a method without a derivative can only read it.
-        let is_held = self.held(method, &place, &ty, &arguments);
-        let plain_arguments = arguments.iter().map(|argument| &argument.plain);
-        let mut plain = quote!(#code.#name #turbofish(#(#plain_arguments),*));
-        if let Some(active) = is_held {
-            let unruled = self.circuit.gated([active], [quote!(__rt::not(#how.ruled))]);
-            let is_active = self.flag_of(unruled, span);
-            plain = code!(span => __rt::holding(__rt::hold(#is_active, &#code), #plain));
+        let target = Target {
+            lookup: &lookup,
+            arguments: &arguments,
+            received: &received,
+            registers: &registers,
+        };
+        let mut outcome =
+            self.either_call(expr, method, &place, (method.may_mutate, method.may_move), &target);
+        if let Some(Early { flag, copy: Some(copy), .. }) = &early {
+            let copied = self.either_call(expr, method, copy, (false, false), &target);
+            outcome = code!(span => if __rt::is(#flag) {
+                __rt::only_if(#flag);
+                #copied
+            } else {
+                __rt::only_if(__rt::not(#flag));
+                #outcome
+            });
         }
-        let forget = (!expr.uses.writes.is_empty()).then(|| code!(span => __cx.forget();));
-        let prelude = code!(span =>
-            #forget #received = __cx.receiver(#how.exclusive, __cx.constant().source(), false).1;);
+        let origin =
+            early.as_ref().and_then(|early| early.copy.as_ref()).unwrap_or(&place).register();
 
         let (value, result, pullback) =
             (self.name("t", span), self.register(), self.name("p", span));
-        let (outcome, result_shadow) =
-            (dispatch(&how, &prelude, &plain, &derivative, span), shadow(Some(result)));
+        let (Lookup { ty, how, .. }, result_shadow) = (lookup, shadow(Some(result)));
         self.forward(quote!(let (mut #value, #result_shadow, #pullback) = #outcome;));
-        self.pull(&received, Some(register), &[place.register()]);
+        self.pull(&received, Some(register), &[origin]);
         self.pull(&pullback, Some(result), &registers);
 
         if let Some(key) = arguments.first().filter(|_| among(INSERTERS, &name.to_string())) {
@@ -89,6 +106,87 @@ impl Emitter<'_> {
             &arguments,
         );
         Value { code: quote!(#value), shadow: (!expr.kind.is_inert()).then_some(result), flow }
+    }
+
+    fn look_up(&mut self, name: &Ident, place: &Place) -> Lookup {
+        let (span, ty) = (name.span(), self.type_of_place(place));
+        let declared = self.how(name, &ty);
+        let is_into_iter = flag(name == "into_iter" || name == "into_par_iter");
+        // A mutable view is exclusive too, but it cannot be reborrowed.
+        let is_reborrowed =
+            code!(span => __rt::and(#ty.probe().is_exclusive(), #ty.probe().is_reference()));
+        let how = code!(span => #declared.0.on(#is_reborrowed, #declared.1, #is_into_iter));
+        let how = self.type_of(&how, span);
+        Lookup { ty, how: quote!(#how.get()), declared: quote!(#declared.0) }
+    }
+
+    /// A receiver that is taken by value is read before the arguments, which may change its place.
+    fn early_receiver(&mut self, method: &Method, place: &Place) -> Option<Early> {
+        let root = method.receiver.root()?;
+        let writes =
+            |argument: &Expr| !is_closure(argument) && argument.uses.writes.contains(&root);
+        method.arguments.iter().any(writes).then_some(())?;
+        let (span, code, held) =
+            (method.name.span(), &place.code, self.name("t", method.name.span()));
+        // Two calls would need two types of closure.
+        let (flag, copy) = if method.arguments.iter().any(is_closure) {
+            (flag(false), None)
+        } else {
+            let Lookup { ty, how, .. } = self.look_up(method.name, place);
+            let is_number =
+                quote!(__rt::and(__rt::not(#ty.probe().may_be_view()), __rt::not(#how.exclusive)));
+            let is_taken = quote!(__rt::and(#how.ruled, #how.by_value()));
+            let flag = self.type_of(
+                &code!(span => __rt::and(__rt::or(#is_number, #is_taken), #ty.probe().is_copy())),
+                span,
+            );
+            let (flag, copy, source) =
+                (quote!(#flag.get()), self.name("t", span), self.source(place));
+            self.forward(code!(span => let #copy = __rt::Early::early(#flag, &#code);));
+            let read = code!(span => if __rt::is(#flag) { #source.cloned(__rt::probe(&#code).class()) } else { __cx.constant().source().split() });
+            let register = self.derive(&read, &[place.register()], span);
+            (flag, Some(Place::temporary(code!(span => (*#copy)), register, place)))
+        };
+        // Without a copy, the compiler refuses arguments that change the receiver.
+        self.forward(code!(span => let #held = __rt::hold(__rt::not(#flag), &#code);));
+        Some(Early { flag, copy, held })
+    }
+
+    /// The `Outcome` of the derivative or of the plain call. `access` says whether the receiver may be
+    /// borrowed mutably, and whether it may be moved.
+    fn either_call(
+        &mut self,
+        expr: &Expr,
+        method: &Method,
+        place: &Place,
+        access: (bool, bool),
+        target: &Target,
+    ) -> TokenStream {
+        let Target { lookup: lookup @ Lookup { ty, how, .. }, arguments, received, registers } =
+            target;
+        let (span, name, turbofish, code) = (expr.span, method.name, method.turbofish, &place.code);
+        let (this, this_shadow) =
+            (self.receiver(method, place, access, lookup), shadow(registers[0]));
+        let derivative =
+            self.derivative_call(method, arguments, how, access.0, &call(registers.to_vec(), span));
+        let derivative = code!(span => {
+            let (__this, (#this_shadow, __received)) = #this;
+            #received = __received;
+            #derivative
+        });
+
+        // While the receiver is held, a method without a derivative can only read it.
+        let plain_arguments = arguments.iter().map(|argument| &argument.plain);
+        let mut plain = quote!(#code.#name #turbofish(#(#plain_arguments),*));
+        if let Some(active) = self.held(method, place, ty, arguments) {
+            let unruled = self.circuit.gated([active], [quote!(__rt::not(#how.ruled))]);
+            let is_active = self.flag_of(unruled, span);
+            plain = code!(span => __rt::holding(__rt::hold(#is_active, &#code), #plain));
+        }
+        let forget = (!expr.uses.writes.is_empty()).then(|| code!(span => __cx.forget();));
+        let prelude = code!(span =>
+            #forget #received = __cx.receiver(#how.exclusive, __cx.constant().source(), false).1;);
+        dispatch(how, &prelude, &plain, &derivative, span)
     }
 
     /// The methods of a float are inherent, so their names prove what they are.
@@ -140,9 +238,8 @@ impl Emitter<'_> {
         &mut self,
         method: &Method,
         place: &Place,
-        ty: &Ident,
-        how: &TokenStream,
-        declared: &TokenStream,
+        (may_mutate, may_move): (bool, bool),
+        Lookup { ty, how, declared }: &Lookup,
     ) -> TokenStream {
         let (span, code, source) = (method.name.span(), &place.code, self.source(place));
         let branch = |flag: TokenStream, this: TokenStream, receipt: TokenStream| {
@@ -160,7 +257,7 @@ impl Emitter<'_> {
             quote!(__rt::pick(#how.shared, #shared)),
             code!(span => __cx.receiver(#how.exclusive, #source, #is_copied)),
         );
-        if method.may_mutate {
+        if may_mutate {
             let link = self.link(place);
             let is_view = code!(span => #ty.probe().peel().peel().peel().is_exclusive());
             branches.extend(code!(span => if __rt::is(#how.exclusive) {
@@ -170,20 +267,19 @@ impl Emitter<'_> {
             } else));
         }
         let (by_value, class) = (quote!(#how.by_value()), place.class());
-        let this = if method.may_move {
+        let this = if may_move {
             quote!(__rt::pick(#by_value, #code))
         } else {
             quote!(__rt::duplicate(#by_value, &#code))
         };
-        let is_moved = method.may_move;
-        let mutated = (!method.may_mutate).then(|| quote!(#how.exclusive));
+        let mutated = (!may_mutate).then(|| quote!(#how.exclusive));
         let is_dead = mutated.map_or(
             quote!(__rt::not(#how.ruled)),
             |mutated| quote!(__rt::or(__rt::not(#how.ruled), #mutated)),
         );
         code!(span => #branches if __rt::is(#by_value) {
             __rt::only_if(#by_value);
-            let __receipt = __cx.receiver_taken(#how.exclusive, #source, #class, #is_moved, &#code);
+            let __receipt = __cx.receiver_taken(#how.exclusive, #source, #class, #may_move, &#code);
             (#this, __receipt)
         } else {
             (__rt::pick(#is_dead, ()), __rt::pick(__rt::No, ()))
@@ -196,6 +292,7 @@ impl Emitter<'_> {
         method: &Method,
         arguments: &[Argument],
         how: &TokenStream,
+        may_mutate: bool,
         call: &TokenStream,
     ) -> TokenStream {
         let (span, name, dynamic) =
@@ -208,7 +305,7 @@ impl Emitter<'_> {
             self.fallback_signature(method.turbofish, arguments.len(), true),
             vec![quote!(_: impl Sized); arguments.len()],
         );
-        let usable = if method.may_mutate {
+        let usable = if may_mutate {
             quote!(#how.ruled)
         } else {
             quote!(__rt::and(#how.ruled, __rt::not(#how.exclusive)))

@@ -44,6 +44,21 @@ pub fn field_step(late: &Ident, variant: &str, member: &Member) -> TokenStream {
 }
 
 impl Place {
+    /// A copy of `original`, which is only read.
+    pub fn temporary(code: TokenStream, register: Register, original: &Place) -> Place {
+        Place {
+            code,
+            span: original.span,
+            flow: original.flow,
+            variable: None,
+            root: Some(Storage::Register(register)),
+            is_reference: false,
+            projections: Vec::new(),
+            followed: Vec::new(),
+            declared: Vec::new(),
+        }
+    }
+
     /// The register that gets the adjoint if it is not in memory.
     pub fn register(&self) -> Option<Register> {
         let is_whole =

@@ -327,7 +327,7 @@ impl<T: Operand> Probe<T> {
     }
 }
 
-impl<T> Probe<T, 1> {
+impl<T: ?Sized> Probe<T, 1> {
     #[inline]
     pub fn keeps_slope(&self) -> Yes {
         Yes

@@ -1,12 +1,14 @@
 //! Passing a method's receiver in the way that its derivative takes it.
 
-use super::probe::never;
+use super::probe::{Probe, never};
 use crate::flag::{Flag, No, Yes};
 use crate::mode::Mode;
 use crate::pullback::Pullback;
 use crate::shadow::{Adjoint, Cx, Link, Shadow, Source, Tie};
 use crate::structure::Class;
 use crate::tape::Mark;
+use std::marker::PhantomData;
+use std::ops::Deref;
 
 /// Borrows a receiver as a method call would: a reference is reborrowed, not borrowed again.
 pub trait Reborrow {
@@ -79,6 +81,63 @@ impl<T: ?Sized, U> Duplicate<T, U> for No {
 #[inline]
 pub fn duplicate<F: Duplicate<T, U>, T: ?Sized, U>(_: F, value: &T) -> U {
     F::duplicate(value)
+}
+
+/// Copies a receiver before its arguments can change it, if the flag is set.
+pub trait Early<T: ?Sized> {
+    type Copy: Deref<Target = T>;
+
+    fn early(self, receiver: &T) -> Self::Copy;
+}
+
+pub struct Copied<T>(T);
+pub struct Uncopied<T: ?Sized>(PhantomData<T>);
+
+impl<T: Copy> Early<T> for Yes {
+    type Copy = Copied<T>;
+
+    #[inline]
+    fn early(self, receiver: &T) -> Copied<T> {
+        Copied(*receiver)
+    }
+}
+
+impl<T: ?Sized> Early<T> for No {
+    type Copy = Uncopied<T>;
+
+    #[inline]
+    fn early(self, _: &T) -> Uncopied<T> {
+        Uncopied(PhantomData)
+    }
+}
+
+impl<T> Deref for Copied<T> {
+    type Target = T;
+
+    #[inline]
+    fn deref(&self) -> &T {
+        &self.0
+    }
+}
+
+impl<T: ?Sized> Deref for Uncopied<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        never()
+    }
+}
+
+impl<T: Copy> Probe<T> {
+    pub fn is_copy(&self) -> Yes {
+        Yes
+    }
+}
+
+impl<T: ?Sized> Probe<T, 1> {
+    pub fn is_copy(&self) -> No {
+        No
+    }
 }
 
 /// What the backward sweep needs to return a receiver's cotangent. `E` is set for `&mut self`.

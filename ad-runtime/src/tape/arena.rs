@@ -91,6 +91,7 @@ impl Arena {
     #[cold]
     fn grow(&self, words: usize) {
         let mut chunk = Vec::with_capacity(words.max(self.capacity.get()).max(SMALLEST_CHUNK));
+        ask_for_huge_pages(chunk.spare_capacity_mut());
         self.next.set(chunk.as_mut_ptr());
         self.end.set(chunk.as_ptr().wrapping_add(chunk.capacity()).addr());
         self.capacity.set(self.capacity.get() + chunk.capacity());
@@ -132,4 +133,19 @@ impl Arena {
         *self = Arena::default();
         self.grow(words);
     }
+}
+
+/// A long tape is written and read once a call, so with small pages each one misses the TLB.
+fn ask_for_huge_pages(memory: &mut [MaybeUninit<Word>]) {
+    const HUGE_PAGE: usize = 2 << 20;
+    let start = memory.as_ptr().addr().next_multiple_of(HUGE_PAGE);
+    let len = memory.as_ptr_range().end.addr().saturating_sub(start) / HUGE_PAGE * HUGE_PAGE;
+    #[cfg(target_os = "linux")]
+    if len > 0 {
+        // SAFETY: the range lies inside `memory`, and this advice changes no contents.
+        unsafe {
+            libc::madvise(memory.as_mut_ptr().with_addr(start).cast(), len, libc::MADV_HUGEPAGE)
+        };
+    }
+    let _ = len;
 }

@@ -93,7 +93,7 @@ impl<'e> Recogniser<'e, '_> {
             || self.plan.roots.iter().any(|root| root.len == id)
     }
 
-    fn calculate(&mut self, method: &'static str, left: Id, right: Id) -> Id {
+    pub fn calculate(&mut self, method: &'static str, left: Id, right: Id) -> Id {
         match method {
             "plus" if self.is_zero(left) => return right,
             "plus" | "minus" if self.is_zero(right) => return left,
@@ -271,7 +271,7 @@ impl<'e> Recogniser<'e, '_> {
         Some((turn, self.calculate(method, start, fixed)))
     }
 
-    fn zero(&mut self) -> Id {
+    pub fn zero(&mut self) -> Id {
         self.count(quote!(0))
     }
 

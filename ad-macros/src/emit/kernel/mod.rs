@@ -12,6 +12,7 @@ mod needs;
 mod plan;
 mod recognise;
 mod schedule;
+mod search;
 
 use super::sweeps::{Register, Step};
 use super::variables::Storage;
@@ -68,7 +69,10 @@ fn is_integer(op: &Op) -> bool {
 impl<'p> Emitter<'p> {
     /// Emits the loop, if it is a kernel.
     pub(super) fn kernel(&mut self, expr: &Expr, counted: &For) -> bool {
-        let Some(plan) = recognise::plan(self, expr, counted) else { return false };
+        let Some(mut plan) = recognise::plan(self, expr, counted, false) else { return false };
+        if extremum::recognise(&plan).is_none() {
+            plan = recognise::plan(self, expr, counted, true).unwrap_or(plan);
+        }
         let is_register =
             |cell: &plan::Cell| matches!(self.states[&cell.variable].storage, Storage::Register(_));
         if !plan

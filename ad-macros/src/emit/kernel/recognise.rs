@@ -1,6 +1,7 @@
 //! Turns a `for` loop into a `Plan`, if it is a kernel. Any `None` leaves it to the general code.
 
 use super::plan::{Access, Cell, Id, Item, Loop, Node as Planned, Op, Plan, Target};
+use super::search;
 use crate::emit::Emitter;
 use crate::kind::Kind;
 use crate::names::{code, local};
@@ -42,15 +43,23 @@ pub struct Recogniser<'e, 'r> {
     pub plan: Plan<'e>,
     pub levels: Vec<Level<'e>>,
     pub locals: HashMap<Var, Local>,
+    /// Whether a search is cut down to its winning turn.
+    has_searches: bool,
 }
 
-pub fn plan<'e>(emitter: &Emitter, expr: &'e Expr<'e>, counted: &'e For<'e>) -> Option<Plan<'e>> {
+pub fn plan<'e>(
+    emitter: &Emitter,
+    expr: &'e Expr<'e>,
+    counted: &'e For<'e>,
+    has_searches: bool,
+) -> Option<Plan<'e>> {
     let outside = Level { items: Vec::new(), changes: Vars::new(), first_variable: 0 };
     let mut recogniser = Recogniser {
         emitter,
         plan: Plan::default(),
         levels: vec![outside],
         locals: HashMap::new(),
+        has_searches,
     };
     expr.uses.exits.is_empty().then(|| recogniser.nest(expr, counted))??;
     if recogniser.plan.roots.iter().any(|root| root.is_copied && root.is_written) {
@@ -98,12 +107,21 @@ impl<'e> Recogniser<'e, '_> {
         let (iterator, source) =
             (local(&format!("n{}", self.plan.nodes.len()), iterable.span), iterable.source);
         let course = self.course(iterable)?;
-        self.push(Item::Plain(
-            code!(iterable.span => let #iterator = ::core::iter::IntoIterator::into_iter(#source);),
-        ));
-        let len = course
-            .len
-            .unwrap_or_else(|| self.define(Op::Integer(quote!(#iterator.size_hint().0)), false));
+        let (span, found) =
+            (iterable.span, local(&format!("w{}", self.plan.nodes.len()), iterable.span));
+        let best = search::best(counted, self.emitter.variables).filter(|_| self.has_searches);
+        let items = code!(span => ::core::iter::IntoIterator::into_iter(#source));
+        let (start, len) = if let Some(best) = best {
+            let (search, winner) =
+                (search::run(counted, best, &found), quote!(#items.skip(#found.1).take(#found.2)));
+            self.push(Item::Plain(quote!(#search let #iterator = #winner;)));
+            let start = self.define(Op::Integer(quote!(#found.1)), false);
+            (start, self.define(Op::Integer(quote!(#found.2)), false))
+        } else {
+            self.push(Item::Plain(quote!(let #iterator = #items;)));
+            let counted = || Op::Integer(quote!(#iterator.size_hint().0));
+            (self.zero(), course.len.unwrap_or_else(|| self.define(counted(), false)))
+        };
 
         self.levels.push(Level {
             items: Vec::new(),
@@ -111,7 +129,8 @@ impl<'e> Recogniser<'e, '_> {
             first_variable: *first_variable,
         });
         let turn = self.define(Op::Turn, false);
-        let item = self.item(&course.items, turn);
+        let position = self.calculate("plus", start, turn);
+        let item = self.item(&course.items, position);
         for binding in &pattern.bindings {
             let local =
                 binding.path.iter().try_fold(item.clone(), |local, step| match (local, step) {
@@ -141,6 +160,10 @@ impl<'e> Recogniser<'e, '_> {
         self.statement(body)?;
         let items = self.levels.pop()?.items;
         self.push(Item::Loop(Loop { pattern: pattern.source, iterator, turn, len, items }));
+        if let Some(best) = best {
+            // Of two zeros, the plain loop may have kept the other.
+            self.push(Item::Plain(quote!(#best = #found.0;)));
+        }
         Some(())
     }
 
