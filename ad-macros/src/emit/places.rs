@@ -227,6 +227,11 @@ impl Emitter<'_> {
 
     /// The place's `Source`.
     pub(super) fn source(&mut self, place: &Place) -> TokenStream {
+        self.source_of(place, &quote!(__rt::Class::Value))
+    }
+
+    /// The same, which is quicker if `class` says that the place is a float.
+    fn source_of(&mut self, place: &Place, class: &TokenStream) -> TokenStream {
         let span = place.span;
         let mut source = match &place.root {
             None => return code!(span => __cx.constant().source()),
@@ -236,18 +241,20 @@ impl Emitter<'_> {
                 quote!(#shadow.source())
             }
         };
-        for projection in &place.projections {
+        let any = quote!(__rt::Class::Value);
+        for (depth, projection) in place.projections.iter().enumerate() {
+            let class = if depth + 1 == place.projections.len() { class } else { &any };
             source = match projection {
-                Projection::Field(index) => quote!(#source.field(#index)),
+                Projection::Field(index) => quote!(#source.field_of(#index, #class)),
                 Projection::Pointee(class) => quote!(#source.pointee(#class)),
                 Projection::Element(_, index, true) => {
-                    code!(span => __rt::Offset::read(&#index, #source))
+                    code!(span => __rt::Offset::read(&#index, #source, #class))
                 }
                 Projection::Element(container, index, false) => {
                     let (element, pending) = (self.name("e", span), self.name("p", span));
                     self.forward(code!(span =>
                         let (#element, #pending) = __rt::probe_both(#container.__ad_shared(),
-                            &#index).element().read(#container.__ad_shared(), &#index, __cx, #source);
+                            &#index).element().read(#container.__ad_shared(), &#index, __cx, #source, #class);
                     ));
                     self.pull(&pending, None, &[]);
                     quote!(#element)
@@ -355,12 +362,12 @@ impl Emitter<'_> {
                 Some(register)
             }
             None => {
-                let source = self.source(&place);
                 let class = if expr.kind == Kind::Float {
                     quote!(__rt::Class::Float)
                 } else {
                     place.class()
                 };
+                let source = self.source_of(&place, &class);
                 let taken = if let Some(Projection::Pointee(_)) = place.projections.last() {
                     quote!(#source.take(#class, &#code))
                 } else {

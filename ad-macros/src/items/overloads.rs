@@ -93,7 +93,7 @@ pub fn expand(
             type Eventful = #rt::Yes;
 
             #inline
-            fn element<'__t, __M: #rt::Mode>(&#this, #other: #right, #cx, __whole: #source) -> #source {
+            fn element<'__t, __M: #rt::Mode>(&#this, #other: #right, #cx, __whole: #source, _: #rt::Class) -> #source {
                 __cx.follow([__whole.resolved().map(#rt::Shadow::borrowed),
                     #rt::Source::CONSTANT], |__call| #body).1.resolved()
             }

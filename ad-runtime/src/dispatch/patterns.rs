@@ -79,6 +79,7 @@ impl<'t, M: Mode> Cx<'t, M> {
             }
             is_whole &= matches!(step, Path::Deref);
             source = match *step {
+                Path::Part(index) if depth + 1 == path.len() => source.field_of(index, class),
                 Path::Part(index) => source.field(index),
                 Path::Suffix(start) => source.suffix(start),
                 Path::Deref => source.resolved(),

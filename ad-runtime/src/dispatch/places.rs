@@ -48,6 +48,15 @@ impl<'t, M: Mode> Source<'t, M> {
         }
     }
 
+    /// The same, for a field of this class.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn field_of(self, index: Option<usize>, class: Class) -> Self {
+        match index {
+            Some(index) if index != WHOLE => self.part_of(index, class),
+            _ => self.field(index),
+        }
+    }
+
     /// What a pointer of this class points to.
     #[inline]
     pub fn pointee(self, class: Class) -> Self {

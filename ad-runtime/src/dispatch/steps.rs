@@ -5,7 +5,7 @@ use crate::flag::{Flag, No, Yes};
 use crate::mode::Mode;
 use crate::pullback::Pullback;
 use crate::shadow::{Cx, Link, Source};
-use crate::structure::{Carrier, Classed, Field};
+use crate::structure::{Carrier, Class, Classed, Field};
 use crate::tape::Mark;
 use std::marker::PhantomData;
 use std::ops::Deref;
@@ -76,7 +76,14 @@ pub trait Indexed<I> {
     /// Whether finding an element may leave events.
     type Eventful: Flag;
 
-    fn element<'t, M: Mode>(&self, index: I, cx: Cx<'t, M>, whole: Source<'t, M>) -> Source<'t, M>;
+    /// `class` is `Class::Float` only if the element is a float.
+    fn element<'t, M: Mode>(
+        &self,
+        index: I,
+        cx: Cx<'t, M>,
+        whole: Source<'t, M>,
+        class: Class,
+    ) -> Source<'t, M>;
 }
 
 pub trait IndexedMut<I> {
@@ -94,9 +101,9 @@ macro_rules! through_pointers {
             type Eventful = T::Eventful;
 
             #[inline]
-            fn element<'t, M: Mode>(&self, index: I, cx: Cx<'t, M>, whole: Source<'t, M>)
+            fn element<'t, M: Mode>(&self, index: I, cx: Cx<'t, M>, whole: Source<'t, M>, class: Class)
                 -> Source<'t, M> {
-                T::element(self, index, cx, whole)
+                T::element(self, index, cx, whole, class)
             }
         })*
         $(impl<T: IndexedMut<I> + ?Sized, I> IndexedMut<I> for $exclusive {
@@ -169,9 +176,10 @@ impl Element {
         index: &I,
         cx: Cx<'t, M>,
         whole: Source<'t, M>,
+        class: Class,
     ) -> (Source<'t, M>, Pending<T::Eventful>) {
         let pending = Pending(T::Eventful::keep(cx.mark()));
-        (container.element(index.clone(), cx, whole), pending)
+        (container.element(index.clone(), cx, whole, class), pending)
     }
 
     #[inline]
@@ -194,6 +202,7 @@ impl<K: Flag> Step<No, K> {
         _: &I,
         _: Cx<'t, M>,
         _: Source<'t, M>,
+        _: Class,
     ) -> (Source<'t, M>, Pending<No>) {
         (Source::CONSTANT, Pending(()))
     }

@@ -7,6 +7,7 @@ use crate::number::{Number, any_nan};
 use crate::order::Order;
 use crate::pullback::Pullback;
 use crate::shadow::{Cx, Link, Scalar, Slot, Source};
+use crate::tape::prefetch;
 use std::cell::Cell;
 use std::ops::{Add, Mul, Neg, Sub};
 
@@ -18,6 +19,15 @@ pub struct Lanes<T, const W: usize>(pub [T; W]);
 #[inline]
 pub fn chunk<T, const W: usize>(items: &[T], start: usize) -> &[T; W] {
     &items.as_chunks().0[start / W]
+}
+
+/// How many bytes ahead of its reads a backward sweep fetches the tape.
+const AHEAD: isize = 2048;
+
+/// Comes before a turn of a loop that is undone last turn first.
+#[inline]
+pub fn recede<T>(records: &[T], turn: usize) {
+    prefetch(&records[turn], -AHEAD);
 }
 
 macro_rules! lanewise {
@@ -48,6 +58,9 @@ impl<T: Number, const W: usize> Lanes<T, W> {
     #[inline]
     pub fn read(values: &[Cell<T>], start: usize) -> Self {
         let values = chunk::<_, W>(values, start);
+        if W > 2 {
+            prefetch(values, AHEAD);
+        }
         Lanes(array!(T::ZERO; |lane| values[lane].get()))
     }
 

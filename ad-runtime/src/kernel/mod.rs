@@ -4,7 +4,7 @@ mod lanes;
 pub mod position;
 mod values;
 
-pub use lanes::{Lane, Lanes, chunk};
+pub use lanes::{Lane, Lanes, chunk, recede};
 
 use crate::dispatch::Operand;
 use crate::mode::{Jet, Mode};

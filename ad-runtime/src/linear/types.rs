@@ -206,7 +206,13 @@ impl<I: Position, T, R: Dim, C: Dim, S: RawStorage<T, R, C>> Indexed<I> for Matr
     type Eventful = No;
 
     #[inline]
-    fn element<'t, M: Mode>(&self, index: I, cx: Cx<'t, M>, whole: Source<'t, M>) -> Source<'t, M> {
+    fn element<'t, M: Mode>(
+        &self,
+        index: I,
+        cx: Cx<'t, M>,
+        whole: Source<'t, M>,
+        _: Class,
+    ) -> Source<'t, M> {
         let (row, column) = index.position(Layout::of(self));
         cx.grid(self, whole).get(row, column)
     }

@@ -4,18 +4,19 @@ use crate::dispatch::{Indexed, IndexedMut};
 use crate::flag::No;
 use crate::mode::Mode;
 use crate::shadow::{Cx, Link, Source};
+use crate::structure::Class;
 use std::ops::{Range, RangeFrom, RangeFull, RangeInclusive, RangeTo, RangeToInclusive};
 
 /// An index or a range.
 pub trait Offset {
-    fn read<'t, M: Mode>(&self, whole: Source<'t, M>) -> Source<'t, M>;
+    fn read<'t, M: Mode>(&self, whole: Source<'t, M>, class: Class) -> Source<'t, M>;
     fn open<'t, M: Mode>(&self, cx: Cx<'t, M>, whole: Link<'t, M>, len: usize) -> Link<'t, M>;
 }
 
 impl Offset for usize {
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn read<'t, M: Mode>(&self, whole: Source<'t, M>) -> Source<'t, M> {
-        whole.part(*self)
+    fn read<'t, M: Mode>(&self, whole: Source<'t, M>, class: Class) -> Source<'t, M> {
+        whole.part_of(*self, class)
     }
 
     #[inline]
@@ -28,7 +29,7 @@ macro_rules! ranges {
     ($($type:ty, |$range:pat_param| $start:expr;)*) => {$(
         impl Offset for $type {
             #[cfg_attr(not(debug_assertions), inline(always))]
-fn read<'t, M: Mode>(&self, whole: Source<'t, M>) -> Source<'t, M> {
+fn read<'t, M: Mode>(&self, whole: Source<'t, M>, _: Class) -> Source<'t, M> {
                 let $range = self;
                 whole.suffix($start)
             }
@@ -57,9 +58,9 @@ macro_rules! sequences {
             type Eventful = No;
 
             #[cfg_attr(not(debug_assertions), inline(always))]
-fn element<'t, M: Mode>(&self, index: I, _: Cx<'t, M>, whole: Source<'t, M>)
+fn element<'t, M: Mode>(&self, index: I, _: Cx<'t, M>, whole: Source<'t, M>, class: Class)
                 -> Source<'t, M> {
-                index.read(whole)
+                index.read(whole, class)
             }
         }
 

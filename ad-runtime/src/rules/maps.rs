@@ -7,6 +7,7 @@ use crate::flag::No;
 use crate::iteration::{Iterable, Pair, Traced};
 use crate::mode::Mode;
 use crate::shadow::{Cx, Source};
+use crate::structure::Class;
 use ad_macros::rules;
 use std::borrow::Borrow;
 use std::collections::{BTreeMap, HashMap, btree_map, hash_map};
@@ -80,6 +81,7 @@ macro_rules! map {
                 key: &Q,
                 _: Cx<'t, M>,
                 map: Source<'t, M>,
+                _: Class,
             ) -> Source<'t, M> {
                 map.entry(key)
             }

@@ -6,6 +6,7 @@ use super::stages::{Staged, staged, stages};
 use crate::iteration::{Items, Pair, Positional, Traced};
 use crate::mode::Mode;
 use crate::shadow::{Cx, Source, Tie};
+use crate::structure::Class;
 use ad_macros::rules;
 use std::borrow::Borrow;
 use std::cmp::Ordering;
@@ -100,7 +101,7 @@ impl<T> [T] {
         index: I,
         [this, _]: Sources,
     ) -> Option<&I::Output> {
-        optional(cx, self.get(index.clone()), || lent(index.read(this)))
+        optional(cx, self.get(index.clone()), || lent(index.read(this, Class::Value)))
     }
 
     fn get_mut<I: SliceIndex<[T]> + Offset + Clone>(

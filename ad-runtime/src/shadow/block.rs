@@ -203,6 +203,7 @@ impl<'t, M: Mode> Link<'t, M> {
     }
 
     #[cold]
+    #[inline]
     fn resolved_further(mut self) -> Self {
         while let Some((Tie::Place, slot)) = self.get() {
             self = slot.stored_link();

@@ -32,18 +32,26 @@ impl<'t: 'i, 'i, M: Mode> Importer<'t, 'i, M> {
     }
 
     /// A copy that is only read.
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn capture(&mut self, source: Source<'t, M>) -> Source<'i, M> {
         self.copy(source.resolved(), false)
     }
 
     /// A copy of a value that is given away, unless it holds a `&mut`.
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn item(&mut self, source: Source<'t, M>) -> Option<Source<'i, M>> {
-        let copy = (!source.shadow.link.is_exclusive()).then(|| self.copy(source, true));
-        copy.filter(|_| !self.has_lent)
+        if source.shadow.link.is_exclusive() {
+            return None;
+        }
+        let copy = self.copy(source, true);
+        (!self.has_lent).then_some(copy)
     }
 
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn copy(&mut self, Source { shadow, scalar }: Source<'t, M>, may_write: bool) -> Source<'i, M> {
-        let shadow = Shadow { link: self.link(shadow.link, may_write), tail: shadow.tail };
+        let link =
+            if shadow.link.is_none() { Link::NONE } else { self.link(shadow.link, may_write) };
+        let shadow = Shadow { link, tail: shadow.tail };
         let Some(original) = scalar else { return shadow.source() };
         let copy = self.to.source(shadow);
         self.hand_back(slice::from_ref(original), copy.scalar.map_or(&[], slice::from_ref));

@@ -121,6 +121,18 @@ impl<'t, M: Mode> Source<'t, M> {
         first.offset(index).read()
     }
 
+    /// The same, for a part of this class. A float has no link to look for.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn part_of(self, index: usize, class: Class) -> Self {
+        if class != Class::Float {
+            return self.part(index);
+        }
+        let Some(first) = self.shadow.link.first() else { return Self::CONSTANT };
+        let scalar = first.block.scalars.get().get(first.offset(index).index);
+        let tail = scalar.map_or(M::Order::NO_TAIL, |scalar| scalar.tail.get());
+        Source { shadow: Shadow { tail, link: Link::NONE }, scalar }
+    }
+
     /// The slice from element `start` on.
     #[inline]
     pub fn suffix(self, start: usize) -> Self {

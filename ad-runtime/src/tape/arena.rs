@@ -8,7 +8,7 @@ use std::{ptr, slice};
 type Word = u64;
 
 /// Long slices start on a cache line, so that no vector load straddles two.
-const LINE: usize = 64;
+pub const LINE: usize = 64;
 
 const SMALLEST_CHUNK: usize = 512;
 

@@ -1,7 +1,8 @@
 //! What a loop saves: one record a turn, read back newest first.
 #![allow(unsafe_code)]
 
-use super::arena::Arena;
+use super::arena::{Arena, LINE};
+use super::prefetch;
 use std::mem::{MaybeUninit, take};
 
 const FIRST_CHUNK_RECORDS: usize = 4;
@@ -88,8 +89,8 @@ impl<'t, R> Records<'t, R> {
         }
         let (record, rest) = self.newest.split_last()?;
         (self.newest, self.len) = (rest, self.len - 1);
-        if let [.., upcoming, _] = rest {
-            prefetch(upcoming);
+        if size_of::<R>() > LINE {
+            prefetch(record, -size_of::<[R; 2]>().cast_signed());
         }
         Some(record)
     }
@@ -103,18 +104,3 @@ impl<R> Clone for Records<'_, R> {
 }
 
 impl<R> Copy for Records<'_, R> {}
-
-/// The processor does not foresee reads that go backwards in strides of several cache lines.
-#[inline]
-fn prefetch<R>(record: &R) {
-    const LINE: usize = 64;
-    #[cfg(target_arch = "x86_64")]
-    for line in (0..size_of::<R>()).step_by(LINE).filter(|_| size_of::<R>() > LINE) {
-        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-        // SAFETY: every x86-64 processor has this instruction, and it never faults.
-        unsafe {
-            _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(record).cast::<i8>().wrapping_add(line))
-        };
-    }
-    let _ = (record, LINE);
-}

@@ -7,6 +7,7 @@ mod fork;
 mod inner;
 mod log;
 mod pool;
+mod prefetch;
 mod stand_in;
 
 pub use events::{Events, Mark};
@@ -14,6 +15,7 @@ pub use events::{Events, Mark};
 pub(crate) use fork::in_parallel;
 pub use log::{Log, Records};
 pub use pool::last_tape_size;
+pub(crate) use prefetch::prefetch;
 pub(crate) use stand_in::StandIn;
 
 use arena::Arena;

@@ -326,7 +326,10 @@ impl<'b> Backward<'b> {
         let [len, turn] = [body.len, body.turn].map(|id| names.saved(Saved::Value(id)));
         let single = self.inside(body, 1).turns(body);
         if !self.plan.commutes(body) {
-            return quote!(if #len > 0 { #recalled #found for #turn in (0..#len).rev() { #single } });
+            let turns = names.saved(Saved::Turns(body.turn));
+            let has_records = !self.needs.saved_by(Some(body.turn)).is_empty();
+            let fetch = has_records.then(|| quote!(__rt::recede(#turns, #turn);));
+            return quote!(if #len > 0 { #recalled #found for #turn in (0..#len).rev() { #fetch #single } });
         }
         let passes = self.plan.early_passes(body);
         let early = (1..=passes.values().copied().max().unwrap_or(0)).map(Some);

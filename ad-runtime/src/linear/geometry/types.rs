@@ -10,7 +10,7 @@ use crate::mode::Mode;
 use crate::real::Primitive;
 use crate::rules::parts::gather;
 use crate::shadow::{Cx, Link, Scalar as Slot, Source};
-use crate::structure::{Field, WHOLE, carriers, fields};
+use crate::structure::{Class, Field, WHOLE, carriers, fields};
 use crate::tangent::Tangent;
 use crate::tangent::private::{Walker, WalkerMut};
 use nalgebra::*;
@@ -170,9 +170,10 @@ macro_rules! indexed {
             type Eventful = No;
 
             #[inline]
-            fn element<'t, M: Mode>(&self, index: I, cx: Cx<'t, M>, whole: Source<'t, M>) -> Source<'t, M> {
+            fn element<'t, M: Mode>(&self, index: I, cx: Cx<'t, M>, whole: Source<'t, M>, class: Class)
+                -> Source<'t, M> {
                 let $this = self;
-                <$inner>::element($get, index, cx, whole)
+                <$inner>::element($get, index, cx, whole, class)
             }
         }
 
