@@ -85,6 +85,11 @@ pub fn flag(is_set: bool) -> TokenStream {
     if is_set { quote!(#rt::Yes) } else { quote!(#rt::No) }
 }
 
+/// The same inside a derivative's body, where the runtime has a short name.
+pub fn inner_flag(is_set: bool) -> TokenStream {
+    if is_set { quote!(__rt::Yes) } else { quote!(__rt::No) }
+}
+
 /// `None` if it takes `self` by value.
 pub fn borrows_exclusively(receiver: &Receiver) -> Option<bool> {
     match &receiver.kind {

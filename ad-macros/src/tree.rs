@@ -27,8 +27,14 @@ pub struct Program<'a> {
     pub seeds: Vars,
     /// The un-annotated functions that the body defines. They hide any annotated namesake.
     pub plain_functions: Vec<Ident>,
-    /// The paths that were taken for `stop_gradient`, for the compiler to confirm.
-    pub stops: Vec<&'a syn::Path>,
+    pub stops: Vec<Stop<'a>>,
+}
+
+/// A path that was taken for `stop_gradient`, for the compiler to confirm.
+pub struct Stop<'a> {
+    pub path: &'a syn::Path,
+    /// The body's `use`s that it needs, outermost first.
+    pub imports: Vec<TokenStream>,
 }
 
 pub struct Variable {

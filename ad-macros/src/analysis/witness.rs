@@ -5,12 +5,12 @@
 //! is `Yes` or `No`. The circuit is written at the end of the function, when inference has settled,
 //! and each refusal is a trait bound on one of its nodes.
 
-use crate::names::{code, local};
+use crate::names::{code, inner_flag, local};
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::{Dfs, Walker};
 use proc_macro2::{Span, TokenStream};
-use quote::quote;
+use quote::{ToTokens, quote};
 use std::collections::HashMap;
 use syn::Ident;
 
@@ -39,10 +39,11 @@ pub struct Circuit {
     pub always: Witness,
 }
 
-#[derive(Clone, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Term {
     Known(bool),
-    Named(Ident),
+    /// The number of a variable.
+    Named(usize),
 }
 
 impl Circuit {
@@ -100,9 +101,9 @@ impl Circuit {
         let mut printer = Printer {
             circuit: &self,
             terms,
-            gates: HashMap::new(),
+            names: HashMap::new(),
             code: TokenStream::new(),
-            count: 0,
+            refusals: Vec::new(),
         };
         for mut cycle in kosaraju_scc(&self.graph) {
             if needed[cycle[0].index()] && cycle[0] != self.always {
@@ -111,16 +112,18 @@ impl Circuit {
             }
         }
         outputs.into_iter().for_each(|(node, output)| printer.output(node, output));
-        printer.code
+        printer.finish()
     }
 }
 
 struct Printer<'c> {
     circuit: &'c Circuit,
     terms: HashMap<Witness, Term>,
-    gates: HashMap<Witness, Vec<Term>>,
+    /// The variable of each flag that has been written, by its code.
+    names: HashMap<String, Term>,
     code: TokenStream,
-    count: usize,
+    /// The checks that share each error's words.
+    refusals: Vec<(Refusal, TokenStream)>,
 }
 
 impl Printer<'_> {
@@ -130,13 +133,11 @@ impl Printer<'_> {
         let graph = &self.circuit.graph;
         let inputs = cycle.iter().flat_map(|&node| graph.neighbors(node));
         let entering = self
-            .combine(true, inputs.filter_map(|input| self.terms.get(&input).cloned()).collect());
-        cycle.iter().for_each(|&node| self.set(node, entering.clone()));
+            .combine(true, inputs.filter_map(|input| self.terms.get(&input).copied()).collect());
+        cycle.iter().for_each(|&node| self.set(node, entering));
         for &node in cycle.iter().chain(cycle).filter(|_| cycle.len() > 1) {
-            let inputs = self.combine(
-                true,
-                graph.neighbors(node).map(|input| self.terms[&input].clone()).collect(),
-            );
+            let inputs =
+                self.combine(true, graph.neighbors(node).map(|input| self.terms[&input]).collect());
             self.set(node, inputs);
         }
     }
@@ -144,11 +145,7 @@ impl Printer<'_> {
     fn set(&mut self, node: Witness, inputs: Term) {
         let mut terms = vec![inputs];
         if terms[0] != Term::Known(false) {
-            if !self.gates.contains_key(&node) {
-                let gates = self.circuit.graph[node].iter().map(|gate| self.name(gate)).collect();
-                self.gates.insert(node, gates);
-            }
-            terms.extend_from_slice(&self.gates[&node]);
+            terms.extend(self.circuit.graph[node].iter().map(|gate| self.name(gate)));
         }
         let term = self.combine(false, terms);
         self.terms.insert(node, term);
@@ -160,7 +157,7 @@ impl Printer<'_> {
             return Term::Known(decisive);
         }
         terms.retain(|term| *term != Term::Known(!decisive));
-        terms.sort_by_key(|term| term.code().to_string());
+        terms.sort();
         terms.dedup();
         let function = if decisive { quote!(or) } else { quote!(and) };
         let joined = terms.into_iter().reduce(|left, right| {
@@ -171,40 +168,63 @@ impl Printer<'_> {
     }
 
     fn name(&mut self, flag: &TokenStream) -> Term {
-        self.count += 1;
-        let name = local(&format!("w{}", self.count), Span::call_site());
-        self.code.extend(quote!(let #name = #flag;));
-        Term::Named(name)
+        let next = Term::Named(self.names.len());
+        *self.names.entry(flag.to_string()).or_insert_with(|| {
+            let name = next.code();
+            self.code.extend(quote!(let #name = #flag;));
+            next
+        })
     }
 
     fn output(&mut self, node: Witness, output: Output) {
-        let term = self.terms[&node].clone();
+        let term = self.terms[&node];
         let flag = term.code();
-        self.code.extend(match output {
-            Output::Export(late) => quote!(#late.learn(&#flag);),
-            Output::Refuse { .. } if term == Term::Known(false) => return,
-            Output::Refuse { refusal: Refusal { span, message, label, advice }, excuse } => {
+        match output {
+            Output::Export(late) => self.code.extend(quote!(#late.learn(&#flag);)),
+            Output::Refuse { .. } if term == Term::Known(false) => {}
+            Output::Refuse { refusal, excuse } => {
                 let excuse = self.terms[&excuse].code();
-                let [message, label, advice] = [message, label, advice].map(|text| text.replace('{', "{{").replace('}', "}}"));
-                let verdict = local("verdict", span);
-                code!(span => {
-                    #[diagnostic::on_unimplemented(message = #message, label = #label, note = #advice)]
-                    trait Differentiable {}
-                    #[diagnostic::do_not_recommend]
-                    impl Differentiable for bool {}
-                    let #verdict = __rt::verdict(#flag, #excuse);
-                    let _: &dyn Differentiable = &#verdict;
-                })
+                let check = code!(refusal.span =>
+                    let __verdict = __rt::verdict(#flag, #excuse);
+                    let _: &dyn Differentiable = &__verdict;
+                );
+                match self.refusals.iter_mut().find(|(known, _)| known.words() == refusal.words()) {
+                    Some((_, checks)) => checks.extend(check),
+                    None => self.refusals.push((refusal, check)),
+                }
             }
-        });
+        }
+    }
+
+    fn finish(mut self) -> TokenStream {
+        for (refusal, checks) in self.refusals {
+            let [message, label, advice] =
+                refusal.words().map(|text| text.replace('{', "{{").replace('}', "}}"));
+            self.code.extend(code!(refusal.span => {
+                #[diagnostic::on_unimplemented(message = #message, label = #label, note = #advice)]
+                trait Differentiable {}
+                #[diagnostic::do_not_recommend]
+                impl Differentiable for bool {}
+                #checks
+            }));
+        }
+        self.code
+    }
+}
+
+impl Refusal {
+    fn words(&self) -> [&str; 3] {
+        [&self.message, &self.label, &self.advice]
     }
 }
 
 impl Term {
-    fn code(&self) -> TokenStream {
+    fn code(self) -> TokenStream {
         match self {
-            Term::Known(is_set) => crate::names::flag(*is_set),
-            Term::Named(name) => quote!(#name),
+            Term::Known(is_set) => inner_flag(is_set),
+            Term::Named(number) => {
+                local(&format!("w{number}"), Span::call_site()).into_token_stream()
+            }
         }
     }
 }

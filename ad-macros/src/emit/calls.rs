@@ -59,12 +59,12 @@ pub fn dispatch(
     derivative: &TokenStream,
     span: Span,
 ) -> TokenStream {
-    code!(span => if !__rt::is(#how.ruled) {
-        __rt::only_if(__rt::not(#how.ruled));
+    code!(span => if #how.is_plain() {
+        #how.only_plain();
         #prelude
         #how.plain(__cx, #plain)
     } else {
-        __rt::only_if(#how.ruled);
+        #how.only_ruled();
         #derivative
     })
 }

@@ -7,7 +7,7 @@ use super::sweeps::Register;
 use super::values::is_closure;
 use super::{Emitter, Flow, Value, call, refusals, shadow};
 use crate::kind::Kind;
-use crate::names::{code, derivative_name, dynamic_name, flag, how_name};
+use crate::names::{code, derivative_name, dynamic_name, how_name, inner_flag};
 use crate::tree::{Expr, Method};
 use crate::vocabulary::{INSERTERS, POINTER_METHODS, among};
 use proc_macro2::TokenStream;
@@ -111,7 +111,7 @@ impl Emitter<'_> {
     fn look_up(&mut self, name: &Ident, place: &Place) -> Lookup {
         let (span, ty) = (name.span(), self.type_of_place(place));
         let declared = self.how(name, &ty);
-        let is_into_iter = flag(name == "into_iter" || name == "into_par_iter");
+        let is_into_iter = inner_flag(name == "into_iter" || name == "into_par_iter");
         // A mutable view is exclusive too, but it cannot be reborrowed.
         let is_reborrowed =
             code!(span => __rt::and(#ty.probe().is_exclusive(), #ty.probe().is_reference()));
@@ -130,7 +130,7 @@ impl Emitter<'_> {
             (method.name.span(), &place.code, self.name("t", method.name.span()));
         // Two calls would need two types of closure.
         let (flag, copy) = if method.arguments.iter().any(is_closure) {
-            (flag(false), None)
+            (inner_flag(false), None)
         } else {
             let Lookup { ty, how, .. } = self.look_up(method.name, place);
             let is_number =

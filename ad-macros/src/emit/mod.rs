@@ -52,6 +52,7 @@ pub fn derivative(
         closures: Vec::new(),
         circuit: Circuit::new(),
         lates: Vec::new(),
+        types: HashMap::new(),
         is_observed: false,
         keeps_type: false,
         count: 0,
@@ -69,7 +70,7 @@ pub fn derivative(
     }
     let (rt, lates, outcome_name) =
         (runtime(Span::call_site()), emitter.lates, local("outcome", Span::call_site()));
-    let checks = program.stops.iter().copied().map(refusals::own_stop);
+    let checks = program.stops.iter().map(refusals::own_stop);
     let circuit = dead(&checks.chain([emitter.circuit.print()]).collect());
     Ok(quote!({
         use #rt::{self as __rt, methods::*};
@@ -94,6 +95,8 @@ struct Emitter<'p> {
     closures: Vec<(Var, TokenStream)>,
     circuit: Circuit,
     lates: Vec<Ident>,
+    /// The `Late` of each variable's type, once it has been learnt outside any closure.
+    types: HashMap<Var, Ident>,
     /// Whether the next value is only looked at, as in a condition.
     is_observed: bool,
     /// Whether the next value is not coerced, or has its coercion checked by whoever takes it.
@@ -159,7 +162,7 @@ impl Emitter<'_> {
             (
                 shadows,
                 this.labelled(Some(function.label), quote!(), function.result, |this| {
-                    this.value_as(&function.body, function.result)
+                    this.scoped(&function.body, function.result)
                 }),
             )
         });
@@ -304,7 +307,7 @@ impl Emitter<'_> {
     /// A `Late` of this expression's type.
     fn type_of(&mut self, code: &impl ToTokens, span: Span) -> Ident {
         let late = self.late(span);
-        self.forward(dead(&code!(span => #late.learn(&#code);)));
+        self.steps.push(Step::Dead(code!(span => #late.learn(&#code);)));
         late
     }
 

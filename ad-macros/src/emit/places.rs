@@ -5,10 +5,10 @@ use super::variables::Storage;
 use super::{Emitter, Flow, Value, dead, refusals, shadow};
 use crate::analysis::witness::Witness;
 use crate::kind::Kind;
-use crate::names::{code, member_name};
+use crate::names::{code, hidden, member_name};
 use crate::tree::{Expr, Node, Var};
 use proc_macro2::{Span, TokenStream};
-use quote::{ToTokens, quote};
+use quote::{ToTokens, format_ident, quote};
 use syn::{Ident, Member, Type};
 
 /// A place whose indices have been evaluated, so that its code can be repeated.
@@ -134,6 +134,17 @@ impl Emitter<'_> {
     /// A `Late` of a place's type. It is learnt outside any closure that captures the place, which
     /// would otherwise capture all of it, not just the field that it uses.
     pub(super) fn type_of_place(&mut self, place: &Place) -> Ident {
+        if let Some(variable) =
+            place.variable.filter(|_| place.projections.is_empty() && self.closures.is_empty())
+        {
+            let late = self
+                .types
+                .get(&variable)
+                .cloned()
+                .unwrap_or_else(|| self.type_of(&place.code, place.span));
+            self.types.insert(variable, late.clone());
+            return format_ident!("{late}", span = hidden(place.span));
+        }
         let has_indices = place
             .projections
             .iter()

@@ -2,6 +2,7 @@
 
 use crate::analysis::witness::Refusal;
 use crate::names::code;
+use crate::tree::Stop;
 use crate::vocabulary::float_method_arguments;
 use proc_macro2::{Span, TokenStream};
 
@@ -225,8 +226,9 @@ pub fn outside_closure(name: &str, span: Span) -> Refusal {
 }
 
 /// Builds only if `path` is the library's `stop_gradient`.
-pub fn own_stop(path: &syn::Path) -> TokenStream {
+pub fn own_stop(Stop { path, imports }: &Stop) -> TokenStream {
     let (root, names) = (path.leading_colon, path.segments.iter().map(|segment| &segment.ident));
     let span = syn::spanned::Spanned::span(path);
-    code!(span => __rt::check_stop(__rt::stop_gradient::<()>, #root #(#names)::*);)
+    let check = code!(span => __rt::check_stop(__rt::stop_gradient::<()>, #root #(#names)::*););
+    imports.iter().rfold(check, |inner, import| quote::quote!({ #import #inner }))
 }

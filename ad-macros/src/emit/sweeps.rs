@@ -5,6 +5,7 @@
 //! sweep needs no branches of its own: it goes through the runs in reverse, and undoes those that
 //! happened. A loop logs the runs of each turn.
 
+use super::dead;
 use crate::names::{hidden, local};
 use crate::tree::{Label, Template};
 use proc_macro2::{Span, TokenStream};
@@ -32,6 +33,8 @@ impl Register {
 
 pub enum Step {
     Forward(TokenStream),
+    /// Statements that are only type-checked. Neighbours share one branch.
+    Dead(TokenStream),
     /// Code of the backward sweep, and the variables of the forward sweep that it uses.
     Backward {
         saved: Vec<Ident>,
@@ -147,7 +150,13 @@ pub fn print(steps: Vec<Step>) -> Sweeps {
 impl Printer {
     fn block(&mut self, block: Block, mut is_optional: bool) -> (TokenStream, TokenStream) {
         let (mut forward, mut backward, mut run) = (TokenStream::new(), Vec::new(), Run::default());
-        for step in block.steps {
+        let mut steps = block.steps.into_iter().peekable();
+        while let Some(mut step) = steps.next() {
+            while let Step::Dead(code) = &mut step
+                && let Some(Step::Dead(more)) = steps.next_if(|next| matches!(next, Step::Dead(_)))
+            {
+                code.extend(more);
+            }
             let may_exit = !step.exits().is_empty();
             let (code, undo) = self.step(step, is_optional, &mut run, &mut forward);
             if may_exit {
@@ -199,6 +208,7 @@ impl Printer {
     ) -> (TokenStream, TokenStream) {
         let code = match step {
             Step::Forward(code) => code,
+            Step::Dead(code) => dead(&code),
             Step::Backward { saved, code } => {
                 run.saved.extend(saved);
                 run.backward.push(code);

@@ -4,7 +4,7 @@ use super::places::{Place, field_step};
 use super::sweeps::Register;
 use super::{Emitter, Flow, Value, call, dead, refusals, shadow};
 use crate::kind::Kind;
-use crate::names::{code, flag};
+use crate::names::{code, inner_flag};
 use crate::tree::{Arithmetic, Expr, Node, Shape, Template, Uses};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
@@ -572,6 +572,6 @@ fn is_temporary(code: &TokenStream) -> bool {
 
 /// An operand's shadow, and whether it can be active.
 fn input(register: Option<Register>) -> TokenStream {
-    let (shadow, is_active) = (shadow(register), flag(register.is_some()));
+    let (shadow, is_active) = (shadow(register), inner_flag(register.is_some()));
     quote!((#shadow, #is_active))
 }

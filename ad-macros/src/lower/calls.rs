@@ -5,7 +5,7 @@ use super::scope::Frame;
 use super::{Input, Lowering, Position, bare, uses_of};
 use crate::kind::{Kind, type_arguments};
 use crate::names::{code, is_capitalised};
-use crate::tree::{Expr, Method, Node, Shape, Template, Uses, Vars};
+use crate::tree::{Expr, Method, Node, Shape, Stop, Template, Uses, Vars};
 use crate::vocabulary::*;
 use proc_macro2::Span;
 use quote::{ToTokens, quote};
@@ -78,9 +78,13 @@ impl<'a> Lowering<'a> {
             && !(owner.is_none() && self.plain_functions.contains(last));
         match <[Expr; 1]>::try_from(arguments) {
             Ok([operand]) if is_stop && !operand.kind.is_exclusive() => {
-                if !self.has_imports {
-                    self.stops.push(&path.path);
-                }
+                let Some(imports) = self.imports.behind(&path.path) else {
+                    return self.unsupported(
+                        source,
+                        "a `stop_gradient` from a module inside the function",
+                    );
+                };
+                self.stops.push(Stop { path: &path.path, imports });
                 let kind = operand.kind.clone();
                 self.observe(source, span, vec![operand], kind, template)
             }

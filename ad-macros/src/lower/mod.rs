@@ -4,6 +4,7 @@ mod calls;
 mod chains;
 mod control;
 mod each;
+mod imports;
 mod macros;
 mod patterns;
 mod scope;
@@ -11,7 +12,9 @@ mod survey;
 mod values;
 
 use crate::kind::Kind;
-use crate::tree::{Expr, Function, Label, Node, Parameter, Program, Uses, Var, Variable, Vars};
+use crate::tree::{
+    Expr, Function, Label, Node, Parameter, Program, Stop, Uses, Var, Variable, Vars,
+};
 use patterns::Origin;
 use proc_macro2::{Span, TokenStream};
 use scope::Frame;
@@ -91,7 +94,7 @@ fn lower_knowing<'a>(
         scope: Vec::new(),
         local_macros: Vec::new(),
         plain_functions: Vec::new(),
-        has_imports: false,
+        imports: Default::default(),
         stops: Vec::new(),
         generic: Vars::new(),
         holders,
@@ -128,9 +131,8 @@ struct Lowering<'a> {
     /// The macros that the body defines, with the variables that each names.
     local_macros: Vec<(Ident, Vars)>,
     plain_functions: Vec<Ident>,
-    /// The body has a `use` or a `mod`, so a path in it may mean nothing outside it.
-    has_imports: bool,
-    stops: Vec<&'a syn::Path>,
+    imports: imports::Imports,
+    stops: Vec<Stop<'a>>,
     /// The parameters whose types are generic.
     generic: Vars,
     /// The variables that may be given a `&mut` to keep, though they start without one.

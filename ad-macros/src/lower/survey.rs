@@ -1,6 +1,7 @@
 //! What has to be known of a whole body before any of it is lowered.
 
 use super::Lowering;
+use super::imports::Imports;
 use crate::names::mentions;
 use quote::ToTokens;
 use syn::visit::{self, Visit};
@@ -9,7 +10,7 @@ use syn::{Attribute, Expr, Ident, Item, Stmt};
 #[derive(Default)]
 struct Survey {
     plain_functions: Vec<Ident>,
-    has_imports: bool,
+    imports: Imports,
     conditional_parts: Vec<proc_macro2::Span>,
 }
 
@@ -57,7 +58,7 @@ impl Visit<'_> for Survey {
         let is_ours = |attribute: &Attribute| {
             mentions(attribute.path().to_token_stream(), &|word| word == "differentiate")
         };
-        self.has_imports |= matches!(item, Item::Use(_) | Item::Mod(_));
+        self.imports.note(item);
         if let Item::Fn(function) = item
             && !function.attrs.iter().any(is_ours)
         {
@@ -71,7 +72,7 @@ impl Lowering<'_> {
         let mut survey = Survey::default();
         survey.visit_expr(body);
         self.plain_functions = survey.plain_functions;
-        self.has_imports = survey.has_imports;
+        self.imports = survey.imports;
         if let Some(&span) = survey.conditional_parts.first() {
             self.refuse(
                 span,

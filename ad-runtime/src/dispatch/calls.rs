@@ -40,6 +40,22 @@ type Not<A> = <A as Flag>::Not;
 type ByValueOf<R, S, E> = And<R, Not<Or<S, E>>>;
 
 impl<R: Flag, S: Flag, E: Flag, T: Flag, D: Flag, I: Flag, V: Flag> How<R, S, E, T, D, I, V> {
+    #[inline]
+    pub fn is_plain(self) -> bool {
+        !R::IS_SET
+    }
+
+    /// Starts the plain branch, as `only_if` does.
+    #[inline]
+    pub fn only_plain(self) -> <R::Not as Flag>::Proof {
+        R::Not::prove()
+    }
+
+    #[inline]
+    pub fn only_ruled(self) -> R::Proof {
+        R::prove()
+    }
+
     /// It takes `self`.
     #[inline]
     pub fn by_value(self) -> ByValueOf<R, S, E> {

@@ -125,3 +125,20 @@ fn two_traits_share_a_method_name() {
         [0.5, 1.2]
     );
 }
+
+#[test]
+fn stop_gradient_comes_through_a_body_s_imports() {
+    #[differentiate]
+    fn imported(x: f64) -> f64 {
+        use ad_runtime as library;
+        use library::{self as again, stop_gradient};
+        use std::f64::consts::*;
+        enum Sign {
+            Plus,
+        }
+        use Sign::*;
+        let Plus = Plus;
+        PI * x * stop_gradient(x) + again::stop_gradient(x)
+    }
+    assert_eq!(gradient!(imported, 2.0), 2.0 * std::f64::consts::PI);
+}

@@ -178,6 +178,7 @@ impl Forward<'_, '_> {
             (names.plain(id), names.jet(id), names.saved(Saved::Pullback(id)));
         let steps = steps.into_iter().map(|step| match step {
             Step::Forward(code) => code,
+            Step::Dead(code) => crate::emit::dead(&code),
             Step::Backward { saved, .. } => quote!(#(#pullback = #saved;)*),
             _ => TokenStream::new(),
         });
