@@ -233,3 +233,39 @@ fn the_tape_grows_in_proportion() {
     };
     assert!(size(400_000) <= 12 * size(40_000));
 }
+
+#[test]
+fn a_panic_leaks_nothing_and_leaves_the_next_gradient_right() {
+    use std::rc::Rc;
+
+    /// The tape owns a clone of `table` until the backward sweep.
+    #[differentiate(checkpoint)]
+    fn weighted(table: Rc<Vec<f64>>, x: f64) -> f64 {
+        table[0] * x * x
+    }
+
+    #[differentiate]
+    fn fragile(table: Rc<Vec<f64>>, x: f64) -> f64 {
+        let square = weighted(table.clone(), x);
+        let cube = |x: f64| {
+            assert!(x > 0.0, "not positive");
+            x * x * x
+        };
+        square + cube(x) + gradient!(|y: f64| weighted(table.clone(), y) * x, x)
+    }
+
+    let survives = || {
+        let table = Rc::new(vec![3.0]);
+        let slope = |x: f64| gradient!(|x| fragile(table.clone(), x), x);
+        let curvature = |x: f64| derivative!(|x| gradient!(|x| fragile(table.clone(), x), x), x);
+        for attempt in [&slope as &dyn Fn(f64) -> f64, &curvature] {
+            let failing = std::panic::AssertUnwindSafe(|| attempt(-1.0));
+            assert!(std::panic::catch_unwind(failing).is_err());
+            assert_eq!(Rc::strong_count(&table), 1);
+            // The function is 9x² + x³.
+            assert_eq!((slope(2.0), curvature(2.0)), (48.0, 30.0));
+        }
+    };
+    survives();
+    std::thread::spawn(survives).join().unwrap();
+}

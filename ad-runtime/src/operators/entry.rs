@@ -5,7 +5,7 @@ use crate::mode::{Embedding, Jet, Mode, Tail};
 use crate::number::Number;
 use crate::order::Order;
 use crate::pullback::{Call, Outcome, Pullback};
-use crate::seeds::{Floats, Seeded};
+use crate::seeds::{Float, Floats, Seeded};
 use crate::shadow::{Adjoint, Block, Cx, Link, Scalar, Shadow, Slot, Source, Tie};
 use crate::tangent::Tangent;
 use crate::tape::{Log, Records};
@@ -71,6 +71,18 @@ impl<'i, 't: 'i, M: Mode, I: Mode, const K: usize> Entry<'i, 't, M, I, K> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn count(&self) -> usize {
         self.floats.len() + K - 1 + self.parts.count()
+    }
+
+    /// The inputs' outer adjoints, in the order of `each`, and then those of `more`.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn adjoints(&self, cx: Cx<'t, M>, more: &[Float<'t, M>]) -> &'t [Adjoint<'t, M>] {
+        let adjoints = cx.tape().fill(self.count() + more.len(), |_| Adjoint(None));
+        self.each(
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            |index, adjoint, _| adjoints[index] = adjoint,
+        );
+        adjoints[self.count()..].iter_mut().zip(more).for_each(|(blank, float)| *blank = float.1);
+        adjoints
     }
 
     /// Shows `visit` each input's number, its outer adjoint and its inner cotangent. The point's

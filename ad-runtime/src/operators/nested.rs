@@ -250,7 +250,7 @@ impl<'t, M: Mode, const ALL: usize, const K: usize> Nest<'t, M, ALL, K> {
         finish: impl FnOnce(Y, X::Tangent) -> R,
     ) -> (R, Source<'t, M>) {
         let len = flat_len(&point);
-        let (mut finish, mut found, mut adjoints) = (Some(finish), None, &[][..]);
+        let (mut finish, mut found, mut inputs) = (Some(finish), None, None);
         // Run `index` moves that float of the point, or past its end weights a float of the value.
         for index in 0.. {
             let tape = cx.tape().inner();
@@ -259,55 +259,58 @@ impl<'t, M: Mode, const ALL: usize, const K: usize> Nest<'t, M, ALL, K> {
             let entry = Entry::new::<M::Against>(&frame, sources, &point, axis);
             let start = |value: &Y, source: Source<'_, Against<M>>| {
                 seed(value, source);
-                if M::REVERSE && has_value && index >= len {
+                if M::REVERSE
+                    && has_value
+                    && index >= len
+                    && let Some((_, adjoint)) = tape.floats(value, source).get(index - len)
+                {
                     let nudge = M::Against::lift(Number::ZERO, Number::constant(1.0));
-                    tape.floats(value, source)
-                        .get(index - len)
-                        .map(|float| float.1.give(Against::<M>::keep(nudge)));
+                    adjoint.give(Against::<M>::keep(nudge));
                 }
             };
-            let (value, source) = body(
-                point.clone(),
-                Nested { inputs: entry.inputs, seed: Some((&frame.result, &start)) },
-            );
+            let nested = Nested { inputs: entry.inputs, seed: Some((&frame.result, &start)) };
+            let (value, source) = body(point.clone(), nested);
             let floats = if has_value { tape.floats(&value, source) } else { Floats::Listed(&[]) };
-            let count = if M::REVERSE { entry.count() + seeds.len() } else { 0 };
-            let (slopes, is_first) = (cx.tape().fill(count, |_| M::Bar::ZERO), finish.is_some());
-            let inputs = cx.tape().fill(if is_first { count } else { 0 }, |_| Adjoint(None));
             if let Some(finish) = finish.take() {
                 let part = |bar| M::Against::split(Against::<M>::recall(bar)).0;
                 let gradient = || entry.point.bars().map(part);
                 let result = finish(value, tangent_with(&point, gradient()));
                 let values = floats.iter().map(|float| M::Against::split(float.0).0);
                 let outputs = Seeded::with(cx, &result, values.chain(gradient()));
-                found = Some((flat_len(&result), outputs.source, outputs.scalars(), result));
+                found = Some((result, outputs));
             }
-            let Some((outputs, _, scalars, _)) = found.as_ref().filter(|_| M::REVERSE) else {
-                break;
-            };
-            entry.each(
-                #[cfg_attr(not(debug_assertions), inline(always))]
-                |position, input, bar| {
-                    slopes[position] = M::keep(M::Against::split(bar).1);
-                    inputs.get_mut(position).into_iter().for_each(|blank| *blank = input);
-                },
-            );
-            for (offset, (seed, float)) in seeds.iter().zip(floats.iter()).enumerate() {
-                let position = entry.count() + offset;
-                slopes[position] = M::keep(M::Against::split(float.0).1);
-                inputs.get_mut(position).into_iter().for_each(|blank| *blank = seed.1);
-            }
-            if is_first {
-                adjoints = inputs;
-            }
+            let Some((result, outputs)) = found.as_ref().filter(|_| M::REVERSE) else { break };
             let position = index.checked_sub(len).unwrap_or(floats.len() + index);
-            if let Some(output) = scalars.get(position).filter(|_| position < *outputs) {
-                cx.weigh(output, adjoints, slopes);
+            if let Some(output) = outputs.scalars().get(position) {
+                let slopes = Self::row(cx, &entry, seeds, &floats);
+                cx.weigh(output, inputs.get_or_insert_with(|| entry.adjoints(cx, seeds)), slopes);
             }
-            if index + 1 >= *outputs {
+            if index + 1 >= flat_len(result) {
                 break;
             }
         }
-        found.map(|(_, source, _, result)| (result, source)).expect("the body has run")
+        found.map(|(result, outputs)| (result, outputs.source)).expect("the body has run")
+    }
+
+    /// The ε parts of one run: the slopes by its inputs, and then by the weights of its `floats`.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn row<'i>(
+        cx: Cx<'t, M>,
+        entry: &Entry<'i, 't, M, Against<M>, K>,
+        weights: &[Float<'t, M>],
+        floats: &[Float<'i, Against<M>>],
+    ) -> &'t [M::Bar]
+    where
+        't: 'i,
+    {
+        let slopes = cx.tape().fill(entry.count() + weights.len(), |_| M::Bar::ZERO);
+        entry.each(
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            |index, _, bar| slopes[index] = M::keep(M::Against::split(bar).1),
+        );
+        for (slope, float) in slopes[entry.count()..].iter_mut().zip(floats) {
+            *slope = M::keep(M::Against::split(float.0).1);
+        }
+        slopes
     }
 }

@@ -88,7 +88,7 @@ pub struct Scalars<'t, M: Mode> {
 }
 
 impl<'t, M: Mode> Scalars<'t, M> {
-    /// Skips whole runs, which `nth` would not.
+    /// Like `nth`, but it skips whole runs.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn get(&self, mut position: usize) -> Option<&'t Scalar<M>> {
         let (mut first, mut rest) = (self.first, self.rest);

@@ -104,6 +104,12 @@ impl Arena {
         self.capacity.get() - self.words_left()
     }
 
+    /// Whether its memory is too little to be worth giving back.
+    #[inline]
+    pub fn is_small(&self) -> bool {
+        self.capacity.get() <= SMALLEST_CHUNK << 8
+    }
+
     #[inline]
     fn words_left(&self) -> usize {
         (self.end.get() - self.next.get().addr()) / size_of::<Word>()
@@ -115,11 +121,8 @@ impl Arena {
     pub fn reset(&mut self) -> usize {
         let capacity = self.capacity.get();
         let used = self.used();
-        self.light_uses = if used < capacity / 4 && capacity > SMALLEST_CHUNK << 8 {
-            self.light_uses + 1
-        } else {
-            0
-        };
+        self.light_uses =
+            if used < capacity / 4 && !self.is_small() { self.light_uses + 1 } else { 0 };
         if self.chunks.get_mut().len() != 1 || self.light_uses >= PATIENCE {
             self.rebuild(if self.light_uses >= PATIENCE { 2 * used } else { capacity });
         }

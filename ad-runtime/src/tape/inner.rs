@@ -1,6 +1,6 @@
 //! Each tape keeps another for bodies whose memory is free again as soon as they have been read.
 
-use super::{LONGEST_REST, Tape};
+use super::{LONGEST_REST, Tape, fresh};
 use std::cell::Cell;
 use std::ops::Deref;
 
@@ -24,6 +24,12 @@ impl Inner {
         }
         peak
     }
+
+    /// Whether it has been freed, and has held nothing since.
+    #[inline]
+    pub fn is_at_rest(&self) -> bool {
+        self.rest >= LONGEST_REST
+    }
 }
 
 /// It goes back when dropped, on a panic too.
@@ -37,11 +43,6 @@ impl Tape {
     pub fn inner(&self) -> Sublet<'_> {
         Sublet { tape: Some(self.inner.idle.take().unwrap_or_else(fresh)), owner: &self.inner }
     }
-}
-
-#[cold]
-fn fresh() -> Box<Tape> {
-    Box::default()
 }
 
 impl Deref for Sublet<'_> {

@@ -52,7 +52,6 @@ impl Tape {
     }
 
     /// Forgets the contents, and returns how many bytes they took.
-    #[inline]
     fn reset(&mut self) -> usize {
         self.owned.get_mut().clear();
         self.arena.reset()
@@ -70,6 +69,12 @@ impl Tape {
             && self.owned.get_mut().is_empty()
             && self.lanes[0].get().is_none()
             && self.inner.peak.get() == 0
+    }
+
+    /// Whether `reset` would have nothing to forget, and nothing to give back later.
+    #[inline]
+    fn is_at_rest(&mut self) -> bool {
+        self.is_untouched() && self.arena.is_small() && self.inner.is_at_rest()
     }
 
     #[inline(never)]
@@ -116,6 +121,11 @@ impl Tape {
         owned.push(Rc::new(value));
         Owned { tape: self, index: owned.len() - 1, kind: PhantomData }
     }
+}
+
+#[cold]
+fn fresh() -> Box<Tape> {
+    Box::default()
 }
 
 /// A `Copy` handle to a value that the tape owns.

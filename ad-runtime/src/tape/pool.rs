@@ -1,11 +1,13 @@
 //! Each thread keeps its tapes for the next call, because fresh memory costs page faults.
 
-use super::{LONGEST_REST, Tape};
+use super::{LONGEST_REST, Tape, fresh};
 use std::cell::{Cell, RefCell};
 use std::ops::Deref;
 
 struct Pool {
-    /// A stack, because operators nest. Each has the number of the call that last used it.
+    /// The tape of calls that are inside no other.
+    outermost: Cell<Option<Box<Tape>>>,
+    /// A stack of the others. Each has the number of the call that last used it.
     idle: RefCell<Vec<(Box<Tape>, u64)>>,
     lent: Cell<usize>,
     calls: Cell<u64>,
@@ -16,7 +18,13 @@ struct Pool {
 
 thread_local! {
     static POOL: Pool = const {
-        Pool { idle: RefCell::new(Vec::new()), lent: Cell::new(0), calls: Cell::new(0), peak: Cell::new(0) }
+        Pool {
+            outermost: Cell::new(None),
+            idle: RefCell::new(Vec::new()),
+            lent: Cell::new(0),
+            calls: Cell::new(0),
+            peak: Cell::new(0),
+        }
     };
 }
 
@@ -46,14 +54,14 @@ pub struct Loan {
 }
 
 impl Tape {
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn acquire() -> Loan {
         let lend = |pool: &Pool| {
             let (is_nested, peak) = (pool.lent.replace(pool.lent.get() + 1) > 0, pool.peak.take());
-            (pool.idle.borrow_mut().pop().map(|idle| idle.0), if is_nested { peak } else { 0 })
+            if is_nested { (pool.pop(), peak) } else { (pool.outermost.take(), 0) }
         };
         let (tape, earlier_peak) = POOL.try_with(lend).unwrap_or_default();
-        Loan { tape: Some(tape.unwrap_or_default()), earlier_peak }
+        Loan { tape: Some(tape.unwrap_or_else(fresh)), earlier_peak }
     }
 }
 
@@ -67,21 +75,39 @@ impl Deref for Loan {
 }
 
 impl Drop for Loan {
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn drop(&mut self) {
         let Some(mut tape) = self.tape.take() else { return };
-        let size = tape.reset();
+        let size = if tape.is_at_rest() { 0 } else { tape.reset() };
         // While the thread exits there is no pool, and the memory is freed instead.
         let _ = POOL.try_with(|pool| {
             pool.peak.set(self.earlier_peak.max(size + pool.peak.get()));
             pool.lent.set(pool.lent.get() - 1);
-            pool.calls.set(pool.calls.get() + u64::from(pool.lent.get() == 0));
-            let mut idle = pool.idle.borrow_mut();
-            if idle.first().is_some_and(|oldest| pool.calls.get() - oldest.1 > LONGEST_REST) {
-                std::hint::cold_path();
-                idle.remove(0);
+            if pool.lent.get() > 0 {
+                return pool.push(tape);
             }
-            idle.push((tape, pool.calls.get()));
+            pool.outermost.set(Some(tape));
+            pool.calls.set(pool.calls.get() + 1);
+            if pool.calls.get() % LONGEST_REST == 0 {
+                pool.trim();
+            }
         });
+    }
+}
+
+impl Pool {
+    #[inline(never)]
+    fn pop(&self) -> Option<Box<Tape>> {
+        self.idle.borrow_mut().pop().map(|idle| idle.0)
+    }
+
+    #[inline(never)]
+    fn push(&self, tape: Box<Tape>) {
+        self.idle.borrow_mut().push((tape, self.calls.get()));
+    }
+
+    #[cold]
+    fn trim(&self) {
+        self.idle.borrow_mut().retain(|idle| self.calls.get() - idle.1 <= LONGEST_REST);
     }
 }

@@ -61,6 +61,11 @@ pub const LOOPS: &[&str] = &[
     "{ let #n: usize = $mut_seq.len() / 2;
         let (#a, #b): (&mut [f64], &mut [f64]) = $mut_seq.split_at_mut(#n); for #i in 0..#n {
         $block@kernel_rest<#a: mut seq, #b: mut seq, #a[#i]: mut real, #b[#i]: mut real> } }",
+    "{ for #i in 1..$mut_vec.len() { $mut_vec[#i] += $mut_vec[#i - 1].sin() * 0.75; }
+        $mut_real += $mut_vec[$mut_vec.len() - 1]; }",
+    "{ for #i in 1..$mut_seq.len() { $mut_seq[#i] = 0.5 * $mut_seq[#i - 1] + $mut_seq[#i].cos(); }
+        $mut_real += $mut_seq[$mut_seq.len() - 1]; }",
+    "for #t in $long.iter() { $mut_real = $mut_real.max((#t * 1.5).sin() + 2.0); }",
     "for #i in 0..$seq.len() { $mut_real = $mut_real.max($seq[#i]); }",
     "for #t in &$long[1..] { $mut_real = $mut_real.min(*#t); }",
 ];
