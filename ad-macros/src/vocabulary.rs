@@ -47,10 +47,10 @@ pub const READERS: &str = "len is_empty iter get first last windows chunks chunk
 
 /// Methods of std that take `&mut self`.
 pub const WRITERS: &str = "push pop insert remove swap swap_remove clear truncate resize extend \
-    extend_from_slice append
-    drain retain fill copy_from_slice reverse sort_by sort_unstable_by set_flat move_along next \
-    entry push_back push_front pop_back
-    pop_front copy_from fill_diagonal set_row set_column axpy gemv gemm ger";
+    extend_from_slice append drain retain fill copy_from_slice reverse sort_by sort_unstable_by
+    set_flat move_along next entry push_back push_front pop_back pop_front copy_from fill_diagonal
+    set_row set_column axpy gemv gemm ger as_mut_slice by_ref get_or_insert make_contiguous
+    next_back next_if nth_back pop_first pop_last remove_entry split_at_mut_checked split_off";
 
 /// Un-annotated calls that would hide a float in a result that looks inactive.
 pub const SMUGGLERS: &str = "to_bits to_ne_bytes to_le_bytes to_be_bytes integer_decode transmute \

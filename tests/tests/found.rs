@@ -214,3 +214,38 @@ fn a_receiver_by_value_is_read_before_its_arguments() {
         POINT
     );
 }
+
+#[test]
+fn a_closure_made_of_constants_is_lent_to_a_callee() {
+    #[differentiate]
+    fn scaling(by: f64) -> impl Fn(f64) -> f64 {
+        move |t: f64| by * t.sin()
+    }
+
+    #[differentiate]
+    fn through(f: &dyn Fn(f64) -> f64, at: f64) -> f64 {
+        f(at) * at
+    }
+
+    check!(
+        |x| {
+            let halve = scaling(0.5);
+            through(&halve, x[0] * x[1])
+        },
+        POINT
+    );
+}
+
+#[test]
+fn an_operator_s_body_splits_a_captured_vec() {
+    let mut buffer = vec![1.0, 2.0, 3.0];
+    let slope = gradient!(
+        |x: f64| {
+            buffer[2] *= x * x;
+            let tail = buffer.split_off(2);
+            tail[0] * buffer[1]
+        },
+        0.5
+    );
+    assert_eq!((slope, buffer), (6.0, vec![1.0, 2.0]));
+}

@@ -101,6 +101,7 @@ impl<'a> Lowering<'a> {
                 let is_constant =
                     name == "__ad_float" || is_float && among(FLOAT_CONSTRUCTORS, &name);
                 let uses = self.exchange(uses_of(&arguments));
+                self.lend_results(&arguments, &uses);
                 self.finish(
                     source,
                     span,
@@ -120,6 +121,21 @@ impl<'a> Lowering<'a> {
         }
         uses.writes.extend(&uses.lends);
         uses
+    }
+
+    /// A callee that borrows a closure may call it with any of its other arguments.
+    fn lend_results(&mut self, arguments: &[Expr], call: &Uses) {
+        let borrowed = |argument: &Expr| match &argument.node {
+            Node::Borrow { place, .. } if let Node::Variable(variable) = place.node => {
+                Some(variable)
+            }
+            _ => None,
+        };
+        let lent = arguments
+            .iter()
+            .filter_map(borrowed)
+            .filter(|variable| self.results.contains(variable));
+        self.connect(&call.flows, &lent.collect());
     }
 
     fn convert(
@@ -348,6 +364,7 @@ impl<'a> Lowering<'a> {
             ..receiver.uses.clone()
         });
         let mut uses = self.exchange(uses);
+        self.lend_results(&arguments, &uses);
         if matches!(name.as_str(), "copied" | "cloned" | "last") {
             uses.lends.extend(&receiver.uses.lends);
         }

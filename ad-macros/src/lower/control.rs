@@ -129,8 +129,9 @@ impl<'a> Lowering<'a> {
             .map(|(_, block)| self.expr(block));
         let mut origin = value.as_ref().map(Origin::of).unwrap_or_default();
         // A function may return a closure, whose parameters its callers activate.
-        origin.may_lend |= matches!(&value, Some(Expr { node: Node::Call(path, _), .. }) if
+        let is_result = matches!(&value, Some(Expr { node: Node::Call(path, _), .. }) if
             path.path.get_ident().is_some());
+        origin.may_lend |= is_result;
         if ty.is_some() {
             let is_borrowed_closure =
                 origin.kind == Kind::Closure && matches!(expected, Kind::Shared(_));
@@ -138,6 +139,7 @@ impl<'a> Lowering<'a> {
             origin = Origin { kind, parts: Vec::new(), ..origin };
         }
         let pattern = self.irrefutable(pattern, &origin);
+        self.results.extend(pattern.simple().filter(|_| is_result && origin.kind == Kind::Unknown));
         match &mut value {
             Some(value) => self.scrutinise(value, [&pattern]),
             None => pattern

@@ -97,6 +97,7 @@ fn lower_knowing<'a>(
         imports: Default::default(),
         stops: Vec::new(),
         generic: Vars::new(),
+        results: Vars::new(),
         holders,
         loans: HashMap::new(),
         frames: Vec::new(),
@@ -135,6 +136,8 @@ struct Lowering<'a> {
     stops: Vec<Stop<'a>>,
     /// The parameters whose types are generic.
     generic: Vars,
+    /// The variables that hold what a function returned, which may be a closure.
+    results: Vars,
     /// The variables that may be given a `&mut` to keep, though they start without one.
     holders: Vars,
     /// What each variable borrows mutably.

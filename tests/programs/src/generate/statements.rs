@@ -160,6 +160,8 @@ pub const DATA: &[&str] = &[
     "{ let [#a, #b] = [$float, $float].map(|#t| $float<#t: real>); $block<#a: real, #b: real> }",
     "{ let #a: [f64; 3] = std::array::from_fn(|#i| $float<#i: count>); $block<#a: long> }",
     "$mut_array = [$mut_array[2], $float@all, $mut_array[0]];",
+    "{ let mut #c = $mut_array; #c[1] *= $real; $mut_real += #c[1] * $mut_array[1]; }",
+    "{ let #c = $mut_array; $mut_array[0] = $real; $mut_real += #c[0].sin() * $mut_array[0]; }",
     "{ let mut #c = $mut_array; $block@all<#c: mut array> $mut_real += dot(&#c, &$mut_array); }",
     "{ let #f: &mut dyn Filter = if $test { &mut $mut_pair } else { &mut $mut_body };
         $mut_real += #f.feed($float) * #f.feed_twice($float); }",
