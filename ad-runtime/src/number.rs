@@ -1,6 +1,6 @@
 //! The numbers that rules compute with: `f64`, and dual numbers nested to any order.
 
-use crate::array::array;
+use crate::array::{array, repeat};
 use std::hint;
 use std::ops::{Add, Mul, Neg, Sub};
 
@@ -173,6 +173,23 @@ impl Number for f64 {
     }
 }
 
+/// A trait's methods are compiled at all orders, and inlining every sum and product of the largest
+/// numbers would take minutes. So the fourth order, and the third with lanes, make calls.
+macro_rules! inline_unless_bulky {
+    ($result:expr) => {
+        if const { T::Lower::LANES > 0 && size_of::<Self>() > 8 * size_of::<f64>() } {
+            never_inlined(|| $result)
+        } else {
+            $result
+        }
+    };
+}
+
+#[inline(never)]
+fn never_inlined<R>(compute: impl FnOnce() -> R) -> R {
+    compute()
+}
+
 /// A number and its derivatives along `W` directions.
 #[derive(Clone, Copy)]
 pub struct Dual<T, const W: usize>(pub T, pub [T; W]);
@@ -209,7 +226,10 @@ impl<T: Number, const W: usize> Number for Dual<T, W> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn scaled(self, factor: f64) -> Self {
-        Dual(self.0.scaled(factor), array!(T::ZERO; |l| self.1[l].scaled(factor)))
+        inline_unless_bulky!(Dual(
+            self.0.scaled(factor),
+            array!(T::ZERO; |l| self.1[l].scaled(factor))
+        ))
     }
 
     #[cold]
@@ -220,7 +240,7 @@ impl<T: Number, const W: usize> Number for Dual<T, W> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn has_nan(self) -> bool {
-        self.0.has_nan() | any_nan(self.1)
+        inline_unless_bulky!(self.0.has_nan() | any_nan(self.1))
     }
 
     #[inline]
@@ -236,10 +256,23 @@ impl<T: Number, const W: usize> Number for Dual<T, W> {
         vary: [bool; N],
         output: f64,
     ) -> Self {
+        inline_unless_bulky!(Self::chain(rule, inputs, vary, output))
+    }
+}
+
+impl<T: Number, const W: usize> Dual<T, W> {
+    /// The chain rule for the outermost level.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn chain<R: Rule<N>, const N: usize>(
+        rule: R,
+        inputs: [Self; N],
+        vary: [bool; N],
+        output: f64,
+    ) -> Self {
         let lower = array!(T::ZERO; |i| inputs[i].0);
         let output = T::extend_by(rule, lower, vary, output);
         let (slopes, mut lanes) = (rule.slopes(lower, output), [T::ZERO; W]);
-        for i in 0..N {
+        repeat!(N, |i| {
             if vary[i] {
                 let (seeds, is_straight) = (inputs[i].1, rule.is_straight(i, vary));
                 let mut terms: [T; W] =
@@ -252,7 +285,7 @@ impl<T: Number, const W: usize> Number for Dual<T, W> {
                 }
                 lanes = array!(T::ZERO; |l| lanes[l] + terms[l]);
             }
-        }
+        });
         Dual(output, lanes)
     }
 }
@@ -261,9 +294,7 @@ impl<T: Number, const W: usize> Number for Dual<T, W> {
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn any_nan<T: Number, const W: usize>(lanes: [T; W]) -> bool {
     let mut found = false;
-    for lane in &lanes {
-        found |= lane.has_nan();
-    }
+    repeat!(W, |lane| found |= lanes[lane].has_nan());
     found
 }
 
@@ -275,7 +306,7 @@ macro_rules! dual_operators {
             #[cfg_attr(not(debug_assertions), inline(always))]
             fn $method(self, $b: Self) -> Self {
                 let $a = self;
-                $result
+                inline_unless_bulky!($result)
             }
         }
     )*};

@@ -151,7 +151,7 @@ pub fn arithmetic<'t, M: Mode, Op: Operator, A: Operand, L: Flag, B: Operand, R:
     let (left, right) = (open(left, left_shadow), open(right, right_shadow));
     let value = operator.value([left.0.value(), right.0.value()]);
     let output = Jet::<M>::extend_by(operator, [left.0, right.0], [L::IS_SET, R::IS_SET], value);
-    let slopes = operator.slopes([left.0, right.0], output);
+    let slopes = if M::REVERSE { operator.slopes([left.0, right.0], output) } else { [output; 2] };
     let shadow = if A::Float::IS_SET { Shadow::of(output) } else { Shadow::CONSTANT };
     (shadow, Edges(operator, Edge::new(slopes[0], left.1), Edge::new(slopes[1], right.1)))
 }

@@ -38,7 +38,7 @@ impl<'t, M: Mode> Cx<'t, M> {
         output: &impl Operand,
     ) -> (Jet<M>, [Jet<M>; N]) {
         let jet = Jet::<M>::extend_by(rule, inputs, vary, output.number());
-        (jet, rule.slopes(inputs, jet))
+        (jet, if M::REVERSE { rule.slopes(inputs, jet) } else { inputs })
     }
 
     /// Runs a loop of `len` turns, and keeps what each returns.

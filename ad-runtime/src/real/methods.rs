@@ -43,7 +43,7 @@ fn apply<'t, M: Mode, F: Operand, R: Rule<N>, const N: usize>(
 ) -> Outcome<'t, M, F, Slopes<M, R, N>> {
     let inputs = array!(Jet::<M>::ZERO; |i| M::Order::join(inputs[i].number(), shadows[i].tail));
     let extended = Jet::<M>::extend(rule, inputs, output.number());
-    let slopes = rule.slopes(inputs, extended);
+    let slopes = if M::REVERSE { rule.slopes(inputs, extended) } else { inputs };
     (output, Shadow::of(extended), Slopes(rule, array!(M::Bar::ZERO; |i| M::keep(slopes[i]))))
 }
 
