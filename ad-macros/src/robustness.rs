@@ -201,6 +201,18 @@ fn mutated_input() {
 }
 
 #[test]
+fn input_that_mutation_has_found() {
+    let mut faults = Faults::default();
+    for text in [
+        "fn f(x: &f64) -> &impl Sized { x }",
+        "fn f(x: f64) -> f64 { let g = |v: f64| let gap = x - v; x }",
+    ] {
+        faults.try_item(&quote!(), &text.parse().expect("the brackets match"));
+    }
+    faults.assert_none();
+}
+
+#[test]
 #[ignore = "takes minutes"]
 fn much_mutated_input() {
     mutations(100);

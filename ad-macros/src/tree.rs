@@ -218,6 +218,8 @@ pub struct Arm<'a> {
     /// An or-pattern is split, since its bindings are in different places.
     pub alternatives: Vec<Pattern<'a>>,
     pub guard: Option<Expr<'a>>,
+    /// Those of the `let`s in the guard.
+    pub guard_patterns: Vec<Pattern<'a>>,
     pub body: Expr<'a>,
 }
 

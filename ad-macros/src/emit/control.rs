@@ -300,10 +300,12 @@ impl Emitter<'_> {
             cases.iter().map(|(pattern, _)| self.routes(pattern, &value)).collect();
         let (key, mut heads, mut blocks) = (self.join(None), Vec::new(), Vec::new());
         for ((pattern, arm), routes) in cases.into_iter().zip(routes) {
-            let (source, guard) = (pattern.source, arm.guard.iter().map(|guard| self.guard(guard)));
+            let (source, guard) =
+                (pattern.source, arm.guard.iter().map(|guard| self.guard(guard, arm)));
             heads.push(quote!(#source #(if #guard)*));
             blocks.push(self.block(|this| {
                 this.bind(routes, &value);
+                this.bind_guard(arm);
                 let value = this.scoped(&arm.body, ty);
                 this.arrive(key, value)
             }));
@@ -315,7 +317,7 @@ impl Emitter<'_> {
     }
 
     /// A guard cannot have steps. It can only read, which the compiler checks for its own bindings.
-    fn guard(&mut self, guard: &Expr) -> TokenStream {
+    fn guard(&mut self, guard: &Expr, arm: &Arm) -> TokenStream {
         let changes = crate::tree::any(guard, &|part| match &part.node {
             Node::Method(method) => {
                 crate::vocabulary::among(crate::vocabulary::WRITERS, &method.name.to_string())
@@ -330,21 +332,32 @@ impl Emitter<'_> {
                 jumps cannot be differentiated: move that into the arm",
             ));
         }
-        let written = guard
+        match &guard.node {
+            // A `let` cannot be an argument.
+            Node::Observe(operands, template) if !arm.guard_patterns.is_empty() => {
+                template(&Vec::from_iter(operands.iter().map(|operand| self.read_only(operand))))
+            }
+            _ => self.read_only(guard),
+        }
+    }
+
+    /// Code as it was written, which fails to build if it changes an active variable.
+    fn read_only(&mut self, expr: &Expr) -> TokenStream {
+        let written = expr
             .uses
             .writes
             .iter()
             .filter_map(|variable| Some((*variable, self.states.get(variable)?.version)));
         let holds = written.collect::<Vec<_>>().into_iter().map(|(variable, version)| {
             let (name, is_active) =
-                (&self.variables[variable].name, self.flag_of(version, guard.span));
+                (&self.variables[variable].name, self.flag_of(version, expr.span));
             quote!(__rt::hold(#is_active, &#name))
         });
-        let (holds, source) = (Vec::from_iter(holds), guard.source);
+        let (holds, source) = (Vec::from_iter(holds), expr.source);
         if holds.is_empty() {
             quote!(#source)
         } else {
-            code!(guard.span => __rt::holding((#(#holds,)*), #source))
+            code!(expr.span => __rt::holding((#(#holds,)*), #source))
         }
     }
 

@@ -4,7 +4,7 @@ use super::places::field_step;
 use super::{Emitter, Flow, Value, dead, refusals, shadow};
 use crate::kind::Kind;
 use crate::names::{code, member_name};
-use crate::tree::{Expr, Pattern, PatternStep, Var, Vars};
+use crate::tree::{Arm, Expr, Pattern, PatternStep, Var, Variable, Vars};
 use proc_macro2::TokenStream;
 use quote::quote;
 
@@ -141,6 +141,22 @@ impl Emitter<'_> {
                 ];
                 let lost = self.circuit.gated([self.states[&variable].sink], gates);
                 self.circuit.refuse(lost, refusals::stored(span));
+            }
+        }
+    }
+
+    /// A guard has no steps, so what it binds has no shadow, and the arm may use only constants of it.
+    pub(super) fn bind_guard(&mut self, arm: &Arm) {
+        let constant = self.constant(quote!());
+        for pattern in &arm.guard_patterns {
+            let routes = self.routes(pattern, &constant);
+            self.bind(routes, &constant);
+            for variable in pattern.variables().intersection(&arm.body.uses.names) {
+                let Some(state) = self.states.get(variable) else { continue };
+                let Variable { name, may_lend, .. } = &self.variables[*variable];
+                let lost = [state.version].into_iter().chain(may_lend.then_some(state.sink));
+                let lost = self.circuit.any(lost);
+                self.circuit.refuse(lost, refusals::guard_binding(name.span()));
             }
         }
     }

@@ -65,6 +65,15 @@ pub fn unsupported(what: &str, span: Span) -> Refusal {
     )
 }
 
+pub fn guard_binding(span: Span) -> Refusal {
+    refusal(
+        span,
+        "a derivative cannot flow through a `let` in a guard",
+        "this is bound to an active value",
+        format!("move the `if let` into the arm; {STOP}"),
+    )
+}
+
 pub fn field(name: &str, span: Span) -> Refusal {
     let advice = "name the field on the type that declares it, which has to derive `Tangent`";
     refusal(

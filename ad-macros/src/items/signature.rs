@@ -264,7 +264,13 @@ impl VisitMut for TapeLifetime {
         if !matches!(*ty.elem, Type::TraitObject(_) | Type::Paren(_)) {
             syn::visit_mut::visit_type_reference_mut(self, ty);
         }
+        // With the bound that it has gained, `&impl Trait` needs parentheses.
+        if let (true, elem @ Type::ImplTrait(_)) = (self.is_result, &mut *ty.elem) {
+            *elem = parse_quote!((#elem));
+        }
     }
+
+    fn visit_type_ptr_mut(&mut self, _: &mut syn::TypePtr) {}
 
     fn visit_type_trait_object_mut(&mut self, ty: &mut syn::TypeTraitObject) {
         let is_closure =

@@ -8,6 +8,7 @@ use crate::names::{code, hidden};
 use crate::tree::{Arm, Block, Expr, For, Let, Node, Pattern, Statement, Uses};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
+use std::rc::Rc;
 use syn::spanned::Spanned;
 use syn::{Attribute, BinOp, Expr as E, ExprIf, ExprMatch, Item, Lifetime, Local, Pat, Stmt};
 
@@ -244,10 +245,39 @@ impl<'a> Lowering<'a> {
         };
         let depth = self.scope.len();
         let alternatives = self.alternatives(pattern, origin);
-        let (guard, body) =
-            (guard.map(|guard| self.expr(guard)), self.positioned(&arm.body, position));
+        let mut guard_patterns = Vec::new();
+        let guard = guard.map(|guard| self.guard(guard, &mut guard_patterns));
+        let body = self.positioned(&arm.body, position);
         self.scope.truncate(depth);
-        Arm { alternatives, guard, body }
+        Arm { alternatives, guard, guard_patterns, body }
+    }
+
+    /// Declares what the guard's `let`s bind, and adds their patterns to `patterns`.
+    fn guard(&mut self, guard: &'a E, patterns: &mut Vec<Pattern<'a>>) -> Expr<'a> {
+        let mut conditions = Vec::new();
+        conjuncts(guard, &mut conditions);
+        if !conditions.iter().any(|condition| matches!(condition, E::Let(_))) {
+            return self.expr(guard);
+        }
+        let operands = conditions.iter().map(|&condition| {
+            let E::Let(syn::ExprLet { pat, expr, .. }) = condition else {
+                return self.expr(condition);
+            };
+            let value = self.expr(expr);
+            let mut pattern = self.alternatives(pat, &Origin::of(&value)).swap_remove(0);
+            for binding in &mut pattern.bindings {
+                binding.sources.get_or_insert_with(|| value.uses.flows.clone());
+            }
+            patterns.push(pattern);
+            value
+        });
+        let operands = operands.collect();
+        let heads = Vec::from_iter(conditions.iter().map(|condition| match condition {
+            E::Let(syn::ExprLet { pat, .. }) => quote!(let #pat =),
+            _ => quote!(),
+        }));
+        let template = Rc::new(move |operands: &[TokenStream]| quote!(#(#heads #operands)&&*));
+        self.observe(guard, guard.span(), operands, Kind::Unknown, template)
     }
 
     pub(super) fn repetition(&mut self, source: &'a E) -> Expr<'a> {

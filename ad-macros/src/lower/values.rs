@@ -77,6 +77,10 @@ impl<'a> Lowering<'a> {
             E::Match(choice) => self.choice(source, choice, &position),
             E::While(_) | E::Loop(_) | E::ForLoop(_) => self.repetition(source),
             E::Break(_) | E::Continue(_) | E::Return(_) | E::Try(_) => self.exit(source),
+            E::Let(_) => {
+                self.refuse(source.span(), "`let` must be a statement or part of a condition");
+                self.unsupported(source, "`let`")
+            }
             E::RawAddr(_) => self.unsupported(source, "a raw pointer"),
             E::Async(_) | E::Await(_) => self.unsupported(source, "`async` code"),
             _ => self.unsupported(source, "this kind of expression"),

@@ -226,3 +226,27 @@ fn if_let_with_alternatives() {
         [0.5, 1.2]
     );
 }
+
+#[test]
+fn a_guard_binds_constants_and_what_only_it_reads() {
+    #[differentiate]
+    fn f(x: &[f64], #[tangent(skip)] scales: &[f64], index: Option<usize>) -> f64 {
+        let scale = x[0];
+        match index {
+            Some(i)
+                if let Some(y) = x.get(i)
+                    && *y > 5.0 =>
+            {
+                x[0] * x[0]
+            }
+            Some(i) if let Some(&scale) = scales.get(i) => scale * x[1],
+            Some(i) if let Some(at) = x.iter().position(|y| *y > i as f64) => x[at] * scale,
+            _ => scale,
+        }
+    }
+    let slopes = |x: &[f64], index| gradient!(|x| f(x, &[7.0], index), x);
+    assert_eq!(slopes(&[6.0, 3.0], Some(0)), [12.0, 0.0]);
+    assert_eq!(slopes(&[0.5, 3.0], Some(0)), [0.0, 7.0]);
+    assert_eq!(slopes(&[0.5, 3.0], Some(1)), [3.0, 0.5]);
+    assert_eq!(slopes(&[0.5, 3.0], None), [1.0, 0.0]);
+}
