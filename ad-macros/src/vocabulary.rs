@@ -95,10 +95,11 @@ pub const METHOD_TRAITS: &str = "Clone Into Iterator IntoIterator ToOwned";
 
 /// Macros that only look at their arguments.
 pub const OBSERVERS: &str = "assert assert_eq assert_ne debug_assert debug_assert_eq \
-    debug_assert_ne panic unreachable todo
-    unimplemented print println eprint eprintln format format_args write writeln trace debug info \
-    warn error
-    stringify assert_relative_eq assert_abs_diff_eq";
+    debug_assert_ne panic unreachable todo unimplemented print println eprint eprintln format \
+    format_args write writeln stringify assert_relative_eq assert_abs_diff_eq";
+
+/// The macros of log and tracing.
+pub const LOGGERS: &str = "trace debug info warn error";
 
 /// Methods that start a visible chain.
 pub const ITERATOR_SOURCES: &str =

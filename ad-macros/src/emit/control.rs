@@ -6,7 +6,7 @@ use super::{Emitter, Flow, Value, call, refusals, shadow};
 use crate::analysis::witness::Witness;
 use crate::kind::Kind;
 use crate::names::{code, mentions};
-use crate::tree::{Arm, Block, Expr, For, Label, Let, Node, Statement};
+use crate::tree::{Arm, Block, Expr, For, Label, Let, Node, Statement, Variable};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
 use std::rc::Rc;
@@ -301,11 +301,12 @@ impl Emitter<'_> {
         let (key, mut heads, mut blocks) = (self.join(None), Vec::new(), Vec::new());
         for ((pattern, arm), routes) in cases.into_iter().zip(routes) {
             let (source, guard) =
-                (pattern.source, arm.guard.iter().map(|guard| self.guard(guard, arm)));
+                (pattern.source, arm.guard.iter().map(|guard| self.guard(guard, arm, &value)));
             heads.push(quote!(#source #(if #guard)*));
             blocks.push(self.block(|this| {
                 this.bind(routes, &value);
                 this.bind_guard(arm);
+                this.refuse_float_constants(pattern, &arm.body);
                 let value = this.scoped(&arm.body, ty);
                 this.arrive(key, value)
             }));
@@ -317,7 +318,7 @@ impl Emitter<'_> {
     }
 
     /// A guard cannot have steps. It can only read, which the compiler checks for its own bindings.
-    fn guard(&mut self, guard: &Expr, arm: &Arm) -> TokenStream {
+    fn guard(&mut self, guard: &Expr, arm: &Arm, scrutinee: &Value) -> TokenStream {
         let changes = crate::tree::any(guard, &|part| match &part.node {
             Node::Method(method) => {
                 crate::vocabulary::among(crate::vocabulary::WRITERS, &method.name.to_string())
@@ -332,25 +333,33 @@ impl Emitter<'_> {
                 jumps cannot be differentiated: move that into the arm",
             ));
         }
+        let named = guard.uses.names.iter().filter_map(|variable| self.states.get(variable));
+        let read = Vec::from_iter(named.map(|state| state.version));
+        let read = self.circuit.any(read.into_iter().chain([scrutinee.flow.activity]));
         match &guard.node {
             // A `let` cannot be an argument.
-            Node::Observe(operands, template) if !arm.guard_patterns.is_empty() => {
-                template(&Vec::from_iter(operands.iter().map(|operand| self.read_only(operand))))
-            }
-            _ => self.read_only(guard),
+            Node::Observe(operands, template) if !arm.guard_patterns.is_empty() => template(
+                &Vec::from_iter(operands.iter().map(|operand| self.read_only(operand, read))),
+            ),
+            _ => self.read_only(guard, read),
         }
     }
 
-    /// Code as it was written, which fails to build if it changes an active variable.
-    fn read_only(&mut self, expr: &Expr) -> TokenStream {
+    /// Code as it was written, which fails to build if it changes an active variable, or one that
+    /// could keep an active value that it has `read`.
+    fn read_only(&mut self, expr: &Expr, read: Witness) -> TokenStream {
         let written = expr
             .uses
             .writes
             .iter()
             .filter_map(|variable| Some((*variable, self.states.get(variable)?.version)));
         let holds = written.collect::<Vec<_>>().into_iter().map(|(variable, version)| {
-            let (name, is_active) =
-                (&self.variables[variable].name, self.flag_of(version, expr.span));
+            let Variable { name, kind, .. } = &self.variables[variable];
+            let ty = self.type_of(name, expr.span);
+            let carries = (*kind != Kind::Closure).then(|| quote!(#ty.probe().carries()));
+            let kept = self.circuit.gated([read], carries);
+            let lost = self.circuit.any([version, kept]);
+            let is_active = self.flag_of(lost, expr.span);
             quote!(__rt::hold(#is_active, &#name))
         });
         let (holds, source) = (Vec::from_iter(holds), expr.source);

@@ -3,7 +3,7 @@
 use super::places::field_step;
 use super::{Emitter, Flow, Value, dead, refusals, shadow};
 use crate::kind::Kind;
-use crate::names::{code, member_name};
+use crate::names::{code, is_capitalised, member_name};
 use crate::tree::{Arm, Expr, Pattern, PatternStep, Var, Variable, Vars};
 use proc_macro2::TokenStream;
 use quote::quote;
@@ -157,6 +157,17 @@ impl Emitter<'_> {
                 let lost = [state.version].into_iter().chain(may_lend.then_some(state.sink));
                 let lost = self.circuit.any(lost);
                 self.circuit.refuse(lost, refusals::guard_binding(name.span()));
+            }
+        }
+    }
+
+    /// A float constant in a pattern looks like a binding, and would get the scrutinee's shadow.
+    /// This fails to build if the arm uses one.
+    pub(super) fn refuse_float_constants(&mut self, pattern: &Pattern, body: &Expr) {
+        for variable in pattern.variables().intersection(&body.uses.names) {
+            let Variable { name, kind, .. } = &self.variables[*variable];
+            if self.tracked.contains(variable) && *kind == Kind::Float && is_capitalised(name) {
+                self.forward(quote!({ let ref #name = (); }));
             }
         }
     }

@@ -1,5 +1,6 @@
 //! Blocks, branches, loops and exits.
 
+use super::conditional::is_conditional;
 use super::patterns::Origin;
 use super::values::common_kind;
 use super::{Lowering, Position, bare, uses_of};
@@ -10,7 +11,7 @@ use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
 use std::rc::Rc;
 use syn::spanned::Spanned;
-use syn::{Attribute, BinOp, Expr as E, ExprIf, ExprMatch, Item, Lifetime, Local, Pat, Stmt};
+use syn::{BinOp, Expr as E, ExprIf, ExprMatch, Item, Lifetime, Local, Pat, Stmt};
 
 impl<'a> Lowering<'a> {
     pub(super) fn block(
@@ -21,10 +22,14 @@ impl<'a> Lowering<'a> {
         is_unsafe: bool,
         position: Position,
     ) -> Expr<'a> {
-        let depth = self.scope.len();
-        let (label, (statements, tail, mut uses), broken) =
+        let (depth, hidden) = (self.scope.len(), self.hide_behind_items(&block.stmts));
+        let (label, (mut statements, tail, mut uses), broken) =
             self.inside(name, false, |this| this.statements(&block.stmts, position));
         self.scope.truncate(depth);
+        if block.stmts.iter().any(|statement| matches!(statement, Stmt::Item(Item::Use(_)))) {
+            statements.insert(0, Statement::Expr(Box::new(self.not_imported(&uses.names))));
+        }
+        hidden.into_iter().for_each(|(index, name)| self.scope[index].0 = name);
         uses.add(&broken);
         uses.exits.remove(&label);
         let kind = tail.as_ref().filter(|_| name.is_none()).map(|tail| tail.kind.clone());
@@ -79,12 +84,7 @@ impl<'a> Lowering<'a> {
     fn statement(&mut self, source: &'a E) -> Expr<'a> {
         let lowered =
             self.positioned(source, Position { is_statement: true, ..Position::default() });
-        let attributes = syn::parse::Parser::parse2(leading_attributes, source.to_token_stream())
-            .unwrap_or_default();
-        if is_conditional(&attributes) && !matches!(lowered.node, Node::Observe(..)) {
-            return self.unsupported(source, "a statement with `#[cfg]`");
-        }
-        lowered
+        self.conditioned(lowered)
     }
 
     fn item(&mut self, item: &Item) {
@@ -108,7 +108,7 @@ impl<'a> Lowering<'a> {
             Pat::Type(typed) => (&*typed.pat, Some(&*typed.ty)),
             pattern => (pattern, None),
         };
-        if is_conditional(&source.attrs)
+        if source.attrs.iter().any(is_conditional)
             && self
                 .named_in(source.to_token_stream())
                 .iter()
@@ -233,7 +233,7 @@ impl<'a> Lowering<'a> {
     }
 
     fn arm(&mut self, arm: &'a syn::Arm, origin: &Origin, position: Position) -> Arm<'a> {
-        if is_conditional(&arm.attrs) {
+        if arm.attrs.iter().any(is_conditional) {
             self.refuse(
                 arm.fat_arrow_token.span(),
                 "an arm with `#[cfg]` cannot be differentiated: use a guard with `cfg!(..)`",
@@ -247,6 +247,8 @@ impl<'a> Lowering<'a> {
         let alternatives = self.alternatives(pattern, origin);
         let mut guard_patterns = Vec::new();
         let guard = guard.map(|guard| self.guard(guard, &mut guard_patterns));
+        let patterns = alternatives.iter().chain(&guard_patterns);
+        self.refutable.extend(patterns.flat_map(Pattern::variables));
         let body = self.positioned(&arm.body, position);
         self.scope.truncate(depth);
         Arm { alternatives, guard, guard_patterns, body }
@@ -365,14 +367,4 @@ fn conjuncts<'e>(condition: &'e E, found: &mut Vec<&'e E>) {
 
 fn block_expression(block: &syn::Block) -> E {
     E::Block(syn::ExprBlock { attrs: Vec::new(), label: None, block: block.clone() })
-}
-
-fn leading_attributes(input: syn::parse::ParseStream) -> syn::Result<Vec<Attribute>> {
-    let attributes = input.call(Attribute::parse_outer)?;
-    input.parse::<TokenStream>()?;
-    Ok(attributes)
-}
-
-fn is_conditional(attributes: &[Attribute]) -> bool {
-    attributes.iter().any(|attribute| attribute.path().is_ident("cfg"))
 }

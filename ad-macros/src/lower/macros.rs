@@ -1,5 +1,6 @@
 //! The macros that a body may invoke.
 
+use super::observers::is_observer;
 use super::patterns::Origin;
 use super::scope::Frame;
 use super::{Input, Lowering, Position, uses_of};
@@ -7,12 +8,11 @@ use crate::kind::Kind;
 use crate::names::{code, mentions};
 use crate::operator::{Arguments, Operator};
 use crate::tree::{Expr, Node};
-use crate::vocabulary::{MATRIX_MACROS, OBSERVERS, among};
+use crate::vocabulary::{MATRIX_MACROS, among};
 use proc_macro2::{Span, TokenStream};
-use quote::{ToTokens, quote};
+use quote::quote;
 use std::rc::Rc;
 use syn::parse::ParseStream;
-use syn::punctuated::Punctuated;
 use syn::spanned::Spanned;
 use syn::{Expr as E, Macro, Token};
 
@@ -60,8 +60,8 @@ impl<'a> Lowering<'a> {
             {
                 return self.matrix(source, invocation, rows);
             }
-            _ if among(OBSERVERS, &name) => {
-                return self.observer(source, invocation, name.starts_with("debug_"));
+            _ if is_observer(&name, invocation, position.is_statement) => {
+                return self.observer(source, invocation, &name);
             }
             _ if let Some(operator) = Operator::named(&name) => {
                 match operator.parse(tokens.clone(), span) {
@@ -105,56 +105,6 @@ impl<'a> Lowering<'a> {
             code!(span => __rt::library::listed(#entries, #markers))
         };
         self.list(source, span, parts, Kind::Unknown, Rc::new(template))
-    }
-
-    /// Arguments that may change a variable are evaluated first, with their derivatives.
-    fn observer(&mut self, source: &'a E, invocation: &'a Macro, is_debug: bool) -> Expr<'a> {
-        let Ok(arguments) =
-            invocation.parse_body_with(Punctuated::<E, Token![,]>::parse_terminated)
-        else {
-            return self.constant(source, Kind::Inert);
-        };
-        let (mut operands, mut slots) = (Vec::new(), Vec::new());
-        for argument in self.syntax.expressions.alloc_extend(arguments).iter() {
-            let (prefix, value) = match argument {
-                E::Assign(syn::ExprAssign { left, right, .. }) => (quote!(#left =), &**right),
-                _ => (quote!(), argument),
-            };
-            let lowered = self.expr(value);
-            if lowered.uses.writes.is_empty() && lowered.uses.exits.is_empty() {
-                slots.push((argument.to_token_stream(), None));
-            } else {
-                slots.push((prefix, Some(operands.len())));
-                operands.push(lowered);
-            }
-        }
-        let (path, span) = (invocation.path.clone(), invocation.path.span());
-        let observed = self.observe(
-            source,
-            span,
-            operands,
-            Kind::Inert,
-            Rc::new(move |operands| {
-                let arguments = slots.iter().map(|(tokens, operand)| {
-                    let operand = operand.map(|index| &operands[index]);
-                    quote!(#tokens #operand)
-                });
-                quote!(#path!(#(#arguments),*))
-            }),
-        );
-        if !is_debug {
-            return observed;
-        }
-        let enabled =
-            self.syntax.expressions.alloc(syn::parse_quote!(::core::cfg!(debug_assertions)));
-        let (uses, enabled) = (observed.uses.clone(), self.constant(enabled, Kind::Inert));
-        self.finish(
-            source,
-            span,
-            Node::If(Box::new(enabled), Box::new(observed), None),
-            Kind::Inert,
-            uses,
-        )
     }
 
     fn operator(

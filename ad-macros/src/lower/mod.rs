@@ -2,10 +2,12 @@
 
 mod calls;
 mod chains;
+mod conditional;
 mod control;
 mod each;
 mod imports;
 mod macros;
+mod observers;
 mod patterns;
 mod scope;
 mod survey;
@@ -98,6 +100,7 @@ fn lower_knowing<'a>(
         stops: Vec::new(),
         generic: Vars::new(),
         results: Vars::new(),
+        refutable: Vars::new(),
         holders,
         loans: HashMap::new(),
         frames: Vec::new(),
@@ -138,6 +141,8 @@ struct Lowering<'a> {
     generic: Vars,
     /// The variables that hold what a function returned, which may be a closure.
     results: Vars,
+    /// The bindings of arms. One with a capital may really be a variant or a constant.
+    refutable: Vars,
     /// The variables that may be given a `&mut` to keep, though they start without one.
     holders: Vars,
     /// What each variable borrows mutably.

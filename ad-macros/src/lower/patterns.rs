@@ -1,6 +1,7 @@
 //! Patterns, as the paths from a scrutinee to its bindings.
 
 use super::Lowering;
+use super::conditional::is_conditional;
 use super::scope::Name;
 use crate::kind::Kind;
 use crate::names::local;
@@ -240,7 +241,16 @@ impl<'a> Lowering<'a> {
             }
             Pat::Struct(record) => {
                 for field in &record.fields {
-                    let (path, member) = (&record.path, &field.member);
+                    let (path, member, pattern) = (&record.path, &field.member, &field.pat);
+                    if field.attrs.iter().any(is_conditional)
+                        && !self.named_in(quote!(#pattern)).is_empty()
+                    {
+                        self.refuse(
+                            pattern.span(),
+                            "a binding with `#[cfg]` cannot be differentiated if it hides a \
+                            variable: rename it",
+                        );
+                    }
                     let step = PatternStep::Field {
                         finder: cursor.finder(),
                         variant: last_name(path),

@@ -6,10 +6,10 @@ use crate::names::is_capitalised;
 use crate::tree::{Expr, Label, Node, Uses, Var, Variable, Vars};
 use proc_macro2::{TokenStream, TokenTree};
 use syn::ext::IdentExt;
-use syn::{Ident, Lifetime};
+use syn::{Ident, Item, Lifetime, Stmt};
 
 /// Two identifiers from `macro_rules!` can be spelt alike and still differ.
-#[derive(Clone, PartialEq)]
+#[derive(Clone, Default, PartialEq)]
 pub struct Name {
     text: String,
     hygiene: String,
@@ -65,6 +65,31 @@ impl<'a> Lowering<'a> {
                 .iter()
                 .position(|variable| variable.is_capture && Name::of(&variable.name) == name)
         })
+    }
+
+    /// Takes the names from the variables that a block's items hide, and returns them by position.
+    pub(super) fn hide_behind_items(&mut self, statements: &[Stmt]) -> Vec<(usize, Name)> {
+        let items = Vec::from_iter(statements.iter().filter_map(|statement| match statement {
+            Stmt::Item(Item::Const(item)) => Some(Name::of(&item.ident)),
+            Stmt::Item(Item::Static(item)) => Some(Name::of(&item.ident)),
+            Stmt::Item(Item::Fn(item)) => Some(Name::of(&item.sig.ident)),
+            _ => None,
+        }));
+        let entries = self.scope.iter_mut().enumerate();
+        let hidden = entries.filter(|(_, entry)| items.contains(&entry.0));
+        hidden.map(|(index, entry)| (index, std::mem::take(&mut entry.0))).collect()
+    }
+
+    /// Code that fails to build if a `use` has put a constant in the place of a visible variable.
+    pub(super) fn not_imported(&self, named: &Vars) -> Expr<'a> {
+        let names = self.scope.iter().filter_map(|(_, variable)| {
+            let Variable { name, kind, .. } = &self.variables[*variable];
+            let may_be_constant = self.refutable.contains(variable) && is_capitalised(name);
+            (named.contains(variable) && !kind.is_inert() && !may_be_constant && name != "self")
+                .then_some(name)
+        });
+        let check = self.syntax.expressions.alloc(syn::parse_quote!({ #(let ref #names = ();)* }));
+        self.constant(check, Kind::Inert)
     }
 
     /// Like `lookup`, but in an operator's body an unknown name is taken for a capture.

@@ -1,9 +1,11 @@
 //! What has to be known of a whole body before any of it is lowered.
 
 use super::Lowering;
+use super::conditional::is_conditional;
 use super::imports::Imports;
 use crate::names::mentions;
-use quote::ToTokens;
+use crate::operator::Operator;
+use quote::{ToTokens, quote};
 use syn::visit::{self, Visit};
 use syn::{Attribute, Expr, Ident, Item, Stmt};
 
@@ -29,7 +31,7 @@ struct FirstAttribute(Option<proc_macro2::Span>);
 
 impl Visit<'_> for FirstAttribute {
     fn visit_attribute(&mut self, attribute: &Attribute) {
-        self.0 = self.0.or(attribute.path().is_ident("cfg").then_some(attribute.pound_token.span));
+        self.0 = self.0.or(is_conditional(attribute).then_some(attribute.pound_token.span));
     }
 
     fn visit_stmt(&mut self, _: &Stmt) {}
@@ -45,6 +47,22 @@ impl Visit<'_> for Survey {
             _ => {}
         }
         visit::visit_expr(self, expr);
+    }
+
+    fn visit_macro(&mut self, invocation: &syn::Macro) {
+        let name = invocation.path.segments.last().map(|last| last.ident.to_string());
+        let tokens = &invocation.tokens;
+        if name.is_some_and(|name| name == "vec" || Operator::named(&name).is_some())
+            && let Ok(arguments) = syn::parse2(quote!([#tokens]))
+        {
+            self.visit_expr(&arguments);
+        }
+    }
+
+    fn visit_attribute(&mut self, attribute: &Attribute) {
+        if matches!(attribute.style, syn::AttrStyle::Inner(_)) && is_conditional(attribute) {
+            self.conditional_parts.push(attribute.pound_token.span);
+        }
     }
 
     fn visit_field_value(&mut self, field: &syn::FieldValue) {
@@ -76,7 +94,7 @@ impl Lowering<'_> {
         if let Some(&span) = survey.conditional_parts.first() {
             self.refuse(
                 span,
-                "`#[cfg]` on an element, an argument or a field cannot be \
+                "`#[cfg]` on an element, an argument or a field, or inside a block, cannot be \
                 differentiated: use `if cfg!(..)`",
             );
         }

@@ -10,6 +10,7 @@ mod modules;
 mod mutation;
 mod names;
 mod nesting;
+mod observers;
 mod overloads;
 mod patterns;
 mod traits;

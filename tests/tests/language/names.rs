@@ -142,3 +142,32 @@ fn stop_gradient_comes_through_a_body_s_imports() {
     }
     assert_eq!(gradient!(imported, 2.0), 2.0 * std::f64::consts::PI);
 }
+
+#[test]
+#[expect(non_upper_case_globals, reason = "the constant is named like the variable")]
+fn items_of_a_block_hide_variables() {
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let (scale, bend) = (x[0], |y: f64| y * x[0]);
+        let inner = {
+            const scale: f64 = 2.0;
+            #[differentiate]
+            fn bend(y: f64) -> f64 {
+                y * y
+            }
+            scale * bend(x[1])
+        };
+        inner + scale * bend(x[1])
+    }
+    check!(|x| f(x), [0.7, 1.3]);
+}
+
+#[test]
+fn an_imported_module_hides_no_variable() {
+    #[differentiate]
+    fn f(mem: f64, mut x: f64) -> f64 {
+        use std::mem;
+        mem::take(&mut x) * mem
+    }
+    check!(|x| f(x[0], x[1]), [0.7, 1.3]);
+}

@@ -1,0 +1,65 @@
+//! Code that only decides or reports, but changes a variable on the way.
+
+use ad_runtime::prelude::*;
+use ad_tests::check;
+
+#[derive(Tangent)]
+struct Best(f64);
+
+#[differentiate]
+impl Best {
+    fn offer(&mut self, value: f64) -> bool {
+        self.0 = self.0.max(value);
+        self.0 == value
+    }
+}
+
+#[test]
+fn a_logger_with_a_syntax_of_its_own() {
+    macro_rules! warn {
+        (target: $target:expr; $key:ident = %$value:expr, $message:expr) => {
+            std::hint::black_box(($target, $value, $message))
+        };
+    }
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let mut best = Best(0.0);
+        warn!(target: "search"; improved = %best.offer(x[1]), "offered");
+        best.0 * x[0]
+    }
+    check!(|x| f(x), [0.7, 1.3]);
+}
+
+#[test]
+fn an_assertion_under_cfg() {
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let mut best = Best(0.0);
+        #[cfg(test)]
+        assert!(best.offer(x[0]));
+        #[cfg(not(test))]
+        assert!(best.offer(x[1]));
+        best.0 * x[1]
+    }
+    check!(|x| f(x), [0.7, 1.3]);
+}
+
+#[test]
+fn a_guard_may_change_what_holds_no_floats() {
+    struct Counter(usize);
+    impl Counter {
+        fn count(&mut self, value: f64) -> bool {
+            self.0 += 1;
+            value > 0.0
+        }
+    }
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let mut counter = Counter(0);
+        match x[0] {
+            y if counter.count(y) => y * x[counter.0],
+            _ => 0.0,
+        }
+    }
+    check!(|x| f(x), [0.7, 1.3]);
+}
