@@ -1,5 +1,6 @@
 //! What the spelling of a program proves about its types. It only ever picks faster code.
 
+use crate::names::is_capitalised;
 use crate::vocabulary::{FLOAT_TYPES, INTEGER_TYPES};
 use std::rc::Rc;
 use syn::{GenericArgument, Ident, PathArguments, Type};
@@ -156,4 +157,9 @@ pub fn type_arguments(arguments: &PathArguments) -> Vec<&Type> {
         _ => None,
     });
     types.collect()
+}
+
+/// Whether a path's segment is a type or a trait, and not a module.
+pub fn names_type(segment: &Ident) -> bool {
+    is_capitalised(segment) || Kind::named(segment, &[]) != Kind::Unknown
 }

@@ -3,8 +3,8 @@
 use super::calls::{Argument, Site, dispatch, forwarded};
 use super::values::is_closure;
 use super::{Emitter, Value, call, dead, refusals};
-use crate::kind::Kind;
-use crate::names::{code, derivative_name, hidden, is_capitalised};
+use crate::kind::{Kind, names_type};
+use crate::names::{code, derivative_name, hidden};
 use crate::tree::{Expr, Node};
 use crate::vocabulary::{STANDARD_FUNCTIONS, Standard, among, nalgebra_function};
 use proc_macro2::{Span, TokenStream};
@@ -306,8 +306,7 @@ fn standard(path: &Path) -> Option<&'static Standard> {
 
 fn is_associated(path: &ExprPath) -> bool {
     let owner = path.path.segments.iter().rev().nth(1).map(|segment| &segment.ident);
-    let is_type = |owner: &Ident| is_capitalised(owner) || Kind::named(owner, &[]) != Kind::Unknown;
-    path.qself.is_some() || owner.is_some_and(is_type)
+    path.qself.is_some() || owner.is_some_and(names_type)
 }
 
 /// Whether a variable can stand for an argument. Others might lose their expected types that way, or

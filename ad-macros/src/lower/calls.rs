@@ -3,7 +3,7 @@
 use super::patterns::Origin;
 use super::scope::Frame;
 use super::{Input, Lowering, Position, bare, uses_of};
-use crate::kind::{Kind, type_arguments};
+use crate::kind::{Kind, names_type, type_arguments};
 use crate::names::{code, is_capitalised};
 use crate::tree::{Expr, Method, Node, Shape, Stop, Template, Uses, Vars};
 use crate::vocabulary::*;
@@ -39,38 +39,26 @@ impl<'a> Lowering<'a> {
         let owner_name = owner.map(Ident::to_string).unwrap_or_default();
         let is_float =
             owner.is_some_and(|owner| Kind::named(owner, &self.context.floats) == Kind::Float);
-        if let (Some(token), [left, right]) =
-            (operator_token(&owner_name), Vec::from_iter(&call.args).as_slice())
+        if let Some(meaning) =
+            owner.and_then(|owner| self.by_path(source, call, (owner, last), position))
         {
-            let token: proc_macro2::TokenStream = token.parse().unwrap_or_default();
-            return self.desugared(source, code!(span => (#left) #token (#right)), position);
-        }
-        let is_method = among(METHOD_TRAITS, &owner_name)
-            || (is_float || among(FLOAT_TRAITS, &owner_name))
-                && (float_method_arguments(&name).is_some() || name == "sin_cos")
-            || is_library_method(&owner_name, &name)
-            || name == "clone" && owner.is_some();
-        if let Some(first) = call.args.first().filter(|_| is_method) {
-            let rest = call.args.iter().skip(1);
-            let receiver = if is_float && name != "clone" {
-                code!(span => (#first as #owner))
-            } else {
-                quote!((#first))
-            };
-            let receiver = if owner.is_some_and(|owner| self.context.floats.contains(owner)) {
-                quote!((#first))
-            } else {
-                receiver
-            };
-            return self.desugared(source, code!(span => #receiver.#last(#(#rest),*)), position);
+            return meaning;
         }
         let arguments =
             self.arguments(call.args.iter(), &Vars::new(), |_| (None, Position::default()));
         let template: Template = {
-            let path = path.to_token_stream();
+            let path = match owner {
+                // A module's `from` is no conversion. The brackets accept an alias, and refuse that.
+                Some(owner) if among("from try_from", &name) && !names_type(owner) => {
+                    let (colon, segments) = (path.path.leading_colon, &path.path.segments);
+                    let ty = segments.iter().take(segments.len() - 1);
+                    code!(span => <#colon #(#ty)::*>::#last)
+                }
+                _ => path.to_token_stream(),
+            };
             Rc::new(move |arguments| quote!(#path(#(#arguments),*)))
         };
-        let is_conversion = among("from try_from", &name)
+        let is_conversion = among("from try_from", &name) && owner.is_some()
             || name == "new" && among("Box Rc Arc", &owner_name)
             || is_float && among("from_f32 from_f64", &name);
         let is_stop = name == "stop_gradient"
@@ -88,7 +76,7 @@ impl<'a> Lowering<'a> {
                 let kind = operand.kind.clone();
                 self.observe(source, span, vec![operand], kind, template)
             }
-            Ok([operand]) if is_conversion && owner.is_some() => {
+            Ok([operand]) if is_conversion => {
                 let kind = if FLOAT_TYPES.contains(&owner_name.as_str()) && name == "from" {
                     Kind::Float
                 } else {
@@ -299,8 +287,10 @@ impl<'a> Lowering<'a> {
         if let Some(meaning) = self.respelt(call) {
             return self.desugared(source, meaning, position);
         }
-        if call.method == "contains" && matches!(bare(&call.receiver), E::Range(_)) {
-            return self.constant(source, Kind::Inert);
+        if let (E::Range(_), [item]) = (bare(&call.receiver), &Vec::from_iter(&call.args)[..])
+            && call.method == "contains"
+        {
+            return self.range_contains(source, &call.receiver, item);
         }
         let (name, span) = (call.method.to_string(), call.method.span());
         let receiver = match among(COUNTERS, &name) {

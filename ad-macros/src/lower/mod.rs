@@ -1,5 +1,6 @@
 //! From syn's tree to ours: resolves names, removes sugar, and notes where derivatives may flow.
 
+mod by_path;
 mod calls;
 mod chains;
 mod conditional;

@@ -342,6 +342,16 @@ impl<'a> Lowering<'a> {
         }
     }
 
+    /// A range of floats has no shadow, but it can be asked whether it holds one.
+    pub(super) fn range_contains(&mut self, source: &'a E, range: &'a E, item: &'a E) -> Expr<'a> {
+        let (operands, span) = (vec![*self.counter(range), self.expr(item)], source.span());
+        let template: Template = Rc::new(|operands| {
+            let (range, item) = operands.split_at(1);
+            quote!(#(#range)*.contains(#(#item)*))
+        });
+        self.observe(source, span, operands, Kind::Inert, template)
+    }
+
     fn range(&mut self, source: &'a E, range: &'a syn::ExprRange, counts: bool) -> Expr<'a> {
         let ends: Vec<_> = range.start.iter().chain(&range.end).map(|end| self.expr(end)).collect();
         let (starts, limits) = (usize::from(range.start.is_some()), range.limits.to_token_stream());

@@ -171,3 +171,47 @@ fn an_imported_module_hides_no_variable() {
     }
     check!(|x| f(x[0], x[1]), [0.7, 1.3]);
 }
+
+#[test]
+fn a_type_named_like_an_operator() {
+    #[derive(Tangent)]
+    struct Add(f64);
+    #[differentiate]
+    impl Add {
+        fn gate(a: f64, b: f64) -> f64 {
+            a * b
+        }
+    }
+    check!(|x| Add::gate(x[0], x[1]) + std::ops::Add::add(x[0], x[1]), [0.7, 1.3]);
+}
+
+#[test]
+fn a_modules_clone() {
+    mod cell {
+        #[ad_runtime::differentiate]
+        pub fn clone(size: f64) -> f64 {
+            size * size
+        }
+    }
+    check!(|x| cell::clone(x[0]), [0.7]);
+}
+
+#[test]
+fn a_conversion_through_an_alias_in_lower_case() {
+    #[expect(non_camel_case_types, reason = "the alias looks like a module")]
+    type real = f64;
+    check!(|x| real::from(x[0]) * x[0], [0.7]);
+}
+
+#[test]
+fn a_namesake_of_a_library_type_in_brackets() {
+    #[derive(Tangent)]
+    struct Vector2(f64, f64);
+    #[differentiate]
+    impl Vector2 {
+        fn dot(a: &Self, b: &Self) -> f64 {
+            a.0 * b.0 + a.1 * b.1
+        }
+    }
+    check!(|x| <Vector2>::dot(&Vector2(x[0], x[1]), &Vector2(x[1], 2.0)), [0.7, 1.3]);
+}

@@ -63,3 +63,15 @@ fn a_guard_may_change_what_holds_no_floats() {
     }
     check!(|x| f(x), [0.7, 1.3]);
 }
+
+#[test]
+fn a_range_is_asked_of_what_changes_a_variable() {
+    #[differentiate]
+    fn f(x: &[f64]) -> Option<f64> {
+        let mut queue = x.to_vec();
+        let first = if (0.0..x[1]).contains(&queue.remove(0)) { 2.0 } else { 3.0 };
+        let second = if (..=queue.remove(0)).contains(x.get(2)?) { 5.0 } else { 7.0 };
+        Some(first * second * queue[0])
+    }
+    check!(|x| f(x).unwrap(), [0.7, 1.3, -0.4]);
+}
