@@ -259,7 +259,8 @@ def neutralise(source: str) -> str:
     def replace_derive(match: re.Match[str]) -> str:
         others = ", ".join(name for name in re.findall(r"[\w:]+", match[1]) if name != "Tangent")
         impl = f"impl Tangent for {match[3]} {{ type Of = Self; }}"
-        return f"{impl}\n#[derive({others})]{match[2]}"
+        alias = f"pub type {match[3]}Tangent = {match[3]};"
+        return f"{impl} {alias}\n#[derive({others})]{match[2]}"
 
     source = re.sub(r"#\[(differentiate|tangent)\b[^\]]*\]", "", source)
     derive = r"#\[derive\(([^)]*\bTangent\b[^)]*)\)\](.*?\b(?:struct|enum) (\w+))"

@@ -71,6 +71,22 @@ both_ways!(a_stencil_in_place, [0, 1, 2, 3, 6, 13], |x, unit| {
     u.iter().map(|v| unit * v * v).sum()
 });
 
+both_ways!(a_stencil_of_what_another_loop_writes, 2..14, |x, unit| {
+    let (mut u, n) = (x.to_vec(), x.len());
+    let mut change = vec![0.1; n];
+    for _ in 0..3 {
+        let mut energy = 0.0;
+        for i in 1..n - 1 {
+            change[i] = u[i - 1] * change[i] - unit * u[i] * u[i + 1].sin();
+            energy += u[i] * u[i - 1];
+        }
+        for i in 1..n {
+            u[i] += unit * energy * change[i] * change[i - 1];
+        }
+    }
+    u.iter().map(|v| unit * v.sin()).sum()
+});
+
 both_ways!(windows_that_overlap, 2..12, |x, unit| {
     let (n, scale) = (x.len(), x[0] * x[1]);
     let mut out = vec![0.25; n];

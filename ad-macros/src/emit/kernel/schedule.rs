@@ -6,8 +6,8 @@ use std::collections::BTreeMap;
 impl Plan<'_> {
     /// Whether the turns of a loop can be undone in any order, and so several at a time.
     pub fn commutes(&self, body: &Loop) -> bool {
-        let (mut accesses, mut read, mut summed, mut own) =
-            (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        let (mut accesses, mut stored) = (Vec::new(), Vec::new());
+        let (mut read, mut summed, mut own) = (Vec::new(), Vec::new(), Vec::new());
         for item in &body.items {
             match item {
                 Item::Loop(_) => return false,
@@ -18,7 +18,10 @@ impl Plan<'_> {
                     _ => {}
                 },
                 Item::Let(_, _, cell) => own.extend(*cell),
-                Item::Store { target: Target::Element(access), .. } => accesses.push(*access),
+                Item::Store { target: Target::Element(access), .. } => {
+                    accesses.push(*access);
+                    stored.push(access.root);
+                }
                 Item::Store { target: Target::Cell(cell), summand, .. } if !own.contains(cell) => {
                     match summand {
                         Some(_) => summed.push(*cell),
@@ -32,7 +35,7 @@ impl Plan<'_> {
             access.window.is_some_and(|window| self.windows[window].turn == body.turn)
         };
         let clash = |a: &Access, b: &Access| {
-            a.root == b.root && self.roots[a.root].is_written && a.window != b.window
+            a.root == b.root && stored.contains(&a.root) && a.window != b.window
         };
         accesses.iter().all(|a| is_own_window(a) && !accesses.iter().any(|b| clash(a, b)))
             && !summed.iter().any(|cell| read.contains(cell))
