@@ -75,6 +75,8 @@ pub struct Uses {
     /// Those whose derivatives may reach its value, or code inside it that needs a rule.
     pub flows: Vars,
     pub writes: Vars,
+    /// Those that a macro which cannot be read is free to change.
+    pub exposed: Vars,
     /// Those that may be written through its value.
     pub lends: Vars,
     /// Where it may jump to, outside itself.
@@ -256,11 +258,18 @@ pub enum PatternStep {
     Deref,
 }
 
+impl Variable {
+    pub fn is_writable(&self) -> bool {
+        self.is_mutable || self.may_lend
+    }
+}
+
 impl Uses {
     /// Adds what a part of the expression does, apart from its value.
     pub fn add_effects(&mut self, part: &Uses) {
         self.names.extend(&part.names);
         self.writes.extend(&part.writes);
+        self.exposed.extend(&part.exposed);
         self.exits.extend(&part.exits);
     }
 
@@ -272,6 +281,10 @@ impl Uses {
 }
 
 impl Expr<'_> {
+    pub fn is_unknown_macro(&self) -> bool {
+        matches!((&self.node, self.source), (Node::Unsupported(_), syn::Expr::Macro(_)))
+    }
+
     /// The variable that a place is part of, or is reached through.
     pub fn root(&self) -> Option<Var> {
         match &self.node {

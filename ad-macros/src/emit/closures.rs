@@ -171,6 +171,7 @@ impl Emitter<'_> {
             self.forward(quote!(let #name = __rt::Unique;));
             quote!(let _ = &#name;)
         });
+        let outcome = self.without_hidden_return(outcome, expr, function);
         let (learn, count, ExprClosure { capture, output, .. }) =
             (dead(&quote!(#(#hints.learn(&#names);)*)), names.len(), source);
         let code = code!(span => #capture |#(#inputs),*| #output {
@@ -186,6 +187,24 @@ impl Emitter<'_> {
         });
         let register = self.alias(&code!(span => __cx.opaque()), None);
         Value { code, shadow: Some(register), flow: Flow { activity, sink: Some(sink) } }
+    }
+
+    /// A `return` inside a macro would skip the pullback. That matters if the closure changes
+    /// something active, or the macro may return it.
+    fn without_hidden_return(
+        &self,
+        outcome: TokenStream,
+        closure: &Expr,
+        function: &Function,
+    ) -> TokenStream {
+        let writes = !closure.uses.writes.is_disjoint(&self.tracked);
+        let matters = |part: &Expr| {
+            part.is_unknown_macro() && (writes || !part.uses.names.is_disjoint(&self.tracked))
+        };
+        match tree::any(&function.body, &matters) {
+            true => code!(closure.span => __rt::Unfinished::finish(__rt::Unfinished, #outcome)),
+            false => outcome,
+        }
     }
 
     /// Gives a variable that a closure moves a slot of its own, and returns the old one.

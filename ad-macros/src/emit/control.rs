@@ -6,7 +6,7 @@ use super::{Emitter, Flow, Value, call, refusals, shadow};
 use crate::analysis::witness::Witness;
 use crate::kind::Kind;
 use crate::names::{code, mentions};
-use crate::tree::{Arm, Block, Expr, For, Label, Let, Node, Statement, Variable};
+use crate::tree::{Arm, Block, Expr, For, Label, Let, Node, Statement};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
 use std::rc::Rc;
@@ -326,47 +326,21 @@ impl Emitter<'_> {
             Node::Assign { .. } | Node::Borrow { is_exclusive: true, .. } => true,
             _ => false,
         });
-        if !guard.uses.exits.is_empty() || changes && self.is_active(guard) {
+        if !guard.uses.exits.is_empty() || changes && self.has_steps(guard) {
             self.errors.push(Error::new(
                 guard.source.span(),
                 "a guard that changes a variable or \
                 jumps cannot be differentiated: move that into the arm",
             ));
         }
-        let named = guard.uses.names.iter().filter_map(|variable| self.states.get(variable));
-        let read = Vec::from_iter(named.map(|state| state.version));
-        let read = self.circuit.any(read.into_iter().chain([scrutinee.flow.activity]));
+        let named = self.named_by(guard);
+        let read = self.circuit.any([named, scrutinee.flow.activity]);
         match &guard.node {
             // A `let` cannot be an argument.
             Node::Observe(operands, template) if !arm.guard_patterns.is_empty() => template(
                 &Vec::from_iter(operands.iter().map(|operand| self.read_only(operand, read))),
             ),
             _ => self.read_only(guard, read),
-        }
-    }
-
-    /// Code as it was written, which fails to build if it changes an active variable, or one that
-    /// could keep an active value that it has `read`.
-    fn read_only(&mut self, expr: &Expr, read: Witness) -> TokenStream {
-        let written = expr
-            .uses
-            .writes
-            .iter()
-            .filter_map(|variable| Some((*variable, self.states.get(variable)?.version)));
-        let holds = written.collect::<Vec<_>>().into_iter().map(|(variable, version)| {
-            let Variable { name, kind, .. } = &self.variables[variable];
-            let ty = self.type_of(name, expr.span);
-            let carries = (*kind != Kind::Closure).then(|| quote!(#ty.probe().carries()));
-            let kept = self.circuit.gated([read], carries);
-            let lost = self.circuit.any([version, kept]);
-            let is_active = self.flag_of(lost, expr.span);
-            quote!(__rt::hold(#is_active, &#name))
-        });
-        let (holds, source) = (Vec::from_iter(holds), expr.source);
-        if holds.is_empty() {
-            quote!(#source)
-        } else {
-            code!(expr.span => __rt::holding((#(#holds,)*), #source))
         }
     }
 

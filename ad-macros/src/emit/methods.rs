@@ -347,12 +347,9 @@ impl Emitter<'_> {
         ty: &Ident,
         arguments: &[Argument],
     ) -> Option<crate::analysis::witness::Witness> {
-        let is_writable = |variable: usize| {
-            self.variables[variable].is_mutable || self.variables[variable].may_lend
-        };
         let gate = match place.variable {
             _ if place.is_constant() => return None,
-            Some(variable) if is_writable(variable) => None,
+            Some(variable) if self.variables[variable].is_writable() => None,
             None if !method.receiver.uses.lends.is_empty() => {
                 Some(quote!(#ty.probe().is_exclusive()))
             }

@@ -13,6 +13,7 @@ mod kernel;
 mod methods;
 mod patterns;
 mod places;
+mod read_only;
 mod refusals;
 mod segments;
 mod sweeps;
@@ -189,6 +190,10 @@ impl Emitter<'_> {
     }
 
     fn is_active(&self, expr: &Expr) -> bool {
+        self.has_steps(expr) || !expr.uses.exposed.is_disjoint(&self.tracked)
+    }
+
+    fn has_steps(&self, expr: &Expr) -> bool {
         !(expr.uses.exits.is_empty()
             && expr.uses.flows.is_disjoint(&self.tracked)
             && expr.uses.writes.is_disjoint(&self.tracked))

@@ -28,6 +28,9 @@ impl Emitter<'_> {
         if !self.is_active(expr) {
             return self.constant(expr.source);
         }
+        if !self.has_steps(expr) || is_observed && expr.is_unknown_macro() {
+            return self.only_reading(expr);
+        }
         let value = self.active_value(expr, ty, is_observed);
         if !keeps_type && !is_observed {
             self.refuse_own_deref(&value, expr);
@@ -50,12 +53,7 @@ impl Emitter<'_> {
             }
             Node::Range(ends, template) => self.range(expr, ends, template, is_observed),
             Node::Unsupported(what) => {
-                let named = expr
-                    .uses
-                    .names
-                    .iter()
-                    .filter_map(|variable| Some(self.states.get(variable)?.version));
-                let active = self.circuit.any(Vec::from_iter(named));
+                let active = self.named_by(expr);
                 self.circuit.refuse(active, refusals::unsupported(what, span));
                 self.forward(code!(span => __cx.forget();));
                 self.constant(expr.source)

@@ -5,7 +5,7 @@ use crate::kind::Kind;
 use crate::names::{code, mentions, runtime};
 use crate::tree::Expr;
 use crate::vocabulary::{ITERATOR_SOURCES, READERS, SELECTORS, among};
-use proc_macro2::TokenStream;
+use proc_macro2::{TokenStream, TokenTree};
 use quote::quote;
 use syn::visit::Visit;
 use syn::{Expr as E, ExprMethodCall, Ident, ReturnType};
@@ -112,7 +112,7 @@ impl<'a> Lowering<'a> {
                 let is_plain = closure.capture.is_none()
                     && closure.asyncness.is_none()
                     && matches!(closure.output, ReturnType::Default);
-                let leaves = any(&closure.body, |part| matches!(part, E::Return(_) | E::Try(_)));
+                let leaves = may_return(&closure.body);
                 let (patterns, body) = (closure.inputs.iter(), &closure.body);
                 (is_plain && !leaves && closure.inputs.len() == arguments.len())
                     .then(|| quote!({ #(let #patterns = #arguments;)* #body }))
@@ -138,6 +138,30 @@ fn can_go_first(first: &E, mut chain: &E) -> bool {
         || mentions(quote!(#first), &|name| mentions(quote!(#chain), &|other| other == name));
     !any(first, |part| matches!(part, E::MethodCall(_)))
         && !((any(first, may_write) || any(chain, may_write)) && shares_a_name())
+}
+
+/// Whether a closure's body may leave it, which it could not do from inside a loop.
+fn may_return(body: &E) -> bool {
+    struct Finder(bool);
+
+    impl Visit<'_> for Finder {
+        fn visit_macro(&mut self, invocation: &syn::Macro) {
+            self.0 |= spells_return(invocation.tokens.clone());
+        }
+    }
+
+    let mut finder = Finder(false);
+    finder.visit_expr(body);
+    finder.0 || any(body, |part| matches!(part, E::Return(_) | E::Try(_)))
+}
+
+fn spells_return(tokens: TokenStream) -> bool {
+    tokens.into_iter().any(|token| match token {
+        TokenTree::Ident(word) => word == "return",
+        TokenTree::Punct(punct) => punct.as_char() == '?',
+        TokenTree::Group(group) => spells_return(group.stream()),
+        TokenTree::Literal(_) => false,
+    })
 }
 
 fn is_stage(chain: &E) -> bool {

@@ -2,7 +2,7 @@
 
 use super::Lowering;
 use crate::kind::Kind;
-use crate::tree::Expr;
+use crate::tree::{Expr, Uses};
 use crate::vocabulary::{LOGGERS, OBSERVERS, among};
 use proc_macro2::{TokenStream, TokenTree};
 use quote::{ToTokens, quote};
@@ -27,13 +27,16 @@ impl<'a> Lowering<'a> {
         invocation: &'a Macro,
         name: &str,
     ) -> Expr<'a> {
-        let (mut operands, mut slots) = (Vec::new(), Vec::new());
+        let (mut operands, mut slots, mut in_place) = (Vec::new(), Vec::new(), Uses::default());
         for (mut tokens, argument) in invocation.parse_body_with(arguments).unwrap_or_default() {
             let mut operand = None;
             if let Some(argument) = argument {
                 let lowered = self.expr(self.syntax.expressions.alloc(argument));
                 if lowered.uses.writes.is_empty() && lowered.uses.exits.is_empty() {
                     lowered.source.to_tokens(&mut tokens);
+                    if !lowered.uses.exposed.is_empty() {
+                        in_place.add_effects(&lowered.uses);
+                    }
                 } else {
                     operand = Some(operands.len());
                     operands.push(lowered);
@@ -50,7 +53,8 @@ impl<'a> Lowering<'a> {
             quote!(#path!(#(#arguments)*))
         };
         let span = invocation.path.span();
-        let observed = self.observe(source, span, operands, Kind::Inert, Rc::new(template));
+        let mut observed = self.observe(source, span, operands, Kind::Inert, Rc::new(template));
+        observed.uses.add_effects(&in_place);
         if name.starts_with("debug_") {
             self.only_if(&quote!(debug_assertions), observed)
         } else {

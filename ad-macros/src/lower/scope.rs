@@ -168,10 +168,7 @@ impl<'a> Lowering<'a> {
     pub(super) fn is_writable(&self, receiver: &Expr) -> bool {
         let is_frozen =
             matches!(receiver.kind, Kind::Shared(_)) && !matches!(receiver.node, Node::Variable(_));
-        !is_frozen
-            && receiver
-                .root()
-                .is_none_or(|root| self.variables[root].is_mutable || self.variables[root].may_lend)
+        !is_frozen && receiver.root().is_none_or(|root| self.variables[root].is_writable())
     }
 
     /// The variables among tokens that the macro cannot interpret.

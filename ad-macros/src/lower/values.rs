@@ -3,7 +3,7 @@
 use super::{Lowering, Position, bare, uses_of};
 use crate::kind::Kind;
 use crate::names::code;
-use crate::tree::{Arithmetic, Expr, Node, Shape, Template, Uses};
+use crate::tree::{Arithmetic, Expr, Node, Shape, Template, Uses, Var};
 use crate::vocabulary::{FLOAT_TYPES, among};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
@@ -89,7 +89,10 @@ impl<'a> Lowering<'a> {
 
     pub(super) fn unsupported(&mut self, source: &'a E, what: &str) -> Expr<'a> {
         let names = self.named_in(source.to_token_stream());
-        let uses = Uses { flows: names.clone(), names, ..Uses::default() };
+        let is_writable = |variable: &Var| self.variables[*variable].is_writable();
+        let exposed = names.iter().copied().filter(is_writable).collect();
+        self.connect(&names, &exposed);
+        let uses = Uses { flows: names.clone(), exposed, names, ..Uses::default() };
         self.finish(source, source.span(), Node::Unsupported(what.to_owned()), Kind::Unknown, uses)
     }
 

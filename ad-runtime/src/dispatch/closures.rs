@@ -145,6 +145,26 @@ pub fn may_be_copy<T>(_: &T) -> bool {
 /// Keeps a closure that changes its own captures from being copied: the copies would share slots.
 pub struct Unique;
 
+/// Exists while a closure's body runs, and notices a `return` that the macro could not see.
+pub struct Unfinished;
+
+impl Unfinished {
+    #[inline]
+    pub fn finish<T>(self, outcome: T) -> T {
+        std::mem::forget(self);
+        outcome
+    }
+}
+
+impl Drop for Unfinished {
+    fn drop(&mut self) {
+        assert!(
+            std::thread::panicking(),
+            "a macro returned from a differentiated closure: write its `return` out"
+        );
+    }
+}
+
 macro_rules! callables {
     ($($level:literal [$($bound:tt)*] $($result:ident)? => $flag:ident;)*) => {$(
         impl<T: $($bound)* + ?Sized $(, $result)?> Probe<T, $level> {

@@ -307,3 +307,38 @@ fn an_operator_calls_a_closure_from_outside_on_constants() {
     let double = |k: f64| 2.0 * k;
     assert_eq!(gradient!(|x| product(double(3.0), x), 1.0), 6.0);
 }
+
+#[test]
+fn a_question_mark_in_a_macro_leaves_only_the_closure() {
+    #[differentiate]
+    fn f(x: &[f64]) -> Option<f64> {
+        let first = x.iter().fold(None, |first: Option<f64>, v| Some(vec![first?, *v].remove(0)));
+        Some(first.unwrap_or(x[0] * x[1]))
+    }
+    check!(|x| f(x).unwrap(), [0.7, 1.3]);
+}
+
+#[test]
+#[should_panic(expected = "a macro returned from a differentiated closure")]
+fn a_return_that_a_macro_hides_loses_no_write() {
+    macro_rules! bail_if {
+        ($condition:expr) => {
+            if $condition {
+                return;
+            }
+        };
+    }
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let mut product = 1.0;
+        let mut step = |i: usize| {
+            product *= x[i];
+            bail_if!(i == 1);
+            product *= 2.0;
+        };
+        step(0);
+        step(1);
+        product
+    }
+    gradient!(f, &[0.7, 1.3][..]);
+}

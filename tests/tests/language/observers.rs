@@ -75,3 +75,24 @@ fn a_range_is_asked_of_what_changes_a_variable() {
     }
     check!(|x| f(x).unwrap(), [0.7, 1.3, -0.4]);
 }
+
+#[test]
+fn a_macro_may_read_in_any_condition() {
+    macro_rules! gap {
+        ($a:expr, $b:expr) => {
+            ($a - $b).abs()
+        };
+    }
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let mut a = x[0];
+        a *= x[1];
+        assert!(gap!(a, 0.0) < 10.0);
+        let weight = match gap!(a, x[0]) {
+            gap if gap > 0.1 => 2.0,
+            _ => 3.0,
+        };
+        if approx::relative_eq!(a, x[1]) { a } else { weight * a * a }
+    }
+    check!(|x| f(x), [0.7, 1.3]);
+}
