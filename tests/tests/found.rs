@@ -249,3 +249,40 @@ fn an_operator_s_body_splits_a_captured_vec() {
     );
     assert_eq!((slope, buffer), (6.0, vec![1.0, 2.0]));
 }
+
+#[test]
+fn a_guard_sums() {
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        match x.len() {
+            2 if x.iter().map(|v| v * v).sum::<f64>() > 1.0 => x[0] * x[1],
+            _ => x[0],
+        }
+    }
+    check!(|x| f(x), [0.7, 1.3]);
+}
+
+#[test]
+fn an_operand_starts_with_a_block() {
+    #[differentiate]
+    fn apply(f: impl Fn(f64) -> f64, x: f64) -> f64 {
+        f(x)
+    }
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let (mut n, big) = (0_usize, x.len() > 1);
+        while n < 3 && { x[0] } < x[1] || { x[0] } > 5.0 {
+            n += 1;
+        }
+        let sum: f64 = x.iter().rev().map(|v| *v).map(|v| if big { v } else { 1.0 } * v).sum();
+        let folded = x.iter().fold(0.0, |total, v| if big { total } else { 1.0 } + v * v);
+        let kept: f64 = x.iter().filter(|v| if big { **v } else { 1.0 } > 1.0).sum();
+        let mapped = [x[0], x[1]].map(|v| if big { v } else { 1.0 } * v);
+        let constant = apply(|_| if big { 2.0 } else { 1.0 } * 3.0, x[0]);
+        let active = apply(|v| if big { v } else { 1.0 } * v, x[0]);
+        let nested = derivative!(|v: f64| if big { v } else { 1.0 } * v * x[0], x[1]);
+        (sum + folded + kept + mapped[1] + constant + active + nested) * n as f64
+    }
+    check!(|x| f(x), [0.7, 1.3]);
+    check!(|x| if x.len() > 1 { x[0] } else { 1.0 } * x[1], [0.7, 1.3]);
+}

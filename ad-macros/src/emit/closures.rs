@@ -79,12 +79,18 @@ impl Emitter<'_> {
                 let ExprClosure { capture, output, body, .. } = source;
                 // Its result may have nothing but the real closure to be inferred from.
                 let result = (!may_be_retyped(&function.body)).then(|| self.late(expr.span));
-                let body = result.as_ref().map_or(quote!(#body), |result| {
-    code!(expr.span => let __value = #body; if false { __rt::never(); #result.learn(&__value);
-        } __value)
-});
-                let plain = quote!(#capture |#(#inputs),*| #output { #learn #(let #patterns =
-                    #names;)* #body });
+                let learn_result = result
+                    .as_ref()
+                    .map(|result| dead(&code!(expr.span => #result.learn(&__value);)));
+                let body = match learn_result {
+                    Some(learn) => code!(expr.span => let __value = #body; #learn __value),
+                    None => quote!((#body)),
+                };
+                let plain = quote!(#capture |#(#inputs),*| #output {
+                    #learn
+                    #(let #patterns = #names;)*
+                    #body
+                });
                 (
                     self.closure(
                         expr,

@@ -165,7 +165,12 @@ impl Emitter<'_> {
             {
                 self.contents(block, ty)
             }
-            _ => self.value_as(expr, ty),
+            Node::Block(_) => self.value_as(expr, ty),
+            // In braces, a closure's `if a { b } else { c } * d` would start with a statement.
+            _ => {
+                let Value { code, shadow, flow } = self.value_as(expr, ty);
+                Value { code: code!(expr.span => (#code)), shadow, flow }
+            }
         }
     }
 
@@ -320,13 +325,14 @@ impl Emitter<'_> {
     /// A guard cannot have steps. It can only read, which the compiler checks for its own bindings.
     fn guard(&mut self, guard: &Expr, arm: &Arm, scrutinee: &Value) -> TokenStream {
         let changes = crate::tree::any(guard, &|part| match &part.node {
+            _ if !part.uses.writes.iter().any(|written| self.states.contains_key(written)) => false,
             Node::Method(method) => {
                 crate::vocabulary::among(crate::vocabulary::WRITERS, &method.name.to_string())
             }
             Node::Assign { .. } | Node::Borrow { is_exclusive: true, .. } => true,
             _ => false,
         });
-        if !guard.uses.exits.is_empty() || changes && self.has_steps(guard) {
+        if !guard.uses.exits.is_empty() || changes {
             self.errors.push(Error::new(
                 guard.source.span(),
                 "a guard that changes a variable or \

@@ -115,7 +115,7 @@ impl<'a> Lowering<'a> {
                 let leaves = may_return(&closure.body);
                 let (patterns, body) = (closure.inputs.iter(), &closure.body);
                 (is_plain && !leaves && closure.inputs.len() == arguments.len())
-                    .then(|| quote!({ #(let #patterns = #arguments;)* #body }))
+                    .then(|| quote!({ #(let #patterns = #arguments;)* (#body) }))
             }
             E::Path(path) => Some(quote!(#path(#(#arguments),*))),
             _ => None,

@@ -192,9 +192,9 @@ impl<'a> Lowering<'a> {
         let token = op.to_token_stream();
         if let BinOp::And(_) | BinOp::Or(_) = op {
             let meaning = if let BinOp::And(_) = op {
-                quote!(if (#left) { #right } else { false })
+                quote!(if (#left) { (#right) } else { false })
             } else {
-                quote!(if (#left) { true } else { #right })
+                quote!(if (#left) { true } else { (#right) })
             };
             let mut lowered = self.desugared(source, meaning, Position::default());
             lowered.uses.flows.clear();
