@@ -140,6 +140,16 @@ impl Kind {
         }
     }
 
+    /// Whether it is a `&mut` to what holds no derivative, or has one among its parts.
+    pub fn lends_inert(&self) -> bool {
+        match self {
+            Kind::Exclusive(target) => target.is_inert(),
+            Kind::Sequence(inner) => inner.lends_inert(),
+            Kind::Tuple(parts) => parts.iter().any(Kind::lends_inert),
+            _ => false,
+        }
+    }
+
     /// A float, or a `&` to one.
     pub fn is_float_operand(&self) -> bool {
         *self == Kind::Float || matches!(self, Kind::Shared(target) if **target == Kind::Float)

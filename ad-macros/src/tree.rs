@@ -75,7 +75,7 @@ pub struct Uses {
     /// Those whose derivatives may reach its value, or code inside it that needs a rule.
     pub flows: Vars,
     pub writes: Vars,
-    /// Those that a macro which cannot be read is free to change.
+    /// Those that may change unseen: inside a macro, or through a `&mut` to integers.
     pub exposed: Vars,
     /// Those that may be written through its value.
     pub lends: Vars,
@@ -265,6 +265,11 @@ impl Variable {
 }
 
 impl Uses {
+    /// The variables whose values may differ afterwards.
+    pub fn changes(&self) -> Vars {
+        &self.writes | &self.exposed
+    }
+
     /// Adds what a part of the expression does, apart from its value.
     pub fn add_effects(&mut self, part: &Uses) {
         self.names.extend(&part.names);

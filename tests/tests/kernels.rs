@@ -424,3 +424,32 @@ fn a_search_passes_over_nan_and_keeps_the_first_of_a_tie() {
     assert_eq!(slopes(&[1.0, 2.0], 3.0), (vec![0.0, 0.0], 1.0));
     assert_eq!(slopes(&[f64::NAN, 2.0], f64::NAN), (vec![0.0, 3.0], 0.0));
 }
+
+#[test]
+fn an_index_changes_where_no_assignment_shows() {
+    macro_rules! step {
+        ($counter:ident) => {
+            $counter += 1
+        };
+    }
+    #[differentiate]
+    fn by_a_macro(x: &[f64]) -> f64 {
+        let (mut total, mut k) = (0.0, 0_usize);
+        for _ in 0..2 {
+            step!(k);
+            total += x[k] * x[k];
+        }
+        total
+    }
+    #[differentiate]
+    fn behind_a_reference(x: &[f64], stack: &mut Vec<usize>) -> f64 {
+        let mut total = 0.0;
+        for i in 0..2 {
+            stack.push(i);
+            total += x[stack.len()] * x[stack.len()];
+        }
+        total
+    }
+    check!(|x| by_a_macro(x), [0.7, 1.3, -0.4]);
+    check!(|x| behind_a_reference(x, &mut Vec::new()), [0.7, 1.3, -0.4]);
+}

@@ -295,7 +295,7 @@ impl Emitter<'_> {
             let place = self.place(scrutinee);
             self.constant(place.code)
         } else if scrutinee.uses.exits.is_empty()
-            && scrutinee.uses.writes.is_disjoint(&self.tracked)
+            && scrutinee.uses.changes().is_disjoint(&self.tracked)
         {
             self.constant(scrutinee.source)
         } else {

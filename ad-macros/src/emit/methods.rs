@@ -124,7 +124,7 @@ impl Emitter<'_> {
     fn early_receiver(&mut self, method: &Method, place: &Place) -> Option<Early> {
         let root = method.receiver.root()?;
         let writes =
-            |argument: &Expr| !is_closure(argument) && argument.uses.writes.contains(&root);
+            |argument: &Expr| !is_closure(argument) && argument.uses.changes().contains(&root);
         method.arguments.iter().any(writes).then_some(())?;
         let (span, code, held) =
             (method.name.span(), &place.code, self.name("t", method.name.span()));

@@ -20,6 +20,9 @@ impl Emitter<'_> {
     pub(super) fn only_reading(&mut self, expr: &Expr) -> Value {
         let read = self.named_by(expr);
         let code = self.read_only(expr, read);
+        if !expr.uses.exposed.is_disjoint(&self.tracked) {
+            self.forward(code!(expr.span => __cx.forget();));
+        }
         self.constant(code)
     }
 
@@ -28,9 +31,9 @@ impl Emitter<'_> {
     pub(super) fn read_only(&mut self, expr: &Expr, read: Witness) -> TokenStream {
         let written = expr
             .uses
-            .writes
-            .union(&expr.uses.exposed)
-            .filter_map(|variable| Some((*variable, self.states.get(variable)?.version)));
+            .changes()
+            .into_iter()
+            .filter_map(|variable| Some((variable, self.states.get(&variable)?.version)));
         let holds = written.collect::<Vec<_>>().into_iter().map(|(variable, version)| {
             let Variable { name, kind, .. } = &self.variables[variable];
             let ty = self.type_of(name, expr.span);

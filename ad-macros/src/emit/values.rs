@@ -109,7 +109,7 @@ impl Emitter<'_> {
     /// a `&mut` in it is reborrowed and not moved.
     pub(super) fn operand(&mut self, expr: &Expr, later: &Uses) -> Value {
         let mut value = self.value(expr);
-        let is_overwritten = !later.writes.is_disjoint(&expr.uses.names);
+        let is_overwritten = !later.changes().is_disjoint(&expr.uses.names);
         if is_overwritten && value.shadow.is_some_and(|register| self.is_variable(register)) {
             value.shadow = Some(self.alias(&shadow(value.shadow), value.shadow));
         }
@@ -412,7 +412,7 @@ impl Emitter<'_> {
             let stays = !self.is_active(expr)
                 && later.names.is_disjoint(&expr.uses.names)
                 && later.exits.is_empty()
-                && expr.uses.writes.is_empty();
+                && expr.uses.changes().is_empty();
             let is_last_call = || {
                 !exprs[index + 1..].iter().any(|part| {
                     crate::tree::any(part, &|inner| {

@@ -129,7 +129,9 @@ impl<'a> Lowering<'a> {
         let Variable { kind, may_lend, .. } = &self.variables[variable];
         let itself = Vars::from([variable]);
         let lends = if *may_lend { itself.clone() } else { Vars::new() };
-        let uses = Uses { names: itself.clone(), flows: itself, lends, ..Uses::default() };
+        let is_exposed = kind.is_inert() && kind.lends_inert();
+        let exposed = if is_exposed { itself.clone() } else { Vars::new() };
+        let uses = Uses { names: itself.clone(), flows: itself, lends, exposed, ..Uses::default() };
         self.finish(source, ident.span(), Node::Variable(variable), kind.clone(), uses)
     }
 

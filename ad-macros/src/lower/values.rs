@@ -89,7 +89,10 @@ impl<'a> Lowering<'a> {
 
     pub(super) fn unsupported(&mut self, source: &'a E, what: &str) -> Expr<'a> {
         let names = self.named_in(source.to_token_stream());
-        let is_writable = |variable: &Var| self.variables[*variable].is_writable();
+        let is_writable = |variable: &Var| {
+            let variable = &self.variables[*variable];
+            variable.is_writable() || variable.kind.lends_inert()
+        };
         let exposed = names.iter().copied().filter(is_writable).collect();
         self.connect(&names, &exposed);
         let uses = Uses { flows: names.clone(), exposed, names, ..Uses::default() };

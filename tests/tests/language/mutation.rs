@@ -344,3 +344,27 @@ fn writes_inside_assertions_and_predicates() {
         [0.5, 1.2, -0.7, 0.3]
     );
 }
+
+#[test]
+fn a_constant_is_read_before_a_later_argument_changes_it() {
+    macro_rules! next {
+        ($counter:ident) => {{
+            $counter += 1;
+            $counter
+        }};
+    }
+    fn advance(counter: &mut i32) -> i32 {
+        *counter += 1;
+        *counter
+    }
+    #[differentiate]
+    fn power(x: f64, first: i32, second: i32) -> f64 {
+        x.powi(10 * first + second)
+    }
+    #[differentiate]
+    fn f(x: &[f64], counter: &mut i32) -> f64 {
+        let mut own = 0;
+        power(x[0], *counter, advance(counter)) + power(x[1], own, next!(own))
+    }
+    check!(|x| f(x, &mut 0), [0.7, 1.1]);
+}

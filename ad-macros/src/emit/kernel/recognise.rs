@@ -125,7 +125,7 @@ impl<'e> Recogniser<'e, '_> {
 
         self.levels.push(Level {
             items: Vec::new(),
-            changes: expr.uses.writes.clone(),
+            changes: expr.uses.changes(),
             first_variable: *first_variable,
         });
         let turn = self.define(Op::Turn, false);
