@@ -274,7 +274,7 @@ fn an_operand_starts_with_a_block() {
         while n < 3 && { x[0] } < x[1] || { x[0] } > 5.0 {
             n += 1;
         }
-        let sum: f64 = x.iter().rev().map(|v| *v).map(|v| if big { v } else { 1.0 } * v).sum();
+        let sum: f64 = x.iter().rev().map(|v| v + 1.0).map(|v| if big { v } else { 1.0 } * v).sum();
         let folded = x.iter().fold(0.0, |total, v| if big { total } else { 1.0 } + v * v);
         let kept: f64 = x.iter().filter(|v| if big { **v } else { 1.0 } > 1.0).sum();
         let mapped = [x[0], x[1]].map(|v| if big { v } else { 1.0 } * v);
