@@ -49,6 +49,8 @@ pub struct Variable {
     pub needs_home: bool,
     /// Whether an operator's body takes it from the plain code around it.
     pub is_capture: bool,
+    /// Whether a macro that the body defines names it, so that calls of that need not.
+    pub is_in_macro: bool,
 }
 
 /// A function, a closure or an operator's body.

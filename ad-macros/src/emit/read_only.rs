@@ -5,8 +5,8 @@ use crate::analysis::witness::Witness;
 use crate::kind::Kind;
 use crate::names::code;
 use crate::tree::{Expr, Variable};
-use proc_macro2::TokenStream;
-use quote::quote;
+use proc_macro2::{Delimiter, Ident, Span, TokenStream, TokenTree};
+use quote::{ToTokens, quote};
 
 impl Emitter<'_> {
     /// Whether any variable that it names is active.
@@ -34,20 +34,81 @@ impl Emitter<'_> {
             .changes()
             .into_iter()
             .filter_map(|variable| Some((variable, self.states.get(&variable)?.version)));
-        let holds = written.collect::<Vec<_>>().into_iter().map(|(variable, version)| {
-            let Variable { name, kind, .. } = &self.variables[variable];
-            let ty = self.type_of(name, expr.span);
-            let carries = (*kind != Kind::Closure).then(|| quote!(#ty.probe().carries()));
-            let kept = self.circuit.gated([read], carries);
-            let lost = self.circuit.any([version, kept]);
-            let is_active = self.flag_of(lost, expr.span);
-            quote!(__rt::hold(#is_active, &#name))
-        });
-        let (holds, source) = (Vec::from_iter(holds), expr.source);
+        let (mut holds, source) = (Vec::new(), expr.source);
+        for (variable, version) in Vec::from_iter(written) {
+            let Variable { name, kind, is_in_macro, .. } = &self.variables[variable];
+            // The other fields may be borrowed mutably meanwhile.
+            let fields = (!is_in_macro && !expr.uses.writes.contains(&variable))
+                .then(|| fields_named(name, source.to_token_stream()))
+                .flatten();
+            for field in fields.iter().flatten() {
+                let held = self.typed([version], field, expr);
+                let kept = self.if_carried(read, field, expr.span);
+                let lost = self.circuit.any([held, kept]);
+                holds.push(self.hold(lost, field, expr.span));
+            }
+            if fields.is_none() {
+                let kept = match kind {
+                    Kind::Closure => read,
+                    _ => self.if_carried(read, name, expr.span),
+                };
+                let lost = self.circuit.any([version, kept]);
+                holds.push(self.hold(lost, name, expr.span));
+            }
+        }
         if holds.is_empty() {
             quote!(#source)
         } else {
             code!(expr.span => __rt::holding((#(#holds,)*), #source))
         }
     }
+
+    fn if_carried(&mut self, input: Witness, place: &impl ToTokens, span: Span) -> Witness {
+        let ty = self.type_of(place, span);
+        self.circuit.gated([input], Some(quote!(#ty.probe().carries())))
+    }
+
+    fn hold(&mut self, is_active: Witness, place: &impl ToTokens, span: Span) -> TokenStream {
+        let is_active = self.flag_of(is_active, span);
+        quote!(__rt::hold(#is_active, &#place))
+    }
+}
+
+/// The paths such as `name.a.b` in `tokens`, or `None` if `name` also stands by itself.
+fn fields_named(name: &Ident, tokens: TokenStream) -> Option<Vec<TokenStream>> {
+    let (tokens, mut fields) = (Vec::from_iter(tokens), Vec::new());
+    for (index, token) in tokens.iter().enumerate() {
+        match token {
+            TokenTree::Group(group) => fields.extend(fields_named(name, group.stream())?),
+            TokenTree::Ident(ident) if ident == name && !follows_a_dot(&tokens[..index]) => {
+                let rest = &tokens[index + 1..];
+                let steps =
+                    (0..rest.len()).step_by(2).take_while(|at| starts_with_field(&rest[*at..]));
+                let path = &rest[..2 * steps.count()];
+                fields.push((!path.is_empty()).then(|| quote!(#name #(#path)*))?);
+            }
+            _ => {}
+        }
+    }
+    Some(fields)
+}
+
+/// One dot, which makes the next name a member. Two make a range.
+fn follows_a_dot(before: &[TokenTree]) -> bool {
+    before.iter().rev().take_while(|token| is_punct(token, '.')).count() == 1
+}
+
+fn starts_with_field(tokens: &[TokenTree]) -> bool {
+    let [dot, TokenTree::Ident(_) | TokenTree::Literal(_), rest @ ..] = tokens else {
+        return false;
+    };
+    let is_method = rest.first().is_some_and(|next| match next {
+        TokenTree::Group(group) => group.delimiter() == Delimiter::Parenthesis,
+        _ => is_punct(next, ':'),
+    });
+    is_punct(dot, '.') && !is_method
+}
+
+fn is_punct(token: &TokenTree, character: char) -> bool {
+    matches!(token, TokenTree::Punct(punct) if punct.as_char() == character)
 }

@@ -91,6 +91,9 @@ impl<'a> Lowering<'a> {
         match item {
             Item::Macro(definition) => {
                 let variables = self.named_in(definition.mac.tokens.clone());
+                for variable in &variables {
+                    self.variables[*variable].is_in_macro = true;
+                }
                 self.local_macros.extend(definition.ident.clone().map(|name| (name, variables)));
             }
             Item::Static(_) if self.context.is_operator => {}

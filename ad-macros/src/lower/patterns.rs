@@ -299,6 +299,7 @@ impl<'a> Lowering<'a> {
                 is_holder: false,
                 needs_home: false,
                 is_capture: false,
+                is_in_macro: false,
             })
         });
         let itself = Vars::from([variable]);

@@ -105,6 +105,7 @@ impl<'a> Lowering<'a> {
                     is_holder: false,
                     needs_home: false,
                     is_capture: true,
+                    is_in_macro: false,
                 });
                 self.variables.len() - 1
             })

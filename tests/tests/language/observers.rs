@@ -96,3 +96,36 @@ fn a_macro_may_read_in_any_condition() {
     }
     check!(|x| f(x), [0.7, 1.3]);
 }
+
+#[test]
+fn a_macro_in_an_assertion_leaves_other_fields_alone() {
+    macro_rules! count {
+        ($counter:expr) => {{
+            $counter += 1;
+            $counter
+        }};
+    }
+    #[derive(Tangent)]
+    struct Grid {
+        cells: (Vec<f64>, f64),
+        step: f64,
+        visits: usize,
+    }
+    #[differentiate]
+    impl Grid {
+        fn scale(&mut self) {
+            for cell in self.cells.0.iter_mut() {
+                assert!(approx::relative_ne!(self.step.abs(), self.cells.1));
+                assert!(count!(self.visits) < 10);
+                *cell *= self.step;
+            }
+        }
+    }
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let mut grid = Grid { cells: (x.to_vec(), x[0]), step: x[1], visits: 0 };
+        grid.scale();
+        grid.cells.0[grid.visits - 1] * grid.cells.0[0]
+    }
+    check!(|x| f(x), [0.7, 1.3]);
+}

@@ -1,7 +1,7 @@
 use ad_runtime::prelude::*;
 
 macro_rules! store {
-    ($place:ident, $value:expr) => {{
+    ($place:expr, $value:expr) => {{
         $place = $value;
         $place > 0.0
     }};
@@ -19,6 +19,19 @@ fn activates_a_constant(x: f64, start: u32) -> f64 {
     y += 1.0;
     let sign = if store!(y, y * x) { 1.0 } else { -1.0 };
     sign * y
+}
+
+#[differentiate]
+fn changes_a_field(mut pair: (f64, f64)) -> f64 {
+    macro_rules! square_second {
+        ($first:expr) => {{
+            pair.1 *= pair.1;
+            $first > 0.0
+        }};
+    }
+    assert!(square_second!(pair.0));
+    assert!(store!(pair.0, pair.1));
+    pair.0 * pair.1
 }
 
 fn main() {}
