@@ -16,6 +16,7 @@ mod outermost;
 #[cfg(test)]
 mod robustness;
 mod rules;
+mod tokens;
 mod tree;
 mod vocabulary;
 

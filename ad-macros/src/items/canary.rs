@@ -7,8 +7,9 @@
 
 use super::derivative::Original;
 use super::signature;
-use crate::names::{allow_lints, is_retyped, local, mentions, runtime};
-use proc_macro2::{Span, TokenStream, TokenTree};
+use crate::names::{allow_lints, is_retyped, local, runtime};
+use crate::tokens::spells_return;
+use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use syn::ext::IdentExt;
 use syn::{Signature, Type, parse_quote};
@@ -36,9 +37,7 @@ pub fn of(original: &Original) -> Canary {
 
     let (rt, name) = (runtime(Span::call_site()), signature.ident.unraw());
     let (copy, canary) = (format_ident!("__copy_of_{name}"), format_ident!("__canary_of_{name}"));
-    let may_return = mentions(body.to_token_stream(), &|word| word == "return")
-        || has_question_mark(body.to_token_stream());
-    let body = if may_return {
+    let body = if spells_return(body.to_token_stream()) {
         quote!(#rt::once(move || -> #result #body);)
     } else {
         quote!(let _: #result = #body;)
@@ -70,12 +69,4 @@ pub fn of(original: &Original) -> Canary {
         gate: quote!(let (#(#names,)*) = <[(); #rt::size_of_result(Self::#canary)] as
             #rt::Gate>::pass((#(#names,)*));),
     }
-}
-
-fn has_question_mark(tokens: TokenStream) -> bool {
-    tokens.into_iter().any(|token| match token {
-        TokenTree::Punct(punct) => punct.as_char() == '?',
-        TokenTree::Group(group) => has_question_mark(group.stream()),
-        _ => false,
-    })
 }

@@ -3,9 +3,10 @@
 use super::{Lowering, Position, bare};
 use crate::kind::Kind;
 use crate::names::{code, mentions, runtime};
+use crate::tokens::spells_return;
 use crate::tree::Expr;
 use crate::vocabulary::{ITERATOR_SOURCES, READERS, SELECTORS, among};
-use proc_macro2::{TokenStream, TokenTree};
+use proc_macro2::TokenStream;
 use quote::quote;
 use syn::visit::Visit;
 use syn::{Expr as E, ExprMethodCall, Ident, ReturnType};
@@ -153,15 +154,6 @@ fn may_return(body: &E) -> bool {
     let mut finder = Finder(false);
     finder.visit_expr(body);
     finder.0 || any(body, |part| matches!(part, E::Return(_) | E::Try(_)))
-}
-
-fn spells_return(tokens: TokenStream) -> bool {
-    tokens.into_iter().any(|token| match token {
-        TokenTree::Ident(word) => word == "return",
-        TokenTree::Punct(punct) => punct.as_char() == '?',
-        TokenTree::Group(group) => spells_return(group.stream()),
-        TokenTree::Literal(_) => false,
-    })
 }
 
 fn is_stage(chain: &E) -> bool {

@@ -3,6 +3,7 @@
 use super::Lowering;
 use crate::kind::Kind;
 use crate::names::is_capitalised;
+use crate::tokens::follows_a_dot;
 use crate::tree::{Expr, Label, Node, Uses, Var, Variable, Vars};
 use proc_macro2::{TokenStream, TokenTree};
 use syn::ext::IdentExt;
@@ -176,10 +177,10 @@ impl<'a> Lowering<'a> {
 
     /// The variables among tokens that the macro cannot interpret.
     pub(super) fn named_in(&self, tokens: TokenStream) -> Vars {
-        let (mut found, mut dots) = (Vars::new(), 0);
-        for token in tokens {
-            match &token {
-                TokenTree::Ident(name) if dots != 1 => {
+        let (tokens, mut found) = (Vec::from_iter(tokens), Vars::new());
+        for (index, token) in tokens.iter().enumerate() {
+            match token {
+                TokenTree::Ident(name) if !follows_a_dot(&tokens[..index]) => {
                     found.extend(self.lookup(name));
                     found.extend(
                         self.local_macros
@@ -191,11 +192,6 @@ impl<'a> Lowering<'a> {
                 TokenTree::Group(group) => found.extend(self.named_in(group.stream())),
                 _ => {}
             }
-            dots = if matches!(&token, TokenTree::Punct(punct) if punct.as_char() == '.') {
-                dots + 1
-            } else {
-                0
-            };
         }
         found
     }
