@@ -52,6 +52,10 @@ pub const WRITERS: &str = "push pop insert remove swap swap_remove clear truncat
     set_row set_column axpy gemv gemm ger as_mut_slice by_ref get_or_insert make_contiguous
     next_back next_if nth_back pop_first pop_last remove_entry split_at_mut_checked split_off";
 
+/// Methods of slices whose closure only decides an order, and runs many times for each element.
+pub const SORTS: &str =
+    "sort_by sort_unstable_by sort_by_key sort_unstable_by_key select_nth_unstable_by";
+
 /// Un-annotated calls that would hide a float in a result that looks inactive.
 pub const SMUGGLERS: &str = "to_bits to_ne_bytes to_le_bytes to_be_bytes integer_decode transmute \
     transmute_copy as_ptr as_mut_ptr";

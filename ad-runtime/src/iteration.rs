@@ -7,11 +7,13 @@ use crate::dispatch::{Probe, default};
 use crate::flag::{No, Yes};
 use crate::mode::Mode;
 use crate::pullback::{Call, Ruled};
+use crate::seeds::note_free_order;
 use crate::shadow::{Adjoint, Cx, Link, Message, Shadow, Slot, Source};
 use crate::structure::Carrier;
 use crate::tape::Mark;
 use std::any::type_name;
 use std::collections::VecDeque;
+use std::iter::FusedIterator;
 
 /// An item and its source.
 pub type Pair<'t, M, T> = (T, Source<'t, M>);
@@ -74,6 +76,11 @@ impl<'t, M: Mode, T, Pairs: ExactSizeIterator<Item = (T, Source<'t, M>)>> ExactS
 {
 }
 
+impl<'t, M: Mode, T, Pairs: FusedIterator<Item = (T, Source<'t, M>)>> FusedIterator
+    for Traced<'t, M, Pairs>
+{
+}
+
 /// Where the shadows of an iterator's items are.
 #[derive(Clone, Copy)]
 enum Origin<'t, M: Mode> {
@@ -87,11 +94,24 @@ enum Origin<'t, M: Mode> {
     },
 }
 
+/// How an iterator gives the elements of its container.
 #[derive(Clone, Copy)]
-enum Access {
+pub enum Access {
     Owned,
     Shared,
     Exclusive,
+}
+
+impl Access {
+    /// The source of the item in this slot.
+    #[inline]
+    pub fn source<M: Mode>(self, slot: Slot<'_, M>) -> Source<'_, M> {
+        match self {
+            Access::Owned => slot.read(),
+            Access::Shared => slot.read().resolved().map(Shadow::borrowed),
+            Access::Exclusive => Source::linked(slot.place()),
+        }
+    }
 }
 
 /// The items of a sequence or an iterator, each with its source.
@@ -144,13 +164,7 @@ impl<'t, M: Mode, I: Iterator> Items<'t, M, I> {
             return Some((item, source));
         };
         let item = advance(&mut self.iterator)?;
-        let slot = next.offset(offset(&self.iterator));
-        let source = match access {
-            Access::Owned => slot.read(),
-            Access::Shared => slot.read().resolved().map(Shadow::borrowed),
-            Access::Exclusive => Source::linked(slot.place()),
-        };
-        Some((item, source))
+        Some((item, access.source(next.offset(offset(&self.iterator)))))
     }
 }
 
@@ -191,16 +205,33 @@ impl<M: Mode, I: DoubleEndedIterator> DoubleEndedIterator for Items<'_, M, I> {
 
 impl<M: Mode, I: ExactSizeIterator> ExactSizeIterator for Items<'_, M, I> {}
 
-/// How `I` gives its elements, if it is `Positional`. Generic code has only the name to go by. That
-/// of the iterator would not do: any type's `into_iter` may return a slice's.
+impl<M: Mode, I: FusedIterator> FusedIterator for Items<'_, M, I> {}
+
+/// How `I` would give its elements, and the name of their container. Generic code has only that to go
+/// by. The iterator's name would not do: any type's `into_iter` may return a slice's.
 #[inline(always)]
-fn positional_access<I>() -> Option<Access> {
+fn container<I>() -> (Access, &'static str) {
     let name = type_name::<I>();
-    let (access, name) = match (name.strip_prefix("&mut "), name.strip_prefix("&")) {
+    match (name.strip_prefix("&mut "), name.strip_prefix("&")) {
         (Some(target), _) => (Access::Exclusive, target),
         (None, Some(target)) => (Access::Shared, target),
         (None, None) => (Access::Owned, name),
-    };
+    }
+}
+
+/// How `I` gives its values, if it is a map.
+#[inline(always)]
+fn map_access<I>() -> Option<Access> {
+    let (access, name) = container::<I>();
+    let is_map = name.starts_with("std::collections::hash::map::HashMap<")
+        || name.starts_with("alloc::collections::btree::map::BTreeMap<");
+    is_map.then_some(access)
+}
+
+/// How `I` gives its elements, if it is `Positional`.
+#[inline(always)]
+fn positional_access<I>() -> Option<Access> {
+    let (access, name) = container::<I>();
     let is_positional = name.starts_with("[")
         || name.starts_with("alloc::vec::Vec<")
         || name.starts_with("alloc::boxed::Box<[")
@@ -212,7 +243,7 @@ fn positional_access<I>() -> Option<Access> {
 }
 
 impl<'t, M: Mode> Cx<'t, M> {
-    /// The items of an iterator, or of a slice, array, `Vec`, `Option` or `Result`, or of a
+    /// The items of an iterator, or of a slice, array, `Vec`, map, `Option` or `Result`, or of a
     /// reference to one.
     #[inline]
     #[track_caller]
@@ -221,8 +252,15 @@ impl<'t, M: Mode> Cx<'t, M> {
         iterable: I,
         source: Source<'t, M>,
     ) -> Items<'t, M, I::IntoIter> {
-        let (iterator, link) = (iterable.into_iter(), source.shadow.link);
-        let origin = match positional_access::<I>() {
+        let (link, access) = (source.shadow.link, positional_access::<I>());
+        if access.is_none()
+            && !link.is_none()
+            && let Some(access) = map_access::<I>()
+        {
+            return self.entries(iterable, link, access);
+        }
+        let iterator = iterable.into_iter();
+        let origin = match access {
             Some(access @ Access::Exclusive) => {
                 self.open(link, iterator.size_hint().0).map(|next| Origin::Slots { next, access })
             }
@@ -244,6 +282,29 @@ impl<'t, M: Mode> Cx<'t, M> {
         let otherwise =
             if link.resolved().is_none() { Origin::Constants } else { Origin::Messages };
         Items { cx: self, iterator, origin: origin.unwrap_or(otherwise) }
+    }
+
+    /// The items of a map whose keys generic code cannot read. Its slots are put in their order first.
+    fn entries<I: IntoIterator>(
+        self,
+        map: I,
+        link: Link<'t, M>,
+        access: Access,
+    ) -> Items<'t, M, I::IntoIter> {
+        note_free_order();
+        let (order, old, iterator) = (link.order_of(&map), link.first(), map.into_iter());
+        let (len, index) =
+            (iterator.size_hint().0, |at| order.as_ref().map_or(Some(at), |all| all[at]));
+        let block = self.gathered((0..len).map(|at| Some(old?.offset(index(at)?))));
+        if let (Access::Exclusive, Some(owner)) = (access, link.last_slot()) {
+            self.set_link(owner, Link::owning(block));
+        }
+        let first = Slot { block: self.zeros(len), index: 0 };
+        for index in 0..len {
+            let value = access.source(Slot { block, index });
+            self.assign(first.offset(index), self.assemble(&[Source::CONSTANT, value]));
+        }
+        Items::owning(self, iterator, Some(first))
     }
 
     /// What a rule returns for an iterator over these pairs.

@@ -141,6 +141,36 @@ fn deep_recursion_fits_the_main_threads_stack_and_runs_once() {
 }
 
 #[test]
+fn recursion_is_not_bounded_by_the_stack() {
+    const DEPTH: u32 = 100_000;
+    #[differentiate]
+    fn even(x: f64, steps: u32) -> f64 {
+        if steps == 0 { x } else { x + odd(x, steps - 1) }
+    }
+    #[differentiate]
+    fn odd(x: f64, steps: u32) -> f64 {
+        x * x + even(x, steps - 1)
+    }
+    #[derive(Tangent)]
+    struct Loan(f64);
+    #[differentiate]
+    impl Loan {
+        fn paid(&self, months: u32) -> f64 {
+            if months == 0 { 0.0 } else { self.0 + self.paid(months - 1) }
+        }
+    }
+    let slopes = with_stack(1 << 20, || {
+        [
+            gradient!(|x| even(x, DEPTH), 1.0),
+            derivative!(|x| even(x, DEPTH), 1.0),
+            hvp!(|x| even(x, DEPTH), 1.0, &1.0),
+            gradient!(|loan: &Loan| loan.paid(DEPTH), &Loan(2.0)).0,
+        ]
+    });
+    assert_close("slopes", &slopes, &[150_001.0, 150_001.0, 100_000.0, 100_000.0]);
+}
+
+#[test]
 fn a_long_loop_fits_a_small_stack() {
     #[differentiate]
     fn grow(rate: f64) -> f64 {

@@ -4,6 +4,7 @@
 //! its generics, and the other modules each emit one group of impls.
 
 mod bounds;
+mod exact_impl;
 mod input;
 mod lifetimes;
 mod mentions;
@@ -30,6 +31,7 @@ pub fn expand(tokens: TokenStream) -> TokenStream {
 
 fn items(primal: &Input) -> TokenStream {
     let mut items = structure_impls::expand(primal);
+    items.extend(exact_impl::expand(primal));
     if primal.is_own_tangent {
         items.extend(tangent_impl::expand(primal, primal, &bounds::bounded(primal)));
         return items;

@@ -5,11 +5,11 @@ use super::calls::{Argument, Site, dispatch, forwarded};
 use super::places::Place;
 use super::sweeps::Register;
 use super::values::is_closure;
-use super::{Emitter, Flow, Value, call, refusals, shadow};
+use super::{Emitter, Flow, Value, call, dead, refusals, shadow};
 use crate::kind::Kind;
 use crate::names::{code, derivative_name, dynamic_name, how_name, inner_flag};
-use crate::tree::{Expr, Method};
-use crate::vocabulary::{INSERTERS, POINTER_METHODS, among};
+use crate::tree::{Expr, Method, Node};
+use crate::vocabulary::{INSERTERS, POINTER_METHODS, SORTS, among};
 use proc_macro2::TokenStream;
 use quote::quote;
 use syn::Ident;
@@ -56,7 +56,8 @@ impl Emitter<'_> {
             self.make_writable(&mut place);
         }
         let early = self.early_receiver(method, &place);
-        let arguments = self.arguments(&method.arguments, is_observed && !method.may_mutate);
+        let mut arguments = self.arguments(&method.arguments, is_observed && !method.may_mutate);
+        self.untape_comparator(method, &mut arguments);
         if let Some(Early { held, .. }) = &early {
             self.forward(code!(span => __rt::holding(#held, ());));
         }
@@ -106,6 +107,24 @@ impl Emitter<'_> {
             &arguments,
         );
         Value { code: quote!(#value), shadow: (!expr.kind.is_inert()).then_some(result), flow }
+    }
+
+    /// A sort is given the plain closure, unless that may change an active variable, so that no
+    /// comparison is taped. The derivative's is still checked, for what it refuses.
+    fn untape_comparator(&self, method: &Method, arguments: &mut [Argument]) {
+        let (Some(closure), Some(argument)) = (method.arguments.last(), arguments.last_mut())
+        else {
+            return;
+        };
+        if among(SORTS, &method.name.to_string())
+            && matches!(closure.node, Node::Closure { .. })
+            && closure.uses.changes().is_disjoint(&self.tracked)
+        {
+            let (followed, plain) = (&argument.value.code, &argument.plain);
+            let checked = dead(&quote!(let _ = #followed;));
+            argument.value.code = quote!({ #checked #plain });
+            argument.value.shadow = None;
+        }
     }
 
     fn look_up(&mut self, name: &Ident, place: &Place) -> Lookup {
@@ -282,6 +301,8 @@ impl Emitter<'_> {
             let __receipt = __cx.receiver_taken(#how.exclusive, #source, #class, #may_move, &#code);
             (#this, __receipt)
         } else {
+            // A receiver that seemed to stay here would keep its borrows until the end of the scope.
+            __rt::only_if(__rt::not(#by_value));
             (__rt::pick(#is_dead, ()), __rt::pick(__rt::No, ()))
         })
     }

@@ -3,6 +3,7 @@
 //! The arguments travel as one tuple. Each call of a rule is itself differentiated, in forward mode,
 //! which gives the higher orders if the rule has a derivative.
 
+use super::checkpoint::Copies;
 use super::derivative::Original;
 use super::signature;
 use crate::emit;
@@ -57,7 +58,7 @@ pub fn body(original: &Original) -> Result<TokenStream> {
         let (name, arguments) =
             (local("saved", span), parameters.iter().map(|parameter| &parameter.argument));
         prelude = quote!(let #name =
-            ::std::rc::Rc::new(#save(#(::core::clone::Clone::clone(&#arguments)),*)););
+            ::std::sync::Arc::new(#save(#(::core::clone::Clone::clone(&#arguments)),*)););
         plain = quote!(::core::clone::Clone::clone(&#name.0));
         parameters.push(Parameter {
             argument: quote!(#name),
@@ -83,13 +84,13 @@ pub fn body(original: &Original) -> Result<TokenStream> {
         .iter()
         .all(|parameter| is_plain_data(&Kind::of(&parameter.ty, &context.floats)));
     let cotangents = match &vjp {
-        None => quote!(pull_by_jvp(#jvp)),
+        None => code!(span => __custom.pull_by_jvp(#jvp)),
         Some(_)
             if !is_plain
                 && Kind::of(&signature::result(original.signature), &context.floats)
                     == Kind::Float =>
         {
-            quote!(pull_by_vjp(#vjp))
+            code!(span => __custom.pull_by_vjp(#vjp))
         }
         Some(_) => rules.deferred(&pattern, &vjp),
     };
@@ -104,8 +105,11 @@ pub fn body(original: &Original) -> Result<TokenStream> {
         #checks
         #prelude
         __call.defer(|__cx, __sources| {
-            #rt::Custom::new(__cx, #arguments, &__sources, |#pattern| #plain, |#pattern,
-                __call| #derivative #generics(#(#names,)* __call)).#tangents.#cotangents
+            let __custom = #rt::Custom::new(__cx, #arguments, &__sources, |#pattern| #plain, |#pattern, __call| {
+                let (__value, __shadow, _) = #derivative #generics(#(#names,)* __call);
+                (__value, __shadow)
+            }).#tangents;
+            #cotangents
         })
     }))
 }
@@ -176,31 +180,31 @@ impl Rules<'_> {
         }))
     }
 
-    /// Keeps owned copies of the arguments, and calls the rule in the backward sweep.
+    /// Keeps copies of the arguments and calls the rule in the backward sweep, where that is best.
     fn deferred(&self, pattern: &TokenStream, vjp: &Option<TokenStream>) -> TokenStream {
-        let span = Span::call_site();
-        let is_reference =
-            |parameter: &Parameter| matches!(Kind::of(&parameter.ty, &[]), Kind::Shared(_));
-        let owned = self.parameters.iter().map(|parameter| {
-            let name = &parameter.name;
-            if is_reference(parameter) {
-                quote!(::std::borrow::ToOwned::to_owned(#name))
-            } else {
-                quote!(#name)
-            }
-        });
-        let borrowed = self.tuple(|index, parameter| {
-            let (index, ty) = (Index::from(index), &parameter.ty);
-            if is_reference(parameter) {
-                code!(span =>
-                    { let __borrowed: #ty = ::core::borrow::Borrow::borrow(&__kept.#index);
-                    __borrowed })
-            } else {
-                code!(span => ::core::clone::Clone::clone(&__kept.#index))
-            }
-        });
+        let (span, rt) = (Span::call_site(), runtime(Span::call_site()));
+        let arguments =
+            self.parameters.iter().map(|Parameter { name, ty, .. }| (quote!(#name), ty));
+        let Copies { owned, bytes, keep, restore, names } = Copies::of(arguments);
+        let restored = self.tuple(|index, _| names[index].clone());
+        let active =
+            self.parameters.iter().enumerate().filter(|(_, parameter)| !parameter.is_skipped);
+        let saved = active.map(
+            |(index, Parameter { name, .. })| code!(span => __cx.save(&#name, __sources[#index])),
+        );
         code!(span =>
-            pull_later(|#pattern| (#(#owned,)*), |__kept, __pending| __pending.run(#borrowed, #vjp)))
+            let #pattern = __custom.arguments();
+            let __is_send = #rt::probe_result(|| (#owned, __custom.shape())).may_change_threads();
+            if __custom.may_wait(__is_send, #bytes) {
+                #keep
+                __custom.pull_later([#(#saved),*], __is_send, move |__pending| {
+                    #restore
+                    __pending.run(#restored, #vjp)
+                })
+            } else {
+                __custom.pull_by_vjp(#vjp)
+            }
+        )
     }
 }
 

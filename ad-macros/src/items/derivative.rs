@@ -33,6 +33,8 @@ pub struct Body {
     pub code: TokenStream,
     /// Whether it calls no function that could call it back.
     is_leaf: bool,
+    /// Whether it calls a function or a method that may be the user's.
+    may_recurse: bool,
     pub is_inlined: bool,
 }
 
@@ -46,7 +48,7 @@ impl Original<'_> {
         mut pullback: Pullback,
         errors: &mut Vec<Error>,
     ) -> (TokenStream, Signature, TokenStream) {
-        let Body { code, is_leaf, is_inlined } = self.body(errors);
+        let Body { code, is_leaf, may_recurse, is_inlined } = self.body(errors);
         let signature = self.signature;
         if is_retyped(signature) && pullback != Pullback::Cleared {
             pullback = Pullback::Retyped;
@@ -54,7 +56,10 @@ impl Original<'_> {
             pullback = Pullback::Erased;
         }
         let (span, rt) = (Span::call_site(), runtime(Span::call_site()));
+        let is_deep = may_recurse && pullback == Pullback::Erased;
+        let deepen = is_deep.then(|| self.deepen());
         let finish = match pullback {
+            _ if is_deep => code!(span => __call.cx.erase(#rt::Deep(__pullback))),
             Pullback::Inline => code!(span => __pullback),
             Pullback::Erased => code!(span => __call.cx.erase(__pullback)),
             Pullback::Retyped => code!(span => #rt::Retyped(__call.cx.erase(__pullback))),
@@ -67,6 +72,7 @@ impl Original<'_> {
             let __call = #rt::Is::itself(__call);
             #mark
             #gate
+            #deepen
             let (__value, __shadow, __pullback) = #code;
             (__value, __shadow, #finish)
         });
@@ -80,6 +86,18 @@ impl Original<'_> {
             errors.extend(super::print::print(&signature.ident, &derivative, &block).err());
         }
         (preamble, derivative, block)
+    }
+
+    /// Starts the derivative again on a new piece of stack, if little of this one is left.
+    fn deepen(&self) -> TokenStream {
+        let (span, rt) = (Span::call_site(), runtime(Span::call_site()));
+        let (path, generics, arguments) =
+            (&self.paths[1], self.turbofish(quote!(_, _)), self.arguments());
+        let mut call = code!(span => #path #generics(#(#arguments,)* __call));
+        if matches!(self.signature.safety, syn::Safety::Unsafe(_)) {
+            call = quote!(unsafe { #call });
+        }
+        code!(span => if #rt::is_stack_low() { return #rt::with_more_stack(move || #call); })
     }
 
     fn asks_for_inlining(&self) -> bool {
@@ -107,17 +125,24 @@ impl Original<'_> {
                 "an `async` function cannot be differentiated: move the arithmetic into a plain \
                     function",
             )),
-            _ if self.options.is_constant => {
-                Ok(Body { code: self.constant(), is_leaf: true, is_inlined: false })
-            }
-            _ if self.options.is_custom() => {
-                custom::body(self).map(|code| Body { code, is_leaf: false, is_inlined: false })
-            }
+            _ if self.options.is_constant => Ok(Body {
+                code: self.constant(),
+                is_leaf: true,
+                may_recurse: false,
+                is_inlined: false,
+            }),
+            _ if self.options.is_custom() => custom::body(self).map(|code| Body {
+                code,
+                is_leaf: false,
+                may_recurse: false,
+                is_inlined: false,
+            }),
             Some(block) if self.options.is_checkpoint => {
                 self.transformed(block).and_then(|taped| {
                     Ok(Body {
                         code: checkpoint::body(self, &taped.code)?,
                         is_leaf: false,
+                        may_recurse: taped.may_recurse,
                         is_inlined: false,
                     })
                 })
@@ -138,6 +163,7 @@ impl Original<'_> {
         Body {
             code: code!(Span::call_site() => (#value, __call.cx.constant(), #rt::Zero)),
             is_leaf: true,
+            may_recurse: false,
             is_inlined: false,
         }
     }
@@ -239,7 +265,12 @@ impl Original<'_> {
         let is_leaf = !tree::any(&program.function.body, &|part| {
             matches!(part.node, Node::Call(..)) && part.kind != Kind::Float
         });
+        let calls_own_method = tree::any(
+            &program.function.body,
+            &|part| matches!(&part.node, Node::Method(method) if *method.receiver.kind.peeled() == Kind::Unknown),
+        );
         Ok(Body {
+            may_recurse: !is_leaf || calls_own_method,
             code: emit::derivative(&program, &context, &self.arguments())?,
             is_leaf,
             is_inlined: self.asks_for_inlining() || program.function.is_inlined(),

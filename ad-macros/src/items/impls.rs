@@ -54,7 +54,11 @@ pub fn expand(mut block: ItemImpl, options: &Options, errors: &mut Vec<Error>) -
     let mut hidden = quote!(#[doc(hidden)] #marker {});
     for method in methods(&mut block.items) {
         let options = options.overridden(&mut method.attrs, errors);
-        let original = original(method, &owner, &options, errors);
+        let mut original = original(method, &owner, &options, errors);
+        // Another trait, or the type itself, may have a method of this name.
+        let name = &original.signature.ident;
+        original.paths =
+            [name.clone(), derivative_name(name)].map(|name| quote!(<Self as #path>::#name));
         let (attributes, signature, body) = original.derivative(
             derivative_name(&original.signature.ident),
             Pullback::Erased,

@@ -394,6 +394,12 @@ impl<'a> Lowering<'a> {
             {
                 Some(code!(span => (&#receiver).#method()))
             }
+            // A parallel `map` runs at once, so it has to know of this limit beforehand.
+            E::MethodCall(stage) if method == "with_min_len" && follows_map(stage) => {
+                let (ExprMethodCall { receiver, method: name, turbofish, args, .. }, len) =
+                    (stage, &call.args);
+                Some(code!(span => #receiver.#method(#len).#name #turbofish(#args)))
+            }
             E::Path(path)
                 if method == "into_iter"
                     && self.generic.contains(&self.lookup(path.path.get_ident()?)?) =>
@@ -483,6 +489,13 @@ impl<'a> Lowering<'a> {
             turbofish.cloned().map_or(PathArguments::None, PathArguments::AngleBracketed);
         self.kind_of(type_arguments(&arguments).first().copied())
     }
+}
+
+/// Whether it is a `map`, or comes after one through adapters that keep its length.
+fn follows_map(stage: &ExprMethodCall) -> bool {
+    stage.method == "map"
+        || among("enumerate zip with_max_len", &stage.method.to_string())
+            && matches!(bare(&stage.receiver), E::MethodCall(earlier) if follows_map(earlier))
 }
 
 fn closure_parameters(receiver: &Expr, method: &str) -> Vec<Origin> {

@@ -8,10 +8,9 @@ use crate::pullback::Pullback;
 use crate::shadow::{Cx, Link, Shadow, Source, Tie};
 use crate::structure::Class;
 use crate::tangent::Tangent;
-use crate::tangent::private::Walker;
+use crate::tangent::private::{AnyMap, Walker};
 use crate::tape::Mark;
 use std::fmt::Debug;
-use std::hash::Hash;
 
 impl<T: Tangent> Probe<T> {
     #[inline]
@@ -155,13 +154,15 @@ impl<M: Mode> Walker for Clearer<'_, M> {
         Clearer { is_borrowed: true, ..*self }.each(items, slot);
     }
 
-    fn entries<'a, K: Hash + Debug + 'a, T: Tangent + 'a>(
+    fn map<'a, C: AnyMap<Key: Debug, Value: Tangent>>(
         &mut self,
-        entries: impl ExactSizeIterator<Item = (&'a K, &'a T)>,
+        map: &'a C,
+        sorted: impl ExactSizeIterator<Item = (&'a C::Key, &'a C::Value)>,
     ) {
-        for (key, value) in entries {
-            let slot = self.cx.entry_mut(self.place, key);
-            self.descend(slot.map_or(Link::NONE, |slot| slot.place()), value);
+        let table = self.cx.open_table(map, self.place);
+        for entry in sorted {
+            let slot = table.as_ref().and_then(|table| table.slot(map, entry));
+            self.descend(slot.map_or(Link::NONE, |slot| slot.place()), entry.1);
         }
     }
 }

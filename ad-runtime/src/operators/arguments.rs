@@ -46,6 +46,8 @@ pub trait Objective {
 
     /// The float to differentiate. After a failure it is a constant.
     fn loss<'t, M: Mode>(&self, source: Source<'t, M>) -> Source<'t, M>;
+    /// The value of that float.
+    fn level(&self) -> Option<f64>;
     fn gradient<G>(self, gradient: G) -> Self::Gradient<G>;
     fn both<G>(self, gradient: G) -> Self::Both<G>;
 }
@@ -57,7 +59,7 @@ pub(super) fn descend<M: Mode>(value: &impl Objective, source: Source<'_, M>) {
 }
 
 macro_rules! infallible {
-    ($([$($generics:tt)*] $type:ty, |$source:ident| $loss:expr;)*) => {$(
+    ($([$($generics:tt)*] $type:ty, |$value:ident, $source:ident| $float:expr, $loss:expr;)*) => {$(
         #[diagnostic::do_not_recommend]
         impl<$($generics)*> Objective for $type {
             type Gradient<G> = G;
@@ -65,6 +67,11 @@ macro_rules! infallible {
 
             fn loss<'t, M: Mode>(&self, $source: Source<'t, M>) -> Source<'t, M> {
                 $loss
+            }
+
+            fn level(&self) -> Option<f64> {
+                let $value = self;
+                Some($float.number())
             }
 
             fn gradient<G>(self, gradient: G) -> G {
@@ -79,8 +86,8 @@ macro_rules! infallible {
 }
 
 infallible! {
-    [T: Primitive] T, |source| source;
-    [T: Primitive, Extra] (T, Extra), |source| source.part(0);
+    [T: Primitive] T, |value, source| value, source;
+    [T: Primitive, Extra] (T, Extra), |value, source| value.0, source.part(0);
 }
 
 macro_rules! fallible {
@@ -92,6 +99,10 @@ macro_rules! fallible {
 
             fn loss<'t, M: Mode>(&self, source: Source<'t, M>) -> Source<'t, M> {
                 self.iter().next().map_or(Source::CONSTANT, |value| value.loss(source.part(0)))
+            }
+
+            fn level(&self) -> Option<f64> {
+                self.iter().next()?.level()
             }
 
             fn gradient<G>(self, gradient: G) -> Self::Gradient<G> {

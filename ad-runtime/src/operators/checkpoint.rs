@@ -2,56 +2,97 @@
 //!
 //! The derivative of such a function calls itself twice, each time on a tape of its own: in forward
 //! mode for the tangents, and later in reverse mode with `Message::Replay`.
+//!
+//! A call that reads a little of a large argument is cheaper to tape than to copy. So now and then
+//! one with large arguments is replayed at once, as a trial that measures its tape.
 
-use crate::mode::{Forward, Mode, Tail};
+use super::copies::LARGE;
+use crate::flag::Flag;
+use crate::mode::{Forward, Mode};
 use crate::order::Order;
 use crate::rules::parts::Elements;
-use crate::seeds::{Seeded, each_float};
-use crate::shadow::{Adjoint, Cx, Message, Source, Tie};
+use crate::seeds::{Digest, Seeded, each_float};
+use crate::shadow::{CallSite, Cx, Message, Source, Tie};
 use crate::tangent::Tangent;
-use crate::tangent::private::flat_len;
 use crate::tape::Tape;
 
-/// The tangents and the adjoints of an argument's floats.
-#[derive(Clone, Copy)]
-pub struct Saved<'t, M: Mode>(&'t [(Tail<M>, Adjoint<'t, M>)]);
+/// The first trial is at this call, and the others at each doubling.
+const FIRST_TRIAL: usize = 8;
 
-impl<M: Mode> Saved<'_, M> {
-    /// The shadow of the argument or its copy, in another context.
-    pub fn seed<'i, I: Mode<Order = M::Order>>(
-        self,
-        cx: Cx<'i, I>,
-        argument: &impl Tangent,
-    ) -> Seeded<'i, I> {
-        let mut tails = self.0.iter().map(|float| float.0);
-        Seeded::new(cx, argument, || tails.next().expect("a copy has its original's shape"))
+/// Comparing this many bytes with an earlier copy is taken to cost as much as one byte of tape.
+const COMPARED_PER_TAPED: usize = 32;
+
+/// One call of a `checkpoint` function.
+#[derive(Clone, Copy)]
+pub struct Checkpoint<'t> {
+    tape: &'t Tape,
+    /// There is none where the call has to be taped, or nothing is.
+    site: Option<&'t CallSite<'t>>,
+    is_due: bool,
+    /// The tape's footprint before the call.
+    start: usize,
+}
+
+impl Checkpoint<'_> {
+    /// Whether the call is to be left out of the tape.
+    pub fn is_due(self) -> bool {
+        self.is_due
     }
 
-    pub fn collect(self, copy: Seeded<'_, M>) {
-        self.0.iter().zip(copy.bars()).for_each(|(float, bar)| _ = float.1.give(bar));
+    /// Follows the copying of arguments of about `bytes`. `trial` returns the size of the call's tape.
+    pub fn copied(self, bytes: usize, trial: impl FnOnce() -> usize) {
+        if let Some(site) = self.site.filter(|_| bytes >= LARGE)
+            && let calls @ FIRST_TRIAL.. = site.count_copy()
+            && calls.is_power_of_two()
+        {
+            let kept = self.tape.footprint() - self.start;
+            site.compare(trial(), kept.max(bytes / COMPARED_PER_TAPED));
+        }
+    }
+
+    /// Follows a call that was taped.
+    pub fn taped(self) {
+        if let Some(site) = self.site {
+            site.charge(self.tape.footprint() - self.start);
+        }
     }
 }
 
-impl<M: Mode> Seeded<'_, M> {
+/// A result, or what a `&mut` argument points to after the call.
+#[derive(Clone, Copy)]
+pub struct Replayed<'t, M: Mode> {
+    seeded: Seeded<'t, M>,
+    digest: Digest,
+}
+
+impl<'t, M: Mode> Replayed<'t, M> {
+    pub fn source(self) -> Source<'t, M> {
+        self.seeded.source
+    }
+
     /// Hands the adjoints on to the same value, computed again.
+    #[track_caller]
     pub fn weigh(self, value: &(impl Tangent + ?Sized), source: Source<'_, M>) {
-        const SAME: &str = "a `checkpoint` function gave another result when it ran again: \
-            it may depend on its arguments alone";
-        let mut scalars = self.scalars();
-        each_float(value, source, |_, float| float.add(scalars.next().expect(SAME).take()));
-        assert!(scalars.next().is_none(), "{SAME}");
+        self.digest.confirm(Digest::of(value), "a `checkpoint` function");
+        let mut scalars = self.seeded.scalars();
+        each_float(value, source, |_, float| {
+            float.add(scalars.next().expect("the lengths agree").take());
+        });
     }
 }
 
 impl<'t, M: Mode> Cx<'t, M> {
-    /// Whether this call is to be left out of the tape.
-    pub fn is_checkpoint_due(self) -> bool {
-        let message = self.exchange(Message::Nothing);
+    /// Starts a call. The type of the closure tells the function from others.
+    pub fn checkpoint<F: Fn()>(self, _: F, is_send: impl Flag) -> Checkpoint<'t> {
+        let (tape, message) = (self.tape(), self.exchange(Message::Nothing));
         let is_replay = matches!(message, Message::Replay);
         if !is_replay {
             self.exchange(message);
         }
-        M::REVERSE && !is_replay
+        let may_be_left_out = M::REVERSE && !is_replay && tape.admits(is_send);
+        let site = may_be_left_out.then(|| self.reuse().site::<F>(tape));
+        let is_due = site.is_some_and(|site| !site.runs_in_place());
+        Checkpoint { tape, site, is_due, start: tape.footprint() }
     }
 
     /// A context for the call in the forward sweep, unless the plain function serves.
@@ -66,16 +107,9 @@ impl<'t, M: Mode> Cx<'t, M> {
         cx
     }
 
-    pub fn save(self, argument: &impl Tangent, source: Source<'t, M>) -> Saved<'t, M> {
-        let floats = self.tape().fill(flat_len(argument), |_| (M::Order::NO_TAIL, Adjoint(None)));
-        let mut blanks = floats.iter_mut();
-        each_float(argument, source, |_, float| {
-            blanks
-                .next()
-                .into_iter()
-                .for_each(|blank| *blank = (float.shadow.tail, Adjoint(float.scalar)));
-        });
-        Saved(floats)
+    /// The bytes that its tape holds.
+    pub fn footprint(self) -> usize {
+        self.tape().footprint()
     }
 
     /// A new shadow for a result, with the tangents that the call in the forward sweep gave it.
@@ -84,17 +118,19 @@ impl<'t, M: Mode> Cx<'t, M> {
         tape: &Tape,
         value: &(impl Tangent + ?Sized),
         source: Source<'_, Forward<M::Order>>,
-    ) -> Seeded<'t, M> {
-        if M::Order::LEVELS == 0 {
-            return Seeded::new(self, value, || M::Order::NO_TAIL);
-        }
-        Seeded::with(self, value, tape.floats(value, source).iter().map(|float| float.0))
+    ) -> Replayed<'t, M> {
+        let seeded = if M::Order::LEVELS == 0 {
+            Seeded::new(self, value, || M::Order::NO_TAIL)
+        } else {
+            Seeded::with(self, value, tape.floats(value, source).iter().map(|float| float.0))
+        };
+        Replayed { seeded, digest: Digest::of(value) }
     }
 
     /// Gives what a `&mut` points to its new shadow.
-    pub fn overwrite(self, place: Source<'t, M>, new: Seeded<'t, M>) {
-        match (place.shadow.link.collapsed().get(), new.source.shadow.link.first()) {
-            (Some((Tie::Place, slot)), _) => self.assign(slot, new.source),
+    pub fn overwrite(self, place: Source<'t, M>, new: Replayed<'t, M>) {
+        match (place.shadow.link.collapsed().get(), new.source().shadow.link.first()) {
+            (Some((Tie::Place, slot)), _) => self.assign(slot, new.source()),
             (Some((Tie::ViewMut, first)), Some(elements)) => {
                 Elements { cx: self, first: Some(first) }
                     .adopt(elements.block, elements.block.extent());

@@ -4,16 +4,22 @@
 //! what the `vjp` rule gives at the same order. Either rule stands in for the other, one unit
 //! vector at a time.
 
+use super::copies::{LARGE, Saved};
 use crate::flag::Flag;
 use crate::mode::{Forward, Jet, Mode};
 use crate::number::Number;
 use crate::order::{NumberOf, Order};
-use crate::pullback::{Call, Outcome};
+use crate::pullback::Call;
 use crate::seeds::{Seeded, floats_of, tangent_with, unit};
 use crate::shadow::{Adjoint, Cx, Shadow, Source};
 use crate::tangent::{Tangent, inactive};
-use crate::tape::Tape;
+use crate::tape::{Sendable, Tape};
 use std::array::from_fn;
+
+/// A `vjp` rule may run this often to spare a copy of constants, if they take this many bytes for each
+/// slope that is kept instead.
+const FEW_ROWS: usize = 4;
+const CONSTANT_BYTES_PER_SLOPE: usize = 128;
 
 /// An argument that has no place among the tangents.
 #[derive(Clone)]
@@ -37,14 +43,15 @@ type Answer<'t, O, T> = (T, Shadow<'t, Forward<O>>);
 type Arguments<'t, O> = Call<'t, Forward<O>, 2>;
 
 /// Calls a rule at order `O`, and returns the floats of its result, of which there must be `len`.
-fn evaluate<'t, O: Order, X: Tangent, S: Tangent, T: Tangent>(
-    tape: &'t Tape,
+fn evaluate<O: Order, X: Tangent, S: Tangent, T: Tangent>(
+    tape: &Tape,
     (arguments, numbers): (X, &[O::Number]),
     (shape, seed): (&S, &[O::Number]),
     len: usize,
-    rule: impl FnOnce(X, &S::Tangent, Arguments<'t, O>) -> Answer<'t, O, T>,
+    rule: impl for<'i> FnOnce(X, &S::Tangent, Arguments<'i, O>) -> Answer<'i, O, T>,
 ) -> Vec<O::Number> {
-    let (cx, tangent) = (Cx::new(tape), tangent_with(shape, seed.iter().copied()));
+    let tape = tape.inner();
+    let (cx, tangent) = (Cx::new(&tape), tangent_with(shape, seed.iter().copied()));
     let shadows = [
         Seeded::with(cx, &arguments, numbers.to_vec()).source.shadow,
         Seeded::with(cx, &&tangent, seed.to_vec()).source.shadow,
@@ -64,7 +71,7 @@ pub struct Custom<'t, M: Mode, X, R> {
     cx: Cx<'t, M>,
     arguments: X,
     inputs: Vec<Jet<M>>,
-    adjoints: &'t [Adjoint<'t, M>],
+    adjoints: Vec<Adjoint<'t, M>>,
     value: R,
     /// The floats of the value. At first they lack the tangents of the highest level.
     outputs: Vec<Jet<M>>,
@@ -72,30 +79,30 @@ pub struct Custom<'t, M: Mode, X, R> {
 
 impl<'t, M: Mode, X: Tangent + Clone, R: Tangent> Custom<'t, M, X, R> {
     /// Calls the function once: `lower` is this very derivative, at the order below.
-    pub fn new<P, const N: usize>(
+    pub fn new<const N: usize>(
         cx: Cx<'t, M>,
         arguments: X,
         sources: &[Source<'t, M>; N],
         plain: impl FnOnce(X) -> R,
-        lower: impl FnOnce(X, Call<'t, Below<M>, N>) -> Outcome<'t, Below<M>, R, P>,
+        lower: impl for<'i> FnOnce(X, Call<'i, Below<M>, N>) -> Answer<'i, Lower<M>, R>,
     ) -> Self {
         let (inputs, floats) = floats_of(&arguments, cx.assemble(sources));
+        let tape = cx.tape().inner();
         let (value, shadow) = if M::Order::LEVELS <= 1 {
             (plain(arguments.clone()), Shadow::CONSTANT)
         } else {
-            let below = Cx::new(cx.tape());
+            let below = Cx::new(&tape);
             let source =
                 Seeded::with(below, &arguments, inputs.iter().map(|&input| input.lower())).source;
-            let (value, shadow, _) =
-                lower(arguments.clone(), below.call(from_fn(|index| source.part(index).shadow)));
-            (value, shadow)
+            lower(arguments.clone(), below.call(from_fn(|index| source.part(index).shadow)))
         };
         let outputs = floats_of(&value, shadow.source())
             .0
             .into_iter()
             .map(|output| Number::from_lanes(output, |_| Number::ZERO))
             .collect();
-        Custom { cx, arguments, inputs, adjoints: cx.adjoints(&floats), value, outputs }
+        let adjoints = floats.iter().map(|float| Adjoint(float.scalar)).collect();
+        Custom { cx, arguments, inputs, adjoints, value, outputs }
     }
 
     fn extend(
@@ -118,7 +125,11 @@ impl<'t, M: Mode, X: Tangent + Clone, R: Tangent> Custom<'t, M, X, R> {
 
     pub fn extend_by_jvp(
         self,
-        jvp: impl Fn(X, &X::Tangent, Arguments<'t, Lower<M>>) -> Answer<'t, Lower<M>, R::Tangent>,
+        jvp: impl for<'i> Fn(
+            X,
+            &X::Tangent,
+            Arguments<'i, Lower<M>>,
+        ) -> Answer<'i, Lower<M>, R::Tangent>,
     ) -> Self {
         self.extend(|this, inputs, seed| {
             evaluate(
@@ -133,7 +144,7 @@ impl<'t, M: Mode, X: Tangent + Clone, R: Tangent> Custom<'t, M, X, R> {
 
     pub fn extend_by_vjp<T: Tangent>(
         self,
-        vjp: impl Fn(X, &R::Tangent, Arguments<'t, Lower<M>>) -> Answer<'t, Lower<M>, T>,
+        vjp: impl for<'i> Fn(X, &R::Tangent, Arguments<'i, Lower<M>>) -> Answer<'i, Lower<M>, T>,
     ) -> Self {
         self.extend(|this, inputs, seed| {
             let dot = |row: Vec<_>| {
@@ -149,7 +160,7 @@ impl<'t, M: Mode, X: Tangent + Clone, R: Tangent> Custom<'t, M, X, R> {
         &self,
         inputs: &[O::Number],
         index: usize,
-        vjp: impl Fn(X, &R::Tangent, Arguments<'t, O>) -> Answer<'t, O, T>,
+        vjp: impl for<'i> Fn(X, &R::Tangent, Arguments<'i, O>) -> Answer<'i, O, T>,
     ) -> Vec<O::Number> {
         let seed: Vec<_> = unit(index, self.outputs.len()).collect();
         evaluate(
@@ -172,7 +183,11 @@ impl<'t, M: Mode, X: Tangent + Clone, R: Tangent> Custom<'t, M, X, R> {
 
     pub fn pull_by_jvp(
         self,
-        jvp: impl Fn(X, &X::Tangent, Arguments<'t, M::Order>) -> Answer<'t, M::Order, R::Tangent>,
+        jvp: impl for<'i> Fn(
+            X,
+            &X::Tangent,
+            Arguments<'i, M::Order>,
+        ) -> Answer<'i, M::Order, R::Tangent>,
     ) -> (R, Source<'t, M>) {
         self.finish(|this, outputs| {
             let column = |index| {
@@ -185,43 +200,65 @@ impl<'t, M: Mode, X: Tangent + Clone, R: Tangent> Custom<'t, M, X, R> {
                     &jvp,
                 )
             };
-            let columns: Vec<_> = (0..this.inputs.len()).map(column).collect();
+            let active = this.adjoints.iter().enumerate().filter(|(_, input)| input.0.is_some());
+            let columns = Vec::from_iter(active.map(|(index, &input)| (input, column(index))));
             for (index, output) in outputs.scalars().enumerate() {
-                this.cx.row(output, this.adjoints, columns.iter().map(|column| column[index]));
+                let slopes = columns.iter().map(|(input, column)| (*input, M::keep(column[index])));
+                this.cx.sparse_row(output, slopes);
             }
         })
     }
 
     pub fn pull_by_vjp<T: Tangent>(
         self,
-        vjp: impl Fn(X, &R::Tangent, Arguments<'t, M::Order>) -> Answer<'t, M::Order, T>,
+        vjp: impl for<'i> Fn(X, &R::Tangent, Arguments<'i, M::Order>) -> Answer<'i, M::Order, T>,
     ) -> (R, Source<'t, M>) {
         self.finish(|this, outputs| {
             for (index, output) in outputs.scalars().enumerate() {
-                this.cx.row(output, this.adjoints, this.row(&this.inputs, index, &vjp).into_iter());
+                let row = this.row::<M::Order, T>(&this.inputs, index, &vjp);
+                let slopes = row.iter().map(|&slope| M::keep(slope));
+                this.cx.sparse_row(output, this.adjoints.iter().copied().zip(slopes));
             }
         })
     }
 
-    /// Keeps what `own` makes of the arguments, and calls `resume` with it in the backward sweep.
-    pub fn pull_later<K: 'static>(
+    /// The arguments again.
+    pub fn arguments(&self) -> X {
+        self.arguments.clone()
+    }
+
+    /// A tangent of the value, which a rule that waits keeps for its shape.
+    pub fn shape(&self) -> R::Tangent {
+        self.value.zero_tangent()
+    }
+
+    /// Whether the `vjp` rule is to wait for its cotangent, beside a copy of arguments of about
+    /// `bytes`. It runs now instead, once for each float of the value, if those are few and the copy
+    /// is large, or if the tape cannot keep the copy.
+    pub fn may_wait(&self, is_send: impl Flag, bytes: usize) -> bool {
+        let is_mostly_constant = || {
+            let active = self.adjoints.iter().filter(|input| input.0.is_some()).count();
+            bytes >= CONSTANT_BYTES_PER_SLOPE * active * self.outputs.len()
+        };
+        let is_wasteful = bytes >= LARGE
+            && (self.outputs.len() <= 1 || self.outputs.len() <= FEW_ROWS && is_mostly_constant());
+        M::REVERSE && self.cx.tape().admits(is_send) && !is_wasteful
+    }
+
+    /// Calls `resume` in the backward sweep. `saved` has the shadow of each argument.
+    pub fn pull_later<const N: usize>(
         self,
-        own: impl FnOnce(X) -> K,
-        resume: impl Fn(&K, Resumption<'_, 't, M, R::Tangent>) + Copy + 't,
+        saved: [Saved<'t, M>; N],
+        is_send: impl Sendable<R::Tangent>,
+        resume: impl Fn(Resumption<'_, 't, M, R::Tangent>) + Copy + 't,
     ) -> (R, Source<'t, M>)
     where
         R::Tangent: 'static,
     {
         self.finish(|this, outputs| {
-            let (cx, adjoints) = (this.cx, this.adjoints);
-            let kept = cx.tape().own((
-                own(this.arguments.clone()),
-                this.value.zero_tangent(),
-                this.inputs.clone(),
-            ));
+            let (cx, shape) = (this.cx, this.cx.tape().keep(is_send, this.shape(), 0));
             cx.event(move || {
-                let (arguments, shape, inputs) = &*kept.get();
-                resume(arguments, Resumption { cx, shape, inputs, outputs, adjoints });
+                resume(Resumption { cx, shape: &*shape.get(), saved: &saved, outputs })
             });
         })
     }
@@ -231,25 +268,22 @@ impl<'t, M: Mode, X: Tangent + Clone, R: Tangent> Custom<'t, M, X, R> {
 pub struct Resumption<'p, 't, M: Mode, S> {
     cx: Cx<'t, M>,
     shape: &'p S,
-    inputs: &'p [Jet<M>],
+    saved: &'p [Saved<'t, M>],
     outputs: Seeded<'t, M>,
-    adjoints: &'t [Adjoint<'t, M>],
 }
 
-impl<'t, M: Mode, S: Tangent> Resumption<'_, 't, M, S> {
+impl<M: Mode, S: Tangent> Resumption<'_, '_, M, S> {
     pub fn run<X: Tangent, T: Tangent>(
         self,
         arguments: X,
-        vjp: impl FnOnce(X, &S::Tangent, Arguments<'t, M::Order>) -> Answer<'t, M::Order, T>,
+        vjp: impl for<'i> FnOnce(X, &S::Tangent, Arguments<'i, M::Order>) -> Answer<'i, M::Order, T>,
     ) {
+        let floats = || self.saved.iter().flat_map(|saved| saved.floats());
+        let values = arguments.to_flat().into_iter().zip(floats());
+        let inputs = Vec::from_iter(values.map(|(value, float)| M::Order::join(value, float.0)));
         let seed: Vec<_> = self.outputs.scalars().map(|output| M::recall(output.take())).collect();
-        let bars = evaluate(
-            self.cx.tape(),
-            (arguments, self.inputs),
-            (self.shape, &seed),
-            self.inputs.len(),
-            vjp,
-        );
-        self.adjoints.iter().zip(bars).for_each(|(adjoint, bar)| _ = adjoint.give(M::keep(bar)));
+        let bars =
+            evaluate(self.cx.tape(), (arguments, &inputs), (self.shape, &seed), inputs.len(), vjp);
+        floats().zip(bars).for_each(|(float, bar)| _ = float.1.give(M::keep(bar)));
     }
 }

@@ -8,8 +8,11 @@ use crate::pullback::{Call, Outcome, Pullback};
 use crate::seeds::{Float, Floats, Seeded};
 use crate::shadow::{Adjoint, Block, Cx, Link, Scalar, Shadow, Slot, Source, Tie};
 use crate::tangent::Tangent;
-use crate::tape::{Log, Records};
+use crate::tape::{Log, Records, Tape};
 use std::cell::Cell;
+
+/// Captures of more floats than this are worth sifting, and sharing between calls.
+pub(super) const MANY: usize = 32;
 
 /// The copies of a body's inputs, on a tape that lives for `'i`.
 #[derive(Clone, Copy)]
@@ -67,6 +70,12 @@ impl<'i, 't: 'i, M: Mode, I: Mode, const K: usize> Entry<'i, 't, M, I, K> {
         }
     }
 
+    /// Whether it captures so many floats that the body is likely to read only a few of them.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn is_sparse(&self) -> bool {
+        self.parts.count() > MANY
+    }
+
     /// How many pairs there are.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn count(&self) -> usize {
@@ -75,8 +84,8 @@ impl<'i, 't: 'i, M: Mode, I: Mode, const K: usize> Entry<'i, 't, M, I, K> {
 
     /// The inputs' outer adjoints, in the order of `each`, and then those of `more`.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn adjoints(&self, cx: Cx<'t, M>, more: &[Float<'t, M>]) -> &'t [Adjoint<'t, M>] {
-        let adjoints = cx.tape().fill(self.count() + more.len(), |_| Adjoint(None));
+    pub fn adjoints<'h>(&self, home: &'h Tape, more: &[Float<'t, M>]) -> &'h [Adjoint<'t, M>] {
+        let adjoints = home.fill(self.count() + more.len(), |_| Adjoint(None));
         self.each(
             #[cfg_attr(not(debug_assertions), inline(always))]
             |index, adjoint, _| adjoints[index] = adjoint,
@@ -113,7 +122,7 @@ fn lift<M: Mode, E: Embedding<M>>(tail: Tail<M>) -> Tail<E::Inner> {
 
 /// A view of a copy of a value's parts.
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn import<'i, 't, M: Mode, E: Embedding<M>>(
+pub(super) fn import<'i, 't, M: Mode, E: Embedding<M>>(
     cx: Cx<'i, E::Inner>,
     link: Link<'t, M>,
     pairs: &mut Log<'i, Pair<'i, 't, M, E::Inner>>,

@@ -6,7 +6,7 @@ use crate::linear::Slopes;
 use crate::mode::{Forward, Mode, Reverse, Tail};
 use crate::number::Number;
 use crate::order::{Base, WIDTH, WideFirst};
-use crate::seeds::{Seeded, each_float};
+use crate::seeds::{Digest, Seeded, each_float};
 use crate::shadow::Cx;
 use crate::tangent::Tangent;
 use crate::tangent::private::flat_len;
@@ -42,32 +42,34 @@ fn axes(start: usize) -> impl FnMut() -> Tail<Columns> {
     move || ((), lanes.next().flatten().copied().unwrap_or([0.0; WIDTH]))
 }
 
-/// The matrix, which the first pass makes.
+/// The matrix, and a summary of the value that the first pass gave.
+type Found<'t> = Option<(Slopes<'t>, Option<Digest>)>;
+
+/// The matrix, which the first pass makes. `is_alone` if no other follows.
 #[inline]
 fn matrix<'s, 't>(
     tape: &'t Tape,
-    slopes: &'s mut Option<Slopes<'t>>,
-    at: &impl Tangent,
-    value: &impl Tangent,
+    found: &'s mut Found<'t>,
+    (at, value): (&impl Tangent, &impl Tangent),
+    is_alone: bool,
 ) -> &'s mut Slopes<'t> {
-    let slopes = slopes.get_or_insert_with(|| Slopes::new(tape, flat_len(value), flat_len(at)));
-    assert!(
-        flat_len(value) == slopes.rows,
-        "the body of a Jacobian runs several times, and has to give the same result each time"
-    );
-    slopes
+    if let Some((_, Some(first))) = found {
+        first.confirm(Digest::of(value), "the body of a Jacobian");
+    }
+    let digest = || (!is_alone).then(|| Digest::of(value));
+    &mut found.get_or_insert_with(|| (Slopes::new(tape, flat_len(value), flat_len(at)), digest())).0
 }
 
 /// Fills the columns from `start` on.
 #[inline]
 fn column_pass<'t, X: Repeatable, Y: Tangent>(
     (tape, at, start): (&'t Tape, &X, usize),
-    slopes: &mut Option<Slopes<'t>>,
+    slopes: &mut Found<'t>,
     body: &impl for<'i> Fn(X, Inputs<'i, Columns, 1>) -> Answer<'i, Columns, Y>,
 ) -> Y {
     let own = tape.inner();
     let (value, source) = body(at.clone(), enter(&own, at, axes(start)).0);
-    let (slopes, mut row) = (matrix(tape, slopes, at, &value), 0);
+    let (slopes, mut row) = (matrix(tape, slopes, (at, &value), flat_len(at) <= WIDTH), 0);
     each_float(&value, source, |number, _| {
         slopes.set_lanes(row, start, number.1);
         row += 1;
@@ -77,13 +79,13 @@ fn column_pass<'t, X: Repeatable, Y: Tangent>(
 
 fn row_pass<'t, X: Repeatable, Y: Tangent>(
     (tape, at, row): (&'t Tape, &X, usize),
-    slopes: &mut Option<Slopes<'t>>,
+    slopes: &mut Found<'t>,
     body: &impl for<'i> Fn(X, Inputs<'i, Rows, 1>) -> Answer<'i, Rows, Y>,
 ) -> Y {
     let own = tape.inner();
     let (inputs, point) = enter(&own, at, || ());
     let (value, source) = body(at.clone(), inputs);
-    let (slopes, mut index) = (matrix(tape, slopes, at, &value), 0);
+    let (slopes, mut index) = (matrix(tape, slopes, (at, &value), false), 0);
     each_float(&value, source, |_, float| {
         float.add(f64::from(index == row));
         index += 1;
@@ -108,7 +110,7 @@ pub fn by_columns<'t, X: Repeatable, Y: Tangent>(
     for start in (WIDTH..flat_len(&at)).step_by(WIDTH) {
         column_pass((tape, &at, start), &mut slopes, &body);
     }
-    (value, slopes.expect(MADE))
+    (value, slopes.expect(MADE).0)
 }
 
 pub fn by_rows<'t, X: Repeatable, Y: Tangent>(
@@ -121,7 +123,7 @@ pub fn by_rows<'t, X: Repeatable, Y: Tangent>(
     for row in 1..flat_len(&value) {
         row_pass((tape, &at, row), &mut slopes, &body);
     }
-    (value, slopes.expect(MADE))
+    (value, slopes.expect(MADE).0)
 }
 
 /// The first pass tells the shape. A pass costs about the same in either mode.
@@ -140,7 +142,7 @@ pub fn by_shape<'t, X: Repeatable, Y: Tangent>(
     } else {
         rows.for_each(|row| _ = row_pass((tape, &at, row), &mut slopes, &reverse));
     }
-    (value, slopes.expect(MADE))
+    (value, slopes.expect(MADE).0)
 }
 
 pub fn hessian<'t, X: Repeatable, Y: Infallible>(
@@ -149,11 +151,13 @@ pub fn hessian<'t, X: Repeatable, Y: Infallible>(
     body: impl for<'i> Fn(X, Inputs<'i, Curvatures, 1>) -> Answer<'i, Curvatures, Y>,
 ) -> ((), Slopes<'t>) {
     let len = flat_len(&at);
-    let mut slopes = Slopes::new(tape, len, len);
+    let (mut slopes, mut first) = (Slopes::new(tape, len, len), None);
     for start in (0..len).step_by(WIDTH) {
         let own = tape.inner();
         let (inputs, point) = enter(&own, &at, axes(start));
         let (value, source) = body(at.clone(), inputs);
+        let digest = Digest::of(&value.level());
+        first.get_or_insert(digest).confirm(digest, "the body of a Hessian");
         value.loss(source).add(Number::constant(1.0));
         inputs.sweep();
         point.bars().enumerate().for_each(|(row, bar)| slopes.set_lanes(row, start, bar.1));

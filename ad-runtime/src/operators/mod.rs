@@ -3,23 +3,30 @@
 mod arguments;
 mod body;
 mod checkpoint;
+mod copies;
 mod custom;
 mod entry;
+mod exact;
 #[cfg(feature = "nalgebra")]
 mod jacobian;
+mod mirror;
 mod nested;
 #[cfg(feature = "nalgebra")]
 mod nested_jacobian;
 mod outermost;
+mod recursion;
 mod streaming;
 
 pub use body::{Frame, Inputs};
-pub use checkpoint::Saved;
+pub use checkpoint::Replayed;
+pub use copies::{Saved, probe_result};
 pub use custom::*;
+pub use exact::Exact;
 #[cfg(feature = "nalgebra")]
 pub use jacobian::{by_columns, by_rows, by_shape, hessian};
 pub use nested::Nest;
 pub use outermost::*;
+pub use recursion::{Deep, is_stack_low, with_more_stack};
 pub use streaming::Stream;
 
 /// Returns its argument as a constant, at every level of nesting.

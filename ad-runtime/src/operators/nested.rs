@@ -7,17 +7,22 @@
 use super::arguments::{Abscissa, Direction, Objective, Repeatable, descend};
 use super::body::{Answer, Frame};
 use super::entry::{Entry, Nested};
+use super::mirror::mirror;
 use crate::mode::{Embedding, Jet, Mode};
 use crate::number::Number;
 use crate::pullback::{Call, Ruled};
 use crate::rules::parts::gather;
-use crate::seeds::{Float, Floats, Seeded, each_float, tangent_with};
-use crate::shadow::{Adjoint, Cx, Source};
+use crate::seeds::{Digest, Float, Floats, Seeded, each_float, tangent_with};
+use crate::shadow::{Adjoint, Cx, Link, Source};
 use crate::tangent::Tangent;
 use crate::tangent::private::{check_shape, flat_len};
+use crate::tape::Tape;
 
 pub(super) type Along<M> = <<M as Mode>::Along as Embedding<M>>::Inner;
 pub(super) type Against<M> = <<M as Mode>::Against as Embedding<M>>::Inner;
+
+/// The adjoints of an input and of its direction, and the slopes of the value and of its tangent.
+type Edge<'t, M> = (Adjoint<'t, M>, Adjoint<'t, M>, <M as Mode>::Bar, <M as Mode>::Bar);
 
 /// An operator's `Call`: the captures, the point and the seed. The body takes the first `K`.
 pub struct Nest<'t, M: Mode, const ALL: usize, const K: usize>(pub(super) Call<'t, M, ALL>);
@@ -89,18 +94,14 @@ impl<'t, M: Mode, const ALL: usize, const K: usize> Nest<'t, M, ALL, K> {
         let (pair, [value, slope]) = Self::split(cx, value, &floats);
         if M::REVERSE {
             // The one float's slopes are known by now, so the body's tape need not be kept.
-            let blank = (Adjoint(None), Adjoint(None), Number::ZERO, Number::ZERO);
-            let edges = cx.tape().fill(entry.count(), |_| blank);
-            entry.each(
-                #[cfg_attr(not(debug_assertions), inline(always))]
-                |index, input, bar| {
-                    let (by_value, by_slope) = M::Along::split(bar);
-                    let seed = seeds.get(index).map_or(Adjoint(None), |seed| seed.1);
-                    edges[index] = (input, seed, M::keep(by_value), M::keep(by_slope));
-                },
-            );
-            let (edges, outputs) =
-                (&*edges, [value, slope].map(|output| Adjoint(output.source.scalar)));
+            let edges = if entry.is_sparse() {
+                let all = Self::edges(&tape, &entry, &seeds).iter().copied();
+                let needed = all.filter(|edge| !(edge.2.is_zero() && edge.3.is_zero()));
+                cx.tape().collect(needed.clone().count(), needed, |_, edge| edge)
+            } else {
+                Self::edges(cx.tape(), &entry, &seeds)
+            };
+            let outputs = [value, slope].map(|output| Adjoint(output.source.scalar));
             cx.event(move || {
                 let [value, slope] = [outputs[0].take(), outputs[1].take()];
                 for &(input, seed, by_value, by_slope) in edges {
@@ -112,7 +113,30 @@ impl<'t, M: Mode, const ALL: usize, const K: usize> Nest<'t, M, ALL, K> {
         (pair, [value.source, slope.source])
     }
 
-    /// The same for a value of several floats, under an outer backward sweep.
+    /// The edges of a run whose one float has been swept.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn edges<'h, 'i>(
+        home: &'h Tape,
+        entry: &Entry<'i, 't, M, Along<M>, K>,
+        seeds: &[Float<'t, M>],
+    ) -> &'h [Edge<'t, M>]
+    where
+        't: 'i,
+    {
+        let blank = (Adjoint(None), Adjoint(None), Number::ZERO, Number::ZERO);
+        let edges = home.fill(entry.count(), |_| blank);
+        entry.each(
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            |index, input, bar| {
+                let (by_value, by_slope) = M::Along::split(bar);
+                let seed = seeds.get(index).map_or(Adjoint(None), |seed| seed.1);
+                edges[index] = (input, seed, M::keep(by_value), M::keep(by_slope));
+            },
+        );
+        edges
+    }
+
+    /// `push` for a value of several floats, under an outer backward sweep.
     fn push_taped<X: Tangent, Y: Tangent>(
         cx: Cx<'t, M>,
         sources: &[Source<'t, M>],
@@ -122,7 +146,16 @@ impl<'t, M: Mode, const ALL: usize, const K: usize> Nest<'t, M, ALL, K> {
     ) -> ((Y, Y::Tangent), [Source<'t, M>; 2]) {
         let (tape, seeds) = (cx.tape(), cx.tape().floats(direction, sources[K]));
         let frame = tape.put(Frame::new(tape));
-        let entry = Entry::new::<M::Along>(frame, sources, &point, |index| seeds[index].0);
+        let (mut direct, mut mirrors) = ([sources[K - 1]; K], [Link::NONE; K]);
+        for index in 0..K - 1 {
+            (direct[index], mirrors[index]) = mirror(cx, sources[index]);
+        }
+        let mut entry = Entry::new::<M::Along>(frame, &direct, &point, |index| seeds[index].0);
+        for (input, link) in entry.inputs.sources.iter_mut().zip(mirrors) {
+            if !link.is_none() {
+                input.shadow.link = link;
+            }
+        }
         let (value, source) = body(point, Nested { inputs: entry.inputs, seed: None });
         let floats = tape.floats(&value, source);
         let (pair, [values, slopes]) = Self::split(cx, value, &floats);
@@ -250,7 +283,7 @@ impl<'t, M: Mode, const ALL: usize, const K: usize> Nest<'t, M, ALL, K> {
         finish: impl FnOnce(Y, X::Tangent) -> R,
     ) -> (R, Source<'t, M>) {
         let len = flat_len(&point);
-        let (mut finish, mut found, mut inputs) = (Some(finish), None, None);
+        let (mut finish, mut found, mut inputs, mut first) = (Some(finish), None, None, None);
         // Run `index` moves that float of the point, or past its end weights a float of the value.
         for index in 0.. {
             let tape = cx.tape().inner();
@@ -270,6 +303,10 @@ impl<'t, M: Mode, const ALL: usize, const K: usize> Nest<'t, M, ALL, K> {
             };
             let nested = Nested { inputs: entry.inputs, seed: Some((&frame.result, &start)) };
             let (value, source) = body(point.clone(), nested);
+            if M::REVERSE {
+                let digest = Digest::of(&value);
+                first.get_or_insert(digest).confirm(digest, "the body of a nested operator");
+            }
             let floats = if has_value { tape.floats(&value, source) } else { Floats::Listed(&[]) };
             if let Some(finish) = finish.take() {
                 let part = |bar| M::Against::split(Against::<M>::recall(bar)).0;
@@ -281,9 +318,18 @@ impl<'t, M: Mode, const ALL: usize, const K: usize> Nest<'t, M, ALL, K> {
             }
             let Some((result, outputs)) = found.as_ref().filter(|_| M::REVERSE) else { break };
             let position = index.checked_sub(len).unwrap_or(floats.len() + index);
-            if let Some(output) = outputs.scalars().get(position) {
-                let slopes = Self::row(cx, &entry, seeds, &floats);
-                cx.weigh(output, inputs.get_or_insert_with(|| entry.adjoints(cx, seeds)), slopes);
+            match outputs.scalars().get(position) {
+                Some(output) if entry.is_sparse() => {
+                    let slopes = Self::row(&tape, &entry, seeds, &floats).iter().copied();
+                    let inputs = entry.adjoints(&tape, seeds).iter().copied();
+                    cx.sparse_row(output, inputs.zip(slopes));
+                }
+                Some(output) => {
+                    let slopes = Self::row(cx.tape(), &entry, seeds, &floats);
+                    let inputs = inputs.get_or_insert_with(|| entry.adjoints(cx.tape(), seeds));
+                    cx.weigh(output, inputs, slopes);
+                }
+                None => {}
             }
             if index + 1 >= flat_len(result) {
                 break;
@@ -294,16 +340,16 @@ impl<'t, M: Mode, const ALL: usize, const K: usize> Nest<'t, M, ALL, K> {
 
     /// The ε parts of one run: the slopes by its inputs, and then by the weights of its `floats`.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn row<'i>(
-        cx: Cx<'t, M>,
+    fn row<'h, 'i>(
+        home: &'h Tape,
         entry: &Entry<'i, 't, M, Against<M>, K>,
         weights: &[Float<'t, M>],
         floats: &[Float<'i, Against<M>>],
-    ) -> &'t [M::Bar]
+    ) -> &'h [M::Bar]
     where
         't: 'i,
     {
-        let slopes = cx.tape().fill(entry.count() + weights.len(), |_| M::Bar::ZERO);
+        let slopes = home.fill(entry.count() + weights.len(), |_| M::Bar::ZERO);
         entry.each(
             #[cfg_attr(not(debug_assertions), inline(always))]
             |index, _, bar| slopes[index] = M::keep(M::Against::split(bar).1),

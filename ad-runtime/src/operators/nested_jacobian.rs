@@ -9,7 +9,7 @@ use crate::mode::{Jet, Mode};
 use crate::number::Number;
 use crate::pullback::{Deferred, Outcome};
 use crate::rules::parts::{Elements, gather};
-use crate::seeds::{floats_of, unit};
+use crate::seeds::{Digest, floats_of, unit};
 use crate::shadow::{Adjoint, Cx, Shadow, Source};
 use crate::tangent::Tangent;
 use crate::tangent::private::flat_len;
@@ -61,9 +61,10 @@ impl<'t, M: Mode, const ALL: usize, const K: usize> Nest<'t, M, ALL, K> {
     ) -> Found<'t, M, Y, ALL> {
         let (found, shadow, pullback) = self.0.defer(|cx, sources| {
             let ((value, first), pair) = run(cx, &sources, 0);
-            let rows = flat_len(&value);
+            let (rows, digest) = (flat_len(&value), Digest::of(&value));
             let later = (1..if is_by_columns { columns } else { rows }).map(|index| {
-                let ((_, line), pair) = run(cx, &sources, index);
+                let ((again, line), pair) = run(cx, &sources, index);
+                digest.confirm(Digest::of(&again), "the body of a Jacobian");
                 floats_of(&line, pair[1])
             });
             let lines: Vec<Line<M>> =

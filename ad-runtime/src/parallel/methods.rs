@@ -1,17 +1,18 @@
 //! The methods of rayon that take no closure to run in parallel.
 
-use super::plan::{Planned, unpack};
+use super::plan::{Planned, Unpacked, unpack};
 use crate::iteration::{Pair, Positional};
 use crate::mode::Mode;
 use crate::real::arithmetic::{Add, Mul};
 use crate::rules::Accumulate;
 use crate::rules::collect::Collect;
 use crate::rules::parts::gather;
-use crate::shadow::{Cx, Source};
+use crate::shadow::Cx;
 use ad_macros::rules;
 use rayon::iter::{Cloned, Copied, Enumerate, MaxLen, MinLen, Zip};
 use rayon::prelude::*;
 use rayon::slice;
+use std::iter::Take;
 
 #[rules(ParallelSlice)]
 impl<T> [T] {
@@ -81,13 +82,43 @@ impl<C: Positional + IntoParallelIterator> C {
 
 impl<T> IntoParallelHow for [T] {}
 
-fn pairs<'t, M: Mode, I: Planned>(
+fn pairs<'t, M: Mode, T>(
     cx: Cx<'t, M>,
-    iterator: I,
-    source: Source<'t, M>,
-) -> impl Iterator<Item = Pair<'t, M, I::Item>> {
-    let (items, plan) = unpack(cx, iterator, source);
+    Unpacked { items, plan, .. }: Unpacked<'t, M, T>,
+) -> impl ExactSizeIterator<Item = Pair<'t, M, T>> {
     items.into_iter().enumerate().map(move |(index, item)| (item, plan.item(cx, index)))
+}
+
+/// Folds the next `len` items as rayon does, by halves down to about this many `pieces`. One running
+/// total would lose the later terms of a long sum.
+fn by_halves<I: Iterator, R>(
+    items: &mut I,
+    (len, pieces): (usize, usize),
+    fold: &impl Fn(&mut Take<&mut I>) -> R,
+    join: &impl Fn(R, R) -> R,
+) -> R {
+    if pieces <= 1 || len <= 1 {
+        let mut piece = items.take(len);
+        let folded = fold(&mut piece);
+        // A fold of options or results may stop early.
+        piece.for_each(drop);
+        return folded;
+    }
+    let mut half = |len| by_halves(items, (len, pieces.div_ceil(2)), fold, join);
+    join(half(len / 2), half(len - len / 2))
+}
+
+fn accumulate<'t, M: Mode, Op, T, S: Accumulate<Op, T> + Accumulate<Op, S>>(
+    cx: Cx<'t, M>,
+    unpacked: Unpacked<'t, M, T>,
+) -> Pair<'t, M, S> {
+    let extent = unpacked.extent();
+    by_halves(
+        &mut pairs(cx, unpacked),
+        extent,
+        &|piece| <S as Accumulate<Op, T>>::accumulate(cx, piece),
+        &|left, right| <S as Accumulate<Op, S>>::accumulate(cx, [left, right].into_iter()),
+    )
 }
 
 #[rules(Parallel)]
@@ -138,16 +169,16 @@ impl<I: Planned> I {
         (self.cloned(), this)
     }
 
-    fn sum<S: Accumulate<Add, I::Item>>(self, [this]: Sources) -> S {
-        S::accumulate(cx, pairs(cx, self, this))
+    fn sum<S: Accumulate<Add, I::Item> + Accumulate<Add, S>>(self, [this]: Sources) -> S {
+        accumulate::<M, Add, I::Item, S>(cx, unpack(cx, self, this))
     }
 
-    fn product<P: Accumulate<Mul, I::Item>>(self, [this]: Sources) -> P {
-        P::accumulate(cx, pairs(cx, self, this))
+    fn product<P: Accumulate<Mul, I::Item> + Accumulate<Mul, P>>(self, [this]: Sources) -> P {
+        accumulate::<M, Mul, I::Item, P>(cx, unpack(cx, self, this))
     }
 
     fn collect<B: Collect<I::Item>>(self, [this]: Sources) -> B {
-        B::collect(cx, pairs(cx, self, this))
+        B::collect(cx, pairs(cx, unpack(cx, self, this)))
     }
 
     fn reduce<F: Fn(I::Item, I::Item) -> I::Item, Z: Fn() -> I::Item>(
@@ -156,7 +187,12 @@ impl<I: Planned> I {
         f: F,
         [this, _, _]: Sources,
     ) -> I::Item {
-        pairs(cx, self, this)
-            .fold(cx.invoke([], identity), |a, b| cx.invoke([a.1, b.1], || f(a.0, b.0)))
+        let unpacked = unpack(cx, self, this);
+        let extent = unpacked.extent();
+        let join = |a: Pair<'t, M, I::Item>, b: Pair<'t, M, I::Item>| {
+            cx.invoke([a.1, b.1], || f(a.0, b.0))
+        };
+        let start = || cx.invoke([], &identity);
+        by_halves(&mut pairs(cx, unpacked), extent, &|piece| piece.fold(start(), join), &join)
     }
 }

@@ -2,12 +2,14 @@
 
 use crate::mode::Mode;
 use crate::rules::parts::{Elements, gather, lent};
+use crate::seeds::note_free_order;
 use crate::shadow::Importer;
 use crate::shadow::{Cx, Link, Shadow, Slot, Source, Tie};
 use rayon::iter::{Cloned, Copied, Enumerate, Filter, Map, MaxLen, MinLen, StepBy, Zip};
 use rayon::prelude::*;
 use rayon::slice;
 use std::ops::Range;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Access {
@@ -149,16 +151,46 @@ pub trait Planned: ParallelIterator {
     ) -> Plan<'t, M>;
 }
 
+pub struct Unpacked<'t, M: Mode, T> {
+    pub items: Vec<T>,
+    pub plan: Plan<'t, M>,
+    /// Into how many pieces rayon has split them, as `with_min_len` and `with_max_len` allow.
+    pub pieces: usize,
+}
+
+/// A fold takes no more items than this in one piece, unless rayon has no choice.
+const LONGEST_PIECE: usize = 256;
+
+impl<M: Mode, T> Unpacked<'_, M, T> {
+    /// How many items there are, and in how many pieces to fold them. Where rayon's count depends on
+    /// which threads are idle, this one does not, so that every run gives the same bits.
+    pub fn extent(&self) -> (usize, usize) {
+        let (len, threads) = (self.items.len(), rayon::current_num_threads());
+        if self.pieces <= threads || threads == 1 {
+            return (len, self.pieces);
+        }
+        (len, (threads + 1).max(len.div_ceil(LONGEST_PIECE)))
+    }
+}
+
 pub fn unpack<'t, M: Mode, I: Planned>(
     cx: Cx<'t, M>,
     iterator: I,
     source: Source<'t, M>,
-) -> (Vec<I::Item>, Plan<'t, M>) {
-    let items: Vec<_> = iterator.collect();
+) -> Unpacked<'t, M, I::Item> {
+    note_free_order();
+    let (items, pieces) = in_pieces(iterator);
     let ends =
         items.first().zip(items.last()).map(|(first, last)| Ends { first, last, len: items.len() });
     let plan = ends.map_or(Plan::Constants, |ends| I::plan(cx, source, ends));
-    (items, plan)
+    Unpacked { items, plan, pieces }
+}
+
+/// It stands apart so that rayon's machinery is not compiled again for each mode.
+fn in_pieces<I: ParallelIterator>(iterator: I) -> (Vec<I::Item>, usize) {
+    let pieces = AtomicUsize::new(0);
+    let items = iterator.map_init(|| pieces.fetch_add(1, Relaxed), |_, item| item).collect();
+    (items, pieces.into_inner().max(1))
 }
 
 macro_rules! planned {

@@ -1,9 +1,10 @@
 //! The methods of `Iterator` that return another.
 
+use super::flatten::Flattened;
 use super::stages::*;
 use crate::iteration::{Items, Traced};
 use ad_macros::rules;
-use std::iter::{Chain, Cycle, Enumerate, Flatten, Fuse, Peekable, Rev, Skip, StepBy, Take};
+use std::iter::{Chain, Cycle, Enumerate, Fuse, Peekable, Rev, Skip, StepBy, Take};
 
 #[rules(Iterator)]
 impl<I: Iterator> I {
@@ -152,19 +153,22 @@ impl<I: Iterator> I {
         cx.trace(Until::new(staged(cx, cx.items(self, this), Scanning(state, Held(initial), f))))
     }
 
-    fn flatten(self, [this]: Sources) -> Traced<'t, M, Flatten<Over<'t, M, I, Opening>>>
+    fn flatten(
+        self,
+        [this]: Sources,
+    ) -> Traced<'t, M, Flattened<'t, M, Items<'t, M, I>, <I::Item as IntoIterator>::IntoIter>>
     where
         I::Item: IntoIterator,
     {
-        cx.trace(staged(cx, cx.items(self, this), Opening).flatten())
+        cx.trace(Flattened::new(cx, cx.items(self, this)))
     }
 
     fn flat_map<U: IntoIterator, F: FnMut(I::Item) -> U>(
         self,
         f: F,
         [this, _]: Sources,
-    ) -> Traced<'t, M, Flatten<Staged<'t, M, Over<'t, M, I, Mapping<F>>, Opening>>> {
-        cx.trace(staged(cx, staged(cx, cx.items(self, this), Mapping(f)), Opening).flatten())
+    ) -> Traced<'t, M, Flattened<'t, M, Over<'t, M, I, Mapping<F>>, U::IntoIter>> {
+        cx.trace(Flattened::new(cx, staged(cx, cx.items(self, this), Mapping(f))))
     }
 }
 

@@ -1,13 +1,14 @@
 //! `collect` and `extend`. The members of a set and the keys of a map are constants.
 
 use super::attempt::until_error;
-use super::parts::{Elements, cloned, constant, place, store};
+use super::keyed::{Keyed, with_key};
+use super::parts::{Elements, cloned, constant, place};
 use crate::iteration::Pair;
 use crate::mode::Mode;
 use crate::shadow::{Cx, Shadow, Source};
 use ad_macros::rules;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
-use std::hash::Hash;
+use std::hash::{BuildHasher, Hash};
 use std::path::PathBuf;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -35,31 +36,40 @@ impl<'t, M: Mode> Filling<'t, M> {
         self.len += 1;
     }
 
-    fn insert(&mut self, key: &impl Hash, value: Source<'t, M>) {
-        store(self.cx, self.cx.entry_mut(self.place.shadow.link, key), value);
-    }
-
     /// The items, each of which is recorded as `C` takes it.
     #[inline]
-    fn feed<C: Collection<A>, A>(
+    fn feed<C: Recorded<A>, A>(
         &mut self,
         pairs: impl Iterator<Item = Pair<'t, M, A>>,
     ) -> impl Iterator<Item = A> {
         pairs.map(|(item, source)| {
-            C::record(self, &item, source);
+            C::record(self, source);
             item
         })
     }
+
+    fn insert<C: Keyed>(&mut self, map: &mut C, (entry, source): Pair<'t, M, (C::Key, C::Value)>) {
+        map.insert_pair((self.cx, self.place), entry.0, (entry.1, source.part(1)));
+    }
 }
 
-/// Knows where the shadow of an added `A` goes.
+/// A collection that needs only the source of an added `A` to place its shadow.
+trait Recorded<A> {
+    fn record<'t, M: Mode>(filling: &mut Filling<'t, M>, source: Source<'t, M>);
+}
+
+/// The derivative of `Extend<A>`.
 #[diagnostic::on_unimplemented(
     message = "adding items of `{A}` to `{Self}` has no derivative",
     label = "the items are added here",
     note = "use a `Vec`, a `VecDeque` or a map whose keys are `Hash`"
 )]
 pub trait Collection<A> {
-    fn record<'t, M: Mode>(filling: &mut Filling<'t, M>, item: &A, source: Source<'t, M>);
+    fn add_pairs<'t, M: Mode>(
+        &mut self,
+        filling: &mut Filling<'t, M>,
+        pairs: impl Iterator<Item = Pair<'t, M, A>>,
+    );
 }
 
 /// The derivative of `FromIterator<A>`.
@@ -78,40 +88,107 @@ pub trait Collect<A>: Sized {
 
 macro_rules! collections {
     ($(
-        [$($generics:tt)*] $type:ty: $item:ty,
-        |$filling:pat_param, $value:pat_param, $source:pat_param| $record:expr;
+        [$($generics:tt)*] $type:ty: $item:ty, |$filling:pat_param, $source:pat_param| $record:expr;
     )*) => {$(
-        #[diagnostic::do_not_recommend]
-        impl<$($generics)*> Collection<$item> for $type {
+        impl<$($generics)*> Recorded<$item> for $type {
             #[inline]
-            fn record<'t, M: Mode>(
-                $filling: &mut Filling<'t, M>,
-                $value: &$item,
-                $source: Source<'t, M>,
-            ) {
+            fn record<'t, M: Mode>($filling: &mut Filling<'t, M>, $source: Source<'t, M>) {
                 $record
+            }
+        }
+
+        #[diagnostic::do_not_recommend]
+        impl<$($generics)*> Collection<$item> for $type
+        where
+            Self: Extend<$item>,
+        {
+            #[inline]
+            fn add_pairs<'t, M: Mode>(
+                &mut self,
+                filling: &mut Filling<'t, M>,
+                pairs: impl Iterator<Item = Pair<'t, M, $item>>,
+            ) {
+                self.extend(filling.feed::<Self, _>(pairs));
             }
         }
     )*};
 }
 
 collections! {
-    [T] Vec<T>: T, |filling, _, source| filling.push(source);
-    [T] VecDeque<T>: T, |filling, _, source| filling.push(source);
-    ['a, T] Vec<T>: &'a T, |filling, _, source| filling.push(cloned::<T, M>(source));
-    ['a, T] VecDeque<T>: &'a T, |filling, _, source| filling.push(cloned::<T, M>(source));
-    [K: Hash, V, S] HashMap<K, V, S>: (K, V),
-        |filling, (key, _), source| filling.insert(key, source.part(1));
-    [K: Hash, V] BTreeMap<K, V>: (K, V),
-        |filling, (key, _), source| filling.insert(key, source.part(1));
-    ['a, K: Hash, V, S] HashMap<K, V, S>: (&'a K, &'a V),
-        |filling, (key, _), source| filling.insert(key, cloned::<V, M>(source.part(1)));
-    ['a, K: Hash, V] BTreeMap<K, V>: (&'a K, &'a V),
-        |filling, (key, _), source| filling.insert(key, cloned::<V, M>(source.part(1)));
-    [A, T, S] HashSet<T, S>: A, |_, _, _| ();
-    [A, T] BTreeSet<T>: A, |_, _, _| ();
-    [A] String: A, |_, _, _| ();
-    [] (): (), |_, _, _| ();
+    [T] Vec<T>: T, |filling, source| filling.push(source);
+    [T] VecDeque<T>: T, |filling, source| filling.push(source);
+    ['a, T] Vec<T>: &'a T, |filling, source| filling.push(cloned::<T, M>(source));
+    ['a, T] VecDeque<T>: &'a T, |filling, source| filling.push(cloned::<T, M>(source));
+    [A, T, S] HashSet<T, S>: A, |_, _| ();
+    [A, T] BTreeSet<T>: A, |_, _| ();
+    [A] String: A, |_, _| ();
+    [] (): (), |_, _| ();
+}
+
+macro_rules! maps {
+    ($([$($generics:tt)*] $type:ty),*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<$($generics)*> Collection<(K, V)> for $type {
+            fn add_pairs<'t, M: Mode>(
+                &mut self,
+                filling: &mut Filling<'t, M>,
+                pairs: impl Iterator<Item = Pair<'t, M, (K, V)>>,
+            ) {
+                // std reserves as much, which decides the order of a `HashMap`.
+                let hint = pairs.size_hint().0;
+                let table = filling.cx.open_table(self, filling.place.shadow.link);
+                self.make_room(if self.is_empty() { hint } else { hint.div_ceil(2) }, table.as_ref());
+                pairs.for_each(|pair| filling.insert(self, pair));
+            }
+        }
+
+        #[diagnostic::do_not_recommend]
+        impl<'a, $($generics)*> Collection<(&'a K, &'a V)> for $type
+        where
+            K: Copy,
+            V: Copy,
+        {
+            fn add_pairs<'t, M: Mode>(
+                &mut self,
+                filling: &mut Filling<'t, M>,
+                pairs: impl Iterator<Item = Pair<'t, M, (&'a K, &'a V)>>,
+            ) {
+                let cx = filling.cx;
+                let copied = pairs.map(|((key, value), source)| {
+                    ((*key, *value), with_key(cx, cloned::<V, M>(source.part(1))))
+                });
+                self.add_pairs(filling, copied);
+            }
+        }
+    )*};
+}
+maps!([K: Hash + Eq, V, S: BuildHasher] HashMap<K, V, S>, [K: Hash + Ord, V] BTreeMap<K, V>);
+
+#[diagnostic::do_not_recommend]
+impl<K: Hash + Eq, V, S: BuildHasher + Default> Collect<(K, V)> for HashMap<K, V, S> {
+    fn collect<'t, M: Mode>(
+        cx: Cx<'t, M>,
+        pairs: impl Iterator<Item = Pair<'t, M, (K, V)>>,
+    ) -> Pair<'t, M, Self> {
+        let (mut map, mut filling) = (Self::default(), Filling::new(cx, 0));
+        map.add_pairs(&mut filling, pairs);
+        (map, filling.finish())
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<K: Hash + Ord, V> Collect<(K, V)> for BTreeMap<K, V> {
+    /// Unlike `insert`, std keeps the last of equal keys here. The slots are in the map's order.
+    fn collect<'t, M: Mode>(
+        cx: Cx<'t, M>,
+        pairs: impl Iterator<Item = Pair<'t, M, (K, V)>>,
+    ) -> Pair<'t, M, Self> {
+        let sorted: BTreeMap<_, _> =
+            pairs.map(|((key, value), source)| (key, (value, source.part(1)))).collect();
+        let mut filling = Filling::new(cx, sorted.len());
+        let entries = sorted.into_iter().map(|(key, (value, source))| ((key, value), source));
+        (filling.feed::<Vec<(K, V)>, _>(entries).collect(), filling.finish())
+    }
 }
 
 macro_rules! collect_like {
@@ -139,8 +216,6 @@ collect_like! {
     [T] Box<[T]>: T as Vec<T>;
     [T] Rc<[T]>: T as Vec<T>;
     [T] Arc<[T]>: T as Vec<T>;
-    [K: Hash, V, S] HashMap<K, V, S>: (K, V) as Self;
-    [K: Hash, V] BTreeMap<K, V>: (K, V) as Self;
     [T, S] HashSet<T, S>: T as Self;
     [T] BTreeSet<T>: T as Self;
     [A] String: A as Self;
@@ -195,7 +270,7 @@ impl<C: Extensible> C {
     {
         let (pairs, len) = (cx.items(items, source), self.length());
         let capacity = len.saturating_add(pairs.size_hint().0);
-        self.extend(Filling { cx, place: this, len, capacity }.feed::<C, _>(pairs));
+        self.add_pairs(&mut Filling { cx, place: this, len, capacity }, pairs);
         constant(())
     }
 }

@@ -2,8 +2,9 @@
 //!
 //! None gives a `&mut` to an array, which could be assigned as a whole, from one to a slice.
 
-use super::collect::{Collection, Filling};
+use super::collect::Collect;
 use super::parts::{copy, gather, lent};
+use crate::dispatch::Conversion;
 use crate::mode::Mode;
 use crate::real::Primitive;
 use crate::shadow::{Cx, Source};
@@ -81,24 +82,24 @@ conversions! {
     // A copy of an array shares its block, which a `&mut` to the rest of the slice may yet write.
     ['a, T, const N: usize] &'a [T] => Result<&'a [T; N], TryFromSliceError>,
         |cx, _, source| gather(cx, [lent(copy(cx, source, N))]);
-
-    [K: Hash, V, const N: usize] [(K, V); N] => HashMap<K, V>,
-        |cx, pairs, source| map_of(cx, pairs, source);
-    [K: Hash, V, const N: usize] [(K, V); N] => BTreeMap<K, V>,
-        |cx, pairs, source| map_of(cx, pairs, source);
 }
 
-fn map_of<'t, M: Mode, K: Hash, V>(
-    cx: Cx<'t, M>,
-    pairs: &[(K, V)],
-    source: Source<'t, M>,
-) -> Source<'t, M> {
-    let mut filling = Filling::new(cx, pairs.len());
-    for (index, pair) in pairs.iter().enumerate() {
-        BTreeMap::<K, V>::record(&mut filling, pair, source.part(index));
-    }
-    filling.finish()
+macro_rules! maps {
+    ($($comparable:ident $type:ty),*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<K: Hash + $comparable, V, const N: usize> Conversion<[(K, V); N]> for $type {
+            fn convert<'t, M: Mode>(
+                entries: [(K, V); N],
+                _: impl FnOnce([(K, V); N]) -> Self,
+                cx: Cx<'t, M>,
+                source: Source<'t, M>,
+            ) -> (Self, Source<'t, M>) {
+                Self::collect(cx, cx.items(entries, source))
+            }
+        }
+    )*};
 }
+maps!(Eq HashMap<K, V>, Ord BTreeMap<K, V>);
 
 macro_rules! sequences {
     ($($to:ty),*) => {$(

@@ -1,15 +1,44 @@
 //! The entries of maps. An occupied or vacant entry has one part: a `&mut` to the value's slot.
 
-use super::parts::{apply, exchange, lent, load, store};
+use super::keyed::{release, settle};
+use super::parts::{apply, constant, exchange, lent, store};
 use crate::flag::Yes;
+use crate::iteration::Pair;
 use crate::mode::Mode;
-use crate::shadow::{Slot, Source};
+use crate::shadow::keys::address_of;
+use crate::shadow::{Cx, Slot, Source};
 use crate::structure::{Field, carriers, key};
 use ad_macros::rules;
 use std::collections::{btree_map, hash_map};
 
 fn slot<M: Mode>(entry: Source<'_, M>) -> Option<Slot<'_, M>> {
     entry.part(0).shadow.link.get().map(|(_, slot)| slot)
+}
+
+/// Gives a vacant entry its value, by way of `insert`.
+fn fill<'t, 'a, M: Mode, V>(
+    cx: Cx<'t, M>,
+    entry: Source<'t, M>,
+    (value, source): Pair<'t, M, V>,
+    insert: impl FnOnce(V) -> &'a mut V,
+) -> Pair<'t, M, &'a mut V> {
+    let value = insert(value);
+    store(cx, slot(entry), source);
+    settle(slot(entry), address_of(value));
+    (value, entry.part(0))
+}
+
+/// The value of an `Entry`. If it is vacant, `$new` is the pair that it gets, and may use `$key`.
+macro_rules! or_insert {
+    ($module:ident, $cx:ident, $entry:ident, $this:ident, |$key:pat_param| $new:expr) => {
+        match $entry {
+            $module::Entry::Occupied(entry) => (entry.into_mut(), $this.part(0).part(0)),
+            $module::Entry::Vacant(entry) => {
+                let $key = entry.key();
+                fill($cx, $this.part(0), $new, |value| entry.insert(value))
+            }
+        }
+    };
 }
 
 macro_rules! entries {
@@ -25,38 +54,22 @@ macro_rules! entries {
         #[rules($entry)]
         impl<'a, K $(: $bound)?, V> $module::Entry<'a, K, V> {
             fn or_insert(self, default: V, [this, that]: Sources) -> &'a mut V {
-                if let $module::Entry::Vacant(_) = self {
-                    store(cx, slot(this.part(0)), that);
-                }
-                (self.or_insert(default), this.part(0).part(0))
+                or_insert!($module, cx, self, this, |_| (default, that))
             }
 
             fn or_default(self, [this]: Sources) -> &'a mut V
             where
                 V: Default,
             {
-                if let $module::Entry::Vacant(_) = self {
-                    store(cx, slot(this.part(0)), Source::CONSTANT);
-                }
-                (self.or_default(), this.part(0).part(0))
+                or_insert!($module, cx, self, this, |_| constant(V::default()))
             }
 
             fn or_insert_with<F: FnOnce() -> V>(self, f: F, [this, _]: Sources) -> &'a mut V {
-                let value = self.or_insert_with(|| {
-                    let (value, source) = cx.invoke([], f);
-                    store(cx, slot(this.part(0)), source);
-                    value
-                });
-                (value, this.part(0).part(0))
+                or_insert!($module, cx, self, this, |_| cx.invoke([], f))
             }
 
             fn or_insert_with_key<F: FnOnce(&K) -> V>(self, f: F, [this, _]: Sources) -> &'a mut V {
-                let value = self.or_insert_with_key(|key| {
-                    let (value, source) = apply(cx, (key, Source::CONSTANT), f);
-                    store(cx, slot(this.part(0)), source);
-                    value
-                });
-                (value, this.part(0).part(0))
+                or_insert!($module, cx, self, this, |key| apply(cx, constant(key), f))
             }
 
             fn and_modify<F>(self, f: F, [this, _]: Sources) -> $module::Entry<'a, K, V>
@@ -86,15 +99,14 @@ macro_rules! entries {
             }
 
             fn remove(self, [this]: Sources) -> V {
-                (self.remove(), load(slot(this)))
+                (self.remove(), release(slot(this)))
             }
         }
 
         #[rules($vacant)]
         impl<'a, K $(: $bound)?, V> $module::VacantEntry<'a, K, V> {
             fn insert(self, value: V, [this, that]: Sources) -> &'a mut V {
-                store(cx, slot(this), that);
-                (self.insert(value), this.part(0))
+                fill(cx, this, (value, that), |value| self.insert(value))
             }
         }
     };

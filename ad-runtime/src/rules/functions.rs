@@ -77,7 +77,7 @@ fn repeat_n<T: Clone>(
 }
 
 /// A stage that needs no input.
-type Endless<'t, M, S> = Staged<'t, M, iter::Repeat<()>, S>;
+pub(super) type Endless<'t, M, S> = Staged<'t, M, iter::Repeat<()>, S>;
 
 #[rules]
 fn repeat_with<T, F: FnMut() -> T>(
@@ -100,8 +100,8 @@ fn successors<T, F: FnMut(&T) -> Option<T>>(
     first: Option<T>,
     f: F,
     [source, _]: Sources,
-) -> Traced<'t, M, Until<Endless<'t, M, Succeeding<'t, M, T, F>>>> {
-    cx.trace(Until::new(staged(cx, iter::repeat(()), Succeeding(first, Held(source), f))))
+) -> Traced<'t, M, Succeeding<'t, M, T, F>> {
+    cx.trace(Succeeding(cx, first, Held(source), f))
 }
 
 /// What `.into_iter()` becomes where the receiver's type is generic.

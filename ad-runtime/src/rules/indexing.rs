@@ -21,7 +21,7 @@ impl Offset for usize {
 
     #[inline]
     fn open<'t, M: Mode>(&self, cx: Cx<'t, M>, whole: Link<'t, M>, len: usize) -> Link<'t, M> {
-        cx.part_mut(whole, *self, len)
+        cx.open_sequence(whole, len).map_or(Link::NONE, |first| first.offset(*self).place())
     }
 }
 

@@ -1,16 +1,18 @@
-//! The methods that `Peekable` and `ChunksExact` have beyond `Iterator`'s.
+//! What some of std's iterators have beyond `Iterator`'s methods.
 //!
 //! `#[rules]` cannot write these, because the receiver's type already names the mode. The plain
 //! methods are for the dead branch of a call.
 
+use super::functions::Endless;
 use super::parts::{ask, lent, packed};
 use super::slice::Pieces;
+use super::stages::{Generating, Staged, staged};
 use crate::dispatch::{ByRef, How};
 use crate::flag::{No, Yes};
 use crate::iteration::{Pair, Traced};
 use crate::mode::Mode;
 use crate::pullback::{Call, Ruled};
-use std::iter::Peekable;
+use std::iter::{Peekable, Repeat, RepeatN, Take, repeat_n};
 use std::slice::ChunksExact;
 
 type ByMut = How<Yes, No, Yes, No>;
@@ -60,3 +62,24 @@ impl<'a, 't, M: Mode, T> Pieces<'t, M, ChunksExact<'a, T>> {
         call.defer(|_, _| (self.remainder(), self.pairs.stage.piece(self.remainder())))
     }
 }
+
+/// `take` of an endless iterator has a length, and that of `repeat` has a back too. std knows so only
+/// if no other adapter comes in between.
+impl<'t, M: Mode, T: Clone> Traced<'t, M, Repeat<Pair<'t, M, T>>> {
+    pub fn __ad_take(
+        self,
+        n: usize,
+        call: Call<'t, M, 2>,
+    ) -> Limited<'t, M, Take<Repeat<Pair<'t, M, T>>>> {
+        call.defer(|cx, _| cx.trace(self.pairs.take(n)))
+    }
+}
+
+impl<'t, M: Mode, F> Traced<'t, M, Endless<'t, M, Generating<F>>> {
+    pub fn __ad_take(self, n: usize, call: Call<'t, M, 2>) -> Limited<'t, M, Counted<'t, M, F>> {
+        call.defer(|cx, _| cx.trace(staged(cx, repeat_n((), n), self.pairs.stage)))
+    }
+}
+
+type Counted<'t, M, F> = Staged<'t, M, RepeatN<()>, Generating<F>>;
+type Limited<'t, M, Pairs> = Ruled<'t, M, Traced<'t, M, Pairs>, 2>;

@@ -7,6 +7,7 @@ use super::sums::Accumulate;
 use crate::real::arithmetic::{Add, Mul};
 use ad_macros::rules;
 use std::cmp::Ordering;
+use std::iter::once;
 
 #[rules(Iterator)]
 impl<I: Iterator> I {
@@ -220,12 +221,12 @@ impl<I: Iterator> I {
         FromB: Default + Extend<B> + Collection<B>,
     {
         let [mut left, mut right] = [(); 2].map(|()| Filling::new(cx, self.size_hint().0));
-        let halves = cx.items(self, this).map(|((a, b), source)| {
-            FromA::record(&mut left, &a, source.part(0));
-            FromB::record(&mut right, &b, source.part(1));
-            (a, b)
-        });
-        (halves.unzip(), gather(cx, [left.finish(), right.finish()]))
+        let mut halves = (FromA::default(), FromB::default());
+        for ((a, b), source) in cx.items(self, this) {
+            halves.0.add_pairs(&mut left, once((a, source.part(0))));
+            halves.1.add_pairs(&mut right, once((b, source.part(1))));
+        }
+        (halves, gather(cx, [left.finish(), right.finish()]))
     }
 
     fn partition<B, F>(self, mut f: F, [this, _]: Sources) -> (B, B)
@@ -236,9 +237,11 @@ impl<I: Iterator> I {
         let [mut left, mut right] = [(); 2].map(|()| Filling::new(cx, 0));
         let mut sides = (B::default(), B::default());
         for pair in cx.items(self, this) {
-            let is_left = ask(cx, &pair, &mut f);
-            B::record(if is_left { &mut left } else { &mut right }, &pair.0, pair.1);
-            if is_left { &mut sides.0 } else { &mut sides.1 }.extend([pair.0]);
+            if ask(cx, &pair, &mut f) {
+                sides.0.add_pairs(&mut left, once(pair));
+            } else {
+                sides.1.add_pairs(&mut right, once(pair));
+            }
         }
         (sides, gather(cx, [left.finish(), right.finish()]))
     }

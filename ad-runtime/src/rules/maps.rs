@@ -1,64 +1,61 @@
-//! The methods of `HashMap` and `BTreeMap`. A key's slot is stale while the key is absent.
+//! The methods of `HashMap` and `BTreeMap`.
 
+use super::keyed::*;
 use super::parts::*;
-use super::stages::{Staged, staged, stages};
 use crate::dispatch::Indexed;
 use crate::flag::No;
-use crate::iteration::{Iterable, Pair, Traced};
+use crate::iteration::{Access, Iterable, Pair, Traced};
 use crate::mode::Mode;
-use crate::shadow::{Cx, Source};
+use crate::shadow::{Cx, Slot, Source};
 use crate::structure::Class;
+use crate::tangent::private::AnyMap;
 use ad_macros::rules;
 use std::borrow::Borrow;
 use std::collections::{BTreeMap, HashMap, btree_map, hash_map};
 use std::hash::{BuildHasher, Hash};
-use std::ops::RangeBounds;
+use std::ops::{Range, RangeBounds};
+use std::ptr;
 
-/// Finds the values of a map, as an iterator gives them.
-#[derive(Clone, Copy)]
-pub enum Lookup<'t, M: Mode> {
-    Owned(Source<'t, M>),
-    Shared(Source<'t, M>),
-    Exclusive(Source<'t, M>),
+pub type Entries<'t, M, I> = Traced<'t, M, Found<'t, M, I, WithKeys>>;
+pub type Values<'t, M, I> = Traced<'t, M, Found<'t, M, I, ValuesOnly>>;
+
+type Entry<'a, C> = (&'a <C as AnyMap>::Key, &'a <C as AnyMap>::Value);
+
+/// The source of a `&` to an entry's value.
+fn read<'t, M: Mode, C: AnyMap>(
+    (cx, this): (Cx<'t, M>, Source<'t, M>),
+    map: &C,
+    entry: Option<Entry<'_, C>>,
+) -> Source<'t, M> {
+    lent(load(entry.and_then(|entry| cx.table(map, this.shadow.link)?.slot(map, entry))))
 }
 
-impl<'t, M: Mode> Lookup<'t, M> {
-    fn value(self, cx: Cx<'t, M>, key: &(impl Hash + ?Sized)) -> Source<'t, M> {
-        match self {
-            Lookup::Owned(map) => map.entry(key),
-            Lookup::Shared(map) => lent(map.entry(key)),
-            Lookup::Exclusive(map) => place(cx.entry_mut(map.shadow.link, key)),
-        }
-    }
-
-    fn pair<K: Hash, V>(self, cx: Cx<'t, M>, entry: (K, V)) -> Pair<'t, M, (K, V)> {
-        let value = self.value(cx, &entry.0);
-        (entry, gather(cx, [Source::CONSTANT, value]))
-    }
+/// The slot of an entry that is about to be changed or removed.
+fn open<'t, M: Mode, C: AnyMap>(
+    (cx, this): (Cx<'t, M>, Source<'t, M>),
+    map: &C,
+    entry: Option<Entry<'_, C>>,
+) -> Option<Slot<'t, M>> {
+    entry.and_then(|entry| cx.open_table(map, this.shadow.link)?.slot(map, entry))
 }
 
-/// Drops the keys.
-#[derive(Clone, Copy)]
-pub struct ValuesOnly<'t, M: Mode>(Lookup<'t, M>);
-
-stages! {
-    [K: Hash, V] Lookup<'t, M>, pure: true, (K, V) => Pair<'t, M, (K, V)>,
-    |lookup, cx, entry| lookup.pair(cx, entry);
-
-    [K: Hash, V] ValuesOnly<'t, M>, pure: true, (K, V) => Pair<'t, M, V>,
-    |ValuesOnly(lookup), cx, (key, value)| (value, lookup.value(cx, &key));
+/// An optional pair of a key and a value, whose source is asked for only if there is one.
+fn whole<'t, M: Mode, T>(
+    cx: Cx<'t, M>,
+    entry: Option<T>,
+    value: impl FnOnce() -> Source<'t, M>,
+) -> Pair<'t, M, Option<T>> {
+    optional(cx, entry, || with_key(cx, value()))
 }
-
-pub type Entries<'t, M, I> = Traced<'t, M, Staged<'t, M, I, Lookup<'t, M>>>;
-pub type Values<'t, M, I> = Traced<'t, M, Staged<'t, M, I, ValuesOnly<'t, M>>>;
 
 macro_rules! iterable {
-    ([$($generics:tt)*] $type:ty, $lookup:ident) => {
+    ([$($generics:tt)*] $type:ty, $map:ty, $access:ident) => {
         impl<$($generics)*> Iterable for $type {
-            type Pairs<'t, M: Mode> = Staged<'t, M, Self::IntoIter, Lookup<'t, M>>;
+            type Pairs<'t, M: Mode> = Found<'t, M, Self::IntoIter, WithKeys>;
 
             fn pairs<'t, M: Mode>(self, cx: Cx<'t, M>, map: Source<'t, M>) -> Self::Pairs<'t, M> {
-                staged(cx, self.into_iter(), Lookup::$lookup(map))
+                let finder = Finder::new::<$map>(cx, self.borrow(), map, Access::$access);
+                finder.over(cx, self.into_iter(), WithKeys(Access::$access))
             }
         }
     };
@@ -66,11 +63,11 @@ macro_rules! iterable {
 
 macro_rules! map {
     ($name:ident $module:ident $comparable:ident [$($generics:tt)*] $type:ty) => {
-        iterable!([$($generics)*] $type, Owned);
-        iterable!([$($generics)*] &$type, Shared);
-        iterable!([$($generics)*] &mut $type, Exclusive);
+        iterable!([$($generics)*] $type, $type, Owned);
+        iterable!([$($generics)*] &$type, $type, Shared);
+        iterable!([$($generics)*] &mut $type, $type, Exclusive);
 
-        impl<Q: Hash + ?Sized, $($generics)*> Indexed<&Q> for $type
+        impl<Q: Hash + $comparable + ?Sized, $($generics)*> Indexed<&Q> for $type
         where
             K: Borrow<Q>,
         {
@@ -79,11 +76,12 @@ macro_rules! map {
             fn element<'t, M: Mode>(
                 &self,
                 key: &Q,
-                _: Cx<'t, M>,
+                cx: Cx<'t, M>,
                 map: Source<'t, M>,
                 _: Class,
             ) -> Source<'t, M> {
-                map.entry(key)
+                let table = cx.table(self, map.shadow.link);
+                load(table.and_then(|table| table.slot(self, self.get_key_value(key)?)))
             }
         }
 
@@ -94,7 +92,8 @@ macro_rules! map {
                 K: Borrow<Q>,
                 Q: Hash + $comparable + ?Sized,
             {
-                optional(cx, self.get(key), || lent(this.entry(key)))
+                let entry = self.get_key_value(key);
+                optional(cx, entry.map(|entry| entry.1), || read((cx, this), self, entry))
             }
 
             fn get_key_value<Q>(&self, key: &Q, [this, _]: Sources) -> Option<(&K, &V)>
@@ -103,7 +102,7 @@ macro_rules! map {
                 Q: Hash + $comparable + ?Sized,
             {
                 let entry = self.get_key_value(key);
-                packed(cx, entry.map(|entry| Lookup::Shared(this).pair(cx, entry)))
+                whole(cx, entry, || read((cx, this), self, entry))
             }
 
             fn get_mut<Q>(&mut self, key: &Q, [this, _]: Sources) -> Option<&mut V>
@@ -111,12 +110,12 @@ macro_rules! map {
                 K: Borrow<Q>,
                 Q: Hash + $comparable + ?Sized,
             {
-                optional(cx, self.get_mut(key), || Lookup::Exclusive(this).value(cx, key))
+                let slot = open((cx, this), self, self.get_key_value(key));
+                optional(cx, self.get_mut(key), || place(slot))
             }
 
             fn insert(&mut self, key: K, value: V, [this, _, that]: Sources) -> Option<V> {
-                let old = exchange(cx, cx.entry_mut(this.shadow.link, &key), that);
-                optional(cx, self.insert(key, value), || old)
+                packed(cx, self.insert_pair((cx, this), key, (value, that)))
             }
 
             fn remove<Q>(&mut self, key: &Q, [this, _]: Sources) -> Option<V>
@@ -124,7 +123,8 @@ macro_rules! map {
                 K: Borrow<Q>,
                 Q: Hash + $comparable + ?Sized,
             {
-                optional(cx, self.remove(key), || this.entry(key))
+                let slot = open((cx, this), self, self.get_key_value(key));
+                optional(cx, self.remove(key), || release(slot))
             }
 
             fn remove_entry<Q>(&mut self, key: &Q, [this, _]: Sources) -> Option<(K, V)>
@@ -132,23 +132,29 @@ macro_rules! map {
                 K: Borrow<Q>,
                 Q: Hash + $comparable + ?Sized,
             {
-                packed(cx, self.remove_entry(key).map(|entry| Lookup::Owned(this).pair(cx, entry)))
+                let slot = open((cx, this), self, self.get_key_value(key));
+                whole(cx, self.remove_entry(key), || release(slot))
             }
 
             fn entry(&mut self, key: K, [this, _]: Sources) -> $module::Entry<'_, K, V> {
-                let value = Lookup::Exclusive(this).value(cx, &key);
+                let table = cx.open_table(self, this.shadow.link);
+                let value = place(self.slot_for(&key, table.as_ref()));
                 (self.entry(key), gather(cx, [gather(cx, [value])]))
             }
 
-            fn clear(&mut self, _: Sources) {
+            fn clear(&mut self, [this]: Sources) {
                 self.clear();
+                store(cx, this.shadow.link.slot_of::<Self>(), Source::CONSTANT);
                 constant(())
             }
 
             fn retain<F: FnMut(&K, &mut V) -> bool>(&mut self, mut f: F, [this, _]: Sources) {
+                let mut finder = Finder::new(cx, self, this, Access::Exclusive);
                 self.retain(|key, value| {
-                    let sources = [Source::CONSTANT, Lookup::Exclusive(this).value(cx, key)];
-                    cx.invoke(sources, || f(key, value)).0
+                    let slot = finder.slot(key, false);
+                    let is_kept = cx.invoke([Source::CONSTANT, place(slot)], || f(key, value)).0;
+                    release(slot.filter(|_| !is_kept));
+                    is_kept
                 });
                 constant(())
             }
@@ -170,15 +176,18 @@ macro_rules! map {
             }
 
             fn values(&self, [this]: Sources) -> Values<'t, M, $module::Iter<'_, K, V>> {
-                cx.trace(staged(cx, self.iter(), ValuesOnly(Lookup::Shared(this))))
+                let finder = Finder::new(cx, self, this, Access::Shared);
+                cx.trace(finder.over(cx, self.iter(), ValuesOnly(Access::Shared)))
             }
 
             fn values_mut(&mut self, [this]: Sources) -> Values<'t, M, $module::IterMut<'_, K, V>> {
-                cx.trace(staged(cx, self.iter_mut(), ValuesOnly(Lookup::Exclusive(this))))
+                let finder = Finder::new(cx, self, this, Access::Exclusive);
+                cx.trace(finder.over(cx, self.iter_mut(), ValuesOnly(Access::Exclusive)))
             }
 
             fn into_values(self, [this]: Sources) -> Values<'t, M, $module::IntoIter<K, V>> {
-                cx.trace(staged(cx, self.into_iter(), ValuesOnly(Lookup::Owned(this))))
+                let finder = Finder::new(cx, &self, this, Access::Owned);
+                cx.trace(finder.over(cx, self.into_iter(), ValuesOnly(Access::Owned)))
             }
         }
     };
@@ -188,33 +197,47 @@ map!(BTreeMap btree_map Ord [K: Hash + Ord, V] BTreeMap<K, V>);
 
 #[rules(Hashed)]
 impl<K: Hash + Eq, V, S: BuildHasher> HashMap<K, V, S> {
-    fn reserve(&mut self, additional: usize, _: Sources) {
-        self.reserve(additional);
+    fn reserve(&mut self, additional: usize, [this, _]: Sources) {
+        self.make_room(additional, cx.open_table(self, this.shadow.link).as_ref());
         constant(())
     }
 
     fn drain(&mut self, [this]: Sources) -> Entries<'t, M, hash_map::Drain<'_, K, V>> {
         let old = exchange(cx, this.shadow.link.slot_of::<Self>(), Source::CONSTANT);
-        cx.trace(staged(cx, self.drain(), Lookup::Owned(old)))
+        let finder = Finder::new(cx, self, old, Access::Owned);
+        cx.trace(finder.over(cx, self.drain(), WithKeys(Access::Owned)))
     }
+}
+
+/// Where the entries of a range are among all of the map's.
+fn positions<K: Ord + Borrow<T>, V, T: Ord + ?Sized>(
+    map: &BTreeMap<K, V>,
+    range: &impl RangeBounds<T>,
+) -> Range<usize> {
+    let mut within = map.range::<T, _>((range.start_bound(), range.end_bound()));
+    let Some((first, _)) = within.next() else { return 0..0 };
+    let start = map.keys().take_while(|&key| !ptr::eq(key, first)).count();
+    start..start + 1 + within.count()
 }
 
 #[rules(Ordered)]
 impl<K: Hash + Ord, V> BTreeMap<K, V> {
     fn first_key_value(&self, [this]: Sources) -> Option<(&K, &V)> {
-        packed(cx, self.pairs(cx, this).next())
+        whole(cx, self.first_key_value(), || read((cx, this), self, self.first_key_value()))
     }
 
     fn last_key_value(&self, [this]: Sources) -> Option<(&K, &V)> {
-        packed(cx, self.pairs(cx, this).next_back())
+        whole(cx, self.last_key_value(), || read((cx, this), self, self.last_key_value()))
     }
 
     fn pop_first(&mut self, [this]: Sources) -> Option<(K, V)> {
-        packed(cx, self.pop_first().map(|entry| Lookup::Owned(this).pair(cx, entry)))
+        let slot = open((cx, this), self, self.first_key_value());
+        whole(cx, self.pop_first(), || release(slot))
     }
 
     fn pop_last(&mut self, [this]: Sources) -> Option<(K, V)> {
-        packed(cx, self.pop_last().map(|entry| Lookup::Owned(this).pair(cx, entry)))
+        let slot = open((cx, this), self, self.last_key_value());
+        whole(cx, self.pop_last(), || release(slot))
     }
 
     fn range<T: Ord + ?Sized, R: RangeBounds<T>>(
@@ -225,7 +248,8 @@ impl<K: Hash + Ord, V> BTreeMap<K, V> {
     where
         K: Borrow<T>,
     {
-        cx.trace(staged(cx, self.range(range), Lookup::Shared(this)))
+        let finder = Finder::new(cx, self, this, Access::Shared).within(|| positions(self, &range));
+        cx.trace(finder.over(cx, self.range(range), WithKeys(Access::Shared)))
     }
 
     fn range_mut<T: Ord + ?Sized, R: RangeBounds<T>>(
@@ -236,6 +260,8 @@ impl<K: Hash + Ord, V> BTreeMap<K, V> {
     where
         K: Borrow<T>,
     {
-        cx.trace(staged(cx, self.range_mut(range), Lookup::Exclusive(this)))
+        let finder = Finder::new(cx, self, this, Access::Exclusive);
+        let finder = finder.within(|| positions(self, &range));
+        cx.trace(finder.over(cx, self.range_mut(range), WithKeys(Access::Exclusive)))
     }
 }

@@ -6,7 +6,7 @@ use crate::iteration::{Items, Pair, Traced};
 use crate::mode::Mode;
 use crate::shadow::{Cx, Shadow, Source};
 use std::convert::identity;
-use std::iter::Zip;
+use std::iter::{FusedIterator, Zip};
 
 /// What an adapter does to each item.
 pub trait Stage<'t, M: Mode, In> {
@@ -81,6 +81,11 @@ impl<'t, M: Mode, I: ExactSizeIterator, S: Stage<'t, M, I::Item>> ExactSizeItera
 {
 }
 
+impl<'t, M: Mode, I: FusedIterator, S: Stage<'t, M, I::Item>> FusedIterator
+    for Staged<'t, M, I, S>
+{
+}
+
 /// Skips each `None`.
 #[derive(Clone)]
 pub struct Sifted<I>(pub I);
@@ -105,6 +110,8 @@ impl<T, I: DoubleEndedIterator<Item = Option<T>>> DoubleEndedIterator for Sifted
         self.0.by_ref().rev().find_map(identity)
     }
 }
+
+impl<T, I: FusedIterator<Item = Option<T>>> FusedIterator for Sifted<I> {}
 
 /// Stops at a `None`: for good if it `LATCHES`, as `take_while` does and `map_while` does not.
 #[derive(Clone)]
@@ -135,9 +142,11 @@ impl<T, I: Iterator<Item = Option<T>>, const LATCHES: bool> Iterator for Until<I
 
     #[inline]
     fn size_hint(&self) -> (usize, Option<usize>) {
-        (0, self.inner.size_hint().1)
+        (0, if LATCHES && self.is_over { Some(0) } else { self.inner.size_hint().1 })
     }
 }
+
+impl<T, I: FusedIterator<Item = Option<T>>> FusedIterator for Until<I, true> {}
 
 /// The source of a value that an iterator keeps, and clones along with itself.
 pub struct Held<'t, M: Mode>(pub Source<'t, M>);
@@ -183,9 +192,6 @@ pub struct Cloning;
 pub struct Sharing;
 
 #[derive(Clone)]
-pub struct Opening;
-
-#[derive(Clone)]
 pub struct Unpacking;
 
 #[derive(Clone)]
@@ -212,8 +218,28 @@ pub struct Scanning<'t, M: Mode, State, F>(pub State, pub Held<'t, M>, pub F);
 #[derive(Clone)]
 pub struct Generating<F>(pub F);
 
+/// The iterator of `successors`: the next item, its source, and what makes the one after it.
 #[derive(Clone)]
-pub struct Succeeding<'t, M: Mode, T, F>(pub Option<T>, pub Held<'t, M>, pub F);
+pub struct Succeeding<'t, M: Mode, T, F>(pub Cx<'t, M>, pub Option<T>, pub Held<'t, M>, pub F);
+
+impl<'t, M: Mode, T, F: FnMut(&T) -> Option<T>> Iterator for Succeeding<'t, M, T, F> {
+    type Item = Pair<'t, M, T>;
+
+    #[inline]
+    fn next(&mut self) -> Option<Self::Item> {
+        let Succeeding(cx, next, held, f) = self;
+        let (item, source) = unpacked((next.take(), held.0))?;
+        (*next, held.0) = cx.invoke([lent(source)], || f(&item));
+        Some((item, source))
+    }
+
+    #[inline]
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        if self.1.is_some() { (1, None) } else { (0, Some(0)) }
+    }
+}
+
+impl<M: Mode, T, F: FnMut(&T) -> Option<T>> FusedIterator for Succeeding<'_, M, T, F> {}
 
 stages! {
     [T] Numbering, pure: true, (usize, Pair<'t, M, T>) => Pair<'t, M, (usize, T)>,
@@ -227,9 +253,6 @@ stages! {
 
     [T] Sharing, pure: true, Pair<'t, M, T> => Pair<'t, M, T>,
     |_, _, (item, source)| (item, shared(source));
-
-    [T: IntoIterator] Opening, pure: false, Pair<'t, M, T> => Items<'t, M, T::IntoIter>,
-    |_, cx, (item, source)| cx.items(item, source);
 
     [T] Unpacking, pure: true, Pair<'t, M, Option<T>> => Option<Pair<'t, M, T>>,
     |_, _, pair| unpacked(pair);
@@ -269,12 +292,4 @@ stages! {
 
     [T, F: FnMut() -> T] Generating<F>, pure: false, () => Pair<'t, M, T>,
     |Generating(f), cx, ()| cx.invoke([], f);
-
-    [T, F: FnMut(&T) -> Option<T>] Succeeding<'t, M, T, F>, pure: false,
-    () => Option<Pair<'t, M, T>>,
-    |Succeeding(next, held, f), cx, ()| {
-        let (item, source) = unpacked((next.take(), held.0))?;
-        (*next, held.0) = cx.invoke([lent(source)], || f(&item));
-        Some((item, source))
-    };
 }

@@ -7,10 +7,9 @@ use crate::real::arithmetic::{Add, Mul};
 use crate::seeds::floats_of;
 use crate::shadow::{Cx, Link, Source};
 use crate::tangent::Tangent;
-use crate::tangent::private::Walker;
+use crate::tangent::private::{AnyMap, Walker};
 use ad_macros::rules;
 use std::fmt::Debug;
-use std::hash::Hash;
 
 #[rules(Tangent)]
 impl<T: Tangent + ?Sized> T {
@@ -106,15 +105,15 @@ impl<M: Mode> Walker for Writer<'_, M> {
         }
     }
 
-    fn entries<'a, K: Hash + Debug + 'a, T: Tangent + 'a>(
+    fn map<'a, C: AnyMap<Key: Debug, Value: Tangent>>(
         &mut self,
-        entries: impl ExactSizeIterator<Item = (&'a K, &'a T)>,
+        map: &'a C,
+        sorted: impl ExactSizeIterator<Item = (&'a C::Key, &'a C::Value)>,
     ) {
-        for (key, value) in entries {
-            self.descend(
-                self.cx.entry_mut(self.place, key).map_or(Link::NONE, |slot| slot.place()),
-                value,
-            );
+        let table = self.cx.open_table(map, self.place);
+        for entry in sorted {
+            let slot = table.as_ref().and_then(|table| table.slot(map, entry));
+            self.descend(slot.map_or(Link::NONE, |slot| slot.place()), entry.1);
         }
     }
 }

@@ -23,7 +23,7 @@ fn splice<'t, M: Mode>(
 ) -> Elements<'t, M> {
     let (before, after) = (range.start, len - range.end);
     let new_len = before + count + after;
-    let old = Elements::open(cx, place, new_len);
+    let old = Elements { cx, first: cx.open_sequence(place.shadow.link, len.max(new_len)) };
     let move_tail =
         |to: Elements<'t, M>| to.skip(before + count).write(after, |i| old.get(range.end + i));
     let owner = place.shadow.link.collapsed().get();
@@ -90,7 +90,8 @@ macro_rules! growable {
         #[rules($name)]
         impl<T> $type<T> {
             fn $push(&mut self, value: T, [this, item]: Sources) {
-                Elements::open(cx, this, self.len() + 1).set(self.len(), item);
+                let first = cx.open_sequence(this.shadow.link, self.len() + 1);
+                Elements { cx, first }.set(self.len(), item);
                 self.$push(value);
                 constant(())
             }

@@ -4,10 +4,9 @@ use crate::mode::{Jet, Mode, Tail};
 use crate::order::Order;
 use crate::shadow::{Block, Cx, Link, Scalar, Shadow, Slot, Source};
 use crate::tangent::Tangent;
-use crate::tangent::private::{Walker, WalkerMut};
+use crate::tangent::private::{AnyMap, Walker, WalkerMut};
 use std::cell::Cell;
 use std::fmt::Debug;
-use std::hash::Hash;
 use std::slice;
 
 /// Some of a seeded value's scalars, and those that follow them in flat order.
@@ -271,12 +270,16 @@ impl<M: Mode, F: FnMut() -> Tail<M>> Walker for Builder<'_, M, F> {
         self.fill(values.len());
     }
 
-    fn entries<'a, K: Hash + Debug + 'a, T: Tangent + 'a>(
+    fn map<'a, C: AnyMap<Key: Debug, Value: Tangent>>(
         &mut self,
-        entries: impl ExactSizeIterator<Item = (&'a K, &'a T)>,
+        map: &'a C,
+        sorted: impl ExactSizeIterator<Item = (&'a C::Key, &'a C::Value)>,
     ) {
-        let place = self.slot().place();
-        entries.for_each(|(key, value)| self.descend(self.cx.entry_mut(place, key), value));
+        // The block has all its slots from the start: one that grew would leave its scalars behind.
+        let link = Link::owning(self.cx.zeros(sorted.len()));
+        let table = self.cx.table(map, link).expect("the map has a block");
+        self.set_link(link);
+        sorted.for_each(|entry| self.descend(table.slot(map, entry), entry.1));
     }
 
     fn exclusive<T: Tangent + ?Sized>(&mut self, target: &T) {

@@ -1,14 +1,16 @@
 //! Between a value's shadow and its floats in flat order.
 
 mod build;
+mod digest;
 mod read;
 
 pub use build::Seeded;
+pub use digest::{Digest, note_free_order};
 pub use read::{Float, Floats, each_float, floats_of};
 
-use crate::mode::{Jet, Mode};
+use crate::mode::Mode;
 use crate::number::Number;
-use crate::shadow::{Adjoint, Cx, Scalar, Source};
+use crate::shadow::{Adjoint, Cx, Scalar};
 use crate::tangent::Tangent;
 use crate::tangent::private::WalkerMut;
 
@@ -28,26 +30,22 @@ pub fn fill(target: &mut (impl Tangent + ?Sized), values: impl IntoIterator<Item
 }
 
 impl<'t, M: Mode> Cx<'t, M> {
-    pub(crate) fn adjoints(self, sources: &[Source<'t, M>]) -> &'t [Adjoint<'t, M>] {
-        self.tape().fill(sources.len(), |i| Adjoint(sources[i].scalar))
-    }
-
-    /// Leaves the pullback of one output, whose slopes by the inputs are known.
-    #[inline]
-    pub(crate) fn row(
+    /// Leaves the pullback of one output, from its slopes by some inputs. It keeps only those that
+    /// matter, so that the tape does not grow with what a call could have read.
+    pub(crate) fn sparse_row(
         self,
         output: &'t Scalar<M>,
-        inputs: &'t [Adjoint<'t, M>],
-        slopes: impl Iterator<Item = Jet<M>>,
+        slopes: impl Iterator<Item = (Adjoint<'t, M>, M::Bar)> + Clone,
     ) {
-        self.weigh(
-            output,
-            inputs,
-            self.tape().collect(inputs.len(), slopes, |_, slope| M::keep(slope)),
-        );
+        let slopes = slopes.filter(|(input, slope)| input.0.is_some() && !slope.is_zero());
+        let slopes = self.tape().collect(slopes.clone().count(), slopes, |_, slope| slope);
+        self.event(move || {
+            let bar = output.take();
+            slopes.iter().for_each(|&(input, slope)| _ = input.give(bar.guarded_mul(slope)));
+        });
     }
 
-    /// The same for slopes that are on the tape.
+    /// Leaves the pullback of one output, whose slopes by the inputs are on the tape.
     #[inline]
     pub(crate) fn weigh(
         self,

@@ -3,12 +3,11 @@
 use crate::mode::{Jet, Mode};
 use crate::number::Number;
 use crate::order::Order;
-use crate::shadow::{Adjoint, Link, Shadow, Source};
+use crate::shadow::{Adjoint, Link, Shadow, Slot, Source};
 use crate::tangent::Tangent;
-use crate::tangent::private::{Walker, flat_len};
+use crate::tangent::private::{AnyMap, Walker, flat_len};
 use crate::tape::Tape;
 use std::fmt::Debug;
-use std::hash::Hash;
 use std::ops::Deref;
 
 /// Shows `visit` each active float of `value`, with its tangents and its adjoint.
@@ -147,10 +146,15 @@ impl<'t, M: Mode, F: FnMut(Jet<M>, Source<'t, M>)> Walker for Reader<'t, M, F> {
             .for_each(|(index, item)| self.descend(self.source.part(slot(index)), item));
     }
 
-    fn entries<'a, K: Hash + Debug + 'a, T: Tangent + 'a>(
+    fn map<'a, C: AnyMap<Key: Debug, Value: Tangent>>(
         &mut self,
-        entries: impl ExactSizeIterator<Item = (&'a K, &'a T)>,
+        map: &'a C,
+        sorted: impl ExactSizeIterator<Item = (&'a C::Key, &'a C::Value)>,
     ) {
-        entries.for_each(|(key, value)| self.descend(self.source.entry(key), value));
+        let table = self.source.shadow.link.table(map);
+        for entry in sorted {
+            let slot = table.as_ref().and_then(|table| table.slot(map, entry));
+            self.descend(slot.map_or(Source::CONSTANT, Slot::read), entry.1);
+        }
     }
 }

@@ -1,11 +1,11 @@
 //! The memory that mirrors a struct, a tuple, a sequence or a variable.
 
+use super::keys::Keys;
 use crate::mode::{Mode, Tail};
 use crate::number::Number;
 use crate::order::Order;
 use crate::tape::Owned;
 use std::cell::{Cell, RefCell};
-use std::collections::HashMap;
 
 /// The tangents and the adjoint of one float in memory.
 pub struct Scalar<M: Mode> {
@@ -52,9 +52,6 @@ pub struct Snapshot<'t, M: Mode> {
     pub epoch: usize,
 }
 
-/// Gives each key of a map its slot, by the key's fingerprint. It only ever grows.
-pub type Keys<'t> = Owned<'t, RefCell<HashMap<u128, usize>>>;
-
 /// Slots past the end of either slice hold constants, so a block need not know its value's length.
 pub struct Block<'t, M: Mode> {
     pub scalars: Cell<&'t [Scalar<M>]>,
@@ -63,7 +60,8 @@ pub struct Block<'t, M: Mode> {
     pub snapshot: Cell<Option<&'t Snapshot<'t, M>>>,
     /// How many floats have been copied without a snapshot since the last write.
     pub copied: Cell<u32>,
-    pub keys: Cell<Option<&'t Keys<'t>>>,
+    /// Gives each key of a map its slot.
+    pub keys: Cell<Option<&'t Owned<'t, RefCell<Keys>>>>,
     /// Whether two values may own it, so that a writer has to copy it first.
     pub is_shared: Cell<bool>,
 }

@@ -2,6 +2,7 @@
 
 use super::block::{Block, Link, Scalar, Slot};
 use super::read::{Shadow, Source};
+use super::reuse::Reuse;
 use crate::array::array;
 use crate::mode::Mode;
 use crate::tape::{Events, Log, Mark, Tape};
@@ -29,6 +30,7 @@ pub struct Sweep<'t, M: Mode> {
     ignored: Cell<&'t [Scalar<M>]>,
     /// Stands for every adjoint in forward mode.
     unused: Scalar<M>,
+    reuse: Cell<Option<&'t Reuse<'t, M>>>,
 }
 
 /// The state of one forward sweep and its backward sweep.
@@ -45,6 +47,7 @@ impl<'t, M: Mode> Sweep<'t, M> {
             epoch: Cell::new(0),
             ignored: Cell::new(&[]),
             unused: Scalar::zero(),
+            reuse: Cell::new(None),
         }
     }
 
@@ -105,6 +108,12 @@ impl<'t, M: Mode> Cx<'t, M> {
             self.0.ignored.set(self.tape().fill(2 * len, |_| Scalar::zero()));
         }
         &self.0.ignored.get()[..len]
+    }
+
+    pub(crate) fn reuse(self) -> &'t Reuse<'t, M> {
+        let reuse = self.0.reuse.get().unwrap_or_else(|| self.tape().put(Reuse::new()));
+        self.0.reuse.set(Some(reuse));
+        reuse
     }
 
     /// Outdates every snapshot.

@@ -99,8 +99,9 @@ impl<'t: 'i, 'i, M: Mode> Importer<'t, 'i, M> {
             return Link::new(tie, Slot { block, index: slot.index });
         }
         let block = self.window(Slot { index: 0, ..slot }, len, may_write && tie == Tie::Own);
-        let tape = self.to.tape();
-        block.keys.set(slot.block.keys.get().map(|keys| tape.put(tape.own((*keys.get()).clone()))));
+        if let Some(keys) = slot.block.keys.get() {
+            self.to.set_keys(block, keys.get().borrow().clone());
+        }
         if len > SMALL {
             self.copies.insert(key, block);
         }

@@ -7,13 +7,17 @@
 mod block;
 mod context;
 mod import;
-mod keys;
+pub(crate) mod keys;
 mod read;
+mod reuse;
+mod table;
 mod write;
 
-pub use block::{Block, Keys, Link, Scalar, Slot, Snapshot, Tie};
+pub use block::{Block, Link, Scalar, Slot, Snapshot, Tie};
 pub(crate) use context::Sweep;
 pub use context::{Cx, Message};
 pub(crate) use import::Importer;
 pub use read::{Shadow, Source};
+pub(crate) use reuse::{CallSite, Mirror, is_same_tail};
+pub use table::Table;
 pub use write::{Adjoint, may_be_pointer};

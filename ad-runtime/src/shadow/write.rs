@@ -97,23 +97,40 @@ impl<'t, M: Mode> Cx<'t, M> {
     /// `len` parts, and a value that shares its block gets a copy.
     #[inline]
     pub fn open(self, place: Link<'t, M>, len: usize) -> Option<Slot<'t, M>> {
+        self.open_within(place, len, usize::MAX)
+    }
+
+    /// The same for a sequence that has `len` elements and no more, whose copy can leave out the
+    /// slots that it once had.
+    #[inline]
+    pub fn open_sequence(self, place: Link<'t, M>, len: usize) -> Option<Slot<'t, M>> {
+        self.open_within(place, len, len)
+    }
+
+    #[inline]
+    fn open_within(self, place: Link<'t, M>, len: usize, most: usize) -> Option<Slot<'t, M>> {
         let (tie, slot) = place.collapsed().get()?;
         if tie != Tie::Place {
             return Some(slot);
         }
         match slot.stored_link().get() {
             Some((Tie::Own, first)) if !first.block.is_shared.get() => Some(first),
-            _ => Some(self.unshare(slot, len)),
+            _ => Some(self.unshare(slot, len, most)),
         }
     }
 
     #[cold]
-    fn unshare(self, owner: Slot<'t, M>, len: usize) -> Slot<'t, M> {
+    fn unshare(self, owner: Slot<'t, M>, len: usize, most: usize) -> Slot<'t, M> {
         let first = match owner.link().get() {
             None => Slot { block: self.zeros(len), index: 0 },
+            Some((_, old)) if most < old.block.extent() / 4 => {
+                Slot { block: self.copy(old, most), index: 0 }
+            }
             Some((_, old)) => {
                 let block = self.copy(Slot { index: 0, ..old }, old.block.extent());
-                block.keys.set(old.block.keys.get());
+                if let Some(keys) = old.block.keys.get() {
+                    self.set_keys(block, keys.get().borrow().clone());
+                }
                 Slot { block, ..old }
             }
         };

@@ -7,6 +7,17 @@ use super::activity::is_active;
 use std::fmt::Debug;
 use std::hash::Hash;
 
+/// A `HashMap` or a `BTreeMap`.
+pub trait AnyMap {
+    type Key: Hash;
+    type Value;
+    /// Whether it is a `HashMap`, whose entries move only when it grows.
+    const IS_HASHED: bool;
+
+    /// Its entries, in the order of its own iterators.
+    fn listed(&self) -> impl ExactSizeIterator<Item = (&Self::Key, &Self::Value)>;
+}
+
 /// Reads a value. Inactive and skipped parts are not shown.
 pub trait Walker: Sized {
     /// One active float.
@@ -50,7 +61,16 @@ pub trait Walker: Sized {
         self.items(values.iter());
     }
 
-    /// A whole map, sorted by key.
+    /// A whole map, beside its entries sorted by key.
+    fn map<'a, C: AnyMap<Key: Debug, Value: Tangent>>(
+        &mut self,
+        _map: &'a C,
+        sorted: impl ExactSizeIterator<Item = (&'a C::Key, &'a C::Value)>,
+    ) {
+        self.entries(sorted);
+    }
+
+    /// The entries of a map, sorted by key.
     fn entries<'a, K: Hash + Debug + 'a, T: Tangent + 'a>(
         &mut self,
         entries: impl ExactSizeIterator<Item = (&'a K, &'a T)>,

@@ -1,29 +1,31 @@
 //! The memory of one operator call. All of the crate's `unsafe` code is in this module.
 
 mod arena;
+mod erased;
 mod events;
 #[cfg(feature = "rayon")]
 mod fork;
 mod inner;
 mod log;
+mod owned;
 mod pool;
 mod prefetch;
 mod stand_in;
 
+pub(crate) use erased::{Inspector, type_id};
 pub use events::{Events, Mark};
 #[cfg(feature = "rayon")]
 pub(crate) use fork::in_parallel;
 pub use log::{Log, Records};
+pub use owned::{Owned, Sendable};
 pub use pool::last_tape_size;
 pub(crate) use prefetch::prefetch;
 pub(crate) use stand_in::StandIn;
 
 use arena::Arena;
 use inner::Inner;
-use std::any::Any;
-use std::cell::{OnceCell, RefCell};
-use std::marker::PhantomData;
-use std::rc::Rc;
+use owned::Store;
+use std::cell::OnceCell;
 
 /// A tape that has lain idle for this many calls is freed.
 const LONGEST_REST: u64 = 64;
@@ -32,10 +34,11 @@ const LONGEST_REST: u64 = 64;
 #[derive(Default)]
 pub struct Tape {
     arena: Arena,
-    /// The few saved values that have destructors.
-    owned: RefCell<Vec<Rc<dyn Any>>>,
+    owned: Store,
     /// The first tape for the threads of its parallel loops, and the next of those that it is one of.
     lanes: [OnceCell<Box<Tape>>; 2],
+    /// Whether it is one of those, and so changes threads.
+    is_lane: bool,
     inner: Inner,
 }
 
@@ -45,7 +48,7 @@ impl Tape {
     pub(crate) fn lanes(&self) -> impl Iterator<Item = &Tape> {
         let mut next = &self.lanes[0];
         std::iter::repeat_with(move || {
-            let tape = &**next.get_or_init(Box::default);
+            let tape = &**next.get_or_init(|| Box::new(Tape { is_lane: true, ..Tape::default() }));
             next = &tape.lanes[1];
             tape
         })
@@ -53,7 +56,7 @@ impl Tape {
 
     /// Forgets the contents, and returns how many bytes they took.
     fn reset(&mut self) -> usize {
-        self.owned.get_mut().clear();
+        self.owned.clear();
         self.arena.reset()
             + self.inner.reset()
             + if self.lanes.iter().any(|lane| lane.get().is_some()) {
@@ -66,7 +69,7 @@ impl Tape {
     #[inline]
     fn is_untouched(&mut self) -> bool {
         self.arena.used() == 0
-            && self.owned.get_mut().is_empty()
+            && self.owned.is_empty()
             && self.lanes[0].get().is_none()
             && self.inner.peak.get() == 0
     }
@@ -114,38 +117,9 @@ impl Tape {
     pub(crate) fn used(&self) -> usize {
         self.arena.used() * size_of::<u64>()
     }
-
-    /// Keeps a value until the tape is dropped.
-    pub fn own<T: 'static>(&self, value: T) -> Owned<'_, T> {
-        let mut owned = self.owned.borrow_mut();
-        owned.push(Rc::new(value));
-        Owned { tape: self, index: owned.len() - 1, kind: PhantomData }
-    }
 }
 
 #[cold]
 fn fresh() -> Box<Tape> {
     Box::default()
 }
-
-/// A `Copy` handle to a value that the tape owns.
-pub struct Owned<'t, T> {
-    tape: &'t Tape,
-    index: usize,
-    kind: PhantomData<T>,
-}
-
-impl<T: 'static> Owned<'_, T> {
-    pub fn get(self) -> Rc<T> {
-        let value = Rc::clone(&self.tape.owned.borrow()[self.index]);
-        value.downcast().expect("the handle has the type that was stored")
-    }
-}
-
-impl<T> Clone for Owned<'_, T> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl<T> Copy for Owned<'_, T> {}

@@ -68,9 +68,8 @@ fn fill_by_zip(x: &[f64]) -> f64 {
 }
 
 #[test]
-#[should_panic = "cannot differentiate iteration over"]
 fn writes_to_a_zipped_map_are_not_lost() {
-    gradient!(fill_by_zip, &[1.0][..]);
+    assert_eq!(gradient!(fill_by_zip, &[1.0][..]), [1.0]);
 }
 
 #[differentiate]

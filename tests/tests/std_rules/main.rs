@@ -18,6 +18,7 @@ mod functions;
 mod into_iter;
 mod iteration;
 mod iterator;
+mod keys;
 mod maps;
 mod option;
 mod pointers;
@@ -25,6 +26,7 @@ mod result;
 mod slice;
 mod sort;
 mod sums;
+mod traits;
 mod vec;
 
 /// Depends on each element in a way of its own, and uses none of the rules under test.

@@ -1,9 +1,31 @@
 //! `HashMap` and `BTreeMap`, both walked by sorted key.
 
 use crate::tangent::activity::{Activity, MapKey, is_active};
+use crate::tangent::walk::AnyMap;
 use crate::tangent::{Tangent, Walker, WalkerMut};
 use std::cell::RefCell;
 use std::collections::{BTreeMap, HashMap};
+use std::hash::Hash;
+
+impl<K: Hash, V> AnyMap for BTreeMap<K, V> {
+    type Key = K;
+    type Value = V;
+    const IS_HASHED: bool = false;
+
+    fn listed(&self) -> impl ExactSizeIterator<Item = (&K, &V)> {
+        self.iter()
+    }
+}
+
+impl<K: Hash, V, S> AnyMap for HashMap<K, V, S> {
+    type Key = K;
+    type Value = V;
+    const IS_HASHED: bool = true;
+
+    fn listed(&self) -> impl ExactSizeIterator<Item = (&K, &V)> {
+        self.iter()
+    }
+}
 
 impl<K: MapKey, T: Tangent> Tangent for BTreeMap<K, T> {
     type Tangent = <T::Active as Activity>::Ordered<K, T>;
@@ -15,7 +37,7 @@ impl<K: MapKey, T: Tangent> Tangent for BTreeMap<K, T> {
 
     fn walk(&self, walker: &mut impl Walker) {
         if is_active::<T>() {
-            walker.entries(self.iter());
+            walker.map(self, self.iter());
         }
     }
 
@@ -36,7 +58,7 @@ impl<K: MapKey, T: Tangent, S> Tangent for HashMap<K, T, S> {
 
     fn walk(&self, walker: &mut impl Walker) {
         if is_active::<T>() {
-            with_sorted(self.iter(), |sorted| walker.entries(sorted.iter().copied()));
+            with_sorted(self.iter(), |sorted| walker.map(self, sorted.iter().copied()));
         }
     }
 

@@ -1,0 +1,56 @@
+//! Recognising a type where generic code has no bound on it, and it may hold borrows.
+#![allow(unsafe_code)]
+
+use std::any::TypeId;
+use std::marker::PhantomData;
+use std::mem::transmute;
+use std::ptr;
+
+/// The `TypeId` that `T` would have if all its lifetimes were `'static`.
+pub fn type_id<T: ?Sized>() -> TypeId {
+    trait Identified {
+        fn id(&self) -> TypeId
+        where
+            Self: 'static;
+    }
+
+    impl<T: ?Sized> Identified for PhantomData<T> {
+        fn id(&self) -> TypeId
+        where
+            Self: 'static,
+        {
+            TypeId::of::<T>()
+        }
+    }
+
+    let marker: &dyn Identified = &PhantomData::<T>;
+    // SAFETY: only a lifetime changes, and `id` reads nothing of the marker, which holds nothing.
+    unsafe { transmute::<&dyn Identified, &(dyn Identified + 'static)>(marker) }.id()
+}
+
+/// A function that reads values of one type, which it no longer names.
+#[derive(Clone)]
+pub struct Inspector<R> {
+    /// The type, a `&` to it and a `&mut` to it.
+    types: [TypeId; 3],
+    read: unsafe fn(*const ()) -> R,
+}
+
+impl<R: 'static> Inspector<R> {
+    pub fn new<T>(read: fn(&T) -> R) -> Self {
+        Inspector {
+            types: [type_id::<T>(), type_id::<&T>(), type_id::<&mut T>()],
+            // SAFETY: a reference to a sized type is passed as a thin pointer is.
+            read: unsafe { transmute::<fn(&T) -> R, unsafe fn(*const ()) -> R>(read) },
+        }
+    }
+
+    /// Reads `value`, if it is of that type or a reference to it.
+    pub fn inspect<V>(&self, value: &V) -> Option<R> {
+        let (found, address) = (type_id::<V>(), ptr::from_ref(value).cast::<()>());
+        let is_reference = self.types.iter().position(|&known| known == found)? > 0;
+        // SAFETY: the pointer is to a live value of the function's type, up to lifetimes. No code
+        // can depend on those, and the result holds none.
+        Some(unsafe { (self.read)(if is_reference { *address.cast() } else { address }) })
+    }
+}
