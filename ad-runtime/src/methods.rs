@@ -1,7 +1,7 @@
 //! The traits that generated code searches, unnamed so that they hide none of the user's.
 
 pub use crate::dispatch::Reborrow as _;
-pub use crate::real::methods::FloatRules as _;
+pub use crate::real::methods::{ConcreteClamp as _, FloatRules as _};
 
 macro_rules! register {
     (@import $module:tt $($name:ident)*) => { $(register!(@traits $module $name);)* };

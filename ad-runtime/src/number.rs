@@ -1,50 +1,15 @@
 //! The numbers that rules compute with: `f64`, and dual numbers nested to any order.
 
+mod kinks;
+mod rule;
+
+pub use kinks::{CurvatureOnly, Kink, linearise, with_value};
+pub use rule::Rule;
+
 use crate::array::{array, repeat};
+use rule::times;
 use std::hint;
 use std::ops::{Add, Mul, Neg, Sub};
-
-/// A function of `N` floats, and its partial derivatives at any order.
-pub trait Rule<const N: usize>: Copy + 'static {
-    /// Whether a slope can be infinite or NaN at finite inputs, or be an exact zero that has to
-    /// stop a NaN.
-    fn is_guarded(self) -> bool;
-
-    /// Whether it returns one of its inputs, so that each slope is a constant zero or one.
-    #[inline(always)]
-    fn selects(self) -> bool {
-        false
-    }
-
-    /// Whether the slope by this input is a constant when only some inputs `vary`.
-    #[inline(always)]
-    fn is_straight(self, _input: usize, _vary: [bool; N]) -> bool {
-        false
-    }
-
-    fn value(self, inputs: [f64; N]) -> f64;
-    fn slopes<T: Number>(self, inputs: [T; N], output: T) -> [T; N];
-
-    /// The product of a tangent or cotangent and one of this rule's slopes.
-    #[inline(always)]
-    fn scale<T: Number>(self, seed: T, slope: T, is_straight: bool) -> T {
-        if self.selects() {
-            return if slope.value() == 0.0 { T::ZERO } else { seed };
-        }
-        let product = times(seed, slope, is_straight);
-        if self.is_guarded() && product.has_nan() {
-            hint::cold_path();
-            return seed.careful_mul(slope);
-        }
-        product
-    }
-}
-
-/// The optimiser cannot drop a product with a constant's zero tangents, so this leaves them out.
-#[cfg_attr(not(debug_assertions), inline(always))]
-fn times<T: Number>(seed: T, slope: T, is_constant: bool) -> T {
-    if is_constant { seed.scaled(slope.value()) } else { seed * slope }
-}
 
 pub trait Number:
     Copy
@@ -60,6 +25,7 @@ pub trait Number:
     const ZERO: Self;
     /// How many directions its outermost level has.
     const LANES: usize;
+    const LEVELS: usize;
     /// One level fewer. A number without tangents is its own.
     type Lower: Number;
 
@@ -88,6 +54,12 @@ pub trait Number:
 
     fn has_nan(self) -> bool;
 
+    /// Whether it is known that no product with it needs a guard.
+    #[inline(always)]
+    fn is_ordinary(self) -> bool {
+        Self::LEVELS == 0 && self.value() != 0.0 && self.value().is_finite()
+    }
+
     /// Whether every coefficient is zero.
     fn is_zero(self) -> bool;
 
@@ -113,6 +85,7 @@ pub trait Number:
 macro_rules! without_lanes {
     () => {
         const LANES: usize = 0;
+        const LEVELS: usize = 0;
         type Lower = Self;
 
         #[inline(always)]
@@ -154,7 +127,9 @@ impl Number for f64 {
 
     #[inline(always)]
     fn careful_mul(self, other: f64) -> f64 {
-        if self == 0.0 || other == 0.0 { 0.0 } else { self * other }
+        // In this form, the guard of a product with a literal is optimised away.
+        let beats = |zero: f64, factor: f64| (zero == 0.0) & !factor.is_finite();
+        if beats(self, other) | beats(other, self) { 0.0 } else { self * other }
     }
 
     #[inline(always)]
@@ -197,6 +172,7 @@ pub struct Dual<T, const W: usize>(pub T, pub [T; W]);
 impl<T: Number, const W: usize> Number for Dual<T, W> {
     const ZERO: Self = Dual(T::ZERO, [T::ZERO; W]);
     const LANES: usize = W;
+    const LEVELS: usize = T::LEVELS + 1;
     type Lower = T;
 
     #[inline]
@@ -271,23 +247,68 @@ impl<T: Number, const W: usize> Dual<T, W> {
     ) -> Self {
         let lower = array!(T::ZERO; |i| inputs[i].0);
         let output = T::extend_by(rule, lower, vary, output);
-        let (slopes, mut lanes) = (rule.slopes(lower, output), [T::ZERO; W]);
+        let (record, mut lanes) = (rule.record(lower, output), [T::ZERO; W]);
+        let (mut is_out_of_range, mut is_guarded) = (false, false);
         repeat!(N, |i| {
             if vary[i] {
                 let (seeds, is_straight) = (inputs[i].1, rule.is_straight(i, vary));
-                let mut terms: [T; W] =
-                    array!(T::ZERO; |l| times(seeds[l], slopes[i], is_straight));
+                let slope = rule.recorded_slope(record, i);
                 if rule.selects() {
-                    terms = array!(T::ZERO; |l| rule.scale(seeds[l], slopes[i], true));
-                } else if rule.is_guarded() && any_nan(terms) {
-                    hint::cold_path();
-                    terms = array!(T::ZERO; |l| seeds[l].careful_mul(slopes[i]));
+                    lanes = array!(T::ZERO; |l| lanes[l] + rule.scale(seeds[l], slope, true));
+                } else {
+                    lanes = array!(T::ZERO; |l| lanes[l] + times(seeds[l], slope, is_straight));
+                    is_guarded |=
+                        rule.is_guarded() && !(is_straight && slope.value().is_ordinary());
+                    is_out_of_range |= rule.factors(record, slope, i).is_some();
                 }
-                lanes = array!(T::ZERO; |l| lanes[l] + terms[l]);
             }
         });
+        if is_out_of_range || rule.is_guarded() && any_nan(lanes) && is_guarded {
+            hint::cold_path();
+            // These are fresh arrays, so that only the cold path puts them in memory.
+            let seeds = array!([T::ZERO; W]; |i| inputs[i].1);
+            let record = array!(T::ZERO; |i| record[i]);
+            lanes = if const { size_of::<Self>() > 2 * size_of::<f64>() } {
+                careful_lanes_apart(rule, seeds, record, vary)
+            } else {
+                careful_lanes(rule, seeds, record, vary)
+            };
+        }
         Dual(output, lanes)
     }
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn careful_lanes<T: Number, const N: usize, const W: usize>(
+    rule: impl Rule<N>,
+    seeds: [[T; W]; N],
+    record: [T; N],
+    vary: [bool; N],
+) -> [T; W] {
+    let mut lanes = [T::ZERO; W];
+    repeat!(N, |i| {
+        if vary[i] {
+            let slope = rule.recorded_slope(record, i);
+            lanes = match rule.factors(record, slope, i) {
+                Some([first, second]) => {
+                    array!(T::ZERO; |l| lanes[l] + seeds[i][l].careful_mul(first).careful_mul(second))
+                }
+                None => array!(T::ZERO; |l| lanes[l] + seeds[i][l].careful_mul(slope)),
+            };
+        }
+    });
+    lanes
+}
+
+#[cold]
+#[inline(never)]
+fn careful_lanes_apart<T: Number, const N: usize, const W: usize>(
+    rule: impl Rule<N>,
+    seeds: [[T; W]; N],
+    record: [T; N],
+    vary: [bool; N],
+) -> [T; W] {
+    careful_lanes(rule, seeds, record, vary)
 }
 
 /// Without an early exit, the comparisons are vectorised.

@@ -122,9 +122,9 @@ fn kinks_at_the_origin_are_flat() {
 }
 
 #[test]
-fn ties_go_to_the_receiver() {
-    assert_eq!(slopes!(|x| x.max(3.0 * x - 2.0), 1.0), [1.0; 4]);
-    assert_eq!(slopes!(|x| (3.0 * x - 2.0).min(x), 1.0), [3.0; 4]);
+fn a_tie_is_split_and_a_bound_goes_to_the_receiver() {
+    assert_eq!(slopes!(|x| x.max(3.0 * x - 2.0), 1.0), [2.0; 4]);
+    assert_eq!(slopes!(|x| (3.0 * x - 2.0).min(x), 1.0), [2.0; 4]);
     assert_eq!(slopes!(|x| x.clamp(3.0 * x - 2.0, 5.0 * x - 4.0), 1.0), [1.0; 4]);
 }
 

@@ -257,7 +257,7 @@ fn largest(first: f64, x: &[f64]) -> f64 {
 }
 
 #[test]
-fn an_extremum_goes_to_the_first_that_reaches_it() {
+fn an_extremum_is_halved_at_each_tie() {
     check!(
         |x| largest(x[0], x) * x.iter().copied().fold(f64::MAX, f64::min),
         direction(1),
@@ -265,10 +265,11 @@ fn an_extremum_goes_to_the_first_that_reaches_it() {
     );
     let mut tied = vec![0.0; 70];
     (tied[0], tied[41], tied[66]) = (9.0, 3.0, 3.0);
-    for (first, winner) in [(1.0, Some(41)), (3.0, None), (f64::NAN, Some(41))] {
+    for (first, shares) in [(1.0, [0.0, 0.5]), (3.0, [0.25, 0.25]), (f64::NAN, [0.0, 0.5])] {
         let (by_first, by_element) = gradient!(|(first, x)| largest(first, x), (first, &tied[..]));
-        assert_eq!(by_first, f64::from(winner.is_none()));
-        assert_eq!(by_element, (0..70).map(|i| f64::from(Some(i) == winner)).collect::<Vec<_>>());
+        let mut want = vec![0.0; 70];
+        (want[41], want[66]) = (shares[1], 0.5);
+        assert_eq!((by_first, by_element), (shares[0], want));
     }
 }
 
@@ -410,7 +411,7 @@ both_ways!(a_search_of_searches, 0..9, |x, unit| {
 });
 
 #[test]
-fn a_search_passes_over_nan_and_keeps_the_first_of_a_tie() {
+fn a_search_passes_over_nan_and_splits_a_tie() {
     #[differentiate]
     fn lowest(x: &[f64], start: f64) -> f64 {
         let mut low = start;
@@ -420,8 +421,8 @@ fn a_search_passes_over_nan_and_keeps_the_first_of_a_tie() {
         low
     }
     let slopes = |x: &[f64], start| gradient!(|(x, start)| lowest(x, start), (x, start));
-    assert_eq!(slopes(&[2.0, f64::NAN, 1.0, 1.0], 9.0), (vec![0.0, 0.0, 3.0, 0.0], 0.0));
-    assert_eq!(slopes(&[1.0, 2.0], 3.0), (vec![0.0, 0.0], 1.0));
+    assert_eq!(slopes(&[2.0, 1.0, f64::NAN, 4.0, 1.0], 9.0), (vec![0.0, 1.5, 0.0, 0.0, 1.5], 0.0));
+    assert_eq!(slopes(&[1.0, 2.0], 3.0), (vec![1.5, 0.0], 0.5));
     assert_eq!(slopes(&[f64::NAN, 2.0], f64::NAN), (vec![0.0, 3.0], 0.0));
 }
 
@@ -452,4 +453,25 @@ fn an_index_changes_where_no_assignment_shows() {
     }
     check!(|x| by_a_macro(x), [0.7, 1.3, -0.4]);
     check!(|x| behind_a_reference(x, &mut Vec::new()), [0.7, 1.3, -0.4]);
+}
+
+#[test]
+fn a_range_may_start_or_end_at_the_largest_integer() {
+    #[differentiate]
+    fn weighted(x: &[f64], from: usize) -> f64 {
+        let mut total = 0.0;
+        for (x, i) in x.iter().zip(0..usize::MAX) {
+            total += x * x * i as f64;
+        }
+        for (i, x) in (1..u64::MAX).zip(x) {
+            total += x.sin() * i as f64;
+        }
+        for i in from..x.len() {
+            total += x[i] * x[i];
+        }
+        total
+    }
+    for from in [1, usize::MAX] {
+        check!(|x| weighted(x, from), direction(5));
+    }
 }

@@ -1,6 +1,6 @@
 //! The methods of `Complex`. num-complex takes shortcuts on the axes, so the formulas are our own.
 
-use crate::formula::{Lifted, formulas};
+use crate::formula::{Length, Lifted, formulas};
 use crate::number::Number;
 use crate::real::Primitive;
 use num_complex::Complex;
@@ -22,11 +22,11 @@ formulas!(ComplexAlgebra: [T: Primitive + Num + Neg<Output = T>] Complex<T> {
 });
 
 formulas!(ComplexAnalysis: [T: Primitive + Float] Complex<T> {
-    fn finv(z) -> Complex<T> = z.conj() / norm(z) / norm(z);
-    fn fdiv(z, divisor: Complex<T>) -> Complex<T> = z * (divisor.conj() / norm(divisor) / norm(divisor));
-    fn norm(z) -> T = norm(z);
+    fn finv(z) -> Complex<T> = inverse(z);
+    fn fdiv(z, divisor: Complex<T>) -> Complex<T> = z * inverse(divisor);
+    fn norm(z) -> T = length(z);
     fn arg(z) -> T = arg(z);
-    fn to_polar(z) -> (T, T) = (norm(z), arg(z));
+    fn to_polar(z) -> (T, T) = (length(z), arg(z));
     fn powf(z, exponent: T) -> Complex<T> = power(z, exponent);
     fn powc(z, exponent: Complex<T>) -> Complex<T> =
         if z.is_zero() { power_of_zero(z, exponent) } else { exp(exponent * ln(z)) };
@@ -42,10 +42,10 @@ formulas!(ComplexAnalysis: [T: Primitive + Float] Complex<T> {
     fn sinh(z) -> Complex<T> = sinh(z);
     fn cosh(z) -> Complex<T> = cosh(z);
     fn tanh(z) -> Complex<T> = tanh(z);
-    fn asin(z) -> Complex<T> = -times_i(ln(sqrt(Z::one() - z * z) + times_i(z)));
-    fn acos(z) -> Complex<T> = -times_i(ln(times_i(sqrt(Z::one() - z * z)) + z));
+    fn asin(z) -> Complex<T> = asin(z);
+    fn acos(z) -> Complex<T> = -asin(z);
     fn atan(z) -> Complex<T> = -times_i(atanh(times_i(z)));
-    fn asinh(z) -> Complex<T> = ln(z + sqrt(z * z + Z::one()));
+    fn asinh(z) -> Complex<T> = asinh(z);
     fn acosh(z) -> Complex<T> = acosh(z);
     fn atanh(z) -> Complex<T> = atanh(z);
     fn exp2(z) -> Complex<T> where [T: num_traits::FloatConst] = exp(z * Lifted::of(LN_2));
@@ -59,6 +59,14 @@ pub fn polar<N: Number>(radius: Lifted<N>, angle: Lifted<N>) -> Z<N> {
 
 fn norm<N: Number>(z: Z<N>) -> Lifted<N> {
     z.re.hypot(z.im)
+}
+
+fn length<N: Number>(z: Z<N>) -> Length<N, 2> {
+    Length::of([z.re, z.im], || norm(z))
+}
+
+fn inverse<N: Number>(z: Z<N>) -> Z<N> {
+    z.conj() / norm(z) / norm(z)
 }
 
 fn arg<N: Number>(z: Z<N>) -> Lifted<N> {
@@ -114,8 +122,36 @@ fn tanh<N: Number>(z: Z<N>) -> Z<N> {
     (Z::one() - decay) / (Z::one() + decay) * sign
 }
 
+fn lower<N: Number>(z: Z<N>) -> Z<N::Lower> {
+    Complex::new(Lifted(z.re.0.lower()), Lifted(z.im.0.lower()))
+}
+
+/// The tangents of a function of `z` that has this derivative. Its value is left at zero. The inverse
+/// functions go this way, because their logarithms cancel far from the origin.
+fn with_slope<N: Number>(z: Z<N>, slope: Z<N::Lower>) -> Z<N> {
+    if N::LEVELS == 0 {
+        return Z::zero();
+    }
+    let (below, [re, im]) = (with_slope(lower(z), lower(slope)), [slope.re.0, slope.im.0]);
+    let part = |below: Lifted<N::Lower>, by_re: N::Lower, by_im: N::Lower| {
+        Lifted(N::from_lanes(below.0, |lane| {
+            z.re.0.lane(lane).guarded_mul(by_re) + z.im.0.lane(lane).guarded_mul(by_im)
+        }))
+    };
+    Complex::new(part(below.re, re, -im), part(below.im, im, re))
+}
+
+/// The root is num-complex's own, whose signed zeros pick the branch on the cut.
+fn asin<N: Number>(z: Z<N>) -> Z<N> {
+    with_slope(z, inverse(sqrt(Z::one() - lower(z) * lower(z))))
+}
+
+fn asinh<N: Number>(z: Z<N>) -> Z<N> {
+    with_slope(z, inverse(sqrt(Z::one() + lower(z) * lower(z))))
+}
+
 fn atanh<N: Number>(z: Z<N>) -> Z<N> {
-    (ln(Z::one() + z) - ln(Z::one() - z)) / Lifted::of(2.0)
+    with_slope(z, inverse(Z::one() + lower(z)) * inverse(Z::one() - lower(z)))
 }
 
 /// By num-complex's own steps, whose signed zeros pick the branch on the cut.

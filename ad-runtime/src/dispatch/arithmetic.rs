@@ -56,6 +56,8 @@ impl<T: Operand> Operand for &T {
 pub trait Operator: Rule<2> + Default {
     /// Whether the slopes depend on the operands.
     type Curved: Flag;
+    /// `Rule::shares_record`.
+    type Shared: Flag;
 }
 
 /// Runs the operator itself.
@@ -96,15 +98,12 @@ impl<'t, M: Mode, Curved: Flag, Active: Flag, Indirect: Flag>
     }
 
     #[inline(always)]
-    fn pull<Op: Operator>(self, bar: M::Bar, fixed_slope: M::Bar, is_straight: bool) -> M::Bar {
-        if !Active::IS_SET {
-            return M::Bar::ZERO;
-        }
-        let bar = Op::default().scale(
-            bar,
-            Active::And::<Curved>::recall(self.slope).unwrap_or(fixed_slope),
-            is_straight,
-        );
+    fn recorded(self, fixed_slope: M::Bar) -> M::Bar {
+        Active::And::<Curved>::recall(self.slope).unwrap_or(fixed_slope)
+    }
+
+    #[inline(always)]
+    fn give(self, bar: M::Bar) -> M::Bar {
         Active::And::<Indirect>::recall(self.target).map_or(bar, |target| target.give(bar))
     }
 }
@@ -118,16 +117,25 @@ impl<'t, M: Mode, Op: Operator, LA: Flag, LI: Flag, RA: Flag, RI: Flag> Pullback
     #[inline(always)]
     fn pull(self, _: Cx<'_, M>, bar: M::Bar) -> [M::Bar; 2] {
         let [left, right] = self.0.slopes([M::Bar::ZERO; 2], M::Bar::ZERO);
-        let vary = [LA::IS_SET, RA::IS_SET];
-        [
-            self.1.pull::<Op>(bar, left, self.0.is_straight(0, vary)),
-            self.2.pull::<Op>(bar, right, self.0.is_straight(1, vary)),
-        ]
+        let (record, vary) =
+            ([self.1.recorded(left), self.2.recorded(right)], [LA::IS_SET, RA::IS_SET]);
+        let mut bars = [M::Bar::ZERO; 2];
+        if LA::IS_SET {
+            bars[0] = self.1.give(self.0.pull(bar, record, 0, self.0.is_straight(0, vary)));
+        }
+        if RA::IS_SET {
+            bars[1] = self.2.give(self.0.pull(bar, record, 1, self.0.is_straight(1, vary)));
+        }
+        bars
     }
 }
 
-pub type EdgesOf<'t, M, Op, A, L, B, R> =
-    Edges<Op, EdgeOf<'t, M, Op, A, L>, EdgeOf<'t, M, Op, B, R>>;
+/// The left edge is also kept where the right one needs its part of the record.
+pub type EdgesOf<'t, M, Op, A, L, B, R> = Edges<
+    Op,
+    EdgeOf<'t, M, Op, A, <L as Flag>::Or<<<Op as Operator>::Shared as Flag>::And<R>>>,
+    EdgeOf<'t, M, Op, B, R>,
+>;
 
 /// An operand's shadow, and whether it can be active.
 pub type Input<'t, M, Active> = (Shadow<'t, M>, Active);
@@ -151,7 +159,7 @@ pub fn arithmetic<'t, M: Mode, Op: Operator, A: Operand, L: Flag, B: Operand, R:
     let (left, right) = (open(left, left_shadow), open(right, right_shadow));
     let value = operator.value([left.0.value(), right.0.value()]);
     let output = Jet::<M>::extend_by(operator, [left.0, right.0], [L::IS_SET, R::IS_SET], value);
-    let slopes = if M::REVERSE { operator.slopes([left.0, right.0], output) } else { [output; 2] };
+    let slopes = if M::REVERSE { operator.record([left.0, right.0], output) } else { [output; 2] };
     let shadow = if A::Float::IS_SET { Shadow::of(output) } else { Shadow::CONSTANT };
     (shadow, Edges(operator, Edge::new(slopes[0], left.1), Edge::new(slopes[1], right.1)))
 }

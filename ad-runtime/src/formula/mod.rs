@@ -6,6 +6,7 @@
 mod constructors;
 #[cfg(feature = "nalgebra")]
 mod field;
+mod length;
 mod scalar;
 mod terms;
 
@@ -13,6 +14,7 @@ pub(crate) use constructors::constructors;
 pub use terms::{Combine, Term};
 pub(crate) use terms::{combine, terms};
 
+pub use length::Length;
 pub use scalar::Lifted;
 
 use crate::mode::{Mode, SLOPES};

@@ -1,9 +1,9 @@
 //! The adjoints of a sequence, and arithmetic on several of them at once.
 
-use crate::array::array;
+use crate::array::{array, repeat};
 use crate::dispatch::Operand;
 use crate::mode::{Jet, Mode};
-use crate::number::{Number, any_nan};
+use crate::number::{Number, Rule, any_nan};
 use crate::order::Order;
 use crate::pullback::Pullback;
 use crate::shadow::{Cx, Link, Scalar, Slot, Source};
@@ -69,15 +69,47 @@ impl<T: Number, const W: usize> Lanes<T, W> {
         Lanes([self.0.into_iter().fold(T::ZERO, T::add)])
     }
 
-    /// The product with a rule's slope.
-    #[inline]
-    pub fn scaled(self, is_guarded: bool, slope: Self) -> Self {
-        let product = self * slope;
-        if !is_guarded || !any_nan(product.0) {
+    /// A product in which a zero beats an infinity and a NaN.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn times(self, other: Self) -> Self {
+        let product = self * other;
+        if !any_nan(product.0) {
             return product;
         }
         std::hint::cold_path();
-        Lanes(array!(T::ZERO; |lane| self.0[lane].careful_mul(slope.0[lane])))
+        Lanes(array!(T::ZERO; |lane| self.0[lane].careful_mul(other.0[lane])))
+    }
+
+    /// The same if `self` is the same on every turn. The optimiser then tests it before the loop.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn steady_times(self, other: Self) -> Self {
+        let mut is_ordinary = true;
+        repeat!(W, |lane| is_ordinary &= self.0[lane].is_ordinary());
+        if is_ordinary { self * other } else { self.times(other) }
+    }
+
+    /// `Rule::pull`, with one test for all lanes.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn through<const N: usize>(
+        self,
+        rule: impl Rule<N>,
+        record: [Self; N],
+        input: usize,
+    ) -> Self {
+        let records: [[T; N]; W] =
+            array!([T::ZERO; N]; |lane| array!(T::ZERO; |index| record[index].0[lane]));
+        let slopes: [T; W] = array!(T::ZERO; |lane| rule.recorded_slope(records[lane], input));
+        let product = self * Lanes(slopes);
+        let mut needs_care = rule.is_guarded() && any_nan(product.0);
+        repeat!(W, |lane| {
+            needs_care |= rule.factors(records[lane], slopes[lane], input).is_some()
+                | rule.kink().is_some_and(|kink| kink.has_sides(slopes[lane]));
+        });
+        if !needs_care {
+            return product;
+        }
+        std::hint::cold_path();
+        Lanes(array!(T::ZERO; |lane| rule.pull(self.0[lane], records[lane], input, false)))
     }
 }
 

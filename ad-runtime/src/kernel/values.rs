@@ -4,16 +4,21 @@
 //! not be copied whole for the sake of a few elements. So windows are copied one by one until that
 //! has cost half as much as a snapshot of the block would, and the snapshot lasts until a write. Meanwhile
 //! the newest long window serves as one.
+//!
+//! Nothing tells of a write to a constant, so its last copy is found by address, and then compared.
 
 use crate::dispatch::Operand;
 use crate::mode::Mode;
 use crate::number::Number;
 use crate::order::Order;
-use crate::shadow::{Cx, Slot, Snapshot};
+use crate::shadow::{Cx, Slot, Snapshot, Span};
 use std::cell::Cell;
 
 /// A turn of an outer loop pays for copying this many floats.
 const SHORT: usize = 64;
+
+/// A shorter constant is not worth looking up.
+const SHARED: usize = 32;
 
 type Copied<'t, M> = &'t [Cell<<M as Mode>::Bar>];
 
@@ -42,6 +47,40 @@ impl<'t, M: Mode> Cx<'t, M> {
     ) -> Values<'t, 'v, M, T> {
         Values { cx: self, first, floats }
     }
+
+    /// A copy of `len` constants. It is the last one made of their `span`, if that `is_current`.
+    #[inline(never)]
+    pub(crate) fn copy_constants(
+        self,
+        span: Span,
+        len: usize,
+        numbers: impl Iterator<Item = f64>,
+        is_current: impl Fn(Copied<'t, M>) -> bool,
+    ) -> Copied<'t, M> {
+        let copies = &self.open_memo().copies;
+        let last = copies.get(span);
+        if let Some(copy) = last.map(Cell::get).filter(|copy| copy.len() == len && is_current(copy))
+        {
+            return copy;
+        }
+        let copy =
+            self.tape().collect(len, numbers, |_, number| Cell::new(Number::constant(number)));
+        match last {
+            Some(last) => last.set(copy),
+            None => copies.insert(self.tape(), span, copy),
+        }
+        copy
+    }
+}
+
+fn is_copy_of<N: Number, T: Operand>(copy: &[Cell<N>], floats: &[T]) -> bool {
+    // Without an early exit inside a chunk, its comparisons are vectorised.
+    let is_same = |(copy, floats): (&[Cell<N>], &[T])| {
+        let change =
+            |(kept, float): (&Cell<N>, &T)| kept.get().value().to_bits() ^ float.number().to_bits();
+        copy.iter().zip(floats).map(change).fold(0, |changes, change| changes | change) == 0
+    };
+    copy.chunks(SHORT).zip(floats.chunks(SHORT)).all(is_same)
 }
 
 impl<'t, M: Mode, T: Operand> Values<'t, '_, M, T> {
@@ -110,6 +149,10 @@ impl<'t, M: Mode, T: Operand> Values<'t, '_, M, T> {
                 .block
                 .copied
                 .set(first.block.copied.get().saturating_add(len.try_into().unwrap_or(u32::MAX)));
+        } else if len >= SHARED {
+            let (floats, span) = (self.floats, Span::of(self.floats));
+            let is_current = |copy| is_copy_of(copy, floats);
+            return self.cx.copy_constants(span, len, floats.iter().map(T::number), is_current);
         }
         let values = self.cx.tape().collect(len, self.numbers(), |_, number| Cell::new(number));
         if let Some(first) = self.first.filter(|_| len > SHORT) {

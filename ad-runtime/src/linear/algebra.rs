@@ -1,5 +1,6 @@
 //! The methods of matrices that compute with their entries.
 
+use super::geometry::smooth;
 use super::pointwise::{Bound, Stream, fixed, made, scalar};
 use super::{Arithmetic, Float};
 use crate::formula::formulas;
@@ -237,7 +238,8 @@ impl<T: Float, R: Dim, C: Dim, S: Storage<T, R, C>> Matrix<T, R, C, S> {
         let root = |at: &crate::formula::Pass<'t, M>| {
             at.lift(&total, sum).powf(crate::formula::Lifted::of(1.0 / f64::from(p)))
         };
-        (norm, if total == 0.0 { Source::CONSTANT } else { cx.formula(root) })
+        let at_origin = || if p == 2 { cx.norm(self, this).1 } else { Source::CONSTANT };
+        (norm, if total == 0.0 { at_origin() } else { cx.formula(root) })
     }
 
     fn metric_distance<R2: Dim, C2: Dim, S2: Storage<T, R2, C2>>(
@@ -440,7 +442,7 @@ impl<T: Arithmetic, D: Dim, S: Storage<T, D>> Vector<T, D, S> {
 }
 
 formulas!(SmallVector: [T: Float, const D: usize, S: Storage<T, Const<D>>] Vector<T, Const<D>, S> {
-    fn angle[S2: Storage<T, Const<D>>](a, b: &Vector<T, Const<D>, S2>) -> T = a.angle(&b);
+    fn angle[S2: Storage<T, Const<D>>](a, b: &Vector<T, Const<D>, S2>) -> T = smooth::angle_between(&a, &b);
 });
 
 formulas!(PlaneVector: [T: Float, S: Storage<T, U2>] Vector<T, U2, S> {

@@ -454,7 +454,8 @@ where
         ShapeConstraint: SameNumberOfRows<R2, D>,
     {
         optional(cx, self.solve(b), || {
-            let solver = Solver::Qr(widened(&self.q()), widened(&self.r()));
+            let solver =
+                Solver::Qr(shared_plain(widened(&self.q())), shared_plain(widened(&self.r())));
             cx.solve(solver, false, &cx.node(self.qr_internal(), this), &cx.node(b, that))
                 .source(cx)
         })

@@ -175,6 +175,14 @@ impl<'t, M: Mode> Grid<'t, M> {
         self.fill(|i, j| owned.part(i + j * self.layout.rows));
     }
 
+    /// The scalars of a matrix that lies in its block by column, and else none.
+    #[inline]
+    pub fn stored(self) -> &'t [Scalar<M>] {
+        let first = self.first.filter(|_| self.layout.is_packed());
+        let range = |first: Slot<'t, M>| first.index..first.index + self.layout.len();
+        first.and_then(|first| first.block.scalars.get().get(range(first))).unwrap_or(&[])
+    }
+
     /// The scalars of a matrix of floats, by column. A constant has none.
     #[inline]
     pub fn scalars(self) -> &'t [Scalar<M>] {

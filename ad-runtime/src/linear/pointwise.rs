@@ -5,10 +5,11 @@ use crate::dispatch::Operator;
 use crate::flag::Flag;
 use crate::formula::block_of;
 use crate::mode::{Jet, Mode, Tail};
-use crate::number::{Number, Rule};
+use crate::number::{Kink, Number, Rule, linearise};
 use crate::order::Order;
 use crate::real::Primitive;
 use crate::real::arithmetic::Div;
+use crate::real::slopes::either;
 use crate::shadow::{Cx, Scalar, Shadow, Source};
 use nalgebra::{Dim, Matrix, RawStorage};
 use std::iter::repeat;
@@ -129,26 +130,30 @@ impl<'t, M: Mode> Cx<'t, M> {
         if sides.iter().all(|side| side.is_constant()) {
             return Source::CONSTANT;
         }
-        let mut slopes =
-            sides.map(|side| self.room(if is_curved && !side.is_constant() { len } else { 0 }));
+        let vary = sides.map(|side| !side.is_constant());
+        let kept = [vary[0] || rule.shares_record(), vary[1]];
+        let mut records = kept.map(|is_kept| self.room(if is_curved && is_kept { len } else { 0 }));
         let mut pairs = left.jets().zip(right.jets());
         let mut outputs = &*self.tape().fill(len, |index| {
             let inputs = pairs.next().map_or([Number::ZERO; 2], <[_; 2]>::from);
-            let output = Jet::<M>::evaluate(rule, inputs);
-            keep(&mut slopes, index, rule.slopes(inputs, output).map(M::keep));
+            let value = rule.value([inputs[0].value(), inputs[1].value()]);
+            let (output, record) = linearise(rule, inputs, [true; 2], value, M::REVERSE);
+            keep(&mut records, index, record.map(M::keep));
             Scalar::new(M::Order::tail(output))
         });
-        let (slopes, results) = (slopes.map(|slopes| &*slopes), outputs);
+        let ([first, second], results) = (records.map(|records| &*records), outputs);
         self.event(move || {
-            let steady = rule.slopes([M::Bar::ZERO; 2], M::Bar::ZERO);
-            for ((side, slopes), steady) in sides.into_iter().zip(slopes).zip(steady) {
-                let bars = results.iter().map(|result| result.bar.get());
-                if is_curved {
-                    side.add(bars.zip(slopes).map(|(bar, &slope)| rule.scale(bar, slope, false)));
-                } else {
-                    side.add(bars.map(|bar| bar * steady));
-                }
+            let bars = || results.iter().map(|result| result.bar.get());
+            if !is_curved {
+                let steady = rule.slopes([M::Bar::ZERO; 2], M::Bar::ZERO);
+                sides[0].add(bars().map(|bar| bar * steady[0]));
+                return sides[1].add(bars().map(|bar| bar * steady[1]));
             }
+            // A part that was not kept is not read either, so the other stands in for it.
+            sides[0].add(bars().zip(first).map(|(bar, &a)| rule.pull(bar, [a, a], 0, false)));
+            let records = if rule.shares_record() { first } else { second }.iter().zip(second);
+            sides[1]
+                .add(bars().zip(records).map(|(bar, (&a, &b))| rule.pull(bar, [a, b], 1, false)));
         });
         block_of(self, &mut outputs, len)
     }
@@ -165,7 +170,7 @@ impl<'t, M: Mode> Cx<'t, M> {
         let mut slopes = sides.map(|side| self.room(if side.is_constant() { 0 } else { len }));
         let mut total = Jet::<M>::ZERO;
         for (index, (a, b)) in left.jets().zip(right.jets()).take(len).enumerate() {
-            total = total + a * b;
+            total = total + if M::Order::LEVELS == 0 { a * b } else { a.guarded_mul(b) };
             keep(&mut slopes, index, [b, a].map(M::keep));
         }
         let (slopes, result) = (slopes.map(|slopes| &*slopes), self.source(Shadow::of(total)));
@@ -173,7 +178,11 @@ impl<'t, M: Mode> Cx<'t, M> {
             self.event(move || {
                 let bar = sum.bar.get();
                 for (side, slopes) in sides.into_iter().zip(slopes) {
-                    side.add(slopes.iter().map(|&slope| bar * slope));
+                    if bar.is_ordinary() {
+                        side.add(slopes.iter().map(|&slope| bar * slope));
+                    } else {
+                        side.add(slopes.iter().map(|&slope| bar.guarded_mul(slope)));
+                    }
                 }
             });
         }
@@ -190,7 +199,8 @@ impl<'t, M: Mode> Cx<'t, M> {
         let (square, squared) =
             self.dot(matrix.len(), self.stream(matrix, source), self.stream(matrix, source));
         let root = if square == 0.0 {
-            Source::CONSTANT
+            let grid = self.grid(matrix, source);
+            self.length_at_origin((0..matrix.len()).map(|index| grid.nth(index)))
         } else {
             self.formula(|at| at.lift(&square, squared).sqrt())
         };
@@ -267,12 +277,15 @@ impl Rule<2> for Bound {
         true
     }
 
+    fn kink(self) -> Option<Kink> {
+        Some(Kink::Tie)
+    }
+
     fn value(self, [a, b]: [f64; 2]) -> f64 {
         if self.keeps(a, b) { a } else { b }
     }
 
     fn slopes<T: Number>(self, [a, b]: [T; 2], _: T) -> [T; 2] {
-        let is_first = self.keeps(a.value(), b.value());
-        [is_first, !is_first].map(|is_chosen| T::constant(is_chosen.into()))
+        either(a.value(), b.value(), !self.keeps(a.value(), b.value()))
     }
 }

@@ -1,14 +1,15 @@
 //! The product of two matrices.
 
-use super::dense::{Product, plain};
+use super::dense::{Node, Product, Weights, plain, sum_of_products};
 use super::grid::{Grid, Layout};
 use super::pointwise::Shadows;
 use crate::formula::block_of;
-use crate::mode::{Jet, Mode};
+use crate::mode::Mode;
 use crate::number::Number;
 use crate::order::Order;
 use crate::real::Primitive;
-use crate::shadow::{Cx, Scalar, Snapshot, Source};
+use crate::rules::parts::shared;
+use crate::shadow::{Basis, Cx, Scalar, Snapshot, Source, Span};
 use nalgebra::{Dim, Matrix, RawStorage};
 use std::cell::Cell;
 
@@ -27,13 +28,25 @@ impl<'t, M: Mode> Cx<'t, M> {
         self,
         (a, left): (&Matrix<T, R, C, impl RawStorage<T, R, C>>, Source<'t, M>),
         is_transposed: bool,
-        (b, right): (&Matrix<T, R2, C2, impl RawStorage<T, R2, C2>>, Source<'t, M>),
+        (b, mut right): (&Matrix<T, R2, C2, impl RawStorage<T, R2, C2>>, Source<'t, M>),
     ) -> Source<'t, M> {
         let turn = move |i, l| if is_transposed { (l, i) } else { (i, l) };
         let ((rows, inner), columns) = (turn(a.nrows(), a.ncols()), b.ncols());
-        let grids = [self.grid(a, left), self.grid(b, right)];
+        let mut grids = [self.grid(a, left), self.grid(b, right)];
         if inner != b.nrows() || grids.iter().all(|grid| grid.first.is_none()) {
             return Source::CONSTANT;
+        }
+        if let Some(basis) = self.basis(grids[0].stored()).filter(|_| !is_transposed) {
+            std::hint::cold_path();
+            if let Some((_, polar)) =
+                basis.polar.filter(|(v_t, _)| std::ptr::eq(*v_t, grids[1].stored()))
+            {
+                return shared(polar);
+            } else if !grids[1].stored().is_empty() {
+                right =
+                    self.weights(basis, self.node(a, left), self.node(b, right)).unwrap_or(right);
+                grids[1] = self.grid(b, right);
+            }
         }
         if rows.min(inner).min(columns) >= LARGE {
             let needed = grids.map(|grid| grid.first.is_some());
@@ -50,16 +63,16 @@ impl<'t, M: Mode> Cx<'t, M> {
         let (a_rows, result) = (a.nrows(), Layout::packed(rows, columns));
         let mut outputs = &*self.tape().fill(result.len(), |index| {
             let (i, j) = result.position(index);
-            let term = |l| {
+            let factors = |l| {
                 let (row, column) = turn(i, l);
                 let first = M::Order::join(
                     a[(row, column)].number(),
                     Shadows::Each(x).tail(row + column * a_rows),
                 );
-                first * M::Order::join(b[(l, j)].number(), Shadows::Each(y).tail(l + j * inner))
+                (first, M::Order::join(b[(l, j)].number(), Shadows::Each(y).tail(l + j * inner)))
             };
             let turns = if M::Order::LEVELS == 0 { 0 } else { inner };
-            Scalar::new(M::Order::tail((0..turns).fold(Jet::<M>::ZERO, |sum, l| sum + term(l))))
+            Scalar::<M>::new(M::Order::tail(sum_of_products((0..turns).map(factors))))
         });
         if M::REVERSE {
             let a_values = if y.is_empty() { &[] } else { self.remember(a, grids[0], x) };
@@ -73,19 +86,44 @@ impl<'t, M: Mode> Cx<'t, M> {
                             .iter()
                             .enumerate()
                             .map(|(i, bar)| (start + i * step, bar.bar.get()));
-                        if let Some(factor) = b_values.get(l + j * inner) {
-                            terms.clone().for_each(|(index, bar)| x[index].add(bar * factor.get()));
+                        match b_values.get(l + j * inner).map(Cell::get) {
+                            Some(factor) if factor.is_ordinary() => {
+                                terms.clone().for_each(|(index, bar)| x[index].add(bar * factor))
+                            }
+                            Some(factor) => terms
+                                .clone()
+                                .for_each(|(index, bar)| x[index].add(bar.guarded_mul(factor))),
+                            None => {}
                         }
                         if let Some(scalar) = y.get(l + j * inner) {
-                            scalar.add(terms.fold(M::Bar::ZERO, |sum, (index, bar)| {
-                                sum + bar * a_values[index].get()
-                            }));
+                            let pairs = terms.map(|(index, bar)| (bar, a_values[index].get()));
+                            scalar.add(sum_of_products(pairs));
                         }
                     }
                 }
             });
         }
         block_of(self, &mut outputs, result.len())
+    }
+
+    /// What is known of the matrix with these scalars, if it has the vectors of values that are close.
+    #[inline]
+    pub(super) fn basis(self, scalars: &[Scalar<M>]) -> Option<Basis<'t, M>> {
+        Some(self.memo().get()?.bases.get(Span::of(scalars))?.get())
+    }
+
+    /// The shadow to use for a matrix that multiplies these vectors, if it is not its own.
+    fn weights(
+        self,
+        basis: Basis<'t, M>,
+        vectors: Node<'t, M>,
+        weights: Node<'t, M>,
+    ) -> Option<Source<'t, M>> {
+        let (rule, value) = (Weights { groups: basis.groups.to_vec() }, weights.numbers.value());
+        rule.matters(value).then(|| {
+            let [same] = self.by_rule(rule, [&vectors, &weights], [value.clone()]);
+            same.source(self)
+        })
     }
 
     /// A copy of the entries, for the backward sweep.
@@ -97,6 +135,14 @@ impl<'t, M: Mode> Cx<'t, M> {
         scalars: &'t [Scalar<M>],
     ) -> Copied<'t, M> {
         let len = matrix.len();
+        if scalars.is_empty() && len >= SHARED {
+            let span = Span { address: matrix.as_ptr().addr(), bytes: len * size_of::<T>() };
+            let numbers = || matrix.iter().map(T::number);
+            let is_current = |copy: Copied<'t, M>| {
+                copy.iter().zip(numbers()).all(|(a, b)| a.get().value().to_bits() == b.to_bits())
+            };
+            return self.copy_constants(span, len, numbers(), is_current);
+        }
         let whole = grid
             .first
             .map(|first| first.block)

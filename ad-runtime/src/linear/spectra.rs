@@ -5,7 +5,7 @@ use super::dense::*;
 use crate::formula::constructors;
 use crate::mode::Mode;
 use crate::rules::parts::{constant, gather, shared};
-use crate::shadow::{Cx, Source};
+use crate::shadow::{Basis, Cx, Scalar, Source, Span};
 use crate::structure::{carriers, fields};
 use ad_macros::rules;
 use nalgebra::allocator::Allocator;
@@ -68,6 +68,39 @@ fn epsilon<T: Float>() -> f64 {
     T::default_epsilon().number()
 }
 
+impl<'t, M: Mode> Cx<'t, M> {
+    /// Leaves word for the products that have these vectors on their left.
+    fn note_basis(
+        self,
+        vectors: &Node<'t, M>,
+        groups: &[usize],
+        polar: Option<(&'t [Scalar<M>], Source<'t, M>)>,
+    ) {
+        if !vectors.scalars.is_empty() {
+            let groups = &*self.tape().fill(groups.len(), |index| groups[index]);
+            let (span, basis) = (Span::of(vectors.scalars), Basis { groups, polar });
+            self.open_memo().bases.insert(self.tape(), span, basis);
+        }
+    }
+
+    /// `left diag(values) right` by two products, if `left` has vectors of a repeated value.
+    fn recompose_repeated(self, [left, values, right]: [&Node<'t, M>; 3]) -> Option<Source<'t, M>> {
+        let groups = self.basis(left.scalars)?.groups;
+        let weights = Plain::from_diagonal(&values.numbers.value().column(0));
+        Weights { groups: groups.to_vec() }.matters(&weights).then(|| {
+            let grid = self.grid(values.numbers.value(), values.source(self));
+            let diagonal = grid.select(weights.shape(), |i, j| (i == j).then_some((i, 0)));
+            let (left, source) = (left.numbers.value(), left.source(self));
+            let scaled = self.product((left, source), false, (&weights, diagonal));
+            self.product(
+                (&(left * weights), scaled),
+                false,
+                (right.numbers.value(), right.source(self)),
+            )
+        })
+    }
+}
+
 fn eigen<'t, M: Mode, T: Float, D: Dim>(
     cx: Cx<'t, M>,
     a: Node<'t, M>,
@@ -76,8 +109,14 @@ fn eigen<'t, M: Mode, T: Float, D: Dim>(
 where
     DefaultAllocator: Allocator<D, D> + Allocator<D>,
 {
-    let (rule, matrix) = (Eigen { epsilon: epsilon::<T>() }, &eigen.eigenvectors);
-    let parts = cx.by_rule(rule, [&a], [widened(matrix), widened(&eigen.eigenvalues)]);
+    let (matrix, values) = (&eigen.eigenvectors, widened(&eigen.eigenvalues));
+    let clusters = Clusters::of(&values, epsilon::<T>());
+    let groups = clusters.any().then(|| clusters.groups.clone());
+    let rule = Repeated { rule: Eigen::new(clusters), is_reverse: M::REVERSE };
+    let parts = cx.by_rule(rule, [&a], [widened(matrix), values]);
+    if let Some(groups) = groups {
+        cx.note_basis(&parts[0], &groups, None);
+    }
     let [vectors, values] = parts.map(|part| shared(part.source(cx)));
     let mirrored =
         cx.grid(matrix, a.source(cx)).select(matrix.shape(), |i, j| Some((i.max(j), i.min(j))));
@@ -116,10 +155,36 @@ where
                 &cx.node(&self.eigenvalues, this.part(1)),
                 &turned,
             ];
-            let [whole] = cx.by_rule(Recomposition { cutoff: None }, parts, [widened(&matrix)]);
-            (matrix, whole.source(cx))
+            let source = cx.recompose_repeated(parts).unwrap_or_else(|| {
+                let [whole] = cx.by_rule(Recomposition { cutoff: None }, parts, [widened(&matrix)]);
+                whole.source(cx)
+            });
+            (matrix, source)
         }
     }
+}
+
+fn singular_factors<'t, M: Mode>(
+    cx: Cx<'t, M>,
+    a: &Node<'t, M>,
+    factors: [Plain; 3],
+    epsilon: f64,
+) -> [Node<'t, M>; 3] {
+    let [u, values, v_t] = &factors;
+    let clusters = Clusters::of_singular_values(values, epsilon, u.nrows() == v_t.ncols());
+    // `u * v_t` loses its digits long before the values meet, so it gets a rule of its own.
+    let near = epsilon.powf(0.25) * values.amax();
+    let is_close = values.as_slice().windows(2).any(|pair| (pair[0] - pair[1]).abs() <= near);
+    let polar = is_close.then(|| {
+        let [polar] = cx.by_rule(Polar::of(factors.each_ref()), [a], [u * v_t]);
+        (clusters.groups.clone(), shared(polar.source(cx)))
+    });
+    let rule = Repeated { rule: Singular::new(clusters), is_reverse: M::REVERSE };
+    let parts = cx.by_rule(rule, [a], factors);
+    if let Some((groups, polar)) = polar {
+        cx.note_basis(&parts[0], &groups, Some((parts[2].scalars, polar)));
+    }
+    parts
 }
 
 /// `A.svd(with_u, with_v)`.
@@ -138,11 +203,9 @@ where
     else {
         unreachable!("both sides were asked for")
     };
-    let parts = cx.by_rule(
-        Singular { epsilon: epsilon::<T>() },
-        [&cx.node(matrix, source)],
-        [widened(u), widened(singular_values), widened(v_t)],
-    );
+    let (a, factors) =
+        (cx.node(matrix, source), [widened(u), widened(singular_values), widened(v_t)]);
+    let parts = singular_factors(cx, &a, factors, epsilon::<T>());
     let [u, values, v_t] = parts.map(|part| part.source(cx));
     let [u, values, v_t] = [gather(cx, [u]), values, gather(cx, [v_t])].map(shared);
     (svd, gather(cx, [u, values, v_t, u, values, v_t, cx.grid(matrix, source).copy()]))
@@ -243,7 +306,9 @@ where
 {
     fn recompose(self, [this]: Sources) -> Fallible<OMatrix<T, R, C>> {
         from_factors(cx, factors(cx, &self, this), self.recompose(), |factors| {
-            original(this, SVD_FIELDS).unwrap_or_else(|| recomposed(cx, factors, None).source(cx))
+            original(this, SVD_FIELDS)
+                .or_else(|| cx.recompose_repeated(factors.each_ref()))
+                .unwrap_or_else(|| recomposed(cx, factors, None).source(cx))
         })
     }
 

@@ -4,7 +4,7 @@ use super::arguments::{Infallible, Repeatable};
 use super::body::{Answer, Inputs};
 use crate::linear::Slopes;
 use crate::mode::{Forward, Mode, Reverse, Tail};
-use crate::number::Number;
+use crate::number::{CurvatureOnly, Number};
 use crate::order::{Base, WIDTH, WideFirst};
 use crate::seeds::{Digest, Seeded, each_float};
 use crate::shadow::Cx;
@@ -150,7 +150,7 @@ pub fn hessian<'t, X: Repeatable, Y: Infallible>(
     at: X,
     body: impl for<'i> Fn(X, Inputs<'i, Curvatures, 1>) -> Answer<'i, Curvatures, Y>,
 ) -> ((), Slopes<'t>) {
-    let len = flat_len(&at);
+    let (len, _curvature) = (flat_len(&at), CurvatureOnly::begin());
     let (mut slopes, mut first) = (Slopes::new(tape, len, len), None);
     for start in (0..len).step_by(WIDTH) {
         let own = tape.inner();

@@ -3,7 +3,7 @@
 use super::arguments::{Abscissa, Direction, Objective, descend};
 use super::body::{Frame, Inputs};
 use crate::mode::{Forward, Mode, Reverse, Tail};
-use crate::number::Number;
+use crate::number::{CurvatureOnly, Number};
 use crate::order::{Base, First};
 use crate::pullback::{Call, Outcome, Pullback};
 use crate::seeds::{Seeded, each_float, tangent_with};
@@ -112,8 +112,8 @@ pub fn start_hvp<'t, X: Tangent>(
     frame: &'t Frame<'t, Reverse<First>, 1>,
     at: &X,
     direction: &(impl Direction<X::Tangent> + ?Sized),
-) -> Run<'t, Reverse<First>, X::Tangent> {
-    along(frame, at, direction, at.zero_tangent())
+) -> Run<'t, Reverse<First>, (X::Tangent, CurvatureOnly)> {
+    along(frame, at, direction, (at.zero_tangent(), CurvatureOnly::begin()))
 }
 
 type Swept<'t, Y, P> = Outcome<'t, Reverse<Base>, Y, P>;
@@ -195,14 +195,14 @@ impl<'t> Run<'t, Forward<First>, ()> {
     }
 }
 
-impl<'t, G: Tangent> Run<'t, Reverse<First>, G> {
+impl<'t, G: Tangent> Run<'t, Reverse<First>, (G, CurvatureOnly)> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn hvp<Y: Objective>(
         mut self,
         outcome: Outcome<'t, Reverse<First>, Y, impl Pullback<'t, Reverse<First>, 1>>,
     ) -> Y::Gradient<G> {
         let value = self.descend(outcome);
-        self.point.read_into(&mut self.gradient, |bar| tidy(bar.lane(0)));
-        value.gradient(self.gradient)
+        self.point.read_into(&mut self.gradient.0, |bar| tidy(bar.lane(0)));
+        value.gradient(self.gradient.0)
     }
 }

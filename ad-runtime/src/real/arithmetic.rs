@@ -6,13 +6,14 @@ use crate::number::{Number, Rule};
 use std::ops;
 
 macro_rules! operators {
-    ($($name:ident: $curved:ident, $guarded:literal, |$input:pat_param, $vary:pat_param| $straight:expr, |$a:pat_param, $b:pat_param,
-        $y:pat_param| $value:expr => $slopes:expr;)*) => {$(
+    ($($name:ident: $curved:ident $shared:ident, $guarded:literal, |$input:pat_param, $vary:pat_param| $straight:expr, |$a:pat_param, $b:pat_param,
+        $y:pat_param| $value:expr => $slopes:expr $(, { $($more:tt)* })?;)*) => {$(
         #[derive(Clone, Copy, Default)]
         pub struct $name;
 
         impl Operator for $name {
             type Curved = $curved;
+            type Shared = $shared;
         }
 
         #[allow(unused_variables)]
@@ -36,6 +37,8 @@ macro_rules! operators {
             fn slopes<T: Number>(self, [$a, $b]: [T; 2], $y: T) -> [T; 2] {
                 $slopes
             }
+
+            $($($more)*)?
         }
     )*};
 }
@@ -46,22 +49,44 @@ fn c<T: Number>(value: f64) -> T {
 }
 
 operators! {
-    Add: No, false, |_, _| true, |a, b, _| a + b => [c(1.0), c(1.0)];
-    Sub: No, false, |_, _| true, |a, b, _| a - b => [c(1.0), c(-1.0)];
-    Neg: No, false, |_, _| true, |a, _, _| -a => [c(-1.0), c(0.0)];
-    Mul: Yes, false, |input, vary| !vary[1 - input], |a, b, _| a * b => [b, a];
-    Div: Yes, true, |_, vary| !vary[1],
-        |a, b, y| a / b => { let inverse = T::evaluate(super::slopes::recip, [b]);
-        [inverse, -y * inverse] };
-    Rem: Yes, true, |_, _| true,
+    Add: No No, false, |_, _| true, |a, b, _| a + b => [c(1.0), c(1.0)];
+    Sub: No No, false, |_, _| true, |a, b, _| a - b => [c(1.0), c(-1.0)];
+    Neg: No No, false, |_, _| true, |a, _, _| -a => [c(-1.0), c(0.0)];
+    Mul: Yes No, true, |input, vary| !vary[1 - input], |a, b, _| a * b => [b, a];
+    Div: Yes Yes, true, |_, vary| !vary[1],
+        |a, b, y| a / b => { let [inverse, opposite] = Div.record([a, b], y);
+        [inverse, opposite * inverse] },
+    {
+        /// The slope by the divisor is the product of these.
+        #[inline(always)]
+        fn record<T: Number>(self, [_, divisor]: [T; 2], quotient: T) -> [T; 2] {
+            [T::evaluate(super::slopes::recip, [divisor]), -quotient]
+        }
+
+        #[inline(always)]
+        fn shares_record(self) -> bool {
+            true
+        }
+
+        #[inline(always)]
+        fn recorded_slope<T: Number>(self, [inverse, opposite]: [T; 2], input: usize) -> T {
+            if input == 0 { inverse } else { opposite * inverse }
+        }
+
+        #[inline(always)]
+        fn factors<T: Number>(self, record: [T; 2], slope: T, input: usize) -> Option<[T; 2]> {
+            if input == 1 && !slope.value().is_normal() { Some(record) } else { None }
+        }
+    };
+    Rem: Yes No, true, |_, _| true,
         |a, b, y| a % b => [c(1.0), c(((y.value() - a.value()) / b.value()).round())];
     // No float has these. They name a user's own impls.
-    BitAnd: No, false, |_, _| true, |_, _, _| 0.0 => [T::ZERO; 2];
-    BitOr: No, false, |_, _| true, |_, _, _| 0.0 => [T::ZERO; 2];
-    BitXor: No, false, |_, _| true, |_, _, _| 0.0 => [T::ZERO; 2];
-    Shl: No, false, |_, _| true, |_, _, _| 0.0 => [T::ZERO; 2];
-    Shr: No, false, |_, _| true, |_, _, _| 0.0 => [T::ZERO; 2];
-    Not: No, false, |_, _| true, |_, _, _| 0.0 => [T::ZERO; 2];
+    BitAnd: No No, false, |_, _| true, |_, _, _| 0.0 => [T::ZERO; 2];
+    BitOr: No No, false, |_, _| true, |_, _, _| 0.0 => [T::ZERO; 2];
+    BitXor: No No, false, |_, _| true, |_, _, _| 0.0 => [T::ZERO; 2];
+    Shl: No No, false, |_, _| true, |_, _, _| 0.0 => [T::ZERO; 2];
+    Shr: No No, false, |_, _| true, |_, _, _| 0.0 => [T::ZERO; 2];
+    Not: No No, false, |_, _| true, |_, _, _| 0.0 => [T::ZERO; 2];
 }
 
 macro_rules! binary {

@@ -8,7 +8,7 @@ use crate::dispatch::Operand;
 use crate::flag::{No, Yes};
 use crate::structure::{Carrier, Classed};
 use crate::tangent::Tangent;
-use methods::FloatRules;
+use methods::{FloatRules, GenericClamp};
 use std::fmt::{Debug, Display, LowerExp};
 use std::iter::{Product, Sum};
 use std::ops::{AddAssign, DivAssign, MulAssign, RemAssign, SubAssign};
@@ -21,6 +21,7 @@ use std::ops::{AddAssign, DivAssign, MulAssign, RemAssign, SubAssign};
 pub trait Primitive:
     Operand<Float = Yes, Indirect = No>
     + FloatRules
+    + GenericClamp
     + Tangent<Tangent = Self, Active = Yes>
     + Classed<Pointee = Self, Exclusive = No, Unit = No>
     + Carrier

@@ -3,34 +3,41 @@
 
 use super::arithmetic::Div;
 use crate::array::array;
-use crate::number::{Number, Rule};
+use crate::number::{Kink, Number, Rule};
 use std::f64::consts::{LN_2, LN_10};
 
 /// What the product of a seed and a slope has to mind.
 enum Care {
-    Smooth,
+    /// Each slope is a constant other than zero.
+    Linear,
     Guarded,
     Selects,
 }
-use Care::{Guarded, Selects, Smooth};
+use Care::{Guarded, Linear, Selects};
+use Kink::{Origin, Tie};
 
-/// `name(inputs) -> output, guard: slopes;` for methods of `$count` inputs.
+/// `name(inputs) -> output, guard, kink: slopes;` for methods of `$count` inputs.
 macro_rules! slopes {
     ($count:literal; $($name:ident($x:ident $(, $other:ident)*) -> $y:tt,
-        $guard:ident: $slopes:expr;)*) => {$(
+        $guard:ident $(, [$kink:expr])?: $slopes:expr;)*) => {$(
         #[derive(Clone, Copy)]
         pub struct $name;
 
         impl Rule<$count> for $name {
             #[inline(always)]
             fn is_guarded(self) -> bool {
-                !matches!($guard, Smooth)
+                !matches!($guard, Linear)
             }
 
             #[inline(always)]
             fn selects(self) -> bool {
                 matches!($guard, Selects)
             }
+
+            $(#[inline(always)]
+            fn kink(self) -> Option<Kink> {
+                Some($kink)
+            })?
 
             #[inline(always)]
             fn value(self, [$x $(, $other)*]: [f64; $count]) -> f64 {
@@ -47,8 +54,7 @@ macro_rules! slopes {
 }
 
 slopes! { 1;
-    abs(x) -> _, Guarded: [c(if x.value() == 0.0 { 0.0 } else { x.value().signum() })];
-    recip(x) -> y, Guarded: [-y * y];
+    abs(x) -> _, Guarded, [Origin(1)]: [c(if x.value() == 0.0 { 0.0 } else { x.value().signum() })];
     sqrt(x) -> y, Guarded: [share(0.5, from_above(y))];
     cbrt(x) -> y, Guarded: [share(1.0 / 3.0, y * y)];
     exp(x) -> y, Guarded: [y];
@@ -58,23 +64,23 @@ slopes! { 1;
     ln_1p(x) -> _, Guarded: [share(1.0, x + c(1.0))];
     log2(x) -> _, Guarded: [share(1.0 / LN_2, from_above(x))];
     log10(x) -> _, Guarded: [share(1.0 / LN_10, from_above(x))];
-    sin(x) -> _, Smooth: [of(cos, x)];
-    cos(x) -> _, Smooth: [-of(sin, x)];
-    tan(x) -> y, Smooth: [y * y + c(1.0)];
+    sin(x) -> _, Guarded: [of(cos, x)];
+    cos(x) -> _, Guarded: [-of(sin, x)];
+    tan(x) -> y, Guarded: [y * y + c(1.0)];
     asin(x) -> _, Guarded: [share(1.0, of(sqrt, one_minus_square(x)))];
     acos(x) -> _, Guarded: [share(-1.0, of(sqrt, one_minus_square(x)))];
-    atan(x) -> _, Smooth: [share(1.0, x * x + c(1.0))];
+    atan(x) -> _, Guarded: [share(1.0, x * x + c(1.0))];
     sinh(x) -> _, Guarded: [of(cosh, x)];
     cosh(x) -> _, Guarded: [of(sinh, x)];
-    tanh(x) -> y, Smooth: [if y.value().abs() < 0.999 { one_minus_square(y) } else { sech_squared(x) }];
-    asinh(x) -> _, Smooth: [share(1.0, T::evaluate(hypot, [x, c(1.0)]))];
+    tanh(x) -> y, Guarded: [if is_clear_of_one(y.value()) { one_minus_square(y) } else { sech_squared(x) }];
+    asinh(x) -> _, Guarded: [share(1.0, T::evaluate(hypot, [x, c(1.0)]))];
     acosh(x) -> _, Guarded: [share(1.0, of(sqrt, x - c(1.0)) * of(sqrt, x + c(1.0)))];
     atanh(x) -> _, Guarded: [share(1.0, one_minus_square(x))];
-    to_degrees(x) -> _, Smooth: [c(1.0_f64.to_degrees())];
-    to_radians(x) -> _, Smooth: [c(1.0_f64.to_radians())];
-    fract(x) -> _, Smooth: [c(1.0)];
-    next_up(x) -> _, Smooth: [c(1.0)];
-    next_down(x) -> _, Smooth: [c(1.0)];
+    to_degrees(x) -> _, Linear: [c(1.0_f64.to_degrees())];
+    to_radians(x) -> _, Linear: [c(1.0_f64.to_radians())];
+    fract(x) -> _, Linear: [c(1.0)];
+    next_up(x) -> _, Linear: [c(1.0)];
+    next_down(x) -> _, Linear: [c(1.0)];
     floor(x) -> _, Guarded: [c(0.0)];
     ceil(x) -> _, Guarded: [c(0.0)];
     round(x) -> _, Guarded: [c(0.0)];
@@ -88,22 +94,90 @@ slopes! { 2;
         y.guarded_mul(of(ln, x))];
     log(x, base) -> y, Guarded: { let scale = of(ln, base);
         [over(share(1.0, scale), from_above(x)), over(over(-y, scale), from_above(base))] };
-    hypot(a, b) -> y, Guarded: if y.value() == 0.0 { [c(0.0); 2] } else { [over(a, y), over(b, y)] };
+    hypot(a, b) -> y, Guarded, [Origin(2)]:
+        if y.value() == 0.0 { [c(0.0); 2] } else { [from_above(over(a, y)), from_above(over(b, y))] };
     atan2(a, b) -> _, Guarded: { let r = T::evaluate(hypot, [a, b]);
         [over(over(b, r), r), over(over(-a, r), r)] };
-    max(a, b) -> _, Selects: only(usize::from(a.value() < b.value() || a.value().is_nan()));
-    min(a, b) -> _, Selects: only(usize::from(a.value() > b.value() || a.value().is_nan()));
-    copysign(a, sign) -> _, Guarded: [abs.slopes([a], a)[0] * c(1.0_f64.copysign(sign.value())),
-        c(0.0)];
-    midpoint(a, b) -> _, Smooth: [c(0.5); 2];
+    max(a, b) -> _, Selects, [Tie]: either(a.value(), b.value(), a.value() < b.value() || a.value().is_nan());
+    min(a, b) -> _, Selects, [Tie]: either(a.value(), b.value(), a.value() > b.value() || a.value().is_nan());
+    copysign(a, sign) -> _, Guarded, [Origin(1)]:
+        [abs.slopes([a], a)[0] * c(1.0_f64.copysign(sign.value())), c(0.0)];
+    midpoint(a, b) -> _, Linear: [c(0.5); 2];
     div_euclid(a, b) -> _, Guarded: [c(0.0); 2];
     rem_euclid(a, b) -> y, Guarded: [c(1.0), c(((y.value() - a.value()) / b.value()).round())];
 }
 
 slopes! { 3;
-    mul_add(a, b, sum) -> _, Smooth: [b, a, c(1.0)];
-    clamp(x, low, high) -> _, Selects: only(if x.value() < low.value() { 1 } else {
-        2 * usize::from(x.value() > high.value()) });
+    mul_add(a, b, sum) -> _, Guarded: [b, a, c(1.0)];
+}
+
+/// `RealField`'s, which accepts bounds that cross. Elsewhere it is std's.
+#[derive(Clone, Copy)]
+pub struct clamp;
+
+impl clamp {
+    #[inline(always)]
+    pub fn chosen<T: PartialOrd>([x, low, high]: &[T; 3]) -> usize {
+        if x < low { 1 } else { 2 * usize::from(x > high) }
+    }
+}
+
+impl Rule<3> for clamp {
+    #[inline(always)]
+    fn is_guarded(self) -> bool {
+        true
+    }
+
+    #[inline(always)]
+    fn selects(self) -> bool {
+        true
+    }
+
+    #[inline(always)]
+    fn value(self, inputs: [f64; 3]) -> f64 {
+        inputs[clamp::chosen(&inputs)]
+    }
+
+    #[inline(always)]
+    fn slopes<T: Number>(self, [x, low, high]: [T; 3], _: T) -> [T; 3] {
+        let chosen = clamp::chosen(&[x.value(), low.value(), high.value()]);
+        array!(T::ZERO; |i| c(f64::from(i == chosen)))
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct recip;
+
+impl Rule<1> for recip {
+    #[inline(always)]
+    fn is_guarded(self) -> bool {
+        true
+    }
+
+    #[inline(always)]
+    fn value(self, [x]: [f64; 1]) -> f64 {
+        x.recip()
+    }
+
+    #[inline(always)]
+    fn slopes<T: Number>(self, _: [T; 1], y: T) -> [T; 1] {
+        [-y * y]
+    }
+
+    #[inline(always)]
+    fn record<T: Number>(self, _: [T; 1], y: T) -> [T; 1] {
+        [y]
+    }
+
+    #[inline(always)]
+    fn recorded_slope<T: Number>(self, [y]: [T; 1], _: usize) -> T {
+        -y * y
+    }
+
+    #[inline(always)]
+    fn factors<T: Number>(self, [y]: [T; 1], slope: T, _: usize) -> Option<[T; 2]> {
+        if slope.value().is_normal() { None } else { Some([y, -y]) }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -116,18 +190,41 @@ impl Rule<1> for powi {
     }
 
     #[inline(always)]
-    fn slopes<T: Number>(self, [x]: [T; 1], y: T) -> [T; 1] {
+    fn slopes<T: Number>(self, [x]: [T; 1], _: T) -> [T; 1] {
         match self.0 {
             0 => [c(0.0)],
-            i32::MIN => [over(y, x).scaled(i32::MIN.into())],
+            i32::MIN => [over(of(self, x), x).scaled(i32::MIN.into())],
             n => [of(powi(n - 1), x).scaled(n.into())],
         }
     }
 
-    /// The slope of a square is finite, and squares are common in inner loops.
     #[inline(always)]
     fn is_guarded(self) -> bool {
-        !matches!(self.0, 1 | 2)
+        self.0 != 1
+    }
+
+    /// A negative power keeps its base.
+    #[inline(always)]
+    fn record<T: Number>(self, x: [T; 1], y: T) -> [T; 1] {
+        if self.0 < 0 { x } else { self.slopes(x, y) }
+    }
+
+    #[inline(always)]
+    fn recorded_slope<T: Number>(self, [kept]: [T; 1], _: usize) -> T {
+        if self.0 < 0 { self.slopes([kept], kept)[0] } else { kept }
+    }
+
+    #[inline(always)]
+    fn factors<T: Number>(self, [x]: [T; 1], slope: T, _: usize) -> Option<[T; 2]> {
+        if self.0 >= 0 || slope.value().is_normal() { None } else { Some(self.factors_at(x)) }
+    }
+}
+
+impl powi {
+    #[cold]
+    #[inline]
+    fn factors_at<T: Number>(self, x: T) -> [T; 2] {
+        [share(self.0.into(), x), of(self, x)]
     }
 }
 
@@ -164,6 +261,12 @@ fn one_minus_square<T: Number>(x: T) -> T {
     (c::<T>(1.0) - x) * (c::<T>(1.0) + x)
 }
 
+/// Whether `1 - |y|` keeps enough digits. A value that came from an `f32` has fewer to lose.
+#[inline(always)]
+fn is_clear_of_one(y: f64) -> bool {
+    y.abs() < if f64::from(y as f32) == y { 0.95 } else { 0.999 }
+}
+
 /// Accurate in the tails, where `1 - tanh²` cancels.
 #[inline]
 fn sech_squared<T: Number>(x: T) -> T {
@@ -171,8 +274,9 @@ fn sech_squared<T: Number>(x: T) -> T {
     over(decay.scaled(4.0), (decay + c(1.0)) * (decay + c(1.0)))
 }
 
-/// The slopes of a function that returns its input number `chosen`.
+/// The slopes of a function that returns `a`, or `b` if it `is_second`. A tie is split evenly.
 #[inline(always)]
-fn only<T: Number, const N: usize>(chosen: usize) -> [T; N] {
-    array!(T::ZERO; |i| c(f64::from(i == chosen)))
+pub(crate) fn either<T: Number>(a: f64, b: f64, is_second: bool) -> [T; 2] {
+    let second = if a == b { 0.5 } else { f64::from(is_second) };
+    [c(1.0 - second), c(second)]
 }

@@ -1,6 +1,7 @@
 //! The handle that generated code passes to everything it calls.
 
 use super::block::{Block, Link, Scalar, Slot};
+use super::memo::Memo;
 use super::read::{Shadow, Source};
 use super::reuse::Reuse;
 use crate::array::array;
@@ -28,6 +29,7 @@ pub struct Sweep<'t, M: Mode> {
     epoch: Cell<usize>,
     /// Stands for the scalars of constant sequences.
     ignored: Cell<&'t [Scalar<M>]>,
+    memo: Cell<Option<&'t Memo<'t, M>>>,
     /// Stands for every adjoint in forward mode.
     unused: Scalar<M>,
     reuse: Cell<Option<&'t Reuse<'t, M>>>,
@@ -46,6 +48,7 @@ impl<'t, M: Mode> Sweep<'t, M> {
             message: Cell::new(Message::Nothing),
             epoch: Cell::new(0),
             ignored: Cell::new(&[]),
+            memo: Cell::new(None),
             unused: Scalar::zero(),
             reuse: Cell::new(None),
         }
@@ -114,6 +117,12 @@ impl<'t, M: Mode> Cx<'t, M> {
         let reuse = self.0.reuse.get().unwrap_or_else(|| self.tape().put(Reuse::new()));
         self.0.reuse.set(Some(reuse));
         reuse
+    }
+
+    /// Where the sweep keeps its memo, which is made on first use.
+    #[inline]
+    pub fn memo(self) -> &'t Cell<Option<&'t Memo<'t, M>>> {
+        &self.0.memo
     }
 
     /// Outdates every snapshot.

@@ -82,10 +82,15 @@ fn only(x: &[f64], winner: Option<usize>) -> Option<Vec<f64>> {
     Some((0..x.len()).map(|index| f64::from(Some(index) == winner)).collect())
 }
 
-/// Ties go to the receiver, so to the earliest, and the start of a fold is earlier than all.
-fn first_extreme(x: &[f64], sign: f64) -> Option<Vec<f64>> {
-    let is_unbeaten = |a: f64| !x.iter().any(|b| sign * b > sign * a);
-    only(x, x.iter().position(|&a| sign * a > f64::NEG_INFINITY && is_unbeaten(a)))
+/// Each tie halves what the earlier ones have, and the start of a fold is earlier than all.
+fn shared_extreme(x: &[f64], sign: f64) -> Option<Vec<f64>> {
+    let best = x.iter().map(|a| sign * a).fold(f64::NEG_INFINITY, f64::max);
+    let winners = |part: &[f64]| part.iter().filter(|&a| sign * a == best).count() as i32;
+    let share = |i: usize| {
+        let has_rival = best == f64::NEG_INFINITY || winners(&x[..i]) > 0;
+        0.5_f64.powi(winners(&x[i + 1..]) + i32::from(has_rival))
+    };
+    Some((0..x.len()).map(|i| if sign * x[i] == best { share(i) } else { 0.0 }).collect())
 }
 
 /// Where the bits that `max_by` or `min_by` returns are: the last of equals, or the first.
@@ -123,21 +128,21 @@ reductions! {
     } => other_factors;
 
     max_by_folding: |x| x.iter().copied().fold(Float::NEG_INFINITY, |a, b| a.max(b))
-        => |x| first_extreme(x, 1.0);
+        => |x| shared_extreme(x, 1.0);
     max_in_a_loop: |x| {
         let mut best = Float::NEG_INFINITY;
         for i in 0..x.len() {
             best = best.max(x[i]);
         }
         best
-    } => |x| first_extreme(x, 1.0);
+    } => |x| shared_extreme(x, 1.0);
     min_in_a_loop: |x| {
         let mut best = Float::INFINITY;
         for i in 0..x.len() {
             best = best.min(x[i]);
         }
         best
-    } => |x| first_extreme(x, -1.0);
+    } => |x| shared_extreme(x, -1.0);
     max_by: |x| x.iter().copied().max_by(|a, b| a.total_cmp(b)).unwrap_or(0.0)
         => |x| by_total_order(x, true);
     min_by: |x| x.iter().copied().min_by(|a, b| a.total_cmp(b)).unwrap_or(0.0)

@@ -36,19 +36,14 @@ impl<T: Real, const N: usize> Versions<T, N> {
             let (slopes, want) = ([gradient[index], slope], want[index]);
             let has_sign = |got: T| got.is_zero() || widen(got).signum() == want.signum();
             let fits = |got| is_accurate(got, want) || has_lost_digits && has_sign(got);
-            // A zero in the axis may make a NaN of a factor that is not finite.
-            let is_excused = !is_finite && slope.is_nan() && N > 1;
-            let is_right = fits(gradient[index]) && (fits(slope) || is_excused);
+            let is_right = fits(gradient[index]) && fits(slope);
             if !(is_right || want.is_nan() || value.is_nan()) {
                 return Some(format!("the slopes by operand {index} are {slopes:?}, not {want:e}"));
             }
         }
         let (bars, dot) = ((self.reverse)(at, T::zero()).1, (self.forward)(at, [T::zero(); N]).1);
         let stays_zero = dot.is_zero() && bars.iter().all(T::is_zero);
-        // A square is a product, whose slope is a factor that may overflow.
-        let has_infinite_factor = at.iter().any(|&x| !(x + x).is_finite()) && !value.is_finite();
-        (is_finite && !has_infinite_factor && !stays_zero)
-            .then(|| format!("a zero seed gives {bars:?} and {dot:?}"))
+        (!stays_zero).then(|| format!("a zero seed gives {bars:?} and {dot:?}"))
     }
 
     fn check(&self, form: &str, oracle: fn([f64; N]) -> [f64; N]) {
@@ -141,9 +136,9 @@ fn twice_cosh(x: f64) -> Wide {
     exp(x) + exp(-x)
 }
 
-/// The slopes of what returns its second operand if `is_second`, and else its first.
-fn choice(is_second: bool) -> [f64; 2] {
-    [f64::from(!is_second), f64::from(is_second)]
+/// The slopes of what has returned one of its operands.
+fn choice(a: f64, b: f64, result: f64) -> [f64; 2] {
+    if a == b { [0.5; 2] } else { [f64::from(a == result), f64::from(a != result)] }
 }
 
 fn power(x: f64, n: f64) -> f64 {
@@ -165,11 +160,7 @@ rules! {
     sum(a, b): a + b => [1.0, 1.0];
     difference(a, b): a - b => [1.0, -1.0];
     product(a, b): a * b => [b, a];
-    quotient(a, b): a / b => [
-        w(1.0) / w(b),
-        // The reciprocal overflows and meets a zero factor. A guard would slow every division.
-        if a == 0.0 && b.recip().is_infinite() { w(ANY) } else { -w(a) / (w(b) * w(b)) },
-    ];
+    quotient(a, b): a / b => [w(1.0) / w(b), -w(a) / (w(b) * w(b))];
     remainder(a, b): a % b => [1.0, -times(a, b, a % b)];
     rem_euclid(a, b): a.rem_euclid(b) => [1.0, -times(a, b, a.rem_euclid(b))];
     mul_add(a, b, c): a.mul_add(b, c) => [b, a, 1.0];
@@ -222,8 +213,8 @@ rules! {
 
     abs(x): x.abs() => [sign(x)];
     copysign(a, b): a.copysign(b) => [sign(a) * if b.is_nan() { ANY } else { b.signum() }, ZERO];
-    max(a, b): a.max(b) => choice(a != a.max(b));
-    min(a, b): a.min(b) => choice(a != a.min(b));
+    max(a, b): a.max(b) => choice(a, b, a.max(b));
+    min(a, b): a.min(b) => choice(a, b, a.min(b));
     clamp(x, a, b): if a <= b { x.clamp(a, b) } else { x } => {
         if a <= b { [a <= x && x <= b, x < a, b < x].map(f64::from) } else { [1.0, ZERO, ZERO] }
     };

@@ -101,9 +101,9 @@ fn norms_and_magnitudes_have_no_slope_at_the_origin() {
 }
 
 #[test]
-fn a_tie_goes_to_the_receiver() {
+fn a_tie_of_bounds_is_split() {
     let at = (Vector2::new(1.0, 2.0), Vector2::new(1.0, 2.0));
     let (first, second) = gradient!(|(a, b)| a.sup(&b).sum() + a.inf(&b).sum(), at);
-    assert_close("receiver", first.as_slice(), &[2.0, 2.0]);
-    assert_close("argument", second.as_slice(), &[0.0, 0.0]);
+    assert_close("receiver", first.as_slice(), &[1.0, 1.0]);
+    assert_close("argument", second.as_slice(), &[1.0, 1.0]);
 }

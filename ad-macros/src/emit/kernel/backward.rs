@@ -1,11 +1,11 @@
 //! The backward sweep of a kernel. A loop whose turns commute runs forwards, several turns at a time.
 
-use super::needs::{Needs, Saved, Slopes, slopes};
+use super::needs::{Needs, Saved, Slopes, is_literal, other_factor, slopes};
 use super::plan::{Access, Id, Item, Loop, Op, Plan, Target};
 use super::{Names, is_integer};
 use crate::names::code;
 use proc_macro2::TokenStream;
-use quote::{format_ident, quote};
+use quote::{ToTokens, format_ident, quote};
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 use syn::{Ident, Index};
@@ -19,6 +19,8 @@ pub struct Backward<'b> {
     level: usize,
     /// The cells that the current level declares.
     cells: Vec<usize>,
+    /// The nodes of the current level whose adjoints are likely to be the same on every turn.
+    steady: BTreeSet<Id>,
     /// The adjoints from outside a wide level that it adds to, lane by lane.
     reductions: RefCell<BTreeSet<Ident>>,
     /// The pass of each window that has an early one.
@@ -36,6 +38,7 @@ impl<'b> Backward<'b> {
             width: 1,
             level: 0,
             cells: Vec::new(),
+            steady: BTreeSet::new(),
             reductions: RefCell::default(),
             passes: BTreeMap::new(),
             early: None,
@@ -244,29 +247,51 @@ impl<'b> Backward<'b> {
             }),
             (_, Slopes::Product) => each(&|index| {
                 let other = self.value(operands[1 - index]);
-                quote!(#bar * #other)
+                if self.plan.nodes[operands[1 - index]].level < self.level {
+                    quote!(#other.steady_times(#bar))
+                } else {
+                    self.times(id, &other)
+                }
             }),
             (_, Slopes::Square) => each(&|_| {
                 let base = self.value(operands[0]);
-                quote!(#bar * (#base + #base))
+                self.times(id, &quote!(#base + #base))
             }),
-            (_, Slopes::Itself) => each(&|_| {
-                let value = self.value(id);
-                quote!(#bar.scaled(true, #value))
-            }),
-            _ => {
-                let is_guarded = match op {
-                    Op::Method(name, _, None) => {
-                        quote!(__rt::Rule::is_guarded(__rt::slopes::#name))
-                    }
-                    _ => quote!(true),
-                };
-                each(&|index| {
-                    let slope = names.saved(Saved::Slope(id, index));
-                    quote!(#bar.scaled(#is_guarded, #slope))
-                })
-            }
+            (_, Slopes::Itself) => each(&|_| self.times(id, &self.value(id))),
+            _ => each(&|index| self.through_rule(id, index)),
         }
+    }
+
+    /// The product of a node's adjoint and a slope.
+    fn times(&self, id: Id, slope: &TokenStream) -> TokenStream {
+        let bar = self.names.adjoint(id);
+        if self.steady.contains(&id) {
+            quote!(#bar.steady_times(#slope))
+        } else {
+            quote!(#bar.times(#slope))
+        }
+    }
+
+    /// The cotangent of an operand, from what the node's rule has recorded.
+    fn through_rule(&self, id: Id, operand: usize) -> TokenStream {
+        let (op, bar) = (&self.plan.nodes[id].op, self.names.adjoint(id));
+        let saved = |part| self.names.saved(Saved::Slope(id, part));
+        let rule = match op {
+            Op::Arithmetic(operator, _) => {
+                let name = format_ident!("{}", operator.name);
+                quote!(__rt::op::#name)
+            }
+            Op::Method(name, _, None) => quote!(__rt::slopes::#name),
+            Op::Method(name, _, Some(exponent)) if is_literal(exponent) => {
+                quote!(__rt::slopes::#name(#exponent))
+            }
+            _ => return self.times(id, &saved(operand).into_token_stream()),
+        };
+        // A part that was not saved is not read either, so any other stands in for it.
+        let part = |index| other_factor(op, operand).filter(|&other| other == index);
+        let record =
+            (0..self.plan.operands(id).len()).map(|index| saved(part(index).unwrap_or(operand)));
+        quote!(#bar.through(#rule, [#(#record),*], #operand))
     }
 
     /// Finds the values that a loop reads again, and then its adjoints and its records.
@@ -298,7 +323,8 @@ impl<'b> Backward<'b> {
 
     fn inside(&self, body: &Loop, width: usize) -> Self {
         let fresh = Backward::new(self.plan, self.needs, self.names);
-        Backward { width, level: self.level + 1, cells: body.cells(), ..fresh }
+        let steady = self.plan.steady_adjoints(body);
+        Backward { width, level: self.level + 1, cells: body.cells(), steady, ..fresh }
     }
 
     /// Undoes `width` turns of the current level's loop.

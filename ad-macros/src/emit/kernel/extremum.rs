@@ -1,11 +1,13 @@
-//! `best = best.max(x[i])` over a window. One element gets the whole derivative, so the loop runs as
-//! it is written, and a search then finds that element.
+//! `best = best.max(x[i])` over a window. Only the elements that equal the result have a derivative, so
+//! the loop runs as it is written, and a search then finds them.
 
 use super::plan::{Access, Id, Item, Op, Plan, Target, Window};
 
 pub struct Extremum {
     pub window: Window,
     pub len: Id,
+    /// `max` or `min`.
+    pub method: syn::Ident,
 }
 
 pub fn recognise(plan: &Plan) -> Option<Extremum> {
@@ -31,7 +33,7 @@ pub fn recognise(plan: &Plan) -> Option<Extremum> {
                 && !root.is_constant
                 && !has_calls =>
         {
-            Some(Extremum { window: plan.windows[*window], len: body.len })
+            Some(Extremum { window: plan.windows[*window], len: body.len, method: (*name).clone() })
         }
         _ => None,
     }

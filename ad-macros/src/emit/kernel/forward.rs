@@ -1,6 +1,6 @@
 //! The forward sweep of a kernel: the user's loops, with a jet beside each float.
 
-use super::needs::{Needs, Saved};
+use super::needs::{Needs, Saved, is_literal};
 use super::plan::{Id, Item, Loop, Op, Plan, Target};
 use super::{Names, is_integer};
 use crate::analysis::witness::Witness;
@@ -146,7 +146,14 @@ impl Forward<'_, '_> {
         let (jets, vary): (Vec<_>, Vec<_>) = inputs.into_iter().unzip();
         let slopes = names.slopes(id);
         declared.push(slopes.clone());
-        code!(span => #plain = #value; (#jet, #slopes) = __cx.apply(#rule, [#(#jets),*], [#(#vary),*], &#plain);)
+        let mut applied = code!(span => __cx.apply(#rule, [#(#jets),*], [#(#vary),*], &#plain));
+        if matches!(op, Op::Method(_, _, Some(exponent)) if !is_literal(exponent)) {
+            applied = code!(span => {
+                let (__jet, __record) = #applied;
+                (__jet, [__rt::Rule::recorded_slope(#rule, __record, 0)])
+            });
+        }
+        code!(span => #plain = #value; (#jet, #slopes) = #applied;)
     }
 
     /// The general code of a call, with its pullback saved in the turn's record.

@@ -15,6 +15,17 @@ pub enum Items {
     Inactive,
 }
 
+impl Items {
+    /// Whether they are those of a range, perhaps enumerated.
+    fn counts(&self) -> bool {
+        match self {
+            Items::Counting(_) => true,
+            Items::Pair(left, right) => left.counts() && right.counts(),
+            _ => false,
+        }
+    }
+}
+
 pub struct Course {
     pub items: Items,
     /// `None` if only the iterator knows.
@@ -280,9 +291,12 @@ impl<'e> Recogniser<'e, '_> {
             ends(iterable).filter(|_| !self.emitter.is_active(iterable))
         {
             let (start, end) = (self.integer(start)?, self.integer(end));
+            // A start such as `usize::MAX`, which stands for none, would count as negative.
+            let is_small =
+                self.is_length(start) || !matches!(self.plan.nodes[start].op, Op::Integer(_));
             return Some(Course {
                 items: Items::Counting(start),
-                len: end.map(|end| self.calculate("beyond", end, start)),
+                len: end.filter(|_| is_small).map(|end| self.calculate("beyond", end, start)),
             });
         }
         let Node::Method(method) = &iterable.node else {
@@ -301,10 +315,12 @@ impl<'e> Recogniser<'e, '_> {
             }
             ("zip", [other]) => {
                 let (left, right) = (self.course(&method.receiver)?, self.course(other)?);
-                let len = left
+                // An end such as `usize::MAX`, which stands for no limit, would count as negative.
+                let lens = left
                     .len
                     .zip(right.len)
-                    .map(|(left, right)| self.calculate("least", left, right));
+                    .filter(|_| !left.items.counts() && !right.items.counts());
+                let len = lens.map(|(left, right)| self.calculate("least", left, right));
                 Some(Course { items: pair(left.items, right.items), len })
             }
             _ => None,

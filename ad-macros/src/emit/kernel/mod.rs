@@ -159,10 +159,11 @@ impl<'p> Emitter<'p> {
             source
         };
         self.forward(quote!(#before let #old = #name; for #pattern in #iterator #body));
+        let method = &extremum.method;
         let chosen = self.derive(
             &code!(span =>
-            __rt::choose_element((#old, #shadow), #name, (&#sequence[..], #whole), #start,
-            #len)),
+            __cx.extremum(__rt::slopes::#method, (#old, #shadow), #name, (&#sequence[..], #whole),
+            (#start, #len))),
             &[Some(best)],
             span,
         );

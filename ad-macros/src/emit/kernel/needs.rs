@@ -1,13 +1,14 @@
 //! What the backward sweep needs of a kernel, and whether it redoes each thing or reads it back.
 
 use super::plan::{Access, Id, Item, Op, Plan, Target};
+use proc_macro2::TokenStream;
 use std::collections::BTreeSet;
 
 /// Something that the forward sweep saves.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Saved {
     Value(Id),
-    /// A node's slope by one of its operands.
+    /// What a node's rule has recorded for one of its operands, which is mostly the slope.
     Slope(Id, usize),
     Pullback(Id),
     /// The records of the loop with this `Turn`.
@@ -49,6 +50,17 @@ pub fn slopes(op: &Op) -> Slopes {
         Op::Method(name, ..) if *name == "exp" => Slopes::Itself,
         _ => Slopes::Saved,
     }
+}
+
+/// The part of a rule's record that the slope by this operand needs beside its own. That by a divisor
+/// is kept as two factors.
+pub fn other_factor(op: &Op, operand: usize) -> Option<usize> {
+    matches!(op, Op::Arithmetic(operator, _) if operator.name == "Div" && operand == 1).then_some(0)
+}
+
+/// Whether the backward sweep can repeat an exponent, which it can a literal.
+pub fn is_literal(exponent: &TokenStream) -> bool {
+    exponent.to_string().replace(' ', "").parse::<i32>().is_ok()
 }
 
 impl Needs {
@@ -130,7 +142,9 @@ impl Needs {
             (_, Slopes::Square) => self.value(plan, operands[0]),
             (_, Slopes::Itself) => self.value(plan, id),
             (_, Slopes::Saved) => {
-                self.saved.extend(active.map(|index| (turn, Saved::Slope(id, index))))
+                let parts =
+                    active.flat_map(|index| other_factor(op, index).into_iter().chain([index]));
+                self.saved.extend(parts.map(|index| (turn, Saved::Slope(id, index))))
             }
         }
     }

@@ -43,7 +43,7 @@ pub struct Recogniser<'e, 'r> {
     pub plan: Plan<'e>,
     pub levels: Vec<Level<'e>>,
     pub locals: HashMap<Var, Local>,
-    /// Whether a search is cut down to its winning turn.
+    /// Whether a search is cut down to its winning turns.
     has_searches: bool,
 }
 
@@ -109,11 +109,14 @@ impl<'e> Recogniser<'e, '_> {
         let course = self.course(iterable)?;
         let (span, found) =
             (iterable.span, local(&format!("w{}", self.plan.nodes.len()), iterable.span));
-        let best = search::best(counted, self.emitter.variables).filter(|_| self.has_searches);
+        let search =
+            search::recognise(counted, self.emitter.variables).filter(|_| self.has_searches);
         let items = code!(span => ::core::iter::IntoIterator::into_iter(#source));
-        let (start, len) = if let Some(best) = best {
-            let (search, winner) =
-                (search::run(counted, best, &found), quote!(#items.skip(#found.1).take(#found.2)));
+        let (start, len) = if let Some(search) = &search {
+            let (search, winner) = (
+                search::run(counted, search, &found),
+                quote!(#items.skip(#found.1).take(#found.2)),
+            );
             self.push(Item::Plain(quote!(#search let #iterator = #winner;)));
             let start = self.define(Op::Integer(quote!(#found.1)), false);
             (start, self.define(Op::Integer(quote!(#found.2)), false))
@@ -160,7 +163,7 @@ impl<'e> Recogniser<'e, '_> {
         self.statement(body)?;
         let items = self.levels.pop()?.items;
         self.push(Item::Loop(Loop { pattern: pattern.source, iterator, turn, len, items }));
-        if let Some(best) = best {
+        if let Some(search::Search { best, .. }) = search {
             // Of two zeros, the plain loop may have kept the other.
             self.push(Item::Plain(quote!(#best = #found.0;)));
         }

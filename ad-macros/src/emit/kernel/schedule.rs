@@ -1,7 +1,8 @@
 //! In what order the turns of a loop may be undone, and when they need not be.
 
+use super::needs::{Slopes, slopes};
 use super::plan::{Access, Id, Item, Loop, Op, Plan, Target};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 impl Plan<'_> {
     /// Whether the turns of a loop can be undone in any order, and so several at a time.
@@ -56,6 +57,34 @@ impl Plan<'_> {
             }
         }
         self.nodes.iter().any(|node| is_selection(&node.op)).then_some(summed)
+    }
+
+    /// The nodes of a loop that reach a sum outside it through signs and outer factors. Their adjoints
+    /// are the same on every turn, unless they have other uses. Only speed depends on that.
+    pub fn steady_adjoints(&self, body: &Loop) -> BTreeSet<Id> {
+        let (own, mut steady) = (body.cells(), BTreeSet::new());
+        let is_outer = |id: Id| self.nodes[id].level < self.nodes[body.turn].level;
+        for item in body.items.iter().rev() {
+            match item {
+                Item::Store { target: Target::Cell(cell), summand: Some((term, _)), .. }
+                    if !own.contains(cell) =>
+                {
+                    steady.insert(*term);
+                }
+                Item::Define(id) if steady.contains(id) => {
+                    let operands = self.operands(*id);
+                    match slopes(&self.nodes[*id].op) {
+                        Slopes::Signs => steady.extend(operands),
+                        Slopes::Product if operands.iter().any(|&factor| is_outer(factor)) => {
+                            steady.extend(operands)
+                        }
+                        _ => {}
+                    }
+                }
+                _ => {}
+            }
+        }
+        steady
     }
 
     /// For a loop whose turns commute, the windows that are added to in an earlier pass of their

@@ -1,5 +1,5 @@
-//! `best = best.min(term)` at the end of each turn, and no other effect. One turn gets the whole
-//! derivative, so the loop first runs as it is written, and then that turn alone is differentiated.
+//! `best = best.min(term)` at the end of each turn, and no other effect. The loop first runs plainly, and
+//! then only the turn that has won is differentiated, or those from the first of a tie to the last.
 
 use crate::kind::Kind;
 use crate::names::code;
@@ -7,8 +7,15 @@ use crate::tree::{self, Expr, For, Node, Statement, Var, Variable};
 use proc_macro2::TokenStream;
 use syn::Ident;
 
-/// The variable that a loop keeps an extremum in, if the loop can run twice.
-pub fn best<'v>(counted: &For, variables: &'v [Variable]) -> Option<&'v Ident> {
+pub struct Search<'a> {
+    /// The variable that keeps the extremum.
+    pub best: &'a Ident,
+    /// `max` or `min`.
+    method: &'a Ident,
+}
+
+/// The search that a loop is, if the loop can run twice.
+pub fn recognise<'a>(counted: &'a For<'a>, variables: &'a [Variable]) -> Option<Search<'a>> {
     let Node::Assign { place, operator: None, value } = &last_statement(&counted.body)?.node else {
         return None;
     };
@@ -34,7 +41,8 @@ pub fn best<'v>(counted: &For, variables: &'v [Variable]) -> Option<&'v Ident> {
         && [&counted.iterable, &counted.body]
             .iter()
             .all(|part| !tree::any(part, &may_have_effects));
-    (is_search && can_repeat(&counted.iterable)).then_some(&variables[best].name)
+    (is_search && can_repeat(&counted.iterable))
+        .then_some(Search { best: &variables[best].name, method: method.name })
 }
 
 fn last_statement<'e>(expr: &'e Expr<'e>) -> Option<&'e Expr<'e>> {
@@ -92,19 +100,23 @@ fn can_repeat(iterable: &Expr) -> bool {
         || matches!(iterable.node, Node::Method(_))
 }
 
-/// Declares `found`: the extremum, the turn that gave it, and 1 if any did. Ties go to the receiver.
-pub fn run(counted: &For, best: &Ident, found: &Ident) -> TokenStream {
+/// Declares `found`: the extremum, the first turn that gave it, and the count of turns up to the last.
+pub fn run(counted: &For, Search { best, method }: &Search, found: &Ident) -> TokenStream {
     let (pattern, iterable, body) =
         (counted.pattern.source, counted.iterable.source, counted.body.source);
     code!(counted.iterable.span =>
         let #found = {
-            let (mut #best, mut __winner) = (#best, usize::MAX);
+            let (mut __best, mut __first, mut __end) = (#best, usize::MAX, 0);
             for (__turn, #pattern) in ::core::iter::Iterator::enumerate(::core::iter::IntoIterator::into_iter(#iterable)) {
-                let __before = #best;
+                let (__before, mut #best) = (__best, __rt::not_a_number(&__best));
                 #body;
-                if #best != __before { __winner = __turn; }
+                __best = __before.#method(#best);
+                if __best != __before { __first = __turn; }
+                if __best == #best {
+                    (__first, __end) = (::core::cmp::min(__first, __turn), __turn + 1);
+                }
             }
-            if __winner == usize::MAX { (#best, 0, 0) } else { (#best, __winner, 1) }
+            (__best, ::core::cmp::min(__first, __end), usize::saturating_sub(__end, __first))
         };
     )
 }

@@ -4,8 +4,9 @@ use super::Rule;
 use super::jet::{Dense, Plain, Triangle};
 use super::solve::{Lu, Solver};
 
-/// Past this many zero singular values, every derivative up to the highest order is zero.
-const DEEPEST_DEFECT: usize = 4;
+/// With pivots at least this close in size, the tangents of the inverse give those of the cofactors.
+/// The other way is right for any matrix, so only speed depends on how the rows are scaled.
+const EVEN_PIVOTS: f64 = 1e-3;
 
 /// It reads the matrix's value from the factors.
 pub struct Determinant(pub Solver);
@@ -18,55 +19,115 @@ impl Determinant {
         (Determinant(Solver::Lu(Lu::of(&lu))), lu.determinant())
     }
 
-    fn regular_cofactors(&self, a: &Dense, determinant: &Dense) -> Dense {
-        self.0.solve(a, &Dense::identity(a.shape()), true).scaled_by(determinant)
-    }
-
     fn cofactors(&self, a: &Dense, determinant: &Dense) -> Dense {
-        let Solver::Lu(lu) = &self.0 else { return self.regular_cofactors(a, determinant) };
+        let by_inverse =
+            || self.0.solve(a, &Dense::identity(a.shape()), true).scaled_by(determinant);
+        let Solver::Lu(lu) = &self.0 else { return by_inverse() };
         let pivots = lu.packed.value().diagonal().abs();
-        // The inverse of a nearly singular matrix still gives the cofactors, but not their tangents.
-        let least = if a.width().is_some() { 1e-6 * pivots.max() } else { 0.0 };
-        if pivots.iter().any(|pivot| !pivot.is_finite())
-            || pivots.iter().all(|&pivot| pivot > least)
-        {
-            return self.regular_cofactors(a, determinant);
+        let least = if a.width().is_some() { EVEN_PIVOTS * pivots.max() } else { 0.0 };
+        let is_regular = pivots.iter().all(|&pivot| pivot > least) && determinant.value()[0] != 0.0;
+        if is_regular || pivots.iter().any(|pivot| !pivot.is_finite()) {
+            return by_inverse();
         }
         let lower = &lu.packed.masked(Triangle::StrictlyLower) + &Dense::identity(a.shape());
         let value = lu.permuted(lower.times(&lu.packed.masked(Triangle::Upper)).value(), true);
-        let regular = (pivots.min() > 0.0).then(|| self.regular_cofactors(a, determinant));
-        match (singular_cofactors(&a.with_value(value)), regular) {
-            (Some(singular), Some(regular))
-                if regular.value().iter().all(|entry| entry.is_finite()) =>
-            {
-                singular.with_value(regular.value().clone())
-            }
-            (singular, regular) => singular.or(regular).unwrap_or_else(|| a.zeros()),
-        }
+        cofactors_by_pivoting(&a.with_value(value))
     }
 }
 
-/// Adding `t` to the singular values near zero makes the matrix regular, and its cofactors a
-/// polynomial in `t` of known degree. Their values at 1, 2, .. extrapolate to those at 0.
-fn singular_cofactors(a: &Dense) -> Option<Dense> {
-    let svd = a.value().clone().svd(true, true);
-    let (values, len) = (&svd.singular_values, a.shape().0);
-    let rank = svd.rank(1e-5 * values.max());
-    let (defect, size) = (len - rank, rank.checked_sub(1).map_or(1.0, |last| values[last]));
-    if defect > DEEPEST_DEFECT {
-        return None;
+/// Complete pivoting gives `P A Q = L B U`, with constant unit triangles and a `B` whose value is
+/// diagonal. The cofactors of a product are the product of the cofactors.
+fn cofactors_by_pivoting(a: &Dense) -> Dense {
+    let lu = a.value().clone().full_piv_lu();
+    let (packed, p, q) = (lu.lu_internal(), lu.p(), lu.q());
+    let pivots = packed.diagonal();
+    // The row of a zero pivot is zero.
+    let share = |i, _, entry: f64| if entry == 0.0 { 0.0 } else { entry / pivots[i] };
+    let (l, u_t) =
+        (Dense::from(packed.clone()), Dense::from(packed.map_with_location(share).transpose()));
+    let between = |matrix: &Dense, is_transposed: bool| {
+        let half = l.divide(Triangle::StrictlyLower, matrix, is_transposed);
+        u_t.divide_right(Triangle::StrictlyLower, &half, !is_transposed)
+    };
+    let permuted = a.linear(&|plane| {
+        let mut plane = plane.clone();
+        p.permute_rows(&mut plane);
+        q.permute_columns(&mut plane);
+        plane
+    });
+    let b = between(&permuted, false).with_value(Plain::from_diagonal(&pivots));
+    between(&adjugate(&b).transposed(), true).linear(&|plane| {
+        let mut plane = plane * (p.determinant::<f64>() * q.determinant::<f64>());
+        p.inv_permute_rows(&mut plane);
+        q.inv_permute_columns(&mut plane);
+        plane
+    })
+}
+
+/// For a matrix whose value is diagonal. A derivative of order `k` divides by up to `k + 1` pivots, and
+/// the terms that divide by one twice have to cancel. So the `k + 1` pivots that are smallest beside
+/// their tangents go to a Schur complement, whose adjugate needs no division.
+fn adjugate(b: &Dense) -> Dense {
+    let (len, pivots) = (b.shape().0, b.value().diagonal().abs());
+    let size = b.diagonal().largest_coefficients();
+    let firmness = |i: usize| if pivots[i] == 0.0 { -1.0 } else { pivots[i] / size[i] };
+    let mut order = Vec::from_iter((0..len).rev());
+    order.sort_by(|&i, &j| firmness(i).total_cmp(&firmness(j)));
+    let (weak, firm) = order.split_at(len.min(b.levels() + 1));
+    if firm.iter().any(|&i| pivots[i] == 0.0) {
+        return b.zeros();
     }
-    let shift = svd.u?.columns(rank, defect) * svd.v_t?.rows(rank, defect) * size;
-    let (mut total, mut weight) = (a.zeros(), -1.0);
-    for t in 1..=defect + 1 {
-        weight *= -((defect + 2 - t) as f64) / t as f64;
-        let shifted = a + &Dense::from(&shift * t as f64);
-        let (rule, value) = Determinant::of(shifted.value());
-        let value = Plain::from_element(1, 1, value);
-        let [determinant] = rule.extend(std::array::from_ref(&shifted), [value.into()]);
-        total = &total + &rule.regular_cofactors(&shifted, &determinant).scaled(weight);
+    let [to_weak, to_firm] = [weak, firm]
+        .map(|part| Dense::from(Plain::from_fn(len, part.len(), |i, j| f64::from(i == part[j]))));
+    let block = b.linear(&|plane| plane.select_rows(firm).select_columns(firm));
+    let (determinant, inverse) = determinant_and_inverse(&block);
+    let inverse = to_firm.times(&inverse).times_tr(&to_firm);
+    let right = &to_weak - &inverse.times(&b.times(&to_weak));
+    let left = &to_weak.transposed() - &to_weak.tr_times(b).times(&inverse);
+    let complement = to_weak.tr_times(b).times(&right);
+
+    let all = Vec::from_iter(0..weak.len());
+    let mut total = inverse.scaled_by(&minor(&complement, &all, &all));
+    for (i, j) in all.iter().flat_map(|&i| all.iter().map(move |&j| (i, j))) {
+        let entry = minor(&complement, &without(&all, j), &without(&all, i)).scaled(sign(i + j));
+        let column = right.linear(&|plane| plane.select_columns(&[i])).scaled_by(&entry);
+        total = &total + &column.times(&left.linear(&|plane| plane.select_rows(&[j])));
     }
-    Some(total)
+    total.scaled_by(&determinant)
+}
+
+/// For a regular matrix whose value is diagonal.
+fn determinant_and_inverse(b: &Dense) -> (Dense, Dense) {
+    let Some(width) = b.width() else {
+        let pivots = b.value().diagonal();
+        let inverse = Plain::from_diagonal(&pivots.map(f64::recip));
+        return (Plain::from_element(1, 1, pivots.product()).into(), inverse.into());
+    };
+    let (determinant, inverse) = determinant_and_inverse(&b.lower());
+    let changes = Vec::from_iter((0..width).map(|lane| inverse.times(&b.lane(lane))));
+    let growths = changes.iter().map(|change| change.diagonal().total().scaled_by(&determinant));
+    (
+        Dense::dual(determinant.clone(), growths),
+        Dense::dual(inverse.clone(), changes.iter().map(|change| -&change.times(&inverse))),
+    )
+}
+
+/// The determinant of a few rows and columns, by expansion along the first.
+fn minor(matrix: &Dense, rows: &[usize], columns: &[usize]) -> Dense {
+    let Some((&row, rest)) = rows.split_first() else { return Dense::identity((1, 1)) };
+    let term = |j: usize| {
+        let entry = |plane: &Plain| Plain::from_element(1, 1, sign(j) * plane[(row, columns[j])]);
+        matrix.linear(&entry).scaled_by(&minor(matrix, rest, &without(columns, j)))
+    };
+    (1..columns.len()).fold(term(0), |sum, j| &sum + &term(j))
+}
+
+fn without(indices: &[usize], position: usize) -> Vec<usize> {
+    [&indices[..position], &indices[position + 1..]].concat()
+}
+
+fn sign(swaps: usize) -> f64 {
+    if swaps.is_multiple_of(2) { 1.0 } else { -1.0 }
 }
 
 impl Rule<1, 1> for Determinant {

@@ -57,6 +57,33 @@ pub fn transposed(matrix: &Plain) -> Plain {
     Plain::from_vec(columns, rows, turned)
 }
 
+/// A sum in which a zero beats an infinity and a NaN. It is done again if the plain one is NaN.
+#[inline]
+pub fn sum_of_products<N: Number>(pairs: impl Iterator<Item = (N, N)> + Clone) -> N {
+    let sum = pairs.clone().fold(N::ZERO, |sum, (a, b)| sum + a * b);
+    if !sum.has_nan() {
+        return sum;
+    }
+    std::hint::cold_path();
+    pairs.fold(N::ZERO, |sum, (a, b)| sum + a.careful_mul(b))
+}
+
+/// The same for the entries of a product, whose `factors` are given by row, column and term.
+fn mended(
+    mut product: Plain,
+    terms: usize,
+    factors: impl Fn(usize, usize, usize) -> (f64, f64),
+) -> Plain {
+    // Without an early exit, the comparisons are vectorised.
+    if product.as_slice().iter().fold(false, |found, entry| found | entry.is_nan()) {
+        let rows = product.nrows();
+        for (index, entry) in product.iter_mut().enumerate().filter(|(_, entry)| entry.is_nan()) {
+            *entry = sum_of_products((0..terms).map(|l| factors(index % rows, index / rows, l)));
+        }
+    }
+    product
+}
+
 impl Dense {
     pub fn dual(lower: Dense, lanes: impl IntoIterator<Item = Dense>) -> Dense {
         Dense::Dual([lower].into_iter().chain(lanes).collect())
@@ -122,6 +149,41 @@ impl Dense {
         }
     }
 
+    pub fn levels(&self) -> usize {
+        let Dense::Dual(planes) = self else { return 0 };
+        1 + planes.iter().map(Dense::levels).max().unwrap_or(0)
+    }
+
+    /// Every coefficient but the value.
+    pub fn tangent_planes(&self) -> Vec<&Plain> {
+        let Dense::Dual(planes) = self else { return Vec::new() };
+        let own = planes[1..].iter().map(Dense::value);
+        own.chain(planes.iter().flat_map(Dense::tangent_planes)).collect()
+    }
+
+    /// For each entry, the largest magnitude among its value and its tangents.
+    pub fn largest_coefficients(&self) -> Plain {
+        let larger = |most: Plain, plane: &Plain| most.zip_map(plane, |a, b| a.max(b.abs()));
+        self.tangent_planes().into_iter().fold(self.value().abs(), larger)
+    }
+
+    /// With one of its lanes.
+    pub fn narrowed(&self, lane: usize) -> Dense {
+        Dense::dual(self.lower(), [self.lane(lane)])
+    }
+
+    /// With NaN for its derivatives of this order and above.
+    pub fn unknown_from(&self, order: usize) -> Dense {
+        match self {
+            _ if order == 0 => self.linear(&|plane| plane.map(|_| f64::NAN)),
+            Dense::Plain(_) => self.clone(),
+            Dense::Dual(planes) => Dense::dual(
+                planes[0].unknown_from(order),
+                planes[1..].iter().map(|lane| lane.unknown_from(order - 1)),
+            ),
+        }
+    }
+
     pub fn lower(&self) -> Dense {
         match self {
             Dense::Plain(_) => self.clone(),
@@ -173,15 +235,20 @@ impl Dense {
     }
 
     pub fn times(&self, other: &Dense) -> Dense {
-        self.bilinear(other, &|a, b| a * b)
+        self.bilinear(other, &|a, b| mended(a * b, a.ncols(), |i, j, l| (a[(i, l)], b[(l, j)])))
     }
 
     pub fn tr_times(&self, other: &Dense) -> Dense {
-        self.bilinear(other, &|a, b| if b.ncols() == 1 { a.tr_mul(b) } else { transposed(a) * b })
+        self.bilinear(other, &|a, b| {
+            let product = if b.ncols() == 1 { a.tr_mul(b) } else { transposed(a) * b };
+            mended(product, a.nrows(), |i, j, l| (a[(l, i)], b[(l, j)]))
+        })
     }
 
     pub fn times_tr(&self, other: &Dense) -> Dense {
-        self.bilinear(other, &|a, b| a * transposed(b))
+        self.bilinear(other, &|a, b| {
+            mended(a * transposed(b), a.ncols(), |i, j, l| (a[(i, l)], b[(j, l)]))
+        })
     }
 
     /// The product entry by entry, in which a zero stops an infinity.
@@ -191,7 +258,7 @@ impl Dense {
 
     /// The product with a matrix of one entry.
     pub fn scaled_by(&self, factor: &Dense) -> Dense {
-        self.bilinear(factor, &|matrix, factor| matrix * factor[0])
+        self.bilinear(factor, &|matrix, factor| matrix.map(|entry| entry.guarded_mul(factor[0])))
     }
 
     pub fn scaled(&self, factor: f64) -> Dense {
@@ -208,8 +275,9 @@ impl Dense {
     pub fn reciprocals(&self) -> Dense {
         let Dense::Dual(planes) = self else { return self.value().map(f64::recip).into() };
         let lower = planes[0].reciprocals();
-        let slopes = -&lower.pointwise(&lower);
-        Dense::dual(lower, planes[1..].iter().map(|lane| lane.pointwise(&slopes)))
+        // The square of a reciprocal may be out of range.
+        let tangent = |lane: &Dense| -&lane.pointwise(&lower).pointwise(&lower);
+        Dense::dual(lower.clone(), planes[1..].iter().map(tangent))
     }
 
     pub fn transposed(&self) -> Dense {

@@ -1,15 +1,23 @@
 //! Matrix-level rules. They work on whole matrices of `f64`, with one more for each tangent, so they
 //! are the same code at every order and get the speed of a tuned product.
 
+mod clusters;
 mod determinant;
 mod factors;
 mod jet;
+mod polar;
+mod repeated;
+mod sharing;
 mod solve;
 mod spectra;
 
+pub use clusters::Clusters;
 pub use determinant::Determinant;
 pub use factors::{CholeskyFactor, LuFactors, QrFactors};
-pub use jet::{Dense, Plain, Triangle};
+pub use jet::{Dense, Plain, Triangle, sum_of_products};
+pub use polar::Polar;
+pub use repeated::{Repeated, Weights};
+pub use sharing::shared_plain;
 pub use solve::{Lu, Solve, Solver};
 pub use spectra::{Eigen, PseudoInverse, Recomposition, Singular, Truncation};
 
@@ -48,7 +56,7 @@ pub trait Rule<const I: usize, const O: usize>: 'static {
 /// A matrix and the scalars of its entries. A constant has none.
 pub struct Node<'t, M: Mode> {
     pub numbers: Dense,
-    scalars: &'t [Scalar<M>],
+    pub scalars: &'t [Scalar<M>],
 }
 
 impl<'t, M: Mode> Node<'t, M> {
@@ -88,7 +96,8 @@ impl<'t, M: Mode> Cx<'t, M> {
     ) -> Node<'t, M> {
         let (values, scalars) = (widened(matrix), self.grid(matrix, source).scalars());
         if scalars.is_empty() || M::Order::LEVELS == 0 {
-            return Node { numbers: values.into(), scalars };
+            let numbers = if M::REVERSE { shared_plain(values) } else { values.into() };
+            return Node { numbers, scalars };
         }
         let jets = values
             .iter()

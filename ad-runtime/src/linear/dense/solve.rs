@@ -17,7 +17,7 @@ pub enum Solver {
     /// The other triangle is not read, and neither is the diagonal of a `StrictlyLower` one: it is 1.
     Triangular(Dense, Triangle),
     Lu(Lu),
-    Qr(Plain, Plain),
+    Qr(Dense, Dense),
 }
 
 impl Lu {
@@ -60,8 +60,10 @@ impl Solver {
                     by(packed, Triangle::StrictlyLower, lu.permuted(b, false)),
                 )
             }
-            Solver::Qr(q, r) if is_transposed => q * by(r, Triangle::Upper, b.clone()),
-            Solver::Qr(q, r) => by(r, Triangle::Upper, q.transpose() * b),
+            Solver::Qr(q, r) if is_transposed => {
+                q.value() * by(r.value(), Triangle::Upper, b.clone())
+            }
+            Solver::Qr(q, r) => by(r.value(), Triangle::Upper, q.value().transpose() * b),
         }
     }
 

@@ -1,38 +1,79 @@
 //! Eigenvalues, singular values, and what is put together from them.
 //!
 //! The vectors of a repeated value have no derivative, and theirs comes out infinite or NaN. That
-//! stays out of the values' own first derivatives, and out of the other vectors'. Values that only
-//! rounding tells apart count as repeated, or it would decide the derivative.
+//! stays out of the values' own first derivatives, and out of the other vectors'. `repeated` does the
+//! same for the second order.
 
 use super::Rule;
+use super::clusters::{Clusters, inverted, principal_axes};
 use super::jet::{Dense, Plain, Triangle};
+use super::repeated::Spectrum;
 
-/// `1 / (powers[j] - powers[i])` off the diagonal, for `powers` of the `values`. These were computed
-/// with the relative precision `epsilon`.
-fn inverse_gaps(powers: &Dense, values: &Plain, epsilon: f64) -> Dense {
-    let len = values.nrows();
-    let rounding = 4.0 * len as f64 * epsilon * values.amax();
-    let gaps = powers.linear(&|powers| Plain::from_fn(len, len, |i, j| powers[j] - powers[i]));
-    let resolved = gaps.value().map_with_location(|i, j, gap| match i == j {
-        true => 1.0,
-        false if (values[j] - values[i]).abs() <= rounding => 0.0,
-        false => gap,
-    });
-    gaps.with_value(resolved).reciprocals().masked(Triangle::OffDiagonal)
+/// The pairs of values, and whether to leave out the terms that divide by zero.
+#[derive(Clone)]
+struct Pairs {
+    clusters: Clusters,
+    is_smooth: bool,
+}
+
+impl Pairs {
+    /// `1 / (values[j] + sign * values[i])` off the diagonal.
+    fn inverted(
+        &self,
+        values: &Dense,
+        sign: f64,
+        vanishes: &dyn Fn(usize, usize) -> bool,
+    ) -> Dense {
+        let len = values.shape().0;
+        let pairs = values.linear(&|s| Plain::from_fn(len, len, |i, j| s[j] + sign * s[i]));
+        inverted(&pairs, &|i, j| i != j && !(self.is_smooth && vanishes(i, j)), vanishes)
+    }
+
+    fn inverse_gaps(&self, values: &Dense) -> Dense {
+        self.inverted(values, -1.0, &|i, j| self.clusters.groups[i] == self.clusters.groups[j])
+    }
+
+    fn inverse_sums(&self, values: &Dense) -> Dense {
+        self.inverted(values, 1.0, &|i, j| self.clusters.is_null(i) && self.clusters.is_null(j))
+    }
+
+    /// The part of `columns` outside the span of `basis`, each over its singular value.
+    fn outside(&self, basis: &Dense, columns: &Dense, values: &Dense) -> Dense {
+        if basis.shape().0 == basis.shape().1 {
+            return columns.zeros();
+        }
+        let vanishes = |i, _| self.clusters.is_null(i);
+        let inverses = inverted(values, &|i, j| !(self.is_smooth && vanishes(i, j)), &vanishes);
+        (columns - &basis.times(&basis.tr_times(columns))).scale_columns(&inverses)
+    }
+}
+
+/// The turn that makes a symmetric block diagonal, unless it is, or is not finite.
+fn aligning(block: Plain) -> Option<Plain> {
+    let is_diagonal = Dense::from(block.clone()).masked(Triangle::OffDiagonal).is_zero();
+    (!is_diagonal && block.sum().is_finite()).then(|| principal_axes(&block))
+}
+
+fn set_columns(matrix: &mut Plain, positions: &[usize], columns: &Plain) {
+    positions
+        .iter()
+        .zip(columns.column_iter())
+        .for_each(|(&j, column)| matrix.set_column(j, &column));
 }
 
 /// From the lower triangle of a symmetric matrix to its eigenvectors and eigenvalues.
-pub struct Eigen {
-    pub epsilon: f64,
+pub struct Eigen(Pairs);
+
+impl Eigen {
+    pub fn new(clusters: Clusters) -> Self {
+        Eigen(Pairs { clusters, is_smooth: false })
+    }
 }
 
 impl Rule<1, 2> for Eigen {
     fn push(&self, _: &[Dense; 1], [vectors, values]: &[Dense; 2], [da]: [Dense; 1]) -> [Dense; 2] {
         let inner = vectors.tr_times(&da.mirrored()).times(vectors);
-        [
-            vectors.times(&inner.pointwise(&inverse_gaps(values, values.value(), self.epsilon))),
-            inner.diagonal(),
-        ]
+        [vectors.times(&inner.pointwise(&self.0.inverse_gaps(values))), inner.diagonal()]
     }
 
     fn pull(
@@ -41,26 +82,40 @@ impl Rule<1, 2> for Eigen {
         [vectors, values]: &[Dense; 2],
         [by_vectors, by_values]: [Dense; 2],
     ) -> [Dense; 1] {
-        let turn = vectors.tr_times(&by_vectors).pointwise(&inverse_gaps(
-            values,
-            values.value(),
-            self.epsilon,
-        ));
+        let turn = vectors.tr_times(&by_vectors).pointwise(&self.0.inverse_gaps(values));
         [vectors.times(&(&turn + &by_values.to_diagonal())).times_tr(vectors).folded()]
     }
 }
 
-/// From `A` to the thin `U`, `s` and `Vᵀ` of `A = U diag(s) Vᵀ`.
-pub struct Singular {
-    pub epsilon: f64,
+impl Spectrum<2> for Eigen {
+    fn clusters(&self) -> &Clusters {
+        &self.0.clusters
+    }
+
+    fn smooth(&self) -> Self {
+        Eigen(Pairs { is_smooth: true, ..self.0.clone() })
+    }
+
+    fn aligned(&self, [vectors, values]: [&Plain; 2], change: &Plain) -> Option<[Plain; 2]> {
+        let (change, mut turned) = (Dense::from(change.clone()).mirrored(), None);
+        for members in self.0.clusters.members() {
+            let own = vectors.select_columns(&members);
+            if let Some(turn) = aligning(own.tr_mul(change.value()) * &own) {
+                set_columns(turned.get_or_insert_with(|| vectors.clone()), &members, &(own * turn));
+            }
+        }
+        Some([turned?, values.clone()])
+    }
 }
 
-/// The part of `columns` outside the span of `basis`, each over its singular value.
-fn outside(basis: &Dense, columns: &Dense, values: &Dense) -> Dense {
-    if basis.shape().0 == basis.shape().1 {
-        return columns.zeros();
+/// From `A` to the thin `U`, `s` and `Vᵀ` of `A = U diag(s) Vᵀ`. The symmetric part of `Uᵀ dA V` turns
+/// both sides alike, over the gaps of the values. The skew part turns them apart, over the sums.
+pub struct Singular(Pairs);
+
+impl Singular {
+    pub fn new(clusters: Clusters) -> Self {
+        Singular(Pairs { clusters, is_smooth: false })
     }
-    (columns - &basis.times(&basis.tr_times(columns))).scale_columns(&values.reciprocals())
 }
 
 fn symmetrised(matrix: &Dense) -> Dense {
@@ -69,16 +124,14 @@ fn symmetrised(matrix: &Dense) -> Dense {
 
 impl Rule<1, 3> for Singular {
     fn push(&self, _: &[Dense; 1], [u, s, v_t]: &[Dense; 3], [da]: [Dense; 1]) -> [Dense; 3] {
-        let (v, gaps) = (v_t.transposed(), inverse_gaps(&s.pointwise(s), s.value(), self.epsilon));
+        let v = v_t.transposed();
         let inner = u.tr_times(&da).times(&v);
-        let side = |basis: &Dense, inner: &Dense, image: Dense| {
-            &basis.times(&symmetrised(&inner.scale_columns(s)).pointwise(&gaps))
-                + &outside(basis, &image, s)
-        };
+        let alike = symmetrised(&inner).pointwise(&self.0.inverse_gaps(s)).scaled(0.5);
+        let apart = (&inner - &inner.transposed()).pointwise(&self.0.inverse_sums(s)).scaled(0.5);
         [
-            side(u, &inner, da.times(&v)),
+            &u.times(&(&alike + &apart)) + &self.0.outside(u, &da.times(&v), s),
             inner.diagonal(),
-            side(&v, &inner.transposed(), da.tr_times(u)).transposed(),
+            (&v.times(&(&alike - &apart)) + &self.0.outside(&v, &da.tr_times(u), s)).transposed(),
         ]
     }
 
@@ -88,14 +141,67 @@ impl Rule<1, 3> for Singular {
         [u, s, v_t]: &[Dense; 3],
         [by_u, by_s, by_v_t]: [Dense; 3],
     ) -> [Dense; 1] {
-        let (v, gaps) = (v_t.transposed(), inverse_gaps(&s.pointwise(s), s.value(), self.epsilon));
+        let (gaps, sums) = (self.0.inverse_gaps(s), self.0.inverse_sums(s));
+        // Each side meets the gaps alone, so that two turns do not cancel and hide an infinity.
         let side = |basis: &Dense, bar: &Dense| {
-            &basis.times(&symmetrised(&basis.tr_times(bar).pointwise(&gaps)).scale_columns(s))
-                + &outside(basis, bar, s)
+            let turn = basis.tr_times(bar).scaled(0.5);
+            let apart = (&turn - &turn.transposed()).pointwise(&sums);
+            &basis.times(&(&symmetrised(&turn.pointwise(&gaps)) + &apart))
+                + &self.0.outside(basis, bar, s)
         };
         let left = &side(u, &by_u) + &u.scale_columns(&by_s);
-        [&left.times(v_t) + &u.times_tr(&side(&v, &by_v_t.transposed()))]
+        [&left.times(v_t) + &u.times_tr(&side(&v_t.transposed(), &by_v_t.transposed()))]
     }
+}
+
+impl Spectrum<3> for Singular {
+    fn clusters(&self) -> &Clusters {
+        &self.0.clusters
+    }
+
+    fn smooth(&self) -> Self {
+        Singular(Pairs { is_smooth: true, ..self.0.clone() })
+    }
+
+    fn aligned(&self, [u, s, v_t]: [&Plain; 3], change: &Plain) -> Option<[Plain; 3]> {
+        if u.nrows() < v_t.ncols() {
+            let [v, s, u_t] =
+                self.aligned([&v_t.transpose(), s, &u.transpose()], &change.transpose())?;
+            return Some([u_t.transpose(), s, v.transpose()]);
+        }
+        let (mut u, mut v, mut is_turned) = (u.clone(), v_t.transpose(), false);
+        for members in self.0.clusters.members() {
+            let (left, right) = (u.select_columns(&members), v.select_columns(&members));
+            let image = change * &right;
+            let turned = if self.0.clusters.is_null(members[0]) {
+                aligned_null(&u.clone().remove_columns_at(&members), &image)
+            } else {
+                let block = left.tr_mul(&image);
+                aligning(&block + block.transpose()).map(|turn| (left * &turn, turn))
+            };
+            if let Some((left, turn)) = turned {
+                set_columns(&mut u, &members, &left);
+                set_columns(&mut v, &members, &(right * turn));
+                is_turned = true;
+            }
+        }
+        is_turned.then(|| [u, s.clone(), v.transpose()])
+    }
+}
+
+/// The left vectors of the zero values, and the turn of the right ones, whose `image` under the change
+/// is given. The two sides turn on their own, and the left one anywhere beyond the `others`.
+fn aligned_null(others: &Plain, image: &Plain) -> Option<(Plain, Plain)> {
+    let free = image - others * others.tr_mul(image);
+    let size = free.amax();
+    if size == 0.0 || !free.sum().is_finite() {
+        return None;
+    }
+    let (free, rank) = (free / size, others.ncols());
+    let turn = principal_axes(&free.tr_mul(&free));
+    let mut both = others.clone().resize_horizontally(rank + free.ncols(), 0.0);
+    both.columns_mut(rank, free.ncols()).copy_from(&(&free * &turn));
+    Some((both.qr().q().columns(rank, free.ncols()).into_owned(), turn))
 }
 
 /// From `U`, `s` and `Vᵀ` to `U diag(s) Vᵀ`, or to the pseudo-inverse of that.

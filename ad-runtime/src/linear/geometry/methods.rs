@@ -113,8 +113,8 @@ formulas!(Quaternion: [T: Float] Quaternion<T> {
     fn imag(q) -> Vector3<T> = q.imag();
     fn conjugate(q) -> Quaternion<T> = q.conjugate();
     fn try_inverse(q) -> Option<Quaternion<T>> = Some(q.conjugate() / q.norm_squared());
-    fn norm(q) -> T = q.norm();
-    fn magnitude(q) -> T = q.norm();
+    fn norm(q) -> T = smooth::length(&q.coords);
+    fn magnitude(q) -> T = smooth::length(&q.coords);
     fn norm_squared(q) -> T = q.norm_squared();
     fn magnitude_squared(q) -> T = q.norm_squared();
     fn normalize(q) -> Quaternion<T> = q.normalize();
@@ -144,8 +144,8 @@ motions! {
         fn imag(q) -> Vector3<T> = q.imag();
         fn dot(a, b: &Quaternion<T>) -> T = a.dot(&b);
         fn conjugate(q) -> UnitQuaternion<T> = q.conjugate();
-        fn angle(q) -> T = q.angle();
-        fn angle_to(a, b: &UnitQuaternion<T>) -> T = a.angle_to(&b);
+        fn angle(q) -> T = smooth::angle(&q);
+        fn angle_to(a, b: &UnitQuaternion<T>) -> T = smooth::angle(&a.rotation_to(&b));
         fn axis(q) -> Option<UnitVector3<T>> = q.axis();
         fn axis_angle(q) -> Option<(UnitVector3<T>, T)> = q.axis_angle();
         fn scaled_axis(q) -> Vector3<T> = smooth::scaled_axis(&q);
@@ -197,10 +197,10 @@ motions! {
 }
 
 formulas!(SpaceRotation: [T: Float] Rotation3<T> {
-    fn angle(r) -> T = smooth::matrix_scaled_axis(&r).norm();
-    fn angle_to(a, b: &Rotation3<T>) -> T = smooth::matrix_scaled_axis(&a.rotation_to(&b)).norm();
-    fn axis(r) -> Option<UnitVector3<T>> = r.axis();
-    fn scaled_axis(r) -> Vector3<T> = smooth::matrix_scaled_axis(&r);
+    fn angle(r) -> T = smooth::matrix_angle::<T, _>(&r);
+    fn angle_to(a, b: &Rotation3<T>) -> T = smooth::matrix_angle::<T, _>(&a.rotation_to(&b));
+    fn axis(r) -> Option<UnitVector3<T>> = smooth::matrix_axis::<T, _>(&r);
+    fn scaled_axis(r) -> Vector3<T> = smooth::matrix_scaled_axis::<T, _>(&r);
     fn rotation_to(a, b: &Rotation3<T>) -> Rotation3<T> = a.rotation_to(&b);
     fn euler_angles(r) -> (T, T, T) = r.euler_angles();
     fn to_homogeneous(r) -> Matrix4<T> = r.to_homogeneous();

@@ -6,5 +6,5 @@
 mod constructors;
 pub mod methods;
 mod operators;
-mod smooth;
+pub(super) mod smooth;
 mod types;

@@ -3,9 +3,9 @@
 //! A map that jumps takes the user's float type `T`, because the derivative has to be that of the
 //! side on which rounding in that type has put the value.
 
-use crate::formula::Lifted;
+use crate::formula::{Length, Lifted};
 use crate::linear::Float;
-use crate::number::Number;
+use crate::number::{Number, with_value};
 use nalgebra::{
     Matrix3, Quaternion, Rotation3, SVector, Unit, UnitComplex, UnitQuaternion, Vector3,
 };
@@ -37,7 +37,10 @@ pub fn exp<N: Number>(v: &Vector<N>) -> Quaternion<Lifted<N>> {
 }
 
 /// The direction of `v`, times the angle `atan2(|v|, w)`.
-pub fn angle_along<N: Number>(v: &Vector<N>, w: Lifted<N>) -> Vector<N> {
+pub fn angle_along<N: Number, const D: usize>(
+    v: &SVector<Lifted<N>, D>,
+    w: Lifted<N>,
+) -> SVector<Lifted<N>, D> {
     let square = v.norm_squared();
     if w.value() > 0.0 && square.value() < 0.01 * w.value().powi(2) {
         v * (series(square / (w * w), |k| f64::from(2 * k + 1).recip()) / w)
@@ -126,11 +129,83 @@ pub fn matrix_from_axis_angle<N: Number>(
     )
 }
 
-pub fn matrix_scaled_axis<N: Number>(rotation: &Rotation3<Lifted<N>>) -> Vector<N> {
-    let (m, half) = (rotation.matrix(), Lifted::of(0.5));
-    let cos = (m.trace() - Lifted::of(1.0)) * half;
-    if cos.value() <= NEARLY_ONE {
-        return rotation.scaled_axis();
+pub fn length<N: Number, const D: usize>(v: &SVector<Lifted<N>, D>) -> Length<N, D> {
+    Length::of((*v).into(), || v.norm())
+}
+
+/// By the diagonals of the rhombus that the directions span, which keep their digits at 0 and at π.
+pub fn angle_between<N: Number, const D: usize>(
+    a: &SVector<Lifted<N>, D>,
+    b: &SVector<Lifted<N>, D>,
+) -> Length<N, D> {
+    let Some((a, b)) = a.try_normalize(Lifted::of(0.0)).zip(b.try_normalize(Lifted::of(0.0)))
+    else {
+        return Length::Smooth(Lifted::of(0.0));
+    };
+    let (across, along) = (a - b, (a + b).norm());
+    // Between opposite vectors the angle has a peak, and its slopes are zero.
+    if along.value() == 0.0 {
+        return Length::Smooth(Lifted::of(std::f64::consts::PI));
     }
-    angle_along(&(Vector3::new(m.m32 - m.m23, m.m13 - m.m31, m.m21 - m.m12) * half), cos)
+    length(&(angle_along(&across, along) * Lifted::of(2.0)))
+}
+
+pub fn angle<N: Number>(q: &Versor<N>) -> Length<N, 3> {
+    Length::of((q.imag() * Lifted::of(2.0)).into(), || q.angle())
+}
+
+/// How the angle and the axis of a matrix are found. nalgebra reads the angle from the trace and the
+/// axis from the skew part, and near 0 and π the derivatives of those are rounding errors.
+enum Turn<N> {
+    /// The rotation vector, by a formula that agrees with nalgebra's on rotations.
+    Whole(Vector<N>),
+    /// The angle, by nalgebra's formula.
+    Angle(Lifted<N>),
+}
+
+fn turn_of<T: Float, N: Number>(rotation: &Rotation3<Lifted<N>>) -> Turn<N> {
+    let (m, one, half) = (rotation.matrix(), Lifted::of(1.0), Lifted::of(0.5));
+    let (epsilon, values) = (T::default_epsilon().number(), m.map(Lifted::value));
+    // No other formula agrees with nalgebra's on a matrix that has drifted by more than rounding.
+    if (values.tr_mul(&values) - Matrix3::identity()).amax() > epsilon.powf(0.8) {
+        return Turn::Angle(rotation.angle());
+    }
+    let cos = (m.trace() - one) * half;
+    let skew = Vector3::new(m.m32 - m.m23, m.m13 - m.m31, m.m21 - m.m12) * half;
+    let sin_squared = skew.map(Lifted::value).norm_squared();
+    if cos.value() < 0.0 {
+        return match sin_squared < epsilon.powf(0.25) {
+            true => Turn::Whole(scaled_axis(&Versor::from_rotation_matrix(rotation))),
+            false => Turn::Angle(rotation.angle()),
+        };
+    }
+    if sin_squared < epsilon.powf(0.4) {
+        return Turn::Whole(angle_along(&skew, cos));
+    }
+    // The skew part has the digits that `1 - cos` has lost.
+    let versine = Lifted(with_value((one - cos).0, sin_squared / (1.0 + cos.value())));
+    Turn::Angle((versine * half).sqrt().asin() * Lifted::of(2.0))
+}
+
+pub fn matrix_angle<T: Float, N: Number>(rotation: &Rotation3<Lifted<N>>) -> Length<N, 3> {
+    match turn_of::<T, N>(rotation) {
+        Turn::Whole(vector) => length(&vector),
+        Turn::Angle(angle) => Length::Smooth(angle),
+    }
+}
+
+pub fn matrix_axis<T: Float, N: Number>(
+    rotation: &Rotation3<Lifted<N>>,
+) -> Option<Unit<Vector<N>>> {
+    match turn_of::<T, N>(rotation) {
+        Turn::Whole(vector) => Unit::try_new(vector, Lifted::of(0.0)),
+        Turn::Angle(_) => rotation.axis(),
+    }
+}
+
+pub fn matrix_scaled_axis<T: Float, N: Number>(rotation: &Rotation3<Lifted<N>>) -> Vector<N> {
+    match turn_of::<T, N>(rotation) {
+        Turn::Whole(vector) => vector,
+        Turn::Angle(angle) => rotation.axis().map_or(Vector::zeros(), |axis| *axis * angle),
+    }
 }
