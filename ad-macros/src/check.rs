@@ -21,7 +21,7 @@ pub fn expand(tokens: TokenStream) -> Result<TokenStream> {
         return Err(Error::new(span, message));
     };
     let mut function = operator::closure(function)?;
-    // Three closures share the captures.
+    // Four closures share the captures.
     function.capture = None;
     let only = option.as_ref().map(operator::sweep).transpose()?;
 
@@ -36,13 +36,17 @@ pub fn expand(tokens: TokenStream) -> Result<TokenStream> {
     };
     let forward = product(Sweep::Forward, Operator::Jvp)?;
     let reverse = product(Sweep::Reverse, Operator::Vjp)?;
+    let watched = match only {
+        Some(Sweep::Reverse) => quote!(()),
+        _ => outermost::watched(&function, &at)?,
+    };
     let ty = Input::of_closure(&function.inputs[0]).ty.into_iter();
     Ok(code!(span => {
         #allow
         use #rt::CheckByValue as _;
         #allow
         let __check = #rt::Checked(::core::convert::identity #(::<#ty>)*(#point))
-            .check(#function, #forward, #reverse);
+            .check(#function, #forward, #reverse, |#at| #watched);
         __check
     }))
 }

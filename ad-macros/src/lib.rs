@@ -3,7 +3,9 @@
 
 mod analysis;
 mod check;
+mod configurations;
 mod derive;
+mod doubts;
 mod emit;
 mod fragments;
 mod items;

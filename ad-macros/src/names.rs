@@ -59,13 +59,18 @@ pub fn dynamic_name(method: &Ident) -> Ident {
 }
 
 /// The `How` of a user's function.
-pub fn how_type(signature: &Signature, is_dynamic: bool, is_constant: bool) -> TokenStream {
+pub fn how_type(
+    signature: &Signature,
+    is_dynamic: bool,
+    is_constant: bool,
+    skips: bool,
+) -> TokenStream {
     let is_retyped = !is_constant && is_retyped(signature);
-    how_flags(signature.receiver(), [is_retyped, is_dynamic, false, !is_constant])
+    how_flags(signature.receiver(), [is_retyped, is_dynamic, false, !is_constant, skips])
 }
 
 /// A `How` with this receiver, and with the flags that follow those of the receiver.
-pub fn how_flags(receiver: Option<&Receiver>, rest: [bool; 4]) -> TokenStream {
+pub fn how_flags(receiver: Option<&Receiver>, rest: [bool; 5]) -> TokenStream {
     let (rt, exclusive) = (runtime(Span::call_site()), receiver.and_then(borrows_exclusively));
     let flags =
         [true, exclusive == Some(false), exclusive == Some(true)].into_iter().chain(rest).map(flag);

@@ -141,3 +141,19 @@ pub fn matrix(operator: Operator, point: &Ident, slopes: &TokenStream, span: Spa
 pub fn detached(point: &impl ToTokens, outcome: &TokenStream, span: Span) -> TokenStream {
     code!(span => |#point, __inputs| { let __call = __inputs.call(); __inputs.conclude(#outcome) })
 }
+
+/// Refuses a second float in the result of `outcome`, if the operator would drop it unseen.
+pub fn with_one_result(operator: Operator, outcome: TokenStream, span: Span) -> TokenStream {
+    if !matches!(operator, Operator::Gradient | Operator::Hvp | Operator::Hessian) {
+        return outcome;
+    }
+    let rt = runtime(span);
+    code!(span => {
+        let __outcome = #outcome;
+        if false {
+            #rt::never();
+            #rt::require_one_result(#rt::probe(&__outcome.0).has_second_float());
+        }
+        __outcome
+    })
+}

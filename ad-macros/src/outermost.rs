@@ -3,23 +3,51 @@
 use crate::emit;
 use crate::lower::{self, Context, Input, Syntax};
 use crate::names::{allow_lints, code, local, runtime};
-use crate::operator::{Arguments, Operator, Sweep, detached, matrix};
+use crate::operator::{Arguments, Operator, Sweep, detached, matrix, with_one_result};
 use crate::tree::{self, Node, Program};
 use crate::vocabulary::{WRITERS, among};
 use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote};
 use std::cell::Cell;
 use syn::spanned::Spanned;
-use syn::{Error, Ident, Result};
+use syn::{Error, ExprClosure, Ident, Result};
 
 pub fn expand(operator: Operator, tokens: TokenStream) -> Result<TokenStream> {
-    let Arguments { function, point, seed, sweep } = operator.parse(tokens, Span::call_site())?;
+    let arguments = operator.parse(tokens, Span::call_site())?;
+    crate::configurations::each(&arguments.function.body, &mut |body| {
+        configured(operator, &arguments, body)
+    })
+}
+
+/// Runs a body for the comparisons that it reports to `check_gradient!`.
+pub fn watched(function: &ExprClosure, point: &Ident) -> Result<TokenStream> {
+    crate::configurations::each(&function.body, &mut |body| {
+        let (syntax, context) =
+            (Syntax::default(), Context { is_operator: true, ..Context::default() });
+        let inputs = vec![Input::of_closure(&function.inputs[0])];
+        let program = lower::lower(&syntax, &context, inputs, &function.output, body)?;
+        let (rt, body) =
+            (runtime(Span::call_site()), emit::derivative(&program, &context, &[quote!(#point)])?);
+        Ok(code!(Span::call_site() => {
+            let __tape = #rt::Tape::acquire();
+            let __call = #rt::watched(&__tape);
+            let _ = #body;
+        }))
+    })
+}
+
+fn configured(
+    operator: Operator,
+    Arguments { function, point, seed, sweep }: &Arguments,
+    body: &syn::Expr,
+) -> Result<TokenStream> {
     let (syntax, context) =
         (Syntax::default(), Context { is_operator: true, ..Context::default() });
     let input = Input::of_closure(&function.inputs[0]);
     let (ty, argument) = (input.ty.into_iter(), local("point", point.span()));
-    let program = lower::lower(&syntax, &context, vec![input], &function.output, &function.body)?;
+    let program = lower::lower(&syntax, &context, vec![input], &function.output, body)?;
     let body = emit::derivative(&program, &context, &[quote!(#argument)])?;
+    let body = with_one_result(operator, body, function.body.span());
     let is_repeated = operator.is_jacobian() || operator == Operator::Hessian;
     if is_repeated {
         refuse_writes(operator, &program)?;
@@ -28,7 +56,7 @@ pub fn expand(operator: Operator, tokens: TokenStream) -> Result<TokenStream> {
     let (span, rt, allow) = (Span::call_site(), runtime(Span::call_site()), allow_lints());
     let name = seed.as_ref().map(|seed| local("seed", seed.span()));
     let run = if is_repeated {
-        passes(operator, sweep, &argument, &body)
+        passes(operator, *sweep, &argument, &body)
     } else {
         single_pass(
             operator,
@@ -38,7 +66,7 @@ pub fn expand(operator: Operator, tokens: TokenStream) -> Result<TokenStream> {
             &body,
         )
     };
-    let (seed, name) = (seed.into_iter(), name.into_iter());
+    let (seed, name) = (seed.iter(), name.into_iter());
     Ok(code!(span => {
         #allow
         let __result = match (::core::convert::identity #(::<#ty>)*(#point), #(#seed)*) {

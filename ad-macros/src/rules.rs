@@ -58,7 +58,7 @@ fn derivative(mut signature: Signature, body: &Block) -> Result<(Signature, Toke
 fn companion(function: &ItemFn) -> Result<TokenStream> {
     let rt = runtime(Span::call_site());
     let (name, attributes) = (&function.sig.ident, &function.attrs);
-    let how = how_flags(None, [is_retyped(&function.sig), false, false, true]);
+    let how = how_flags(None, [is_retyped(&function.sig), false, false, true, false]);
     let (mut signature, body) = derivative(function.sig.clone(), &function.block)?;
     signature.ident = format_ident!("derivative");
     Ok(quote! {
@@ -98,7 +98,7 @@ fn traits(name: &Ident, block: &ItemImpl) -> Result<TokenStream> {
         };
         let how = how_flags(
             method.sig.receiver(),
-            [is_retyped(&method.sig), false, name == "Iterator", true],
+            [is_retyped(&method.sig), false, name == "Iterator", true, false],
         );
         let probe = how_name(&method.sig.ident);
         names.push(method.sig.ident.to_string());

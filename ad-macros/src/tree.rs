@@ -2,6 +2,7 @@
 //! names resolved and its sugar removed. Each node keeps its source, which is emitted unchanged
 //! wherever no derivative flows.
 
+use crate::doubts::Doubt;
 use crate::kind::Kind;
 use crate::operator::{Operator, Sweep};
 use crate::vocabulary::float_method_arguments;
@@ -28,9 +29,12 @@ pub struct Program<'a> {
     /// The un-annotated functions that the body defines. They hide any annotated namesake.
     pub plain_functions: Vec<Ident>,
     pub stops: Vec<Stop<'a>>,
+    /// The paths of calls whose owner was taken for a trait of std or num-traits, such as `Mul::mul`.
+    pub trait_calls: Vec<Stop<'a>>,
+    pub doubts: Vec<Doubt>,
 }
 
-/// A path that was taken for `stop_gradient`, for the compiler to confirm.
+/// A path that was taken for a known one, such as `stop_gradient`, for the compiler to confirm.
 pub struct Stop<'a> {
     pub path: &'a syn::Path,
     /// The body's `use`s that it needs, outermost first.
@@ -186,6 +190,8 @@ pub struct Method<'a> {
     /// that would change how a closure captures it.
     pub may_mutate: bool,
     pub may_move: bool,
+    /// The path, if it was written as `Type::name(receiver, ..)`, which may coerce the receiver.
+    pub path: Option<&'a ExprPath>,
 }
 
 pub struct For<'a> {

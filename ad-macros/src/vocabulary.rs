@@ -102,6 +102,17 @@ pub const OBSERVERS: &str = "assert assert_eq assert_ne debug_assert debug_asser
     debug_assert_ne panic unreachable todo unimplemented print println eprint eprintln format \
     format_args write writeln stringify assert_relative_eq assert_abs_diff_eq";
 
+/// Macros that may `return`, as anyhow's do.
+pub const RETURNERS: &str = "bail ensure";
+
+/// Macros of std that never finish.
+pub const DIVERGERS: &str = "panic unreachable todo unimplemented";
+
+/// Methods of `Result` that return its error, and those whose first argument is given it.
+pub const ERROR_GETTERS: &str = "err unwrap_err expect_err";
+pub const ERROR_HANDLERS: &str =
+    "unwrap_or_else or_else map_or_else map_err inspect_err is_err_and";
+
 /// The macros of log and tracing.
 pub const LOGGERS: &str = "trace debug info warn error";
 
@@ -113,6 +124,9 @@ pub const ITERATOR_SOURCES: &str =
 pub const BORROWERS: &str = "iter iter_mut windows chunks chunks_exact get first last split_at \
     split_first split_last keys values as_slice as_mut_slice as_ref as_deref as_str as_bytes as_path
     chars bytes lines trim split";
+
+/// Methods that lead into a `Mutex` or an `RwLock`.
+pub const LOCKS: &str = "lock try_lock read try_read into_inner";
 
 /// Methods whose result holds a lock, or the borrow of a cell.
 pub const GUARDS: &str = "lock try_lock read write borrow borrow_mut";

@@ -85,7 +85,7 @@ pub mod prelude {
 /// What generated code calls. It is private: any release may change it.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::check::{CheckByValue, Checked};
+    pub use crate::check::{CheckByValue, Checked, compared, watched};
     pub use crate::dispatch::*;
     pub use crate::dynamic::*;
     pub use crate::flag::*;

@@ -2,6 +2,7 @@
 
 use crate::flag::{Flag, No, Yes};
 use std::collections::{BTreeMap, HashMap, VecDeque};
+use std::ops::ControlFlow;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -135,6 +136,8 @@ floats!(f32, f64);
 carriers!([T] [T], [T, const N: usize] [T; N], [T] Vec<T>, [T] VecDeque<T>);
 carriers!([T] Option<T>, [T, E] Result<T, E>, [K, T, S] HashMap<K, T, S>, [K, T] BTreeMap<K, T>);
 
+carriers!([B, C] ControlFlow<B, C>);
+
 macro_rules! payloads {
     ($([$($generics:tt)*] $type:ty: $variant:literal),*) => {$(
         impl<$($generics)*> Field<{ key($variant) }, { key("0") }> for $type {
@@ -144,6 +147,7 @@ macro_rules! payloads {
     )*};
 }
 payloads!([T] Option<T>: "Some", [T, E] Result<T, E>: "Ok", [T, E] Result<T, E>: "Err");
+payloads!([B, C] ControlFlow<B, C>: "Break", [B, C] ControlFlow<B, C>: "Continue");
 
 macro_rules! tuples {
     ([$($done:ident $position:tt)*]) => {};

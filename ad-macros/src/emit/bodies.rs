@@ -9,7 +9,7 @@ use super::{Emitter, Flow, Value, call, refusals};
 use crate::analysis::witness::Witness;
 use crate::kind::Kind;
 use crate::names::{code, inlining};
-use crate::operator::{Operator, Sweep, detached, matrix};
+use crate::operator::{Operator, Sweep, detached, matrix, with_one_result};
 use crate::tree::{self, Expr, Function, Node, Uses, Var};
 use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote};
@@ -97,6 +97,7 @@ impl Emitter<'_> {
             _ if operator.is_jacobian() => format_ident!("by_columns"),
             _ => format_ident!("{}", operator.name()),
         };
+        let inner = with_one_result(operator, inner, function.body.span);
         let (inline, inner) = (inlining(true), detached(&point, &inner, span));
         let (codes, call) = (values.iter().map(|value| &value.code), call(registers.clone(), span));
         let mut code =

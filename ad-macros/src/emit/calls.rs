@@ -4,6 +4,7 @@
 //! for each name that may be missing. A flag keeps one of the calls alive, and the circuit refuses
 //! the plain one if a derivative would flow into it.
 
+use super::keepers::Keeper;
 use super::values::{effects, is_closure};
 use super::{Emitter, Flow, Value, refusals};
 use crate::analysis::witness::Witness;
@@ -27,6 +28,7 @@ pub struct Argument {
     function: Option<Ident>,
     /// The name and the `Late` of an operator's capture, which may be a plain closure.
     pub capture: Option<(Ident, Ident)>,
+    keeper: Option<Keeper>,
 }
 
 impl From<Value> for Argument {
@@ -38,6 +40,7 @@ impl From<Value> for Argument {
             output: None,
             function: None,
             capture: None,
+            keeper: None,
         }
     }
 }
@@ -49,6 +52,7 @@ pub struct Site<'s> {
     /// Its `How`.
     pub how: TokenStream,
     pub is_observed: bool,
+    pub receiver: Option<Keeper>,
 }
 
 /// The `Outcome` of either call. `prelude` goes before the plain one.
@@ -98,6 +102,7 @@ impl Emitter<'_> {
                 output: None,
                 function: None,
                 capture: None,
+                keeper: None,
             };
         }
         let value = match &expr.node {
@@ -135,8 +140,10 @@ impl Emitter<'_> {
             }
             _ => None,
         };
+        let keeper = function.is_none().then(|| self.kept_in(expr, &value.code)).flatten();
         Argument {
             plain: self.coerced(&value, expr, true),
+            keeper,
             value,
             exclusive,
             output,
@@ -158,12 +165,25 @@ impl Emitter<'_> {
             return code.clone();
         }
         let (before, after) = (self.type_of(code, span), self.late(span));
-        let changed = code!(span => #before.probe().peel().peel().peel().against(#after.probe()
-            .peel().peel().peel()).is_coerced());
-        let lost =
-            self.circuit.gated([value.flow.activity].into_iter().chain(value.flow.sink), [changed]);
-        self.circuit.refuse(lost, refusals::coercion(span));
+        self.refuse_coercion(
+            [&before, &after],
+            [value.flow.activity].into_iter().chain(value.flow.sink),
+            span,
+        );
         code!(span => if false { __rt::never(); #after.pass(#code) } else { #code })
+    }
+
+    /// `before` and `after` are the `Late`s of a value's types.
+    pub(super) fn refuse_coercion(
+        &mut self,
+        [before, after]: [&Ident; 2],
+        activities: impl IntoIterator<Item = Witness>,
+        span: Span,
+    ) {
+        let changed = code!(span => #before.probe().peel().peel().peel().against(#after.probe()
+        .peel().peel().peel()).is_coerced());
+        let lost = self.circuit.gated(activities, [changed]);
+        self.circuit.refuse(lost, refusals::coercion(span));
     }
 
     /// Elsewhere the type that a value is coerced to cannot be seen, so any reference to a type with
@@ -220,7 +240,7 @@ impl Emitter<'_> {
         receiver: Option<Flow>,
         arguments: &[Argument],
     ) -> Flow {
-        let Site { expr, name, how, is_observed } = site;
+        let Site { expr, name, how, is_observed, .. } = site;
         let flows: Vec<_> = receiver
             .into_iter()
             .chain(arguments.iter().map(|argument| argument.value.flow))
@@ -254,12 +274,18 @@ impl Emitter<'_> {
                 [active],
                 [quote!(__rt::or(#ty.probe().may_carry(), #ty.probe().is_unit()))],
             ));
+            reasons.push(
+                self.circuit.gated([active], [quote!(#ty.probe().unless(#ruled).hides_floats())]),
+            );
         }
         // The type does not tell of a borrow inside an `Option` or an iterator, but the name may.
         let lends =
             (!name.to_string().ends_with("_mut")).then(|| quote!(#ty.probe().is_exclusive()));
         reasons.push(self.circuit.gated(sink, lends));
         for argument in arguments {
+            if let Some(keeper) = &argument.keeper {
+                reasons.push(self.written_through(keeper, active, &ruled));
+            }
             reasons
                 .extend(argument.output.clone().map(|flag| self.circuit.gated([active], [flag])));
             reasons.extend(
@@ -277,6 +303,17 @@ impl Emitter<'_> {
             }
         }
         let refused = self.circuit.gated(reasons, [unruled]);
+        let keepers = receiver
+            .map(|_| &site.receiver)
+            .into_iter()
+            .chain(arguments.iter().map(|argument| &argument.keeper));
+        for (own, keeper) in keepers.enumerate() {
+            let Some(keeper) = keeper else { continue };
+            let others = flows.iter().enumerate().filter(|other| other.0 != own);
+            let others = self.circuit.any(others.map(|(_, flow)| flow.activity));
+            let lost = self.put_in_cell(keeper, others, &ruled);
+            self.circuit.refuse_unless(lost, refused, refusals::cell(name));
+        }
         if self.context.is_rule {
             self.forward(code!(expr.span => __cx.require_rule(#how.ruled);));
         } else {

@@ -3,6 +3,7 @@
 //! A closure keeps the user's signature. It is a function of its own, whose `Call` arrives as a
 //! message, and whose pullback is left as an event.
 
+use super::values::is_closure;
 use super::variables::Storage;
 use super::{Emitter, Flow, Value, call, dead, refusals};
 use crate::kind::Kind;
@@ -177,7 +178,10 @@ impl Emitter<'_> {
             self.forward(quote!(let #name = __rt::Unique;));
             quote!(let _ = &#name;)
         });
-        let outcome = self.without_hidden_return(outcome, expr, function);
+        let outcome = match tree::any(&function.body, &|part| part.is_unknown_macro()) {
+            true => code!(span => __rt::without_return(|| #outcome)),
+            false => outcome,
+        };
         let (learn, count, ExprClosure { capture, output, .. }) =
             (dead(&quote!(#(#hints.learn(&#names);)*)), names.len(), source);
         let code = code!(span => #capture |#(#inputs),*| #output {
@@ -195,31 +199,13 @@ impl Emitter<'_> {
         Value { code, shadow: Some(register), flow: Flow { activity, sink: Some(sink) } }
     }
 
-    /// A `return` inside a macro would skip the pullback. That matters if the closure changes
-    /// something active, or the macro may return it.
-    fn without_hidden_return(
-        &self,
-        outcome: TokenStream,
-        closure: &Expr,
-        function: &Function,
-    ) -> TokenStream {
-        let writes = !closure.uses.writes.is_disjoint(&self.tracked);
-        let matters = |part: &Expr| {
-            part.is_unknown_macro() && (writes || !part.uses.names.is_disjoint(&self.tracked))
-        };
-        match tree::any(&function.body, &matters) {
-            true => code!(closure.span => __rt::Unfinished::finish(__rt::Unfinished, #outcome)),
-            false => outcome,
-        }
-    }
-
     /// Gives a variable that a closure moves a slot of its own, and returns the old one.
     fn rehome(&mut self, variable: Var) -> Storage {
         let (name, old) = (&self.variables[variable].name, self.states[&variable].storage.clone());
         if let Storage::Home(home) = &old {
             let (span, new) = (name.span(), self.name("h", name.span()));
             self.mark(span);
-            self.forward(code!(span => let #new = __cx.rehome(#home, __rt::may_be_copy(&#name));));
+            self.forward(code!(span => let #new = __cx.rehome(#home);));
             self.states.entry(variable).and_modify(|state| state.storage = Storage::Home(new));
         }
         old
@@ -227,7 +213,18 @@ impl Emitter<'_> {
 
     pub(super) fn invoke(&mut self, expr: &Expr, callee: &Expr, arguments: &[Expr]) -> Value {
         let (span, place) = (expr.span, self.place(callee));
-        let arguments = self.operands(&Vec::from_iter(arguments), false);
+        let (exprs, arguments) = (arguments, self.operands(&Vec::from_iter(arguments), false));
+        let given = self.merged(arguments.iter().map(|argument| argument.flow));
+        let mut outputs = Vec::new();
+        for (expr, argument) in exprs.iter().zip(&arguments) {
+            if !expr.uses.lends.is_empty() && !is_closure(expr) {
+                let ty = self.type_of(&argument.code, span);
+                let gates = [quote!(#ty.probe().is_exclusive()), quote!(#ty.probe().carries())];
+                outputs.push(self.circuit.gated([given.activity], gates));
+            }
+        }
+        let writes = self.circuit.any(outputs);
+        let may_write = self.flag_of(writes, span);
         let registers: Vec<_> = arguments.iter().map(|argument| argument.shadow).collect();
         let (code, codes, call) = (
             &place.code,
@@ -236,11 +233,9 @@ impl Emitter<'_> {
         );
         let present: Vec<_> =
             arguments.iter().map(|argument| self.flag_of(argument.flow.activity, span)).collect();
-        let invoked =
-            code!(span => #call.open([#(__rt::is(#present)),*]).close((#code)(#(#codes),*)));
+        let invoked = code!(span => #call.open([#(__rt::is(#present)),*], __rt::is(#may_write)).close((#code)(#(#codes),*)));
         let (value, result) = self.outcome(&invoked, &registers, span);
 
-        let given = self.merged(arguments.iter().map(|argument| argument.flow));
         let closure = self.flow_by_value(&place, callee);
         let active = self.circuit.any([given.activity, closure.activity]);
         let all = self.merged([given, closure]);
@@ -251,6 +246,7 @@ impl Emitter<'_> {
                 [given.activity],
                 [quote!(__rt::or(#ty.probe().may_carry(), #ty.probe().is_unit()))],
             );
+            let lost = self.circuit.any([lost, writes]);
             self.circuit.refuse_unless(lost, closure.activity, refusals::closure(span));
         }
         Value {

@@ -5,10 +5,10 @@ use super::sweeps::{Form, Register, Step, label};
 use super::{Emitter, Flow, Value, call, refusals, shadow};
 use crate::analysis::witness::Witness;
 use crate::kind::Kind;
-use crate::names::{code, mentions};
+use crate::names::{code, local, mentions};
 use crate::tree::{Arm, Block, Expr, For, Label, Let, Node, Statement};
 use proc_macro2::{Span, TokenStream};
-use quote::{ToTokens, quote};
+use quote::{ToTokens, quote, quote_spanned};
 use std::rc::Rc;
 use syn::spanned::Spanned;
 use syn::{Error, Type};
@@ -128,24 +128,38 @@ impl Emitter<'_> {
 
     /// A value whose temporaries are dropped at once, as at the end of a statement or a condition.
     fn finished(&mut self, expr: &Expr, ty: Option<&Type>) -> Value {
-        let is_computed = matches!(
-            expr.node,
+        // What is evaluated outside any braces of its own. A borrow extends its temporary's life.
+        let head = match &expr.node {
             Node::Method(_)
-                | Node::Call(..)
-                | Node::Invoke(..)
-                | Node::Assign { .. }
-                | Node::Arithmetic(..)
-                | Node::Observe(..)
-                | Node::Range(..)
-                | Node::Cast(..)
-                | Node::Try(..)
-        );
-        let has_temporaries = || {
-            crate::tree::any(expr, &|part| {
+            | Node::Call(..)
+            | Node::Invoke(..)
+            | Node::Assign { .. }
+            | Node::Arithmetic(..)
+            | Node::Observe(..)
+            | Node::Range(..)
+            | Node::Cast(..)
+            | Node::Try(..)
+            | Node::Convert(..)
+            | Node::Clone(_) => Some(expr),
+            Node::Field(..) | Node::Index(..) | Node::Deref(_) => {
+                expr.root().is_none().then_some(expr)
+            }
+            Node::Match(head, _) | Node::For(For { iterable: head, .. }) => {
+                may_hold_guard(head).then_some(&**head)
+            }
+            Node::List(..) | Node::Build { .. } => {
+                let borrows =
+                    crate::tree::any(expr, &|part| matches!(part.node, Node::Borrow { .. }));
+                (!borrows && may_hold_guard(expr)).then_some(expr)
+            }
+            _ => None,
+        };
+        let has_temporaries = |head: &Expr| {
+            crate::tree::any(head, &|part| {
                 matches!(part.node, Node::Method(_) | Node::Call(..)) && part.kind != Kind::Float
             })
         };
-        if !(is_computed && self.is_active(expr) && has_temporaries()) {
+        if !(self.is_active(expr) && head.is_some_and(has_temporaries)) {
             return self.value_as(expr, ty);
         }
         self.labelled(None, quote!(), ty, |this| this.value_as(expr, ty))
@@ -178,8 +192,10 @@ impl Emitter<'_> {
         let variables = pattern.variables();
         let is_active = value.iter().chain(otherwise).any(|part| self.is_active(part));
         if !is_active && variables.is_disjoint(&self.tracked) {
-            return self.forward(source.to_token_stream());
+            let code = self.verbatim_local(source);
+            return self.forward(code);
         }
+        value.iter().for_each(|value| self.match_failure(pattern, value));
         let whole = &source.pat;
         let Some(value) = value else {
             self.forward(source.to_token_stream());
@@ -196,6 +212,7 @@ impl Emitter<'_> {
             self.forward(quote!(let #whole = #code;));
             if self.tracked.contains(&variable) {
                 self.declare(variable, lowered.shadow, lowered.flow);
+                self.bind_failure(variable, &[]);
             }
             return;
         }
@@ -297,10 +314,11 @@ impl Emitter<'_> {
         } else if scrutinee.uses.exits.is_empty()
             && scrutinee.uses.changes().is_disjoint(&self.tracked)
         {
-            self.constant(scrutinee.source)
+            self.as_written(scrutinee)
         } else {
             self.observed(scrutinee)
         };
+        cases.iter().for_each(|(pattern, _)| self.match_failure(pattern, scrutinee));
         let routes: Vec<_> =
             cases.iter().map(|(pattern, _)| self.routes(pattern, &value)).collect();
         let (key, mut heads, mut blocks) = (self.join(None), Vec::new(), Vec::new());
@@ -311,7 +329,10 @@ impl Emitter<'_> {
             blocks.push(self.block(|this| {
                 this.bind(routes, &value);
                 this.bind_guard(arm);
-                this.refuse_float_constants(pattern, &arm.body);
+                if let syn::Pat::Lit(syn::ExprLit { lit: syn::Lit::Float(literal), .. }) = source {
+                    let ties = local("ties", literal.span());
+                    this.forward(quote_spanned!(literal.span()=> #ties.matched();));
+                }
                 let value = this.scoped(&arm.body, ty);
                 this.arrive(key, value)
             }));
@@ -371,6 +392,7 @@ impl Emitter<'_> {
 
     pub(super) fn counted(&mut self, expr: &Expr, counted: &For) -> Value {
         if self.kernel(expr, counted) {
+            self.check_copy(expr.source);
             return self.constant(quote!(()));
         }
         let For { label: target, pattern, iterable, body, .. } = counted;
@@ -485,4 +507,15 @@ impl Emitter<'_> {
             flow: Flow { activity, ..fallible.flow },
         }
     }
+}
+
+/// Whether it has a call whose result could be a lock, or the borrow of a cell.
+fn may_hold_guard(expr: &Expr) -> bool {
+    crate::tree::any(expr, &|part| {
+        part.kind == Kind::Unknown
+            && match &part.node {
+                Node::Method(method) => *method.receiver.kind.peeled() == Kind::Unknown,
+                node => matches!(node, Node::Call(..)),
+            }
+    })
 }

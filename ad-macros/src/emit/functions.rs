@@ -4,11 +4,11 @@ use super::calls::{Argument, Site, dispatch, forwarded};
 use super::values::is_closure;
 use super::{Emitter, Value, call, dead, refusals};
 use crate::kind::{Kind, names_type};
-use crate::names::{code, derivative_name, hidden};
+use crate::names::{code, derivative_name, hidden, local};
 use crate::tree::{Expr, Node};
 use crate::vocabulary::{STANDARD_FUNCTIONS, Standard, among, nalgebra_function};
 use proc_macro2::{Span, TokenStream};
-use quote::{ToTokens, format_ident, quote};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::{ExprPath, Ident, Index, Path, PathArguments};
 
@@ -98,7 +98,7 @@ impl Emitter<'_> {
             } else {
                 code!(span => __cx.forget();)
             },
-            plain: quote!((#(#plain),*)),
+            plain: quote_spanned!(span=> (#(#plain),*)),
             derivative: quote!(#generics #lowered),
             lowered,
         };
@@ -111,16 +111,31 @@ impl Emitter<'_> {
         if let Some(found) = found {
             self.forward(dead(&code!(span => #found.owner(&#value).unify();)));
         }
+        if self.is_sibling(path) {
+            let key = last.ident.unraw().to_string();
+            let probe =
+                quote!(__rt::default::<__rt::Probe<Self>>().method::<{ __rt::key(#key) }, _>());
+            let active =
+                self.circuit.any(arguments.iter().map(|argument| argument.value.flow.activity));
+            let lost = self.circuit.gated([active], [quote!(#probe.is_hidden())]);
+            self.circuit.refuse(lost, refusals::unruled(&key, false, span));
+        }
         if let Some(skips) = &callee.skips {
             self.refuse_outside_closures(&arguments, &how, skips);
         }
         let flow = self.conclude(
-            &Site { expr, name: &last.ident, how, is_observed },
+            &Site { expr, name: &last.ident, how, is_observed, receiver: None },
             &value,
             None,
             &arguments,
         );
         Value { code: quote!(#value), shadow: Some(result), flow }
+    }
+
+    /// Whether it is `Self::name`, in an annotated trait's impl that has a function of that name.
+    fn is_sibling(&self, ExprPath { path, .. }: &ExprPath) -> bool {
+        path.segments[0].ident == "Self"
+            && path.segments.last().is_some_and(|last| self.context.siblings.contains(&last.ident))
     }
 
     fn refuse_outside_closures(
@@ -130,24 +145,24 @@ impl Emitter<'_> {
         skips: &Ident,
     ) {
         for (index, argument) in arguments.iter().enumerate() {
-            let (Some((name, ty)), index) = (&argument.capture, Index::from(index)) else {
+            let (Some(capture), index) = (&argument.capture, Index::from(index)) else {
                 continue;
             };
             let gates = [
                 quote!(#how.ruled),
                 quote!(#how.varies),
                 quote!(__rt::not(#skips.probe().value().#index)),
-                quote!(#ty.probe().takes_floats()),
             ];
             let passed = self.circuit.gated([self.circuit.always], gates);
-            self.circuit.refuse(passed, refusals::outside_closure(&name.to_string(), name.span()));
+            self.refuse_outside_closure(capture, passed);
         }
     }
 
     /// A function's companion is a type of its name, so `use` finds it, or else leaves the fallback.
     fn free(&self, callee: &Callee, is_constant: bool) -> (TokenStream, TokenStream) {
         let Callee { path, name, late, prelude, plain, derivative, .. } = callee;
-        let (span, standard, import) = (name.span(), standard(&path.path), self.import(callee));
+        let (span, standard, import) =
+            (name.span(), standard(&path.path), self.import(path, name, callee.has_closures));
         let (mut bind, mut check, mut function) = (quote!(), quote!(), path.to_token_stream());
         if let Some(Standard { module, arguments, .. }) = standard {
             let (module, pinned) =
@@ -161,7 +176,9 @@ impl Emitter<'_> {
             // A call by path is what tells a closure its parameters' types, so it gets no check.
             bind = code!(span => let __function = &#path;);
             check = code!(span => __rt::check_companion::<__Callee>(__function););
-            function = code!(span => (*__function));
+            // The user's span on the call's ends gives a panic the user's line.
+            let name = local("function", span);
+            function = quote_spanned!(span=> (*#name));
         }
         let (how, skips) = (quote!(#late.get()), callee.skips.iter());
         let restrict = is_constant.then(|| quote!(.if_retyped()));
@@ -202,8 +219,19 @@ impl Emitter<'_> {
         (how, code!(span => { #bind #fallback #learn #branches }))
     }
 
+    /// The `How` of a free function, which is not called through its derivative.
+    pub(super) fn companion_how(&self, path: &ExprPath) -> Option<TokenStream> {
+        let name = &path.path.segments.last().filter(|_| !is_associated(path))?.ident;
+        let import = self.import(path, name, false);
+        Some(code!(name.span() => {
+            struct __Callee;
+            impl __Callee { fn how() -> __rt::NoRule { __rt::default() } }
+            { #import __Callee::how() }
+        }))
+    }
+
     /// Gives the name `__Callee` to the function's companion, if it has one.
-    fn import(&self, Callee { path, name, has_closures, .. }: &Callee) -> TokenStream {
+    fn import(&self, path: &ExprPath, name: &Ident, has_closures: bool) -> TokenStream {
         let (span, mut bare) = (name.span(), path.path.clone());
         bare.segments.iter_mut().for_each(|segment| segment.arguments = PathArguments::None);
         match bare.get_ident() {
@@ -239,15 +267,14 @@ impl Emitter<'_> {
         }
         // A trait's derivative would be ambiguous with the fallback.
         let names_trait = path.qself.as_ref().is_some_and(|qself| qself.as_token.is_some());
-        let is_sibling =
-            path.path.segments[0].ident == "Self" && self.context.siblings.contains(name);
+
         let has_turbofish = path.path.segments.last().is_some_and(|last| !last.arguments.is_none());
         let body = if has_turbofish {
             code!(span => #signature -> __rt::Unruled<Self> { __rt::never() })
         } else {
             packing(*arguments, span)
         };
-        let fallback = (!names_trait && !is_sibling).then(|| {
+        let fallback = (!names_trait && !self.is_sibling(path)).then(|| {
             code!(span => trait __Fallback { #[inline] fn #hidden #body } impl<T: ?Sized> __Fallback for T {})
         });
         let (how, key) = (quote!(#late.how()), name.to_string());

@@ -4,15 +4,17 @@
 use super::calls::{Argument, Site, dispatch, forwarded};
 use super::places::Place;
 use super::sweeps::Register;
-use super::values::is_closure;
+use super::values::{is_closure, is_library};
 use super::{Emitter, Flow, Value, call, dead, refusals, shadow};
+use crate::doubts::{Claim, Holder};
 use crate::kind::Kind;
 use crate::names::{code, derivative_name, dynamic_name, how_name, inner_flag};
 use crate::tree::{Expr, Method, Node};
 use crate::vocabulary::{INSERTERS, POINTER_METHODS, SORTS, among};
 use proc_macro2::TokenStream;
-use quote::quote;
-use syn::Ident;
+use quote::{quote, quote_spanned};
+use syn::ext::IdentExt;
+use syn::{ExprPath, Ident};
 
 /// What the receiver's type says of a method.
 struct Lookup {
@@ -52,6 +54,7 @@ impl Emitter<'_> {
         let (span, name) = (expr.span, method.name);
         self.is_observed = is_observed && !method.receiver.is_place();
         let mut place = self.place(&method.receiver);
+        self.handle_failure(method);
         if method.may_mutate {
             self.make_writable(&mut place);
         }
@@ -61,7 +64,10 @@ impl Emitter<'_> {
         if let Some(Early { held, .. }) = &early {
             self.forward(code!(span => __rt::holding(#held, ());));
         }
-        let lookup = self.look_up(name, &place);
+        if let Some(path) = method.path {
+            self.coerce_receiver(path, &mut place, &arguments);
+        }
+        let lookup = self.look_up(method, &place);
         let (received, register) = (self.name("p", span), self.register());
         self.forward(quote!(let #received;));
         let registers: Vec<_> = [Some(register)]
@@ -91,17 +97,21 @@ impl Emitter<'_> {
 
         let (value, result, pullback) =
             (self.name("t", span), self.register(), self.name("p", span));
-        let (Lookup { ty, how, .. }, result_shadow) = (lookup, shadow(Some(result)));
+        let result_shadow = shadow(Some(result));
         self.forward(quote!(let (mut #value, #result_shadow, #pullback) = #outcome;));
         self.pull(&received, Some(register), &[origin]);
         self.pull(&pullback, Some(result), &registers);
+        self.check_call(method, &place, &target, &value);
+        let Lookup { ty, how, .. } = lookup;
 
         if let Some(key) = arguments.first().filter(|_| among(INSERTERS, &name.to_string())) {
             self.refuse_active_keys(key.value.flow.activity, &ty, span);
         }
         let receiver = self.receiver_flow(method, &place, &how, &ty);
+        let keeper = (*method.receiver.kind.peeled() == Kind::Unknown && !arguments.is_empty())
+            .then(|| self.keeper(ty, Holder::of(&method.receiver).as_ref(), false));
         let flow = self.conclude(
-            &Site { expr, name, how, is_observed },
+            &Site { expr, name, how, is_observed, receiver: keeper },
             &value,
             Some(receiver),
             &arguments,
@@ -127,9 +137,51 @@ impl Emitter<'_> {
         }
     }
 
-    fn look_up(&mut self, name: &Ident, place: &Place) -> Lookup {
-        let (span, ty) = (name.span(), self.type_of_place(place));
-        let declared = self.how(name, &ty);
+    /// `Type::name(receiver, ..)` takes a `Type`, whatever methods the receiver's own type has.
+    fn coerce_receiver(&mut self, path: &ExprPath, place: &mut Place, arguments: &[Argument]) {
+        let (span, code) = (place.span, &place.code);
+        let (before, after, name) =
+            (self.type_of(code, span), self.late(span), self.name("t", span));
+        let rest = arguments.iter().map(|argument| &argument.plain);
+        self.forward(dead(&code!(span => #path(#after.pass(#code), #(#rest),*);)));
+        self.forward(code!(span => let mut #name = #after.pass(#code);));
+        self.refuse_coercion([&before, &after], [place.flow.activity], span);
+        (place.code, place.variable) = (quote!(#name), None);
+    }
+
+    /// What is checked once the call has its `result`.
+    fn check_call(&mut self, method: &Method, place: &Place, target: &Target, result: &Ident) {
+        let Target { lookup: Lookup { ty, how, declared }, arguments, .. } = target;
+        let (name, span, kind) = (method.name, method.name.span(), method.receiver.kind.peeled());
+        let given = self.circuit.any(arguments.iter().map(|argument| argument.value.flow.activity));
+
+        for capture in arguments.iter().filter_map(|argument| argument.capture.as_ref()) {
+            let gates =
+                [quote!(#how.ruled), quote!(#how.varies), quote!(__rt::not(#declared.skips))];
+            let passed = self.circuit.gated([place.flow.activity, given], gates);
+            self.refuse_outside_closure(capture, passed);
+        }
+        if self.has_doubt(span, |claim| matches!(claim, Claim::Counts)) {
+            self.forward(dead(&code!(span => __rt::counted(#result);)));
+        }
+        if among("to_vec to_owned", &name.to_string()) && !is_library(kind) && !place.is_constant()
+        {
+            // Only the rules of std are known to clone.
+            let gate = quote!(#ty.probe().peel().peel().peel().peel().is_sequence());
+            let active =
+                self.circuit.gated([place.flow.activity], [gate, quote!(#ty.probe().has_floats())]);
+            let (flag, code) = (self.checks_clone(active, &quote!(#result), span), &place.code);
+            self.forward(
+                quote_spanned!(span=> __rt::CopyCheck::check_copy(#flag, &#result, &#code);),
+            );
+        }
+    }
+
+    fn look_up(&mut self, method: &Method, place: &Place) -> Lookup {
+        let (name, span, ty) = (method.name, method.name.span(), self.type_of_place(place));
+        let may_be_hidden = *method.receiver.kind.peeled() == Kind::Unknown;
+        let declared = self.type_of(&find_how(name, &ty, may_be_hidden), span);
+        let declared = quote!(#declared.get());
         let is_into_iter = inner_flag(name == "into_iter" || name == "into_par_iter");
         // A mutable view is exclusive too, but it cannot be reborrowed.
         let is_reborrowed =
@@ -151,7 +203,7 @@ impl Emitter<'_> {
         let (flag, copy) = if method.arguments.iter().any(is_closure) {
             (inner_flag(false), None)
         } else {
-            let Lookup { ty, how, .. } = self.look_up(method.name, place);
+            let Lookup { ty, how, .. } = self.look_up(method, place);
             let is_number =
                 quote!(__rt::and(__rt::not(#ty.probe().may_be_view()), __rt::not(#how.exclusive)));
             let is_taken = quote!(__rt::and(#how.ruled, #how.by_value()));
@@ -196,7 +248,7 @@ impl Emitter<'_> {
 
         // While the receiver is held, a method without a derivative can only read it.
         let plain_arguments = arguments.iter().map(|argument| &argument.plain);
-        let mut plain = quote!(#code.#name #turbofish(#(#plain_arguments),*));
+        let mut plain = quote_spanned!(span=> #code.#name #turbofish(#(#plain_arguments),*));
         if let Some(active) = self.held(method, place, ty, arguments) {
             let unruled = self.circuit.gated([active], [quote!(__rt::not(#how.ruled))]);
             let is_active = self.flag_of(unruled, span);
@@ -227,29 +279,13 @@ impl Emitter<'_> {
             operands[1..].iter().map(|operand| &operand.code),
             call(registers.clone(), span),
         );
-        let (value, result) =
-            self.outcome(&code!(span => #receiver.#name(#(#arguments,)* #call)), &registers, span);
+        let (value, result) = self.outcome(
+            &quote_spanned!(span=> #receiver.#name(#(#arguments,)* #call)),
+            &registers,
+            span,
+        );
         let activity = self.circuit.any(operands.iter().map(|operand| operand.flow.activity));
         Value { code: quote!(#value), shadow: Some(result), flow: Flow { activity, sink: None } }
-    }
-
-    /// The method's `How`, beside whether the type that has it is unsized.
-    fn how(&mut self, name: &Ident, receiver: &Ident) -> TokenStream {
-        let (span, probe) = (name.span(), how_name(name));
-        let peel = if among(POINTER_METHODS, &name.to_string()) {
-            quote!(peel_reference)
-        } else {
-            quote!(peel)
-        };
-        // The fallback is on `&T`, so lookup finds it before it could deref to another type's method.
-        let found = code!(span => {
-            trait __Fallback { fn #probe(&self) -> __rt::NoRule { __rt::never() } }
-            impl<T: ?Sized> __Fallback for &T {}
-            let __core = #receiver.probe().#peel().#peel().#peel().#peel();
-            (__core.value().#probe(), __core.is_unsized())
-        });
-        let late = self.type_of(&found, span);
-        quote!(#late.get())
     }
 
     /// The receiver as the derivative takes it, with its shadow and its `Received`.
@@ -331,8 +367,9 @@ impl Emitter<'_> {
         } else {
             quote!(__rt::and(#how.ruled, __rt::not(#how.exclusive)))
         };
-        let direct = code!(span => __rt::choose(__rt::and(#usable, __rt::not(#how.dynamic)),
-            __this, __Fallback).#name #generics(#(#codes,)* #call));
+        let this = code!(span => __rt::choose(__rt::and(#usable, __rt::not(#how.dynamic)), __this, __Fallback));
+        // The user's span on the name and the parentheses gives a panic the user's line.
+        let direct = quote_spanned!(span=> #this.#name #generics(#(#codes,)* #call));
         let may_be_dynamic = *method.receiver.kind.peeled() == Kind::Unknown
             && generics.is_none()
             && !method.arguments.iter().any(is_closure);
@@ -379,7 +416,9 @@ impl Emitter<'_> {
         // A receiver that is constant so far could be given an active argument to keep.
         let given = (method.may_mutate && !arguments.is_empty()).then(|| {
             let activities = arguments.iter().map(|argument| argument.value.flow.activity);
-            self.circuit.gated(activities, [quote!(#ty.probe().carries())])
+            let activity = self.circuit.any(activities);
+            let keeper = self.keeper(ty.clone(), Holder::of(&method.receiver).as_ref(), true);
+            self.given_to(&keeper, activity)
         });
         Some(self.circuit.gated([place.flow.activity].into_iter().chain(given), gate))
     }
@@ -413,4 +452,26 @@ impl Emitter<'_> {
         }
         Flow { activity: place.flow.activity, sink: Some(sink) }
     }
+}
+
+/// The method's `How`, beside whether the type that has it is unsized. `receiver` is a `Late`.
+pub fn find_how(name: &Ident, receiver: &Ident, may_be_hidden: bool) -> TokenStream {
+    let (span, probe, key) = (name.span(), how_name(name), name.unraw().to_string());
+    let peel = if among(POINTER_METHODS, &name.to_string()) {
+        quote!(peel_reference)
+    } else {
+        quote!(peel)
+    };
+    let mut how = code!(span => __core.value().#probe());
+    if may_be_hidden {
+        let is_hidden = code!(span => __core.method::<{ __rt::key(#key) }, _>().is_hidden());
+        how = code!(span => __rt::choose(#is_hidden, __rt::default::<__rt::NoRule>(), #how));
+    }
+    // The fallback is on `&T`, so lookup finds it before it could deref to another type's method.
+    code!(span => {
+        trait __Fallback { fn #probe(&self) -> __rt::NoRule { __rt::never() } }
+        impl<T: ?Sized> __Fallback for &T {}
+        let __core = #receiver.probe().#peel().#peel().#peel().#peel();
+        (#how, __core.is_unsized())
+    })
 }

@@ -8,7 +8,9 @@ mod calls;
 mod closures;
 mod control;
 mod escapes;
+mod failures;
 mod functions;
+mod keepers;
 mod kernel;
 mod methods;
 mod patterns;
@@ -20,11 +22,13 @@ mod sweeps;
 mod temporaries;
 mod values;
 mod variables;
+mod verbatim;
 
 pub use variables::clear;
 
 use crate::analysis::tracked;
 use crate::analysis::witness::{Circuit, Witness};
+use crate::doubts::Doubt;
 use crate::lower::Context;
 use crate::names::{code, inlining, local, runtime};
 use crate::tree::{Expr, Function, Label, Program, Template, Var, Variable, Vars};
@@ -46,6 +50,10 @@ pub fn derivative(
         plain_functions: &program.plain_functions,
         context,
         tracked: tracked::variables(program),
+        doubts: verbatim::by_span(&program.doubts),
+        skipped: Vars::new(),
+        locked: keepers::locked(&program.function.body),
+        failures: failures::Failures::default(),
         states: HashMap::new(),
         mutable_registers: BTreeSet::new(),
         joins: HashMap::new(),
@@ -71,7 +79,11 @@ pub fn derivative(
     }
     let (rt, lates, outcome_name) =
         (runtime(Span::call_site()), emitter.lates, local("outcome", Span::call_site()));
-    let checks = program.stops.iter().map(refusals::own_stop);
+    let checks = program
+        .stops
+        .iter()
+        .map(refusals::own_stop)
+        .chain(program.trait_calls.iter().map(refusals::own_trait));
     let circuit = dead(&checks.chain([emitter.circuit.print()]).collect());
     Ok(quote!({
         use #rt::{self as __rt, methods::*};
@@ -87,6 +99,11 @@ struct Emitter<'p> {
     plain_functions: &'p [Ident],
     context: &'p Context,
     tracked: Vars,
+    doubts: HashMap<String, Vec<&'p Doubt>>,
+    /// The parameters that are constants on purpose.
+    skipped: Vars,
+    locked: Vars,
+    failures: failures::Failures,
     states: HashMap<Var, State>,
     mutable_registers: BTreeSet<Register>,
     joins: HashMap<Label, control::Join>,
@@ -177,6 +194,7 @@ impl Emitter<'_> {
         let inline = inlining(function.is_small());
         let outcome = code!(span => {
             let __cx = __call.cx;
+            let __ties = __cx.ties();
             #forward
             (#value, #result_shadow, __cx.code(#inline move |__cx, __bar| {
                 let __zero = __cx.zero();

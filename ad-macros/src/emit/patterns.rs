@@ -116,7 +116,22 @@ impl Emitter<'_> {
             let (span, whole) = (name.span(), shadow(scrutinee.shadow));
             let bound = code!(span => __cx.bind(__rt::probe(&#name).class(), &#name, #whole,
                 &[#(#steps),*]));
-            let register = scrutinee.shadow.map(|_| self.derive(&bound, &[scrutinee.shadow], span));
+            let mut register =
+                scrutinee.shadow.map(|_| self.derive(&bound, &[scrutinee.shadow], span));
+            if is_capitalised(name) && register.is_some() {
+                // A constant in a pattern looks like a binding, but no closure has to capture it.
+                let (is_bound, bound) = (
+                    quote!(::core::mem::size_of_val(&|| { let _ = &#name; }) > 0),
+                    shadow(register),
+                );
+                register = Some(self.derive(
+                    &code!(span => __rt::keep_when(#is_bound, #bound)),
+                    &[register],
+                    span,
+                ));
+            }
+            self.failures.variables.extend(is_error.then_some(variable));
+            self.bind_failure(variable, &declared);
             if *kind.peeled() != Kind::Float {
                 // An error type without a tangent is a constant, not a closure or an iterator.
                 let (ty, test) = (
@@ -128,9 +143,9 @@ impl Emitter<'_> {
             let versions = |sources: Vars| {
                 sources.iter().filter_map(|source| Some(self.states.get(source)?.version)).collect()
             };
-            let activity = self
-                .circuit
-                .gated(sources.map_or_else(|| vec![scrutinee.flow.activity], versions), gates);
+            // A `Result` counts as active by its value's type alone.
+            let whole = if is_error { self.circuit.always } else { scrutinee.flow.activity };
+            let activity = self.circuit.gated(sources.map_or_else(|| vec![whole], versions), gates);
             self.declare(variable, register, Flow { activity, ..scrutinee.flow });
             for flag in declared {
                 let ty = self.type_of(name, span);
@@ -161,17 +176,6 @@ impl Emitter<'_> {
         }
     }
 
-    /// A float constant in a pattern looks like a binding, and would get the scrutinee's shadow.
-    /// This fails to build if the arm uses one.
-    pub(super) fn refuse_float_constants(&mut self, pattern: &Pattern, body: &Expr) {
-        for variable in pattern.variables().intersection(&body.uses.names) {
-            let Variable { name, kind, .. } = &self.variables[*variable];
-            if self.tracked.contains(variable) && *kind == Kind::Float && is_capitalised(name) {
-                self.forward(quote!({ let ref #name = (); }));
-            }
-        }
-    }
-
     /// Emits `let pattern = value;`.
     pub(super) fn bind_value(&mut self, pattern: &Pattern, value: Value) {
         let (source, code) = (pattern.source, &value.code);
@@ -181,6 +185,7 @@ impl Emitter<'_> {
             }
             if self.tracked.contains(&variable) {
                 self.declare(variable, value.shadow, value.flow);
+                self.bind_failure(variable, &[]);
             }
         } else {
             let routes = self.routes(pattern, &value);

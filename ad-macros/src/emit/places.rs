@@ -8,7 +8,7 @@ use crate::kind::Kind;
 use crate::names::{code, hidden, member_name};
 use crate::tree::{Expr, Node, Var};
 use proc_macro2::{Span, TokenStream};
-use quote::{ToTokens, format_ident, quote};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::{Ident, Member, Type};
 
 /// A place whose indices have been evaluated, so that its code can be repeated.
@@ -162,6 +162,23 @@ impl Emitter<'_> {
         late
     }
 
+    pub(super) fn type_of_variable(&mut self, variable: Var, span: Span) -> Ident {
+        let (code, flow) =
+            (self.variables[variable].name.to_token_stream(), self.constant(quote!()).flow);
+        let (projections, followed, declared) = Default::default();
+        self.type_of_place(&Place {
+            code,
+            span,
+            flow,
+            variable: Some(variable),
+            root: None,
+            is_reference: false,
+            projections,
+            followed,
+            declared,
+        })
+    }
+
     /// Lets the place's activity through a step, and refuses it where the step is not known.
     fn follow(
         &mut self,
@@ -212,7 +229,8 @@ impl Emitter<'_> {
             code!(span => ::core::clone::Clone::clone(&#name))
         };
         place.projections.push(Projection::Element(container.clone(), name, is_sequence));
-        Place { code: code!(span => #container[#position]), ..place }
+        // The user's span on both ends gives a panic the user's line.
+        Place { code: quote_spanned!(span=> (#container)[#position]), ..place }
     }
 
     fn pointee(&mut self, pointer: &Expr, span: Span) -> Place {

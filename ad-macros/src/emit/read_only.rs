@@ -4,8 +4,8 @@ use super::{Emitter, Value};
 use crate::analysis::witness::Witness;
 use crate::kind::Kind;
 use crate::names::code;
-use crate::tokens::fields_named;
-use crate::tree::{Expr, Variable};
+use crate::tokens::{enclose_fields, fields_named};
+use crate::tree::{self, Expr, Variable};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
 
@@ -35,7 +35,7 @@ impl Emitter<'_> {
             .changes()
             .into_iter()
             .filter_map(|variable| Some((variable, self.states.get(&variable)?.version)));
-        let (mut holds, source) = (Vec::new(), expr.source);
+        let (mut holds, source, mut named) = (Vec::new(), expr.source, Vec::new());
         for (variable, version) in Vec::from_iter(written) {
             let Variable { name, kind, is_in_macro, .. } = &self.variables[variable];
             // The other fields may be borrowed mutably meanwhile.
@@ -48,6 +48,7 @@ impl Emitter<'_> {
                 let lost = self.circuit.any([held, kept]);
                 holds.push(self.hold(lost, field, expr.span));
             }
+            named.extend(fields.is_some().then_some(name));
             if fields.is_none() {
                 let kept = match kind {
                     Kind::Closure => read,
@@ -56,6 +57,10 @@ impl Emitter<'_> {
                 let lost = self.circuit.any([version, kept]);
                 holds.push(self.hold(lost, name, expr.span));
             }
+        }
+        let mut source = self.verbatim(source);
+        if tree::any(expr, &|part| part.is_unknown_macro()) {
+            source = named.into_iter().fold(source, |code, name| enclose_fields(name, code, false));
         }
         if holds.is_empty() {
             quote!(#source)

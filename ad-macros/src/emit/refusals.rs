@@ -4,7 +4,7 @@ use crate::analysis::witness::Refusal;
 use crate::names::code;
 use crate::tree::Stop;
 use crate::vocabulary::float_method_arguments;
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::{Ident, Span, TokenStream};
 
 const STOP: &str = "if a zero derivative is what you want, wrap the value in `stop_gradient(..)`";
 
@@ -232,6 +232,49 @@ pub fn outside_closure(name: &str, span: Span) -> Refusal {
         "this may be called with an active argument",
         advice,
     )
+}
+
+pub fn cell(name: &Ident) -> Refusal {
+    let advice = format!(
+        "this call gets a type without a `Tangent` that may hold a cell, as any `dyn` may: put \
+         `#[differentiate]` on `{name}`; if it only looks at the value, wrap that in \
+         `stop_gradient(..)`"
+    );
+    refusal(
+        name.span(),
+        format!("`{name}` has no derivative, and could keep an active value"),
+        "an active value flows into this call",
+        advice,
+    )
+}
+
+pub fn destructor(span: Span) -> Refusal {
+    let advice =
+        "what `drop` writes is not followed: do that in a `#[differentiate]` method instead";
+    refusal(
+        span,
+        "a type with its own `Drop` cannot borrow an active value mutably",
+        "this holds a `&mut` to floats",
+        advice,
+    )
+}
+
+pub fn failure(span: Span) -> Refusal {
+    let advice = format!("put `#[derive(Tangent)]` on the error's type; {STOP}");
+    refusal(
+        span,
+        "a derivative cannot flow through an error without a `Tangent`",
+        "this takes a float out of the error",
+        advice,
+    )
+}
+
+/// Builds only if the owner in `path` is a trait.
+pub fn own_trait(Stop { path, imports }: &Stop) -> TokenStream {
+    let (root, names) = (path.leading_colon, path.segments.iter().map(|segment| &segment.ident));
+    let (span, names) = (syn::spanned::Spanned::span(path), names.take(path.segments.len() - 1));
+    let check = code!(span => { fn __is_a_trait<__T: #root #(#names)::*>() {} });
+    imports.iter().rfold(check, |inner, import| quote::quote!({ #import #inner }))
 }
 
 /// Builds only if `path` is the library's `stop_gradient`.

@@ -20,7 +20,7 @@ impl Emitter<'_> {
         if self.is_active(expr) || !may_borrow || has_guard() {
             return self.bound(value, expr.span);
         }
-        let mut source = expr.source.clone();
+        let mut source = syn::parse2(value.code.clone()).unwrap_or(E::Verbatim(value.code.clone()));
         self.name_temporaries(&mut source, false);
         self.bound(Value { code: source.into_token_stream(), ..value }, expr.span)
     }

@@ -4,10 +4,10 @@ use super::places::{Place, field_step};
 use super::sweeps::Register;
 use super::{Emitter, Flow, Value, call, dead, refusals, shadow};
 use crate::kind::Kind;
-use crate::names::{code, inner_flag};
+use crate::names::{code, inner_flag, is_capitalised};
 use crate::tree::{Arithmetic, Expr, Node, Shape, Template, Uses};
 use proc_macro2::{Span, TokenStream};
-use quote::{ToTokens, format_ident, quote};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::{Member, Type};
 
 impl Emitter<'_> {
@@ -26,7 +26,7 @@ impl Emitter<'_> {
         let (is_observed, keeps_type) =
             (std::mem::take(&mut self.is_observed), std::mem::take(&mut self.keeps_type));
         if !self.is_active(expr) {
-            return self.constant(expr.source);
+            return self.as_written(expr);
         }
         if !self.has_steps(expr) || is_observed && expr.is_unknown_macro() {
             return self.only_reading(expr);
@@ -35,7 +35,15 @@ impl Emitter<'_> {
         if !keeps_type && !is_observed {
             self.refuse_own_deref(&value, expr);
         }
+        if !is_observed {
+            self.refuse_failure(&value, expr);
+        }
         value
+    }
+
+    pub(super) fn as_written(&mut self, expr: &Expr) -> Value {
+        let code = self.verbatim(expr.source);
+        self.constant(code)
     }
 
     fn active_value(&mut self, expr: &Expr, ty: Option<&Type>, is_observed: bool) -> Value {
@@ -48,8 +56,10 @@ impl Emitter<'_> {
             Node::Borrow { place, is_exclusive: false } => self.borrow(place, ty, span),
             Node::Borrow { place, is_exclusive: true } => self.borrow_mut(place, span),
             Node::Observe(operands, template) => {
-                let operands = self.operands(&Vec::from_iter(operands), true);
-                self.constant(template(&codes(&operands)))
+                let operands = codes(&self.operands(&Vec::from_iter(operands), true));
+                let watched =
+                    operands.clone().try_into().ok().and_then(|pair| self.watched(span, pair));
+                self.constant(template(&watched.map_or(operands, Vec::from)))
             }
             Node::Range(ends, template) => self.range(expr, ends, template, is_observed),
             Node::Unsupported(what) => {
@@ -161,7 +171,12 @@ impl Emitter<'_> {
         let (a, b) = (&operands[0].code, &operands[1].code);
         let plain = if right.is_some() { quote!(#a #token #b) } else { quote!(#token #a) };
         if expr.kind == Kind::Integer {
-            return self.constant(quote!((#plain)));
+            // The user's span on both ends gives a panic the user's line.
+            let right = right.map(|_| quote_spanned!(span=> (#b)));
+            return self.constant(match right {
+                Some(right) => quote_spanned!(span=> ((#a) #token #right)),
+                None => quote!((#plain)),
+            });
         }
         let registers = [operands[0].shadow, operands[1].shadow];
         if expr.kind == Kind::Float {
@@ -383,6 +398,17 @@ impl Emitter<'_> {
             self.refuse_active_keys(value.flow.activity, &ty, span);
         }
         let needs_rule = self.circuit.any([activity].into_iter().chain(written));
+        if let Some(path) =
+            called_from(expr.source, &self.context.floats).filter(|_| !is_closure(operand))
+        {
+            // An inherent `from` would get the derivative of the `From` impl that it hides.
+            let (standard, pinned) = (
+                quote!(::core::convert::From::from),
+                quote!(<() as ::core::convert::From<()>>::from),
+            );
+            let named = code!(span => __rt::confirm(#is_active.get(), #path, #pinned, #standard));
+            self.forward(dead(&code!(span => [#named(#code), #converted];)));
+        }
         self.circuit.export(needs_rule, is_active);
         Value {
             code: quote!(#converted),
@@ -400,6 +426,12 @@ impl Emitter<'_> {
             &[place.register()],
             span,
         );
+        if !is_library(&original.kind) && !place.is_constant() {
+            let flag = self.checks_clone(place.flow.activity, &clone, span);
+            self.forward(
+                quote_spanned!(span=> __rt::CloneCheck::check_clone(#flag, &#clone, &#code);),
+            );
+        }
         Value { code: clone, shadow: Some(register), flow: self.flow_by_value(&place, original) }
     }
 
@@ -422,7 +454,7 @@ impl Emitter<'_> {
                 })
             };
             if stays && is_last_call() {
-                self.constant(expr.source)
+                self.as_written(expr)
             } else if matches!(&expr.node, Node::Convert(boxed, _) if is_closure(boxed)) {
                 let value = self.value_as(expr, ty);
                 self.bound(value, expr.span)
@@ -455,10 +487,15 @@ impl Emitter<'_> {
     }
 
     fn repeat(&mut self, item: &Expr, len: &Expr, template: &Template, span: Span) -> Value {
+        let is_checked = !is_library(&item.kind);
         let item = self.operand(item, &len.uses);
         let len = self.observed(len);
         let list = self.bound(Value { code: template(&[item.code, len.code]), ..item }, span);
         let (code, item) = (&list.code, shadow(list.shadow));
+        if is_checked && list.shadow.is_some() {
+            let flag = self.checks_clone(list.flow.activity, &quote!(#code[0]), span);
+            self.forward(quote_spanned!(span=> __rt::check_repeated(#flag, &#code);));
+        }
         let (_, register) =
             self.outcome(&code!(span => __cx.repeat(#item, #code.len())), &[list.shadow], span);
         Value { shadow: Some(register), ..list }
@@ -473,7 +510,9 @@ impl Emitter<'_> {
         is_error: bool,
     ) -> Value {
         let span = expr.span;
+        let was_building = std::mem::replace(&mut self.failures.is_building, is_error);
         let parts = self.parts(&fields.iter().map(|field| &field.1).collect::<Vec<_>>(), None);
+        self.failures.is_building = was_building;
         let base = base.map(|base| self.operand(base, &Uses::default()));
         let mut lent = Vec::new();
         let (members, codes) = (fields.iter().map(|field| &field.0), codes(&parts));
@@ -505,6 +544,11 @@ impl Emitter<'_> {
                 activity: self.circuit.gated([part.flow.activity], [quote!(#step.followed)]),
                 ..part.flow
             });
+            if let Some(lent) = &lent {
+                let active =
+                    self.circuit.any([part.flow.activity].into_iter().chain(part.flow.sink));
+                self.refuse_destructor([&ty, lent], active, span);
+            }
             if let Some(ty) = lent {
                 let hidden = self.circuit.gated(
                     [part.flow.activity],
@@ -552,11 +596,31 @@ pub fn is_closure(expr: &Expr) -> bool {
     }
 }
 
+/// Whether no code of the user's runs when a value of this kind is cloned.
+pub fn is_library(kind: &Kind) -> bool {
+    match kind.peeled() {
+        Kind::Unknown => false,
+        Kind::Sequence(element) => is_library(element),
+        Kind::Tuple(parts) => parts.iter().all(is_library),
+        _ => true,
+    }
+}
+
 fn has_index(place: &Expr) -> bool {
     match &place.node {
         Node::Field(base, _) | Node::Deref(base) => has_index(base),
         node => matches!(node, Node::Index(..)),
     }
+}
+
+/// The path, if the expression calls `Type::from`. That of a generic float is `NumCast`'s.
+fn called_from<'s>(source: &'s syn::Expr, floats: &[syn::Ident]) -> Option<&'s syn::ExprPath> {
+    let syn::Expr::Call(syn::ExprCall { func, .. }) = source else { return None };
+    let syn::Expr::Path(path) = &**func else { return None };
+    let mut names = path.path.segments.iter().rev().map(|segment| &segment.ident);
+    let (name, owner) = (names.next()?, names.next()?);
+    let is_cast = floats.contains(owner) || owner == "NumCast";
+    (name == "from" && is_capitalised(owner) && !is_cast).then_some(path)
 }
 
 fn is_temporary(code: &TokenStream) -> bool {

@@ -123,6 +123,7 @@ impl Emitter<'_> {
             function.parameters.iter().zip(arguments).zip(shadows)
         {
             let value = if parameter.is_skipped {
+                self.skipped.extend(parameter.pattern.variables());
                 self.skipped(parameter, argument, register)
             } else {
                 self.active(parameter, argument, register)

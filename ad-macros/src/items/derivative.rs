@@ -237,6 +237,23 @@ impl Original<'_> {
     }
 
     fn transformed(&self, block: &Block) -> Result<Body> {
+        let body = syn::Expr::Block(syn::ExprBlock {
+            attrs: Vec::new(),
+            label: None,
+            block: block.clone(),
+        });
+        let (mut is_leaf, mut is_inlined, mut may_recurse) = (true, true, false);
+        let code = crate::configurations::each(&body, &mut |body| {
+            let configured = self.configured(body)?;
+            is_leaf &= configured.is_leaf;
+            is_inlined &= configured.is_inlined;
+            may_recurse |= configured.may_recurse;
+            Ok(configured.code)
+        })?;
+        Ok(Body { code, is_leaf, is_inlined, may_recurse })
+    }
+
+    fn configured(&self, body: &syn::Expr) -> Result<Body> {
         let context = Context {
             is_streaming: self.options.is_streaming,
             ..self.owner.context(self.signature)
@@ -247,13 +264,8 @@ impl Original<'_> {
             ty: Some(ty),
             is_skipped,
         });
-        let body = syn::Expr::Block(syn::ExprBlock {
-            attrs: Vec::new(),
-            label: None,
-            block: block.clone(),
-        });
         let program =
-            lower::lower(&syntax, &context, inputs.collect(), &self.signature.output, &body)?;
+            lower::lower(&syntax, &context, inputs.collect(), &self.signature.output, body)?;
         let is_streamed =
             |part: &tree::Expr| matches!(part.node, Node::Each { name, .. } if name == "sum");
         if self.options.is_streaming && !tree::any(&program.function.body, &is_streamed) {

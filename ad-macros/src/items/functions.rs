@@ -44,7 +44,7 @@ pub fn expand(mut function: ItemFn, options: &Options, errors: &mut Vec<Error>) 
     };
     let (attributes, signature, body) =
         original.derivative(format_ident!("derivative"), Pullback::Inline, errors);
-    let how = how_type(&function.sig, false, options.is_constant);
+    let how = how_type(&function.sig, false, options.is_constant, original.skips.contains(&true));
     let (conditions, allow) = (signature::inherited(&function.attrs, "cfg"), allow_lints());
     quote! {
         #function

@@ -50,7 +50,7 @@ pub fn expand(mut block: ItemImpl, options: &Options, errors: &mut Vec<Error>) -
     let parameters = block.generics.type_params().map(|parameter| parameter.ident.clone());
     owner.sealed =
         parameters.filter(|name| !mentions(path.to_token_stream(), &|word| word == name)).collect();
-    let marker = traits::marker();
+    let (marker, namesakes) = (traits::marker(), super::namesakes::expand(&block));
     let mut hidden = quote!(#[doc(hidden)] #marker {});
     for method in methods(&mut block.items) {
         let options = options.overridden(&mut method.attrs, errors);
@@ -67,7 +67,7 @@ pub fn expand(mut block: ItemImpl, options: &Options, errors: &mut Vec<Error>) -
         hidden.extend(quote!(#attributes #signature #body));
     }
     block.items.push(ImplItem::Verbatim(hidden));
-    block.into_token_stream()
+    quote!(#block #namesakes)
 }
 
 pub fn methods(items: &mut [ImplItem]) -> impl Iterator<Item = &mut ImplItemFn> {
@@ -118,7 +118,12 @@ pub fn probe(original: &Original, is_dynamic: bool) -> Option<(TokenStream, Toke
     original.signature.receiver()?;
     let (name, how) = (
         how_name(&original.signature.ident),
-        how_type(original.signature, is_dynamic, original.options.is_constant),
+        how_type(
+            original.signature,
+            is_dynamic,
+            original.options.is_constant,
+            original.skips.contains(&true),
+        ),
     );
     let (conditions, allow, rt) = (
         signature::inherited(original.attributes, "cfg"),

@@ -6,6 +6,7 @@ mod custom;
 mod derivative;
 mod functions;
 mod impls;
+mod namesakes;
 mod options;
 mod overloads;
 #[cfg(feature = "print")]

@@ -3,18 +3,18 @@
 use super::{Lowering, Position};
 use crate::kind::{Kind, names_type};
 use crate::names::code;
-use crate::tree::{Expr, Node};
+use crate::tree::{Expr, Node, Stop};
 use crate::vocabulary::*;
 use proc_macro2::TokenStream;
 use quote::quote;
-use syn::{Expr as E, ExprCall, Ident};
+use syn::{Expr as E, ExprCall, ExprPath, Ident};
 
 impl<'a> Lowering<'a> {
     /// The operator or the method call that `owner::method(..)` stands for, if there is one.
     pub(super) fn by_path(
         &mut self,
         source: &'a E,
-        call: &'a ExprCall,
+        (call, path): (&'a ExprCall, &'a ExprPath),
         (owner, method): (&Ident, &Ident),
         position: Position,
     ) -> Option<Expr<'a>> {
@@ -24,6 +24,7 @@ impl<'a> Lowering<'a> {
         if let (Some(token), [second]) = (operator_token(&owner_name), rest)
             && owner_name.to_lowercase() == name
         {
+            self.note_trait(path);
             let token: TokenStream = token.parse().unwrap_or_default();
             return Some(self.desugared(
                 source,
@@ -41,13 +42,19 @@ impl<'a> Lowering<'a> {
         if !is_method {
             return None;
         }
+        if among(FLOAT_TRAITS, &owner_name) {
+            self.note_trait(path);
+        }
         let receiver = if is_float && name != "clone" && !self.context.floats.contains(owner) {
             code!(span => (#first as #owner))
         } else {
             quote!((#first))
         };
-        let meaning =
+        let mut meaning =
             self.desugared(source, code!(span => #receiver.#method(#(#rest),*)), position);
+        if is_library && let Node::Method(call) = &mut meaning.node {
+            call.path = Some(path);
+        }
         // No matrix or complex number is a float, so the owner is a type of the user's.
         let is_namesake = is_library
             && matches!(&meaning.node, Node::Method(call) if *call.receiver.kind.peeled() == Kind::Float);
@@ -60,5 +67,14 @@ impl<'a> Lowering<'a> {
             }
             false => meaning,
         })
+    }
+
+    /// Has the compiler confirm that the path's owner is a trait, and no type of that name.
+    fn note_trait(&mut self, ExprPath { qself, path, .. }: &'a ExprPath) {
+        if qself.is_none()
+            && let Some(imports) = self.imports.behind(path)
+        {
+            self.trait_calls.push(Stop { path, imports });
+        }
     }
 }

@@ -40,7 +40,7 @@ impl<'a> Lowering<'a> {
         let is_float =
             owner.is_some_and(|owner| Kind::named(owner, &self.context.floats) == Kind::Float);
         if let Some(meaning) =
-            owner.and_then(|owner| self.by_path(source, call, (owner, last), position))
+            owner.and_then(|owner| self.by_path(source, (call, path), (owner, last), position))
         {
             return meaning;
         }
@@ -89,6 +89,7 @@ impl<'a> Lowering<'a> {
                 let is_constant =
                     name == "__ad_float" || is_float && among(FLOAT_CONSTRUCTORS, &name);
                 let uses = self.exchange(uses_of(&arguments));
+                self.doubt_operands(span, &Vec::from_iter(&arguments), false);
                 self.lend_results(&arguments, &uses);
                 self.finish(
                     source,
@@ -379,8 +380,10 @@ impl<'a> Lowering<'a> {
             arguments,
             may_mutate,
             may_move,
+            path: None,
         };
         let kind = self.result_kind(&method, &name);
+        self.doubt_method(&method, &kind, is_reader);
         self.finish(source, span, Node::Method(method), kind, uses)
     }
 

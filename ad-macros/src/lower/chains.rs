@@ -2,7 +2,7 @@
 
 use super::{Lowering, Position, bare};
 use crate::kind::Kind;
-use crate::names::{code, mentions, runtime};
+use crate::names::{code, is_capitalised, mentions, runtime};
 use crate::tokens::spells_return;
 use crate::tree::Expr;
 use crate::vocabulary::{ITERATOR_SOURCES, READERS, SELECTORS, among};
@@ -48,11 +48,38 @@ impl<'a> Lowering<'a> {
             _ => return None,
         };
         let (base, pattern, body) = self.stages(&call.receiver, &item, step);
+        let taken = self.taken(call, base);
         Some(self.desugared(
             source,
-            code!(span => { #start for #pattern in #base { #body } #total }),
+            code!(span => { #start #taken for #pattern in #base { #body } #total }),
             Position::default(),
         ))
+    }
+
+    /// Gives the loop its own copy of each closure that the chain's fused part takes by name.
+    fn taken(&self, mut stage: &ExprMethodCall, base: &E) -> TokenStream {
+        let mut names = Vec::new();
+        loop {
+            if let Some(E::Path(path)) = stage.args.last().map(bare) {
+                names.extend(path.path.get_ident().filter(|name| !names.contains(name)));
+            }
+            match bare(&stage.receiver) {
+                E::MethodCall(inner) if !std::ptr::eq(&*stage.receiver, base) => stage = inner,
+                _ => break,
+            }
+        }
+        let take = |name: &Ident| match self.lookup(name) {
+            Some(variable) if !self.variables[variable].is_capture => {
+                quote!(let mut #name = #name;)
+            }
+            // Around an operator it may be a function, which lowering must not take for a variable.
+            None if self.context.is_operator && !is_capitalised(name) => {
+                let rt = runtime(name.span());
+                quote!(#rt::rebind!(#name);)
+            }
+            _ => quote!(),
+        };
+        names.into_iter().map(take).collect()
     }
 
     /// Moves the chain's last `map`s and `filter`s into the loop's body.
@@ -147,7 +174,7 @@ fn may_return(body: &E) -> bool {
 
     impl Visit<'_> for Finder {
         fn visit_macro(&mut self, invocation: &syn::Macro) {
-            self.0 |= spells_return(invocation.tokens.clone());
+            self.0 |= spells_return(quote!(#invocation));
         }
     }
 
@@ -175,7 +202,7 @@ fn is_visible(chain: &E) -> bool {
 }
 
 /// Whether any part of the expression passes the test.
-fn any(expression: &E, test: fn(&E) -> bool) -> bool {
+pub fn any(expression: &E, test: fn(&E) -> bool) -> bool {
     struct Finder(fn(&E) -> bool, bool);
 
     impl Visit<'_> for Finder {

@@ -1,4 +1,4 @@
-//! `#[cfg]` inside a body. The macro cannot tell whether it holds.
+//! The `#[cfg]`s that `configurations` has left in a body.
 
 use super::Lowering;
 use crate::kind::Kind;
@@ -6,7 +6,7 @@ use crate::names::mentions;
 use crate::tree::{Expr, Node};
 use proc_macro2::TokenStream;
 use quote::ToTokens;
-use syn::parse::{ParseStream, Parser};
+
 use syn::{Attribute, Meta};
 
 /// Whether it may remove what it stands on.
@@ -19,7 +19,7 @@ impl<'a> Lowering<'a> {
     /// Puts a statement under the conditions that are written on it.
     pub(super) fn conditioned(&mut self, statement: Expr<'a>) -> Expr<'a> {
         let (source, mut predicates) = (statement.source, Vec::new());
-        let attributes = leading_attributes.parse2(source.to_token_stream()).unwrap_or_default();
+        let attributes = crate::configurations::attributes(source);
         for attribute in attributes.into_iter().filter(is_conditional) {
             match (attribute.meta, &statement.node) {
                 (Meta::List(list), Node::Observe(..)) if list.path.is_ident("cfg") => {
@@ -38,10 +38,4 @@ impl<'a> Lowering<'a> {
         let (source, span, uses) = (statement.source, statement.span, statement.uses.clone());
         self.finish(source, span, Node::If(holds, Box::new(statement), None), Kind::Inert, uses)
     }
-}
-
-fn leading_attributes(input: ParseStream) -> syn::Result<Vec<Attribute>> {
-    let attributes = input.call(Attribute::parse_outer)?;
-    input.parse::<TokenStream>()?;
-    Ok(attributes)
 }

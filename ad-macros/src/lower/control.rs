@@ -1,5 +1,6 @@
 //! Blocks, branches, loops and exits.
 
+use super::chains::any;
 use super::conditional::is_conditional;
 use super::patterns::Origin;
 use super::values::common_kind;
@@ -7,6 +8,7 @@ use super::{Lowering, Position, bare, uses_of};
 use crate::kind::Kind;
 use crate::names::{code, hidden};
 use crate::tree::{Arm, Block, Expr, For, Let, Node, Pattern, Statement, Uses};
+use crate::vocabulary::{BORROWERS, among};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
 use std::rc::Rc;
@@ -73,7 +75,8 @@ impl<'a> Lowering<'a> {
                 uses.add(&lowered.uses);
                 statements.push(Statement::Expr(Box::new(lowered)));
             } else {
-                tail = Some(Box::new(self.positioned(expression, position.clone())));
+                let lowered = self.positioned(expression, position.clone());
+                tail = Some(Box::new(self.conditioned(lowered)));
             }
         }
         uses.lends.clear();
@@ -203,7 +206,14 @@ impl<'a> Lowering<'a> {
             }
             _ => code!(span => if #condition { #then }),
         };
-        if let [condition] = conditions {
+        // As an arm, `else` would run before the scrutinee's temporaries, such as a lock, are dropped.
+        let may_block = |condition: &E| {
+            matches!(condition, E::Let(binding) if has_temporary(&binding.expr))
+                && branch.else_branch.as_ref().is_some_and(|(_, block)| any(block, is_call))
+        };
+        if let [condition] = conditions
+            && !may_block(condition)
+        {
             return test(condition, quote!(#then), otherwise);
         }
         let label = Lifetime::new(&format!("'__chain{}", self.fresh()), hidden(span));
@@ -366,6 +376,28 @@ fn conjuncts<'e>(condition: &'e E, found: &mut Vec<&'e E>) {
         }
         _ => found.push(condition),
     }
+}
+
+fn is_call(expr: &E) -> bool {
+    matches!(expr, E::Call(_) | E::MethodCall(_) | E::Macro(_))
+}
+
+/// Whether it borrows from the result of a call, and that could have a destructor.
+fn has_temporary(scrutinee: &E) -> bool {
+    any(scrutinee, |part| {
+        let base = match part {
+            E::MethodCall(call) => &call.receiver,
+            E::Field(field) => &field.base,
+            E::Index(index) => &index.expr,
+            E::Unary(unary) => &unary.expr,
+            E::Reference(borrow) => &borrow.expr,
+            _ => return false,
+        };
+        match bare(base) {
+            E::MethodCall(call) => !among(BORROWERS, &call.method.to_string()),
+            other => is_call(other) || matches!(other, E::Try(_)),
+        }
+    })
 }
 
 fn block_expression(block: &syn::Block) -> E {

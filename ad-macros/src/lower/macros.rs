@@ -4,8 +4,9 @@ use super::observers::is_observer;
 use super::patterns::Origin;
 use super::scope::Frame;
 use super::{Input, Lowering, Position, uses_of};
+use crate::doubts::Claim;
 use crate::kind::Kind;
-use crate::names::{code, mentions};
+use crate::names::{code, mentions, runtime};
 use crate::operator::{Arguments, Operator};
 use crate::tree::{Expr, Node};
 use crate::vocabulary::{MATRIX_MACROS, among};
@@ -29,6 +30,15 @@ impl<'a> Lowering<'a> {
         let (name, span, tokens) = (last.ident.to_string(), last.ident.span(), &invocation.tokens);
         let is_local = self.local_macros.iter().any(|entry| entry.0 == last.ident);
         match name.as_str() {
+            "bail" | "ensure" if position.is_statement || name == "bail" => {
+                let (value, rt) = (self.fresh_name(span), runtime(span));
+                let end = (!position.is_statement).then(|| quote!(#rt::never()));
+                let meaning = code!(span => {
+                    if let Some(#value) = #rt::returned!(#invocation) { return #value; }
+                    #end
+                });
+                return self.desugared(source, meaning, position);
+            }
             _ if is_local => {}
             "vec" if may_be_std(&invocation.path) => match syn::parse2(quote!([#tokens]))
                 .map(|inner| &*self.syntax.expressions.alloc(inner))
@@ -61,7 +71,10 @@ impl<'a> Lowering<'a> {
                 return self.matrix(source, invocation, rows);
             }
             _ if is_observer(&name, invocation, position.is_statement) => {
-                return self.observer(source, invocation, &name);
+                if !position.is_statement && name != "format_args" {
+                    self.doubt(span, self.named_in(tokens.clone()), Claim::Reports);
+                }
+                return self.deciding(|this| this.observer(source, invocation, &name));
             }
             _ if let Some(operator) = Operator::named(&name) => {
                 match operator.parse(tokens.clone(), span) {

@@ -5,6 +5,7 @@ mod calls;
 mod chains;
 mod conditional;
 mod control;
+mod doubts;
 mod each;
 mod imports;
 mod macros;
@@ -14,6 +15,7 @@ mod scope;
 mod survey;
 mod values;
 
+use crate::doubts::Doubt;
 use crate::kind::Kind;
 use crate::tree::{
     Expr, Function, Label, Node, Parameter, Program, Stop, Uses, Var, Variable, Vars,
@@ -99,6 +101,8 @@ fn lower_knowing<'a>(
         plain_functions: Vec::new(),
         imports: Default::default(),
         stops: Vec::new(),
+        trait_calls: Vec::new(),
+        doubts: Vec::new(),
         generic: Vars::new(),
         results: Vars::new(),
         refutable: Vars::new(),
@@ -119,12 +123,34 @@ fn lower_knowing<'a>(
     lowering.seed(&function);
     // The caller may call a returned closure with active arguments.
     lowering.seeds.extend(&function.body.uses.lends);
-    let Lowering { variables, edges, seeds, errors, plain_functions, stops, .. } = lowering;
+    let Lowering {
+        variables,
+        edges,
+        seeds,
+        errors,
+        plain_functions,
+        stops,
+        trait_calls,
+        doubts,
+        ..
+    } = lowering;
     let error = errors.into_iter().reduce(|mut all, error| {
         all.combine(error);
         all
     });
-    error.map_or(Ok(Program { function, variables, edges, seeds, plain_functions, stops }), Err)
+    error.map_or(
+        Ok(Program {
+            function,
+            variables,
+            edges,
+            seeds,
+            plain_functions,
+            stops,
+            trait_calls,
+            doubts,
+        }),
+        Err,
+    )
 }
 
 struct Lowering<'a> {
@@ -138,6 +164,8 @@ struct Lowering<'a> {
     plain_functions: Vec<Ident>,
     imports: imports::Imports,
     stops: Vec<Stop<'a>>,
+    trait_calls: Vec<Stop<'a>>,
+    doubts: Vec<Doubt>,
     /// The parameters whose types are generic.
     generic: Vars,
     /// The variables that hold what a function returned, which may be a closure.

@@ -2,10 +2,10 @@
 
 use super::Lowering;
 use crate::kind::Kind;
-use crate::tree::{Expr, Uses};
+use crate::tree::{Expr, Uses, Vars};
 use crate::vocabulary::{LOGGERS, OBSERVERS, among};
 use proc_macro2::{TokenStream, TokenTree};
-use quote::{ToTokens, quote};
+use quote::{ToTokens, quote, quote_spanned};
 use std::rc::Rc;
 use syn::parse::ParseStream;
 use syn::spanned::Spanned;
@@ -20,37 +20,63 @@ pub fn is_observer(name: &str, invocation: &Macro, is_statement: bool) -> bool {
 }
 
 impl<'a> Lowering<'a> {
-    /// Arguments that may change a variable are evaluated first, with their derivatives.
+    /// Arguments that may change a variable are evaluated first, with their derivatives. Those that
+    /// the macro may never evaluate stay where they are.
     pub(super) fn observer(
         &mut self,
         source: &'a E,
         invocation: &'a Macro,
         name: &str,
     ) -> Expr<'a> {
-        let (mut operands, mut slots, mut in_place) = (Vec::new(), Vec::new(), Uses::default());
-        for (mut tokens, argument) in invocation.parse_body_with(arguments).unwrap_or_default() {
-            let mut operand = None;
-            if let Some(argument) = argument {
-                let lowered = self.expr(self.syntax.expressions.alloc(argument));
-                if lowered.uses.writes.is_empty() && lowered.uses.exits.is_empty() {
-                    lowered.source.to_tokens(&mut tokens);
-                    if !lowered.uses.exposed.is_empty() {
-                        in_place.add_effects(&lowered.uses);
-                    }
-                } else {
-                    operand = Some(operands.len());
-                    operands.push(lowered);
-                }
+        // A panic follows an assertion's message, so nothing that it does can matter.
+        let before_message = match name.trim_start_matches("debug_") {
+            "assert" => 1,
+            "assert_eq" | "assert_ne" => 2,
+            _ => usize::MAX,
+        };
+        let parsed = invocation.parse_body_with(arguments).unwrap_or_default();
+        let lower = |(index, (tokens, argument)): (usize, (TokenStream, Option<E>))| match argument
+        {
+            Some(argument) if index < before_message => {
+                (tokens, Some(self.expr(self.syntax.expressions.alloc(argument))))
             }
-            slots.push((tokens, operand));
+            _ => (quote!(#tokens #argument), None),
+        };
+        let lowered = Vec::from_iter(parsed.into_iter().enumerate().map(lower));
+        let (mut operands, mut slots) = (Vec::new(), Vec::new());
+        let (mut in_place, mut later) = (Uses::default(), Vars::new());
+        for (mut tokens, argument) in lowered.into_iter().rev() {
+            let is_early = |Expr { uses, .. }: &Expr| {
+                !uses.exits.is_empty()
+                    || !uses.writes.is_empty() && !among(LOGGERS, name)
+                    || !later.is_disjoint(&uses.names)
+                        && !argument.as_ref().is_some_and(Expr::is_place)
+            };
+            let is_operand = argument.as_ref().is_some_and(is_early);
+            match argument {
+                Some(argument) if is_operand => {
+                    later.extend(&argument.uses.writes);
+                    operands.insert(0, argument);
+                }
+                Some(Expr { source, uses, .. }) => {
+                    source.to_tokens(&mut tokens);
+                    if !uses.changes().is_empty() {
+                        in_place.exposed.extend(uses.changes());
+                        in_place.names.extend(uses.names);
+                    }
+                }
+                None => {}
+            }
+            slots.insert(0, (tokens, is_operand));
         }
-        let path = invocation.path.clone();
+        let (path, brackets) = (invocation.path.clone(), invocation.delimiter.span().join());
         let template = move |operands: &[TokenStream]| {
-            let arguments = slots.iter().map(|(tokens, operand)| {
-                let operand = operand.map(|index| &operands[index]);
+            let mut operands = operands.iter();
+            let arguments = slots.iter().map(|(tokens, is_operand)| {
+                let operand = is_operand.then(|| operands.next()).flatten();
                 quote!(#tokens #operand)
             });
-            quote!(#path!(#(#arguments)*))
+            quote_spanned!(brackets=> #path!(#(#arguments)*))
         };
         let span = invocation.path.span();
         let mut observed = self.observe(source, span, operands, Kind::Inert, Rc::new(template));

@@ -1,6 +1,7 @@
 //! Places, operators, assignments and literals.
 
 use super::{Lowering, Position, bare, uses_of};
+use crate::doubts::Claim;
 use crate::kind::Kind;
 use crate::names::code;
 use crate::tree::{Arithmetic, Expr, Node, Shape, Template, Uses, Var};
@@ -203,7 +204,12 @@ impl<'a> Lowering<'a> {
             lowered.uses.flows.clear();
             return Expr { kind: Kind::Inert, ..lowered };
         }
-        let (left, right) = (self.expr(left), self.expr(right));
+        let operands = |this: &mut Self| (this.expr(left), this.expr(right));
+        let is_comparison = trait_of(op).is_none();
+        let (left, right) = if is_comparison { self.deciding(operands) } else { operands(self) };
+        if is_comparison && !left.kind.is_inert() && !right.kind.is_inert() {
+            self.doubt(op.span(), &left.uses.flows | &right.uses.flows, Claim::Untied);
+        }
         match trait_of(op) {
             Some((name, false)) => {
                 self.arithmetic(source, Arithmetic { name, token }, left, Some(right))
@@ -343,7 +349,7 @@ impl<'a> Lowering<'a> {
     /// An expression in a position where a range can only be one of integers.
     pub(super) fn counter(&mut self, source: &'a E) -> Box<Expr<'a>> {
         match bare(source) {
-            E::Range(range) => Box::new(self.range(source, range, true)),
+            E::Range(range) => Box::new(self.deciding(|this| this.range(source, range, true))),
             _ => self.child(source),
         }
     }

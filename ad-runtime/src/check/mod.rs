@@ -1,16 +1,22 @@
 //! What `check_gradient!` calls: it compares each entry of the Jacobian with finite differences.
 
 mod differences;
+mod ties;
+
+pub use ties::{compared, watched};
 
 use crate::tangent::private::{check_writable, float_path};
 use crate::tangent::{Tangent, TangentOf};
 use differences::Estimate;
 use std::borrow::Borrow;
+use std::collections::BTreeSet;
 use std::fmt;
+use std::panic::Location;
 
 /// The worst slope that [`check_gradient!`](crate::check_gradient) found.
 ///
-/// It displays as a sentence with the mode, the input, the output and both values.
+/// It displays as a sentence with the mode, the input, the output and both values. After a
+/// mismatch, that also names each comparison of active values that was exactly tied.
 ///
 /// ```
 /// use ad_runtime::prelude::*;
@@ -43,11 +49,12 @@ pub struct GradientCheck {
     mode: &'static str,
     slope: f64,
     estimate: f64,
+    ties: BTreeSet<&'static Location<'static>>,
 }
 
 impl fmt::Display for GradientCheck {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { error, input, output, mode, slope, estimate } = self;
+        let Self { error, input, output, mode, slope, estimate, ties } = self;
         write!(f, "the slope")?;
         for (word, path) in [("of", output), ("by", input)] {
             if !path.is_empty() {
@@ -55,7 +62,11 @@ impl fmt::Display for GradientCheck {
             }
         }
         write!(f, " is {slope:.6e} in {mode} mode and {estimate:.6e} by finite differences")?;
-        write!(f, ": an error of {error:.1e}")
+        write!(f, ": an error of {error:.1e}")?;
+        for tie in ties {
+            write!(f, "; the comparison at {}:{} was exactly tied", tie.file(), tie.line())?;
+        }
+        Ok(())
     }
 }
 
@@ -79,11 +90,12 @@ impl<T: Tangent + ?Sized> Checked<&T> {
         plain: impl Fn(&T) -> Y,
         forward: impl Fn(&T, &TangentOf<T>) -> Option<TangentOf<Y>>,
         reverse: impl Fn(&T, &TangentOf<Y>) -> Option<TangentOf<T>>,
+        watched: impl Fn(&T),
     ) -> GradientCheck
     where
         T: Perturbable,
     {
-        compare(self.0, plain, forward, reverse)
+        compare(self.0, plain, forward, reverse, watched)
     }
 }
 
@@ -96,6 +108,7 @@ pub trait CheckByValue<X> {
         plain: impl Fn(X) -> Y,
         forward: impl Fn(X, &TangentOf<X>) -> Option<TangentOf<Y>>,
         reverse: impl Fn(X, &TangentOf<Y>) -> Option<TangentOf<X>>,
+        watched: impl Fn(X),
     ) -> GradientCheck
     where
         X: Tangent + Clone;
@@ -107,6 +120,7 @@ impl<X> CheckByValue<X> for Checked<X> {
         plain: impl Fn(X) -> Y,
         forward: impl Fn(X, &TangentOf<X>) -> Option<TangentOf<Y>>,
         reverse: impl Fn(X, &TangentOf<Y>) -> Option<TangentOf<X>>,
+        watched: impl Fn(X),
     ) -> GradientCheck
     where
         X: Tangent + Clone,
@@ -116,17 +130,19 @@ impl<X> CheckByValue<X> for Checked<X> {
             |at| plain(at.clone()),
             |at, direction| forward(at.clone(), direction),
             |at, cotangent| reverse(at.clone(), cotangent),
+            |at| watched(at.clone()),
         )
     }
 }
 
-/// A mode that is not to be checked gives `None`.
+/// A mode that is not to be checked gives `None`. `watched` runs the body for its ties.
 #[track_caller]
 fn compare<X: Perturbable + ?Sized, Y: Tangent>(
     at: &X,
     plain: impl Fn(&X) -> Y,
     forward: impl Fn(&X, &TangentOf<X>) -> Option<TangentOf<Y>>,
     reverse: impl Fn(&X, &TangentOf<Y>) -> Option<TangentOf<X>>,
+    watched: impl Fn(&X),
 ) -> GradientCheck {
     let (mut moved, value) = (at.to_owned(), plain(at));
     check_writable("check_gradient!", &moved);
@@ -160,14 +176,37 @@ fn compare<X: Perturbable + ?Sized, Y: Tangent>(
     }
 
     let Entry { row, column, mode, slope, estimate } = worst.expect("one mode is always checked");
+    let error = estimate.error_of(slope);
     GradientCheck {
-        error: estimate.error_of(slope),
+        error,
+        ties: if error > 0.0 { active_ties(at, watched) } else { BTreeSet::new() },
         input: float_path(at, column),
         output: float_path(&value, row),
         mode,
         slope,
         estimate: estimate.slope,
     }
+}
+
+/// The comparisons that are tied at the point, and less often once one of its floats has moved.
+fn active_ties<X: Perturbable + ?Sized>(
+    at: &X,
+    watched: impl Fn(&X),
+) -> BTreeSet<&'static Location<'static>> {
+    let (mut pending, mut found) = (ties::count(|| watched(at)), BTreeSet::new());
+    let (mut moved, inputs) = (at.to_owned(), at.to_flat());
+    for (column, input) in inputs.iter().enumerate() {
+        if pending.is_empty() {
+            break;
+        }
+        let mut flat = inputs.clone();
+        flat[column] += 1e-4 * if input.is_normal() { input.abs() } else { 1.0 };
+        moved.set_flat(&flat);
+        let nearby = ties::count(|| watched(moved.borrow()));
+        let broken = pending.extract_if(.., |tie, count| nearby.get(tie).unwrap_or(&0) < count);
+        found.extend(broken.map(|(tie, _)| tie));
+    }
+    found
 }
 
 /// One entry of the Jacobian, in one mode.

@@ -352,7 +352,16 @@ pub fn keep_if<'t, M: Mode, F: Flag>(
     _: F,
     shadow: Shadow<'t, M>,
 ) -> (Shadow<'t, M>, impl Pullback<'t, M, 1> + use<'t, M, F>) {
-    (if F::IS_SET { shadow } else { Shadow::CONSTANT }, Kept(F::IS_SET))
+    keep_when(F::IS_SET, shadow)
+}
+
+/// The shadow and the pullback of a value that is a constant unless it `is_kept`.
+#[inline]
+pub fn keep_when<'t, M: Mode>(
+    is_kept: bool,
+    shadow: Shadow<'t, M>,
+) -> (Shadow<'t, M>, impl Pullback<'t, M, 1> + use<'t, M>) {
+    (if is_kept { shadow } else { Shadow::CONSTANT }, Kept(is_kept))
 }
 
 #[derive(Clone, Copy)]

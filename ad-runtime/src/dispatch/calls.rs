@@ -13,7 +13,16 @@ use std::marker::PhantomData;
 
 /// What a callee's derivative is like.
 #[derive(Clone, Copy, Default)]
-pub struct How<Ruled, Shared, Exclusive, Retyped, Dynamic = No, Iterating = No, Varies = Yes> {
+pub struct How<
+    Ruled,
+    Shared,
+    Exclusive,
+    Retyped,
+    Dynamic = No,
+    Iterating = No,
+    Varies = Yes,
+    Skips = No,
+> {
     /// It has one.
     pub ruled: Ruled,
     /// It takes `&self`.
@@ -28,6 +37,8 @@ pub struct How<Ruled, Shared, Exclusive, Retyped, Dynamic = No, Iterating = No, 
     pub iterating: Iterating,
     /// Its result is no constant.
     pub varies: Varies,
+    /// It has a parameter that is skipped.
+    pub skips: Skips,
 }
 
 pub type NoRule = How<No, No, No, No>;
@@ -39,7 +50,9 @@ type Or<A, B> = <A as Flag>::Or<B>;
 type Not<A> = <A as Flag>::Not;
 type ByValueOf<R, S, E> = And<R, Not<Or<S, E>>>;
 
-impl<R: Flag, S: Flag, E: Flag, T: Flag, D: Flag, I: Flag, V: Flag> How<R, S, E, T, D, I, V> {
+impl<R: Flag, S: Flag, E: Flag, T: Flag, D: Flag, I: Flag, V: Flag, K: Flag>
+    How<R, S, E, T, D, I, V, K>
+{
     #[inline]
     pub fn is_plain(self) -> bool {
         !R::IS_SET
@@ -173,9 +186,16 @@ ties! {
 }
 
 /// Proves that a function with the name of one in std, and no derivative of its own, is that one.
+#[diagnostic::on_unimplemented(
+    message = "this function is named like one that has a rule, but is another",
+    label = "an active value flows into this call",
+    note = "rename it, and put `#[differentiate]` on it"
+)]
 pub trait Confirm<Named, Pinned, Standard> {}
 
+#[diagnostic::do_not_recommend]
 impl<Named, Pinned> Confirm<Named, Pinned, Named> for Yes {}
+#[diagnostic::do_not_recommend]
 impl<Named, Pinned> Confirm<Named, Pinned, Pinned> for No {}
 
 /// `pinned` is `standard` with any generic arguments, for when nothing else can tell them.

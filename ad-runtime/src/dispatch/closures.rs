@@ -1,6 +1,6 @@
 //! Calls of closures, which keep the user's signatures and pass shadows as messages.
 
-use super::probe::Probe;
+use super::probe::{Both, Probe, answers};
 use crate::array::array;
 use crate::flag::{No, Yes};
 use crate::mode::Mode;
@@ -29,15 +29,17 @@ pub struct Invocation<'t, M: Mode, const N: usize> {
     mark: Mark,
     arguments: [Source<'t, M>; N],
     active: [bool; N],
+    /// Whether the closure could write a derivative through an argument.
+    writes: bool,
 }
 
 impl<'t, M: Mode, const N: usize> Call<'t, M, N> {
     /// Comes right before generated code calls a closure.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn open(self, active: [bool; N]) -> Invocation<'t, M, N> {
+    pub fn open(self, active: [bool; N], writes: bool) -> Invocation<'t, M, N> {
         let (cx, arguments) = (self.cx, self.sources());
         cx.offer(arguments);
-        Invocation { cx, mark: cx.mark(), arguments, active }
+        Invocation { cx, mark: cx.mark(), arguments, active, writes }
     }
 }
 
@@ -46,7 +48,9 @@ impl<'t, M: Mode, const N: usize> Invocation<'t, M, N> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn close<R>(self, value: R) -> Ruled<'t, M, R, N> {
         let active: [_; N] = array!(Source::CONSTANT; |i| if self.active[i] { self.arguments[i] } else { Source::CONSTANT });
-        let result = self.cx.answer(active, &value);
+        // A status is no proof that a closure without a derivative has only looked.
+        let result =
+            if self.writes { self.cx.answer(active, &()) } else { self.cx.answer(active, &value) };
         (value, result.shadow, Deferred::new(self.mark, self.arguments, result))
     }
 }
@@ -126,68 +130,66 @@ impl<'t, M: Mode> Cx<'t, M> {
         self.tape().put((self, homes))
     }
 
-    /// A new slot for a variable that a closure moves. If the variable `is_copy`, the old slot may
-    /// still be used.
-    pub fn rehome(self, old: Slot<'t, M>, is_copy: bool) -> Slot<'t, M> {
+    /// A new slot for a variable that a closure moves. The old one may still be used, since the
+    /// closure may take a copy, or only some fields.
+    pub fn rehome(self, old: Slot<'t, M>) -> Slot<'t, M> {
         let (home, value) = (self.home(Shadow::CONSTANT), old.read());
-        if is_copy {
-            value.shadow.link.share();
-        }
+        value.shadow.link.share();
         self.assign(home, value);
         home
     }
 }
 
-pub fn may_be_copy<T>(_: &T) -> bool {
-    !std::mem::needs_drop::<T>()
-}
-
 /// Keeps a closure that changes its own captures from being copied: the copies would share slots.
 pub struct Unique;
 
-/// Exists while a closure's body runs, and notices a `return` that the macro could not see.
-pub struct Unfinished;
-
-impl Unfinished {
-    #[inline]
-    pub fn finish<T>(self, outcome: T) -> T {
-        std::mem::forget(self);
-        outcome
-    }
+/// Runs a closure's body. A `return` that a macro hides in it has the wrong type here, where it
+/// would otherwise skip the pullback.
+#[inline(always)]
+pub fn without_return<T>(body: impl FnOnce() -> T) -> T {
+    body()
 }
 
-impl Drop for Unfinished {
-    fn drop(&mut self) {
-        assert!(
-            std::thread::panicking(),
-            "a macro returned from a differentiated closure: write its `return` out"
-        );
-    }
+/// The types of a closure's parameters, filled up with `()`, and of its result.
+pub type Signature<R, A = (), B = (), C = (), D = (), E = (), F = ()> =
+    ((Probe<A>, Probe<B>, Probe<C>, Probe<D>, Probe<E>, Probe<F>), Probe<R>);
+
+// The second type is left to be inferred. A function pointer has a tangent, and is refused where
+// it is called.
+answers! { signature:
+    0 [T: Tangent + ?Sized] Both<T, ()> => Signature<()>;
+    1 [T: FnOnce(A) -> R + ?Sized, R, A] Both<T, (A,)>
+        => Signature<R, A>;
+    2 [T: FnOnce(A, B) -> R + ?Sized, R, A, B] Both<T, (A, B)>
+        => Signature<R, A, B>;
+    3 [T: FnOnce(A, B, C) -> R + ?Sized, R, A, B, C] Both<T, (A, B, C)>
+        => Signature<R, A, B, C>;
+    4 [T: FnOnce(A, B, C, D) -> R + ?Sized, R, A, B, C, D] Both<T, (A, B, C, D)>
+        => Signature<R, A, B, C, D>;
+    5 [T: FnOnce(A, B, C, D, E) -> R + ?Sized, R, A, B, C, D, E] Both<T, (A, B, C, D, E)>
+        => Signature<R, A, B, C, D, E>;
+    6 [T: FnOnce(A, B, C, D, E, F) -> R + ?Sized, R, A, B, C, D, E, F] Both<T, (A, B, C, D, E, F)>
+        => Signature<R, A, B, C, D, E, F>;
+    7 [T: ?Sized] Both<T, ()> => Signature<()>;
 }
 
-macro_rules! callables {
-    ($($level:literal [$($bound:tt)*] $($result:ident)? => $flag:ident;)*) => {$(
-        impl<T: $($bound)* + ?Sized $(, $result)?> Probe<T, $level> {
-            /// Whether it is a closure or a function of floats, in one of the usual forms.
-            pub fn takes_floats(&self) -> $flag {
-                $flag
-            }
-        }
-    )*};
+/// What a predicate or a comparison returns.
+pub trait Decision {}
+
+impl Decision for bool {}
+impl Decision for std::cmp::Ordering {}
+
+answers! { is_decision:
+    0 [T: Decision] T => Yes;
+    1 [T] T => No;
 }
 
-// A function pointer has a tangent, and is refused where it is called.
-callables! {
-    0 [Tangent] => No;
-    1 [FnOnce(f64) -> R] R => Yes;
-    2 [FnOnce(f32) -> R] R => Yes;
-    3 [FnOnce(&[f64]) -> R] R => Yes;
-    4 [FnOnce(f64, f64) -> R] R => Yes;
-    5 [FnOnce(f64, &[f64]) -> R] R => Yes;
-    6 [FnOnce(f64, &[f64], &mut [f64]) -> R] R => Yes;
-    7 [Anything] => No;
+/// Moves or copies a closure, as passing it by value does.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __ad_rebind {
+    ($name:ident) => {
+        let mut $name = $name;
+    };
 }
-
-pub trait Anything {}
-
-impl<T: ?Sized> Anything for T {}
+pub use crate::__ad_rebind as rebind;

@@ -47,3 +47,16 @@ impl Gate for [(); 0] {
         values
     }
 }
+
+/// The flag `has_second_float` of a body that has a gradient.
+#[diagnostic::on_unimplemented(
+    message = "a gradient needs a body that returns one float, and this returns more",
+    label = "only the first would be differentiated",
+    note = "pick one with `.0`, or use `jacobian!`; `value_and_gradient!` passes the rest through"
+)]
+pub trait OneResult {}
+
+#[diagnostic::do_not_recommend]
+impl OneResult for No {}
+
+pub fn require_one_result(_: impl OneResult) {}

@@ -1,7 +1,8 @@
 //! The keys of a collection, and an error that `?` converts, keep no derivative. These probes tell
 //! when their types could have held one.
 
-use super::probe::{Both, Probe};
+use super::arithmetic::Operand;
+use super::probe::{Both, Probe, answers};
 use crate::flag::{No, Yes};
 use crate::tangent::Tangent;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
@@ -32,16 +33,6 @@ keyed! {
     [T] VecDeque<T> => ();
 }
 
-macro_rules! answers {
-    ($question:ident: $($level:literal [$($generics:tt)*] $type:ty => $flag:ident;)*) => {$(
-        impl<$($generics)*> Probe<$type, $level> {
-            pub fn $question(&self) -> $flag {
-                $flag
-            }
-        }
-    )*};
-}
-
 // The type of an integer literal may not be known yet, so each `Yes` follows a `No` that it takes.
 answers! {
     has_active_keys:
@@ -58,4 +49,13 @@ answers! {
     1 [T, E: Tangent<Active = No>, F] Conversion<E, T, F> => No;
     2 [T, E: Tangent<Active = Yes>, F: Tangent<Active = Yes>] Conversion<E, T, F> => Yes;
     3 [T] T => No;
+}
+
+// Whether a body's result is two floats, or a float and more of them.
+answers! { has_second_float:
+    0 [T: Operand] T => No;
+    1 [A, B: Tangent] (A, B) => B::Active;
+    2 [A, B: Tangent] Option<(A, B)> => B::Active;
+    3 [A, B: Tangent, E] Result<(A, B), E> => B::Active;
+    4 [T] T => No;
 }

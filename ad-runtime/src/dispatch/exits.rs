@@ -1,9 +1,11 @@
-//! The `?` operator, whose own traits are not stable.
+//! The `?` operator, whose own traits are not stable, and a `return` inside a macro.
 
 use crate::mode::Mode;
 use crate::shadow::Shadow;
 use std::any::type_name;
 use std::convert::Infallible;
+use std::ops::ControlFlow;
+use std::task::{Context, Poll, Waker};
 
 pub trait Fallible {
     type Output;
@@ -61,6 +63,30 @@ impl<T, E, F: From<E>> FromFailure<Result<Infallible, E>> for Result<T, F> {
     }
 }
 
+impl<B, C> Fallible for ControlFlow<B, C> {
+    type Output = C;
+    type Failure = ControlFlow<B, Infallible>;
+
+    #[inline]
+    fn branch(self) -> Result<C, Self::Failure> {
+        match self {
+            ControlFlow::Continue(value) => Ok(value),
+            ControlFlow::Break(value) => Err(ControlFlow::Break(value)),
+        }
+    }
+}
+
+impl<B, C> FromFailure<ControlFlow<B, Infallible>> for ControlFlow<B, C> {
+    #[inline]
+    fn from_failure(ControlFlow::Break(value): ControlFlow<B, Infallible>) -> Self {
+        ControlFlow::Break(value)
+    }
+
+    fn shadow<'t, M: Mode>(&self, shadow: Shadow<'t, M>) -> Shadow<'t, M> {
+        shadow
+    }
+}
+
 /// The value that `?` returns with, and its shadow.
 #[inline]
 pub fn fail<'t, M: Mode, F, R: FromFailure<F>>(
@@ -70,4 +96,26 @@ pub fn fail<'t, M: Mode, F, R: FromFailure<F>>(
     let value = R::from_failure(failure);
     let shadow = value.shadow(shadow);
     (value, shadow)
+}
+
+/// What a statement gives to `return`, if it does. Unlike a closure, an `async` block can stop
+/// without a value of that type.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __ad_returned {
+    ($($statement:tt)*) => {
+        $crate::__private::poll_once(async {
+            $($statement)*;
+            ::core::future::pending().await
+        })
+    };
+}
+pub use crate::__ad_returned as returned;
+
+#[inline]
+pub fn poll_once<R>(future: impl Future<Output = R>) -> Option<R> {
+    match std::pin::pin!(future).poll(&mut Context::from_waker(Waker::noop())) {
+        Poll::Ready(value) => Some(value),
+        Poll::Pending => None,
+    }
 }

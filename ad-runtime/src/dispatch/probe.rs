@@ -50,6 +50,18 @@ macro_rules! levels {
 }
 levels!(0 1 2 3 4 5 6);
 
+/// A question whose answer is that of the first level that fits the type.
+macro_rules! answers {
+    ($question:ident: $($level:literal [$($generics:tt)*] $type:ty => $flag:ty;)*) => {$(
+        impl<$($generics)*> Probe<$type, $level> {
+            pub fn $question(&self) -> $flag {
+                Default::default()
+            }
+        }
+    )*};
+}
+pub(super) use answers;
+
 /// Starts code that exists only for the type checker. The borrow checker skips what follows.
 pub fn never() -> ! {
     unreachable!()

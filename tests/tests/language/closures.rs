@@ -319,26 +319,69 @@ fn a_question_mark_in_a_macro_leaves_only_the_closure() {
 }
 
 #[test]
-#[should_panic(expected = "a macro returned from a differentiated closure")]
-fn a_return_that_a_macro_hides_loses_no_write() {
-    macro_rules! bail_if {
-        ($condition:expr) => {
-            if $condition {
-                return;
-            }
-        };
+fn a_closure_that_is_passed_by_name_is_moved_or_copied() {
+    #[differentiate]
+    fn total(x: &[f64], term: impl FnMut(f64) -> f64) -> f64 {
+        x.iter().copied().map(term).sum()
     }
     #[differentiate]
     fn f(x: &[f64]) -> f64 {
-        let mut product = 1.0;
-        let mut step = |i: usize| {
-            product *= x[i];
-            bail_if!(i == 1);
-            product *= 2.0;
+        let mut count = 0;
+        let mut next = move |_: usize| {
+            count += 1;
+            f64::from(count)
         };
-        step(0);
-        step(1);
-        product
+        let first = next(0);
+        let low: f64 = (0..3).map(next).map(|u| (x[0] * u).sin()).sum();
+        let high: f64 = (0..3).map(next).map(|u| (x[1] * u).sin()).sum();
+        first * low * high + total(x, |a| a * x[0])
     }
-    gradient!(f, &[0.7, 1.3][..]);
+    check!(|x| f(x), [0.7, 1.3]);
+
+    let mut count = 0;
+    let next = move |_: usize| {
+        count += 1;
+        f64::from(count)
+    };
+    let slope = gradient!(
+        |x: f64| (0..2).map(next).map(|u| x * u).sum::<f64>()
+            + (0..2).map(next).map(|u| x * u).sum::<f64>(),
+        1.0
+    );
+    assert_eq!(slope, 6.0);
+}
+
+#[test]
+fn a_move_closure_takes_only_the_fields_that_it_uses() {
+    #[derive(Tangent)]
+    struct Pool {
+        rate: f64,
+        levels: Vec<f64>,
+    }
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let mut pool = Pool { rate: x[0], levels: x.to_vec() };
+        let baseline = move |t: f64| pool.rate * t;
+        let mut growing = move || {
+            pool.rate *= pool.rate;
+            pool.rate
+        };
+        pool.rate *= x[1];
+        growing() * pool.levels[1] * pool.rate - baseline(x[1])
+    }
+    check!(|x| f(x), [0.7, 1.3]);
+}
+
+#[test]
+fn a_predicate_may_come_from_outside_the_operator() {
+    #[differentiate]
+    fn total(
+        x: &[f64],
+        is_kept: impl Fn(usize, f64) -> bool,
+        weight: impl Fn(usize) -> f64,
+    ) -> f64 {
+        (0..x.len()).filter(|&i| is_kept(i, x[i])).map(|i| weight(i) * x[i] * x[i]).sum()
+    }
+    let (is_kept, weight) = (|_: usize, value: f64| value > 1.0, |i: usize| 2.0 + i as f64);
+    check!(|x| total(x, is_kept, weight), [0.7, 1.3]);
 }

@@ -1,11 +1,15 @@
 //! Derivatives flow through ordinary Rust: one module for each part of the language.
 
 mod closures;
+mod configurations;
 mod constants;
 mod control;
 mod custom_rules;
 mod data;
+mod failures;
+mod fidelity;
 mod generics;
+mod lookalikes;
 mod modules;
 mod mutation;
 mod names;
@@ -13,4 +17,5 @@ mod nesting;
 mod observers;
 mod overloads;
 mod patterns;
+mod ties;
 mod traits;

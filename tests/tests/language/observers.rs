@@ -14,6 +14,16 @@ impl Best {
     }
 }
 
+impl Best {
+    fn is_finite(&self) -> bool {
+        self.0.is_finite()
+    }
+
+    fn flaw(&self) -> f64 {
+        panic!("there is none")
+    }
+}
+
 #[test]
 fn a_logger_with_a_syntax_of_its_own() {
     macro_rules! warn {
@@ -24,7 +34,8 @@ fn a_logger_with_a_syntax_of_its_own() {
     #[differentiate]
     fn f(x: &[f64]) -> f64 {
         let mut best = Best(0.0);
-        warn!(target: "search"; improved = %best.offer(x[1]), "offered");
+        best.offer(x[1]);
+        warn!(target: "search"; finite = %best.is_finite(), "offered");
         best.0 * x[0]
     }
     check!(|x| f(x), [0.7, 1.3]);
@@ -46,6 +57,7 @@ fn an_assertion_under_cfg() {
 
 #[test]
 fn a_guard_may_change_what_holds_no_floats() {
+    #[derive(Tangent)]
     struct Counter(usize);
     impl Counter {
         fn count(&mut self, value: f64) -> bool {
@@ -126,6 +138,38 @@ fn a_macro_in_an_assertion_leaves_other_fields_alone() {
         let mut grid = Grid { cells: (x.to_vec(), x[0]), step: x[1], visits: 0 };
         grid.scale();
         grid.cells.0[grid.visits - 1] * grid.cells.0[0]
+    }
+    check!(|x| f(x), [0.7, 1.3]);
+}
+
+#[test]
+fn a_message_is_evaluated_only_when_it_is_shown() {
+    macro_rules! debug {
+        ($($argument:expr),*) => {
+            if std::hint::black_box(false) {
+                println!($($argument),*);
+            }
+        };
+    }
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let mut best = Best(0.0);
+        assert!(best.offer(x[0]), "{}", best.flaw());
+        assert_eq!(best.0, x[0], "{}", best.flaw());
+        debug_assert_ne!(best.0, x[1], "{flaw}", flaw = best.flaw());
+        debug!("{}", best.flaw());
+        best.0 * x[1]
+    }
+    check!(|x| f(x), [0.7, 1.3]);
+}
+
+#[test]
+fn an_assertion_evaluates_its_sides_in_order() {
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let mut stack = x.to_vec();
+        assert_eq!(stack.len(), stack.pop().map_or(0, |_| 2));
+        stack[0] * x[1]
     }
     check!(|x| f(x), [0.7, 1.3]);
 }

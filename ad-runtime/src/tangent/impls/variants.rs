@@ -1,8 +1,10 @@
-//! `Option` and `Result`.
+//! `Option`, `Result` and `ControlFlow`.
 
 use super::NoTangent;
 use crate::tangent::activity::{Activity, is_active};
+use crate::tangent::walk::walk_field;
 use crate::tangent::{Tangent, Walker, WalkerMut};
+use std::ops::ControlFlow;
 
 fn walk_payload<T: Tangent>(
     payload: Option<&T>,
@@ -55,6 +57,33 @@ impl<T: Tangent, E> Tangent for Result<T, E> {
     fn walk_mut(&mut self, walker: &mut impl WalkerMut) {
         if let Ok(payload) = self {
             payload.walk_mut(walker);
+        }
+    }
+}
+
+impl<B: Tangent, C: Tangent> Tangent for ControlFlow<B, C> {
+    type Tangent = ControlFlow<B::Tangent, C::Tangent>;
+    type Active = <B::Active as Activity>::Either<C::Active>;
+
+    fn zero_tangent(&self) -> Self::Tangent {
+        match self {
+            ControlFlow::Break(payload) => ControlFlow::Break(payload.zero_tangent()),
+            ControlFlow::Continue(payload) => ControlFlow::Continue(payload.zero_tangent()),
+        }
+    }
+
+    fn walk(&self, walker: &mut impl Walker) {
+        walker.variant(if self.is_break() { "Break" } else { "Continue" });
+        match self {
+            ControlFlow::Break(payload) => walk_field(walker, 0, "0", payload),
+            ControlFlow::Continue(payload) => walk_field(walker, 0, "0", payload),
+        }
+    }
+
+    fn walk_mut(&mut self, walker: &mut impl WalkerMut) {
+        match self {
+            ControlFlow::Break(payload) => payload.walk_mut(walker),
+            ControlFlow::Continue(payload) => payload.walk_mut(walker),
         }
     }
 }

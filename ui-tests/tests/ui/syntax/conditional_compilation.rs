@@ -1,37 +1,16 @@
 use ad_runtime::prelude::*;
 
 #[differentiate]
-fn binding(x: f64) -> f64 {
-    #[cfg(test)]
-    let x = 2.0 * x;
-    x
-}
-
-#[differentiate]
-fn arm(x: Option<f64>) -> f64 {
-    match x {
-        #[cfg(not(test))]
-        Some(x) => x,
-        _ => 0.0,
-    }
-}
-
-#[differentiate]
-fn element(x: f64) -> f64 {
-    [
-        #[cfg(test)]
-        1.0,
-        x,
-    ][0]
-}
-
-#[differentiate]
-fn statement(mut x: f64) -> f64 {
+fn sixth_predicate(x: &mut f64) {
     #[cfg(not(test))]
+    #[cfg(not(doc))]
+    #[cfg(not(miri))]
+    #[cfg(not(clippy))]
+    #[cfg(not(proc_macro))]
+    #[cfg(target_os = "none")]
     {
-        x *= 2.0;
+        *x *= 2.0;
     }
-    x
 }
 
 #[differentiate]
@@ -55,12 +34,6 @@ fn indirect(mut x: f64) -> f64 {
         x *= 2.0;
     }
     x
-}
-
-#[differentiate]
-fn field(range: std::ops::Range<usize>, end: f64) -> f64 {
-    let std::ops::Range { #[cfg(test)] end, .. } = range;
-    end
 }
 
 fn main() {}

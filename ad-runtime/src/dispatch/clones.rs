@@ -1,0 +1,135 @@
+//! A clone gets its original's shadow, which is right only if it is an exact copy. The compiler
+//! cannot tell a derived `Clone` from one that is written by hand, so the floats are compared.
+
+use super::arithmetic::Operand;
+use super::probe::{Probe, answers};
+use crate::flag::{No, Yes};
+use crate::tangent::Tangent;
+use crate::tangent::private::Walker;
+use std::fmt::Debug;
+use std::hash::Hash;
+
+/// Compares values of type `T`, if the flag is set.
+pub trait CloneCheck<T: ?Sized>: Sized {
+    #[track_caller]
+    fn check_clone(self, clone: &T, original: &T);
+}
+
+impl<T: ?Sized> CloneCheck<T> for No {
+    #[inline]
+    fn check_clone(self, _: &T, _: &T) {}
+}
+
+impl<T: Tangent + ?Sized> CloneCheck<T> for Yes {
+    #[inline]
+    fn check_clone(self, clone: &T, original: &T) {
+        compare(clone, original, false);
+    }
+}
+
+/// The same for `to_vec`, whose receiver may be any pointer to a sequence.
+pub trait CopyCheck<Copy, Original: ?Sized>: Sized {
+    #[track_caller]
+    fn check_copy(self, copy: &Copy, original: &Original);
+}
+
+impl<C, O: ?Sized> CopyCheck<C, O> for No {
+    #[inline]
+    fn check_copy(self, _: &C, _: &O) {}
+}
+
+impl<C: Tangent, O: Tangent + ?Sized> CopyCheck<C, O> for Yes {
+    #[inline]
+    fn check_copy(self, copy: &C, original: &O) {
+        compare(copy, original, true);
+    }
+}
+
+/// A sequence whose elements `to_vec` clones.
+pub trait Sequence {}
+
+impl<T> Sequence for [T] {}
+impl<T, const N: usize> Sequence for [T; N] {}
+impl<T> Sequence for Vec<T> {}
+
+answers! { is_sequence:
+    0 [T: Operand] T => No;
+    1 [T: Sequence + ?Sized] T => Yes;
+    2 [T: ?Sized] T => No;
+}
+
+#[inline]
+#[track_caller]
+fn compare<T: Tangent + ?Sized>(clone: &T, original: &(impl Tangent + ?Sized), derefs: bool) {
+    assert!(
+        fingerprint(clone, derefs) == fingerprint(original, derefs),
+        "a clone of `{}` differs from its original, so its derivative is unknown: derive `Clone`, \
+         or make the new value in a `#[differentiate]` method",
+        std::any::type_name::<T>()
+    );
+}
+
+/// Checks `vec![item; len]`, whose last element is the original.
+#[inline]
+#[track_caller]
+pub fn check_repeated<T>(flag: impl CloneCheck<T>, items: &[T]) {
+    if let [clone, .., original] = items {
+        flag.check_clone(clone, original);
+    }
+}
+
+#[inline]
+fn fingerprint(value: &(impl Tangent + ?Sized), derefs: bool) -> u64 {
+    let mut walker = Fingerprint { sum: 0, weight: 1, is_in_field: false, derefs };
+    value.walk(&mut walker);
+    walker.sum
+}
+
+/// Floats that are in no field are passed over, since only a library's code has cloned them.
+struct Fingerprint {
+    sum: u64,
+    /// Odd, so that no change of one float cancels.
+    weight: u64,
+    is_in_field: bool,
+    /// Whether it is still on its way through the pointers to a sequence.
+    derefs: bool,
+}
+
+impl Walker for Fingerprint {
+    #[inline]
+    fn float(&mut self, value: f64) {
+        // The sign goes to a low bit too, where two changes of it do not cancel.
+        let bits = value.to_bits() ^ (value.to_bits() >> 32);
+        self.sum = self.sum.wrapping_add(bits.wrapping_mul(self.weight));
+        self.weight = self.weight.wrapping_add(2);
+    }
+
+    #[inline]
+    fn field<T: Tangent + ?Sized>(&mut self, _: usize, _: &'static str, value: &T) {
+        let was_in_field = std::mem::replace(&mut self.is_in_field, true);
+        value.walk(self);
+        self.is_in_field = was_in_field;
+    }
+
+    #[inline]
+    fn items<'a, T: Tangent + 'a>(&mut self, items: impl ExactSizeIterator<Item = &'a T>) {
+        self.derefs = false;
+        if self.is_in_field || !T::IS_FLOAT {
+            items.for_each(|item| item.walk(self));
+        }
+    }
+
+    fn entries<'a, K: Hash + Debug + 'a, T: Tangent + 'a>(
+        &mut self,
+        entries: impl ExactSizeIterator<Item = (&'a K, &'a T)>,
+    ) {
+        self.items(entries.map(|(_, value)| value));
+    }
+
+    // Inside the values, both point to the same target.
+    fn shared<T: Tangent + ?Sized>(&mut self, target: &T) {
+        if self.derefs {
+            target.walk(self);
+        }
+    }
+}

@@ -1,0 +1,171 @@
+//! Code that looks like what the macros know, or like what they refuse, and is not.
+
+use ad_runtime::prelude::*;
+use ad_tests::check;
+use nalgebra::{Quaternion, UnitQuaternion};
+use std::cell::Cell;
+use std::fmt::Write;
+
+const POINT: [f64; 3] = [0.6, -1.1, 0.8];
+
+#[test]
+fn a_path_picks_the_owner_of_a_method() {
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let attitude = UnitQuaternion::from_euler_angles(x[0], x[1], x[2]);
+        let borrowed = &attitude;
+        Quaternion::ln(&attitude).i * Quaternion::ln(borrowed).j + UnitQuaternion::ln(&attitude).k
+    }
+    check!(|x| f(x), POINT);
+}
+
+#[test]
+#[expect(non_snake_case, reason = "the binding has to look like a constant")]
+fn a_constant_in_a_pattern_is_no_binding() {
+    const HALF: f64 = 0.5;
+    #[differentiate]
+    fn f(x: Option<f64>, y: f64) -> f64 {
+        match x {
+            Some(HALF) => HALF * y,
+            Some(T) => T * y,
+            None => y,
+        }
+    }
+    let slopes = [0.5, 2.0].map(|at| gradient!(|(x, y)| f(Some(x), y), (at, 3.0)));
+    assert_eq!(slopes, [(0.0, 0.5), (3.0, 2.0)]);
+    assert_eq!(derivative!(|x: f64| f(Some(x), 3.0), 0.5), 0.0);
+}
+
+#[test]
+fn an_inherent_method_beside_the_one_of_a_trait() {
+    #[differentiate]
+    trait Potential {
+        fn energy(&self, r: f64) -> f64;
+        fn force(&self, r: f64) -> f64;
+        fn order(&self) -> i32;
+    }
+    #[derive(Tangent)]
+    struct Spring(f64);
+    impl Spring {
+        #[differentiate]
+        fn energy<T: Real>(&self, r: T) -> T {
+            r * r
+        }
+        fn order(&self) -> i32 {
+            3
+        }
+    }
+    #[differentiate]
+    impl Potential for Spring {
+        fn energy(&self, r: f64) -> f64 {
+            self.0 * self.energy(r)
+        }
+        fn force(&self, r: f64) -> f64 {
+            self.0 * r
+        }
+        fn order(&self) -> i32 {
+            self.order() - 1
+        }
+    }
+    #[differentiate]
+    fn total(potential: &impl Potential, r: f64) -> f64 {
+        potential.energy(r).powi(potential.order())
+    }
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let spring = Spring(x[0]);
+        total(&spring, x[1]) * spring.force(x[2]).powi(spring.order())
+    }
+    check!(|x| f(x), POINT);
+}
+
+#[derive(Tangent)]
+struct Body {
+    position: f64,
+    force: f64,
+}
+
+impl Clone for Body {
+    fn clone(&self) -> Body {
+        Body { position: self.position, force: 0.0 }
+    }
+}
+
+#[test]
+fn a_clone_that_is_no_copy_panics() {
+    let bodies = &[Body { position: 0.5, force: 2.0 }][..];
+    let attempts: [fn(&[Body]); 3] = [
+        |bodies| _ = gradient!(|bodies: &[Body]| bodies[0].clone().force, bodies),
+        |bodies| {
+            _ = gradient!(
+                |bodies: &[Body]| {
+                    let copies = bodies.to_vec();
+                    copies[0].force
+                },
+                bodies
+            )
+        },
+        |_| {
+            _ = gradient!(
+                |force: f64| {
+                    let copies = vec![Body { position: 0.0, force }; 2];
+                    copies[0].force
+                },
+                2.0
+            )
+        },
+    ];
+    for attempt in attempts {
+        let panic = std::panic::catch_unwind(|| attempt(bodies)).unwrap_err();
+        assert!(panic.downcast_ref::<String>().unwrap().contains("differs from its original"));
+    }
+}
+
+#[test]
+fn plain_code_that_cannot_keep_a_float_may_look_at_one() {
+    #[derive(Tangent)]
+    struct Model {
+        scale: f64,
+        #[tangent(skip)]
+        monitor: Monitor,
+    }
+    #[derive(Default)]
+    struct Monitor(Cell<f64>, usize);
+    struct Limits(Vec<f64>);
+    impl Monitor {
+        fn sees(&self, value: f64) -> bool {
+            self.0.replace(value) < value
+        }
+        fn counts(&mut self, value: f64) -> bool {
+            self.1 += 1;
+            value > 0.0
+        }
+    }
+    fn is_within(
+        limits: &Limits,
+        x: Option<&[f64]>,
+        calls: &Cell<usize>,
+        log: &mut impl Write,
+    ) -> bool {
+        calls.set(calls.get() + 1);
+        write!(log, "{x:?}").is_ok() && x.is_some_and(|x| x[0] < limits.0[0])
+    }
+    fn are_finite<'a>(mut values: impl Iterator<Item = &'a f64>) -> bool {
+        values.all(|value| value.is_finite())
+    }
+    #[differentiate]
+    fn f(x: &[f64], #[tangent(skip)] outer: &mut Monitor) -> f64 {
+        let mut model = Model { scale: x[0], monitor: Monitor::default() };
+        let (limits, calls, mut log) = (Limits(vec![1.0]), Cell::new(0), String::new());
+        let verdicts = [
+            is_within(&limits, Some(x), &calls, &mut log),
+            are_finite(x.iter()),
+            model.monitor.sees(x[0]),
+            model.monitor.counts(x[0]),
+            outer.counts(x[0]),
+        ];
+        if verdicts == [true; 5] && model.monitor.sees(x[2]) { model.scale * x[1] } else { 0.0 }
+    }
+    check!(|x| f(x, &mut Monitor::default()), POINT);
+    assert_eq!(f(&POINT, &mut Monitor::default()), POINT[0] * POINT[1]);
+}
