@@ -43,7 +43,7 @@ impl Dual {
         (half(0), half(bit))
     }
 
-    fn top_level(self) -> Option<usize> {
+    pub(crate) fn top_level(self) -> Option<usize> {
         (1..PARTS).rfind(|&k| self.0[k] != 0.0).map(|k| k.ilog2() as usize)
     }
 

@@ -1,6 +1,7 @@
 //! The methods of floats. At kinks and ties they follow `docs/supported.md`.
 
 use crate::Dual;
+use crate::limits::meet_kink;
 
 fn one() -> Dual {
     Dual::constant(1.0)
@@ -29,7 +30,6 @@ slopes! {
     atan: |x| (one() + x * x).recip();
     asinh: |x| (one() + x * x).sqrt().recip();
     floor: |_| Dual::default();
-    abs: |x| Dual::constant(if x.value() == 0.0 { 0.0 } else { x.value().signum() });
 }
 
 impl Dual {
@@ -60,16 +60,37 @@ impl Dual {
         (self.sin(), self.cos())
     }
 
+    pub fn abs(self) -> Dual {
+        let slope = if self.is_tied(Dual::default()) { 0.0 } else { self.value().signum() };
+        self.chain(self.value().abs(), &|_| Dual::constant(slope))
+    }
+
     pub fn max(self, other: Dual) -> Dual {
-        if other > self { other } else { self }
+        self.or(other, other > self, self.value().max(other.value()))
     }
 
     pub fn min(self, other: Dual) -> Dual {
-        if other < self { other } else { self }
+        self.or(other, other < self, self.value().min(other.value()))
     }
 
     pub fn clamp(self, low: Dual, high: Dual) -> Dual {
-        self.max(low).min(high)
+        let raised = if self < low { low } else { self };
+        if raised > high { high } else { raised }
+    }
+
+    fn or(self, other: Dual, is_other: bool, value: f64) -> Dual {
+        match (self.is_tied(other), is_other) {
+            (true, _) => self.chain_both(other, value, &|_, _| [Dual::constant(0.5); 2]),
+            (false, true) => other,
+            (false, false) => self,
+        }
+    }
+
+    fn is_tied(self, other: Dual) -> bool {
+        if self == other && (self - other).top_level().is_some() {
+            meet_kink();
+        }
+        self == other
     }
 }
 

@@ -16,6 +16,10 @@ impl Drop for Level {
     }
 }
 
+pub(crate) fn depth() -> usize {
+    DEPTH.get()
+}
+
 /// The value of `f`, and its derivative along a direction.
 pub fn along(f: impl FnOnce(&[Dual]) -> Dual, at: &[Dual], direction: &[Dual]) -> (Dual, Dual) {
     let level = Level(DEPTH.replace(DEPTH.get() + 1));

@@ -1,7 +1,7 @@
 //! Compares what the library makes of a program with what dual numbers do.
 
 use crate::Dual;
-use crate::limits::watched;
+use crate::limits::{deepest_kink, watched};
 use crate::operators::{along, axis};
 use std::panic::catch_unwind;
 
@@ -9,6 +9,8 @@ use std::panic::catch_unwind;
 const TOLERANCE: f64 = 1e-10;
 /// Past this, the tolerance could hide a fault.
 const LARGEST_PEAK: f64 = 1e5;
+/// The operators that the judge itself puts around a program.
+const OWN_LEVELS: usize = 2;
 
 /// One program: as written, under each operator, and over dual numbers.
 pub struct Versions {
@@ -26,6 +28,8 @@ struct Expected {
     slope: f64,
     curvature: Vec<f64>,
     peak: f64,
+    /// At a kink, second derivatives are those of a side that the library chooses.
+    has_kink: bool,
 }
 
 fn wave(len: usize, phase: f64) -> Vec<f64> {
@@ -38,7 +42,8 @@ fn points() -> Vec<Vec<f64>> {
     smooth.into_iter().chain([vec![0.5, -0.75, 0.5, 0.0, -0.75]]).collect()
 }
 
-/// `None` if the program panics at this point, runs too long, or meets huge numbers.
+/// `None` if the program panics at this point, runs too long, meets huge numbers, or has a kink inside
+/// an operator of its own.
 fn expect(exact: fn(&[Dual]) -> Dual, point: &[f64], direction: &[f64]) -> Option<Expected> {
     let lift = |values: &[f64]| values.iter().copied().map(Dual::constant).collect::<Vec<_>>();
     let mut expected = Expected::default();
@@ -54,6 +59,10 @@ fn expect(exact: fn(&[Dual]) -> Dual, point: &[f64], direction: &[f64]) -> Optio
             (value, partial.value(), curvature.value())
         };
         let ((value, partial, curvature), peak) = catch_unwind(|| watched(evaluate)).ok()?;
+        if deepest_kink() > OWN_LEVELS {
+            return None;
+        }
+        expected.has_kink |= deepest_kink() > 0;
         expected.value = value;
         expected.gradient.push(partial);
         expected.slope += partial * weight;
@@ -84,7 +93,8 @@ impl Versions {
         let (value, gradient) = (self.reverse)(point);
         same("reverse value", value)?;
         close("gradient", &gradient, &want.gradient)?;
-        close("hvp", &(self.second)(point, direction), &want.curvature)
+        let curvature = (self.second)(point, direction);
+        if want.has_kink { Ok(()) } else { close("hvp", &curvature, &want.curvature) }
     }
 
     /// `checked`, `flat` if every gradient is zero, `unusable` if no point is, or what is wrong.
