@@ -52,6 +52,7 @@ pub trait Number:
         product
     }
 
+    /// Whether a product has to be redone with care. It may also hold for one that need not be.
     fn has_nan(self) -> bool;
 
     /// Whether it is known that no product with it needs a guard.
@@ -311,11 +312,17 @@ fn careful_lanes_apart<T: Number, const N: usize, const W: usize>(
     careful_lanes(rule, seeds, record, vary)
 }
 
-/// Without an early exit, the comparisons are vectorised.
+/// Without an early exit, the comparisons are vectorised. Among many lanes +∞ counts too, because the
+/// optimiser pairs up plain tests for NaN, and then has to shuffle the lanes.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn any_nan<T: Number, const W: usize>(lanes: [T; W]) -> bool {
     let mut found = false;
-    repeat!(W, |lane| found |= lanes[lane].has_nan());
+    repeat!(W, |lane| found |= if const { T::LEVELS == 0 && W > 2 } {
+        let is_below = lanes[lane].value() <= f64::MAX;
+        !is_below
+    } else {
+        lanes[lane].has_nan()
+    });
     found
 }
 

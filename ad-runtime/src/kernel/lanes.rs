@@ -85,10 +85,15 @@ impl<T: Number, const W: usize> Lanes<T, W> {
     pub fn steady_times(self, other: Self) -> Self {
         let mut is_ordinary = true;
         repeat!(W, |lane| is_ordinary &= self.0[lane].is_ordinary());
-        if is_ordinary { self * other } else { self.times(other) }
+        if is_ordinary {
+            return self * other;
+        } else if T::LEVELS == 0 {
+            std::hint::cold_path();
+        }
+        self.times(other)
     }
 
-    /// `Rule::pull`, with one test for all lanes.
+    /// `Rule::pull`, which tests all lanes at once.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn through<const N: usize>(
         self,
@@ -99,18 +104,29 @@ impl<T: Number, const W: usize> Lanes<T, W> {
         let records: [[T; N]; W] =
             array!([T::ZERO; N]; |lane| array!(T::ZERO; |index| record[index].0[lane]));
         let slopes: [T; W] = array!(T::ZERO; |lane| rule.recorded_slope(records[lane], input));
-        let product = self * Lanes(slopes);
-        let mut needs_care = rule.is_guarded() && any_nan(product.0);
+        let mut is_special = false;
         repeat!(W, |lane| {
-            needs_care |= rule.factors(records[lane], slopes[lane], input).is_some()
+            is_special |= rule.factors(records[lane], slopes[lane], input).is_some()
                 | rule.kink().is_some_and(|kink| kink.has_sides(slopes[lane]));
         });
-        if !needs_care {
-            return product;
+        if is_special {
+            // These are fresh arrays, so that only the cold path puts them in memory.
+            let record = array!([T::ZERO; W]; |index| record[index].0);
+            return Lanes(pull_each(rule, array!(T::ZERO; |lane| self.0[lane]), record, input));
         }
-        std::hint::cold_path();
-        Lanes(array!(T::ZERO; |lane| rule.pull(self.0[lane], records[lane], input, false)))
+        if rule.is_guarded() { self.times(Lanes(slopes)) } else { self * Lanes(slopes) }
     }
+}
+
+#[cold]
+#[inline(never)]
+fn pull_each<T: Number, const N: usize, const W: usize>(
+    rule: impl Rule<N>,
+    bars: [T; W],
+    record: [[T; W]; N],
+    input: usize,
+) -> [T; W] {
+    std::array::from_fn(|lane| rule.pull(bars[lane], record.map(|part| part[lane]), input, false))
 }
 
 impl<T: Number> Lanes<T, 1> {
