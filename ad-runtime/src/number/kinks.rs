@@ -14,6 +14,14 @@ use std::cell::Cell;
 
 thread_local! {
     static DROPS_GRADIENT: Cell<bool> = const { Cell::new(false) };
+    static SIDES: Cell<u32> = const { Cell::new(0) };
+}
+
+/// A count that changes whenever a kink on this thread takes a side. An inner operator's result may then
+/// differ from that of a run at a lower order.
+#[inline]
+pub fn sides_taken() -> u32 {
+    SIDES.get()
 }
 
 /// While it lives, the operator on this thread returns second derivatives and drops the gradient.
@@ -75,6 +83,7 @@ impl Kink {
         let count = if let Kink::Origin(count) = self { count } else { N };
         inputs[..count].copy_from_slice(&direction[..count]);
         let leaves = !self.is_at(inputs) && inputs[..count].iter().all(|step| step.is_finite());
+        SIDES.set(SIDES.get().wrapping_add(leaves.into()));
         leaves.then(|| rule.slopes(inputs, rule.value(inputs)))
     }
 }

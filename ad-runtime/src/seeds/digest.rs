@@ -25,13 +25,15 @@ pub struct Digest {
     /// Whether every float may have been rounded to an `f32`.
     is_narrow: bool,
     free_orders: u32,
+    sides: u32,
 }
 
 impl Digest {
     #[inline]
     pub fn of(value: &(impl Tangent + ?Sized)) -> Self {
-        let free_orders = FREE_ORDERS.get();
-        let mut digest = Digest { len: 0, weighted: 0.0, size: 0.0, is_narrow: true, free_orders };
+        let (free_orders, sides) = (FREE_ORDERS.get(), crate::number::sides_taken());
+        let mut digest =
+            Digest { len: 0, weighted: 0.0, size: 0.0, is_narrow: true, free_orders, sides };
         value.walk(&mut digest);
         digest
     }
@@ -58,7 +60,9 @@ impl Digest {
             (false, false) => 1e-8 * size.max(1.0),
             (false, true) => 2e-2 * size.max(1e-2),
         };
-        (self.weighted - later.weighted).abs() <= tolerance || !size.is_finite()
+        (self.weighted - later.weighted).abs() <= tolerance
+            || !size.is_finite()
+            || self.sides != later.sides
     }
 }
 

@@ -68,6 +68,16 @@ fn a_gradient_inside_another_operator_keeps_the_mean() {
     assert_eq!(inner, (0.5, 0.0));
 }
 
+#[test]
+fn a_checkpoint_may_hold_an_operator_at_a_kink() {
+    #[differentiate(checkpoint)]
+    fn slope_at_zero(w: f64) -> f64 {
+        derivative!(|x: f64| (w * x).max(0.0), 0.0) + w * w
+    }
+    // The mean slope is `w / 2`.
+    assert_eq!(gradient!(|w| (0..3).map(|_| slope_at_zero(w)).sum::<f64>(), 2.0), 13.5);
+}
+
 #[differentiate]
 fn inside_margins<T: RealField + Copy>(v: Vector3<T>, position: T) -> T {
     position.clamp(v.z, v.y - v.z) * v.x.clamp(v.z, v.y - v.z)
