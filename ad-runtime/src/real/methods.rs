@@ -49,7 +49,7 @@ fn apply<'t, M: Mode, F: Operand, R: Rule<N>, const N: usize>(
 macro_rules! float_rules {
     ($($count:literal $arguments:tt: $($name:ident)*;)*) => {
         pastey::paste! {
-            pub const FLOAT_METHODS: &[&str] = &["powi", "sin_cos", "clamp", $($(stringify!($name),)*)*];
+            pub const FLOAT_METHODS: &[&str] = &["powi", "powf", "sin_cos", "clamp", $($(stringify!($name),)*)*];
 
             pub trait FloatRules: Operand + Copy {
                 $($(float_rules!(@declare $count $arguments $name [<__how_ $name>] [<__ad_ $name>]);)*)*
@@ -60,6 +60,13 @@ macro_rules! float_rules {
 
                 fn __ad_powi<'t, M: Mode>(&self, n: i32, call: Call<'t, M, 2>) -> Outcome<'t, M,
                     Self, Slopes<M, slopes::powi, 1>>;
+
+                fn __how_powf(&self) -> ByRef<No> {
+                    ByRef::default()
+                }
+
+                fn __ad_powf<'t, M: Mode>(&self, n: Self, call: Call<'t, M, 2>) -> Outcome<'t, M,
+                    Self, Slopes<M, slopes::Power, 2>>;
 
                 fn __how_sin_cos(&self) -> ByRef<No> {
                     ByRef::default()
@@ -99,6 +106,12 @@ macro_rules! float_rules {
             }
 
             #[cfg_attr(not(debug_assertions), inline(always))]
+            fn __ad_powf<'t, M: Mode>(&self, n: Self, call: Call<'t, M, 2>) -> Outcome<'t, M,
+                Self, Slopes<M, slopes::Power, 2>> {
+                apply(slopes::Power { is_negative: n < 0.0 }, [*self, n], &call.shadows, self.powf(n))
+            }
+
+            #[cfg_attr(not(debug_assertions), inline(always))]
             fn __ad_sin_cos<'t, M: Mode>(&self, call: Call<'t, M, 1>) -> Outcome<'t, M, (Self, Self), SinCos<'t, M>> {
                 let (sin, cos) = self.sin_cos();
                 let sine = apply(slopes::sin, [*self], &call.shadows, sin);
@@ -114,7 +127,7 @@ float_rules! {
     1 (): abs recip sqrt cbrt exp exp2 exp_m1 ln ln_1p log2 log10 sin cos tan asin acos atan sinh cosh
         tanh asinh acosh atanh to_degrees to_radians fract next_up next_down floor ceil round
         round_ties_even trunc signum;
-    2 (other): powf log hypot atan2 max min copysign midpoint div_euclid rem_euclid;
+    2 (other): log hypot atan2 max min copysign midpoint div_euclid rem_euclid;
     3 (second, third): mul_add;
 }
 

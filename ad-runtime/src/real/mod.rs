@@ -2,6 +2,7 @@
 
 pub mod arithmetic;
 pub mod methods;
+mod powers;
 pub mod slopes;
 
 use crate::dispatch::Operand;

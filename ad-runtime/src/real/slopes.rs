@@ -1,6 +1,8 @@
 //! The rules of the float methods of std. Each has its method's name.
 #![allow(non_camel_case_types)]
 
+pub use super::powers::{Power, powi, recip};
+
 use super::arithmetic::Div;
 use crate::array::array;
 use crate::number::{Kink, Number, Rule};
@@ -145,107 +147,24 @@ impl Rule<3> for clamp {
     }
 }
 
-#[derive(Clone, Copy)]
-pub struct recip;
-
-impl Rule<1> for recip {
-    #[inline(always)]
-    fn is_guarded(self) -> bool {
-        true
-    }
-
-    #[inline(always)]
-    fn value(self, [x]: [f64; 1]) -> f64 {
-        x.recip()
-    }
-
-    #[inline(always)]
-    fn slopes<T: Number>(self, _: [T; 1], y: T) -> [T; 1] {
-        [-y * y]
-    }
-
-    #[inline(always)]
-    fn record<T: Number>(self, _: [T; 1], y: T) -> [T; 1] {
-        [y]
-    }
-
-    #[inline(always)]
-    fn recorded_slope<T: Number>(self, [y]: [T; 1], _: usize) -> T {
-        -y * y
-    }
-
-    #[inline(always)]
-    fn factors<T: Number>(self, [y]: [T; 1], slope: T, _: usize) -> Option<[T; 2]> {
-        if slope.value().is_normal() { None } else { Some([y, -y]) }
-    }
-}
-
-#[derive(Clone, Copy)]
-pub struct powi(pub i32);
-
-impl Rule<1> for powi {
-    #[inline(always)]
-    fn value(self, [x]: [f64; 1]) -> f64 {
-        x.powi(self.0)
-    }
-
-    #[inline(always)]
-    fn slopes<T: Number>(self, [x]: [T; 1], _: T) -> [T; 1] {
-        match self.0 {
-            0 => [c(0.0)],
-            i32::MIN => [over(of(self, x), x).scaled(i32::MIN.into())],
-            n => [of(powi(n - 1), x).scaled(n.into())],
-        }
-    }
-
-    #[inline(always)]
-    fn is_guarded(self) -> bool {
-        self.0 != 1
-    }
-
-    /// A negative power keeps its base.
-    #[inline(always)]
-    fn record<T: Number>(self, x: [T; 1], y: T) -> [T; 1] {
-        if self.0 < 0 { x } else { self.slopes(x, y) }
-    }
-
-    #[inline(always)]
-    fn recorded_slope<T: Number>(self, [kept]: [T; 1], _: usize) -> T {
-        if self.0 < 0 { self.slopes([kept], kept)[0] } else { kept }
-    }
-
-    #[inline(always)]
-    fn factors<T: Number>(self, [x]: [T; 1], slope: T, _: usize) -> Option<[T; 2]> {
-        if self.0 >= 0 || slope.value().is_normal() { None } else { Some(self.factors_at(x)) }
-    }
-}
-
-impl powi {
-    #[cold]
-    #[inline]
-    fn factors_at<T: Number>(self, x: T) -> [T; 2] {
-        [share(self.0.into(), x), of(self, x)]
-    }
-}
-
 #[inline(always)]
-fn c<T: Number>(value: f64) -> T {
+pub(super) fn c<T: Number>(value: f64) -> T {
     T::constant(value)
 }
 
 #[inline(always)]
-fn of<T: Number>(rule: impl Rule<1>, x: T) -> T {
+pub(super) fn of<T: Number>(rule: impl Rule<1>, x: T) -> T {
     T::evaluate(rule, [x])
 }
 
 #[inline(always)]
-fn over<T: Number>(numerator: T, denominator: T) -> T {
+pub(super) fn over<T: Number>(numerator: T, denominator: T) -> T {
     T::evaluate(Div, [numerator, denominator])
 }
 
 /// The same for a constant numerator.
 #[inline(always)]
-fn share<T: Number>(numerator: f64, denominator: T) -> T {
+pub(super) fn share<T: Number>(numerator: f64, denominator: T) -> T {
     T::extend_by(Div, [c(numerator), denominator], [false, true], numerator / denominator.value())
 }
 

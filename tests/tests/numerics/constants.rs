@@ -36,6 +36,21 @@ fn a_step_takes_less_tape_than_the_matrix() {
 }
 
 #[test]
+fn a_solver_that_changes_between_steps_keeps_its_own_factors() {
+    #[differentiate]
+    fn implicit(x: &[f64]) -> f64 {
+        let mut state = DVector::from_column_slice(x);
+        for step in 0..4 {
+            let mut a = DMatrix::from_fn(9, 9, |i, j| 1.0 / (1 + i.abs_diff(j)) as f64);
+            a[(8, 8)] += (step / 2) as f64 * x[0] * x[0];
+            state = a.clone().lu().solve(&state).unwrap() + a.qr().solve(&state).unwrap();
+        }
+        state.norm()
+    }
+    check!(|x| implicit(x), direction(9));
+}
+
+#[test]
 fn a_buffer_that_is_refilled_is_copied_again() {
     fn refill(buffer: &mut [f64], step: usize) {
         buffer[69] = step as f64;

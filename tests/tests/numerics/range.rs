@@ -14,9 +14,11 @@ fn reciprocal(form: usize, odds: &[f64]) -> f64 {
         1 => total = odds[0].recip(),
         2 => total = odds[0].powi(-1),
         3 => total = Vector1::new(1.0).unscale(odds[0]).x,
+        4 => total = odds[0].powf(-1.0),
         _ => {
             for i in 0..odds.len() {
-                total += (1.0 / odds[i] + odds[i].recip() + odds[i].powi(-1)) / 15.0;
+                total += (1.0 / odds[i] + odds[i].recip() + odds[i].powi(-1) + odds[i].powf(-1.0))
+                    / 20.0;
             }
         }
     }
@@ -29,7 +31,7 @@ fn the_logarithm_of_a_tiny_or_huge_reciprocal() {
     fn there_and_back(form: usize, x: f64) -> f64 {
         reciprocal(form, &[(-x).exp(); 5]).ln()
     }
-    for form in 0..5 {
+    for form in 0..6 {
         for x in [-700.0, -372.0, -300.0, 372.0, 700.0] {
             let got = [
                 gradient!(|x| there_and_back(form, x), x),

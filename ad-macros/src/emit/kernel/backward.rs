@@ -1,6 +1,6 @@
 //! The backward sweep of a kernel. A loop whose turns commute runs forwards, several turns at a time.
 
-use super::needs::{Needs, Saved, Slopes, is_literal, other_factor, slopes};
+use super::needs::{Needs, Saved, Slopes, is_literal, is_negative_power, other_factor, slopes};
 use super::plan::{Access, Id, Item, Loop, Op, Plan, Target};
 use super::{Names, is_integer};
 use crate::names::code;
@@ -281,6 +281,9 @@ impl<'b> Backward<'b> {
                 let name = format_ident!("{}", operator.name);
                 quote!(__rt::op::#name)
             }
+            _ if is_negative_power(self.plan, op) => {
+                quote!(__rt::slopes::Power { is_negative: true })
+            }
             Op::Method(name, _, None) => quote!(__rt::slopes::#name),
             Op::Method(name, _, Some(exponent)) if is_literal(exponent) => {
                 quote!(__rt::slopes::#name(#exponent))
@@ -288,7 +291,7 @@ impl<'b> Backward<'b> {
             _ => return self.times(id, &saved(operand).into_token_stream()),
         };
         // A part that was not saved is not read either, so any other stands in for it.
-        let part = |index| other_factor(op, operand).filter(|&other| other == index);
+        let part = |index| other_factor(self.plan, op, operand).filter(|&other| other == index);
         let record =
             (0..self.plan.operands(id).len()).map(|index| saved(part(index).unwrap_or(operand)));
         quote!(#bar.through(#rule, [#(#record),*], #operand))

@@ -1,6 +1,6 @@
 //! The forward sweep of a kernel: the user's loops, with a jet beside each float.
 
-use super::needs::{Needs, Saved, is_literal};
+use super::needs::{Needs, Saved, is_literal, is_negative_power};
 use super::plan::{Id, Item, Loop, Op, Plan, Target};
 use super::{Names, is_integer};
 use crate::analysis::witness::Witness;
@@ -125,6 +125,10 @@ impl Forward<'_, '_> {
                 );
                 let (last, first) = (&values[values.len() - 1], &values[..values.len() - 1]);
                 (quote!(#(#first)* #symbol #last), quote!(__rt::op::#name))
+            }
+            Op::Method(name, ..) if is_negative_power(self.plan, op) => {
+                let (base, exponent) = (&values[0], &values[1]);
+                (quote!(#base.#name(#exponent)), quote!(__rt::slopes::Power { is_negative: true }))
             }
             Op::Method(name, _, exponent) => {
                 let (receiver, arguments, exponents) = (&values[0], &values[1..], exponent.iter());

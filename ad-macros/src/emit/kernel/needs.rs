@@ -52,10 +52,19 @@ pub fn slopes(op: &Op) -> Slopes {
     }
 }
 
-/// The part of a rule's record that the slope by this operand needs beside its own. That by a divisor
-/// is kept as two factors.
-pub fn other_factor(op: &Op, operand: usize) -> Option<usize> {
-    matches!(op, Op::Arithmetic(operator, _) if operator.name == "Div" && operand == 1).then_some(0)
+/// The part of a rule's record that the slope by this operand needs beside its own. A quotient and a
+/// negative power keep factors in place of slopes, which may be out of range.
+pub fn other_factor(plan: &Plan, op: &Op, operand: usize) -> Option<usize> {
+    let is_divisor =
+        matches!(op, Op::Arithmetic(operator, _) if operator.name == "Div" && operand == 1);
+    (is_divisor || is_negative_power(plan, op)).then(|| 1 - operand)
+}
+
+/// Whether it is a `powf` whose exponent is a constant that starts with a minus.
+pub fn is_negative_power(plan: &Plan, op: &Op) -> bool {
+    let Op::Method(name, operands, _) = op else { return false };
+    let exponent = operands.get(1).filter(|_| *name == "powf").map(|&id| &plan.nodes[id].op);
+    matches!(exponent, Some(Op::Literal(code) | Op::Constant(code)) if code.to_string().starts_with('-'))
 }
 
 /// Whether the backward sweep can repeat an exponent, which it can a literal.
@@ -142,8 +151,8 @@ impl Needs {
             (_, Slopes::Square) => self.value(plan, operands[0]),
             (_, Slopes::Itself) => self.value(plan, id),
             (_, Slopes::Saved) => {
-                let parts =
-                    active.flat_map(|index| other_factor(op, index).into_iter().chain([index]));
+                let parts = active
+                    .flat_map(|index| other_factor(plan, op, index).into_iter().chain([index]));
                 self.saved.extend(parts.map(|index| (turn, Saved::Slope(id, index))))
             }
         }
