@@ -50,6 +50,7 @@ mod real;
 mod rules;
 mod seeds;
 mod shadow;
+mod stack;
 mod structure;
 mod tangent;
 mod tape;
@@ -108,6 +109,7 @@ pub mod __private {
     pub use crate::real::{__ad_float, Primitive, arithmetic as op, slopes};
     pub use crate::rules::{Accumulate, Offset, functions, functions::iterate};
     pub use crate::shadow::*;
+    pub use crate::stack::{is_stack_low, with_more_stack};
     pub use crate::structure::*;
     pub use crate::tangent::private::*;
     pub use crate::tape::Tape;

@@ -171,6 +171,29 @@ fn recursion_is_not_bounded_by_the_stack() {
 }
 
 #[test]
+fn a_point_may_be_deeper_than_the_stack() {
+    #[derive(Tangent)]
+    struct Chain {
+        length: f64,
+        next: Option<Box<Chain>>,
+    }
+    #[differentiate]
+    fn energy(chain: &Chain) -> f64 {
+        chain.length * chain.length + chain.next.as_ref().map_or(0.0, |next| energy(next))
+    }
+    let slopes = with_stack(1 << 20, || {
+        let link = |next, _| Some(Box::new(Chain { length: 1.5, next }));
+        let chain = (0..100_000).fold(None, link).unwrap();
+        let slopes = gradient!(energy, &*chain);
+        let flat = slopes.to_flat();
+        // The compiler's own `drop` of either would need more stack.
+        std::mem::forget((chain, slopes));
+        flat
+    });
+    assert_eq!(slopes, vec![3.0; 100_000]);
+}
+
+#[test]
 fn a_long_loop_fits_a_small_stack() {
     #[differentiate]
     fn grow(rate: f64) -> f64 {

@@ -7,6 +7,7 @@ use crate::order::Order;
 use crate::pullback::{Call, Outcome, Pullback};
 use crate::seeds::{Float, Floats, Seeded};
 use crate::shadow::{Adjoint, Block, Cx, Link, Scalar, Shadow, Slot, Source, Tie};
+use crate::stack::with_room;
 use crate::tangent::Tangent;
 use crate::tape::{Log, Records, Tape};
 use std::cell::Cell;
@@ -131,7 +132,7 @@ pub(super) fn import<'i, 't, M: Mode, E: Embedding<M>>(
         .first()
         .expect("a nested operator's body cannot use a closure or an iterator from outside it");
     if !first.block.links.get().is_empty() || first.block.keys.get().is_some() {
-        return import_linked::<M, E>(cx, first, pairs);
+        return with_room(|| import_linked::<M, E>(cx, first, pairs));
     }
     let originals = first.block.scalars.get().get(first.index..).unwrap_or_default();
     let scalars = &*cx

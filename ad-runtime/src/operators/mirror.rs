@@ -5,6 +5,7 @@ use super::entry::{MANY, import};
 use super::nested::Along;
 use crate::mode::{Embedding, Mode};
 use crate::shadow::{Cx, Link, Mirror, Source, is_same_tail};
+use crate::stack::with_room;
 
 /// What is left of a capture for `Entry` to copy, and the link to a copy of the rest. It leaves the
 /// event that hands that copy's adjoints back.
@@ -59,5 +60,7 @@ fn refresh<'t, M: Mode>(copy: Link<'t, Along<M>>, original: Link<'t, M>) -> bool
         .map(|total| total.saturating_sub(first.index));
     copy.block.scalars.get().len() == len
         && copy.block.links.get().len() == linked
-        && (0..linked).all(|index| refresh(copy.offset(index).link(), first.offset(index).link()))
+        && (0..linked).all(|index| {
+            with_room(|| refresh(copy.offset(index).link(), first.offset(index).link()))
+        })
 }

@@ -26,7 +26,7 @@ pub use exact::Exact;
 pub use jacobian::{by_columns, by_rows, by_shape, hessian};
 pub use nested::Nest;
 pub use outermost::*;
-pub use recursion::{Deep, is_stack_low, with_more_stack};
+pub use recursion::Deep;
 pub use streaming::Stream;
 
 /// Returns its argument as a constant, at every level of nesting.

@@ -4,6 +4,7 @@
 use super::{Block, Cx, Link, Scalar, Shadow, Slot, Source, Tie};
 use crate::mode::Mode;
 use crate::number::Number;
+use crate::stack::with_room;
 use std::cell::Cell;
 use std::collections::HashMap;
 use std::{ptr, slice};
@@ -98,7 +99,8 @@ impl<'t: 'i, 'i, M: Mode> Importer<'t, 'i, M> {
             block.is_shared.set(true);
             return Link::new(tie, Slot { block, index: slot.index });
         }
-        let block = self.window(Slot { index: 0, ..slot }, len, may_write && tie == Tie::Own);
+        let may_write = may_write && tie == Tie::Own;
+        let block = with_room(|| self.window(Slot { index: 0, ..slot }, len, may_write));
         if let Some(keys) = slot.block.keys.get() {
             self.to.set_keys(block, keys.get().borrow().clone());
         }

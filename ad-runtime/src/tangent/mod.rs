@@ -11,6 +11,7 @@ mod walk;
 
 pub(crate) use impls::inactive;
 
+use crate::stack::with_room;
 use activity::Activity;
 use std::fmt::Debug;
 use walk::{Walker, WalkerMut};
@@ -159,7 +160,7 @@ pub trait Tangent {
     where
         Self: Sized,
     {
-        items.iter().map(Self::zero_tangent).collect()
+        with_room(|| items.iter().map(Self::zero_tangent).collect())
     }
 
     #[doc(hidden)]
@@ -167,7 +168,7 @@ pub trait Tangent {
     where
         Self: Sized,
     {
-        walker.items(items.iter());
+        with_room(|| walker.items(items.iter()));
     }
 
     #[doc(hidden)]
@@ -175,6 +176,6 @@ pub trait Tangent {
     where
         Self: Sized,
     {
-        items.iter_mut().for_each(|item| item.walk_mut(walker));
+        with_room(|| items.iter_mut().for_each(|item| item.walk_mut(walker)));
     }
 }

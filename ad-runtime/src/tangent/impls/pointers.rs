@@ -1,5 +1,6 @@
 //! References and smart pointers.
 
+use crate::stack::with_room;
 use crate::tangent::activity::{Activity, is_active};
 use crate::tangent::flat::flat_len;
 use crate::tangent::{Tangent, Walker, WalkerMut};
@@ -71,17 +72,17 @@ impl<T: Tangent + ?Sized> Tangent for Box<T> {
 
     #[inline]
     fn zero_tangent(&self) -> Self::Tangent {
-        T::Active::boxed::<T>(|| Box::new(T::zero_tangent(self)))
+        T::Active::boxed::<T>(|| with_room(|| Box::new(T::zero_tangent(self))))
     }
 
     #[inline]
     fn walk(&self, walker: &mut impl Walker) {
-        T::walk(self, walker);
+        with_room(|| T::walk(self, walker));
     }
 
     #[inline]
     fn walk_mut(&mut self, walker: &mut impl WalkerMut) {
-        T::walk_mut(self, walker);
+        with_room(|| T::walk_mut(self, walker));
     }
 }
 
@@ -93,7 +94,7 @@ macro_rules! counted {
 
             #[inline]
             fn zero_tangent(&self) -> Self::Tangent {
-                T::Active::boxed::<T>(|| Box::new(T::zero_tangent(self)))
+                T::Active::boxed::<T>(|| with_room(|| Box::new(T::zero_tangent(self))))
             }
 
             #[inline]
@@ -103,16 +104,16 @@ macro_rules! counted {
                 }
                 // This is the condition under which `get_mut` succeeds.
                 if Self::strong_count(self) == 1 && Self::weak_count(self) == 0 {
-                    T::walk(self, walker);
+                    with_room(|| T::walk(self, walker));
                 } else {
-                    walker.shared::<T>(self);
+                    with_room(|| walker.shared::<T>(self));
                 }
             }
 
             #[inline]
             fn walk_mut(&mut self, walker: &mut impl WalkerMut) {
                 match Self::get_mut(self) {
-                    Some(target) => target.walk_mut(walker),
+                    Some(target) => with_room(|| target.walk_mut(walker)),
                     None => refuse_writing(self),
                 }
             }
