@@ -47,13 +47,13 @@ impl<T: Primitive> FloatOrBox<PhantomData<T>> for T {}
 impl<T> FloatOrBox<PhantomData<T>> for Box<T> {}
 
 /// One of those that has the shadow of the `A` which it is made from.
-pub trait MadeFrom<A, Pointee: ?Sized> {}
+pub trait MadeFrom<A, Pointee> {}
 
-impl<A: Primitive, T: Primitive> MadeFrom<A, T> for T {}
-impl<T> MadeFrom<T, T> for Box<T> {}
+impl<A: Primitive, T: Primitive> MadeFrom<A, PhantomData<T>> for T {}
+impl<T> MadeFrom<T, PhantomData<T>> for Box<T> {}
 
 conversions! {
-    [A, R: Classed + FloatOrBox<PhantomData<R::Pointee>> + MadeFrom<A, R::Pointee>] A => R,
+    [A, R: Classed + FloatOrBox<PhantomData<R::Pointee>> + MadeFrom<A, PhantomData<R::Pointee>>] A => R,
         |_, _, source| source;
     [T] T => Rc<T>, |_, _, source| source;
     [T] T => Arc<T>, |_, _, source| source;
