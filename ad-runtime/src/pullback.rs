@@ -115,6 +115,17 @@ impl<'t, M: Mode, const N: usize, P: Pullback<'t, M, N>> Pullback<'t, M, N> for 
     }
 }
 
+/// The pullback of a function without `self` that has a skipped parameter.
+#[derive(Clone, Copy)]
+pub struct Skipping<P>(pub P);
+
+impl<'t, M: Mode, const N: usize, P: Pullback<'t, M, N>> Pullback<'t, M, N> for Skipping<P> {
+    #[inline]
+    fn pull(self, cx: Cx<'_, M>, bar: M::Bar) -> [M::Bar; N] {
+        self.0.pull(cx, bar)
+    }
+}
+
 /// The pullback of a step that only leaves events.
 impl<'t, M: Mode> Pullback<'t, M, 0> for Mark {
     #[inline]

@@ -120,6 +120,17 @@ impl Emitter<'_> {
             let lost = self.circuit.gated([active], [quote!(#probe.is_hidden())]);
             self.circuit.refuse(lost, refusals::unruled(&key, false, span));
         }
+        // Only an inherent function's derivative tells whether it skips anything.
+        let owner = &path.path.segments[0].ident;
+        if is_associated(path)
+            && path.qself.is_none()
+            && owner != "Self"
+            && !self.context.opaque.contains(owner)
+        {
+            let active =
+                self.circuit.any(arguments.iter().map(|argument| argument.value.flow.activity));
+            self.refuse_passed_closures(&arguments, active, &how, &quote!(#how.skips));
+        }
         if let Some(skips) = &callee.skips {
             self.refuse_outside_closures(&arguments, &how, skips);
         }

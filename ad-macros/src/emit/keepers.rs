@@ -1,6 +1,7 @@
 //! Code without a derivative must not be able to keep a float in what it is given, or hand one back
 //! in a result that looks inactive.
 
+use super::calls::Argument;
 use super::{Emitter, refusals};
 use crate::analysis::witness::Witness;
 use crate::doubts::Holder;
@@ -129,6 +130,21 @@ impl Emitter<'_> {
         });
         let lost = self.circuit.gated([passed], [takes]);
         self.circuit.refuse(lost, refusals::outside_closure(&name.to_string(), name.span()));
+    }
+
+    /// The same for each argument of an `active` call, unless the callee `skips` some parameter.
+    pub(super) fn refuse_passed_closures(
+        &mut self,
+        arguments: &[Argument],
+        active: Witness,
+        how: &TokenStream,
+        skips: &TokenStream,
+    ) {
+        let gates = [quote!(#how.ruled), quote!(#how.varies), quote!(__rt::not(#skips))];
+        let passed = self.circuit.gated([active], gates);
+        for capture in arguments.iter().filter_map(|argument| argument.capture.as_ref()) {
+            self.refuse_outside_closure(capture, passed);
+        }
     }
 
     /// The flag that has a clone of this type compared with its original.

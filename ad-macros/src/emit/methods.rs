@@ -155,12 +155,8 @@ impl Emitter<'_> {
         let (name, span, kind) = (method.name, method.name.span(), method.receiver.kind.peeled());
         let given = self.circuit.any(arguments.iter().map(|argument| argument.value.flow.activity));
 
-        for capture in arguments.iter().filter_map(|argument| argument.capture.as_ref()) {
-            let gates =
-                [quote!(#how.ruled), quote!(#how.varies), quote!(__rt::not(#declared.skips))];
-            let passed = self.circuit.gated([place.flow.activity, given], gates);
-            self.refuse_outside_closure(capture, passed);
-        }
+        let active = self.circuit.any([place.flow.activity, given]);
+        self.refuse_passed_closures(arguments, active, how, &quote!(#declared.skips));
         if self.has_doubt(span, |claim| matches!(claim, Claim::Counts)) {
             self.forward(dead(&code!(span => __rt::counted(#result);)));
         }

@@ -56,13 +56,17 @@ impl Original<'_> {
             pullback = Pullback::Erased;
         }
         let (span, rt) = (Span::call_site(), runtime(Span::call_site()));
-        let is_deep = may_recurse && pullback == Pullback::Erased;
+        let is_deep = may_recurse && matches!(pullback, Pullback::Erased | Pullback::Skipping);
         let deepen = is_deep.then(|| self.deepen());
+        let erased = match is_deep {
+            true => code!(span => __call.cx.erase(#rt::Deep(__pullback))),
+            false => code!(span => __call.cx.erase(__pullback)),
+        };
         let finish = match pullback {
-            _ if is_deep => code!(span => __call.cx.erase(#rt::Deep(__pullback))),
             Pullback::Inline => code!(span => __pullback),
-            Pullback::Erased => code!(span => __call.cx.erase(__pullback)),
-            Pullback::Retyped => code!(span => #rt::Retyped(__call.cx.erase(__pullback))),
+            Pullback::Erased => erased,
+            Pullback::Skipping => code!(span => #rt::Skipping(#erased)),
+            Pullback::Retyped => code!(span => #rt::Retyped(#erased)),
             Pullback::Cleared => code!(span => #rt::Cleared(__mark)),
         };
         let Canary { items, gate } = canary::of(self);

@@ -105,7 +105,13 @@ pub fn inherent_method(
 ) -> TokenStream {
     let (options, visibility) = (options.overridden(&mut method.attrs, errors), method.vis.clone());
     let original = original(method, owner, &options, errors);
-    let pullback = if options.is_constant { Pullback::Cleared } else { Pullback::Erased };
+    let pullback = if options.is_constant {
+        Pullback::Cleared
+    } else if original.signature.receiver().is_none() && original.skips.contains(&true) {
+        Pullback::Skipping
+    } else {
+        Pullback::Erased
+    };
     let (attributes, signature, body) =
         original.derivative(derivative_name(&original.signature.ident), pullback, errors);
     let probe =

@@ -5,12 +5,14 @@
 //! whose size is zero, or else a constant of one byte that every type has.
 
 use super::signature;
-use crate::names::{allow_lints, how_name, runtime};
+use crate::kind::Kind;
+use crate::names::{allow_lints, how_name, mentions, runtime};
+use crate::vocabulary::among;
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
 use syn::ext::IdentExt;
 use syn::visit_mut::{self, VisitMut};
-use syn::{Ident, ImplItem, ItemImpl, Lifetime, Type, parse_quote};
+use syn::{GenericArgument, Generics, Ident, ImplItem, ItemImpl, Lifetime, Type, parse_quote};
 
 /// An impl of `Hides` for each method, which has the method's key only if it is hidden.
 pub fn expand(block: &ItemImpl) -> Option<TokenStream> {
@@ -60,14 +62,31 @@ pub fn expand(block: &ItemImpl) -> Option<TokenStream> {
     })
 }
 
-/// The impl's type without generics, if those are only floats and lifetimes.
-fn example(block: &ItemImpl) -> Option<Type> {
-    struct Example(Vec<Ident>);
+/// Bounds that `f64` is known to meet.
+const FLOAT_BOUNDS: &str =
+    "Copy Clone Debug Display Default PartialEq PartialOrd Send Sync Sized Tangent";
 
-    impl VisitMut for Example {
+/// One of the impl's types, if `f64`, 1 and `'static` can stand for its generics.
+fn example(block: &ItemImpl) -> Option<Type> {
+    struct Example<'g>(&'g Generics);
+
+    impl VisitMut for Example<'_> {
+        fn visit_generic_argument_mut(&mut self, argument: &mut GenericArgument) {
+            match argument {
+                GenericArgument::Type(Type::Path(path))
+                    if self.0.const_params().any(|size| path.path.is_ident(&size.ident)) =>
+                {
+                    *argument = parse_quote!(1);
+                }
+                _ => visit_mut::visit_generic_argument_mut(self, argument),
+            }
+        }
+
         fn visit_type_mut(&mut self, ty: &mut Type) {
             match ty {
-                Type::Path(path) if self.0.iter().any(|float| path.path.is_ident(float)) => {
+                Type::Path(path)
+                    if self.0.type_params().any(|float| path.path.is_ident(&float.ident)) =>
+                {
                     *ty = parse_quote!(f64);
                 }
                 _ => visit_mut::visit_type_mut(self, ty),
@@ -86,8 +105,30 @@ fn example(block: &ItemImpl) -> Option<Type> {
 
     let (generics, mut ty) = (&block.generics, Type::clone(&block.self_ty));
     let floats = signature::floats(generics);
-    let is_known = generics.const_params().count() == 0
-        && generics.type_params().all(|parameter| floats.contains(&parameter.ident));
-    Example(floats).visit_type_mut(&mut ty);
+    let is_met = |(bounded, bound): (syn::Path, &syn::Path)| {
+        bounded.get_ident().is_some_and(|name| floats.contains(name))
+            || bound
+                .segments
+                .last()
+                .is_some_and(|last| among(FLOAT_BOUNDS, &last.ident.to_string()))
+    };
+    // A `where` clause may ask anything of a type that is built from the parameters.
+    let is_known = if generics.where_clause.is_some() {
+        generics.params.len() == generics.lifetimes().count() + floats.len()
+    } else {
+        signature::bounds(generics).all(is_met)
+            && generics.const_params().all(|size| Kind::of(&size.ty, &[]) == Kind::Integer)
+    };
+    Example(generics).visit_type_mut(&mut ty);
+    let is_parameter = |word: &Ident| {
+        generics
+            .type_params()
+            .map(|ty| &ty.ident)
+            .chain(generics.const_params().map(|size| &size.ident))
+            .any(|name| name == word)
+    };
+    let is_known = is_known
+        && !mentions(quote!(#ty), &is_parameter)
+        && !mentions(quote!(#generics), &|word| word == "for");
     (is_known && matches!(ty, Type::Path(_) | Type::Group(_))).then_some(ty)
 }

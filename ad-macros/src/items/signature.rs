@@ -29,7 +29,7 @@ pub struct Owner {
 }
 
 /// Each trait that bounds a type parameter, or an associated type such as `T::State`.
-fn bounds(generics: &Generics) -> impl Iterator<Item = (syn::Path, &syn::Path)> {
+pub fn bounds(generics: &Generics) -> impl Iterator<Item = (syn::Path, &syn::Path)> {
     let inline =
         generics.type_params().map(|parameter| (parameter.ident.clone().into(), &parameter.bounds));
     let clauses = generics.where_clause.iter().flat_map(|clause| &clause.predicates).filter_map(
@@ -173,6 +173,7 @@ pub fn name_arguments(signature: &mut Signature) -> Vec<TokenStream> {
 pub enum Pullback {
     Inline,
     Erased,
+    Skipping,
     Retyped,
     Cleared,
 }
@@ -225,6 +226,7 @@ pub fn derivative(
     let pullback = match pullback {
         Pullback::Inline => quote!(impl #rt::Pullback<'__t, __M, #count> + use<'__t, __M, __C>),
         Pullback::Erased => erased,
+        Pullback::Skipping => quote!(#rt::Skipping<#erased>),
         Pullback::Retyped => quote!(#rt::Retyped<#erased>),
         Pullback::Cleared => quote!(#rt::Cleared),
     };

@@ -7,7 +7,7 @@ use super::clearing::Cleared;
 use super::probe::{Both, Late, Probe, default, never};
 use crate::flag::{Flag, No, Pick, Yes};
 use crate::mode::Mode;
-use crate::pullback::{Deferred, Erased, Outcome, Retyped, Zero};
+use crate::pullback::{Deferred, Erased, Outcome, Retyped, Skipping, Zero};
 use crate::shadow::{Cx, Shadow};
 use std::marker::PhantomData;
 
@@ -129,6 +129,8 @@ pub trait Returned {
     type Ruled: Flag;
     type Retyped: Flag;
     type Varies: Flag;
+    /// Whether it may have a parameter that is skipped.
+    type Skips: Flag;
     /// The owner of the fallback, beside the type of the plain result.
     type Owner<R>;
 }
@@ -137,30 +139,34 @@ impl<S: ?Sized, A, C> Returned for Unruled<S, A, C> {
     type Ruled = No;
     type Retyped = No;
     type Varies = Yes;
+    type Skips = No;
     type Owner<R> = Both<S, R>;
 }
 
 macro_rules! returned {
-    ($([$($generics:tt)*] $pullback:ty => $retyped:ident, $varies:ident;)*) => {$(
+    ($([$($generics:tt)*] $pullback:ty => $retyped:ident, $varies:ident, $skips:ident;)*) => {$(
         impl<'t, M: Mode, V, $($generics)*> Returned for Outcome<'t, M, V, $pullback> {
             type Ruled = Yes;
             type Retyped = $retyped;
             type Varies = $varies;
+            type Skips = $skips;
             type Owner<R> = Both<(), ()>;
         }
     )*};
 }
 
 returned! {
-    [const N: usize] Erased<'t, M, N> => No, Yes;
-    [const N: usize] Deferred<'t, M, N> => No, Yes;
-    [P] Retyped<P> => Yes, Yes;
-    [] Cleared => No, No;
+    [const N: usize] Erased<'t, M, N> => No, Yes, No;
+    [const N: usize] Deferred<'t, M, N> => No, Yes, No;
+    [P] Skipping<P> => No, Yes, Yes;
+    [P] Retyped<P> => Yes, Yes, Yes;
+    [] Cleared => No, No, No;
 }
 
 impl<T: Returned> Late<T> {
     #[inline]
-    pub fn how(self) -> How<T::Ruled, No, No, T::Retyped, No, No, T::Varies> {
+    #[expect(clippy::type_complexity, reason = "the type is the computation")]
+    pub fn how(self) -> How<T::Ruled, No, No, T::Retyped, No, No, T::Varies, T::Skips> {
         default()
     }
 

@@ -385,3 +385,19 @@ fn a_predicate_may_come_from_outside_the_operator() {
     let (is_kept, weight) = (|_: usize, value: f64| value > 1.0, |i: usize| 2.0 + i as f64);
     check!(|x| total(x, is_kept, weight), [0.7, 1.3]);
 }
+
+#[test]
+fn a_skipped_parameter_takes_a_closure_from_outside_the_operator() {
+    struct Driven;
+    #[differentiate]
+    impl Driven {
+        fn start(#[tangent(skip)] force: impl Fn(f64) -> f64, x: f64) -> f64 {
+            x * x * force(0.5)
+        }
+        fn step(&self, #[tangent(skip)] force: impl Fn(f64) -> f64, x: f64) -> f64 {
+            x.sin() * force(1.5)
+        }
+    }
+    let force = |time: f64| time.cos();
+    check!(|x| Driven.step(force, Driven::start(force, x[0])), [0.7]);
+}

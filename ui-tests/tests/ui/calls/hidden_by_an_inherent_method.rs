@@ -7,9 +7,9 @@ trait Potential {
 }
 
 #[derive(Tangent)]
-struct Spring<T>(T);
+struct Spring<T, const N: usize>([T; N]);
 
-impl<T> Spring<T> {
+impl<T, const N: usize> Spring<T, N> {
     fn energy(&self, r: f64) -> f64 {
         r * r
     }
@@ -20,7 +20,7 @@ impl<T> Spring<T> {
 }
 
 #[differentiate]
-impl<T: Real> Potential for Spring<T> {
+impl<T: Copy, const N: usize> Potential for Spring<T, N> {
     fn energy(&self, r: f64) -> f64 {
         r
     }
@@ -32,7 +32,7 @@ impl<T: Real> Potential for Spring<T> {
 
 #[differentiate]
 fn f(r: f64) -> f64 {
-    Spring(r).energy(r)
+    Spring([r]).energy(r)
 }
 
 fn main() {}

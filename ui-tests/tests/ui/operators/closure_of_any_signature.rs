@@ -13,6 +13,10 @@ impl Solver {
     fn run(&self, cost: &dyn Fn([f64; 2]) -> f64, x: f64) -> f64 {
         cost([x, x])
     }
+
+    fn once(cost: impl Fn([f64; 2]) -> f64, x: f64) -> f64 {
+        cost([x, x])
+    }
 }
 
 fn main() {
@@ -23,4 +27,5 @@ fn main() {
     let cost = |[a, b]: [f64; 2]| a * b;
     gradient!(|x| step(rhs, x), 1.0);
     gradient!(|x| Solver.run(&cost, x), 1.0);
+    gradient!(|x| Solver::once(cost, x), 1.0);
 }
