@@ -20,6 +20,10 @@ pub enum Claim {
     Counts,
     /// A macro is std's or a logger's, and so gives no float.
     Reports,
+    /// An unknown macro only reads, and gives something inactive.
+    Decides,
+    /// A `bail!` or an `ensure!` only reads, and returns nothing but an error.
+    Fails,
     /// A method that is named like a reader does not change its receiver.
     Reads(Holder),
     /// A call keeps no float in this operand.

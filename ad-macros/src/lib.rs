@@ -15,6 +15,7 @@ mod lower;
 mod names;
 mod operator;
 mod outermost;
+mod questions;
 #[cfg(test)]
 mod robustness;
 mod rules;
@@ -27,6 +28,7 @@ use proc_macro::TokenStream;
 use proc_macro2::TokenStream as Tokens;
 
 /// Gives a function, a method, an `impl` block, a trait or an inline module its derivatives.
+/// On a `macro_rules!`, it lets derivatives flow through that macro.
 ///
 /// The item behaves as written. Code that a derivative cannot flow through is a compile error.
 ///
@@ -273,6 +275,12 @@ operators! {
 #[proc_macro]
 pub fn check_gradient(arguments: TokenStream) -> TokenStream {
     expression(arguments, check::expand)
+}
+
+#[doc(hidden)]
+#[proc_macro]
+pub fn resume(state: TokenStream) -> TokenStream {
+    expression(state, questions::resume)
 }
 
 #[doc(hidden)]

@@ -7,7 +7,7 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use syn::ext::IdentExt;
-use syn::{Ident, Member, Receiver, ReceiverKind, Signature, Type};
+use syn::{Ident, Member, Path, PathArguments, Receiver, ReceiverKind, Signature, Type};
 
 /// The path of the runtime's private module. Errors about the path point at `span`.
 pub fn runtime(span: Span) -> TokenStream {
@@ -51,6 +51,24 @@ pub fn derivative_name(method: &Ident) -> Ident {
 /// The hidden method whose return type describes the derivative of `method`.
 pub fn how_name(method: &Ident) -> Ident {
     format_ident!("__how_{}", method.unraw(), span = method.span())
+}
+
+/// The hidden function that a call such as `Type::name(..)` looks for. No trait has one.
+pub fn inherent_name(function: &Ident) -> Ident {
+    format_ident!("__fn_{}", function.unraw(), span = function.span())
+}
+
+/// The hidden method of a trait that tells such a call how to reach the trait's derivative.
+pub fn route_name(function: &Ident) -> Ident {
+    format_ident!("__route_{}", function.unraw(), span = function.span())
+}
+
+/// What a function's companion is called. One with the name of a crate of std would hide that.
+pub fn companion_name(function: &Ident) -> Ident {
+    match ["std", "core", "alloc"].iter().any(|name| function == name) {
+        true => format_ident!("__ad_{function}", span = function.span()),
+        false => function.clone(),
+    }
 }
 
 /// The hidden method that serves calls of `method` through `dyn Trait`.
@@ -134,6 +152,13 @@ macro_rules! code {
     }};
 }
 pub(crate) use code;
+
+/// The path as a `use` takes it.
+pub fn without_arguments(path: &Path) -> Path {
+    let mut bare = path.clone();
+    bare.segments.iter_mut().for_each(|segment| segment.arguments = PathArguments::None);
+    bare
+}
 
 pub fn is_capitalised(name: &Ident) -> bool {
     name.unraw().to_string().starts_with(char::is_uppercase)

@@ -1,9 +1,9 @@
 //! An operator in plain code. Its body is expanded in place, at the one mode that it needs.
 
-use crate::emit;
-use crate::lower::{self, Context, Input, Syntax};
+use crate::lower::{Context, Input, Syntax};
 use crate::names::{allow_lints, code, local, runtime};
 use crate::operator::{Arguments, Operator, Sweep, detached, matrix, with_one_result};
+use crate::questions::Job;
 use crate::tree::{self, Node, Program};
 use crate::vocabulary::{WRITERS, among};
 use proc_macro2::{Span, TokenStream};
@@ -25,9 +25,9 @@ pub fn watched(function: &ExprClosure, point: &Ident) -> Result<TokenStream> {
         let (syntax, context) =
             (Syntax::default(), Context { is_operator: true, ..Context::default() });
         let inputs = vec![Input::of_closure(&function.inputs[0])];
-        let program = lower::lower(&syntax, &context, inputs, &function.output, body)?;
-        let (rt, body) =
-            (runtime(Span::call_site()), emit::derivative(&program, &context, &[quote!(#point)])?);
+        let (output, arguments) = (&function.output, &[quote!(#point)]);
+        let job = Job { context: &context, inputs, output, body, arguments };
+        let (rt, body) = (runtime(Span::call_site()), job.derivative(&job.lower(&syntax)?)?);
         Ok(code!(Span::call_site() => {
             let __tape = #rt::Tape::acquire();
             let __call = #rt::watched(&__tape);
@@ -45,8 +45,10 @@ fn configured(
         (Syntax::default(), Context { is_operator: true, ..Context::default() });
     let input = Input::of_closure(&function.inputs[0]);
     let (ty, argument) = (input.ty.into_iter(), local("point", point.span()));
-    let program = lower::lower(&syntax, &context, vec![input], &function.output, body)?;
-    let body = emit::derivative(&program, &context, &[quote!(#argument)])?;
+    let (output, arguments) = (&function.output, &[quote!(#argument)]);
+    let job = Job { context: &context, inputs: vec![input], output, body, arguments };
+    let program = job.lower(&syntax)?;
+    let body = job.derivative(&program)?;
     let body = with_one_result(operator, body, function.body.span());
     let is_repeated = operator.is_jacobian() || operator == Operator::Hessian;
     if is_repeated {

@@ -7,10 +7,13 @@ use crate::kind::Kind;
 use crate::operator::{Operator, Sweep};
 use crate::vocabulary::float_method_arguments;
 use proc_macro2::{Span, TokenStream};
+use quote::quote;
 use std::cell::Cell;
 use std::collections::BTreeSet;
 use std::rc::Rc;
-use syn::{AngleBracketedGenericArguments, ExprPath, ExprStruct, Ident, Member, Pat, Type};
+use syn::{
+    AngleBracketedGenericArguments, ExprPath, ExprStruct, Ident, Macro, Member, Pat, Path, Type,
+};
 
 /// An index into `Program::variables`. Inner scopes have higher ones.
 pub type Var = usize;
@@ -32,6 +35,43 @@ pub struct Program<'a> {
     /// The paths of calls whose owner was taken for a trait of std or num-traits, such as `Mul::mul`.
     pub trait_calls: Vec<Stop<'a>>,
     pub doubts: Vec<Doubt>,
+    /// Each with the variables whose derivatives depend on its answer.
+    pub questions: Vec<(Question<'a>, Vars)>,
+}
+
+/// What lowering has had to guess, and `questions` can find out.
+pub enum Question<'a> {
+    /// Is what was taken for a constructor an annotated function?
+    Function(Path),
+    /// Does this trait make a float of the type parameter?
+    Float(Ident, Path),
+    /// Can this macro be expanded?
+    Macro { invocation: &'a Macro, definition: Option<Definition> },
+}
+
+/// A `macro_rules!` inside the body, and the body's variables that it names.
+#[derive(Clone)]
+pub struct Definition {
+    pub rules: TokenStream,
+    pub variables: Vec<Ident>,
+}
+
+impl<'a> Program<'a> {
+    /// The questions that matter to a derivative, each once.
+    pub fn open_questions(&self) -> Vec<&Question<'a>> {
+        let (tracked, mut seen) = (crate::analysis::tracked::variables(self), BTreeSet::new());
+        let mut is_new = |question: &Question| {
+            seen.insert(match question {
+                Question::Function(path) => quote!(#path).to_string(),
+                Question::Float(parameter, path) => quote!(#parameter: #path).to_string(),
+                Question::Macro { invocation: Macro { path, .. }, definition } => {
+                    format!("{}!{}", quote!(#path), definition.is_some())
+                }
+            })
+        };
+        let open = self.questions.iter().filter(|entry| !entry.1.is_disjoint(&tracked));
+        open.map(|entry| &entry.0).filter(|question| is_new(question)).collect()
+    }
 }
 
 /// A path that was taken for a known one, such as `stop_gradient`, for the compiler to confirm.
@@ -114,7 +154,7 @@ pub enum Node<'a> {
     },
     /// Its value depends on its operands, but has no derivative.
     Observe(Vec<Expr<'a>>, Template),
-    /// A range that may be one of floats, which is refused if an end is active.
+    /// A range that may be one of floats.
     Range(Vec<Expr<'a>>, Template),
     /// It has no derivative, so it is refused if it names an active variable.
     Unsupported(String),

@@ -92,6 +92,44 @@ pub fn operator_token(name: &str) -> Option<&'static str> {
     OPERATOR_TRAITS.iter().find(|entry| entry.0 == name).map(|entry| entry.1)
 }
 
+/// The operator's trait, and whether it assigns, if the name is that of its method.
+pub fn operator_method(name: &str, arguments: usize) -> Option<(&'static str, bool)> {
+    let (stem, assigns) = name.strip_suffix("_assign").map_or((name, false), |stem| (stem, true));
+    let traits = match arguments {
+        0 if !assigns => vec!["Neg", "Not"],
+        1 => Vec::from(OPERATOR_TRAITS.map(|entry| entry.0)),
+        _ => return None,
+    };
+    traits.into_iter().find(|name| name.to_lowercase() == stem).map(|name| (name, assigns))
+}
+
+/// The operators that a trait of num-traits implies, but for `%`, which few number types have.
+pub fn implied_operators(name: &str) -> &'static str {
+    match name {
+        "Num" | "NumOps" | "NumRef" | "Unsigned" => "Add Sub Mul Div",
+        "Signed" => "Add Sub Mul Div Neg",
+        "NumAssignOps" => "AddAssign SubAssign MulAssign DivAssign",
+        "NumAssign" | "NumAssignRef" => "Add Sub Mul Div AddAssign SubAssign MulAssign DivAssign",
+        _ => "",
+    }
+}
+
+/// Traits of std and num-traits that often bound a type parameter. None is annotated.
+pub const FOREIGN_BOUNDS: &str = "Copy Clone Debug Display Default PartialEq Eq PartialOrd Ord \
+    Hash Send Sync Sized Any Fn FnMut FnOnce Iterator IntoIterator ExactSizeIterator
+    DoubleEndedIterator From Into TryFrom TryInto AsRef AsMut Borrow Deref DerefMut Index IndexMut
+    Sum Product Neg Zero One Tangent";
+
+/// The methods of iterators that have rules, and may be the first call on a user's own.
+pub const ITERATOR_METHODS: &str = "all any chain cloned collect copied count enumerate filter \
+    filter_map find find_map flat_map flatten fold for_each fuse inspect into_iter last map
+    map_while max_by max_by_key min_by min_by_key next next_back nth nth_back partition peekable
+    position product reduce rev rfind rfold scan skip skip_while step_by sum take take_while
+    try_fold try_for_each unzip zip";
+
+/// Methods of anyhow and eyre that turn an `Option` or a `Result` into a `Result` with a message.
+pub const CONTEXTS: &str = "context with_context wrap_err wrap_err_with ok_or_eyre";
+
 pub const CONVERSION_METHODS: &str = "into try_into to_f32 to_f64";
 
 /// Traits whose methods may be called by path, with the receiver first.
@@ -100,10 +138,16 @@ pub const METHOD_TRAITS: &str = "Clone Into Iterator IntoIterator ToOwned";
 /// Macros that only look at their arguments.
 pub const OBSERVERS: &str = "assert assert_eq assert_ne debug_assert debug_assert_eq \
     debug_assert_ne panic unreachable todo unimplemented print println eprint eprintln format \
-    format_args write writeln stringify assert_relative_eq assert_abs_diff_eq";
+    format_args write writeln stringify assert_relative_eq assert_abs_diff_eq assert_ulps_eq
+    anyhow format_err eyre";
 
-/// Macros that may `return`, as anyhow's do.
-pub const RETURNERS: &str = "bail ensure";
+/// Whether the macro is known to hide no `return`.
+pub fn is_known_macro(name: &str) -> bool {
+    [OBSERVERS, LOGGERS, MATRIX_MACROS, "vec matches dbg izip cfg"]
+        .iter()
+        .any(|list| among(list, name))
+        || crate::operator::Operator::named(name).is_some()
+}
 
 /// Macros of std that never finish.
 pub const DIVERGERS: &str = "panic unreachable todo unimplemented";

@@ -395,6 +395,7 @@ macro_rules! iterations {
 iterations! {
     0 [Positional] ByItems<Yes>;
     1 [Iterable] ByPairs;
-    2 [Carrier] ByItems<No>;
-    3 [] ByItems<Yes>;
+    // Levels 2 and 3 have the user's own impls.
+    4 [Carrier] ByItems<No>;
+    5 [] ByItems<Yes>;
 }

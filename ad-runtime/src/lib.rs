@@ -29,6 +29,7 @@ extern crate self as ad_runtime;
 mod array;
 mod check;
 mod complex;
+mod detours;
 mod dispatch;
 mod dynamic;
 mod flag;
@@ -87,6 +88,7 @@ pub mod prelude {
 #[doc(hidden)]
 pub mod __private {
     pub use crate::check::{CheckByValue, Checked, compared, watched};
+    pub use crate::detours::*;
     pub use crate::dispatch::*;
     pub use crate::dynamic::*;
     pub use crate::flag::*;
@@ -105,9 +107,8 @@ pub mod __private {
     #[cfg(feature = "rayon")]
     pub use crate::parallel::Fork;
     pub use crate::pullback::*;
-    pub use crate::real::methods::FloatRules;
     pub use crate::real::{__ad_float, Primitive, arithmetic as op, slopes};
-    pub use crate::rules::{Accumulate, Offset, functions, functions::iterate};
+    pub use crate::rules::{Accumulate, Offset, collect::Collect, functions, functions::iterate};
     pub use crate::shadow::*;
     pub use crate::stack::{is_stack_low, with_more_stack};
     pub use crate::structure::*;

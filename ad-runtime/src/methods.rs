@@ -1,7 +1,7 @@
 //! The traits that generated code searches, unnamed so that they hide none of the user's.
 
 pub use crate::dispatch::Reborrow as _;
-pub use crate::real::methods::{ConcreteClamp as _, FloatRules as _};
+pub use crate::real::methods::AsInherent as _;
 
 macro_rules! register {
     (@import $module:tt $($name:ident)*) => { $(register!(@traits $module $name);)* };
@@ -33,6 +33,7 @@ register! {
     rules::maps: HashMap BTreeMap Hashed Ordered;
     rules::option: Option OptionRef OptionMut OptionOption OptionResult OptionPair Bool;
     rules::pointers: Owner Borrow Pointer BoxedSlice Clone OwnedSlice;
+    rules::ranges: Range;
     rules::result: Result ResultRef ResultOption;
     rules::slice: Slice Concat;
     rules::sort: Sort;

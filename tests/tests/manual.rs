@@ -13,6 +13,7 @@ fn row(module: &str) -> &'static str {
         "vec" | "collect" => "`Vec`, `VecDeque`",
         "iterator" | "adapters" => "iterators",
         "option" => "`Option`, `bool`",
+        "ranges" => "`RangeInclusive`",
         "result" => "`Result`",
         "maps" | "entry" => "`HashMap`, `BTreeMap`",
         "pointers" => "`Box`, `Rc`, `Arc`, `Clone`",

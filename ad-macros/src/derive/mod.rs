@@ -14,6 +14,8 @@ mod structure_impls;
 mod tangent_impl;
 mod tangent_type;
 
+pub use spelling::is_inactive;
+
 use input::Input;
 use proc_macro2::TokenStream;
 use quote::quote;

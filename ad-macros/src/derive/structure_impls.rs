@@ -1,4 +1,5 @@
-//! `Classed`, `Carrier` and `Field`, which hold whether or not the type's arguments have tangents.
+//! `Classed`, `Carrier`, `Field` and the conversion to itself, which hold whether or not the type's
+//! arguments have tangents.
 
 use super::input::Input;
 use crate::names::{member_name, runtime};
@@ -22,6 +23,19 @@ pub fn expand(input: &Input) -> TokenStream {
 
         #[automatically_derived]
         impl #parameters #runtime::Carrier for #ty #clause {}
+
+        #[automatically_derived]
+        impl #parameters #runtime::Conversion<Self> for #ty #clause {
+            #[inline]
+            fn convert<'__t, __M: #runtime::Mode>(
+                __value: Self,
+                __plain: impl ::core::ops::FnOnce(Self) -> Self,
+                _: #runtime::Cx<'__t, __M>,
+                __source: #runtime::Source<'__t, __M>,
+            ) -> (Self, #runtime::Source<'__t, __M>) {
+                (__plain(__value), __source)
+            }
+        }
     };
     for variant in &input.variants {
         let mut generics = input.generics.clone();

@@ -5,6 +5,7 @@
 //! the plain one if a derivative would flow into it.
 
 use super::keepers::Keeper;
+use super::named::Named;
 use super::values::{effects, is_closure};
 use super::{Emitter, Flow, Value, refusals};
 use crate::analysis::witness::Witness;
@@ -24,8 +25,7 @@ pub struct Argument {
     exclusive: Option<TokenStream>,
     /// A flag for whether the callee can write floats through it.
     output: Option<TokenStream>,
-    /// The name, if it is that of a function.
-    function: Option<Ident>,
+    pub function: Option<Named>,
     /// The name and the `Late` of an operator's capture, which may be a plain closure.
     pub capture: Option<(Ident, Ident)>,
     keeper: Option<Keeper>,
@@ -105,6 +105,11 @@ impl Emitter<'_> {
                 keeper: None,
             };
         }
+        if let Some((function, [code, plain])) = self.passed_function(expr) {
+            let shadow = Some(self.alias(&code!(expr.span => __cx.opaque()), None));
+            let value = Value { shadow, ..self.constant(code) };
+            return Argument { plain, function: Some(function), ..Argument::from(value) };
+        }
         let value = match &expr.node {
             Node::Call(path, arguments) if !self.is_active(expr) => {
                 self.constant_call(expr, path, arguments)
@@ -127,12 +132,6 @@ impl Emitter<'_> {
             .as_ref()
             .zip(ty)
             .map(|(exclusive, ty)| quote!(__rt::and(#exclusive, #ty.probe().carries())));
-        let function = match &expr.node {
-            Node::FunctionName(path) => {
-                path.path.segments.last().map(|segment| segment.ident.clone())
-            }
-            _ => None,
-        };
         let named = if let Node::Borrow { place, .. } = &expr.node { place } else { expr };
         let capture = match named.node {
             Node::Variable(variable) if self.variables[variable].is_capture => {
@@ -140,14 +139,14 @@ impl Emitter<'_> {
             }
             _ => None,
         };
-        let keeper = function.is_none().then(|| self.kept_in(expr, &value.code)).flatten();
+        let keeper = self.kept_in(expr, &value.code);
         Argument {
             plain: self.coerced(&value, expr, true),
             keeper,
             value,
             exclusive,
             output,
-            function,
+            function: None,
             capture,
         }
     }
@@ -259,6 +258,7 @@ impl Emitter<'_> {
             .gated([active].into_iter().chain(sink), [ruled.clone(), quote!(#how.varies)]);
         sinks.iter().for_each(|&sink| self.circuit.feed(sink, written));
         self.store_borrows(expr, arguments, &ruled);
+        let called = self.circuit.gated(sink, [quote!(#how.retyped)]);
 
         if among(COLLECTORS, &name.to_string()) && !is_observed {
             self.refuse_active_keys(active, &ty, name.span());
@@ -294,12 +294,11 @@ impl Emitter<'_> {
                     .clone()
                     .map(|flag| self.circuit.gated([argument.value.flow.activity], [flag])),
             );
-            if let Some(function) = &argument.function {
-                let passed = self.circuit.gated([active], [ruled.clone()]);
-                self.circuit.refuse(
-                    passed,
-                    refusals::function_name(&function.to_string(), function.span()),
-                );
+            if let Some(Named { name, is_followed }) = &argument.function {
+                let gates = [ruled.clone(), quote!(#how.varies), quote!(__rt::not(#is_followed))];
+                let passed = self.circuit.gated([active, called], gates);
+                self.circuit
+                    .refuse(passed, refusals::function_name(&name.to_string(), name.span()));
             }
         }
         let refused = self.circuit.gated(reasons, [unruled]);
@@ -323,7 +322,6 @@ impl Emitter<'_> {
             self.circuit.refuse(refused, refusal);
         }
 
-        let called = self.circuit.gated(sink, [quote!(#how.retyped)]);
         let activity = self
             .circuit
             .gated([active, called], [ruled, quote!(#how.varies), quote!(#ty.probe().may_carry())]);

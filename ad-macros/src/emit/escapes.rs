@@ -1,34 +1,14 @@
 //! Refuses active values on their way into the parts of std's types that keep no derivative: the
-//! ends of a range, the keys of a collection, and an error that `?` converts.
+//! keys of a collection, and an error that `?` converts.
 
-use super::values::codes;
-use super::{Emitter, Value, refusals};
+use super::{Emitter, refusals};
 use crate::analysis::witness::Witness;
 use crate::names::code;
-use crate::tree::{Expr, Template};
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
 use syn::Ident;
 
 impl Emitter<'_> {
-    pub(super) fn range(
-        &mut self,
-        expr: &Expr,
-        ends: &[Expr],
-        template: &Template,
-        is_observed: bool,
-    ) -> Value {
-        let values = self.operands(&Vec::from_iter(ends), is_observed);
-        if !is_observed {
-            let activities = (values.iter().zip(ends))
-                .map(|(value, end)| self.typed([value.flow.activity], &value.code, end));
-            let activities = Vec::from_iter(activities);
-            let active = self.circuit.any(activities);
-            self.circuit.refuse(active, refusals::unsupported("a range of floats", expr.span));
-        }
-        self.constant(template(&codes(&values)))
-    }
-
     /// `collection` is the `Late` of a type that takes items with this `activity`.
     pub(super) fn refuse_active_keys(&mut self, activity: Witness, collection: &Ident, span: Span) {
         let is_keyed = code!(span => #collection.probe().peel().peel().has_active_keys());

@@ -1,35 +1,36 @@
 //! Calls by path, of free functions and of associated ones.
 
 use super::calls::{Argument, Site, dispatch, forwarded};
+use super::named::{Pieces, function_path, try_renamed};
 use super::values::is_closure;
-use super::{Emitter, Value, call, dead, refusals};
+use super::{Emitter, Value, call, dead};
 use crate::kind::{Kind, names_type};
-use crate::names::{code, derivative_name, hidden, local};
+use crate::names::{code, companion_name, hidden, local, without_arguments};
 use crate::tree::{Expr, Node};
 use crate::vocabulary::{STANDARD_FUNCTIONS, Standard, among, nalgebra_function};
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::{ExprPath, Ident, Index, Path, PathArguments};
 
 /// The pieces of one call.
-struct Callee<'c> {
-    path: &'c ExprPath,
-    name: &'c Ident,
+pub struct Callee<'c> {
+    pub path: &'c ExprPath,
+    pub name: &'c Ident,
     /// Learns what the derivative is like.
-    late: Ident,
+    pub late: Ident,
     /// Learns which parameters are skipped, where that matters.
     skips: Option<Ident>,
-    arguments: usize,
-    has_closures: bool,
+    pub arguments: usize,
+    exprs: &'c [Expr<'c>],
+    pub has_closures: bool,
     /// The generics and the parameters of the fallback.
-    signature: TokenStream,
-    prelude: TokenStream,
+    pub signature: TokenStream,
+    pub prelude: TokenStream,
     /// What follows the path in each of the two calls.
-    plain: TokenStream,
-    derivative: TokenStream,
-    /// The same, without generic arguments.
-    lowered: TokenStream,
+    pub plain: TokenStream,
+    pub generics: Option<TokenStream>,
+    pub lowered: TokenStream,
 }
 
 impl Emitter<'_> {
@@ -67,7 +68,7 @@ impl Emitter<'_> {
         &mut self,
         expr: &Expr,
         path: &ExprPath,
-        arguments: Vec<Argument>,
+        mut arguments: Vec<Argument>,
         is_observed: bool,
         is_constant: bool,
     ) -> Value {
@@ -78,20 +79,39 @@ impl Emitter<'_> {
             PathArguments::AngleBracketed(arguments) => Some(arguments),
             _ => None,
         };
+        let may_skip = arguments
+            .iter()
+            .any(|argument| argument.capture.is_some() || argument.function.is_some());
+        let (late, skips) = (
+            self.late(span),
+            (may_skip && !is_associated(path) && standard(&path.path).is_none())
+                .then(|| self.late(span)),
+        );
+        for (index, argument) in arguments.iter_mut().enumerate() {
+            // A parameter that is skipped, or in a call that is not made, may be a function pointer.
+            if let (Some(function), Some(skips)) = (&mut argument.function, &skips) {
+                let (index, code, plain) =
+                    (Index::from(index), &argument.value.code, &argument.plain);
+                let is_plain = quote!(__rt::or(#skips.get().#index, __rt::not(#late.get().ruled)));
+                argument.value.code = code!(span => __rt::choose(#is_plain, #plain, #code));
+                let is_followed = &function.is_followed;
+                function.is_followed = quote!(__rt::or(#is_plain, #is_followed));
+            }
+        }
         let registers: Vec<_> = arguments.iter().map(|argument| argument.value.shadow).collect();
         let plain = arguments.iter().map(|argument| &argument.plain);
         let lowered = arguments.iter().map(|argument| &argument.value.code);
         let (generics, call) = (forwarded(turbofish), call(registers.clone(), span));
         let lowered = quote!((#(#lowered,)* #call));
-        let has_captures = arguments.iter().any(|argument| argument.capture.is_some());
+        let exprs: &[Expr] = if let Node::Call(_, exprs) = &expr.node { exprs } else { &[] };
         let callee = Callee {
             path,
             name: &last.ident,
-            late: self.late(span),
-            skips: (has_captures && !is_associated(path) && standard(&path.path).is_none())
-                .then(|| self.late(span)),
+            late,
+            skips,
             arguments: arguments.len(),
-            has_closures: matches!(&expr.node, Node::Call(_, parts) if parts.iter().any(is_closure)),
+            exprs,
+            has_closures: exprs.iter().any(is_closure),
             signature: self.fallback_signature(turbofish, arguments.len(), false),
             prelude: if expr.uses.writes.is_empty() {
                 quote!()
@@ -99,7 +119,7 @@ impl Emitter<'_> {
                 code!(span => __cx.forget();)
             },
             plain: quote_spanned!(span=> (#(#plain),*)),
-            derivative: quote!(#generics #lowered),
+            generics,
             lowered,
         };
         let found = is_associated(path).then(|| self.late(span));
@@ -109,27 +129,7 @@ impl Emitter<'_> {
         };
         let (value, result) = self.outcome(&code, &registers, span);
         if let Some(found) = found {
-            self.forward(dead(&code!(span => #found.owner(&#value).unify();)));
-        }
-        if self.is_sibling(path) {
-            let key = last.ident.unraw().to_string();
-            let probe =
-                quote!(__rt::default::<__rt::Probe<Self>>().method::<{ __rt::key(#key) }, _>());
-            let active =
-                self.circuit.any(arguments.iter().map(|argument| argument.value.flow.activity));
-            let lost = self.circuit.gated([active], [quote!(#probe.is_hidden())]);
-            self.circuit.refuse(lost, refusals::unruled(&key, false, span));
-        }
-        // Only an inherent function's derivative tells whether it skips anything.
-        let owner = &path.path.segments[0].ident;
-        if is_associated(path)
-            && path.qself.is_none()
-            && owner != "Self"
-            && !self.context.opaque.contains(owner)
-        {
-            let active =
-                self.circuit.any(arguments.iter().map(|argument| argument.value.flow.activity));
-            self.refuse_passed_closures(&arguments, active, &how, &quote!(#how.skips));
+            self.check_associated(&callee, &arguments, &found, &value);
         }
         if let Some(skips) = &callee.skips {
             self.refuse_outside_closures(&arguments, &how, skips);
@@ -141,12 +141,6 @@ impl Emitter<'_> {
             &arguments,
         );
         Value { code: quote!(#value), shadow: Some(result), flow }
-    }
-
-    /// Whether it is `Self::name`, in an annotated trait's impl that has a function of that name.
-    fn is_sibling(&self, ExprPath { path, .. }: &ExprPath) -> bool {
-        path.segments[0].ident == "Self"
-            && path.segments.last().is_some_and(|last| self.context.siblings.contains(&last.ident))
     }
 
     fn refuse_outside_closures(
@@ -171,7 +165,7 @@ impl Emitter<'_> {
 
     /// A function's companion is a type of its name, so `use` finds it, or else leaves the fallback.
     fn free(&self, callee: &Callee, is_constant: bool) -> (TokenStream, TokenStream) {
-        let Callee { path, name, late, prelude, plain, derivative, .. } = callee;
+        let Callee { path, name, late, prelude, plain, generics, lowered, .. } = callee;
         let (span, standard, import) =
             (name.span(), standard(&path.path), self.import(path, name, callee.has_closures));
         let (mut bind, mut check, mut function) = (quote!(), quote!(), path.to_token_stream());
@@ -194,7 +188,7 @@ impl Emitter<'_> {
         let (how, skips) = (quote!(#late.get()), callee.skips.iter());
         let restrict = is_constant.then(|| quote!(.if_retyped()));
         let mut described = code!(span => __Callee::how() #restrict);
-        let mut called = code!(span => #import #check __Callee::derivative #derivative);
+        let mut called = code!(span => #import #check __Callee::derivative #generics #lowered);
         if let Some(pinned) = nalgebra_function(&name.to_string()).filter(|_| !bind.is_empty()) {
             // The name is common, so only the function's own type can tell that it is nalgebra's.
             let pinned: TokenStream = pinned.parse().unwrap_or_default();
@@ -215,6 +209,10 @@ impl Emitter<'_> {
                 __rt::only_if(__rt::not(__is));
                 #called
             });
+        }
+        if !bind.is_empty() && generics.is_none() && path.path.get_ident().is_some() {
+            let pieces = Pieces { bind: &mut bind, described: &mut described, called: &mut called };
+            try_renamed(name, callee.exprs, lowered, pieces);
         }
         if is_constant {
             // Here the derivative may exist and still go unused, and then its type must not count.
@@ -242,9 +240,16 @@ impl Emitter<'_> {
     }
 
     /// Gives the name `__Callee` to the function's companion, if it has one.
-    fn import(&self, path: &ExprPath, name: &Ident, has_closures: bool) -> TokenStream {
-        let (span, mut bare) = (name.span(), path.path.clone());
-        bare.segments.iter_mut().for_each(|segment| segment.arguments = PathArguments::None);
+    pub(super) fn import(&self, path: &ExprPath, name: &Ident, has_closures: bool) -> TokenStream {
+        let (span, mut bare) = (name.span(), without_arguments(&path.path));
+        let companion = companion_name(name);
+        if companion != *name && !self.plain_functions.contains(name) {
+            bare.segments.pop();
+            let (colon, names) = (bare.leading_colon, bare.segments.iter());
+            let module = (!bare.segments.is_empty()).then(|| quote!(use #colon #(#names::)* *;));
+            // With a constant of that name, the import resolves even without a companion.
+            return code!(span => #module const #companion: () = (); use #companion as __Callee;);
+        }
         match bare.get_ident() {
             Some(name)
                 if self.plain_functions.contains(name)
@@ -265,52 +270,6 @@ impl Emitter<'_> {
             _ => code!(span => use #bare as __Callee;),
         }
     }
-
-    /// An associated function's derivative is one too. Every type has the fallback, through a trait.
-    /// `found` learns what either returns.
-    fn associated(&self, callee: &Callee, found: &Ident) -> (TokenStream, TokenStream) {
-        let Callee { path, name, late, signature, arguments, prelude, plain, derivative, .. } =
-            callee;
-        let (span, hidden, mut target) =
-            (name.span(), derivative_name(name), ExprPath::clone(path));
-        if let Some(last) = target.path.segments.last_mut() {
-            *last = hidden.clone().into();
-        }
-        // A trait's derivative would be ambiguous with the fallback.
-        let names_trait = path.qself.as_ref().is_some_and(|qself| qself.as_token.is_some());
-
-        let has_turbofish = path.path.segments.last().is_some_and(|last| !last.arguments.is_none());
-        let body = if has_turbofish {
-            code!(span => #signature -> __rt::Unruled<Self> { __rt::never() })
-        } else {
-            packing(*arguments, span)
-        };
-        let fallback = (!names_trait && !self.is_sibling(path)).then(|| {
-            code!(span => trait __Fallback { #[inline] fn #hidden #body } impl<T: ?Sized> __Fallback for T {})
-        });
-        let (how, key) = (quote!(#late.how()), name.to_string());
-        let derivative = code!(span => {
-            #fallback
-            let __outcome = #target #derivative;
-            if false { __rt::never(); #found.learn(&__outcome); }
-            let __outcome = #found.with::<__rt::Named<0, { __rt::key(#key) }>>().constructor().run(__outcome);
-            if false { __rt::never(); #late.learn(&__outcome); }
-            __rt::pick(#how.ruled, __outcome)
-        });
-        let code = dispatch(&how, prelude, &quote!(#path #plain), &derivative, span);
-        (how, code)
-    }
-}
-
-/// The signature and the body of a fallback that hands its arguments on to a `Constructor`.
-fn packing(count: usize, span: Span) -> TokenStream {
-    let (names, types): (Vec<_>, Vec<_>) =
-        (0..count).map(|index| (format_ident!("__a{index}"), format_ident!("A{index}"))).unzip();
-    code!(span =>
-        <#(#types,)* C>(#(#names: #types,)* __call: C) -> __rt::Unruled<Self, (#(#types,)*), C> {
-            __rt::unruled((#(#names,)*), __call)
-        }
-    )
 }
 
 /// What `__Callee` is where the function has no companion.
@@ -342,7 +301,7 @@ fn standard(path: &Path) -> Option<&'static Standard> {
         .find(|entry| name == entry.name && module.is_none_or(|module| module == entry.module))
 }
 
-fn is_associated(path: &ExprPath) -> bool {
+pub fn is_associated(path: &ExprPath) -> bool {
     let owner = path.path.segments.iter().rev().nth(1).map(|segment| &segment.ident);
     path.qself.is_some() || owner.is_some_and(names_type)
 }
@@ -352,6 +311,7 @@ fn is_associated(path: &ExprPath) -> bool {
 fn can_be_named(argument: &Expr) -> bool {
     match &argument.node {
         _ if argument.is_place() || matches!(argument.kind, Kind::Float | Kind::Integer) => true,
+        _ if function_path(argument).is_some() => true,
         Node::Constant | Node::Arithmetic(..) | Node::Cast(..) => true,
         Node::Borrow { place, .. } => place.root().is_some(),
         Node::Call(_, parts) => parts.iter().all(can_be_named),

@@ -2,18 +2,18 @@
 //! `self`. There is one branch for each way.
 
 use super::calls::{Argument, Site, dispatch, forwarded};
+use super::detours::{Clues, find_how, may_detour};
 use super::places::Place;
 use super::sweeps::Register;
 use super::values::{is_closure, is_library};
 use super::{Emitter, Flow, Value, call, dead, refusals, shadow};
 use crate::doubts::{Claim, Holder};
 use crate::kind::Kind;
-use crate::names::{code, derivative_name, dynamic_name, how_name, inner_flag};
+use crate::names::{code, derivative_name, dynamic_name, inner_flag};
 use crate::tree::{Expr, Method, Node};
-use crate::vocabulary::{INSERTERS, POINTER_METHODS, SORTS, among};
+use crate::vocabulary::{INSERTERS, ITERATOR_METHODS, SORTS, among, operator_method};
 use proc_macro2::TokenStream;
-use quote::{quote, quote_spanned};
-use syn::ext::IdentExt;
+use quote::{ToTokens, quote, quote_spanned};
 use syn::{ExprPath, Ident};
 
 /// What the receiver's type says of a method.
@@ -23,6 +23,8 @@ struct Lookup {
     /// The `How` for this receiver, and the one that the method declares.
     how: TokenStream,
     declared: TokenStream,
+    /// What wraps the receiver for its derivative, if anything may.
+    detour: Option<TokenStream>,
 }
 
 /// A receiver whose variable the arguments may change.
@@ -60,6 +62,7 @@ impl Emitter<'_> {
         }
         let early = self.early_receiver(method, &place);
         let mut arguments = self.arguments(&method.arguments, is_observed && !method.may_mutate);
+        self.read_before_the_borrow(method, &mut arguments);
         self.untape_comparator(method, &mut arguments);
         if let Some(Early { held, .. }) = &early {
             self.forward(code!(span => __rt::holding(#held, ());));
@@ -67,7 +70,7 @@ impl Emitter<'_> {
         if let Some(path) = method.path {
             self.coerce_receiver(path, &mut place, &arguments);
         }
-        let lookup = self.look_up(method, &place);
+        let lookup = self.look_up(method, &place, &arguments);
         let (received, register) = (self.name("p", span), self.register());
         self.forward(quote!(let #received;));
         let registers: Vec<_> = [Some(register)]
@@ -119,6 +122,16 @@ impl Emitter<'_> {
         Value { code: quote!(#value), shadow: (!expr.kind.is_inert()).then_some(result), flow }
     }
 
+    /// In `self.step(self.size)` the plain call reads its argument before it borrows the receiver.
+    fn read_before_the_borrow(&mut self, method: &Method, arguments: &mut [Argument]) {
+        for (expr, argument) in method.arguments.iter().zip(arguments) {
+            if method.may_mutate && is_part_of(expr, &method.receiver) {
+                argument.value = self.bound(argument.value.clone(), expr.span);
+                argument.plain = argument.value.code.clone();
+            }
+        }
+    }
+
     /// A sort is given the plain closure, unless that may change an active variable, so that no
     /// comparison is taped. The derivative's is still checked, for what it refuses.
     fn untape_comparator(&self, method: &Method, arguments: &mut [Argument]) {
@@ -151,7 +164,7 @@ impl Emitter<'_> {
 
     /// What is checked once the call has its `result`.
     fn check_call(&mut self, method: &Method, place: &Place, target: &Target, result: &Ident) {
-        let Target { lookup: Lookup { ty, how, declared }, arguments, .. } = target;
+        let Target { lookup: Lookup { ty, how, declared, .. }, arguments, .. } = target;
         let (name, span, kind) = (method.name, method.name.span(), method.receiver.kind.peeled());
         let given = self.circuit.any(arguments.iter().map(|argument| argument.value.flow.activity));
 
@@ -173,10 +186,17 @@ impl Emitter<'_> {
         }
     }
 
-    fn look_up(&mut self, method: &Method, place: &Place) -> Lookup {
+    fn look_up(&mut self, method: &Method, place: &Place, arguments: &[Argument]) -> Lookup {
         let (name, span, ty) = (method.name, method.name.span(), self.type_of_place(place));
-        let may_be_hidden = *method.receiver.kind.peeled() == Kind::Unknown;
-        let declared = self.type_of(&find_how(name, &ty, may_be_hidden), span);
+        let count = method.arguments.len();
+        let operand = (arguments.first().zip(method.arguments.first()))
+            .filter(|(_, expr)| {
+                operator_method(&name.to_string(), count).is_some() && !is_closure(expr)
+            })
+            .map(|(argument, _)| self.type_of(&argument.value.code, span));
+        let may_be_own = *method.receiver.kind.peeled() == Kind::Unknown;
+        let clues = Clues { may_be_own, arguments: count, operand };
+        let declared = self.type_of(&find_how(name, &ty, &clues), span);
         let declared = quote!(#declared.get());
         let is_into_iter = inner_flag(name == "into_iter" || name == "into_par_iter");
         // A mutable view is exclusive too, but it cannot be reborrowed.
@@ -184,7 +204,8 @@ impl Emitter<'_> {
             code!(span => __rt::and(#ty.probe().is_exclusive(), #ty.probe().is_reference()));
         let how = code!(span => #declared.0.on(#is_reborrowed, #declared.1, #is_into_iter));
         let how = self.type_of(&how, span);
-        Lookup { ty, how: quote!(#how.get()), declared: quote!(#declared.0) }
+        let detour = may_detour(name, &clues).then(|| quote!(#declared.2));
+        Lookup { ty, how: quote!(#how.get()), declared: quote!(#declared.0), detour }
     }
 
     /// A receiver that is taken by value is read before the arguments, which may change its place.
@@ -199,7 +220,7 @@ impl Emitter<'_> {
         let (flag, copy) = if method.arguments.iter().any(is_closure) {
             (inner_flag(false), None)
         } else {
-            let Lookup { ty, how, .. } = self.look_up(method, place);
+            let Lookup { ty, how, .. } = self.look_up(method, place, &[]);
             let is_number =
                 quote!(__rt::and(__rt::not(#ty.probe().may_be_view()), __rt::not(#how.exclusive)));
             let is_taken = quote!(__rt::and(#how.ruled, #how.by_value()));
@@ -236,9 +257,20 @@ impl Emitter<'_> {
             (self.receiver(method, place, access, lookup), shadow(registers[0]));
         let derivative =
             self.derivative_call(method, arguments, how, access.0, &call(registers.to_vec(), span));
+        let wrap = lookup.detour.as_ref().map(|detour| {
+            code!(span => let (__this, #this_shadow) = #detour.wrap(__cx, __this, #this_shadow);)
+        });
+        let bounds = (name == "clamp").then(|| {
+            let is_float = code!(span => #ty.probe().peel().peel().peel().peel().is_float());
+            let plain = arguments.iter().map(|argument| &argument.plain);
+            let plain = quote_spanned!(span=> #code.#name(#(#plain),*));
+            code!(span => if __rt::is(#is_float) { __rt::only_if(#is_float); let _ = #plain; })
+        });
         let derivative = code!(span => {
+            #bounds
             let (__this, (#this_shadow, __received)) = #this;
             #received = __received;
+            #wrap
             #derivative
         });
 
@@ -275,8 +307,13 @@ impl Emitter<'_> {
             operands[1..].iter().map(|operand| &operand.code),
             call(registers.clone(), span),
         );
+        if method.name == "clamp" {
+            // Only the plain method knows whether bounds that cross are an error.
+            let bounds = arguments.clone();
+            self.forward(quote_spanned!(span=> let _ = #receiver.clamp(#(#bounds),*);));
+        }
         let (value, result) = self.outcome(
-            &quote_spanned!(span=> #receiver.#name(#(#arguments,)* #call)),
+            &quote_spanned!(span=> #receiver.__ad_inherent().#name(#(#arguments,)* #call)),
             &registers,
             span,
         );
@@ -290,7 +327,7 @@ impl Emitter<'_> {
         method: &Method,
         place: &Place,
         (may_mutate, may_move): (bool, bool),
-        Lookup { ty, how, declared }: &Lookup,
+        Lookup { ty, how, declared, .. }: &Lookup,
     ) -> TokenStream {
         let (span, code, source) = (method.name.span(), &place.code, self.source(place));
         let branch = |flag: TokenStream, this: TokenStream, receipt: TokenStream| {
@@ -427,9 +464,13 @@ impl Emitter<'_> {
         ty: &Ident,
     ) -> Flow {
         let span = method.name.span();
-        let own_iterator = self
-            .circuit
-            .gated([place.flow.activity], [quote!(#how.iterating), quote!(#ty.probe().carries())]);
+        let mut gates = vec![quote!(#how.iterating), quote!(#ty.probe().carries())];
+        if among(ITERATOR_METHODS, &method.name.to_string())
+            && *method.receiver.kind.peeled() == Kind::Unknown
+        {
+            gates.push(quote!(__rt::not(#ty.probe().peel().peel().is_stepping())));
+        }
+        let own_iterator = self.circuit.gated([place.flow.activity], gates);
         self.circuit.refuse(own_iterator, refusals::iteration(span));
         if !method.may_mutate {
             let exclusive = self.circuit.gated([self.circuit.always], [quote!(#how.exclusive)]);
@@ -450,24 +491,13 @@ impl Emitter<'_> {
     }
 }
 
-/// The method's `How`, beside whether the type that has it is unsized. `receiver` is a `Late`.
-pub fn find_how(name: &Ident, receiver: &Ident, may_be_hidden: bool) -> TokenStream {
-    let (span, probe, key) = (name.span(), how_name(name), name.unraw().to_string());
-    let peel = if among(POINTER_METHODS, &name.to_string()) {
-        quote!(peel_reference)
-    } else {
-        quote!(peel)
-    };
-    let mut how = code!(span => __core.value().#probe());
-    if may_be_hidden {
-        let is_hidden = code!(span => __core.method::<{ __rt::key(#key) }, _>().is_hidden());
-        how = code!(span => __rt::choose(#is_hidden, __rt::default::<__rt::NoRule>(), #how));
+/// Whether it is the same place as `whole`, or a field of that.
+fn is_part_of(part: &Expr, whole: &Expr) -> bool {
+    let is_same =
+        || part.source.to_token_stream().to_string() == whole.source.to_token_stream().to_string();
+    match &part.node {
+        Node::Variable(_) => is_same(),
+        Node::Field(base, _) | Node::Deref(base) => is_same() || is_part_of(base, whole),
+        _ => false,
     }
-    // The fallback is on `&T`, so lookup finds it before it could deref to another type's method.
-    code!(span => {
-        trait __Fallback { fn #probe(&self) -> __rt::NoRule { __rt::never() } }
-        impl<T: ?Sized> __Fallback for &T {}
-        let __core = #receiver.probe().#peel().#peel().#peel().#peel();
-        (#how, __core.is_unsized())
-    })
 }

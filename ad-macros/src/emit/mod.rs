@@ -3,16 +3,20 @@
 //! Each node becomes steps: its own code with the shadow beside it, and the pullback for the
 //! backward sweep. `sweeps` prints them.
 
+mod associated;
 mod bodies;
 mod calls;
 mod closures;
 mod control;
+mod conversions;
+mod detours;
 mod escapes;
 mod failures;
 mod functions;
 mod keepers;
 mod kernel;
 mod methods;
+mod named;
 mod patterns;
 mod places;
 mod read_only;

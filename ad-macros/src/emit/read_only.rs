@@ -1,13 +1,14 @@
 //! Code that runs as it was written, while borrows prove that it changes nothing active.
 
-use super::{Emitter, Value};
+use super::{Emitter, Value, refusals};
 use crate::analysis::witness::Witness;
+use crate::doubts::Claim;
 use crate::kind::Kind;
 use crate::names::code;
 use crate::tokens::{enclose_fields, fields_named};
 use crate::tree::{self, Expr, Variable};
 use proc_macro2::{Span, TokenStream};
-use quote::{ToTokens, quote};
+use quote::{ToTokens, quote, quote_spanned};
 
 impl Emitter<'_> {
     /// Whether any variable that it names is active.
@@ -24,6 +25,44 @@ impl Emitter<'_> {
         if !expr.uses.exposed.is_disjoint(&self.tracked) {
             self.forward(code!(expr.span => __cx.forget();));
         }
+        self.constant(code)
+    }
+
+    /// Code that lowering cannot read, which is refused if it names something active. A macro is
+    /// spared if it only reads, and gives nothing that could carry a derivative.
+    pub(super) fn unsupported(&mut self, expr: &Expr, what: &str) -> Value {
+        let (span, read) = (expr.span, self.named_by(expr));
+        let fails = self.has_doubt(span, |claim| matches!(claim, Claim::Fails));
+        let refusal = match expr.is_unknown_macro() && !fails {
+            true => refusals::unknown_macro(what, span),
+            false => refusals::unsupported(what, span),
+        };
+        if !fails && !self.has_doubt(span, |claim| matches!(claim, Claim::Decides)) {
+            self.circuit.refuse(read, refusal);
+            self.forward(code!(span => __cx.forget();));
+            return self.constant(expr.source);
+        }
+        let mut reasons = Vec::new();
+        for &variable in expr.uses.names.iter().filter(|_| !fails) {
+            if *self.variables[variable].kind.peeled() == Kind::Unknown {
+                let ty = self.type_of_variable(variable, span);
+                let keeper = self.keeper(ty, None, false);
+                reasons.push(self.put_in_cell(&keeper, read, &quote!(__rt::No)));
+            }
+        }
+        let (ty, code) = (self.late(span), self.only_reading(expr).code);
+        let (result, mut code) = (quote!(#ty.probe()), code!(span => #ty.pass(#code)));
+        let is_lost = if fails {
+            let checked = self.circuit.gated([read], [quote!(#result.is_plain_failure())]);
+            let is_checked = self.flag_of(checked, span);
+            code = quote_spanned!(span=> __rt::Failing::only_failure(#is_checked, #code));
+            quote!(__rt::not(#result.is_plain_failure()))
+        } else {
+            quote!(__rt::or(__rt::or(#result.may_carry(), #result.is_unit()), #result.hides_floats()))
+        };
+        reasons.push(self.circuit.gated([read], [is_lost]));
+        let lost = self.circuit.any(reasons);
+        self.circuit.refuse(lost, refusal);
         self.constant(code)
     }
 

@@ -21,7 +21,8 @@ fn refusal(
 pub fn unruled(name: &str, may_be_closure: bool, span: Span) -> Refusal {
     let generic = match float_method_arguments(name) {
         Some(_) => {
-            "if the receiver is a generic float, give its trait `ad_runtime::Real` as a supertrait"
+            "if the receiver is a generic float, put `#[differentiate]` on its trait, or give that \
+            `ad_runtime::Real` as a supertrait"
         }
         None if may_be_closure => {
             "if it is a closure, write it inside the operator, or make it a function"
@@ -63,6 +64,14 @@ pub fn unsupported(what: &str, span: Span) -> Refusal {
         "this uses an active value",
         advice,
     )
+}
+
+pub fn unknown_macro(what: &str, span: Span) -> Refusal {
+    let advice = format!(
+        "put `#[differentiate]` on its `macro_rules!`, which has to be above this code or in a \
+            `#[macro_use]` module; or write its code out; {STOP}"
+    );
+    Refusal { advice, ..unsupported(what, span) }
 }
 
 pub fn guard_binding(span: Span) -> Refusal {
@@ -146,8 +155,8 @@ pub fn converted_error(span: Span) -> Refusal {
 }
 
 pub fn iteration(span: Span) -> Refusal {
-    let advice = "iterate over a slice, an array, a `Vec` or a map inside it, or return `impl \
-        Iterator` from a `#[differentiate]` method";
+    let advice = "put `#[differentiate]` on its `Iterator` or `IntoIterator` impl, or iterate over a \
+        slice, an array, a `Vec` or a map inside it";
     refusal(
         span,
         "iteration has no derivative for this type",
@@ -168,7 +177,10 @@ pub fn closure(span: Span) -> Refusal {
 }
 
 pub fn function_name(name: &str, span: Span) -> Refusal {
-    let advice = format!("write a closure that calls it, such as `|x| {name}(x)`");
+    let advice = format!(
+        "put `#[differentiate]` on it, if it is a free function of your own; or write a closure \
+            that calls it, such as `|x| {name}(x)`"
+    );
     refusal(
         span,
         format!("`{name}` cannot be passed by name here"),

@@ -2,9 +2,9 @@
 
 use super::places::{Place, field_step};
 use super::sweeps::Register;
-use super::{Emitter, Flow, Value, call, dead, refusals, shadow};
+use super::{Emitter, Flow, Value, dead, refusals, shadow};
 use crate::kind::Kind;
-use crate::names::{code, inner_flag, is_capitalised};
+use crate::names::{code, inner_flag};
 use crate::tree::{Arithmetic, Expr, Node, Shape, Template, Uses};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
@@ -62,12 +62,7 @@ impl Emitter<'_> {
                 self.constant(template(&watched.map_or(operands, Vec::from)))
             }
             Node::Range(ends, template) => self.range(expr, ends, template, is_observed),
-            Node::Unsupported(what) => {
-                let active = self.named_by(expr);
-                self.circuit.refuse(active, refusals::unsupported(what, span));
-                self.forward(code!(span => __cx.forget();));
-                self.constant(expr.source)
-            }
+            Node::Unsupported(what) => self.unsupported(expr, what),
             Node::Arithmetic(operator, left, right) => {
                 self.arithmetic(expr, operator, left, right.as_deref(), is_observed)
             }
@@ -339,81 +334,9 @@ impl Emitter<'_> {
         let (code, span) = (&value.code, expr.span);
         let cast = Value { code: code!(span => (#code as #ty)), ..value };
         match expr.kind {
-            Kind::Unknown => {
-                let cast = self.bound(cast, span);
-                let (code, shadow) = (&cast.code, shadow(cast.shadow));
-                let kept = self.derive(
-                    &code!(span => __rt::keep_if(__rt::probe(&#code).keeps_slope(), #shadow)),
-                    &[cast.shadow],
-                    span,
-                );
-                Value {
-                    shadow: Some(kept),
-                    flow: Flow {
-                        activity: self.typed([cast.flow.activity], code, expr),
-                        ..cast.flow
-                    },
-                    ..cast
-                }
-            }
+            Kind::Unknown => self.shadowed_if(quote!(keeps_slope), cast, expr),
             _ if expr.kind.is_inert() => self.constant(cast.code),
             _ => cast,
-        }
-    }
-
-    fn convert(
-        &mut self,
-        expr: &Expr,
-        operand: &Expr,
-        template: &Template,
-        ty: Option<&Type>,
-    ) -> Value {
-        let value = if is_closure(operand) {
-            self.value_as(operand, ty)
-        } else {
-            self.operand(operand, &Uses::default())
-        };
-        let span = expr.span;
-        let (is_active, plain, call, code) = (
-            self.late(span),
-            template(&[code!(span => __value)]),
-            call([value.shadow], span),
-            &value.code,
-        );
-        // A borrow that is constant so far needs a rule too, if derivatives are written through it.
-        let written = if is_closure(operand) || value.flow.sink.is_none() {
-            value.flow.sink
-        } else {
-            let ty = self.type_of(code, span);
-            Some(self.circuit.gated(value.flow.sink, [quote!(#ty.probe().is_exclusive())]))
-        };
-        let (converted, result) = self.outcome(
-            &code!(span => __rt::convert(#is_active.get(), #code, |__value| #plain, #call)),
-            &[value.shadow],
-            span,
-        );
-        let activity = self.typed([value.flow.activity], &converted, expr);
-        if expr.kind == Kind::Unknown {
-            let ty = self.type_of(&converted, span);
-            self.refuse_active_keys(value.flow.activity, &ty, span);
-        }
-        let needs_rule = self.circuit.any([activity].into_iter().chain(written));
-        if let Some(path) =
-            called_from(expr.source, &self.context.floats).filter(|_| !is_closure(operand))
-        {
-            // An inherent `from` would get the derivative of the `From` impl that it hides.
-            let (standard, pinned) = (
-                quote!(::core::convert::From::from),
-                quote!(<() as ::core::convert::From<()>>::from),
-            );
-            let named = code!(span => __rt::confirm(#is_active.get(), #path, #pinned, #standard));
-            self.forward(dead(&code!(span => [#named(#code), #converted];)));
-        }
-        self.circuit.export(needs_rule, is_active);
-        Value {
-            code: quote!(#converted),
-            shadow: Some(result),
-            flow: Flow { activity, ..value.flow },
         }
     }
 
@@ -483,6 +406,34 @@ impl Emitter<'_> {
             code: template(&codes(&parts)),
             shadow: register,
             flow: self.merged(parts.iter().map(|part| part.flow)),
+        }
+    }
+
+    /// A range of integers is an iterator, which must have no shadow.
+    fn range(
+        &mut self,
+        expr: &Expr,
+        ends: &[Expr],
+        template: &Template,
+        is_observed: bool,
+    ) -> Value {
+        if is_observed {
+            let ends = self.operands(&Vec::from_iter(ends), true);
+            return self.constant(template(&codes(&ends)));
+        }
+        let range = self.list(ends, template, None, expr.span);
+        self.shadowed_if(quote!(may_carry), range, expr)
+    }
+
+    /// The value, which keeps its shadow only if its type gives `Yes` to the `question`.
+    fn shadowed_if(&mut self, question: TokenStream, value: Value, expr: &Expr) -> Value {
+        let (span, value) = (expr.span, self.bound(value, expr.span));
+        let (code, shadow) = (&value.code, shadow(value.shadow));
+        let kept = code!(span => __rt::keep_if(__rt::probe(&#code).#question(), #shadow));
+        Value {
+            shadow: Some(self.derive(&kept, &[value.shadow], span)),
+            flow: Flow { activity: self.typed([value.flow.activity], code, expr), ..value.flow },
+            ..value
         }
     }
 
@@ -611,16 +562,6 @@ fn has_index(place: &Expr) -> bool {
         Node::Field(base, _) | Node::Deref(base) => has_index(base),
         node => matches!(node, Node::Index(..)),
     }
-}
-
-/// The path, if the expression calls `Type::from`. That of a generic float is `NumCast`'s.
-fn called_from<'s>(source: &'s syn::Expr, floats: &[syn::Ident]) -> Option<&'s syn::ExprPath> {
-    let syn::Expr::Call(syn::ExprCall { func, .. }) = source else { return None };
-    let syn::Expr::Path(path) = &**func else { return None };
-    let mut names = path.path.segments.iter().rev().map(|segment| &segment.ident);
-    let (name, owner) = (names.next()?, names.next()?);
-    let is_cast = floats.contains(owner) || owner == "NumCast";
-    (name == "from" && is_capitalised(owner) && !is_cast).then_some(path)
 }
 
 fn is_temporary(code: &TokenStream) -> bool {

@@ -128,7 +128,7 @@ impl<'p> Emitter<'p> {
         let found = match call {
             Expr::MethodCall(call) if is_repeatable(&call.receiver) => {
                 let (ty, receiver) = (self.late(call.method.span()), &call.receiver);
-                let how = super::methods::find_how(&call.method, &ty, false);
+                let how = super::detours::find_how(&call.method, &ty, &Default::default());
                 Some(quote!({ #ty.learn(&#receiver); #how.0 }))
             }
             Expr::Call(call) if let Expr::Path(path) = &*call.func => self.companion_how(path),

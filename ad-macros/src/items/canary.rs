@@ -8,7 +8,7 @@
 use super::derivative::Original;
 use super::signature;
 use crate::names::{allow_lints, is_retyped, local, runtime};
-use crate::tokens::spells_return;
+use crate::tokens::may_return;
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use syn::ext::IdentExt;
@@ -37,7 +37,7 @@ pub fn of(original: &Original) -> Canary {
 
     let (rt, name) = (runtime(Span::call_site()), signature.ident.unraw());
     let (copy, canary) = (format_ident!("__copy_of_{name}"), format_ident!("__canary_of_{name}"));
-    let body = if spells_return(body.to_token_stream()) {
+    let body = if may_return(body.to_token_stream()) {
         quote!(#rt::once(move || -> #result #body);)
     } else {
         quote!(let _: #result = #body;)

@@ -6,10 +6,11 @@ use super::signature::{self, Owner, Pullback};
 use super::{checkpoint, custom};
 use crate::emit;
 use crate::kind::Kind;
-use crate::lower::{self, Context, Input, Syntax};
+use crate::lower::{Context, Input, Syntax};
 use crate::names::{
     allow_lints, borrows_exclusively, code, inlining, is_retyped, mentions, runtime,
 };
+use crate::questions::Job;
 use crate::tree::{self, Node};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
@@ -84,7 +85,7 @@ impl Original<'_> {
             (signature::inherited(self.attributes, "cfg track_caller"), allow_lints());
         let inline = inlining(is_inlined);
         let preamble = quote!(#items #shared #[doc(hidden)] #inline #allow);
-        let derivative = signature::derivative(signature, name, self.owner, self.options, pullback);
+        let derivative = signature::derivative(self, name, pullback);
         #[cfg(feature = "print")]
         if self.options.is_printed && self.body.is_some() {
             errors.extend(super::print::print(&signature.ident, &derivative, &block).err());
@@ -92,15 +93,20 @@ impl Original<'_> {
         (preamble, derivative, block)
     }
 
+    /// A call of the derivative, with the arguments of its own signature and this `Call`.
+    pub fn derivative_call(&self, arguments: &[TokenStream], call: &TokenStream) -> TokenStream {
+        let (path, generics) = (&self.paths[1], self.turbofish(quote!(_, _)));
+        let call = quote!(#path #generics(#(#arguments,)* #call));
+        match self.signature.safety {
+            syn::Safety::Unsafe(_) => quote!(unsafe { #call }),
+            _ => call,
+        }
+    }
+
     /// Starts the derivative again on a new piece of stack, if little of this one is left.
     fn deepen(&self) -> TokenStream {
         let (span, rt) = (Span::call_site(), runtime(Span::call_site()));
-        let (path, generics, arguments) =
-            (&self.paths[1], self.turbofish(quote!(_, _)), self.arguments());
-        let mut call = code!(span => #path #generics(#(#arguments,)* __call));
-        if matches!(self.signature.safety, syn::Safety::Unsafe(_)) {
-            call = quote!(unsafe { #call });
-        }
+        let call = self.derivative_call(&self.arguments(), &code!(span => __call));
         code!(span => if #rt::is_stack_low() { return #rt::with_more_stack(move || #call); })
     }
 
@@ -268,8 +274,9 @@ impl Original<'_> {
             ty: Some(ty),
             is_skipped,
         });
-        let program =
-            lower::lower(&syntax, &context, inputs.collect(), &self.signature.output, body)?;
+        let (output, arguments) = (&self.signature.output, &self.arguments());
+        let job = Job { context: &context, inputs: inputs.collect(), output, body, arguments };
+        let program = job.lower(&syntax)?;
         let is_streamed =
             |part: &tree::Expr| matches!(part.node, Node::Each { name, .. } if name == "sum");
         if self.options.is_streaming && !tree::any(&program.function.body, &is_streamed) {
@@ -280,6 +287,7 @@ impl Original<'_> {
         }
         let is_leaf = !tree::any(&program.function.body, &|part| {
             matches!(part.node, Node::Call(..)) && part.kind != Kind::Float
+                || part.is_unknown_macro()
         });
         let calls_own_method = tree::any(
             &program.function.body,
@@ -287,7 +295,7 @@ impl Original<'_> {
         );
         Ok(Body {
             may_recurse: !is_leaf || calls_own_method,
-            code: emit::derivative(&program, &context, &self.arguments())?,
+            code: job.derivative(&program)?,
             is_leaf,
             is_inlined: self.asks_for_inlining() || program.function.is_inlined(),
         })

@@ -4,10 +4,12 @@ use super::derivative::Original;
 use super::options::Options;
 use super::signature::{self, Owner, Pullback};
 use crate::kind::Kind;
-use crate::names::{allow_lints, flag, how_type, mentions, runtime};
+use crate::names::{
+    allow_lints, code, companion_name, flag, how_type, is_capitalised, mentions, runtime,
+};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
-use syn::{Error, Ident, ItemFn, Signature};
+use syn::{Error, Ident, ItemFn, Signature, Type};
 
 /// An attribute cannot see whether it is inside an `impl`, but `self` and `Self` give that away.
 pub fn is_associated(signature: &Signature) -> bool {
@@ -38,7 +40,7 @@ pub fn expand(mut function: ItemFn, options: &Options, errors: &mut Vec<Error>) 
         signature: &function.sig,
         skips,
         body: Some(&function.block),
-        owner: &Owner { is_concrete: true, ..Owner::default() },
+        owner: &Owner { is_concrete: true, is_seen: true, ..Owner::default() },
         options,
         paths: [quote!(#name), quote!(Self::derivative)],
     };
@@ -46,18 +48,23 @@ pub fn expand(mut function: ItemFn, options: &Options, errors: &mut Vec<Error>) 
         original.derivative(format_ident!("derivative"), Pullback::Inline, errors);
     let how = how_type(&function.sig, false, options.is_constant, original.skips.contains(&true));
     let (conditions, allow) = (signature::inherited(&function.attrs, "cfg"), allow_lints());
+    let (passed, companion) = (passed(&original, &signature), companion_name(name));
+    let answerer = is_capitalised(name).then(
+        || quote!(#conditions #[doc(hidden)] #allow #visibility use #rt::annotated_function as #name;),
+    );
     quote! {
         #function
+        #answerer
 
         #conditions
         #[doc(hidden)]
         #allow
-        #visibility struct #name {}
+        #visibility struct #companion {}
 
         #conditions
         #[doc(hidden)]
         #allow
-        impl #name {
+        impl #companion {
             pub const IS_RULED: bool = true;
 
             #[inline]
@@ -74,8 +81,50 @@ pub fn expand(mut function: ItemFn, options: &Options, errors: &mut Vec<Error>) 
                 #rt::No
             }
 
+            #passed
+
             #attributes
             pub #signature #body
         }
     }
+}
+
+/// `closure`, which stands for the function where that is passed by name, and `is_passable`.
+fn passed(original: &Original, derivative: &Signature) -> TokenStream {
+    let (span, rt, function) = (Span::call_site(), runtime(Span::call_site()), original.signature);
+    let is_passable = matches!(function.safety, syn::Safety::Default)
+        && function.abi.is_none()
+        && function.asyncness.is_none()
+        && !matches!(signature::result(function), Type::Never(_))
+        && !mentions(quote!(#function), &|word| word == "impl" || word == "dyn");
+    let answer = flag(is_passable);
+    let answer = quote!(#[inline] pub fn is_passable() -> #answer { #answer });
+    if !is_passable {
+        return quote!(#answer pub fn closure<F>(_: impl Sized, function: F) -> F { function });
+    }
+    let mut generics = derivative.generics.clone();
+    generics.params.pop();
+    let (clause, output, arguments) =
+        (&generics.where_clause, &function.output, original.arguments());
+    let types = original.parameters().into_iter().map(|(_, ty)| ty);
+    let (bound, count) = (quote!(::core::ops::Fn(#(#types),*) #output), arguments.len());
+    let call = original.derivative_call(&arguments, &code!(span => __entry.call(__cx)));
+    // Edition 2021 would not let the closure hold the lifetimes otherwise.
+    let lifetimes = generics.lifetimes().map(|parameter| &parameter.lifetime);
+    code!(span =>
+        #answer
+
+        #[inline]
+        pub fn closure #generics(__cx: #rt::Cx<'__t, __M>, _: impl #bound)
+            -> impl ::core::marker::Copy #(+ #rt::Captures<#lifetimes>)* + #bound
+        #clause
+        {
+            move |#(#arguments),*| {
+                let __entry = __cx.enter::<#count>();
+                let (__value, __shadow, __pullback) = #call;
+                __cx.leave(__entry, __shadow, __pullback);
+                __value
+            }
+        }
+    )
 }

@@ -2,22 +2,28 @@
 
 use super::derivative::Original;
 use super::options::Options;
-use super::overloads;
 use super::signature::{self, Owner, Pullback};
-use super::traits;
-use crate::names::{allow_lints, derivative_name, how_name, how_type, mentions, runtime};
+use super::{bounds, overloads, std_traits, traits};
+use crate::kind::{Kind, type_arguments};
+use crate::names::{
+    allow_lints, code, derivative_name, how_name, how_type, inherent_name, inlining, mentions,
+    runtime, without_arguments,
+};
+use crate::tokens::replace_names;
 use crate::vocabulary::among;
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
-use syn::{Error, ImplItem, ImplItemFn, ItemImpl};
+use syn::{
+    Error, Generics, Ident, ImplItem, ImplItemFn, ItemImpl, Path, Signature, Type, TypePath,
+    WherePredicate, parse_quote,
+};
 
 /// Traits of std whose impls have no derivative to give.
-const INERT: &str =
-    "Copy Debug Display Default PartialEq Eq PartialOrd Ord Hash Error FromStr Send Sync";
+const INERT: &str = "Copy Debug Display Default PartialEq Eq PartialOrd Ord Hash Error FromStr Send Sync \
+    ExactSizeIterator FusedIterator LowerExp UpperExp";
 
 /// Traits of std whose impls could have a derivative, but get none.
-const UNFOLLOWED: &str =
-    "Clone Drop Deref DerefMut AsRef AsMut Borrow Iterator IntoIterator FromIterator TryFrom Into";
+const UNFOLLOWED: &str = "Clone Drop Deref DerefMut Borrow BorrowMut Extend";
 
 pub fn unfollowed_trait(block: &ItemImpl) -> Option<syn::Ident> {
     let name = &block.trait_.as_ref()?.0.segments.last()?.ident;
@@ -29,7 +35,9 @@ pub fn expand(mut block: ItemImpl, options: &Options, errors: &mut Vec<Error>) -
         .generics
         .type_params()
         .any(|parameter| parameter.ident == block.self_ty.to_token_stream().to_string());
-    let mut owner = Owner { generics: block.generics.clone(), is_abstract, ..Owner::default() };
+    let is_float = Kind::of(&block.self_ty, &bounds::floats(&block.generics)) == Kind::Float;
+    let generics = block.generics.clone();
+    let mut owner = Owner { generics, is_abstract, is_float, is_seen: true, ..Owner::default() };
     let Some((path, _)) = block.trait_.clone() else {
         owner.is_concrete = block.generics.params.is_empty()
             && !mentions(block.self_ty.to_token_stream(), &|word| word == "_");
@@ -43,15 +51,19 @@ pub fn expand(mut block: ItemImpl, options: &Options, errors: &mut Vec<Error>) -
     if among(INERT, &name) || among(UNFOLLOWED, &name) {
         return block.into_token_stream();
     }
-    if let Some(overload) = overloads::expand(&mut block, &path, &owner, options, errors) {
-        return quote!(#block #overload);
+    let twin = overloads::expand(&mut block, &path, &owner, options, errors)
+        .or_else(|| std_traits::expand(&mut block, &path, &owner, options, errors));
+    if let Some(twin) = twin {
+        let namesakes = super::namesakes::expand(&block);
+        return quote!(#block #twin #namesakes);
     }
     owner.siblings = methods(&mut block.items).map(|method| method.sig.ident.clone()).collect();
-    let parameters = block.generics.type_params().map(|parameter| parameter.ident.clone());
-    owner.sealed =
-        parameters.filter(|name| !mentions(path.to_token_stream(), &|word| word == name)).collect();
-    let (marker, namesakes) = (traits::marker(), super::namesakes::expand(&block));
-    let mut hidden = quote!(#[doc(hidden)] #marker {});
+    owner.is_sealed = true;
+    let namesakes = super::namesakes::expand(&block);
+    let [narrowed, inherited] = narrowing(&block, &path);
+    block.generics.make_where_clause().predicates.extend(narrowed);
+    let (marker, parts) = (traits::marker(), super::objects::methods(&block, is_abstract));
+    let mut hidden = quote!(#[doc(hidden)] #marker {} #parts);
     for method in methods(&mut block.items) {
         let options = options.overridden(&mut method.attrs, errors);
         let mut original = original(method, &owner, &options, errors);
@@ -59,15 +71,59 @@ pub fn expand(mut block: ItemImpl, options: &Options, errors: &mut Vec<Error>) -
         let name = &original.signature.ident;
         original.paths =
             [name.clone(), derivative_name(name)].map(|name| quote!(<Self as #path>::#name));
-        let (attributes, signature, body) = original.derivative(
+        let (attributes, mut signature, body) = original.derivative(
             derivative_name(&original.signature.ident),
             Pullback::Erased,
             errors,
         );
+        signature.generics.make_where_clause().predicates.extend(inherited.clone());
         hidden.extend(quote!(#attributes #signature #body));
     }
     block.items.push(ImplItem::Verbatim(hidden));
     quote!(#block #namesakes)
+}
+
+/// The bounds that the derivatives need of an impl's type parameters: those for the impl itself, and
+/// those for its methods. A method may repeat a bound that the trait's own derivative has. Any other
+/// has to go on the impl, which then holds for fewer types.
+fn narrowing(block: &ItemImpl, path: &Path) -> [Vec<WherePredicate>; 2] {
+    let (rt, generics) = (runtime(Span::call_site()), &block.generics);
+    let is_argument = |name: &Ident| mentions(path.to_token_stream(), &|word| word == name);
+    let (mut own, inherited) = (
+        bounds::added(generics, is_argument, |_| false),
+        bounds::added(generics, |name| !is_argument(name), |_| true),
+    );
+    let arguments =
+        path.segments.last().map(|last| type_arguments(&last.arguments)).unwrap_or_default();
+    let import = without_arguments(path);
+    for (position, argument) in arguments.into_iter().enumerate() {
+        let Type::Path(TypePath { path: parameter, .. }) = argument else { continue };
+        let Some(parameter) = parameter.get_ident() else { continue };
+        let is_unbounded = quote!({
+            #[allow(dead_code)]
+            const __BOUNDED: u64 = !0;
+            { #[allow(unused_imports)] use #import as __BOUNDED; __BOUNDED >> #position & 1 == 0 }
+        });
+        let narrowed = quote!(#rt::Narrowed<#is_unbounded, #parameter>);
+        // `f64` stands in for the parameter where nothing is narrowed, so it has to meet the bound.
+        let suits_f64 = |bound: &Path| {
+            bounds::argument(bound)
+                .is_none_or(|right| quote!(#right).to_string() == parameter.to_string())
+        };
+        let mut simple = Generics::default();
+        simple.make_where_clause().predicates.extend(
+            bounds::of(generics)
+                .filter(|(subject, bound)| subject.is_ident(parameter) && suits_f64(bound))
+                .map(|(_, bound)| -> WherePredicate { parse_quote!(#parameter: #bound) }),
+        );
+        for predicate in bounds::added(&simple, |_| false, |_| false) {
+            let narrowed = replace_names(quote!(#predicate), &|word, _| {
+                (word == parameter).then(|| narrowed.clone())
+            });
+            own.push(parse_quote!(#narrowed));
+        }
+    }
+    [own, inherited]
 }
 
 pub fn methods(items: &mut [ImplItem]) -> impl Iterator<Item = &mut ImplItemFn> {
@@ -116,7 +172,17 @@ pub fn inherent_method(
         original.derivative(derivative_name(&original.signature.ident), pullback, errors);
     let probe =
         probe(&original, false).map(|(attributes, probe)| quote!(#attributes #visibility #probe));
-    quote!(#probe #attributes #visibility #signature #body)
+    let by_path =
+        Signature { ident: inherent_name(&original.signature.ident), ..signature.clone() };
+    let call = original.derivative_call(&original.arguments(), &code!(Span::call_site() => __call));
+    let (shared, allow) =
+        (signature::inherited(original.attributes, "cfg track_caller"), allow_lints());
+    let inline = inlining(true);
+    quote! {
+        #probe
+        #attributes #visibility #signature #body
+        #shared #[doc(hidden)] #inline #allow #visibility #by_path { #call }
+    }
 }
 
 /// The method that describes a method's derivative, after its attributes.

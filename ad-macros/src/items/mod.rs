@@ -1,17 +1,22 @@
 //! `#[differentiate]` on each kind of item. The item is always emitted, with its derivatives beside it.
 
+mod bounds;
 mod canary;
 mod checkpoint;
 mod custom;
 mod derivative;
 mod functions;
 mod impls;
+pub mod macros;
 mod namesakes;
+mod objects;
 mod options;
 mod overloads;
 #[cfg(feature = "print")]
 mod print;
+mod routes;
 mod signature;
+mod std_traits;
 mod traits;
 
 use options::Options;
@@ -37,10 +42,10 @@ pub fn expand(options: TokenStream, tokens: TokenStream) -> TokenStream {
         Ok(parsed @ (Item::Fn(_) | Item::Impl(_) | Item::Trait(_) | Item::Mod(_))) => {
             item(parsed, &options, &mut errors)
         }
+        Ok(Item::Macro(definition)) if definition.ident.is_some() => macros::expand(definition),
         Ok(_) => {
             let message = "`#[differentiate]` goes on a function, a method, an `impl` block, a \
-                trait or an inline module; \
-                           for a type, use `#[derive(Tangent)]`";
+                trait, a `macro_rules!` or an inline module; for a type, use `#[derive(Tangent)]`";
             errors.push(Error::new(proc_macro2::Span::call_site(), message));
             tokens
         }
@@ -65,6 +70,7 @@ fn item(item: Item, options: &Options, errors: &mut Vec<Error>) -> TokenStream {
             traits::expand(declaration, &options.for_members(errors), errors)
         }
         Item::Mod(module) => self::module(module, &options.for_members(errors), errors),
+        Item::Macro(definition) => macros::expand(definition),
         other => other.into_token_stream(),
     }
 }
@@ -83,6 +89,12 @@ fn module(mut module: ItemMod, options: &Options, errors: &mut Vec<Error>) -> To
             Item::Fn(syn::ItemFn { attrs, .. })
             | Item::Impl(syn::ItemImpl { attrs, .. })
             | Item::Trait(syn::ItemTrait { attrs, .. }) => attrs,
+            // Other modules could no longer name an exported macro by its path.
+            Item::Macro(syn::ItemMacro { attrs, ident: Some(_), .. })
+                if signature::inherited(attrs, "macro_export").is_empty() =>
+            {
+                attrs
+            }
             Item::Mod(ItemMod { attrs, content: Some(_), .. }) => attrs,
             _ => continue,
         };

@@ -4,7 +4,7 @@
 //! In a module of its own the trait is out of scope. There `Type::name` is the inherent function,
 //! whose size is zero, or else a constant of one byte that every type has.
 
-use super::signature;
+use super::{bounds, signature};
 use crate::kind::Kind;
 use crate::names::{allow_lints, how_name, mentions, runtime};
 use crate::vocabulary::among;
@@ -104,7 +104,7 @@ fn example(block: &ItemImpl) -> Option<Type> {
     }
 
     let (generics, mut ty) = (&block.generics, Type::clone(&block.self_ty));
-    let floats = signature::floats(generics);
+    let floats = bounds::floats(generics);
     let is_met = |(bounded, bound): (syn::Path, &syn::Path)| {
         bounded.get_ident().is_some_and(|name| floats.contains(name))
             || bound
@@ -116,18 +116,18 @@ fn example(block: &ItemImpl) -> Option<Type> {
     let is_known = if generics.where_clause.is_some() {
         generics.params.len() == generics.lifetimes().count() + floats.len()
     } else {
-        signature::bounds(generics).all(is_met)
+        bounds::of(generics).all(is_met)
             && generics.const_params().all(|size| Kind::of(&size.ty, &[]) == Kind::Integer)
     };
-    Example(generics).visit_type_mut(&mut ty);
-    let is_parameter = |word: &Ident| {
-        generics
-            .type_params()
-            .map(|ty| &ty.ident)
-            .chain(generics.const_params().map(|size| &size.ident))
-            .any(|name| name == word)
+    let parameters = || {
+        let types = generics.type_params().map(|ty| &ty.ident);
+        types.chain(generics.const_params().map(|size| &size.ident))
     };
+    let is_constrained = parameters().all(|name| mentions(quote!(#ty), &|word| word == name));
+    Example(generics).visit_type_mut(&mut ty);
+    let is_parameter = |word: &Ident| parameters().any(|name| name == word);
     let is_known = is_known
+        && is_constrained
         && !mentions(quote!(#ty), &is_parameter)
         && !mentions(quote!(#generics), &|word| word == "for");
     (is_known && matches!(ty, Type::Path(_) | Type::Group(_))).then_some(ty)

@@ -1,11 +1,12 @@
 //! Impls of std's operator traits cannot gain methods, so each gets a twin impl of a runtime trait.
 
+use super::bounds;
 use super::derivative::Body;
 use super::impls::{methods, original};
 use super::options::Options;
 use super::signature::{self, Owner};
 use crate::kind::type_arguments;
-use crate::names::{allow_lints, code, inlining, runtime};
+use crate::names::{allow_lints, code, inlining, runtime, without_arguments};
 use crate::vocabulary::{among, operator_token};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
@@ -50,6 +51,7 @@ pub fn expand(
         quote!(<Self as #path>::#method)
     };
     let Body { code: body, is_inlined, .. } = original.body(errors);
+    let body = with_trait(path, &body);
     let (inline, arguments, result) =
         (inlining(is_inlined), original.arguments(), signature::result(original.signature));
     let (this, other, operator) = (
@@ -137,22 +139,30 @@ pub fn expand(
         }),
         _ => binary(&right, code!(span => [__inputs.0.0, __inputs.1.0]), code!(span => __pullback)),
     };
+    Some(twin_impl(block, twin))
+}
+
+/// An impl for the same type and generics as `block`. `twin` is its trait, a comma and its braces.
+pub fn twin_impl(block: &ItemImpl, twin: TokenStream) -> TokenStream {
     let mut twin: Vec<_> = twin.into_iter().collect();
     let items = twin.pop();
     twin.pop();
 
-    let mut generics = block.generics.clone();
-    let (floats, overloads) =
-        (signature::floats(&generics).into_iter(), signature::operator_bounds(&generics, owner));
-    generics.make_where_clause().predicates.extend(overloads);
-    generics
-        .make_where_clause()
-        .predicates
-        .extend(floats.map(|name| -> syn::WherePredicate { parse_quote!(#name: #rt::Primitive) }));
+    let (mut generics, self_type) = (block.generics.clone(), &block.self_ty);
+    generics.make_where_clause().predicates.extend(bounds::added(
+        &block.generics,
+        |_| false,
+        |_| true,
+    ));
     let ((parameters, _, clause), conditions, allow) =
         (generics.split_for_impl(), signature::inherited(&block.attrs, "cfg"), allow_lints());
-    Some(quote!(#conditions #[doc(hidden)] #allow impl #parameters #(#twin)* for #self_type
-            #clause #items))
+    quote!(#conditions #[doc(hidden)] #allow impl #parameters #(#twin)* for #self_type #clause #items)
+}
+
+/// The body of a twin, in which the trait's methods are in scope as they are in its own impl.
+pub fn with_trait(path: &Path, body: &TokenStream) -> TokenStream {
+    let path = without_arguments(path);
+    quote!({ use #path as _; #body })
 }
 
 /// Spells `Self::Output` out, since the twin is an impl of another trait.

@@ -1,17 +1,18 @@
 //! The signature of a derivative: the function's own, with a `Call` added and an `Outcome` returned.
 
-use super::options::{Direction, Options};
-use crate::kind::type_arguments;
+use super::bounds;
+use super::derivative::Original;
+use super::options::Direction;
 use crate::lower::Context;
 use crate::names::{local, mentions, runtime};
-use crate::vocabulary::{FLOAT_TRAITS, among, operator_token};
+use crate::vocabulary::among;
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use syn::spanned::Spanned;
 use syn::visit_mut::VisitMut;
 use syn::{
     Attribute, Error, FnArg, Generics, Ident, ReturnType, Signature, Type, TypeParamBound,
-    WherePredicate, parse_quote,
+    parse_quote,
 };
 
 /// The impl or trait that a function is in.
@@ -22,100 +23,49 @@ pub struct Owner {
     pub is_abstract: bool,
     /// Whether it is an inherent impl that is known to have no generics.
     pub is_concrete: bool,
+    /// Whether `Self` is a float.
+    pub is_float: bool,
+    /// Whether the macro has seen the block, and so knows its generics.
+    pub is_seen: bool,
     /// For a trait's impl, its functions.
     pub siblings: Vec<Ident>,
-    /// Its type parameters to which a method may not add bounds.
-    pub sealed: Vec<Ident>,
-}
-
-/// Each trait that bounds a type parameter, or an associated type such as `T::State`.
-pub fn bounds(generics: &Generics) -> impl Iterator<Item = (syn::Path, &syn::Path)> {
-    let inline =
-        generics.type_params().map(|parameter| (parameter.ident.clone().into(), &parameter.bounds));
-    let clauses = generics.where_clause.iter().flat_map(|clause| &clause.predicates).filter_map(
-        |predicate| match predicate {
-            WherePredicate::Type(syn::PredicateType {
-                bounded_ty: Type::Path(ty @ syn::TypePath { qself: None, .. }),
-                bounds,
-                lifetimes: None,
-                ..
-            }) if ty.path.segments.iter().all(|segment| segment.arguments.is_none()) => {
-                Some((ty.path.clone(), bounds))
-            }
-            _ => None,
-        },
-    );
-    inline.chain(clauses).flat_map(|(name, bounds): (syn::Path, _)| {
-        bounds.iter().filter_map(move |bound| match bound {
-            TypeParamBound::Trait(bound) if bound.lifetimes.is_none() => {
-                Some((name.clone(), &bound.path))
-            }
-            _ => None,
-        })
-    })
-}
-
-/// The type parameters that a float trait bounds.
-pub fn floats(generics: &Generics) -> Vec<Ident> {
-    let is_float = |path: &syn::Path| {
-        path.segments.last().is_some_and(|last| among(FLOAT_TRAITS, &last.ident.to_string()))
-    };
-    bounds(generics)
-        .filter(|(_, path)| is_float(path))
-        .filter_map(|(name, _)| name.get_ident().cloned())
-        .collect()
-}
-
-/// Where a type parameter has an operator, a derivative asks for that operator's derivative.
-pub fn operator_bounds(generics: &Generics, owner: &Owner) -> Vec<WherePredicate> {
-    let (rt, floats) = (runtime(Span::call_site()), floats(generics));
-    let twin = |(name, path): (syn::Path, &syn::Path)| {
-        let first = &name.segments.first()?.ident;
-        let last = path
-            .segments
-            .last()
-            .filter(|_| !floats.contains(first) && !owner.sealed.contains(first))?;
-        let (text, right) = (
-            last.ident.to_string(),
-            type_arguments(&last.arguments)
-                .first()
-                .map_or(quote!(#name), ToTokens::to_token_stream),
-        );
-        let operator = format_ident!("{}", text.trim_end_matches("Assign"));
-        Some(match operator_token(&operator.to_string()) {
-            _ if text == "Neg" => {
-                parse_quote!(#name: #rt::Binary<#rt::op::Neg, (), Value =
-                    <#name as ::core::ops::Neg>::Output>)
-            }
-            Some(_) if operator == text => {
-                parse_quote!(#name: #rt::Binary<#rt::op::#operator, #right, Value =
-                    <#name as ::core::ops::#operator<#right>>::Output>)
-            }
-            Some(_) => parse_quote!(#name: #rt::Compound<#rt::op::#operator, #right>),
-            None => return None,
-        })
-    };
-    bounds(generics).filter_map(twin).collect()
+    /// Whether it is a trait's impl, whose methods may add no bounds to its type parameters.
+    pub is_sealed: bool,
 }
 
 impl Owner {
     pub fn context(&self, signature: &Signature) -> Context {
         let all = [&self.generics, &signature.generics];
-        let floats: Vec<_> = all.into_iter().flat_map(floats).collect();
+        let own = self.is_float.then(|| format_ident!("Self"));
+        let floats: Vec<_> = all.into_iter().flat_map(bounds::floats).chain(own).collect();
         let types = all
             .into_iter()
             .flat_map(Generics::type_params)
             .map(|parameter| parameter.ident.clone());
-        let opaque = types
-            .filter(|name| !floats.contains(name))
+        let opaque: Vec<_> = types
             .chain(self.is_abstract.then(|| format_ident!("Self")))
+            .filter(|name| !floats.contains(name))
+            .collect();
+        let bounds = all
+            .into_iter()
+            .flat_map(bounds::own)
+            .filter(|bound| opaque.contains(&bound.0))
             .collect();
         let constants = all
             .into_iter()
             .flat_map(Generics::const_params)
             .map(|parameter| parameter.ident.clone())
             .collect();
-        Context { floats, opaque, constants, siblings: self.siblings.clone(), ..Context::default() }
+        let (siblings, knows_generics) = (self.siblings.clone(), self.is_seen);
+        Context {
+            floats,
+            opaque,
+            constants,
+            siblings,
+            bounds,
+            knows_generics,
+            ..Context::default()
+        }
     }
 }
 
@@ -178,17 +128,16 @@ pub enum Pullback {
     Cleared,
 }
 
-/// `owner` names the function in the error for a missing direction.
-pub fn derivative(
-    original: &Signature,
-    name: Ident,
-    owner: &Owner,
-    options: &Options,
-    pullback: Pullback,
-) -> Signature {
+pub fn derivative(function: &Original, name: Ident, pullback: Pullback) -> Signature {
+    let Original { signature: original, options, .. } = function;
     let (rt, count) = (runtime(Span::call_site()), original.inputs.len());
-    let mut signature =
-        Signature { ident: name, constness: None, asyncness: None, abi: None, ..original.clone() };
+    let mut signature = Signature {
+        ident: name,
+        constness: None,
+        asyncness: None,
+        abi: None,
+        ..Signature::clone(original)
+    };
     name_arguments(&mut signature);
     let mut result = result(original);
     if let Type::Never(_) = result {
@@ -205,17 +154,8 @@ pub fn derivative(
         Some(Direction::Forward) => quote!(#rt::ForwardOnly<Self>),
         Some(Direction::Reverse) => quote!(#rt::ReverseOnly<Self>),
     };
-    let floats =
-        owner.context(original).floats.into_iter().filter(|name| !owner.sealed.contains(name));
-    let overloads = [&owner.generics, &original.generics]
-        .into_iter()
-        .flat_map(|generics| operator_bounds(generics, owner));
+    add_bounds(&mut signature, function);
     let generics = &mut signature.generics;
-    generics.make_where_clause().predicates.extend(overloads);
-    generics
-        .make_where_clause()
-        .predicates
-        .extend(floats.map(|name| -> WherePredicate { parse_quote!(#name: #rt::Primitive) }));
     generics.params.insert(0, parse_quote!('__t));
     generics.params.push(parse_quote!(__M: #mode));
     generics.params.push(parse_quote!(__C: #rt::Is<#rt::Call<'__t, __M, #count>>));
@@ -232,6 +172,44 @@ pub fn derivative(
     };
     signature.output = parse_quote!(-> (#result, #rt::Shadow<'__t, __M>, #pullback));
     signature
+}
+
+fn add_bounds(signature: &mut Signature, Original { owner, options, skips, .. }: &Original) {
+    struct Conversions;
+
+    impl VisitMut for Conversions {
+        fn visit_type_impl_trait_mut(&mut self, ty: &mut syn::TypeImplTrait) {
+            syn::visit_mut::visit_type_impl_trait_mut(self, ty);
+            let twins = Vec::from_iter(bounds::traits(&ty.bounds).filter_map(bounds::conversion));
+            ty.bounds.extend(twins.iter().map(|twin| -> TypeParamBound { parse_quote!(#twin) }));
+        }
+
+        fn visit_type_reference_mut(&mut self, ty: &mut syn::TypeReference) {
+            self.visit_type_mut(&mut ty.elem);
+            if let elem @ Type::ImplTrait(_) = &mut *ty.elem {
+                *elem = parse_quote!((#elem));
+            }
+        }
+    }
+
+    let is_followed = !options.is_constant && !options.is_custom();
+    let inputs = Vec::from_iter(signature.inputs.iter().map(ToTokens::to_token_stream));
+    let converts = |name: &Ident| {
+        let mut having = inputs
+            .iter()
+            .zip(skips)
+            .filter(|(input, _)| mentions(quote!(#input), &|word| word == name))
+            .peekable();
+        is_followed && (having.peek().is_none() || having.any(|(_, is_skipped)| !is_skipped))
+    };
+    let mut predicates = bounds::added(&owner.generics, |_| owner.is_sealed, converts);
+    predicates.extend(bounds::added(&signature.generics, |_| false, converts));
+    signature.generics.make_where_clause().predicates.extend(predicates);
+    for (input, is_skipped) in signature.inputs.iter_mut().zip(skips) {
+        if is_followed && !is_skipped {
+            Conversions.visit_fn_arg_mut(input);
+        }
+    }
 }
 
 /// Lets closures and iterators refer to the tape, which they need not outlive.

@@ -4,17 +4,21 @@
 //! `dyn` gets a supertrait whose methods take the mode as an enum, implemented for every implementor.
 
 use super::derivative::Original;
-use super::impls;
 use super::options::Options;
+use super::routes::Route;
 use super::signature::{self, Owner, Pullback};
+use super::{bounds, impls, objects};
 use crate::names::{
     allow_lints, borrows_exclusively, code, derivative_name, dynamic_name, is_retyped, mentions,
     runtime,
 };
-use crate::vocabulary::among;
+use crate::vocabulary::{among, operator_token};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
-use syn::{Error, ItemTrait, Signature, TraitItem, parse_quote};
+use syn::{
+    Error, FnArg, Ident, ItemTrait, ReceiverKind, Signature, TraitItem, Type, TypeParamBound,
+    parse_quote,
+};
 
 /// The variants of the runtime's `AnyMode`.
 const MODES: &str = "Forward0 Forward1 Forward2 Forward3 Forward4 Reverse1 Reverse2 Reverse3 Reverse4 \
@@ -31,11 +35,31 @@ pub fn expand(
     options: &Options,
     errors: &mut Vec<Error>,
 ) -> TokenStream {
-    let owner =
-        Owner { generics: declaration.generics.clone(), is_abstract: true, ..Owner::default() };
+    let is_float = bounds::traits(&declaration.supertraits).any(bounds::is_float);
+    // `FloatCore` lacks most methods, so a trait built on it may have its own of those names.
+    let has_float_methods = bounds::traits(&declaration.supertraits)
+        .any(|path| bounds::is_float(path) && bounds::name(path) != "FloatCore");
+    let owner = Owner {
+        generics: declaration.generics.clone(),
+        is_abstract: true,
+        is_float: has_float_methods,
+        is_seen: true,
+        ..Owner::default()
+    };
     let (is_object, name, marker) =
         (may_be_object(&declaration), declaration.ident.clone(), marker());
-    let (mut hidden, mut dynamic) = (quote!(#[doc(hidden)] #marker;), Vec::new());
+    let (mut route, [parts, rewrite]) = (Route::new(&declaration), objects::declarations());
+    let mut beside = objects::tangents(&declaration);
+    beside.extend(companions(&declaration, has_float_methods));
+    add_supertraits(&mut declaration, is_float);
+    let (rt, allow) = (runtime(Span::call_site()), allow_lints());
+    // With defaults, an impl without the attribute lacks the marker alone.
+    let mut hidden = quote! {
+        #[doc(hidden)] #marker;
+        #allow #parts { #rt::never() }
+        #allow #rewrite {}
+    };
+    let mut dynamic = Vec::new();
     let generics = declaration.generics.clone();
     let (_, arguments, _) = generics.split_for_impl();
     for item in &mut declaration.items {
@@ -57,9 +81,10 @@ pub fn expand(
         };
         let (attributes, mut signature, body) =
             original.derivative(derivative.clone(), Pullback::Erased, errors);
-        if is_object {
+        if is_object || has_self_by_value(&method.sig) {
             signature.generics.make_where_clause().predicates.push(parse_quote!(Self: Sized));
         }
+        hidden.extend(route.add(&original, &signature, is_object));
         let is_dynamic = is_object
             && is_dispatchable(&method.sig)
             && options.only.is_none()
@@ -77,12 +102,12 @@ pub fn expand(
         }
     }
     declaration.items.push(TraitItem::Verbatim(hidden));
+    beside.extend(route.finish(&declaration));
     if dynamic.is_empty() {
-        return declaration.into_token_stream();
+        return quote!(#declaration #beside);
     }
 
-    let (object, visibility, allow) =
-        (format_ident!("__{name}Object"), declaration.vis.clone(), allow_lints());
+    let (object, visibility) = (format_ident!("__{name}Object"), declaration.vis.clone());
     declaration.colon_token.get_or_insert_default();
     declaration.supertraits.push(parse_quote!(#object #arguments));
     let (signatures, bodies): (Vec<_>, Vec<_>) = dynamic.into_iter().unzip();
@@ -92,6 +117,7 @@ pub fn expand(
         (blanket.split_for_impl(), signature::inherited(&declaration.attrs, "cfg"));
     quote! {
         #declaration
+        #beside
 
         #conditions #[doc(hidden)] #allow
         #visibility trait #object #generics #clause { #(#signatures;)* }
@@ -99,6 +125,49 @@ pub fn expand(
         #conditions #allow
         impl #parameters #object #arguments for __Implementor #clause { #(#signatures #bodies)* }
     }
+}
+
+/// Code that is generic over the trait gets the derivatives of what its supertraits give.
+fn add_supertraits(declaration: &mut ItemTrait, is_float: bool) {
+    let rt = runtime(Span::call_site());
+    let twins = match is_float {
+        true => vec![quote!(#rt::Primitive)],
+        false => bounds::traits(&declaration.supertraits)
+            .flat_map(|bound| bounds::operators(&quote!(Self), bound))
+            .collect(),
+    };
+    declaration
+        .supertraits
+        .extend(twins.iter().map(|twin| -> TypeParamBound { parse_quote!(#twin) }));
+}
+
+/// A macro of the trait's name, which answers `questions`. With type parameters there is a constant
+/// too, with a bit for each that the trait's derivatives have a bound on.
+fn companions(declaration: &ItemTrait, is_float: bool) -> TokenStream {
+    let ItemTrait { attrs, vis, ident, generics, .. } = declaration;
+    let (rt, conditions, allow) =
+        (runtime(Span::call_site()), signature::inherited(attrs, "cfg"), allow_lints());
+    let answerer = if is_float { quote!(float_trait) } else { quote!(annotated_trait) };
+    let is_bounded =
+        |name: &Ident| !bounds::added(generics, |other| other != name, |_| false).is_empty();
+    let bits = generics
+        .type_params()
+        .take(64)
+        .enumerate()
+        .map(|(index, parameter)| u64::from(is_bounded(&parameter.ident)) << index);
+    let bounded = bits.reduce(|all, bit| all | bit).into_iter();
+    let head = quote!(#conditions #[doc(hidden)] #allow #vis);
+    quote!(#head use #rt::#answerer as #ident; #(#head const #ident: u64 = #bounded;)*)
+}
+
+/// Whether `Self` is a parameter's type or the result's, which a body needs to be sized.
+fn has_self_by_value(signature: &Signature) -> bool {
+    let is_self = |ty: &Type| quote!(#ty).to_string() == "Self";
+    let takes_self = signature.inputs.iter().any(|input| match input {
+        FnArg::Receiver(receiver) => matches!(receiver.kind, ReceiverKind::Value),
+        FnArg::Typed(typed) => is_self(&typed.ty),
+    });
+    takes_self || is_self(&signature::result(signature))
 }
 
 fn dispatcher(original: &Original, derivative: &TokenStream) -> (TokenStream, TokenStream) {
@@ -109,7 +178,7 @@ fn dispatcher(original: &Original, derivative: &TokenStream) -> (TokenStream, To
     signature.ident = dynamic_name(&signature.ident);
     let mode = code!(span => __mode: #rt::AnyMode<'_, '_, #count>);
     signature.inputs.push(parse_quote!(#mode));
-    let floats = signature::floats(&original.owner.generics).into_iter();
+    let floats = bounds::floats(&original.owner.generics).into_iter();
     signature
         .generics
         .make_where_clause()
@@ -131,12 +200,12 @@ fn dispatcher(original: &Original, derivative: &TokenStream) -> (TokenStream, To
     (quote!(#conditions #signature), body)
 }
 
-fn needs_sized(signature: &Signature) -> bool {
+pub fn needs_sized(signature: &Signature) -> bool {
     mentions(signature.generics.where_clause.to_token_stream(), &|word| word == "Sized")
 }
 
 /// Whether a method can be called on `dyn Trait`, and the supertrait can repeat its signature.
-fn is_dispatchable(signature: &Signature) -> bool {
+pub fn is_dispatchable(signature: &Signature) -> bool {
     let types = signature
         .inputs
         .iter()
@@ -160,7 +229,10 @@ fn may_be_object(declaration: &ItemTrait) -> bool {
         _ => true,
     };
     let needs_size = |word: &syn::Ident| {
-        among("Sized Clone Copy Default PartialEq Real Float", &word.to_string())
+        among(
+            "Sized Clone Copy Default PartialEq Real Float FloatCore RealField Num NumAssign Signed",
+            &word.to_string(),
+        ) || operator_token(word.to_string().trim_end_matches("Assign")).is_some()
     };
     declaration.items.iter().all(is_compatible)
         && !mentions(declaration.supertraits.to_token_stream(), &needs_size)

@@ -7,7 +7,7 @@ use crate::tree::{Expr, Node, Stop};
 use crate::vocabulary::*;
 use proc_macro2::TokenStream;
 use quote::quote;
-use syn::{Expr as E, ExprCall, ExprPath, Ident};
+use syn::{Expr as E, ExprCall, ExprPath, Ident, Type};
 
 impl<'a> Lowering<'a> {
     /// The operator or the method call that `owner::method(..)` stands for, if there is one.
@@ -21,18 +21,25 @@ impl<'a> Lowering<'a> {
         let (owner_name, name, span) = (owner.to_string(), method.to_string(), method.span());
         let arguments = Vec::from_iter(&call.args);
         let (first, rest) = arguments.split_first()?;
-        if let (Some(token), [second]) = (operator_token(&owner_name), rest)
-            && owner_name.to_lowercase() == name
-        {
-            self.note_trait(path);
-            let token: TokenStream = token.parse().unwrap_or_default();
-            return Some(self.desugared(
-                source,
-                code!(span => (#first) #token (#second)),
-                position,
-            ));
-        }
         let is_float = Kind::named(owner, &self.context.floats) == Kind::Float;
+        if let Some((operator, assigns)) = operator_method(&name, rest.len())
+            && (is_float
+                || owner_name.strip_suffix(if assigns { "Assign" } else { "" }) == Some(operator))
+        {
+            if !is_float {
+                self.note_trait(path);
+            }
+            let token =
+                operator_token(operator).unwrap_or(if operator == "Neg" { "-" } else { "!" });
+            let token = format!("{token}{}", if assigns { "=" } else { "" });
+            let token: TokenStream = token.parse().unwrap_or_default();
+            let meaning = match rest {
+                [] => code!(span => #token (#first)),
+                _ if assigns => code!(span => *(#first) #token #((#rest))*),
+                _ => code!(span => (#first) #token #((#rest))*),
+            };
+            return Some(self.desugared(source, meaning, position));
+        }
         let is_library = is_library_method(&owner_name, &name);
         let is_method = among(METHOD_TRAITS, &owner_name)
             || (is_float || among(FLOAT_TRAITS, &owner_name))
@@ -77,4 +84,23 @@ impl<'a> Lowering<'a> {
             self.trait_calls.push(Stop { path, imports });
         }
     }
+}
+
+/// The owner in `<f64>::name`, which is also how `macro_rules!` writes `$float::name`.
+pub fn float_in_brackets<'p>(path: &'p ExprPath, floats: &[Ident]) -> Option<&'p Ident> {
+    let mut ty = &*path.qself.as_ref().filter(|qself| qself.as_token.is_none())?.ty;
+    while let Type::Group(group) = ty {
+        ty = &group.elem;
+    }
+    let Type::Path(owner) = ty else { return None };
+    owner.path.get_ident().filter(|name| Kind::named(name, floats) == Kind::Float)
+}
+
+/// How many arguments a path such as `f64::max` takes.
+pub fn float_path_arity(path: &ExprPath, floats: &[Ident]) -> Option<usize> {
+    let mut names = path.path.segments.iter().rev().map(|segment| &segment.ident);
+    let (name, owner) = (names.next()?, names.next().or_else(|| float_in_brackets(path, floats))?);
+    let is_float =
+        Kind::named(owner, floats) == Kind::Float || among(FLOAT_TRAITS, &owner.to_string());
+    Some(1 + float_method_arguments(&name.to_string()).filter(|_| is_float)?)
 }

@@ -1,5 +1,6 @@
 //! Calls, method calls and closures.
 
+use super::by_path::{float_in_brackets, float_path_arity};
 use super::patterns::Origin;
 use super::scope::Frame;
 use super::{Input, Lowering, Position, bare, uses_of};
@@ -32,9 +33,10 @@ impl<'a> Lowering<'a> {
         let (Some(last), owner) = (segments.next(), segments.next()) else {
             return self.unsupported(source, "this call");
         };
-        if is_capitalised(last) {
+        if is_capitalised(last) && !self.context.functions.contains(last) {
             return self.construct(source, call, path, last, &position);
         }
+        let owner = owner.or_else(|| float_in_brackets(path, &self.context.floats));
         let (name, span) = (last.to_string(), last.span());
         let owner_name = owner.map(Ident::to_string).unwrap_or_default();
         let is_float =
@@ -45,7 +47,7 @@ impl<'a> Lowering<'a> {
             return meaning;
         }
         let arguments =
-            self.arguments(call.args.iter(), &Vars::new(), |_| (None, Position::default()));
+            self.arguments(call.args.iter(), &Vars::new(), &|_| (None, Position::default()));
         let template: Template = {
             let path = match owner {
                 // A module's `from` is no conversion. The brackets accept an alias, and refuse that.
@@ -167,6 +169,7 @@ impl<'a> Lowering<'a> {
             );
         }
         let uses = uses_of(&parts);
+        self.ask_about_constructor(path, &uses.flows);
         let fields = parts
             .into_iter()
             .enumerate()
@@ -184,7 +187,7 @@ impl<'a> Lowering<'a> {
     fn invoke(&mut self, source: &'a E, call: &'a ExprCall) -> Expr<'a> {
         let callee = self.child(&call.func);
         let arguments =
-            self.arguments(call.args.iter(), &Vars::new(), |_| (None, Position::default()));
+            self.arguments(call.args.iter(), &Vars::new(), &|_| (None, Position::default()));
         let uses = self.exchange(uses_of(arguments.iter().chain([&*callee])));
         self.finish(source, call.func.span(), Node::Invoke(callee, arguments), Kind::Unknown, uses)
     }
@@ -194,14 +197,14 @@ impl<'a> Lowering<'a> {
         &mut self,
         sources: impl Iterator<Item = &'a E>,
         borrowed: &Vars,
-        describe: impl Fn(usize) -> (Option<usize>, Position),
+        describe: &dyn Fn(usize) -> (Option<usize>, Position),
     ) -> Vec<Expr<'a>> {
         let lower = |(index, source): (usize, &'a E)| {
             let (arity, position) = describe(index);
             match bare(source) {
                 E::Closure(closure) => self.closure(source, closure, &position, borrowed),
                 E::Path(path) if let Some(name) = self.function_name(path, arity.is_some()) => {
-                    match arity.or_else(|| float_path_arity(path)) {
+                    match arity.or_else(|| float_path_arity(path, &self.context.floats)) {
                         Some(arity) => {
                             let parameters: Vec<_> =
                                 (0..arity).map(|_| self.fresh_name(name.span())).collect();
@@ -220,6 +223,18 @@ impl<'a> Lowering<'a> {
                         ),
                     }
                 }
+                E::Reference(borrow)
+                    if let E::Path(path) = bare(&borrow.expr)
+                        && borrow.mutability.is_none()
+                        && self.function_name(path, false).is_some() =>
+                {
+                    let named = self
+                        .arguments([&*borrow.expr].into_iter(), borrowed, &|_| Default::default());
+                    let place = Box::new(named.into_iter().next().expect("there is one argument"));
+                    let (kind, uses) = (place.kind.clone(), place.uses.clone());
+                    let node = Node::Borrow { place, is_exclusive: false };
+                    self.finish(source, borrow.and_token.span, node, kind, uses)
+                }
                 _ => self.positioned(source, position),
             }
         };
@@ -231,7 +246,8 @@ impl<'a> Lowering<'a> {
         let name = &path.path.segments.last()?.ident;
         let is_variable = path.path.get_ident().is_some()
             && (self.lookup(name).is_some() || self.context.is_operator && !is_closure);
-        (!is_variable && (is_closure || !is_capitalised(name))).then_some(name)
+        let is_function = !is_capitalised(name) || self.context.functions.contains(name);
+        (!is_variable && (is_closure || is_function)).then_some(name)
     }
 
     pub(super) fn closure(
@@ -315,6 +331,18 @@ impl<'a> Lowering<'a> {
             refusal.uses.writes.extend(&receiver.uses.lends);
             return refusal;
         }
+        if let (true, [message]) = (among(CONTEXTS, &name), &Vec::from_iter(&call.args)[..])
+            && matches!(
+                bare(message),
+                E::Lit(syn::ExprLit { lit: syn::Lit::Str(_), .. }) | E::Macro(_) | E::Closure(_)
+            )
+            && self.expr(message).uses.changes().is_empty()
+        {
+            let (method, message) = (call.method.clone(), (*message).clone());
+            let template: Template =
+                Rc::new(move |receiver| code!(span => (#(#receiver)*).#method(#message)));
+            return self.convert(source, span, *receiver, Kind::Unknown, template);
+        }
         if call.args.is_empty() {
             let method = call.method.clone();
             let template: Template =
@@ -333,7 +361,7 @@ impl<'a> Lowering<'a> {
                 return self.finish(source, span, Node::Clone(receiver), kind, uses);
             }
         }
-        let arguments = self.arguments(call.args.iter(), &receiver.uses.names, |index| {
+        let arguments = self.arguments(call.args.iter(), &receiver.uses.names, &|index| {
             let parameters = closure_parameters(&receiver, &name);
             (
                 closure_arity(&name, index, call.args.len()),
@@ -512,17 +540,5 @@ fn closure_parameters(receiver: &Expr, method: &str) -> Vec<Origin> {
         "filter" | "take_while" | "skip_while" => vec![Origin::outside(kind.borrowed(false))],
         "fold" | "scan" => vec![Origin::outside(Kind::Unknown), item],
         _ => Vec::new(),
-    }
-}
-
-/// How many arguments a path such as `f64::max` takes.
-fn float_path_arity(path: &ExprPath) -> Option<usize> {
-    let names: Vec<_> =
-        path.path.segments.iter().map(|segment| segment.ident.to_string()).collect();
-    match names.as_slice() {
-        [owner, name] if FLOAT_TYPES.contains(&owner.as_str()) || among(FLOAT_TRAITS, owner) => {
-            Some(1 + float_method_arguments(name)?)
-        }
-        _ => None,
     }
 }

@@ -3,7 +3,6 @@
 use super::{Lowering, Position, bare};
 use crate::kind::Kind;
 use crate::names::{code, is_capitalised, mentions, runtime};
-use crate::tokens::spells_return;
 use crate::tree::Expr;
 use crate::vocabulary::{ITERATOR_SOURCES, READERS, SELECTORS, among};
 use proc_macro2::TokenStream;
@@ -174,7 +173,7 @@ fn may_return(body: &E) -> bool {
 
     impl Visit<'_> for Finder {
         fn visit_macro(&mut self, invocation: &syn::Macro) {
-            self.0 |= spells_return(quote!(#invocation));
+            self.0 |= crate::tokens::may_return(quote!(#invocation));
         }
     }
 

@@ -3,6 +3,7 @@
 use super::chains::any;
 use super::conditional::is_conditional;
 use super::patterns::Origin;
+use super::questions::LocalMacro;
 use super::values::common_kind;
 use super::{Lowering, Position, bare, uses_of};
 use crate::kind::Kind;
@@ -97,7 +98,9 @@ impl<'a> Lowering<'a> {
                 for variable in &variables {
                     self.variables[*variable].is_in_macro = true;
                 }
-                self.local_macros.extend(definition.ident.clone().map(|name| (name, variables)));
+                let rules = definition.mac.tokens.clone();
+                let name = definition.ident.clone();
+                self.local_macros.extend(name.map(|name| LocalMacro { name, rules, variables }));
             }
             Item::Static(_) if self.context.is_operator => {}
             Item::Static(item) => self.refuse(

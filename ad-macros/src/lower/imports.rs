@@ -10,6 +10,8 @@ pub struct Imports {
     uses: Vec<Import>,
     /// The body's enums and modules, and whether each may hold a `stop_gradient`.
     declared: Vec<(Ident, bool)>,
+    /// Its structs and functions.
+    values: Vec<Ident>,
 }
 
 struct Import {
@@ -27,12 +29,18 @@ impl Imports {
                 self.leaves(&item.tree, &[], &|path| quote!(#(#attributes)* use #colon #path;));
             }
             Item::Enum(item) => self.declared.push((item.ident.clone(), false)),
+            Item::Struct(item) => self.values.push(item.ident.clone()),
+            Item::Fn(item) => self.values.push(item.sig.ident.clone()),
             Item::Mod(module) => {
                 let has_stop = mentions(item.to_token_stream(), &|word| word == "stop_gradient");
                 self.declared.push((module.ident.clone(), has_stop));
             }
             _ => {}
         }
+    }
+
+    pub fn declares(&self, name: &Ident) -> bool {
+        self.values.contains(name)
     }
 
     fn leaves(

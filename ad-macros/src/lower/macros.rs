@@ -11,9 +11,10 @@ use crate::operator::{Arguments, Operator};
 use crate::tree::{Expr, Node};
 use crate::vocabulary::{MATRIX_MACROS, among};
 use proc_macro2::{Span, TokenStream};
-use quote::quote;
+use quote::{ToTokens, quote, quote_spanned};
 use std::rc::Rc;
 use syn::parse::ParseStream;
+use syn::punctuated::Punctuated;
 use syn::spanned::Spanned;
 use syn::{Expr as E, Macro, Token};
 
@@ -28,9 +29,11 @@ impl<'a> Lowering<'a> {
             return self.unsupported(source, "this macro");
         };
         let (name, span, tokens) = (last.ident.to_string(), last.ident.span(), &invocation.tokens);
-        let is_local = self.local_macros.iter().any(|entry| entry.0 == last.ident);
+        let is_local = self.local_macros.iter().any(|local| local.name == last.ident);
         match name.as_str() {
+            _ if is_local => {}
             "bail" | "ensure" if position.is_statement || name == "bail" => {
+                self.ask_about_macro(invocation, &self.named_in(tokens.clone()));
                 let (value, rt) = (self.fresh_name(span), runtime(span));
                 let end = (!position.is_statement).then(|| quote!(#rt::never()));
                 let meaning = code!(span => {
@@ -39,7 +42,26 @@ impl<'a> Lowering<'a> {
                 });
                 return self.desugared(source, meaning, position);
             }
-            _ if is_local => {}
+            "returned" if invocation.path.segments.iter().any(|part| part.ident == "__private") => {
+                let lowered = self.unsupported(source, "this macro, whose error holds floats");
+                self.doubt(lowered.span, lowered.uses.flows.clone(), Claim::Fails);
+                return lowered;
+            }
+            "dbg"
+                if may_be_std(&invocation.path)
+                    && let Ok(values) =
+                        invocation.parse_body_with(Punctuated::parse_terminated)
+                    && !values.is_empty() =>
+            {
+                let meaning = self.debugged(span, &values);
+                return self.desugared(source, meaning, position);
+            }
+            "izip"
+                if let Ok(parts) = invocation.parse_body_with(Punctuated::parse_terminated)
+                    && let Some(meaning) = self.zipped(span, &parts) =>
+            {
+                return self.desugared(source, meaning, position);
+            }
             "vec" if may_be_std(&invocation.path) => match syn::parse2(quote!([#tokens]))
                 .map(|inner| &*self.syntax.expressions.alloc(inner))
             {
@@ -94,7 +116,35 @@ impl<'a> Lowering<'a> {
                 ),
             );
         }
-        self.unsupported(source, &format!("the macro `{name}!`"))
+        let lowered = self.unsupported(source, &format!("the macro `{name}!`"));
+        self.ask_about_macro(invocation, &lowered.uses.names);
+        if !position.is_statement {
+            self.doubt(lowered.span, lowered.uses.flows.clone(), Claim::Decides);
+        }
+        lowered
+    }
+
+    /// `dbg!`, which prints each value as soon as it has it.
+    fn debugged(&mut self, span: Span, values: &Punctuated<E, Token![,]>) -> TokenStream {
+        let shown = Vec::from_iter(values.iter().map(|value| {
+            let name = self.fresh_name(span);
+            let print = quote_spanned!(span=> ::std::eprintln!(
+                "[{}:{}:{}] {} = {:#?}",
+                ::std::file!(), ::std::line!(), ::std::column!(), ::std::stringify!(#value), &#name
+            ));
+            code!(span => match #value { #name => { #print; #name } })
+        }));
+        quote!((#(#shown),*))
+    }
+
+    /// itertools' `izip!`.
+    fn zipped(&mut self, span: Span, parts: &Punctuated<E, Token![,]>) -> Option<TokenStream> {
+        let (first, rest) = (parts.first()?, parts.iter().skip(1));
+        let chain = code!(span => (#first).into_iter() #(.zip(#rest))*);
+        let names = Vec::from_iter(parts.iter().map(|_| self.fresh_name(span)));
+        let nested = names.iter().map(ToTokens::to_token_stream).reduce(|a, b| quote!((#a, #b)));
+        let flatten = (parts.len() > 2).then(|| code!(span => .map(|#nested| (#(#names),*))));
+        Some(quote!(#chain #flatten))
     }
 
     /// The entries are evaluated by column, as nalgebra's macros do.

@@ -11,6 +11,7 @@ mod imports;
 mod macros;
 mod observers;
 mod patterns;
+mod questions;
 mod scope;
 mod survey;
 mod values;
@@ -18,7 +19,7 @@ mod values;
 use crate::doubts::Doubt;
 use crate::kind::Kind;
 use crate::tree::{
-    Expr, Function, Label, Node, Parameter, Program, Stop, Uses, Var, Variable, Vars,
+    Expr, Function, Label, Node, Parameter, Program, Question, Stop, Uses, Var, Variable, Vars,
 };
 use patterns::Origin;
 use proc_macro2::{Span, TokenStream};
@@ -63,6 +64,12 @@ pub struct Context {
     pub constants: Vec<Ident>,
     /// The functions of the same annotated trait impl.
     pub siblings: Vec<Ident>,
+    /// The capitalised names that are known to be functions, not constructors.
+    pub functions: Vec<Ident>,
+    /// The traits of the user's that bound the opaque parameters. One may stand for `Float`.
+    pub bounds: Vec<(Ident, syn::Path)>,
+    /// Whether `floats` and `opaque` are all the type parameters in scope.
+    pub knows_generics: bool,
     /// An operator's body may name the variables around it.
     pub is_operator: bool,
     /// The body calls a custom rule, which needs no derivative at first order.
@@ -103,6 +110,7 @@ fn lower_knowing<'a>(
         stops: Vec::new(),
         trait_calls: Vec::new(),
         doubts: Vec::new(),
+        questions: Vec::new(),
         generic: Vars::new(),
         results: Vars::new(),
         refutable: Vars::new(),
@@ -123,6 +131,7 @@ fn lower_knowing<'a>(
     lowering.seed(&function);
     // The caller may call a returned closure with active arguments.
     lowering.seeds.extend(&function.body.uses.lends);
+    lowering.ask_about_bounds();
     let Lowering {
         variables,
         edges,
@@ -132,6 +141,7 @@ fn lower_knowing<'a>(
         stops,
         trait_calls,
         doubts,
+        questions,
         ..
     } = lowering;
     let error = errors.into_iter().reduce(|mut all, error| {
@@ -148,6 +158,7 @@ fn lower_knowing<'a>(
             stops,
             trait_calls,
             doubts,
+            questions,
         }),
         Err,
     )
@@ -159,13 +170,13 @@ struct Lowering<'a> {
     variables: Vec<Variable>,
     /// The visible variables, innermost last.
     scope: Vec<(scope::Name, Var)>,
-    /// The macros that the body defines, with the variables that each names.
-    local_macros: Vec<(Ident, Vars)>,
+    local_macros: Vec<questions::LocalMacro>,
     plain_functions: Vec<Ident>,
     imports: imports::Imports,
     stops: Vec<Stop<'a>>,
     trait_calls: Vec<Stop<'a>>,
     doubts: Vec<Doubt>,
+    questions: Vec<(Question<'a>, Vars)>,
     /// The parameters whose types are generic.
     generic: Vars,
     /// The variables that hold what a function returned, which may be a closure.

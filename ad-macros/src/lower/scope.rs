@@ -185,8 +185,8 @@ impl<'a> Lowering<'a> {
                     found.extend(
                         self.local_macros
                             .iter()
-                            .filter(|entry| entry.0 == *name)
-                            .flat_map(|entry| &entry.1),
+                            .filter(|local| local.name == *name)
+                            .flat_map(|local| &local.variables),
                     );
                 }
                 TokenTree::Group(group) => found.extend(self.named_in(group.stream())),

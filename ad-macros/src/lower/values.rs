@@ -354,7 +354,7 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    /// A range of floats has no shadow, but it can be asked whether it holds one.
+    /// A range that is only asked whether it holds a value needs no shadow.
     pub(super) fn range_contains(&mut self, source: &'a E, range: &'a E, item: &'a E) -> Expr<'a> {
         let (operands, span) = (vec![*self.counter(range), self.expr(item)], source.span());
         let template: Template = Rc::new(|operands| {
@@ -376,8 +376,9 @@ impl<'a> Lowering<'a> {
             return self.observe(source, span, ends, Kind::Integer.iterator(), template);
         }
         let uses = uses_of(&ends);
-        let node = Node::Range(ends, template);
-        self.finish(source, range.limits.span(), node, Kind::Unknown.iterator(), uses)
+        let has_floats = ends.iter().any(|end| end.kind == Kind::Float);
+        let kind = if has_floats { Kind::Unknown } else { Kind::Unknown.iterator() };
+        self.finish(source, range.limits.span(), Node::Range(ends, template), kind, uses)
     }
 
     pub(super) fn list(

@@ -44,6 +44,7 @@ pub struct How<
 pub type NoRule = How<No, No, No, No>;
 pub type ByValue<Retyped> = How<Yes, No, No, Retyped>;
 pub type ByRef<Retyped> = How<Yes, Yes, No, Retyped>;
+pub type ByMut = How<Yes, No, Yes, No>;
 
 type And<A, B> = <A as Flag>::And<B>;
 type Or<A, B> = <A as Flag>::Or<B>;
@@ -124,6 +125,13 @@ pub fn unruled<S: ?Sized, A, C>(arguments: A, call: C) -> Unruled<S, A, C> {
     Unruled { owner: PhantomData, arguments, call }
 }
 
+impl<S: ?Sized, A, C> Unruled<S, A, C> {
+    #[inline]
+    pub(crate) fn unpack(self) -> (A, C) {
+        (self.arguments, self.call)
+    }
+}
+
 /// Tells from what an associated function's derivative returns whether there is one.
 pub trait Returned {
     type Ruled: Flag;
@@ -133,6 +141,8 @@ pub trait Returned {
     type Skips: Flag;
     /// The owner of the fallback, beside the type of the plain result.
     type Owner<R>;
+    /// The owner of the fallback, or `()`.
+    type Lacking: ?Sized;
 }
 
 impl<S: ?Sized, A, C> Returned for Unruled<S, A, C> {
@@ -141,6 +151,7 @@ impl<S: ?Sized, A, C> Returned for Unruled<S, A, C> {
     type Varies = Yes;
     type Skips = No;
     type Owner<R> = Both<S, R>;
+    type Lacking = S;
 }
 
 macro_rules! returned {
@@ -151,6 +162,7 @@ macro_rules! returned {
             type Varies = $varies;
             type Skips = $skips;
             type Owner<R> = Both<(), ()>;
+            type Lacking = ();
         }
     )*};
 }
@@ -167,6 +179,11 @@ impl<T: Returned> Late<T> {
     #[inline]
     #[expect(clippy::type_complexity, reason = "the type is the computation")]
     pub fn how(self) -> How<T::Ruled, No, No, T::Retyped, No, No, T::Varies, T::Skips> {
+        default()
+    }
+
+    /// The type that has no inherent derivative of this name.
+    pub fn lacking(self) -> Probe<T::Lacking> {
         default()
     }
 
@@ -219,9 +236,16 @@ pub fn confirm<F: Confirm<N, P, S>, N, P, S>(
 #[inline]
 #[track_caller]
 pub fn check_companion<Companion>(function: &impl Sized) {
-    let name = std::any::type_name_of_val(function);
+    let (name, companion) =
+        (std::any::type_name_of_val(function), std::any::type_name::<Companion>());
+    // The companion of a function that is called `std` has a prefix.
+    let is_renamed = || {
+        companion.rsplit_once("__ad_").is_some_and(|(module, own)| {
+            name.strip_prefix(module).is_some_and(|rest| rest.starts_with(own))
+        })
+    };
     assert!(
-        name.starts_with(std::any::type_name::<Companion>()),
+        name.starts_with(companion) || is_renamed(),
         "`{name}` has no `#[differentiate]`, and hides a function that has: rename one of them"
     );
 }

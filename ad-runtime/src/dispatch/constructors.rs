@@ -33,7 +33,8 @@ impl<S: Constructor<NAME, A>, A, C, const NAME: u64> Probe<Both<Unruled<S, A, C>
     }
 }
 
-impl<T> Probe<T, 1> {
+// Level 1 has the operators.
+impl<T> Probe<T, 2> {
     #[inline]
     pub fn constructor(&self) -> Passing {
         Passing

@@ -1,7 +1,10 @@
 //! The `?` operator, whose own traits are not stable, and a `return` inside a macro.
 
+use super::probe::{Probe, answers};
+use crate::flag::{Flag, No, Yes};
 use crate::mode::Mode;
 use crate::shadow::Shadow;
+use crate::tangent::Tangent;
 use std::any::type_name;
 use std::convert::Infallible;
 use std::ops::ControlFlow;
@@ -117,5 +120,45 @@ pub fn poll_once<R>(future: impl Future<Output = R>) -> Option<R> {
     match std::pin::pin!(future).poll(&mut Context::from_waker(Waker::noop())) {
         Poll::Ready(value) => Some(value),
         Poll::Pending => None,
+    }
+}
+
+// Whether what such a macro returns is a failure that keeps no derivative, if it is one at all.
+answers! { is_plain_failure:
+    0 [T, E: Tangent] Option<Result<T, E>> => <E::Active as Flag>::Not;
+    1 [T, E] Option<Result<T, E>> => Yes;
+    2 [T] Option<Option<T>> => Yes;
+    3 [T] T => No;
+}
+
+/// Checks what a `bail!` returns, if the flag says that it has read an active value.
+pub trait Failing<R> {
+    #[track_caller]
+    fn only_failure(self, returned: Option<R>) -> Option<R>;
+}
+
+impl<R> Failing<R> for No {
+    #[inline]
+    fn only_failure(self, returned: Option<R>) -> Option<R> {
+        returned
+    }
+}
+
+const NOT_A_FAILURE: &str = "a derivative cannot flow through a `bail!` or an `ensure!` that \
+    returns a value: put `#[differentiate]` on that macro";
+
+impl<T, E> Failing<Result<T, E>> for Yes {
+    #[inline]
+    fn only_failure(self, returned: Option<Result<T, E>>) -> Option<Result<T, E>> {
+        assert!(!matches!(returned, Some(Ok(_))), "{NOT_A_FAILURE}");
+        returned
+    }
+}
+
+impl<T> Failing<Option<T>> for Yes {
+    #[inline]
+    fn only_failure(self, returned: Option<Option<T>>) -> Option<Option<T>> {
+        assert!(!matches!(returned, Some(Some(_))), "{NOT_A_FAILURE}");
+        returned
     }
 }

@@ -7,11 +7,9 @@ use super::arithmetic::Operand;
 use super::probe::{Probe, answers, default};
 use super::receivers::Choose;
 use crate::flag::{No, Yes};
-use crate::structure::Carrier;
 use crate::tangent::Tangent;
 use std::any::Any;
 use std::cell::{Cell, OnceCell, RefCell};
-use std::ops::{Range, RangeFrom, RangeInclusive, RangeTo, RangeToInclusive};
 use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::sync::mpsc::{Sender, SyncSender};
 use std::sync::{Mutex, OnceLock, RwLock};
@@ -20,8 +18,8 @@ use std::{fmt, io};
 impl<T: ?Sized> Probe<T> {
     /// A probe of `()` if the flag is set. Auto traits are undecided for a closure of the function
     /// that asks, so they are asked of as few types as possible.
-    pub fn unless<F: Choose>(self, _: F) -> F::Chosen<Probe<()>, Self> {
-        F::choose(default(), self)
+    pub fn unless<F: Choose>(&self, _: F) -> F::Chosen<Probe<()>, Self> {
+        F::choose(default(), default())
     }
 }
 
@@ -93,9 +91,6 @@ macro_rules! hiding {
     ($([$($generics:tt)*] $type:ty),* $(,)?) => { $(impl<$($generics)*> Hiding for $type {})* };
 }
 hiding! {
-    [T: Carrier + Operand] Range<T>, [T: Carrier + Operand] RangeInclusive<T>,
-    [T: Carrier + Operand] RangeFrom<T>, [T: Carrier + Operand] RangeTo<T>,
-    [T: Carrier + Operand] RangeToInclusive<T>,
     [] dyn Any, [] dyn Any + Send, [] dyn Any + Send + Sync,
     [T: Hiding + ?Sized] &T, [T: Hiding + ?Sized] &mut T, [T: Hiding + ?Sized] Box<T>,
     [T: Hiding] [T], [T: Hiding, const N: usize] [T; N], [T: Hiding] Vec<T>,

@@ -109,3 +109,18 @@ impl<T: ?Sized> Spare<T> for Condition<true> {
 impl<T: ?Sized> Spare<T> for Condition<false> {
     type Type = T;
 }
+
+/// `T` if the condition holds, and else a float, which meets any bound that a derivative adds.
+pub type Narrowed<const CONDITION: bool, T> = <Condition<CONDITION> as Narrow<T>>::Type;
+
+pub trait Narrow<T> {
+    type Type;
+}
+
+impl<T> Narrow<T> for Condition<true> {
+    type Type = T;
+}
+
+impl<T> Narrow<T> for Condition<false> {
+    type Type = f64;
+}

@@ -60,7 +60,14 @@ macro_rules! answers {
         }
     )*};
 }
-pub(super) use answers;
+pub(crate) use answers;
+
+impl<T: ?Sized> Probe<T> {
+    #[inline]
+    pub fn with<U: ?Sized>(&self) -> Probe<Both<T, U>> {
+        default()
+    }
+}
 
 /// Starts code that exists only for the type checker. The borrow checker skips what follows.
 pub fn never() -> ! {

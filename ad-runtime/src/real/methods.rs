@@ -1,14 +1,14 @@
 //! The methods of `f32` and `f64`.
 
-use super::slopes;
+use super::{Primitive, slopes};
 use crate::array::array;
-use crate::dispatch::{ByRef, Operand};
-use crate::flag::No;
+use crate::dispatch::{Constructor, Operand};
 use crate::mode::{Jet, Mode};
 use crate::number::{Number, Rule, linearise};
 use crate::order::Order;
 use crate::pullback::{Call, Outcome, Pullback};
-use crate::shadow::{Cx, Scalar, Shadow};
+use crate::shadow::{Cx, Scalar, Shadow, Source};
+use crate::structure::key;
 
 /// The pullback of a rule with `N` inputs, in a call with `N` arguments or more.
 #[derive(Clone, Copy)]
@@ -46,79 +46,87 @@ fn apply<'t, M: Mode, F: Operand, R: Rule<N>, const N: usize>(
     (output, Shadow::of(extended), Slopes(rule, array!(M::Bar::ZERO; |i| M::keep(record[i]))))
 }
 
+/// A float whose methods are std's. A user's scalar trait may give the float itself methods of the
+/// same names.
+pub struct Inherent<T>(pub T);
+
+pub trait AsInherent: Primitive {
+    #[inline(always)]
+    fn __ad_inherent(&self) -> Inherent<Self> {
+        Inherent(*self)
+    }
+}
+
+impl<T: Primitive> AsInherent for T {}
+
+/// `Scalar::name(x, ..)`, where the macro cannot tell that `Scalar` is a float.
+macro_rules! by_path {
+    ($name:ident $rule:ident $count:literal $(, $argument:ident: $type:ty)*) => {
+        impl<T: Primitive> Constructor<{ key(stringify!($name)) }, (T, $($type,)*)> for T {
+            type Output = T;
+
+            #[inline]
+            fn construct<'t, M: Mode>(
+                (x, $($argument,)*): (T, $($type,)*),
+                cx: Cx<'t, M>,
+                sources: &[Source<'t, M>],
+            ) -> (T, Source<'t, M>) {
+                let sources: [_; $count] = array!(Source::CONSTANT; |index| sources[index]);
+                cx.follow(sources, |call| Inherent(x).$rule($($argument,)* call))
+            }
+        }
+    };
+}
+
+by_path!(powi __ad_powi 2, exponent: i32);
+by_path!(powf __ad_powf 2, exponent: T);
+
 macro_rules! float_rules {
     ($($count:literal $arguments:tt: $($name:ident)*;)*) => {
+        pub const FLOAT_METHODS: &[&str] = &["powi", "powf", "sin_cos", "clamp", $($(stringify!($name),)*)*];
+
+        float_rules!(@values $($($arguments $name)*)* (exponent) powf);
+        $($(float_rules!(@rule $count $arguments $name);)*)*
+    };
+    (@values $(($($argument:ident),*) $name:ident)*) => {
         pastey::paste! {
-            pub const FLOAT_METHODS: &[&str] = &["powi", "powf", "sin_cos", "clamp", $($(stringify!($name),)*)*];
-
-            pub trait FloatRules: Operand + Copy {
-                $($(float_rules!(@declare $count $arguments $name [<__how_ $name>] [<__ad_ $name>]);)*)*
-
-                fn __how_powi(&self) -> ByRef<No> {
-                    ByRef::default()
-                }
-
-                fn __ad_powi<'t, M: Mode>(&self, n: i32, call: Call<'t, M, 2>) -> Outcome<'t, M,
-                    Self, Slopes<M, slopes::powi, 1>>;
-
-                fn __how_powf(&self) -> ByRef<No> {
-                    ByRef::default()
-                }
-
-                fn __ad_powf<'t, M: Mode>(&self, n: Self, call: Call<'t, M, 2>) -> Outcome<'t, M,
-                    Self, Slopes<M, slopes::Power, 2>>;
-
-                fn __how_sin_cos(&self) -> ByRef<No> {
-                    ByRef::default()
-                }
-
-                fn __ad_sin_cos<'t, M: Mode>(&self, call: Call<'t, M, 1>) -> Outcome<'t, M, (Self, Self), SinCos<'t, M>>;
+            /// The methods of std, under names that no other trait has.
+            pub trait FloatValues: Copy {
+                $(fn [<__ad_plain_ $name>](self $(, $argument: Self)*) -> Self;)*
+                fn __ad_plain_powi(self, exponent: i32) -> Self;
             }
+        }
+        float_rules!(@implement f32 $(($($argument),*) $name)*);
+        float_rules!(@implement f64 $(($($argument),*) $name)*);
+    };
+    (@implement $float:ident $(($($argument:ident),*) $name:ident)*) => {
+        pastey::paste! {
+            impl FloatValues for $float {
+                $(#[inline(always)]
+                fn [<__ad_plain_ $name>](self $(, $argument: Self)*) -> Self {
+                    self.$name($($argument),*)
+                })*
 
-            float_rules!(@implement f32 $($($count $arguments $name [<__ad_ $name>])*)*);
-            float_rules!(@implement f64 $($($count $arguments $name [<__ad_ $name>])*)*);
+                #[inline(always)]
+                fn __ad_plain_powi(self, exponent: i32) -> Self {
+                    self.powi(exponent)
+                }
+            }
         }
     };
-    (@declare $count:literal ($($argument:ident),*) $name:ident $how:ident $rule:ident) => {
-        fn $how(&self) -> ByRef<No> {
-            ByRef::default()
-        }
-
-        fn $rule<'t, M: Mode>(&self, $($argument: Self,)* call: Call<'t, M, $count>)
-            -> Outcome<'t, M, Self, Slopes<M, slopes::$name, $count>>;
-    };
-    (@implement $float:ident $($count:literal ($($argument:ident),*) $name:ident $rule:ident)*) => {
-        impl FloatRules for $float {
-            $(
+    (@rule $count:literal ($($argument:ident),*) $name:ident) => {
+        pastey::paste! {
+            impl<T: Primitive> Inherent<T> {
                 #[cfg_attr(not(debug_assertions), inline(always))]
-                fn $rule<'t, M: Mode>(&self, $($argument: Self,)* call: Call<'t, M, $count>)
-                    -> Outcome<'t, M, Self, Slopes<M, slopes::$name, $count>>
+                pub fn [<__ad_ $name>]<'t, M: Mode>(self, $($argument: T,)* call: Call<'t, M, $count>)
+                    -> Outcome<'t, M, T, Slopes<M, slopes::$name, $count>>
                 {
-                    apply(slopes::$name, [*self $(, $argument)*], &call.shadows,
-                        self.$name($($argument),*))
+                    let value = self.0.[<__ad_plain_ $name>]($($argument),*);
+                    apply(slopes::$name, [self.0 $(, $argument)*], &call.shadows, value)
                 }
-            )*
-
-            #[cfg_attr(not(debug_assertions), inline(always))]
-            fn __ad_powi<'t, M: Mode>(&self, n: i32, call: Call<'t, M, 2>) -> Outcome<'t, M,
-                Self, Slopes<M, slopes::powi, 1>> {
-                apply(slopes::powi(n), [*self], &call.shadows, self.powi(n))
             }
 
-            #[cfg_attr(not(debug_assertions), inline(always))]
-            fn __ad_powf<'t, M: Mode>(&self, n: Self, call: Call<'t, M, 2>) -> Outcome<'t, M,
-                Self, Slopes<M, slopes::Power, 2>> {
-                apply(slopes::Power { is_negative: n < 0.0 }, [*self, n], &call.shadows, self.powf(n))
-            }
-
-            #[cfg_attr(not(debug_assertions), inline(always))]
-            fn __ad_sin_cos<'t, M: Mode>(&self, call: Call<'t, M, 1>) -> Outcome<'t, M, (Self, Self), SinCos<'t, M>> {
-                let (sin, cos) = self.sin_cos();
-                let sine = apply(slopes::sin, [*self], &call.shadows, sin);
-                let cosine = apply(slopes::cos, [*self], &call.shadows, cos);
-                let (shadow, pair) = call.cx.list([sine.1, cosine.1]);
-                ((sin, cos), shadow, SinCos(pair, [sine.2.1[0], cosine.2.1[0]]))
-            }
+            by_path!($name [<__ad_ $name>] $count $(, $argument: T)*);
         }
     };
 }
@@ -131,38 +139,49 @@ float_rules! {
     3 (second, third): mul_add;
 }
 
-macro_rules! clamp_rules {
-    ($($(#[$doc:meta])* $name:ident |$inputs:ident| $value:expr;)*) => {$(
-        $(#[$doc])*
-        pub trait $name: Operand + Copy {
-            fn __how_clamp(&self) -> ByRef<No> {
-                ByRef::default()
-            }
+impl<T: Primitive> Inherent<T> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn __ad_powi<'t, M: Mode>(
+        self,
+        n: i32,
+        call: Call<'t, M, 2>,
+    ) -> Outcome<'t, M, T, Slopes<M, slopes::powi, 1>> {
+        apply(slopes::powi(n), [self.0], &call.shadows, self.0.__ad_plain_powi(n))
+    }
 
-            fn __ad_clamp<'t, M: Mode>(&self, low: Self, high: Self, call: Call<'t, M, 3>)
-                -> Outcome<'t, M, Self, Slopes<M, slopes::clamp, 3>>;
-        }
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn __ad_powf<'t, M: Mode>(
+        self,
+        n: T,
+        call: Call<'t, M, 2>,
+    ) -> Outcome<'t, M, T, Slopes<M, slopes::Power, 2>> {
+        let rule = slopes::Power { is_negative: n.number() < 0.0 };
+        apply(rule, [self.0, n], &call.shadows, self.0.__ad_plain_powf(n))
+    }
 
-        clamp_rules!(@implement $name f32 |$inputs| $value);
-        clamp_rules!(@implement $name f64 |$inputs| $value);
-    )*};
-    (@implement $name:ident $float:ident |$inputs:ident| $value:expr) => {
-        impl $name for $float {
-            #[cfg_attr(not(debug_assertions), inline(always))]
-            fn __ad_clamp<'t, M: Mode>(&self, low: Self, high: Self, call: Call<'t, M, 3>)
-                -> Outcome<'t, M, Self, Slopes<M, slopes::clamp, 3>>
-            {
-                let $inputs = [*self, low, high];
-                apply(slopes::clamp, $inputs, &call.shadows, $value)
-            }
-        }
-    };
-}
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn __ad_sin_cos<'t, M: Mode>(
+        self,
+        call: Call<'t, M, 1>,
+    ) -> Outcome<'t, M, (T, T), SinCos<'t, M>> {
+        let (sin, cos) = (self.0.__ad_plain_sin(), self.0.__ad_plain_cos());
+        let sine = apply(slopes::sin, [self.0], &call.shadows, sin);
+        let cosine = apply(slopes::cos, [self.0], &call.shadows, cos);
+        let (shadow, pair) = call.cx.list([sine.1, cosine.1]);
+        ((sin, cos), shadow, SinCos(pair, [sine.2.1[0], cosine.2.1[0]]))
+    }
 
-clamp_rules! {
-    /// std's `clamp`, which panics where its bounds cross. Generated code imports this trait.
-    ConcreteClamp |inputs| inputs[0].clamp(inputs[1], inputs[2]);
-    /// That of a type parameter, which may be `RealField`'s and accept such bounds. Method lookup finds
-    /// this trait only through a bound.
-    GenericClamp |inputs| inputs[slopes::clamp::chosen(&inputs)];
+    /// It accepts bounds that cross, as `RealField`'s does. Generated code also makes the plain
+    /// call, which panics if that is std's.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn __ad_clamp<'t, M: Mode>(
+        self,
+        low: T,
+        high: T,
+        call: Call<'t, M, 3>,
+    ) -> Outcome<'t, M, T, Slopes<M, slopes::clamp, 3>> {
+        let inputs = [self.0, low, high];
+        let chosen = slopes::clamp::chosen(&[self.0.number(), low.number(), high.number()]);
+        apply(slopes::clamp, inputs, &call.shadows, inputs[chosen])
+    }
 }

@@ -9,7 +9,7 @@ use crate::dispatch::Operand;
 use crate::flag::{No, Yes};
 use crate::structure::{Carrier, Classed};
 use crate::tangent::Tangent;
-use methods::{FloatRules, GenericClamp};
+use methods::FloatValues;
 use std::fmt::{Debug, Display, LowerExp};
 use std::iter::{Product, Sum};
 use std::ops::{AddAssign, DivAssign, MulAssign, RemAssign, SubAssign};
@@ -17,12 +17,12 @@ use std::ops::{AddAssign, DivAssign, MulAssign, RemAssign, SubAssign};
 /// `f32` or `f64`. A derivative adds this bound to a type parameter that is bounded by `Float`, so
 /// its own methods have names that cannot clash.
 #[diagnostic::on_unimplemented(
-    message = "only `f32` and `f64` can be differentiated, not `{Self}`"
+    message = "only `f32` and `f64` can be differentiated, not `{Self}`",
+    note = "if `{Self}` is a type parameter, bound it by `ad_runtime::Real`"
 )]
 pub trait Primitive:
     Operand<Float = Yes, Indirect = No>
-    + FloatRules
-    + GenericClamp
+    + FloatValues
     + Tangent<Tangent = Self, Active = Yes>
     + Classed<Pointee = Self, Exclusive = No, Unit = No>
     + Carrier
@@ -82,7 +82,7 @@ impl Primitive for f64 {
 /// `f32` or `f64`, for functions that are generic over both.
 ///
 /// It has what [`num_traits::Float`] has, the assigning operators, `Sum` and `Product`. A project's
-/// own scalar trait can be differentiated through once it has `Real` as a supertrait.
+/// own scalar trait needs either `#[differentiate]` or `Real` as a supertrait.
 ///
 /// ```
 /// use ad_runtime::prelude::*;

@@ -9,6 +9,7 @@ use crate::mode::Mode;
 use crate::real::Primitive;
 use crate::shadow::{Cx, Source};
 use crate::structure::Classed;
+use num_complex::Complex;
 use std::array::TryFromSliceError;
 use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::hash::Hash;
@@ -83,6 +84,20 @@ conversions! {
     ['a, T, const N: usize] &'a [T] => Result<&'a [T; N], TryFromSliceError>,
         |cx, _, source| gather(cx, [lent(copy(cx, source, N))]);
 }
+
+/// A parameter that is `Into<f64>` takes these too.
+macro_rules! integers {
+    ($($from:ty => $($to:ty),*;)*) => { conversions! { $($([] $from => $to, |_, _, _| Source::CONSTANT;)*)* } };
+}
+integers! {
+    u8 => f32, f64; i8 => f32, f64; u16 => f32, f64; i16 => f32, f64; u32 => f64; i32 => f64;
+    bool => f32, f64;
+}
+
+macro_rules! identities {
+    ($([$($generics:tt)*] $type:ty),*) => { conversions! { $([$($generics)*] $type => $type, |_, _, source| source;)* } };
+}
+identities!([A, B] (A, B), [A, B, C] (A, B, C), [A, B, C, D] (A, B, C, D), [T] Complex<T>);
 
 macro_rules! maps {
     ($($comparable:ident $type:ty),*) => {$(

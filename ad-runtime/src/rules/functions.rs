@@ -3,6 +3,8 @@
 use super::parts::{Elements, constant, exchange, load, shared, store};
 use super::stages::*;
 use crate::iteration::{Pair, Traced};
+use crate::mode::Mode;
+use crate::pullback::{Call, Ruled};
 use crate::shadow::Source;
 use ad_macros::rules;
 use std::{array, hint, iter, mem};
@@ -115,4 +117,27 @@ fn iterate<I: IntoIterator>(
     [source]: Sources,
 ) -> Traced<'t, M, crate::iteration::Items<'t, M, I::IntoIter>> {
     cx.trace(cx.items(iterable, source))
+}
+
+/// Has a method for each function that may be imported under another name.
+pub struct Renamed;
+
+macro_rules! renamed {
+    ($($name:ident[$($generics:tt)*]($($argument:ident: $type:ty),*) -> $result:ty, $count:literal;)*) => {$(
+        impl Renamed {
+            #[inline]
+            pub fn $name<'t, M: Mode, $($generics)*>(self, $($argument: $type,)* call: Call<'t, M, $count>)
+                -> Ruled<'t, M, $result, $count>
+            {
+                $name::derivative($($argument,)* call)
+            }
+        }
+    )*};
+}
+
+renamed! {
+    swap[T](a: &mut T, b: &mut T) -> (), 2;
+    replace[T](target: &mut T, value: T) -> T, 2;
+    take[T: Default](target: &mut T) -> T, 1;
+    zip[A: IntoIterator, B: IntoIterator](a: A, b: B) -> Zipped<'t, M, A::IntoIter, B::IntoIter>, 2;
 }

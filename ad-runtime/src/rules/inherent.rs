@@ -7,15 +7,13 @@ use super::functions::Endless;
 use super::parts::{ask, lent, packed};
 use super::slice::Pieces;
 use super::stages::{Generating, Staged, staged};
-use crate::dispatch::{ByRef, How};
-use crate::flag::{No, Yes};
+use crate::dispatch::{ByMut, ByRef, How};
+use crate::flag::No;
 use crate::iteration::{Pair, Traced};
 use crate::mode::Mode;
 use crate::pullback::{Call, Ruled};
 use std::iter::{Peekable, Repeat, RepeatN, Take, repeat_n};
 use std::slice::ChunksExact;
-
-type ByMut = How<Yes, No, Yes, No>;
 
 impl<'t, M: Mode, T, I: Iterator<Item = Pair<'t, M, T>>> Traced<'t, M, Peekable<I>> {
     pub fn peek(&mut self) -> Option<&T> {

@@ -6,6 +6,7 @@ use crate::flag::{Flag, No, Yes};
 use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::fmt::Debug;
 use std::hash::Hash;
+use std::ops::{Range, RangeFrom, RangeInclusive, RangeTo, RangeToInclusive};
 
 /// Whether a `T` can hold an active float.
 pub const fn is_active<T: Tangent + ?Sized>() -> bool {
@@ -66,6 +67,11 @@ containers! {
     Array array [T: Tangent<Active = Self>, const N: usize] [T, N] = [T::Tangent; N];
     Optional optional [T: Tangent<Active = Self>] [T] = Option<T::Tangent>;
     Fallible fallible [T: Tangent<Active = Self>] [T] = Result<T::Tangent, NoTangent>;
+    Between between [T: Tangent<Active = Self>] [T] = Range<T::Tangent>;
+    Within within [T: Tangent<Active = Self>] [T] = RangeInclusive<T::Tangent>;
+    Above above [T: Tangent<Active = Self>] [T] = RangeFrom<T::Tangent>;
+    Below below [T: Tangent<Active = Self>] [T] = RangeTo<T::Tangent>;
+    AtMost at_most [T: Tangent<Active = Self>] [T] = RangeToInclusive<T::Tangent>;
     Hashed hashed [K: MapKey, T: Tangent<Active = Self>] [K, T] = HashMap<K, T::Tangent>;
     Ordered ordered [K: MapKey, T: Tangent<Active = Self>] [K, T] = BTreeMap<K, T::Tangent>;
 }

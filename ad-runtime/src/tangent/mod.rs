@@ -6,6 +6,7 @@ mod derived;
 mod flat;
 mod impls;
 mod locate;
+mod objects;
 mod shape;
 mod walk;
 
@@ -22,6 +23,7 @@ pub(crate) mod private {
     pub use super::flat::{check_writable, flat_len};
     pub use super::impls::NoTangent;
     pub use super::locate::float_path;
+    pub use super::objects::{Parts, Rewriter, rewrite_object, unbounded};
     pub use super::shape::check_shape;
     pub use super::walk::*;
 }

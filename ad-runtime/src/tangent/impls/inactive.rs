@@ -6,7 +6,7 @@ use std::cmp::Ordering;
 use std::collections::{BTreeSet, HashSet};
 use std::marker::PhantomData;
 use std::num::NonZero;
-use std::ops::{Range, RangeFrom, RangeFull, RangeInclusive, RangeTo, RangeToInclusive};
+use std::ops::RangeFull;
 use std::path::{Path, PathBuf};
 
 /// The tangent of anything inactive or skipped. It takes no space.
@@ -42,8 +42,7 @@ integers!(i8, i16, i32, i64, i128, isize);
 inactive!([] NoTangent, [] (), [] bool, [] char, [] Ordering, [T: ?Sized] PhantomData<T>);
 inactive!([] str, [] String, [] Cow<'_, str>, [] Path, [] PathBuf);
 inactive!([] dyn Any, [] dyn Any + Send, [] dyn Any + Send + Sync);
-inactive!([T] Range<T>, [T] RangeInclusive<T>, [T] RangeFrom<T>, [] RangeFull);
-inactive!([T] RangeTo<T>, [T] RangeToInclusive<T>, [T, S] HashSet<T, S>, [T] BTreeSet<T>);
+inactive!([] RangeFull, [T, S] HashSet<T, S>, [T] BTreeSet<T>);
 
 // `fn(A)` does not cover `fn(&A)`, which is generic over a lifetime, so every way of passing each
 // argument needs an impl of its own. The lint warns of just that distinction.

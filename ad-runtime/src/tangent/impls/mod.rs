@@ -4,6 +4,7 @@ mod floats;
 mod inactive;
 mod maps;
 mod pointers;
+mod ranges;
 mod sequences;
 mod tuples;
 mod variants;

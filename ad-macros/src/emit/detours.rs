@@ -1,0 +1,107 @@
+//! Finding a method's derivative from its receiver's type: by method lookup, or else by one of the
+//! runtime's detours.
+
+use crate::names::{code, how_name};
+use crate::vocabulary::{
+    ITERATOR_METHODS, POINTER_METHODS, among, float_method_arguments, operator_method,
+};
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote};
+use syn::Ident;
+use syn::ext::IdentExt;
+
+/// What is known of a call besides its name.
+#[derive(Default)]
+pub struct Clues {
+    /// Whether the receiver's type may be the user's.
+    pub may_be_own: bool,
+    pub arguments: usize,
+    /// The `Late` of the argument's type, if the name is an operator's.
+    pub operand: Option<Ident>,
+}
+
+pub fn is_float_method(name: &Ident) -> bool {
+    float_method_arguments(&name.to_string()).is_some() || name == "sin_cos"
+}
+
+/// The method's `How`, whether the type that has it is unsized, and its detour. `receiver` is a `Late`.
+pub fn find_how(name: &Ident, receiver: &Ident, clues: &Clues) -> TokenStream {
+    let (span, probe, key) = (name.span(), how_name(name), name.unraw().to_string());
+    let peel = if among(POINTER_METHODS, &key) { quote!(peel_reference) } else { quote!(peel) };
+    let owner = match is_float_method(name) {
+        true => code!(span => __core.unless(__core.is_concrete_float())),
+        false => code!(span => __core),
+    };
+    let mut how = code!(span => let __how = #owner.value().#probe(););
+    let mut is_settled = code!(span => __how.ruled);
+    if clues.may_be_own {
+        how.extend(code!(span =>
+            let __is_hidden = __core.method::<{ __rt::key(#key) }, _>().is_hidden();
+            let __how = __rt::choose(__is_hidden, __rt::default::<__rt::NoRule>(), __how);
+        ));
+        is_settled = code!(span => __rt::or(__how.ruled, __is_hidden));
+    }
+    let result = match detour(name, receiver, clues, &is_settled) {
+        Some(detour) => code!(span =>
+            let __detour = #detour;
+            (__detour.how(__how), __core.is_unsized(), __detour)
+        ),
+        None => code!(span => (__how, __core.is_unsized(), ())),
+    };
+    // The fallback is on `&T`, so lookup finds it before it could deref to another type's method.
+    code!(span => {
+        trait __Fallback { fn #probe(&self) -> __rt::NoRule { __rt::never() } }
+        impl<T: ?Sized> __Fallback for &T {}
+        let __core = #receiver.probe().#peel().#peel().#peel().#peel();
+        #how
+        #result
+    })
+}
+
+/// Whether `find_how` may find a detour.
+pub fn may_detour(name: &Ident, clues: &Clues) -> bool {
+    detour(name, name, clues, &quote!()).is_some()
+}
+
+/// `is_settled` is set if the type has a method of this name, with or without a derivative.
+fn detour(
+    name: &Ident,
+    receiver: &Ident,
+    clues: &Clues,
+    is_settled: &TokenStream,
+) -> Option<TokenStream> {
+    let (span, text) = (name.span(), name.to_string());
+    let core = code!(span => __core.unless(#is_settled));
+    if is_float_method(name) {
+        return Some(code!(span => #core.as_float()));
+    }
+    if let Some((operator, assigns)) = operator_method(&text, clues.arguments) {
+        let (operator, unit) =
+            (format_ident!("{operator}"), (clues.arguments == 1).then(|| quote!(())));
+        let types = match &clues.operand {
+            Some(operand) => code!(span => #operand.probe().operand_of::<__rt::op::#operator>()),
+            None if unit.is_some() => return None,
+            None => code!(span => __rt::default::<__rt::Probe<(__rt::op::#operator, ())>>()),
+        };
+        let is_imported = code!(span => __rt::probe(&__rt::InScope.#name(#unit)).is_unit());
+        let is_other = code!(span => __rt::and(__core.needs_import(), __rt::not(#is_imported)));
+        let is_settled = code!(span => __rt::or(#is_settled, #is_other));
+        return Some(match assigns {
+            true => code!(span => __core.unless(#is_settled).against(#types).as_assignment()),
+            false => {
+                code!(span => #receiver.probe().unless(#is_settled).against(#types).as_operator())
+            }
+        });
+    }
+    clues.may_be_own.then_some(())?;
+    match text.as_str() {
+        "as_ref" => Some(code!(span => #core.with::<_>().as_lender())),
+        "as_mut" => Some(code!(span => #core.with::<_>().as_mutable_lender())),
+        "into_iter" => Some(code!(span =>
+            #receiver.probe().unless(__rt::and(#is_settled, __rt::not(__how.iterating))).as_iterator())),
+        _ if among(ITERATOR_METHODS, &text) => {
+            Some(code!(span => __core.unless(__rt::not(__how.iterating)).as_iterator()))
+        }
+        _ => None,
+    }
+}

@@ -1,0 +1,129 @@
+//! The bounds that a derivative adds to its function's: where a type parameter is a float, or has
+//! an operator or a conversion, the derivative asks for that one's derivative.
+
+use crate::derive::is_inactive;
+use crate::kind::type_arguments;
+use crate::names::{runtime, without_arguments};
+use crate::vocabulary::{FLOAT_TRAITS, FOREIGN_BOUNDS, among, implied_operators, operator_token};
+use proc_macro2::{Span, TokenStream};
+use quote::{ToTokens, format_ident, quote};
+use syn::punctuated::Punctuated;
+use syn::{Generics, Ident, Path, Token, Type, TypeParamBound, WherePredicate};
+
+/// Each trait that bounds a type parameter, or an associated type such as `T::State`.
+pub fn of(generics: &Generics) -> impl Iterator<Item = (Path, &Path)> {
+    let inline =
+        generics.type_params().map(|parameter| (parameter.ident.clone().into(), &parameter.bounds));
+    let clauses = generics.where_clause.iter().flat_map(|clause| &clause.predicates).filter_map(
+        |predicate| match predicate {
+            WherePredicate::Type(syn::PredicateType {
+                bounded_ty: Type::Path(ty @ syn::TypePath { qself: None, .. }),
+                bounds,
+                lifetimes: None,
+                ..
+            }) if ty.path.segments.iter().all(|segment| segment.arguments.is_none()) => {
+                Some((ty.path.clone(), bounds))
+            }
+            _ => None,
+        },
+    );
+    inline
+        .chain(clauses)
+        .flat_map(|(name, bounds): (Path, _)| traits(bounds).map(move |path| (name.clone(), path)))
+}
+
+pub fn traits(bounds: &Punctuated<TypeParamBound, Token![+]>) -> impl Iterator<Item = &Path> {
+    bounds.iter().filter_map(|bound| match bound {
+        TypeParamBound::Trait(bound) if bound.lifetimes.is_none() => Some(&bound.path),
+        _ => None,
+    })
+}
+
+pub fn name(path: &Path) -> String {
+    path.segments.last().map(|last| last.ident.to_string()).unwrap_or_default()
+}
+
+pub fn is_float(path: &Path) -> bool {
+    among(FLOAT_TRAITS, &name(path))
+}
+
+/// The type parameters that a float trait bounds.
+pub fn floats(generics: &Generics) -> Vec<Ident> {
+    let bounded = of(generics).filter(|(_, path)| is_float(path));
+    bounded.filter_map(|(name, _)| name.get_ident().cloned()).collect()
+}
+
+/// The bounds of type parameters that may be annotated traits.
+pub fn own(generics: &Generics) -> impl Iterator<Item = (Ident, Path)> {
+    let is_foreign = |name: &str| {
+        among(FOREIGN_BOUNDS, name)
+            || among(FLOAT_TRAITS, name)
+            || operator_token(name.trim_end_matches("Assign")).is_some()
+    };
+    let own = of(generics).filter(move |(_, path)| !is_foreign(&name(path)));
+    own.filter_map(|(name, path)| Some((name.get_ident()?.clone(), without_arguments(path))))
+}
+
+/// The derivatives of the operators that `bound` gives to `subject`.
+pub fn operators(subject: &TokenStream, bound: &Path) -> Vec<TokenStream> {
+    let (rt, own) = (runtime(Span::call_site()), name(bound));
+    let right = argument(bound).map_or(subject.clone(), ToTokens::to_token_stream);
+    let twin = |text: &str| {
+        let operator = format_ident!("{}", text.trim_end_matches("Assign"));
+        Some(match operator_token(&operator.to_string()) {
+            _ if text == "Neg" => quote!(
+                #rt::Binary<#rt::op::Neg, (), Value = <#subject as ::core::ops::Neg>::Output>
+            ),
+            Some(_) if operator == text => quote!(
+                #rt::Binary<#rt::op::#operator, #right, Value = <#subject as ::core::ops::#operator<#right>>::Output>
+            ),
+            Some(_) => quote!(#rt::Compound<#rt::op::#operator, #right>),
+            None => return None,
+        })
+    };
+    implied_operators(&own).split_whitespace().chain([own.as_str()]).filter_map(twin).collect()
+}
+
+/// The derivative of `Into`, `AsRef` or `AsMut`, unless what that gives is inactive.
+pub fn conversion(bound: &Path) -> Option<TokenStream> {
+    let (rt, target) = (runtime(Span::call_site()), argument(bound)?);
+    let is_text = matches!(target, Type::Path(ty) if among("Path OsStr OsString CStr CString Cow Box", &name(&ty.path)));
+    match name(bound).as_str() {
+        _ if is_text || is_inactive(target) => None,
+        "Into" => Some(quote!(#rt::ConversionInto<#target>)),
+        "AsRef" => Some(quote!(#rt::Lends<#target>)),
+        "AsMut" => Some(quote!(#rt::LendsMut<#target>)),
+        _ => None,
+    }
+}
+
+pub fn argument(bound: &Path) -> Option<&Type> {
+    type_arguments(&bound.segments.last()?.arguments).first().copied()
+}
+
+/// The predicates for these generics. `is_left_out` tells the type parameters that get none, and
+/// `converts` those whose conversions are followed.
+pub fn added(
+    generics: &Generics,
+    is_left_out: impl Fn(&Ident) -> bool,
+    converts: impl Fn(&Ident) -> bool,
+) -> Vec<WherePredicate> {
+    let (rt, floats) = (runtime(Span::call_site()), floats(generics));
+    let mut predicates = Vec::new();
+    for (subject, bound) in of(generics) {
+        let first = &subject.segments[0].ident;
+        let twins = match subject.get_ident() {
+            _ if is_left_out(first) => Vec::new(),
+            _ if is_float(bound) => vec![quote!(#rt::Primitive)],
+            Some(name) if floats.contains(name) => Vec::new(),
+            _ => {
+                let conversion = conversion(bound).filter(|_| converts(first));
+                operators(&quote!(#subject), bound).into_iter().chain(conversion).collect()
+            }
+        };
+        predicates.extend(
+            twins.iter().map(|twin| -> WherePredicate { syn::parse_quote!(#subject: #twin) }),
+        );
+    }
+    predicates
+}

@@ -1,0 +1,34 @@
+//! The methods of floats, where the macro does not know that the receiver is one.
+
+use super::{Detour, Direct, detours};
+use crate::dispatch::{ByRef, Probe, answers};
+use crate::flag::{No, Yes};
+use crate::real::Primitive;
+use crate::real::methods::Inherent;
+
+/// A float that is no type parameter, so that its inherent methods hide any trait's.
+pub trait Concrete {}
+
+impl Concrete for f32 {}
+impl Concrete for f64 {}
+
+answers! { is_concrete_float:
+    0 [T: Concrete] T => Yes;
+    1 [T: ?Sized] T => No;
+}
+
+answers! { is_float:
+    0 [T: Primitive] T => Yes;
+    1 [T: ?Sized] T => No;
+}
+
+pub struct AsFloat;
+
+answers! { as_float:
+    0 [T: Primitive] T => Detour<AsFloat, T>;
+    1 [T: ?Sized] T => Direct;
+}
+
+detours! {
+    [T: Primitive] AsFloat, T => ByRef<No>, |this: &'a T| -> Inherent<T> { Inherent(*this) }
+}
