@@ -19,6 +19,7 @@ mod questions;
 #[cfg(test)]
 mod robustness;
 mod rules;
+mod solvers;
 mod tokens;
 mod tree;
 mod vocabulary;
@@ -243,7 +244,62 @@ operators! {
     /// let curvature = hessian!(|x: [f64; 2]| x[0] * x[0] * x[1], [2.0, 5.0]);
     /// assert_eq!(curvature.as_slice(), [10.0, 4.0, 4.0, 0.0]);
     /// ```
-    hessian: Hessian
+    hessian: Hessian,
+    /// `pullback!(|x| body, at)` is the body's value, and a closure from its cotangents to the point's.
+    ///
+    /// The body runs once. The closure can be called any number of times, and panics if a cotangent has
+    /// another shape than the value.
+    ///
+    /// ```
+    /// # use ad_runtime::prelude::*;
+    /// let (value, mut pull) = pullback!(|x: f64| [x, x * x], 3.0);
+    /// assert_eq!((value, pull(&[1.0, 0.0]), pull(&[0.0, 1.0])), ([3.0, 9.0], 1.0, 6.0));
+    /// ```
+    pullback: Pullback,
+    /// `implicit!(|x| residual, solution)` is `solution`, with the derivatives of a root of `residual`.
+    ///
+    /// `solution` is plain code that is not differentiated. The derivatives are NaN if it is no root,
+    /// or if the residual's Jacobian by `x` is singular. A residual of another length than `x` panics.
+    ///
+    /// ```
+    /// # use ad_runtime::prelude::*;
+    /// fn newton(area: f64) -> f64 {
+    ///     (0..20).fold(area, |side, _| (side + area / side) / 2.0)
+    /// }
+    ///
+    /// let slope = gradient!(|area: f64| implicit!(|x: f64| x * x - area, newton(area)), 4.0);
+    /// assert_eq!(slope, 0.25);
+    /// ```
+    implicit: Implicit,
+    /// `sparse_jacobian!(|x| body, at)` is the [`jacobian!`] as nalgebra-sparse's `CscMatrix<f64>`.
+    ///
+    /// It finds the pattern itself, and keeps entries that only happen to be zero. A trailing
+    /// `, reuse = &mut sparsity` keeps the pattern in a `Sparsity`. It needs the feature `sparse`.
+    ///
+    /// ```
+    /// # use ad_runtime::prelude::*;
+    /// let slopes = sparse_jacobian!(|x: [f64; 3]| [x[0] * x[1], x[2]], [2.0, 0.0, 5.0]);
+    /// assert_eq!(slopes.values(), [0.0, 2.0, 1.0]);
+    /// ```
+    sparse_jacobian: SparseJacobian,
+    /// `value_and_sparse_jacobian!(|x| body, at)` is the body's value and its [`sparse_jacobian!`].
+    ///
+    /// ```
+    /// # use ad_runtime::prelude::*;
+    /// let (value, slopes) = value_and_sparse_jacobian!(|x: [f64; 2]| x[1] * x[1], [2.0, 5.0]);
+    /// assert_eq!((value, slopes.values()), (25.0, &[10.0][..]));
+    /// ```
+    value_and_sparse_jacobian: ValueAndSparseJacobian,
+    /// `sparse_hessian!(|x| body, at)` is the [`hessian!`] as a `CscMatrix<f64>`, with both triangles.
+    ///
+    /// It takes `reuse` as [`sparse_jacobian!`] does.
+    ///
+    /// ```
+    /// # use ad_runtime::prelude::*;
+    /// let curvature = sparse_hessian!(|x: [f64; 3]| x[0] * x[1] + x[2], [2.0, 3.0, 5.0]);
+    /// assert_eq!(curvature.values(), [1.0, 1.0]);
+    /// ```
+    sparse_hessian: SparseHessian
 }
 
 /// `check_gradient!(|x| body, at)` compares both modes with finite differences, and gives the worst

@@ -20,6 +20,11 @@ pub enum Operator {
     Jacobian,
     ValueAndJacobian,
     Hessian,
+    Pullback,
+    Implicit,
+    SparseJacobian,
+    ValueAndSparseJacobian,
+    SparseHessian,
 }
 
 /// The `mode` of a Jacobian.
@@ -30,7 +35,7 @@ pub enum Sweep {
 }
 
 /// Each operator's name, and its argument after the point.
-const OPERATORS: [(Operator, &str, Option<&str>); 10] = [
+const OPERATORS: [(Operator, &str, Option<&str>); 15] = [
     (Operator::Gradient, "gradient", None),
     (Operator::ValueAndGradient, "value_and_gradient", None),
     (Operator::GradientInto, "gradient_into", Some("&mut gradient")),
@@ -41,11 +46,17 @@ const OPERATORS: [(Operator, &str, Option<&str>); 10] = [
     (Operator::Jacobian, "jacobian", None),
     (Operator::ValueAndJacobian, "value_and_jacobian", None),
     (Operator::Hessian, "hessian", None),
+    (Operator::Pullback, "pullback", None),
+    (Operator::Implicit, "implicit", None),
+    (Operator::SparseJacobian, "sparse_jacobian", None),
+    (Operator::ValueAndSparseJacobian, "value_and_sparse_jacobian", None),
+    (Operator::SparseHessian, "sparse_hessian", None),
 ];
 
 pub struct Arguments {
     pub function: ExprClosure,
     pub point: Expr,
+    /// A direction, a buffer, or the `reuse` of a sparse operator.
     pub seed: Option<Expr>,
     pub sweep: Option<Sweep>,
 }
@@ -63,6 +74,16 @@ impl Operator {
         matches!(self, Operator::Jacobian | Operator::ValueAndJacobian)
     }
 
+    pub fn is_sparse(self) -> bool {
+        use Operator::{SparseHessian, SparseJacobian, ValueAndSparseJacobian};
+        matches!(self, SparseJacobian | ValueAndSparseJacobian | SparseHessian)
+    }
+
+    /// Whether a derivative can flow through it.
+    pub fn nests(self) -> bool {
+        !self.is_sparse() && self != Operator::Pullback
+    }
+
     pub fn parse(self, tokens: TokenStream, span: Span) -> Result<Arguments> {
         let (_, name, seed) = OPERATORS[self as usize];
         let mut arguments =
@@ -75,6 +96,14 @@ impl Operator {
                 let sweep = Some(sweep(&option)?);
                 Ok(Arguments { function: closure(function)?, point, seed: None, sweep })
             }
+            (Some(function), Some(point), Some(option), None) if self.is_sparse() => {
+                let seed = Some(reuse(option)?);
+                Ok(Arguments { function: closure(function)?, point, seed, sweep: None })
+            }
+            _ if self == Operator::Implicit => Err(Error::new(
+                span,
+                "wrong number of arguments: write `implicit!(|x| residual, solution)`",
+            )),
             _ => {
                 let seed = seed.map(|seed| format!(", {seed}")).unwrap_or_default();
                 Err(Error::new(
@@ -91,6 +120,13 @@ pub fn sweep(option: &Expr) -> Result<Sweep> {
         "mode = forward" => Ok(Sweep::Forward),
         "mode = reverse" => Ok(Sweep::Reverse),
         _ => Err(Error::new_spanned(option, "expected `mode = forward` or `mode = reverse`")),
+    }
+}
+
+fn reuse(option: Expr) -> Result<Expr> {
+    match option {
+        Expr::Assign(pair) if pair.left.to_token_stream().to_string() == "reuse" => Ok(*pair.right),
+        _ => Err(Error::new_spanned(option, "expected `reuse = &mut sparsity`")),
     }
 }
 
@@ -144,7 +180,8 @@ pub fn detached(point: &impl ToTokens, outcome: &TokenStream, span: Span) -> Tok
 
 /// Refuses a second float in the result of `outcome`, if the operator would drop it unseen.
 pub fn with_one_result(operator: Operator, outcome: TokenStream, span: Span) -> TokenStream {
-    if !matches!(operator, Operator::Gradient | Operator::Hvp | Operator::Hessian) {
+    use Operator::{Gradient, Hessian, Hvp, SparseHessian};
+    if !matches!(operator, Gradient | Hvp | Hessian | SparseHessian) {
         return outcome;
     }
     let rt = runtime(span);

@@ -4,6 +4,7 @@ use crate::lower::{Context, Input, Syntax};
 use crate::names::{allow_lints, code, local, runtime};
 use crate::operator::{Arguments, Operator, Sweep, detached, matrix, with_one_result};
 use crate::questions::Job;
+use crate::solvers::{self, Implicit};
 use crate::tree::{self, Node, Program};
 use crate::vocabulary::{WRITERS, among};
 use proc_macro2::{Span, TokenStream};
@@ -14,6 +15,9 @@ use syn::{Error, ExprClosure, Ident, Result};
 
 pub fn expand(operator: Operator, tokens: TokenStream) -> Result<TokenStream> {
     let arguments = operator.parse(tokens, Span::call_site())?;
+    if operator == Operator::Implicit {
+        return Ok(Implicit::new(&arguments.function)?.plain(&arguments.point));
+    }
     crate::configurations::each(&arguments.function.body, &mut |body| {
         configured(operator, &arguments, body)
     })
@@ -36,29 +40,47 @@ pub fn watched(function: &ExprClosure, point: &Ident) -> Result<TokenStream> {
     })
 }
 
+/// The derivative of a closure with this body, whose argument is in `point`.
+pub fn derivative(
+    operator: Operator,
+    function: &ExprClosure,
+    body: &syn::Expr,
+    point: &Ident,
+) -> Result<TokenStream> {
+    let (syntax, context) =
+        (Syntax::default(), Context { is_operator: true, ..Context::default() });
+    let inputs = vec![Input::of_closure(&function.inputs[0])];
+    let (output, arguments) = (&function.output, &[quote!(#point)]);
+    let job = Job { context: &context, inputs, output, body, arguments };
+    let program = job.lower(&syntax)?;
+    let outcome = job.derivative(&program)?;
+    if is_dense_matrix(operator) || operator.is_sparse() || operator == Operator::Implicit {
+        refuse_writes(operator, &program)?;
+    }
+    Ok(with_one_result(operator, outcome, function.body.span()))
+}
+
+fn is_dense_matrix(operator: Operator) -> bool {
+    operator.is_jacobian() || operator == Operator::Hessian
+}
+
 fn configured(
     operator: Operator,
     Arguments { function, point, seed, sweep }: &Arguments,
     body: &syn::Expr,
 ) -> Result<TokenStream> {
-    let (syntax, context) =
-        (Syntax::default(), Context { is_operator: true, ..Context::default() });
-    let input = Input::of_closure(&function.inputs[0]);
-    let (ty, argument) = (input.ty.into_iter(), local("point", point.span()));
-    let (output, arguments) = (&function.output, &[quote!(#argument)]);
-    let job = Job { context: &context, inputs: vec![input], output, body, arguments };
-    let program = job.lower(&syntax)?;
-    let body = job.derivative(&program)?;
-    let body = with_one_result(operator, body, function.body.span());
-    let is_repeated = operator.is_jacobian() || operator == Operator::Hessian;
-    if is_repeated {
-        refuse_writes(operator, &program)?;
-    }
+    let ty = Input::of_closure(&function.inputs[0]).ty.into_iter();
+    let argument = local("point", point.span());
+    let body = derivative(operator, function, body, &argument)?;
 
     let (span, rt, allow) = (Span::call_site(), runtime(Span::call_site()), allow_lints());
     let name = seed.as_ref().map(|seed| local("seed", seed.span()));
-    let run = if is_repeated {
+    let run = if is_dense_matrix(operator) {
         passes(operator, *sweep, &argument, &body)
+    } else if operator.is_sparse() {
+        solvers::sparse(operator, &argument, name.as_ref(), &body)
+    } else if operator == Operator::Pullback {
+        solvers::pullback(&argument, &body)
     } else {
         single_pass(
             operator,
@@ -68,7 +90,11 @@ fn configured(
             &body,
         )
     };
-    let (seed, name) = (seed.iter(), name.into_iter());
+    // A `&mut Sparsity` in a variable is reborrowed, so that the next call can use it too.
+    let seed = seed
+        .iter()
+        .map(|seed| if operator.is_sparse() { quote!(&mut *(#seed)) } else { quote!(#seed) });
+    let name = name.into_iter();
     Ok(code!(span => {
         #allow
         let __result = match (::core::convert::identity #(::<#ty>)*(#point), #(#seed)*) {

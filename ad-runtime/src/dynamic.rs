@@ -41,19 +41,23 @@ impl<'e, 't: 'e, const N: usize> ByMode for Exchanges<'e, 't, N> {
 }
 
 macro_rules! modes {
-    ($($order:ident: $forward:ident, $($reverse:ident)?;)*) => {
+    ($($(#[$condition:meta])? $order:ident: $forward:ident, $($reverse:ident)?;)*) => {
+        modes!(@listed $([$(#[$condition])?] $order: $forward Forward $(, $reverse Reverse)?;)*);
+    };
+    (@listed $($conditions:tt $order:ident: $($name:ident $sweep:ident),*;)*) => {
+        modes!(@each $($($conditions $name $sweep $order)*)*);
+    };
+    (@each $([$($condition:tt)*] $name:ident $sweep:ident $order:ident)*) => {
         pub enum AnyMode<'e, 't, const N: usize> {
-            $($forward(&'e mut Exchange<'t, Forward<$order>, N>),)*
-            $($($reverse(&'e mut Exchange<'t, Reverse<$order>, N>),)?)*
+            $($($condition)* $name(&'e mut Exchange<'t, $sweep<$order>, N>),)*
         }
 
         impl<'t, M: Mode, const N: usize> Exchange<'t, M, N> {
             #[inline]
             pub fn any(&mut self) -> AnyMode<'_, 't, N> {
                 match M::any::<Exchanges<N>>(self) {
-                    $(AnySweep::Forward(AnyOrder::$order(this)) => AnyMode::$forward(this),)*
-                    $($(AnySweep::Reverse(AnyOrder::$order(this)) => AnyMode::$reverse(this),)?)*
-                    _ => panic!("derivatives through `dyn Trait` go up to order 4"),
+                    $($($condition)* AnySweep::$sweep(AnyOrder::$order(this)) => AnyMode::$name(this),)*
+                    _ => panic!("derivatives through `dyn Trait` go up to order 4, and patterns to 2"),
                 }
             }
         }
@@ -71,4 +75,6 @@ modes! {
     WideSecond: WideForward2, WideReverse3;
     WideThird: WideForward3, WideReverse4;
     WideFourth: WideForward4, ;
+    #[cfg(feature = "sparse")] Traced: TracedForward1, TracedReverse2;
+    #[cfg(feature = "sparse")] TracedSecond: TracedForward2, TracedReverse3;
 }

@@ -20,6 +20,8 @@
 //! | --- | --- |
 //! | `nalgebra` (default) | rules for nalgebra's types, and `jacobian!`, `value_and_jacobian!` and `hessian!` |
 //! | `rayon` | rules for parallel iterators |
+//! | `sparse` | `sparse_jacobian!` and `sparse_hessian!`, and sparse factors for a large `implicit!` |
+//! | `mpi` | `Ranks`, whose exchanges between processes have derivatives |
 //! | `print` | `#[differentiate(print)]`, which shows the generated code |
 #![deny(unsafe_code)]
 
@@ -47,24 +49,33 @@ mod order;
 #[cfg(feature = "rayon")]
 mod parallel;
 mod pullback;
+#[cfg(feature = "mpi")]
+mod ranks;
 mod real;
 mod rules;
 mod seeds;
 mod shadow;
+mod solvers;
 mod stack;
 mod structure;
 mod tangent;
 mod tape;
 
 pub use ad_macros::{
-    Tangent, check_gradient, derivative, differentiate, gradient, gradient_into, hvp, jvp,
-    value_and_gradient, vjp,
+    Tangent, check_gradient, derivative, differentiate, gradient, gradient_into, hvp, implicit,
+    jvp, pullback, value_and_gradient, vjp,
 };
 #[cfg(feature = "nalgebra")]
 pub use ad_macros::{hessian, jacobian, value_and_jacobian};
+#[cfg(feature = "sparse")]
+pub use ad_macros::{sparse_hessian, sparse_jacobian, value_and_sparse_jacobian};
 pub use check::GradientCheck;
 pub use operators::stop_gradient;
+#[cfg(feature = "mpi")]
+pub use ranks::Ranks;
 pub use real::Real;
+#[cfg(feature = "sparse")]
+pub use solvers::Sparsity;
 pub use tangent::{Tangent, TangentOf};
 pub use tape::last_tape_size;
 
@@ -78,10 +89,14 @@ pub use tape::last_tape_size;
 pub mod prelude {
     pub use crate::{
         Real, Tangent, TangentOf, check_gradient, derivative, differentiate, gradient,
-        gradient_into, hvp, jvp, stop_gradient, value_and_gradient, vjp,
+        gradient_into, hvp, implicit, jvp, stop_gradient, value_and_gradient, vjp,
     };
+    #[cfg(feature = "sparse")]
+    pub use crate::{Sparsity, sparse_hessian, sparse_jacobian, value_and_sparse_jacobian};
     #[cfg(feature = "nalgebra")]
     pub use crate::{hessian, jacobian, value_and_jacobian};
+    // At the root, a private module has this name too.
+    pub use ad_macros::pullback;
 }
 
 /// What generated code calls. It is private: any release may change it.

@@ -53,6 +53,12 @@ register! {
     linear::geometry::methods: Unit RotationMatrix UnitQuaternionParts QuaternionParts PointParts Point
         SpacePoint PlanePoint Translation Quaternion UnitQuaternion UnitComplex Rotation SpaceIsometry
         PlaneIsometry MatrixIsometry SpaceRotation PlaneRotation;
+    #[cfg(feature = "sparse")]
+    linear::sparse::cholesky: SparseCholesky;
+    #[cfg(feature = "sparse")]
+    linear::sparse::matrices: Csc Csr Coo;
+    #[cfg(feature = "mpi")]
+    ranks: Ranks;
     #[cfg(feature = "nalgebra")]
     linear::spectra: Symmetric SymmetricEigen Rectangular Svd;
     #[cfg(feature = "nalgebra")]

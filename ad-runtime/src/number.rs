@@ -26,6 +26,8 @@ pub trait Number:
     /// How many directions its outermost level has.
     const LANES: usize;
     const LEVELS: usize;
+    /// Whether it carries the inputs that it depends on, which no shortcut for a value may drop.
+    const IS_TRACED: bool = false;
     /// One level fewer. A number without tangents is its own.
     type Lower: Number;
 
@@ -63,6 +65,13 @@ pub trait Number:
 
     /// Whether every coefficient is zero.
     fn is_zero(self) -> bool;
+
+    /// The same number. If it is traced, each coefficient now depends on all that `other` does, which
+    /// serves a rule that computes on plain values.
+    #[inline(always)]
+    fn coupled_to(self, _other: Self) -> Self {
+        self
+    }
 
     /// Extends the known plain `output` of a rule with its derivatives, by the inputs that may `vary`.
     fn extend_by<R: Rule<N>, const N: usize>(
@@ -105,6 +114,11 @@ macro_rules! without_lanes {
         }
     };
 }
+
+#[cfg(feature = "sparse")]
+mod trace;
+#[cfg(feature = "sparse")]
+pub use trace::Trace;
 
 impl Number for f64 {
     const ZERO: f64 = -0.0;
@@ -174,6 +188,7 @@ impl<T: Number, const W: usize> Number for Dual<T, W> {
     const ZERO: Self = Dual(T::ZERO, [T::ZERO; W]);
     const LANES: usize = W;
     const LEVELS: usize = T::LEVELS + 1;
+    const IS_TRACED: bool = T::IS_TRACED;
     type Lower = T;
 
     #[inline]
@@ -223,6 +238,15 @@ impl<T: Number, const W: usize> Number for Dual<T, W> {
     #[inline]
     fn is_zero(self) -> bool {
         self.0.is_zero() && self.1.iter().all(|lane| lane.is_zero())
+    }
+
+    #[inline]
+    fn coupled_to(self, other: Self) -> Self {
+        if const { !T::IS_TRACED } {
+            return self;
+        }
+        let all = other.1.into_iter().fold(other.0, T::coupled_to);
+        Dual(self.0.coupled_to(all), self.1.map(|lane| lane.coupled_to(all)))
     }
 
     /// Asks only for the order below, so instantiation ends although rules name each other.

@@ -1,6 +1,10 @@
 //! How many levels of tangents travel beside each float.
 
+#[cfg(feature = "sparse")]
+use crate::number::Trace;
 use crate::number::{Dual, Number};
+#[cfg(feature = "sparse")]
+use ad_sparse::Support;
 use std::marker::PhantomData;
 
 pub trait Order: Copy + 'static {
@@ -19,6 +23,11 @@ pub trait Order: Copy + 'static {
 
     fn join(value: f64, tail: Self::Tail) -> Self::Number;
     fn tail(number: Self::Number) -> Self::Tail;
+
+    #[inline]
+    fn is_same(a: Self::Tail, b: Self::Tail) -> bool {
+        (Self::join(0.0, a) - Self::join(0.0, b)).is_zero()
+    }
 
     /// `value + ε tangent`, at the next order.
     fn raise(value: Self::Number, tangent: Self::Number) -> NumberOf<Self::Next>;
@@ -48,6 +57,18 @@ pub type WideSecond = Up<WideFirst>;
 pub type WideThird = Up<WideSecond>;
 pub type WideFourth = Up<WideThird>;
 
+/// In place of a first level of tangents, the inputs that each float depends on.
+#[cfg(feature = "sparse")]
+#[derive(Clone, Copy)]
+pub struct Traced;
+
+#[cfg(feature = "sparse")]
+pub type TracedSecond = Up<Traced>;
+#[cfg(feature = "sparse")]
+pub type TracedThird = Up<TracedSecond>;
+#[cfg(feature = "sparse")]
+pub type TracedFourth = Up<TracedThird>;
+
 /// A type for each order.
 pub trait ByOrder {
     type At<O: Order>;
@@ -64,6 +85,14 @@ pub enum AnyOrder<F: ByOrder> {
     WideSecond(F::At<WideSecond>),
     WideThird(F::At<WideThird>),
     WideFourth(F::At<WideFourth>),
+    #[cfg(feature = "sparse")]
+    Traced(F::At<Traced>),
+    #[cfg(feature = "sparse")]
+    TracedSecond(F::At<TracedSecond>),
+    #[cfg(feature = "sparse")]
+    TracedThird(F::At<TracedThird>),
+    #[cfg(feature = "sparse")]
+    TracedFourth(F::At<TracedFourth>),
 }
 
 macro_rules! successor {
@@ -158,4 +187,42 @@ orders! {
     WideSecond = WideFirst, 1 => WideThird;
     WideThird = WideSecond, 1 => WideFourth;
     WideFourth = WideThird, 1 => ;
+}
+
+#[cfg(feature = "sparse")]
+impl Order for Traced {
+    type Number = Trace;
+    type Tail = Support;
+    type Lower = Traced;
+    const NO_TAIL: Support = Support::CONSTANT;
+    const LEVELS: usize = 1;
+
+    successor!(TracedSecond);
+
+    #[inline]
+    fn any<F: ByOrder>(value: F::At<Self>) -> AnyOrder<F> {
+        AnyOrder::Traced(value)
+    }
+
+    #[inline]
+    fn join(value: f64, support: Support) -> Trace {
+        Trace(value, support)
+    }
+
+    /// The tail may be joined to a value that is not zero.
+    #[inline]
+    fn tail(Trace(_, support): Trace) -> Support {
+        support.union(Support::CONSTANT)
+    }
+
+    fn is_same(a: Support, b: Support) -> bool {
+        a == b
+    }
+}
+
+#[cfg(feature = "sparse")]
+orders! {
+    TracedSecond = Traced, 1 => TracedThird;
+    TracedThird = TracedSecond, 1 => TracedFourth;
+    TracedFourth = TracedThird, 1 => ;
 }

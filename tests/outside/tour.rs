@@ -103,5 +103,7 @@ fn main() {
     let mut slope = 0.0;
     gradient_into!(|x: f64| x * stop_gradient(x), 3.0, &mut slope);
     assert_eq!(slope, 3.0);
+    assert_eq!(gradient!(|p: f64| implicit!(|x: f64| x * x - p, p.sqrt()), 4.0), 0.25);
+    assert_eq!(pullback!(|x: f64| x * x, 3.0).1(&2.0), 12.0);
     assert!(check_gradient!(double, 1.0).error < 1e-9);
 }

@@ -2,8 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-const PAGES: [&str; 2] =
-    [include_str!("../../docs/supported.md"), include_str!("../../docs/libraries.md")];
+const PAGES: &[&str] = &[
+    include_str!("../../docs/supported.md"),
+    include_str!("../../docs/libraries.md"),
+    include_str!("../../docs/sparsity.md"),
+];
 
 /// The row for each module of rules.
 fn row(module: &str) -> &'static str {
@@ -24,6 +27,7 @@ fn row(module: &str) -> &'static str {
         "linear::edits" => "edits",
         "linear::decompositions" | "linear::spectra" => "factorisations",
         "linear::geometry::methods" => "geometry",
+        "linear::sparse::cholesky" | "linear::sparse::matrices" => "sparse methods",
         "parallel::methods" => "parallel iterators",
         other => panic!("the manual has no row for the rules in `{other}`"),
     }

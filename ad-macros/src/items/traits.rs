@@ -24,6 +24,13 @@ use syn::{
 const MODES: &str = "Forward0 Forward1 Forward2 Forward3 Forward4 Reverse1 Reverse2 Reverse3 Reverse4 \
     WideForward1 WideForward2 WideForward3 WideForward4 WideReverse2 WideReverse3 WideReverse4";
 
+/// Those that it gains with the feature `sparse`.
+const TRACED_MODES: &str = if cfg!(feature = "sparse") {
+    "TracedForward1 TracedForward2 TracedReverse2 TracedReverse3"
+} else {
+    ""
+};
+
 /// A required method. Without it, an un-annotated impl that overrides a default method would
 /// inherit the default's derivative. Its name is the error's advice.
 pub fn marker() -> TokenStream {
@@ -185,7 +192,7 @@ fn dispatcher(original: &Original, derivative: &TokenStream) -> (TokenStream, To
         .predicates
         .extend(floats.map(|name| -> syn::WherePredicate { parse_quote!(#name: #rt::Primitive) }));
     let (modes, call) = (
-        MODES.split(' ').map(|mode| format_ident!("{mode}")),
+        MODES.split(' ').chain(TRACED_MODES.split_whitespace()).map(|mode| format_ident!("{mode}")),
         code!(span => #derivative(#(#arguments,)* __exchange.call)),
     );
     let body = code!(span => {

@@ -7,7 +7,7 @@ use super::{Input, Lowering, Position, uses_of};
 use crate::doubts::Claim;
 use crate::kind::Kind;
 use crate::names::{code, mentions, runtime};
-use crate::operator::{Arguments, Operator};
+use crate::operator::{Arguments, Operator, Sweep};
 use crate::tree::{Expr, Node};
 use crate::vocabulary::{MATRIX_MACROS, among};
 use proc_macro2::{Span, TokenStream};
@@ -98,7 +98,8 @@ impl<'a> Lowering<'a> {
                 }
                 return self.deciding(|this| this.observer(source, invocation, &name));
             }
-            _ if let Some(operator) = Operator::named(&name) => {
+            "__ad_solved" => return self.plain(source),
+            _ if let Some(operator) = Operator::named(&name).filter(|named| named.nests()) => {
                 match operator.parse(tokens.clone(), span) {
                     Ok(arguments) => return self.operator(source, operator, arguments),
                     Err(error) => self.errors.push(error),
@@ -188,6 +189,7 @@ impl<'a> Lowering<'a> {
                     Position::default(),
                 );
             }
+            (Operator::Implicit, _) => return self.implicit(source, &function, &point),
             (Operator::Hessian, _) => {
                 let at = self.fresh_name(span);
                 let ty = Input::of_closure(&function.inputs[0]).ty.into_iter();
@@ -206,6 +208,17 @@ impl<'a> Lowering<'a> {
         }
         let operands = self.syntax.expressions.alloc_extend([point].into_iter().chain(seed));
         let operands: Vec<_> = operands.iter().map(|operand| self.expr(operand)).collect();
+        self.nested(source, (operator, sweep), function, operands)
+    }
+
+    pub(super) fn nested(
+        &mut self,
+        source: &'a E,
+        (operator, sweep): (Operator, Option<Sweep>),
+        function: syn::ExprClosure,
+        operands: Vec<Expr<'a>>,
+    ) -> Expr<'a> {
+        let span = function.inputs_begin.span;
         let E::Closure(closure) = &*self.syntax.expressions.alloc(E::Closure(function)) else {
             return self.unsupported(source, "this operator");
         };

@@ -12,6 +12,7 @@ mod macros;
 mod observers;
 mod patterns;
 mod questions;
+mod roots;
 mod scope;
 mod survey;
 mod values;

@@ -130,7 +130,8 @@ fn lower<N: Number>(z: Z<N>) -> Z<N::Lower> {
 /// functions go this way, because their logarithms cancel far from the origin.
 fn with_slope<N: Number>(z: Z<N>, slope: Z<N::Lower>) -> Z<N> {
     if N::LEVELS == 0 {
-        return Z::zero();
+        let zero = Lifted(N::constant(0.0).coupled_to(z.re.0).coupled_to(z.im.0));
+        return Complex::new(zero, zero);
     }
     let (below, [re, im]) = (with_slope(lower(z), lower(slope)), [slope.re.0, slope.im.0]);
     let part = |below: Lifted<N::Lower>, by_re: N::Lower, by_im: N::Lower| {

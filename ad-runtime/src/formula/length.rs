@@ -49,7 +49,7 @@ impl<'t, M: Mode> Cx<'t, M> {
         self,
         parts: impl Iterator<Item = Source<'t, M>>,
     ) -> Source<'t, M> {
-        if M::Order::LEVELS + usize::from(M::REVERSE) <= 1 {
+        if M::Order::LEVELS + usize::from(M::REVERSE) <= 1 && !M::Sloped::IS_TRACED {
             return Source::CONSTANT;
         }
         parts.fold(Source::CONSTANT, |length, part| {

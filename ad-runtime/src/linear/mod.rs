@@ -17,6 +17,8 @@ mod jacobian;
 mod operators;
 mod pointwise;
 mod products;
+#[cfg(feature = "sparse")]
+pub mod sparse;
 pub mod spectra;
 mod types;
 pub mod views;

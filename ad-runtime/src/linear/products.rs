@@ -48,7 +48,7 @@ impl<'t, M: Mode> Cx<'t, M> {
                 grids[1] = self.grid(b, right);
             }
         }
-        if rows.min(inner).min(columns) >= LARGE {
+        if rows.min(inner).min(columns) >= LARGE && !M::Sloped::IS_TRACED {
             let needed = grids.map(|grid| grid.first.is_some());
             // The rule never looks at the result.
             let [product] = self.by_rule(

@@ -70,7 +70,7 @@ impl Kink {
     /// Whether the lanes of a recorded slope are not its tangents, but the slopes of their own sides.
     #[inline(always)]
     pub fn has_sides<T: Number>(self, slope: T) -> bool {
-        T::LEVELS == 1 && slope.value().to_bits() == self.mean().to_bits()
+        T::LEVELS == 1 && !T::IS_TRACED && slope.value().to_bits() == self.mean().to_bits()
     }
 
     /// The slopes on the side that `direction` enters, unless it stays on the kink.
@@ -100,6 +100,7 @@ pub fn linearise<T: Number, const N: usize>(
 ) -> (T, [T; N]) {
     if let Some(kink) = rule.kink()
         && T::LEVELS + usize::from(is_reverse) > 1
+        && !T::IS_TRACED
         && kink.is_at::<N>(array!(0.0; |i| inputs[i].value()))
     {
         return at_kink(rule, kink, array!(T::ZERO; |i| inputs[i]), output);

@@ -59,7 +59,11 @@ pub trait Rule<const N: usize>: Copy + 'static {
     #[inline(always)]
     fn scale<T: Number>(self, seed: T, slope: T, is_straight: bool) -> T {
         if self.selects() {
-            return if slope.value() == 0.0 { T::ZERO } else { seed.scaled(slope.value()) };
+            let is_lost = slope.value() == 0.0;
+            if is_lost && T::IS_TRACED {
+                return seed.careful_mul(slope);
+            }
+            return if is_lost { T::ZERO } else { seed.scaled(slope.value()) };
         }
         let product = times(seed, slope, is_straight);
         if self.is_guarded() && product.has_nan() && !(is_straight && slope.value().is_ordinary()) {

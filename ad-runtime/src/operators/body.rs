@@ -60,6 +60,18 @@ impl<'t, M: Mode, const K: usize> Inputs<'t, M, K> {
     }
 }
 
+/// Starts a sweep that lives on the tape. `tails` gives the tangents of each float of the point.
+#[inline]
+pub(super) fn enter<'i, M: Mode>(
+    tape: &'i Tape,
+    at: &impl Tangent,
+    tails: impl FnMut() -> Tail<M>,
+) -> (Inputs<'i, M, 1>, Seeded<'i, M>) {
+    let cx = Cx::new(tape);
+    let (start, point) = (cx.mark(), Seeded::new(cx, at, tails));
+    (Inputs::new(cx, start, [point.source]), point)
+}
+
 /// What an operator keeps on the stack, so that a body of floats never touches the tape.
 pub struct Frame<'t, M: Mode, const K: usize> {
     sweep: Sweep<'t, M>,

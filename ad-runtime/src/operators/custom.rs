@@ -96,10 +96,13 @@ impl<'t, M: Mode, X: Tangent + Clone, R: Tangent> Custom<'t, M, X, R> {
                 Seeded::with(below, &arguments, inputs.iter().map(|&input| input.lower())).source;
             lower(arguments.clone(), below.call(from_fn(|index| source.part(index).shadow)))
         };
+        // The first level of a pattern has no lanes to give a rule, so it takes all of the arguments.
+        let untraced = inputs.iter().filter(|_| Jet::<M>::LANES == 0);
+        let all = untraced.copied().fold(Jet::<M>::ZERO, Number::coupled_to);
         let outputs = floats_of(&value, shadow.source())
             .0
             .into_iter()
-            .map(|output| Number::from_lanes(output, |_| Number::ZERO))
+            .map(|output| Jet::<M>::from_lanes(output, |_| Number::ZERO).coupled_to(all))
             .collect();
         let adjoints = floats.iter().map(|float| Adjoint(float.scalar)).collect();
         Custom { cx, arguments, inputs, adjoints, value, outputs }

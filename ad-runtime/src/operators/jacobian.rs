@@ -1,31 +1,19 @@
 //! Jacobians and Hessians in plain code. The body runs once a pass, each time on a fresh tape.
 
 use super::arguments::{Infallible, Repeatable};
-use super::body::{Answer, Inputs};
+use super::body::{Answer, Inputs, enter};
+use super::passes::Columns;
 use crate::linear::Slopes;
-use crate::mode::{Forward, Mode, Reverse, Tail};
+use crate::mode::{Reverse, Tail};
 use crate::number::{CurvatureOnly, Number};
 use crate::order::{Base, WIDTH, WideFirst};
-use crate::seeds::{Digest, Seeded, each_float};
-use crate::shadow::Cx;
+use crate::seeds::{Digest, each_float};
 use crate::tangent::Tangent;
 use crate::tangent::private::flat_len;
 use crate::tape::Tape;
 
-type Columns = Forward<WideFirst>;
 type Rows = Reverse<Base>;
 type Curvatures = Reverse<WideFirst>;
-
-#[inline]
-fn enter<'i, M: Mode>(
-    tape: &'i Tape,
-    at: &impl Tangent,
-    tails: impl FnMut() -> Tail<M>,
-) -> (Inputs<'i, M, 1>, Seeded<'i, M>) {
-    let cx = Cx::new(tape);
-    let (start, point) = (cx.mark(), Seeded::new(cx, at, tails));
-    (Inputs::new(cx, start, [point.source]), point)
-}
 
 /// Tails whose lanes move the point's floats from `start` on.
 #[inline]

@@ -7,6 +7,7 @@ mod copies;
 mod custom;
 mod entry;
 mod exact;
+mod implicit;
 #[cfg(feature = "nalgebra")]
 mod jacobian;
 mod mirror;
@@ -14,7 +15,12 @@ mod nested;
 #[cfg(feature = "nalgebra")]
 mod nested_jacobian;
 mod outermost;
+mod passes;
+mod recording;
 mod recursion;
+mod root;
+#[cfg(feature = "sparse")]
+mod sparse;
 mod streaming;
 
 pub use body::{Frame, Inputs};
@@ -22,11 +28,16 @@ pub use checkpoint::Replayed;
 pub use copies::{Saved, probe_result};
 pub use custom::*;
 pub use exact::Exact;
+pub use implicit::{__ad_solved, solution};
 #[cfg(feature = "nalgebra")]
 pub use jacobian::{by_columns, by_rows, by_shape, hessian};
 pub use nested::Nest;
 pub use outermost::*;
+pub use recording::record;
 pub use recursion::Deep;
+pub use root::root;
+#[cfg(feature = "sparse")]
+pub use sparse::{sparse_hessian, sparse_jacobian};
 pub use streaming::Stream;
 
 /// Returns its argument as a constant, at every level of nesting.

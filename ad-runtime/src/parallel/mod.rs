@@ -12,6 +12,7 @@ pub mod methods;
 mod plan;
 
 use crate::mode::Mode;
+use crate::number::Number;
 use crate::pullback::{Call, Outcome, Pullback, Ruled};
 use crate::rules::parts::Elements;
 use crate::shadow::Importer;
@@ -114,7 +115,9 @@ impl<'t, M: Mode, const K: usize> Fork<'t, M, K> {
             let may_borrow = may_keep_borrow::<I::Item, R>(plan.exclusive_parts());
             let share = len.div_ceil(rayon::current_num_threads().min(pieces));
             let (site, started) = (cx.reuse().site::<F>(cx.tape()), Instant::now());
-            let is_forked = share < len && !may_borrow && !site.runs_in_place();
+            // The sets of a pattern belong to this thread.
+            let is_forked =
+                share < len && !may_borrow && !M::Sloped::IS_TRACED && !site.runs_in_place();
             let (values, source) = match is_forked.then(|| split(whole, len, share)).flatten() {
                 Some((lanes, copied)) => {
                     let copying = started.elapsed();

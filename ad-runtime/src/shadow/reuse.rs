@@ -3,7 +3,6 @@
 use super::block::{Link, Scalar};
 use super::write::Adjoint;
 use crate::mode::{Embedding, Mode, Tail};
-use crate::number::Number;
 use crate::order::Order;
 use crate::tape::{Records, Tape, type_id};
 use std::any::TypeId;
@@ -109,5 +108,5 @@ impl<M: Mode> Adjoint<'_, M> {
 }
 
 pub fn is_same_tail<M: Mode>(a: Tail<M>, b: Tail<M>) -> bool {
-    (M::Order::join(0.0, a) - M::Order::join(0.0, b)).is_zero()
+    M::Order::is_same(a, b)
 }

@@ -36,9 +36,8 @@ pub fn gather(value: &(impl Tangent + ?Sized)) -> Vec<f64> {
     gather.0
 }
 
-/// Panics if `walk_mut` could not reach all of the value's active floats.
-#[track_caller]
-pub fn check_writable(method: &str, value: &(impl Tangent + ?Sized)) {
+/// Whether `walk_mut` reaches all of the value's active floats.
+pub fn is_writable(value: &(impl Tangent + ?Sized)) -> bool {
     struct FindShared(bool);
     impl Walker for FindShared {
         fn float(&mut self, _: f64) {}
@@ -48,7 +47,12 @@ pub fn check_writable(method: &str, value: &(impl Tangent + ?Sized)) {
     }
     let mut found = FindShared(false);
     value.walk(&mut found);
-    if found.0 {
+    !found.0
+}
+
+#[track_caller]
+pub fn check_writable(method: &str, value: &(impl Tangent + ?Sized)) {
+    if !is_writable(value) {
         panic!(
             "`{method}` cannot change the value: {} is behind a `&`, or an `Rc` or `Arc` that is \
              shared; own it, borrow it with `&mut`, or mark the field `#[tangent(skip)]`",

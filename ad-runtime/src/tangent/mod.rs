@@ -20,7 +20,7 @@ use walk::{Walker, WalkerMut};
 pub(crate) mod private {
     pub use super::activity::*;
     pub use super::derived::*;
-    pub use super::flat::{check_writable, flat_len};
+    pub use super::flat::{check_writable, flat_len, is_writable};
     pub use super::impls::NoTangent;
     pub use super::locate::float_path;
     pub use super::objects::{Parts, Rewriter, rewrite_object, unbounded};

@@ -138,6 +138,48 @@ impl Arena {
     }
 }
 
+/// The bytes of an arena at one time, by chunk.
+pub struct Image {
+    chunks: Vec<Vec<MaybeUninit<Word>>>,
+    next: *mut Word,
+    end: usize,
+    capacity: usize,
+}
+
+impl Arena {
+    pub fn image(&self) -> Image {
+        let chunks = self.chunks.borrow();
+        let copy = |(index, chunk): (usize, &Vec<Word>)| {
+            let unused = if index + 1 == chunks.len() { self.words_left() } else { 0 };
+            // SAFETY: the words lie inside the chunk, and may be uninitialised.
+            unsafe { slice::from_raw_parts(chunk.as_ptr().cast(), chunk.capacity() - unused) }
+                .to_vec()
+        };
+        let chunks = chunks.iter().enumerate().map(copy).collect();
+        Image { chunks, next: self.next.get(), end: self.end.get(), capacity: self.capacity.get() }
+    }
+
+    /// Sets every cell back, and frees what was added since. Other values get the bytes that they have.
+    ///
+    /// # Safety
+    ///
+    /// The image is of this arena, which has not been reset since. Nothing is reading the arena, and no
+    /// reference to a later value is used again.
+    pub unsafe fn restore(&self, image: &Image) {
+        let mut chunks = self.chunks.borrow_mut();
+        chunks.truncate(image.chunks.len());
+        for (chunk, copy) in chunks.iter_mut().zip(&image.chunks) {
+            // SAFETY: the copy was taken from the start of this chunk.
+            unsafe {
+                ptr::copy_nonoverlapping(copy.as_ptr(), chunk.as_mut_ptr().cast(), copy.len())
+            };
+        }
+        self.next.set(image.next);
+        self.end.set(image.end);
+        self.capacity.set(image.capacity);
+    }
+}
+
 /// A long tape is written and read once a call, so with small pages each one misses the TLB.
 fn ask_for_huge_pages(memory: &mut [MaybeUninit<Word>]) {
     const HUGE_PAGE: usize = 2 << 20;

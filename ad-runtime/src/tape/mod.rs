@@ -10,6 +10,7 @@ mod log;
 mod owned;
 mod pool;
 mod prefetch;
+mod rewind;
 mod stand_in;
 
 pub(crate) use erased::{Inspector, type_id};
@@ -20,6 +21,7 @@ pub use log::{Log, Records};
 pub use owned::{Owned, Sendable};
 pub use pool::last_tape_size;
 pub(crate) use prefetch::prefetch;
+pub(crate) use rewind::{Handles, Rewindable};
 pub(crate) use stand_in::StandIn;
 
 use arena::Arena;

@@ -143,7 +143,34 @@ impl<'t, M: Mode> Cx<'t, M> {
                 }
             });
         }
+        if const { Jet::<M>::IS_TRACED } {
+            self.couple(inputs.map(|input| input.scalars), outputs);
+        }
         from_fn(|index| Node { numbers: y[index].clone(), scalars: outputs[index] })
+    }
+
+    /// A rule sees plain matrices, so in a pattern all its results depend on all that it was given.
+    fn couple<const I: usize, const O: usize>(
+        self,
+        inputs: [&'t [Scalar<M>]; I],
+        outputs: [&'t [Scalar<M>]; O],
+    ) {
+        let jet = |scalar: &Scalar<M>| M::Order::join(0.0, scalar.tail.get());
+        let all = inputs.into_iter().flatten().map(jet).fold(Jet::<M>::ZERO, Number::coupled_to);
+        for output in outputs.into_iter().flatten() {
+            output.tail.set(M::Order::tail(jet(output).coupled_to(all)));
+        }
+        self.event(move || {
+            let bars = outputs.into_iter().flatten().map(|output| output.bar.get());
+            let bars = bars.fold(M::Bar::ZERO, Number::coupled_to);
+            if !bars.is_zero() {
+                let all = bars.coupled_to(M::keep(all));
+                inputs
+                    .into_iter()
+                    .flatten()
+                    .for_each(|input| input.add(M::Bar::ZERO.coupled_to(all)));
+            }
+        });
     }
 }
 

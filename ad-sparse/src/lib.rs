@@ -1,0 +1,13 @@
+//! The sparse patterns, colourings and factorisations of `ad-runtime`. Depend on that crate instead.
+//!
+//! Nothing here knows how derivatives are computed.
+#![forbid(unsafe_code)]
+
+mod colouring;
+mod lu;
+mod plan;
+mod support;
+
+pub use lu::Lu;
+pub use plan::{Directions, Plan};
+pub use support::{Fingerprint, Support, Tracing};

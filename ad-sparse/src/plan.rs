@@ -1,0 +1,184 @@
+//! Which directions to take for a pattern, and where each result goes in the matrix.
+
+use crate::colouring::{NO_COLOUR, disjoint, long_rows, star};
+use nalgebra_sparse::CscMatrix;
+use nalgebra_sparse::pattern::SparsityPattern;
+
+#[derive(Clone, Debug)]
+pub struct Plan {
+    /// It has a lane for each column.
+    pattern: SparsityPattern,
+    /// Sums of columns. Their products have a result for each row.
+    pub columns: Directions,
+    /// Sums of rows, for reverse mode. Their products have a result for each column.
+    pub rows: Directions,
+}
+
+/// Each direction is the sum of the axes of one colour.
+#[derive(Clone, Debug, Default)]
+pub struct Directions {
+    colours: Vec<u32>,
+    count: usize,
+    /// Where the picks of each result start.
+    offsets: Vec<u32>,
+    picks: Vec<Pick>,
+}
+
+/// A stored entry that is one direction's result.
+#[derive(Clone, Copy, Debug, Default)]
+struct Pick {
+    colour: u32,
+    entry: u32,
+}
+
+impl Plan {
+    /// For a Jacobian whose pattern has a lane for each row.
+    pub fn jacobian(rows: &SparsityPattern) -> Plan {
+        let (pattern, long) = (rows.transpose(), long_rows(rows));
+        let by_rows = disjoint(rows, long, |_| true);
+        let is_short = |row: usize| by_rows[row] == NO_COLOUR;
+        let by_columns = disjoint(&pattern, Vec::from_iter(0..pattern.major_dim()), is_short);
+        let columns = Directions::new(&by_columns, &pattern, rows.major_dim(), |row, column| {
+            is_short(row).then_some((row, column))
+        });
+        let rows = Directions::new(&by_rows, &pattern, rows.minor_dim(), |row, column| {
+            (!is_short(row)).then_some((column, row))
+        });
+        Plan { pattern, columns, rows }
+    }
+
+    /// For a Hessian. Both of a pair of entries are read from one result, so it is exactly symmetric.
+    pub fn hessian(rows: &SparsityPattern) -> Plan {
+        let pattern = nalgebra_sparse::ops::serial::spadd_pattern(rows, &rows.transpose());
+        let colours = star(&pattern);
+        let columns = Directions::new(&colours, &pattern, pattern.major_dim(), |row, column| {
+            Some(if colours[row] >= colours[column] { (row, column) } else { (column, row) })
+        });
+        Plan { pattern, columns, rows: Directions::default() }
+    }
+
+    /// Room for the stored entries.
+    pub fn entries(&self) -> Vec<f64> {
+        vec![0.0; self.pattern.nnz()]
+    }
+
+    pub fn matrix(&self, entries: Vec<f64>) -> CscMatrix<f64> {
+        CscMatrix::try_from_pattern_and_values(self.pattern.clone(), entries)
+            .expect("there is a value for each entry")
+    }
+}
+
+impl Directions {
+    /// `source` gets an entry's row and column. It gives the result that has the entry and the axis
+    /// that moves it, unless the other mode finds it.
+    fn new(
+        colours: &[u32],
+        pattern: &SparsityPattern,
+        results: usize,
+        source: impl Fn(usize, usize) -> Option<(usize, usize)>,
+    ) -> Directions {
+        let Some(&last) = colours.iter().filter(|&&colour| colour != NO_COLOUR).max() else {
+            return Directions::default();
+        };
+        assert!(u32::try_from(pattern.nnz()).is_ok(), "the sparse matrix has too many entries");
+        let each = |visit: &mut dyn FnMut(usize, Pick)| {
+            for (column, span) in pattern.major_offsets().windows(2).enumerate() {
+                for entry in span[0]..span[1] {
+                    if let Some((result, axis)) = source(pattern.minor_indices()[entry], column) {
+                        visit(result, Pick { colour: colours[axis], entry: entry as u32 });
+                    }
+                }
+            }
+        };
+        // Each offset starts as the end of its picks, and counts down as they are placed.
+        let mut offsets = vec![0_u32; results + 1];
+        each(&mut |result, _| offsets[result] += 1);
+        (0..results).for_each(|result| offsets[result + 1] += offsets[result]);
+        let mut picks = vec![Pick::default(); offsets[results] as usize];
+        each(&mut |result, pick| {
+            offsets[result] -= 1;
+            picks[offsets[result] as usize] = pick;
+        });
+        Directions { colours: colours.to_vec(), count: last as usize + 1, offsets, picks }
+    }
+
+    pub fn count(&self) -> usize {
+        self.count
+    }
+
+    /// How far the `W` directions from `first` on move along an axis.
+    #[inline]
+    pub fn seed<const W: usize>(&self, first: usize, axis: usize) -> [f64; W] {
+        let colour = self.colours.get(axis).copied().unwrap_or(NO_COLOUR);
+        let mut lanes = [0.0; W];
+        if let Some(lane) = lanes.get_mut((colour as usize).wrapping_sub(first)) {
+            *lane = 1.0;
+        }
+        lanes
+    }
+
+    /// Copies what the directions from `first` on gave for one result into the stored entries.
+    #[inline]
+    pub fn scatter(&self, first: usize, result: usize, lanes: &[f64], entries: &mut [f64]) {
+        let Some(&[start, end]) = self.offsets.get(result..result + 2) else { return };
+        for pick in &self.picks[start as usize..end as usize] {
+            if let Some(slope) = lanes.get((pick.colour as usize).wrapping_sub(first)) {
+                // A negative zero only shows the order of some sums.
+                entries[pick.entry as usize] = slope + 0.0;
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use nalgebra_sparse::CooMatrix;
+
+    /// Whole numbers, so that every sum is exact. The first `full` rows and columns have no gaps.
+    fn random(len: usize, density: f64, full: usize, seed: u64) -> CscMatrix<f64> {
+        let (mut random, mut matrix) = (fastrand::Rng::with_seed(seed), CooMatrix::new(len, len));
+        for (row, column) in (0..len * len).map(|index| (index / len, index % len)) {
+            if row.min(column) < full || random.f64() < density {
+                matrix.push(row, column, random.u32(1..1000).into());
+            }
+        }
+        (&matrix).into()
+    }
+
+    fn recovered(plan: &Plan, matrix: &CscMatrix<f64>) -> CscMatrix<f64> {
+        let mut entries = plan.entries();
+        for (directions, matrix) in [(&plan.columns, matrix), (&plan.rows, &matrix.transpose())] {
+            for colour in 0..directions.count() {
+                let mut product = vec![0.0; matrix.nrows()];
+                for (row, column, entry) in matrix.triplet_iter() {
+                    product[row] += entry * directions.seed::<1>(colour, column)[0];
+                }
+                for (result, slope) in product.into_iter().enumerate() {
+                    directions.scatter(colour, result, &[slope], &mut entries);
+                }
+            }
+        }
+        plan.matrix(entries)
+    }
+
+    #[test]
+    fn every_entry_is_recovered() {
+        let shapes = [(0.0, 0), (0.01, 0), (0.05, 0), (0.02, 3), (0.5, 0), (1.0, 0)];
+        for (seed, (density, full)) in (0..).zip(shapes) {
+            let matrix = random(150, density, full, seed);
+            let turned = matrix.transpose();
+            assert_eq!(recovered(&Plan::jacobian(turned.pattern()), &matrix), matrix);
+            let symmetric = &matrix + &turned;
+            assert_eq!(recovered(&Plan::hessian(matrix.pattern()), &symmetric), symmetric);
+        }
+    }
+
+    #[test]
+    fn full_rows_and_columns_take_a_colour_each() {
+        let arrow = random(200, 0.0, 3, 0) + CscMatrix::identity(200);
+        let plan = Plan::jacobian(arrow.pattern());
+        assert_eq!((plan.columns.count(), plan.rows.count()), (4, 3));
+        assert_eq!(Plan::hessian(arrow.pattern()).columns.count(), 4);
+    }
+}
