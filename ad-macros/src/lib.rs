@@ -10,6 +10,7 @@ mod emit;
 mod fragments;
 mod items;
 mod kind;
+mod libraries;
 mod limits;
 mod lower;
 mod names;

@@ -238,15 +238,6 @@ pub const STANDARD_FUNCTIONS: &[Standard] = &[
     standard("iter", "repeat_n", "repeat_n", "()"),
 ];
 
-/// Any generic arguments that this free function of nalgebra accepts, if it has a rule.
-pub fn nalgebra_function(name: &str) -> Option<&'static str> {
-    match name {
-        "distance" | "distance_squared" | "center" => Some("f64, 1"),
-        "convert" => Some("f64, f64"),
-        _ => None,
-    }
-}
-
 /// Macros of nalgebra that list a matrix's entries by row.
 pub const MATRIX_MACROS: &str = "vector dvector point matrix dmatrix";
 

@@ -22,6 +22,7 @@
 //! | `rayon` | rules for parallel iterators |
 //! | `sparse` | `sparse_jacobian!` and `sparse_hessian!`, and sparse factors for a large `implicit!` |
 //! | `mpi` | `Ranks`, whose exchanges between processes have derivatives |
+//! | `libm` | rules for its functions |
 //! | `print` | `#[differentiate(print)]`, which shows the generated code |
 #![deny(unsafe_code)]
 
@@ -31,6 +32,7 @@ extern crate self as ad_runtime;
 mod array;
 mod check;
 mod complex;
+mod crates;
 mod detours;
 mod dispatch;
 mod dynamic;

@@ -1,6 +1,8 @@
-//! The free functions and the macros of nalgebra, which the macros know by name. Without the
-//! feature, the functions are stand-ins that no user's function can be taken for.
+//! The free functions and the macros of other crates, which the macros know by name. Without its
+//! feature, nalgebra's functions are stand-ins that no user's function can be taken for.
 
+#[cfg(feature = "libm")]
+pub use crate::crates::libm::originals::*;
 #[cfg(feature = "nalgebra")]
 pub use nalgebra::{center, convert, distance, distance_squared};
 

@@ -5,9 +5,10 @@ use super::named::{Pieces, function_path, try_renamed};
 use super::values::is_closure;
 use super::{Emitter, Value, call, dead};
 use crate::kind::{Kind, names_type};
+use crate::libraries::library_function;
 use crate::names::{code, companion_name, hidden, local, without_arguments};
 use crate::tree::{Expr, Node};
-use crate::vocabulary::{STANDARD_FUNCTIONS, Standard, among, nalgebra_function};
+use crate::vocabulary::{STANDARD_FUNCTIONS, Standard, among};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
@@ -189,8 +190,8 @@ impl Emitter<'_> {
         let restrict = is_constant.then(|| quote!(.if_retyped()));
         let mut described = code!(span => __Callee::how() #restrict);
         let mut called = code!(span => #import #check __Callee::derivative #generics #lowered);
-        if let Some(pinned) = nalgebra_function(&name.to_string()).filter(|_| !bind.is_empty()) {
-            // The name is common, so only the function's own type can tell that it is nalgebra's.
+        if let Some(pinned) = library_function(&name.to_string()).filter(|_| !bind.is_empty()) {
+            // The name is common, so only the function's own type can tell that it is the library's.
             let pinned: TokenStream = pinned.parse().unwrap_or_default();
             let blanks = vec![quote!(_: impl Sized); callee.arguments + 1];
             bind.extend(code!(span =>

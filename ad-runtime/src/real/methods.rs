@@ -35,7 +35,7 @@ impl<'t, M: Mode> Pullback<'t, M, 1> for SinCos<'t, M> {
 }
 
 #[inline(always)]
-fn apply<'t, M: Mode, F: Operand, R: Rule<N>, const N: usize>(
+pub(crate) fn apply<'t, M: Mode, F: Operand, R: Rule<N>, const N: usize>(
     rule: R,
     inputs: [F; N],
     shadows: &[Shadow<'t, M>],

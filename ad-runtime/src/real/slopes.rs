@@ -148,12 +148,12 @@ impl Rule<3> for clamp {
 }
 
 #[inline(always)]
-pub(super) fn c<T: Number>(value: f64) -> T {
+pub(crate) fn c<T: Number>(value: f64) -> T {
     T::constant(value)
 }
 
 #[inline(always)]
-pub(super) fn of<T: Number>(rule: impl Rule<1>, x: T) -> T {
+pub(crate) fn of<T: Number>(rule: impl Rule<1>, x: T) -> T {
     T::evaluate(rule, [x])
 }
 
