@@ -62,6 +62,7 @@ fn companion(function: &ItemFn) -> Result<TokenStream> {
     let (mut signature, body) = derivative(function.sig.clone(), &function.block)?;
     signature.ident = format_ident!("derivative");
     Ok(quote! {
+        #[doc(hidden)]
         #[allow(non_camel_case_types)]
         pub struct #name {}
 

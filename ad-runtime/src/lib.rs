@@ -72,6 +72,8 @@ pub use ad_macros::{hessian, jacobian, value_and_jacobian};
 #[cfg(feature = "sparse")]
 pub use ad_macros::{sparse_hessian, sparse_jacobian, value_and_sparse_jacobian};
 pub use check::GradientCheck;
+#[cfg(feature = "nalgebra")]
+pub use linear::functions::{matrix_log, matrix_sqrt};
 pub use operators::stop_gradient;
 #[cfg(feature = "mpi")]
 pub use ranks::Ranks;

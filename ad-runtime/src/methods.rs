@@ -1,6 +1,10 @@
 //! The traits that generated code searches, unnamed so that they hide none of the user's.
 
 pub use crate::dispatch::Reborrow as _;
+#[cfg(feature = "nalgebra")]
+pub use crate::linear::complex::{
+    AlgebraRules as _, FunctionRules as _, LuRules as _, SquareRules as _,
+};
 pub use crate::real::methods::AsInherent as _;
 
 macro_rules! register {
@@ -44,9 +48,10 @@ register! {
     linear::access: MatrixAccess MatrixCopy SquareCopy SingleEntry VectorCopy;
     #[cfg(feature = "nalgebra")]
     linear::algebra: MatrixAlgebra MatrixAnalysis SquareAlgebra VectorAlgebra SmallVector PlaneVector
-        SpaceVector;
+        SpaceVector CommonAlgebra CommonAnalysis Trace;
     #[cfg(feature = "nalgebra")]
-    linear::decompositions: Triangular Square Factorise Cholesky Lu SquareLu Qr SquareQr;
+    linear::decompositions: Triangular Square Factorise Cholesky Lu SquareLu Qr SquareQr Invert Pivot
+        LuSolve;
     #[cfg(feature = "nalgebra")]
     linear::edits: MatrixEdit MatrixUpdate VectorUpdate;
     #[cfg(feature = "nalgebra")]
@@ -59,6 +64,24 @@ register! {
     linear::sparse::matrices: Csc Csr Coo;
     #[cfg(feature = "mpi")]
     ranks: Ranks;
+    #[cfg(feature = "nalgebra")]
+    linear::geometry::edits: PointCast TranslationCast RotationCast QuaternionCast UnitQuaternionCast
+        UnitComplexCast PlaneIsometryCast SpaceIsometryCast PointMap QuaternionEdit UnitQuaternionEdit
+        RotationEdit PlaneIsometryEdit SpaceIsometryEdit QuaternionLength UnitQuaternionLength
+        UnitVectorLength;
+    #[cfg(feature = "nalgebra")]
+    linear::geometry::homogeneous: PlaneTransform SpaceTransform PlaneDirection SpaceDirection PlaneMap
+        SpaceMap;
+    #[cfg(feature = "nalgebra")]
+    linear::complex: ComplexMatrix;
+    #[cfg(feature = "nalgebra")]
+    linear::functions: MatrixFunction;
+    #[cfg(feature = "nalgebra")]
+    linear::outputs: IntoOutput InPlace SquareInPlace VectorInPlace;
+    #[cfg(feature = "nalgebra")]
+    linear::pivoted: ColumnPivoting ColumnPivoted FullPivoting FullyPivoted PivotedDeterminant;
+    #[cfg(feature = "nalgebra")]
+    linear::reshaping: Reshaping Resize ResizeRows ResizeColumns ResizeDynamicColumns Picking;
     #[cfg(feature = "nalgebra")]
     linear::spectra: Symmetric SymmetricEigen Rectangular Svd;
     #[cfg(feature = "nalgebra")]

@@ -407,3 +407,14 @@ fn both_sweeps_use_every_thread() {
     assert_eq!(gradient, [2.0, 4.0, 6.0]);
     assert_eq!([FORWARD.threads(), BACKWARD.threads()], [Meeting::THREADS; 2]);
 }
+
+cases! {
+    fn adapters_that_change_the_length(x) {
+        let mut kept = vec![x.iter().sum::<f64>(); 3];
+        x.par_iter().zip_eq(x).map(|(a, b)| a * b.cos()).collect_into_vec(&mut kept);
+        let roots: Vec<f64> = kept.par_iter().filter_map(|&a| (a > 0.0).then(|| a.sqrt())).collect();
+        let doubled = x.par_iter().filter(|a| **a < 0.5).flat_map(|a| vec![a * a, a.exp()]);
+        let total = doubled.fold(|| 0.0, |total, a| total + a.sin()).map(|part: f64| 2.0 * part);
+        weigh(&roots) + total.sum::<f64>()
+    }
+}

@@ -301,7 +301,7 @@ impl<'a> Lowering<'a> {
         {
             return fused;
         }
-        if let Some(meaning) = self.respelt(call) {
+        if let Some(meaning) = self.respelt(call).or_else(|| super::each::flattened(call)) {
             return self.desugared(source, meaning, position);
         }
         if let (E::Range(_), [item]) = (bare(&call.receiver), &Vec::from_iter(&call.args)[..])
@@ -449,6 +449,10 @@ impl<'a> Lowering<'a> {
             (parallel @ Kind::Parallel(_), _) if among("with_min_len with_max_len", name) => {
                 return parallel.clone();
             }
+            (Kind::Parallel(_), _) if among("fold flatten flatten_iter", name) => {
+                return Kind::Parallel(Rc::new(Kind::Unknown));
+            }
+            (Kind::Parallel(item), _) if name == "zip_eq" => (Kind::Iterator(item.clone()), "zip"),
             (Kind::Parallel(item), _) => (Kind::Iterator(item.clone()), name),
             (receiver, None) => return self.serial_kind(receiver, method, name),
         };

@@ -4,12 +4,34 @@ use super::patterns::Origin;
 use super::scope::Frame;
 use super::{Input, Lowering, bare};
 use crate::kind::Kind;
-use crate::names::mentions;
+use crate::names::{code, mentions};
 use crate::tree::{Child, Expr, Node};
-use crate::vocabulary::serial_twin;
+use crate::vocabulary::{among, serial_twin};
+use proc_macro2::TokenStream;
 use quote::ToTokens;
 use std::rc::Rc;
-use syn::{Expr as E, ExprClosure, ExprMethodCall, parse_quote_spanned};
+use syn::{Expr as E, ExprClosure, ExprMethodCall, Ident, parse_quote_spanned};
+
+/// A parallel `filter_map` or `flat_map`, as a `map` and a flattening. So its closure runs in parallel.
+pub(super) fn flattened(call: &ExprMethodCall) -> Option<TokenStream> {
+    let ExprMethodCall { receiver, method, args, .. } = call;
+    let flatten = match method.to_string().as_str() {
+        "filter_map" | "flat_map_iter" => "flatten_iter",
+        "flat_map" => "flatten",
+        _ => return None,
+    };
+    let flatten = Ident::new(flatten, method.span());
+    is_parallel(receiver).then(|| code!(method.span() => #receiver.map(#args).#flatten()))
+}
+
+/// Whether it spells the start of a parallel iterator, and then only adapters.
+fn is_parallel(chain: &E) -> bool {
+    const ADAPTERS: &str = "map filter filter_map flat_map flat_map_iter flatten flatten_iter fold zip \
+        zip_eq enumerate copied cloned step_by with_min_len with_max_len";
+    let E::MethodCall(stage) = bare(chain) else { return false };
+    let name = stage.method.to_string();
+    serial_twin(&name).is_some() || among(ADAPTERS, &name) && is_parallel(&stage.receiver)
+}
 
 impl<'a> Lowering<'a> {
     /// A closure of one parameter, or one that calls the function which the argument names.

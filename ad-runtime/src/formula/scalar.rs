@@ -70,7 +70,7 @@ macro_rules! operators {
 operators! {
     Add add AddAssign add_assign |a, b| a + b;
     Sub sub SubAssign sub_assign |a, b| a - b;
-    Mul mul MulAssign mul_assign |a, b| a * b;
+    Mul mul MulAssign mul_assign |a, b| a.guarded_mul(b);
     Div div DivAssign div_assign |a, b| N::evaluate(arithmetic::Div, [a, b]);
     Rem rem RemAssign rem_assign |a, b| N::evaluate(arithmetic::Rem, [a, b]);
 }

@@ -3,10 +3,10 @@
 use super::views::{Locator, Parts};
 use crate::iteration::{Iterable, Traced};
 use crate::mode::Mode;
-use crate::rules::parts::{Elements, constant, shared};
+use crate::rules::parts::{Elements, constant, gather, shared};
 use crate::shadow::{Cx, Source};
 use ad_macros::rules;
-use nalgebra::allocator::{Allocator, Reallocator};
+use nalgebra::allocator::Allocator;
 use nalgebra::iter::{ColumnIter, ColumnIterMut, MatrixIter, MatrixIterMut, RowIter, RowIterMut};
 use nalgebra::*;
 
@@ -229,42 +229,29 @@ impl<T: Scalar, R: Dim, C: Dim, S: Storage<T, R, C>> Matrix<T, R, C, S> {
         })
     }
 
-    fn resize(
+    fn zip_zip_map<
+        U: Scalar,
+        V: Scalar,
+        W: Scalar,
+        S2: RawStorage<U, R, C>,
+        S3: RawStorage<V, R, C>,
+        F: FnMut(T, U, V) -> W,
+    >(
         &self,
-        rows: usize,
-        columns: usize,
-        filler: T,
-        [this, _, _, item]: Sources,
-    ) -> DMatrix<T>
+        second: &Matrix<U, R, C, S2>,
+        third: &Matrix<V, R, C, S3>,
+        mut f: F,
+        [this, that, other, _]: Sources,
+    ) -> OMatrix<W, R, C>
     where
-        DefaultAllocator: Allocator<R, C> + Reallocator<T, R, C, Dyn, Dyn>,
+        DefaultAllocator: Allocator<R, C>,
     {
-        let grid = cx.grid(self, this);
-        let entry = |i, j| if i < self.nrows() && j < self.ncols() { grid.get(i, j) } else { item };
-        (self.clone_owned().resize(rows, columns, filler), cx.matrix((rows, columns), entry))
-    }
-
-    fn remove_row(&self, row: usize, [this, _]: Sources) -> OMatrix<T, DimDiff<R, U1>, C>
-    where
-        R: DimSub<U1>,
-        DefaultAllocator: Allocator<R, C> + Reallocator<T, R, C, DimDiff<R, U1>, C>,
-    {
-        let rest = self.clone_owned().remove_row(row);
-        let source =
-            cx.grid(self, this).select(rest.shape(), |i, j| Some((i + usize::from(i >= row), j)));
-        (rest, source)
-    }
-
-    fn remove_column(&self, column: usize, [this, _]: Sources) -> OMatrix<T, R, DimDiff<C, U1>>
-    where
-        C: DimSub<U1>,
-        DefaultAllocator: Allocator<R, C> + Reallocator<T, R, C, R, DimDiff<C, U1>>,
-    {
-        let rest = self.clone_owned().remove_column(column);
-        let source = cx
-            .grid(self, this)
-            .select(rest.shape(), |i, j| Some((i, j + usize::from(j >= column))));
-        (rest, source)
+        let grids = [cx.grid(self, this), cx.grid(second, that), cx.grid(third, other)];
+        let mut new = Making::new(cx, self.len());
+        let mapped = self.zip_zip_map(second, third, |a, b, c| {
+            new.push(cx.invoke(grids.map(|grid| shared(grid.nth(new.count))), || f(a, b, c)))
+        });
+        (mapped, new.finish())
     }
 }
 
@@ -275,6 +262,21 @@ impl<T: Scalar, D: Dim, S: RawStorage<T, D, D>> Matrix<T, D, D, S> {
         DefaultAllocator: Allocator<D>,
     {
         (self.diagonal(), cx.grid(self, this).select((self.nrows(), 1), |i, _| Some((i, i))))
+    }
+
+    fn map_diagonal<U: Scalar>(
+        &self,
+        mut f: impl FnMut(T) -> U,
+        [this, _]: Sources,
+    ) -> OVector<U, D>
+    where
+        DefaultAllocator: Allocator<D>,
+    {
+        let (grid, mut new) = (cx.grid(self, this), Making::new(cx, self.nrows()));
+        let mapped = self.map_diagonal(|entry| {
+            new.push(cx.invoke([shared(grid.get(new.count, new.count))], || f(entry)))
+        });
+        (mapped, new.finish())
     }
 }
 
@@ -298,6 +300,24 @@ impl<T: Scalar, D: Dim, S: RawStorage<T, D>> Vector<T, D, S> {
             self.push(entry),
             cx.matrix((self.len() + 1, 1), |i, _| if i < self.len() { grid.nth(i) } else { last }),
         )
+    }
+
+    fn argmax(&self, [this]: Sources) -> (usize, T)
+    where
+        T: PartialOrd,
+    {
+        let found = self.argmax();
+        let entry = shared(cx.grid(self, this).nth(found.0));
+        (found, gather(cx, [Source::CONSTANT, entry]))
+    }
+
+    fn argmin(&self, [this]: Sources) -> (usize, T)
+    where
+        T: PartialOrd,
+    {
+        let found = self.argmin();
+        let entry = shared(cx.grid(self, this).nth(found.0));
+        (found, gather(cx, [Source::CONSTANT, entry]))
     }
 
     fn xy(&self, [this]: Sources) -> Vector2<T> {

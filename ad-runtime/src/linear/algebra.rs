@@ -1,6 +1,7 @@
 //! The methods of matrices that compute with their entries.
 
 use super::geometry::smooth;
+use super::outputs::with_magnitude;
 use super::pointwise::{Bound, Stream, fixed, made, scalar};
 use super::{Arithmetic, Float};
 use crate::formula::formulas;
@@ -63,19 +64,20 @@ impl<T: Arithmetic, R: Dim, C: Dim, S: Storage<T, R, C>> Matrix<T, R, C, S> {
         (convert(self), source)
     }
 
-    fn dot<R2: Dim, C2: Dim, S2: RawStorage<T, R2, C2>>(
+    fn tr_dot<R2: Dim, C2: Dim, S2: RawStorage<T, R2, C2>>(
         &self,
         other: &Matrix<T, R2, C2, S2>,
         [this, that]: Sources,
     ) -> T
     where
-        ShapeConstraint: DimEq<R, R2> + DimEq<C, C2>,
+        ShapeConstraint: DimEq<C, R2> + DimEq<R, C2>,
     {
-        (self.dot(other), cx.dot(self.len(), cx.stream(self, this), cx.stream(other, that)).1)
-    }
-
-    fn sum(&self, [this]: Sources) -> T {
-        (self.sum(), cx.dot(self.len(), cx.grid(self, this).linear(), fixed(1.0)).1)
+        let by_row = Stream {
+            values: (0..other.nrows())
+                .flat_map(|i| (0..other.ncols()).map(move |j| other[(i, j)].number())),
+            shadows: made(cx.grid(other, that).transposed()).shadows,
+        };
+        (self.tr_dot(other), cx.dot(self.len(), cx.stream(self, this), by_row).1)
     }
 
     fn row_sum(&self, [this]: Sources) -> RowOVector<T, C>
@@ -113,21 +115,6 @@ impl<T: Arithmetic, R: Dim, C: Dim, S: Storage<T, R, C>> Matrix<T, R, C, S> {
         )
     }
 
-    fn component_mul<R2: Dim, C2: Dim, S2: Storage<T, R2, C2>>(
-        &self,
-        other: &Matrix<T, R2, C2, S2>,
-        [this, that]: Sources,
-    ) -> MatrixSum<T, R, C, R2, C2>
-    where
-        DefaultAllocator: SameShapeAllocator<R, C, R2, C2>,
-        ShapeConstraint: SameNumberOfRows<R, R2> + SameNumberOfColumns<C, C2>,
-    {
-        (
-            self.component_mul(other),
-            cx.pointwise(Mul, self.len(), cx.stream(self, this), cx.stream(other, that)),
-        )
-    }
-
     fn component_div<R2: Dim, C2: Dim, S2: Storage<T, R2, C2>>(
         &self,
         other: &Matrix<T, R2, C2, S2>,
@@ -153,6 +140,57 @@ impl<T: Arithmetic, R: Dim, C: Dim, S: Storage<T, R, C>> Matrix<T, R, C, S> {
         ShapeConstraint: SameNumberOfRows<R, R2>,
     {
         (self.tr_mul(other), cx.product((self, this), true, (other, that)))
+    }
+
+    fn cross<R2: Dim, C2: Dim, S2: RawStorage<T, R2, C2>>(
+        &self,
+        other: &Matrix<T, R2, C2, S2>,
+        [this, that]: Sources,
+    ) -> MatrixCross<T, R, C, R2, C2>
+    where
+        DefaultAllocator: SameShapeAllocator<R, C, R2, C2>,
+        ShapeConstraint: SameNumberOfRows<R, R2> + SameNumberOfColumns<C, C2>,
+    {
+        let (product, a, b) = (self.cross(other), cx.grid(self, this), cx.grid(other, that));
+        let source = cx.formula(|at| {
+            let left = Vector3::from_fn(|i, _| at.lift(&self[i], a.nth(i)));
+            left.cross(&Vector3::from_fn(|i, _| at.lift(&other[i], b.nth(i))))
+        });
+        (product, source)
+    }
+}
+
+// Complex matrices have these too.
+#[rules(CommonAlgebra)]
+impl<T: Arithmetic, R: Dim, C: Dim, S: Storage<T, R, C>> Matrix<T, R, C, S> {
+    fn dot<R2: Dim, C2: Dim, S2: RawStorage<T, R2, C2>>(
+        &self,
+        other: &Matrix<T, R2, C2, S2>,
+        [this, that]: Sources,
+    ) -> T
+    where
+        ShapeConstraint: DimEq<R, R2> + DimEq<C, C2>,
+    {
+        (self.dot(other), cx.dot(self.len(), cx.stream(self, this), cx.stream(other, that)).1)
+    }
+
+    fn sum(&self, [this]: Sources) -> T {
+        (self.sum(), cx.dot(self.len(), cx.grid(self, this).linear(), fixed(1.0)).1)
+    }
+
+    fn component_mul<R2: Dim, C2: Dim, S2: Storage<T, R2, C2>>(
+        &self,
+        other: &Matrix<T, R2, C2, S2>,
+        [this, that]: Sources,
+    ) -> MatrixSum<T, R, C, R2, C2>
+    where
+        DefaultAllocator: SameShapeAllocator<R, C, R2, C2>,
+        ShapeConstraint: SameNumberOfRows<R, R2> + SameNumberOfColumns<C, C2>,
+    {
+        (
+            self.component_mul(other),
+            cx.pointwise(Mul, self.len(), cx.stream(self, this), cx.stream(other, that)),
+        )
     }
 
     fn kronecker<R2: Dim, C2: Dim, S2: Storage<T, R2, C2>>(
@@ -181,37 +219,12 @@ impl<T: Arithmetic, R: Dim, C: Dim, S: Storage<T, R, C>> Matrix<T, R, C, S> {
         };
         (product, cx.pointwise(Mul, layout.len(), left, right))
     }
-
-    fn cross<R2: Dim, C2: Dim, S2: RawStorage<T, R2, C2>>(
-        &self,
-        other: &Matrix<T, R2, C2, S2>,
-        [this, that]: Sources,
-    ) -> MatrixCross<T, R, C, R2, C2>
-    where
-        DefaultAllocator: SameShapeAllocator<R, C, R2, C2>,
-        ShapeConstraint: SameNumberOfRows<R, R2> + SameNumberOfColumns<C, C2>,
-    {
-        let (product, a, b) = (self.cross(other), cx.grid(self, this), cx.grid(other, that));
-        let source = cx.formula(|at| {
-            let left = Vector3::from_fn(|i, _| at.lift(&self[i], a.nth(i)));
-            left.cross(&Vector3::from_fn(|i, _| at.lift(&other[i], b.nth(i))))
-        });
-        (product, source)
-    }
 }
 
 #[rules(MatrixAnalysis)]
 impl<T: Float, R: Dim, C: Dim, S: Storage<T, R, C>> Matrix<T, R, C, S> {
-    fn norm(&self, [this]: Sources) -> T {
-        (self.norm(), cx.norm(self, this).1)
-    }
-
     fn magnitude(&self, [this]: Sources) -> T {
         (self.magnitude(), cx.norm(self, this).1)
-    }
-
-    fn norm_squared(&self, [this]: Sources) -> T {
-        (self.norm_squared(), cx.dot(self.len(), cx.stream(self, this), cx.stream(self, this)).1)
     }
 
     fn magnitude_squared(&self, [this]: Sources) -> T {
@@ -261,13 +274,6 @@ impl<T: Float, R: Dim, C: Dim, S: Storage<T, R, C>> Matrix<T, R, C, S> {
         (distance, cx.norm(&gaps, source).1)
     }
 
-    fn normalize(&self, [this]: Sources) -> OMatrix<T, R, C>
-    where
-        DefaultAllocator: Allocator<R, C>,
-    {
-        (self.normalize(), cx.normalised(self, this)[0])
-    }
-
     fn try_normalize(&self, least: T, [this, _]: Sources) -> Option<OMatrix<T, R, C>>
     where
         DefaultAllocator: Allocator<R, C>,
@@ -275,14 +281,15 @@ impl<T: Float, R: Dim, C: Dim, S: Storage<T, R, C>> Matrix<T, R, C, S> {
         optional(cx, self.try_normalize(least), || cx.normalised(self, this)[0])
     }
 
-    fn scale(&self, factor: T, [this, that]: Sources) -> OMatrix<T, R, C>
+    fn cap_magnitude(&self, most: T, [this, that]: Sources) -> OMatrix<T, R, C>
     where
         DefaultAllocator: Allocator<R, C>,
     {
-        (
-            self.scale(factor),
-            cx.pointwise(Mul, self.len(), cx.stream(self, this), scalar(factor.number(), that)),
-        )
+        let source = match self.norm() > most {
+            true => with_magnitude(cx, (self, this), (most, that)),
+            false => cx.grid(self, this).copy(),
+        };
+        (self.cap_magnitude(most), source)
     }
 
     fn unscale(&self, divisor: T, [this, that]: Sources) -> OMatrix<T, R, C>
@@ -337,13 +344,6 @@ impl<T: Float, R: Dim, C: Dim, S: Storage<T, R, C>> Matrix<T, R, C, S> {
         )
     }
 
-    fn adjoint(&self, [this]: Sources) -> OMatrix<T, C, R>
-    where
-        DefaultAllocator: Allocator<C, R>,
-    {
-        (self.adjoint(), cx.grid(self, this).transposed())
-    }
-
     fn max(&self, [this]: Sources) -> T {
         chosen(cx, (self, this), self.max(), false)
     }
@@ -393,13 +393,44 @@ impl<T: Float, R: Dim, C: Dim, S: Storage<T, R, C>> Matrix<T, R, C, S> {
     }
 }
 
-#[rules(SquareAlgebra)]
-impl<T: Arithmetic, D: Dim, S: Storage<T, D, D>> Matrix<T, D, D, S> {
-    fn trace(&self, [this]: Sources) -> T {
-        let diagonal = cx.grid(self, this).select((self.nrows(), 1), |i, _| Some((i, i)));
-        (self.trace(), cx.dot(self.nrows(), made(diagonal), fixed(1.0)).1)
+// Complex matrices have these too.
+#[rules(CommonAnalysis)]
+impl<T: Float, R: Dim, C: Dim, S: Storage<T, R, C>> Matrix<T, R, C, S> {
+    fn norm(&self, [this]: Sources) -> T {
+        (self.norm(), cx.norm(self, this).1)
     }
 
+    fn norm_squared(&self, [this]: Sources) -> T {
+        (self.norm_squared(), cx.dot(self.len(), cx.stream(self, this), cx.stream(self, this)).1)
+    }
+
+    fn normalize(&self, [this]: Sources) -> OMatrix<T, R, C>
+    where
+        DefaultAllocator: Allocator<R, C>,
+    {
+        (self.normalize(), cx.normalised(self, this)[0])
+    }
+
+    fn scale(&self, factor: T, [this, that]: Sources) -> OMatrix<T, R, C>
+    where
+        DefaultAllocator: Allocator<R, C>,
+    {
+        (
+            self.scale(factor),
+            cx.pointwise(Mul, self.len(), cx.stream(self, this), scalar(factor.number(), that)),
+        )
+    }
+
+    fn adjoint(&self, [this]: Sources) -> OMatrix<T, C, R>
+    where
+        DefaultAllocator: Allocator<C, R>,
+    {
+        (self.adjoint(), cx.grid(self, this).transposed())
+    }
+}
+
+#[rules(SquareAlgebra)]
+impl<T: Arithmetic, D: Dim, S: Storage<T, D, D>> Matrix<T, D, D, S> {
     fn symmetric_part(&self, [this]: Sources) -> OMatrix<T, D, D>
     where
         T: Float,
@@ -409,6 +440,15 @@ impl<T: Arithmetic, D: Dim, S: Storage<T, D, D>> Matrix<T, D, D, S> {
         let part = self.symmetric_part();
         let twice = cx.pointwise(Add, len, grid.linear(), made(grid.transposed()));
         (part, cx.pointwise(Mul, len, made(twice), fixed(0.5)))
+    }
+}
+
+// Complex matrices have these too.
+#[rules(Trace)]
+impl<T: Arithmetic, D: Dim, S: Storage<T, D, D>> Matrix<T, D, D, S> {
+    fn trace(&self, [this]: Sources) -> T {
+        let diagonal = cx.grid(self, this).select((self.nrows(), 1), |i, _| Some((i, i)));
+        (self.trace(), cx.dot(self.nrows(), made(diagonal), fixed(1.0)).1)
     }
 }
 

@@ -29,7 +29,7 @@ carriers! {
 inactive!([D: Dim] PermutationSequence<D> where [DefaultAllocator: Allocator<D>]);
 
 impl<'t, M: Mode> Cx<'t, M> {
-    fn solve(
+    pub(super) fn solve(
         self,
         solver: Solver,
         is_transposed: bool,
@@ -58,7 +58,7 @@ impl<'t, M: Mode> Cx<'t, M> {
     }
 
     /// The `Option` of an inverse, which serves as the factors of `a`.
-    fn inverse<T: Float, D: Dim>(
+    pub(super) fn inverse<T: Float, D: Dim>(
         self,
         inverse: Option<OMatrix<T, D, D>>,
         a: Source<'t, M>,
@@ -74,7 +74,7 @@ impl<'t, M: Mode> Cx<'t, M> {
         (Some(inverse), gather(self, [x.source(self)]))
     }
 
-    fn determinant<T: Float>(
+    pub(super) fn determinant<T: Float>(
         self,
         rule: Determinant,
         a: &Node<'t, M>,
@@ -128,12 +128,17 @@ triangular! {
 
 #[rules(Square)]
 impl<T: Float, D: Dim, S: Storage<T, D, D>> Matrix<T, D, D, S> {
-    fn try_inverse(self, [this]: Sources) -> Option<OMatrix<T, D, D>>
+    // After a failure the matrix holds garbage, and so do its tangents.
+    fn try_inverse_mut(&mut self, [this]: Sources) -> bool
     where
+        S: StorageMut<T, D, D>,
         DefaultAllocator: Allocator<D, D>,
     {
-        let a = cx.grid(&self, this).copy();
-        cx.inverse(self.try_inverse(), a)
+        let (a, is_inverted) = (cx.grid(self, this).copy(), self.try_inverse_mut());
+        if is_inverted {
+            cx.grid_mut(self, this).assign(cx.inverse(Some(self.clone_owned()), a).1.part(0));
+        }
+        constant(is_inverted)
     }
 
     fn determinant(&self, [this]: Sources) -> T
@@ -170,7 +175,31 @@ impl<T: Float, D: Dim, S: Storage<T, D, D>> Matrix<T, D, D, S> {
     }
 }
 
+// Complex matrices have these too.
+#[rules(Invert)]
+impl<T: Float, D: Dim, S: Storage<T, D, D>> Matrix<T, D, D, S> {
+    fn try_inverse(self, [this]: Sources) -> Option<OMatrix<T, D, D>>
+    where
+        DefaultAllocator: Allocator<D, D>,
+    {
+        let a = cx.grid(&self, this).copy();
+        cx.inverse(self.try_inverse(), a)
+    }
+}
+
 #[rules(Factorise)]
+impl<T: Float, R: DimMin<C>, C: Dim, S: Storage<T, R, C>> Matrix<T, R, C, S> {
+    fn qr(self, [this]: Sources) -> QR<T, R, C>
+    where
+        DefaultAllocator: Allocator<R, C> + Allocator<R> + Allocator<Least<R, C>>,
+    {
+        let source = cx.grid(&self, this).copy();
+        (self.qr(), source)
+    }
+}
+
+// Complex matrices have these too.
+#[rules(Pivot)]
 impl<T: Float, R: DimMin<C>, C: Dim, S: Storage<T, R, C>> Matrix<T, R, C, S> {
     fn lu(self, [this]: Sources) -> LU<T, R, C>
     where
@@ -178,14 +207,6 @@ impl<T: Float, R: DimMin<C>, C: Dim, S: Storage<T, R, C>> Matrix<T, R, C, S> {
     {
         let source = cx.grid(&self, this).copy();
         (self.lu(), source)
-    }
-
-    fn qr(self, [this]: Sources) -> QR<T, R, C>
-    where
-        DefaultAllocator: Allocator<R, C> + Allocator<R> + Allocator<Least<R, C>>,
-    {
-        let source = cx.grid(&self, this).copy();
-        (self.qr(), source)
     }
 }
 
@@ -351,21 +372,6 @@ impl<T: Float, D: DimMin<D, Output = D>> LU<T, D, D>
 where
     DefaultAllocator: Allocator<D, D> + Allocator<D>,
 {
-    fn solve<R2: Dim, C2: Dim, S2: Storage<T, R2, C2>>(
-        &self,
-        b: &Matrix<T, R2, C2, S2>,
-        [this, that]: Sources,
-    ) -> Option<OMatrix<T, R2, C2>>
-    where
-        DefaultAllocator: Allocator<R2, C2>,
-        ShapeConstraint: SameNumberOfRows<R2, D>,
-    {
-        optional(cx, self.solve(b), || {
-            let (factors, a) = lu_of(cx, self, this);
-            cx.solve(Solver::Lu(factors), false, &a, &cx.node(b, that)).source(cx)
-        })
-    }
-
     fn solve_mut<R2: Dim, C2: Dim, S2: StorageMut<T, R2, C2>>(
         &self,
         b: &mut Matrix<T, R2, C2, S2>,
@@ -382,13 +388,35 @@ where
         constant(is_solved)
     }
 
-    fn try_inverse(&self, [this]: Sources) -> Option<OMatrix<T, D, D>> {
-        cx.inverse(self.try_inverse(), this)
-    }
-
     fn determinant(&self, [this]: Sources) -> T {
         let (factors, a) = lu_of(cx, self, this);
         cx.determinant(Determinant(Solver::Lu(factors)), &a, self.determinant())
+    }
+}
+
+// Complex matrices have these too.
+#[rules(LuSolve)]
+impl<T: Float, D: DimMin<D, Output = D>> LU<T, D, D>
+where
+    DefaultAllocator: Allocator<D, D> + Allocator<D>,
+{
+    fn solve<R2: Dim, C2: Dim, S2: Storage<T, R2, C2>>(
+        &self,
+        b: &Matrix<T, R2, C2, S2>,
+        [this, that]: Sources,
+    ) -> Option<OMatrix<T, R2, C2>>
+    where
+        DefaultAllocator: Allocator<R2, C2>,
+        ShapeConstraint: SameNumberOfRows<R2, D>,
+    {
+        optional(cx, self.solve(b), || {
+            let (factors, a) = lu_of(cx, self, this);
+            cx.solve(Solver::Lu(factors), false, &a, &cx.node(b, that)).source(cx)
+        })
+    }
+
+    fn try_inverse(&self, [this]: Sources) -> Option<OMatrix<T, D, D>> {
+        cx.inverse(self.try_inverse(), this)
     }
 }
 

@@ -174,7 +174,7 @@ impl<T: Scalar, R: Dim, C: Dim, S: RawStorageMut<T, R, C>> Matrix<T, R, C, S> {
 }
 
 /// The shadow of `update + beta * target`.
-fn blend<'t, M: Mode, T: Primitive, R: Dim, C: Dim, S: RawStorage<T, R, C>>(
+pub(super) fn blend<'t, M: Mode, T: Primitive, R: Dim, C: Dim, S: RawStorage<T, R, C>>(
     cx: Cx<'t, M>,
     (target, this): (&Matrix<T, R, C, S>, Source<'t, M>),
     update: Source<'t, M>,
@@ -191,7 +191,7 @@ fn blend<'t, M: Mode, T: Primitive, R: Dim, C: Dim, S: RawStorage<T, R, C>>(
 }
 
 /// `alpha * matrix`, whatever its storage.
-fn scaled<'t, M: Mode, T: Arithmetic, R: Dim, C: Dim, S: RawStorage<T, R, C>>(
+pub(super) fn scaled<'t, M: Mode, T: Arithmetic, R: Dim, C: Dim, S: RawStorage<T, R, C>>(
     cx: Cx<'t, M>,
     (matrix, source): (&Matrix<T, R, C, S>, Source<'t, M>),
     (alpha, weight): (T, Source<'t, M>),

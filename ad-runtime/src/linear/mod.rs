@@ -6,17 +6,22 @@
 
 pub mod access;
 pub mod algebra;
+pub mod complex;
 mod constructors;
 mod conversions;
 pub mod decompositions;
 mod dense;
 pub mod edits;
+pub mod functions;
 pub mod geometry;
 mod grid;
 mod jacobian;
 mod operators;
+pub mod outputs;
+pub mod pivoted;
 mod pointwise;
 mod products;
+pub mod reshaping;
 #[cfg(feature = "sparse")]
 pub mod sparse;
 pub mod spectra;

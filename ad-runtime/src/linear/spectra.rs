@@ -4,7 +4,7 @@ use super::Float;
 use super::dense::*;
 use crate::formula::constructors;
 use crate::mode::Mode;
-use crate::rules::parts::{constant, gather, shared};
+use crate::rules::parts::{constant, gather, packed, shared};
 use crate::shadow::{Basis, Cx, Scalar, Source, Span};
 use crate::structure::{carriers, fields};
 use ad_macros::rules;
@@ -132,6 +132,16 @@ where
         eigen(cx, cx.node(&self, this), self.symmetric_eigen())
     }
 
+    fn try_symmetric_eigen(
+        self,
+        tolerance: T,
+        most_steps: usize,
+        [this, _, _]: Sources,
+    ) -> Option<SymmetricEigen<T, D>> {
+        let a = cx.node(&self, this);
+        packed(cx, self.try_symmetric_eigen(tolerance, most_steps).map(|found| eigen(cx, a, found)))
+    }
+
     fn symmetric_eigenvalues(&self, [this]: Sources) -> OVector<T, D> {
         // Both run the same iteration, so the values come in the same order.
         let (_, parts) = eigen(cx, cx.node(self, this), self.clone_owned().symmetric_eigen());
@@ -199,6 +209,19 @@ where
 {
     let svd = SVD::new(matrix.clone_owned(), with_u, with_v);
     let complete = (!with_u || !with_v).then(|| SVD::new(matrix.clone_owned(), true, true));
+    with_shadow(cx, (matrix, source), svd, complete)
+}
+
+/// An `SVD` that lacks a side comes with one that is `complete`.
+fn with_shadow<'t, M: Mode, T: Float, R: DimMin<C>, C: Dim>(
+    cx: Cx<'t, M>,
+    (matrix, source): (&Matrix<T, R, C, impl Storage<T, R, C>>, Source<'t, M>),
+    svd: SVD<T, R, C>,
+    complete: Option<SVD<T, R, C>>,
+) -> (SVD<T, R, C>, Source<'t, M>)
+where
+    DefaultAllocator: Stores<R, C>,
+{
     let SVD { u: Some(u), singular_values, v_t: Some(v_t) } = complete.as_ref().unwrap_or(&svd)
     else {
         unreachable!("both sides were asked for")
@@ -279,6 +302,26 @@ where
 {
     fn svd(&self, with_u: bool, with_v: bool, [this, _, _]: Sources) -> SVD<T, R, C> {
         svd(cx, (self, this), with_u, with_v)
+    }
+
+    fn try_svd(
+        &self,
+        with_u: bool,
+        with_v: bool,
+        tolerance: T,
+        most_steps: usize,
+        [this, ..]: Sources,
+    ) -> Option<SVD<T, R, C>> {
+        let attempt = |with_u, with_v, most_steps| {
+            self.clone_owned().try_svd(with_u, with_v, tolerance, most_steps)
+        };
+        // A limit of zero steps is none.
+        let complete = || if with_u && with_v { None } else { attempt(true, true, 0) };
+        packed(
+            cx,
+            attempt(with_u, with_v, most_steps)
+                .map(|svd| with_shadow(cx, (self, this), svd, complete())),
+        )
     }
 
     fn singular_values(&self, [this]: Sources) -> OVector<T, Least<R, C>> {

@@ -1,15 +1,16 @@
-//! The methods of rayon that take no closure to run in parallel.
+//! The methods of rayon but `map` and `for_each`. Their closures run on the calling thread.
 
 use super::plan::{Planned, Unpacked, unpack};
+use super::{Mapped, resplit};
 use crate::iteration::{Pair, Positional};
 use crate::mode::Mode;
 use crate::real::arithmetic::{Add, Mul};
 use crate::rules::Accumulate;
 use crate::rules::collect::Collect;
-use crate::rules::parts::gather;
+use crate::rules::parts::{ask, constant, gather, store};
 use crate::shadow::Cx;
 use ad_macros::rules;
-use rayon::iter::{Cloned, Copied, Enumerate, MaxLen, MinLen, Zip};
+use rayon::iter::{Cloned, Copied, Enumerate, MaxLen, MinLen, Zip, ZipEq};
 use rayon::prelude::*;
 use rayon::slice;
 use std::iter::Take;
@@ -89,6 +90,18 @@ fn pairs<'t, M: Mode, T>(
     items.into_iter().enumerate().map(move |(index, item)| (item, plan.item(cx, index)))
 }
 
+/// What an adapter gives that has run at once. The lifetime marks it as differing from rayon's type.
+type Relisted<'t, T> = Mapped<T>;
+
+fn relisted<'t, M: Mode, T: Send>(
+    cx: Cx<'t, M>,
+    pairs: impl Iterator<Item = Pair<'t, M, T>>,
+    pieces: usize,
+) -> Pair<'t, M, Mapped<T>> {
+    let (items, source) = Collect::collect(cx, pairs);
+    (resplit(items, pieces), source)
+}
+
 /// Folds the next `len` items as rayon does, by halves down to about this many `pieces`. One running
 /// total would lose the later terms of a long sum.
 fn by_halves<I: Iterator, R>(
@@ -132,6 +145,79 @@ impl<I: Planned> I {
         I: IndexedParallelIterator,
     {
         (self.zip(other), gather(cx, [this, that]))
+    }
+
+    fn zip_eq<Z: IntoParallelIterator<Iter: IndexedParallelIterator>>(
+        self,
+        other: Z,
+        [this, that]: Sources,
+    ) -> ZipEq<I, Z::Iter>
+    where
+        I: IndexedParallelIterator,
+    {
+        (self.zip_eq(other), gather(cx, [this, that]))
+    }
+
+    fn filter<P: Fn(&I::Item) -> bool>(
+        self,
+        predicate: P,
+        [this, _]: Sources,
+    ) -> Relisted<'t, I::Item> {
+        let unpacked = unpack(cx, self, this);
+        let pieces = unpacked.pieces;
+        relisted(cx, pairs(cx, unpacked).filter(|pair| ask(cx, pair, &predicate)), pieces)
+    }
+
+    fn flatten(self, [this]: Sources) -> Relisted<'t, <I::Item as IntoParallelIterator>::Item>
+    where
+        I::Item: IntoParallelIterator<Iter: Planned>,
+    {
+        let unpacked = unpack(cx, self, this);
+        let pieces = unpacked.pieces;
+        let inner =
+            |(items, source): (I::Item, _)| pairs(cx, unpack(cx, items.into_par_iter(), source));
+        relisted(cx, pairs(cx, unpacked).flat_map(inner), pieces)
+    }
+
+    fn flatten_iter(self, [this]: Sources) -> Relisted<'t, <I::Item as IntoIterator>::Item>
+    where
+        I::Item: IntoIterator<Item: Send>,
+    {
+        let unpacked = unpack(cx, self, this);
+        let pieces = unpacked.pieces;
+        relisted(
+            cx,
+            pairs(cx, unpacked).flat_map(|(items, source)| cx.items(items, source)),
+            pieces,
+        )
+    }
+
+    fn fold<T: Send, Z: Fn() -> T, F: Fn(T, I::Item) -> T>(
+        self,
+        identity: Z,
+        f: F,
+        [this, _, _]: Sources,
+    ) -> Relisted<'t, T> {
+        let unpacked = unpack(cx, self, this);
+        let (extent, pieces) = (unpacked.extent(), unpacked.pieces);
+        let step = |total: Pair<'t, M, T>, item: Pair<'t, M, I::Item>| {
+            cx.invoke([total.1, item.1], || f(total.0, item.0))
+        };
+        let totals = by_halves(
+            &mut pairs(cx, unpacked),
+            extent,
+            &|piece| vec![piece.fold(cx.invoke([], &identity), step)],
+            &|left, right| left.into_iter().chain(right).collect(),
+        );
+        relisted(cx, totals.into_iter(), pieces)
+    }
+
+    fn collect_into_vec(self, target: &mut Vec<I::Item>, [this, place]: Sources) {
+        let (items, source): (Vec<_>, _) = Collect::collect(cx, pairs(cx, unpack(cx, self, this)));
+        target.clear();
+        target.extend(items);
+        store(cx, place.shadow.link.last_slot(), source);
+        constant(())
     }
 
     fn enumerate(self, [this]: Sources) -> Enumerate<I>

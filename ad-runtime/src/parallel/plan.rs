@@ -5,8 +5,7 @@ use crate::rules::parts::{Elements, gather, lent};
 use crate::seeds::note_free_order;
 use crate::shadow::Importer;
 use crate::shadow::{Cx, Link, Shadow, Slot, Source, Tie};
-use rayon::iter::{Cloned, Copied, Enumerate, Filter, Map, MaxLen, MinLen, StepBy, Zip};
-use rayon::prelude::*;
+use rayon::iter::*;
 use rayon::slice;
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -231,6 +230,7 @@ planned! {
     [T: Send] slice::IterMut<'_, T> => |cx, source, ends| elements(cx, source, Access::Exclusive, ends);
     [T: Send] rayon::vec::IntoIter<T> => |cx, source, ends| elements(cx, source, Access::Owned, ends);
     [T: Send, const N: usize] rayon::array::IntoIter<T, N> => |cx, source, ends| elements(cx, source, Access::Owned, ends);
+    [T: Send] rayon::option::IntoIter<T> => |cx, source, ends| elements(cx, source, Access::Owned, ends);
     [T: Copy + Send + Sync] Copied<slice::Iter<'_, T>> => |cx, source, ends| elements(cx, source, Access::Cloned, ends);
     [T: Clone + Send + Sync] Cloned<slice::Iter<'_, T>> => |cx, source, ends| elements(cx, source, Access::Cloned, ends);
     [T: Sync] slice::Chunks<'_, T>, slice::ChunksExact<'_, T> =>
@@ -243,7 +243,7 @@ planned! {
     [I: Planned + IndexedParallelIterator] Enumerate<I> => |cx, source, ends| {
         Plan::Pairs(cx.tape().put([Plan::Constants, I::plan(cx, source, ends.map(|pair| &pair.1))]))
     };
-    [A: Planned + IndexedParallelIterator, B: Planned + IndexedParallelIterator] Zip<A, B> => |cx, source, ends| {
+    [A: Planned + IndexedParallelIterator, B: Planned + IndexedParallelIterator] Zip<A, B>, ZipEq<A, B> => |cx, source, ends| {
         let left = A::plan(cx, source.part(0), ends.map(|pair| &pair.0));
         Plan::Pairs(cx.tape().put([left, B::plan(cx, source.part(1), ends.map(|pair| &pair.1))]))
     };
@@ -260,8 +260,7 @@ macro_rules! constants {
     )*};
 }
 
-// The active forms of these are refused, and their items cannot be written through.
-constants!([T, P] Filter<rayon::range::Iter<T>, P>, [T: Sync, P] Filter<slice::Iter<'_, T>, P>);
-constants!([T] StepBy<rayon::range::Iter<T>>);
-// An active `map` has another type.
-constants!([T] rayon::range::Iter<T>, [T] rayon::range_inclusive::Iter<T>, [I, F] Map<I, F>);
+constants!([T] rayon::range::Iter<T>, [T] rayon::range_inclusive::Iter<T>, [T] StepBy<rayon::range::Iter<T>>);
+// The active forms of these have another type.
+constants!([I, F] Map<I, F>, [I, P] Filter<I, P>, [I, F] FilterMap<I, F>, [I, Z, F] Fold<I, Z, F>);
+constants!([I, F] FlatMap<I, F>, [I, F] FlatMapIter<I, F>, [I] Flatten<I>, [I] FlattenIter<I>);

@@ -44,7 +44,12 @@ fn the_gamma_function_has_its_closed_forms_to_order_four() {
 
     const EULER: f64 = 0.577_215_664_901_532_9;
     assert_within("digamma", &[gradient!(lgamma, 1.0)], &[-EULER], 1e-15);
-    assert_within("trigamma", &[second(0.5), second(-0.5)], &[PI * PI / 2.0, PI * PI / 2.0 + 4.0], 1e-15);
+    assert_within(
+        "trigamma",
+        &[second(0.5), second(-0.5)],
+        &[PI * PI / 2.0, PI * PI / 2.0 + 4.0],
+        1e-15,
+    );
     let fourth = hvp!(second, -0.5, &1.0);
     assert_within("fourth", &[fourth], &[PI.powi(4) + 96.0], 1e-14);
 }

@@ -9,6 +9,7 @@ use nalgebra::{Isometry2, Isometry3, UnitQuaternion, Vector2, Vector3};
 
 const POINT: [f64; 7] = [0.7, -0.4, 0.9, 0.3, -1.1, 0.5, 0.2];
 
+mod homogeneous;
 mod identity;
 mod motions;
 mod points;

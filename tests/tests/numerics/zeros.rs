@@ -69,3 +69,12 @@ fn an_infinite_slope_meets_a_zero_in_either_order() {
         assert_close("gradient", &gradient, &[0.0, 1.0]);
     }
 }
+
+#[test]
+fn a_complex_product_with_a_masked_score_has_no_weight() {
+    #[differentiate]
+    fn weight(x: &[f64]) -> f64 {
+        (nalgebra::Complex::new(x[0], x[1]) * SCORES[1]).re.exp() + x[0] * x[1]
+    }
+    check!(|x| weight(x), [1.0, 0.7]);
+}

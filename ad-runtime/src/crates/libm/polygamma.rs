@@ -50,7 +50,9 @@ fn cotangent_derivative(order: u8, cotangent: f64) -> f64 {
     let Some(below) = order.checked_sub(1) else { return cotangent };
     let term = |left| {
         let binomial = factorial(below) / (factorial(left) * factorial(below - left));
-        binomial * cotangent_derivative(left, cotangent) * cotangent_derivative(below - left, cotangent)
+        binomial
+            * cotangent_derivative(left, cotangent)
+            * cotangent_derivative(below - left, cotangent)
     };
     -PI * (f64::from(below == 0) + (0..=below).map(term).sum::<f64>())
 }

@@ -1,6 +1,7 @@
 //! Matrix-level rules. They work on whole matrices of `f64`, with one more for each tangent, so they
 //! are the same code at every order and get the speed of a tuned product.
 
+mod analytic;
 mod clusters;
 mod determinant;
 mod factors;
@@ -11,6 +12,7 @@ mod sharing;
 mod solve;
 mod spectra;
 
+pub use analytic::Analytic;
 pub use clusters::Clusters;
 pub use determinant::Determinant;
 pub use factors::{CholeskyFactor, LuFactors, QrFactors};

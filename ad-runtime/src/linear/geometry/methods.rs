@@ -1,9 +1,10 @@
 //! Their methods.
 
 use super::smooth;
-use crate::formula::formulas;
+use crate::formula::{Lifted, formulas};
 use crate::linear::access::*;
 use crate::linear::algebra::*;
+use crate::linear::geometry::homogeneous::{PlaneDirectionHow, SpaceDirectionHow};
 use crate::linear::views::MatrixViewHow;
 use crate::linear::{Arithmetic, Float};
 use crate::rules::parts::taken;
@@ -17,7 +18,8 @@ macro_rules! through_unit {
     )*};
 }
 through_unit!(MatrixViewHow MatrixAccessHow MatrixCopyHow VectorCopyHow MatrixAlgebraHow MatrixAnalysisHow);
-through_unit!(VectorAlgebraHow SmallVectorHow PlaneVectorHow SpaceVectorHow);
+through_unit!(CommonAlgebraHow CommonAnalysisHow);
+through_unit!(VectorAlgebraHow SmallVectorHow PlaneVectorHow SpaceVectorHow PlaneDirectionHow SpaceDirectionHow);
 
 #[rules(Unit)]
 impl<V> Unit<V> {
@@ -92,6 +94,8 @@ impl<T: Arithmetic, const D: usize> Point<T, D> {
 
 formulas!(Point: [T: Float, const D: usize] Point<T, D> {
     fn lerp(a, b: &Point<T, D>, t: T) -> Point<T, D> = smooth::lerp(&a.coords, &b.coords, t);
+    fn inf(a, b: &Point<T, D>) -> Point<T, D> = a.coords.zip_map(&b.coords, Lifted::min);
+    fn sup(a, b: &Point<T, D>) -> Point<T, D> = a.coords.zip_map(&b.coords, Lifted::max);
 });
 
 formulas!(SpacePoint: [T: Float] Point3<T> {
@@ -154,6 +158,8 @@ motions! {
         fn rotation_to(a, b: &UnitQuaternion<T>) -> UnitQuaternion<T> = a.rotation_to(&b);
         fn nlerp(a, b: &UnitQuaternion<T>, t: T) -> UnitQuaternion<T> = a.nlerp(&b, t);
         fn slerp(a, b: &UnitQuaternion<T>, t: T) -> UnitQuaternion<T> = smooth::slerp::<T, _>(&a, &b, t);
+        fn try_slerp(a, b: &UnitQuaternion<T>, t: T, _tolerance: T) -> Option<UnitQuaternion<T>> =
+            Some(smooth::slerp::<T, _>(&a, &b, t));
         fn euler_angles(q) -> (T, T, T) = q.euler_angles();
         fn to_rotation_matrix(q) -> Rotation3<T> = q.to_rotation_matrix();
         fn to_homogeneous(q) -> Matrix4<T> = q.to_homogeneous();
@@ -201,6 +207,12 @@ formulas!(SpaceRotation: [T: Float] Rotation3<T> {
     fn angle_to(a, b: &Rotation3<T>) -> T = smooth::matrix_angle::<T, _>(&a.rotation_to(&b));
     fn axis(r) -> Option<UnitVector3<T>> = smooth::matrix_axis::<T, _>(&r);
     fn scaled_axis(r) -> Vector3<T> = smooth::matrix_scaled_axis::<T, _>(&r);
+    fn slerp(a, b: &Rotation3<T>, t: T) -> Rotation3<T> = {
+        let [a, b] = [a, b].map(|matrix| smooth::from_matrix::<T, _>(&matrix));
+        smooth::slerp::<T, _>(&a, &b, t).to_rotation_matrix()
+    };
+    fn powf(r, exponent: T) -> Rotation3<T> =
+        smooth::from_scaled_axis(&(smooth::matrix_scaled_axis::<T, _>(&r) * exponent)).to_rotation_matrix();
     fn rotation_to(a, b: &Rotation3<T>) -> Rotation3<T> = a.rotation_to(&b);
     fn euler_angles(r) -> (T, T, T) = r.euler_angles();
     fn to_homogeneous(r) -> Matrix4<T> = r.to_homogeneous();
@@ -209,6 +221,9 @@ formulas!(SpaceRotation: [T: Float] Rotation3<T> {
 formulas!(PlaneRotation: [T: Float] Rotation2<T> {
     fn angle(r) -> T = r.angle();
     fn angle_to(a, b: &Rotation2<T>) -> T = a.angle_to(&b);
+    fn slerp(a, b: &Rotation2<T>, t: T) -> Rotation2<T> =
+        smooth::plane_slerp::<T, _>(&a.into(), &b.into(), t).to_rotation_matrix();
+    fn powf(r, exponent: T) -> Rotation2<T> = r.powf(exponent);
     fn rotation_to(a, b: &Rotation2<T>) -> Rotation2<T> = a.rotation_to(&b);
     fn to_homogeneous(r) -> Matrix3<T> = r.to_homogeneous();
 });

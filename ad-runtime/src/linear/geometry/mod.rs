@@ -4,6 +4,8 @@
 //! coordinates.
 
 mod constructors;
+pub mod edits;
+pub mod homogeneous;
 pub mod methods;
 mod operators;
 pub(super) mod smooth;

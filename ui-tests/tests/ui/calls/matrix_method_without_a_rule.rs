@@ -3,7 +3,7 @@ use nalgebra::Matrix2;
 
 #[differentiate]
 fn growth(m: &Matrix2<f64>) -> f64 {
-    m.exp().trace()
+    m.udu().unwrap().d.x
 }
 
 fn main() {}
