@@ -23,7 +23,7 @@ const INERT: &str = "Copy Debug Display Default PartialEq Eq PartialOrd Ord Hash
     ExactSizeIterator FusedIterator LowerExp UpperExp";
 
 /// Traits of std whose impls could have a derivative, but get none.
-const UNFOLLOWED: &str = "Clone Drop Deref DerefMut Borrow BorrowMut Extend";
+const UNFOLLOWED: &str = "Clone Drop Borrow BorrowMut Extend";
 
 pub fn unfollowed_trait(block: &ItemImpl) -> Option<syn::Ident> {
     let name = &block.trait_.as_ref()?.0.segments.last()?.ident;
@@ -50,6 +50,9 @@ pub fn expand(mut block: ItemImpl, options: &Options, errors: &mut Vec<Error>) -
     let name = path.segments.last().map(|last| last.ident.to_string()).unwrap_or_default();
     if among(INERT, &name) || among(UNFOLLOWED, &name) {
         return block.into_token_stream();
+    }
+    if let Some(twin) = super::wrappers::expand(&block, options) {
+        return quote!(#block #twin);
     }
     let twin = overloads::expand(&mut block, &path, &owner, options, errors)
         .or_else(|| std_traits::expand(&mut block, &path, &owner, options, errors));

@@ -18,6 +18,7 @@ mod routes;
 mod signature;
 mod std_traits;
 mod traits;
+mod wrappers;
 
 use options::Options;
 use proc_macro2::TokenStream;
@@ -34,6 +35,13 @@ pub fn expand(options: TokenStream, tokens: TokenStream) -> TokenStream {
                     method instead, or remove the attribute"
             );
             errors.push(Error::new(name.span(), message));
+            tokens
+        }
+        Ok(Item::Impl(block))
+            if !options.is_constant
+                && let Some(error) = wrappers::check(&block) =>
+        {
+            errors.push(error);
             tokens
         }
         Ok(Item::Fn(function)) if functions::is_associated(&function.sig) => {

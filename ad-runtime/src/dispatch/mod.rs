@@ -21,6 +21,7 @@ mod probe;
 mod questions;
 mod receivers;
 mod steps;
+mod wrappers;
 
 pub use arithmetic::*;
 pub use calls::*;
@@ -42,3 +43,4 @@ pub use probe::*;
 pub use questions::*;
 pub use receivers::*;
 pub use steps::*;
+pub use wrappers::*;
