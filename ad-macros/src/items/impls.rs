@@ -107,11 +107,10 @@ fn narrowing(block: &ItemImpl, path: &Path) -> [Vec<WherePredicate>; 2] {
             const __BOUNDED: u64 = !0;
             { #[allow(unused_imports)] use #import as __BOUNDED; __BOUNDED >> #position & 1 == 0 }
         });
-        let narrowed = quote!(#rt::Narrowed<#is_unbounded, #parameter>);
-        // `f64` stands in for the parameter where nothing is narrowed, so it has to meet the bound.
+        // `f64` stands in for the parameters where nothing is narrowed, so it has to meet the bound.
+        let is_parameter = |name: &str| generics.type_params().any(|known| known.ident == name);
         let suits_f64 = |bound: &Path| {
-            bounds::argument(bound)
-                .is_none_or(|right| quote!(#right).to_string() == parameter.to_string())
+            bounds::argument(bound).is_none_or(|right| is_parameter(&quote!(#right).to_string()))
         };
         let mut simple = Generics::default();
         simple.make_where_clause().predicates.extend(
@@ -121,7 +120,7 @@ fn narrowing(block: &ItemImpl, path: &Path) -> [Vec<WherePredicate>; 2] {
         );
         for predicate in bounds::added(&simple, |_| false, |_| false) {
             let narrowed = replace_names(quote!(#predicate), &|word, _| {
-                (word == parameter).then(|| narrowed.clone())
+                is_parameter(&word.to_string()).then(|| quote!(#rt::Narrowed<#is_unbounded, #word>))
             });
             own.push(parse_quote!(#narrowed));
         }
