@@ -22,7 +22,7 @@ pub fn tangent_trait(span: Span) -> TokenStream {
 }
 
 /// What the user's Cargo.toml calls the runtime. Without a manifest it has its own name.
-fn runtime_crate(span: Span) -> Ident {
+pub fn runtime_crate(span: Span) -> Ident {
     thread_local! {
         // By package, since an editor expands the macros of many in one process.
         static NAMES: RefCell<BTreeMap<Option<OsString>, String>> = RefCell::default();

@@ -406,7 +406,7 @@ pub fn count(expr: &Expr, test: impl Fn(&Expr) -> bool) -> usize {
 }
 
 impl<'a> Node<'a> {
-    fn parts(&self) -> Vec<&Expr<'a>> {
+    pub fn parts(&self) -> Vec<&Expr<'a>> {
         match self {
             Node::Constant
             | Node::Variable(_)

@@ -14,7 +14,10 @@ pub trait Flag: Copy + Default + 'static {
     type Proof;
 
     fn keep<T: Copy>(value: T) -> Self::Kept<T>;
+    /// The value must be there if the flag is set.
+    fn keep_some<T: Copy>(value: Option<T>) -> Self::Kept<T>;
     fn recall<T: Copy>(kept: Self::Kept<T>) -> Option<T>;
+    fn edit<T: Copy>(kept: &mut Self::Kept<T>) -> Option<&mut T>;
     fn prove() -> Self::Proof;
 }
 
@@ -42,6 +45,19 @@ impl Flag for Yes {
         Some(kept)
     }
 
+    #[inline(always)]
+    fn keep_some<T: Copy>(value: Option<T>) -> T {
+        match value {
+            Some(value) => value,
+            None => unreachable!(),
+        }
+    }
+
+    #[inline(always)]
+    fn edit<T: Copy>(kept: &mut T) -> Option<&mut T> {
+        Some(kept)
+    }
+
     #[inline]
     fn prove() {}
 }
@@ -59,6 +75,14 @@ impl Flag for No {
 
     #[inline]
     fn recall<T: Copy>((): ()) -> Option<T> {
+        None
+    }
+
+    #[inline(always)]
+    fn keep_some<T: Copy>(_: Option<T>) {}
+
+    #[inline(always)]
+    fn edit<T: Copy>((): &mut ()) -> Option<&mut T> {
         None
     }
 

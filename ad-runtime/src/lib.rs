@@ -62,6 +62,8 @@ mod stack;
 mod structure;
 mod tangent;
 mod tape;
+#[cfg(feature = "typed")]
+mod typed;
 
 pub use ad_macros::{
     Tangent, check_gradient, derivative, differentiate, gradient, gradient_into, hvp, implicit,
@@ -133,4 +135,11 @@ pub mod __private {
     pub use crate::structure::*;
     pub use crate::tangent::private::*;
     pub use crate::tape::Tape;
+}
+
+/// The engine on typed shadows, which is not complete. It is private: any release may change it.
+#[cfg(feature = "typed")]
+#[doc(hidden)]
+pub mod __typed {
+    pub use crate::typed::exports::*;
 }

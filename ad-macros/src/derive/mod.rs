@@ -5,7 +5,7 @@
 
 mod bounds;
 mod exact_impl;
-mod input;
+pub mod input;
 mod lifetimes;
 mod mentions;
 mod spelling;

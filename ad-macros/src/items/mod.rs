@@ -15,10 +15,12 @@ mod overloads;
 #[cfg(feature = "print")]
 mod print;
 mod routes;
-mod signature;
+pub mod signature;
 mod std_traits;
 mod traits;
-mod wrappers;
+
+#[cfg(feature = "typed")]
+pub use functions::is_associated;
 
 use options::Options;
 use proc_macro2::TokenStream;
@@ -35,13 +37,6 @@ pub fn expand(options: TokenStream, tokens: TokenStream) -> TokenStream {
                     method instead, or remove the attribute"
             );
             errors.push(Error::new(name.span(), message));
-            tokens
-        }
-        Ok(Item::Impl(block))
-            if !options.is_constant
-                && let Some(error) = wrappers::check(&block) =>
-        {
-            errors.push(error);
             tokens
         }
         Ok(Item::Fn(function)) if functions::is_associated(&function.sig) => {

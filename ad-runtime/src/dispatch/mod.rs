@@ -21,7 +21,6 @@ mod probe;
 mod questions;
 mod receivers;
 mod steps;
-mod wrappers;
 
 pub use arithmetic::*;
 pub use calls::*;
@@ -43,4 +42,3 @@ pub use probe::*;
 pub use questions::*;
 pub use receivers::*;
 pub use steps::*;
-pub use wrappers::*;

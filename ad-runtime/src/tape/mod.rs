@@ -6,6 +6,8 @@ mod events;
 #[cfg(feature = "rayon")]
 mod fork;
 mod inner;
+#[cfg(feature = "typed")]
+mod journal;
 mod log;
 mod owned;
 mod pool;
@@ -17,8 +19,12 @@ pub(crate) use erased::{Inspector, type_id};
 pub use events::{Events, Mark};
 #[cfg(feature = "rayon")]
 pub(crate) use fork::in_parallel;
+#[cfg(feature = "typed")]
+pub use journal::{Journal, Ledger, Pages, same_length};
 pub use log::{Log, Records};
 pub use owned::{Owned, Sendable};
+#[cfg(feature = "typed")]
+pub use pool::Loan;
 pub use pool::last_tape_size;
 pub(crate) use prefetch::prefetch;
 pub(crate) use rewind::{Handles, Rewindable};
