@@ -23,4 +23,3 @@ mod scalars;
 mod std_traits;
 mod ties;
 mod traits;
-mod wrappers;
