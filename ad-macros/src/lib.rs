@@ -342,6 +342,42 @@ pub fn resume(state: TokenStream) -> TokenStream {
     expression(state, questions::resume)
 }
 
+/// Gives derivatives to another crate's types, methods, operators and functions.
+///
+/// A rule is ordinary code that computes what the library's function does. It is differentiated like
+/// any other, so it serves every mode and order. The value comes from the library's own call.
+///
+/// | on | gives |
+/// | --- | --- |
+/// | `#[rules(Foreign)] struct Name { .. }` | the foreign struct's fields; `#[tangent(with = Name)]` on a field of that type gives it a tangent |
+/// | `#[rules(Name)] impl Foreign { .. }` | methods, once the trait `Name` is imported, and associated functions |
+/// | `#[rules] impl Add for Foreign { .. }` | an operator |
+/// | `#[rules] mod library { .. }` | free functions, once this module is imported in the library's place |
+///
+/// ```
+/// # use ad_runtime::{prelude::*, rules};
+/// # mod library {
+/// #     pub trait Cube { fn cube(self) -> Self; }
+/// #     impl Cube for f64 { fn cube(self) -> f64 { self.powi(3) } }
+/// # }
+/// use library::Cube;
+///
+/// #[rules(CubeRules)]
+/// impl f64 {
+///     fn cube(self) -> f64 {
+///         self * self * self
+///     }
+/// }
+///
+/// assert_eq!(gradient!(|x: f64| x.cube(), 2.0), 12.0);
+/// ```
+#[proc_macro_attribute]
+pub fn foreign_rules(options: TokenStream, item: TokenStream) -> TokenStream {
+    guarded(&item.into(), |item| items::foreign::expand(options.into(), item))
+        .unwrap_or_else(syn::Error::into_compile_error)
+        .into()
+}
+
 #[doc(hidden)]
 #[proc_macro_attribute]
 pub fn rules(options: TokenStream, item: TokenStream) -> TokenStream {

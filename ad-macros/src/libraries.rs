@@ -1,4 +1,4 @@
-//! The free functions of other crates that have rules. The compiler confirms that a call is of one.
+//! The names from other crates that the macro knows. The compiler confirms a free function by its type.
 
 use crate::vocabulary::among;
 
@@ -7,6 +7,21 @@ const LIBM: &str = "fabs sqrt cbrt exp exp2 exp10 expm1 log log1p log2 log10 sin
     atan sinh cosh tanh asinh acosh atanh floor ceil trunc round rint roundeven erf erfc tgamma lgamma
     j0 j1 y0 y1 jn yn sincos modf frexp pow atan2 hypot copysign fdim fmax fmin fmaximum fminimum
     fmaximum_num fminimum_num fmod remainder nextafter remquo ldexp scalbn fma";
+
+const GLAM: &str =
+    "vec2 vec3 vec3a vec4 dvec2 dvec3 dvec4 quat dquat mat2 mat3 mat3a mat4 dmat2 dmat3 dmat4";
+
+/// Methods of itertools whose items are of a tuple type that only their use tells.
+pub const TUPLING: &str = "tuples tuple_windows circular_tuple_windows tuple_combinations";
+
+fn ndarray(name: &str) -> Option<&'static str> {
+    match name {
+        "arr1" | "aview1" | "general_mat_mul" | "general_mat_vec_mul" => Some("f64"),
+        "arr2" => Some("f64, 1"),
+        "stack" | "concatenate" => Some("f64, __rt::library::Ix1"),
+        _ => None,
+    }
+}
 
 fn is_libm(name: &str) -> bool {
     among(LIBM, name)
@@ -19,6 +34,12 @@ pub fn library_function(name: &str) -> Option<&'static str> {
     match name {
         "distance" | "distance_squared" | "center" => Some("f64, 1"),
         "convert" => Some("f64, f64"),
+        _ if cfg!(feature = "glam") && among(GLAM, name) => Some(""),
+        _ if cfg!(feature = "ndarray")
+            && let Some(pinned) = ndarray(name) =>
+        {
+            Some(pinned)
+        }
         _ if cfg!(feature = "libm") && is_libm(name) => Some(""),
         _ => None,
     }

@@ -11,7 +11,7 @@ pub fn among(list: &str, name: &str) -> bool {
 }
 
 /// Traits that make a type parameter a float. Their methods can be called by path.
-pub const FLOAT_TRAITS: &str = "Real Float FloatCore RealField";
+pub const FLOAT_TRAITS: &str = "Real Float FloatCore RealField NdFloat";
 
 /// Float methods that return a float, by the number of their arguments.
 pub const FLOAT_METHODS: [&str; 3] = [
@@ -193,8 +193,9 @@ pub fn closure_arity(method: &str, position: usize, count: usize) -> Option<usiz
           take_while skip_while map_while inspect try_for_each partition is_some_and is_none_or \
           is_ok_and
           is_err_and map_err retain retain_mut max_by_key min_by_key sort_by_key sort_unstable_by_key
-          sort_by_cached_key partition_point binary_search_by and_modify next_if", 0, 1),
-        ("reduce max_by min_by sort_by sort_unstable_by dedup_by", 0, 2),
+          sort_by_cached_key partition_point binary_search_by and_modify next_if
+          mapv mapv_into mapv_inplace map_inplace sorted_by_key", 0, 1),
+        ("reduce max_by min_by sort_by sort_unstable_by dedup_by sorted_by", 0, 2),
         ("fold try_fold rfold scan select_nth_unstable_by", 1, 2),
         ("map_or map_or_else", 1, 1),
         ("zip_map", 1, 2),

@@ -236,6 +236,7 @@ fn positional_access<I>() -> Option<Access> {
         || name.starts_with("alloc::vec::Vec<")
         || name.starts_with("alloc::boxed::Box<[")
         || name.starts_with("alloc::collections::vec_deque::VecDeque<")
+        || name.starts_with("smallvec::SmallVec<")
         || name.starts_with("core::option::Option<")
         || name.starts_with("core::result::Result<")
         || name.starts_with("nalgebra::base::matrix::Matrix<") && !name.contains("ViewStorage");

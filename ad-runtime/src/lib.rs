@@ -22,7 +22,7 @@
 //! | `rayon` | rules for parallel iterators |
 //! | `sparse` | `sparse_jacobian!` and `sparse_hessian!`, and sparse factors for a large `implicit!` |
 //! | `mpi` | `Ranks`, whose exchanges between processes have derivatives |
-//! | `libm` | rules for its functions |
+//! | `glam`, `libm`, `ndarray`, `smallvec` | rules for the crate of that name |
 //! | `print` | `#[differentiate(print)]`, which shows the generated code |
 #![deny(unsafe_code)]
 
@@ -65,6 +65,8 @@ mod tape;
 #[cfg(feature = "typed")]
 mod typed;
 
+#[doc(inline)]
+pub use ad_macros::foreign_rules as rules;
 pub use ad_macros::{
     Tangent, check_gradient, derivative, differentiate, gradient, gradient_into, hvp, implicit,
     jvp, pullback, value_and_gradient, vjp,

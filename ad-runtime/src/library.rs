@@ -1,8 +1,12 @@
 //! The free functions and the macros of other crates, which the macros know by name. Without its
 //! feature, nalgebra's functions are stand-ins that no user's function can be taken for.
 
+#[cfg(feature = "glam")]
+pub use crate::crates::glam::originals::*;
 #[cfg(feature = "libm")]
 pub use crate::crates::libm::originals::*;
+#[cfg(feature = "ndarray")]
+pub use crate::crates::ndarray::originals::*;
 #[cfg(feature = "nalgebra")]
 pub use nalgebra::{center, convert, distance, distance_squared};
 

@@ -1,6 +1,8 @@
 //! The traits that generated code searches, unnamed so that they hide none of the user's.
 
+pub use crate::crates::methods::*;
 pub use crate::dispatch::Reborrow as _;
+pub use crate::dispatch::twins::*;
 #[cfg(feature = "nalgebra")]
 pub use crate::linear::complex::{
     AlgebraRules as _, FunctionRules as _, LuRules as _, SquareRules as _,

@@ -122,6 +122,5 @@ macro_rules! cases {
 #[doc = include_str!("../../README.md")]
 #[doc = include_str!("../../docs/guide.md")]
 #[doc = include_str!("../../docs/custom-rules.md")]
-#[doc = include_str!("../../docs/libraries.md")]
 #[doc = include_str!("../../docs/memory.md")]
 struct Manual;

@@ -3,10 +3,11 @@
 use super::spelling;
 use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
+use syn::parse::ParseStream;
 use syn::spanned::Spanned;
 use syn::visit_mut::{self, VisitMut};
 use syn::{
-    Attribute, Data, DeriveInput, Error, Fields, Generics, Ident, Member, Type, Visibility,
+    Attribute, Data, DeriveInput, Error, Fields, Generics, Ident, Member, Token, Type, Visibility,
     parse_quote,
 };
 
@@ -50,6 +51,8 @@ pub struct Field {
     pub is_skipped: bool,
     /// Whether its type has to implement `Tangent`.
     pub is_walked: bool,
+    /// Whether `ty` is only what stands for its type, by `#[tangent(with = ..)]`.
+    pub is_foreign: bool,
 }
 
 impl Input {
@@ -73,7 +76,9 @@ impl Input {
             }
         };
         let fields = || variants.iter().flat_map(|variant| &variant.fields);
-        if is_own_tangent && let Some(field) = fields().find(|field| !field.is_walked) {
+        if is_own_tangent
+            && let Some(field) = fields().find(|field| !field.is_walked || field.is_foreign)
+        {
             let message = "every field of a `#[tangent(self)]` type must be active and not skipped";
             errors.push(Error::new_spanned(&field.ty, message));
             is_own_tangent = false;
@@ -141,7 +146,10 @@ impl Variant {
 }
 
 impl Field {
-    fn read(index: usize, field: syn::Field, errors: &mut Vec<Error>) -> Self {
+    fn read(index: usize, mut field: syn::Field, errors: &mut Vec<Error>) -> Self {
+        let stand_in = take_stand_in(&mut field.attrs);
+        let is_foreign = stand_in.is_some();
+        field.ty = stand_in.unwrap_or(field.ty);
         let known_errors = errors.len();
         // A mistyped option was most likely meant to be `skip`.
         let is_skipped =
@@ -153,6 +161,7 @@ impl Field {
             span: Span::call_site().located_at(field.ty.span()),
             is_skipped,
             is_walked: !is_skipped && !spelling::is_inactive_function(&field.ty),
+            is_foreign,
             ty: field.ty,
         }
     }
@@ -165,6 +174,20 @@ impl Field {
         let name = format_ident!("__{prefix}{}", self.index, span = self.span);
         quote!(#name)
     }
+}
+
+/// Removes `#[tangent(with = Type)]`, and gives that type.
+fn take_stand_in(attrs: &mut Vec<Attribute>) -> Option<Type> {
+    let parse = |input: ParseStream| {
+        let (word, _, ty): (Ident, Token![=], Type) =
+            (input.parse()?, input.parse()?, input.parse()?);
+        if word == "with" { Ok(ty) } else { Err(input.error("another option")) }
+    };
+    let stand_in = |attr: &Attribute| {
+        attr.parse_args_with(parse).ok().filter(|_| attr.path().is_ident("tangent"))
+    };
+    let position = attrs.iter().position(|attr| stand_in(attr).is_some())?;
+    stand_in(&attrs.remove(position))
 }
 
 /// Whether `#[tangent(..)]` has the one option that is allowed here. Any other is an error.

@@ -13,7 +13,11 @@ pub fn expand(input: &Input, tangent: &Input, generics: &Generics) -> TokenStrea
     let implemented = tangent_trait(Span::call_site());
     let (parameters, _, clause) = generics.split_for_impl();
     let (ty, tangent_type) = (input.ty(), tangent.ty());
-    let zero = input.match_self(|variant| variant.build(&tangent.name, |field| zero(input, field)));
+    let zero = input.match_self(|variant| {
+        let (copies, zero) =
+            (stand_ins(variant), variant.build(&tangent.name, |field| zero(input, field)));
+        quote!(#copies #zero)
+    });
     let (active, walk, walk_mut) = if input.is_active {
         (quote!(Yes), input.match_self(walk), input.match_self(walk_mut))
     } else {
@@ -41,6 +45,15 @@ pub fn expand(input: &Input, tangent: &Input, generics: &Generics) -> TokenStrea
             }
         }
     }
+}
+
+/// Binds each foreign field to a copy in the type that stands for it.
+fn stand_ins(variant: &Variant) -> TokenStream {
+    let copy = |field: &Field| {
+        let (runtime, binding, ty) = (runtime(field.span), field.binding(), &field.ty);
+        quote_spanned!(field.span=> let #binding = &<#ty as #runtime::StandsFor<_>>::copy_of(#binding);)
+    };
+    variant.fields.iter().filter(|field| field.is_foreign && field.is_walked).map(copy).collect()
 }
 
 fn zero(input: &Input, field: &Field) -> TokenStream {
@@ -71,13 +84,18 @@ fn walk(variant: &Variant) -> TokenStream {
     });
     let header =
         (count > 0).then(|| quote!(#runtime::Walker::fields(__walker, #count, #(#are_floats)&&*);));
-    quote!(#(#runtime::Walker::variant(__walker, #name);)* #header #(#fields)*)
+    let copies = stand_ins(variant);
+    quote!(#copies #(#runtime::Walker::variant(__walker, #name);)* #header #(#fields)*)
 }
 
 fn walk_mut(variant: &Variant) -> TokenStream {
     let fields = variant.fields.iter().filter(|field| field.is_walked).map(|field| {
         let (tangent, binding) = (tangent_trait(field.span), field.binding());
-        quote_spanned!(field.span=> #tangent::walk_mut(#binding, __walker);)
+        let (runtime, ty) = (runtime(field.span), &field.ty);
+        match field.is_foreign {
+            true => quote_spanned!(field.span=> <#ty as #runtime::StandsFor<_>>::walk_foreign(#binding, __walker);),
+            false => quote_spanned!(field.span=> #tangent::walk_mut(#binding, __walker);),
+        }
     });
     quote!(#(#fields)*)
 }

@@ -16,6 +16,7 @@ pub fn of(primal: &Input) -> Input {
     tangent.generics = bounds::bounded(primal);
     for field in tangent.variants.iter_mut().flat_map(|variant| &mut variant.fields) {
         let runtime = runtime(field.span);
+        field.is_foreign = false;
         let is_marker = spelling::name(&field.ty).is_some_and(|name| name == "PhantomData");
         field.ty = Type::Verbatim(if field.is_walked && !is_marker {
             let ty = lifetimes::without_borrows(&field.ty, &primal.generics);

@@ -9,6 +9,7 @@ use super::values::{is_closure, is_library};
 use super::{Emitter, Flow, Value, call, dead, refusals, shadow};
 use crate::doubts::{Claim, Holder};
 use crate::kind::Kind;
+use crate::libraries::TUPLING;
 use crate::names::{code, derivative_name, dynamic_name, inner_flag};
 use crate::tree::{Expr, Method, Node};
 use crate::vocabulary::{INSERTERS, ITERATOR_METHODS, SORTS, among, operator_method};
@@ -285,6 +286,13 @@ impl Emitter<'_> {
         let forget = (!expr.uses.writes.is_empty()).then(|| code!(span => __cx.forget();));
         let prelude = code!(span =>
             #forget #received = __cx.receiver(#how.exclusive, __cx.constant().source(), false).1;);
+        if among(TUPLING, &name.to_string()) && arguments.is_empty() {
+            // Nothing else would tell the plain call its items.
+            let item = self.late(span);
+            let outcome =
+                dispatch(how, &prelude, &code!(span => #item.yielding(#plain)), &derivative, span);
+            return code!(span => #item.yielded(#outcome));
+        }
         dispatch(how, &prelude, &plain, &derivative, span)
     }
 

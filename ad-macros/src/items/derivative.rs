@@ -135,6 +135,9 @@ impl Original<'_> {
                 "an `async` function cannot be differentiated: move the arithmetic into a plain \
                     function",
             )),
+            _ if let Some(rule) = &self.options.rule => {
+                self.transformed(&rule.body).map(|followed| rule.beside(self, followed))
+            }
             _ if self.options.is_constant => Ok(Body {
                 code: self.constant(),
                 is_leaf: true,

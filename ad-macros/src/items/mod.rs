@@ -5,6 +5,7 @@ mod canary;
 mod checkpoint;
 mod custom;
 mod derivative;
+pub mod foreign;
 mod functions;
 mod impls;
 pub mod macros;

@@ -22,6 +22,8 @@ pub struct Options {
     pub jvp: Option<ExprPath>,
     pub vjp: Option<ExprPath>,
     pub save: Option<ExprPath>,
+    /// Set by `#[rules]`, which has no option for it.
+    pub rule: Option<super::foreign::Rule>,
 }
 
 const EXPECTED: &str = "unknown option: expected `forward`, `reverse`, `constant`, `checkpoint`, \
@@ -95,7 +97,7 @@ impl Options {
                 "`streaming` belongs to one function: move it there",
             ));
         }
-        Options { is_streaming: false, jvp: None, vjp: None, save: None, ..*self }
+        Options { is_streaming: false, jvp: None, vjp: None, save: None, rule: None, ..*self }
     }
 
     /// Removes a member's own `#[differentiate]`, which takes the place of these options.

@@ -60,7 +60,9 @@ impl<'a> Lowering<'a> {
             };
             Rc::new(move |arguments| quote!(#path(#(#arguments),*)))
         };
-        let is_conversion = among("from try_from", &name) && owner.is_some()
+        // ndarray's `Zip::from` is no conversion.
+        let is_zip = cfg!(feature = "ndarray") && owner_name == "Zip";
+        let is_conversion = among("from try_from", &name) && owner.is_some() && !is_zip
             || name == "new" && among("Box Rc Arc", &owner_name)
             || is_float && among("from_f32 from_f64", &name);
         let is_stop = name == "stop_gradient"
@@ -361,7 +363,7 @@ impl<'a> Lowering<'a> {
                 return self.finish(source, span, Node::Clone(receiver), kind, uses);
             }
         }
-        let arguments = self.arguments(call.args.iter(), &receiver.uses.names, &|index| {
+        let mut arguments = self.arguments(call.args.iter(), &receiver.uses.names, &|index| {
             let parameters = closure_parameters(&receiver, &name);
             (
                 closure_arity(&name, index, call.args.len()),
@@ -373,6 +375,9 @@ impl<'a> Lowering<'a> {
                 },
             )
         });
+        if !matches!(receiver.kind, Kind::Parallel(_)) {
+            self.start_iterating(&name, &mut arguments);
+        }
         let is_reader = among(READERS, &name)
             || among(FLOAT_PREDICATES, &name)
             || float_method_arguments(&name).is_some();

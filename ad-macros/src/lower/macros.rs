@@ -87,6 +87,9 @@ impl<'a> Lowering<'a> {
                 let meaning = code!(span => match #value { #pattern => true, _ => false });
                 return self.desugared(source, meaning, position);
             }
+            _ if let Some(lowered) = self.library_macro(source, invocation, &position) => {
+                return lowered;
+            }
             _ if among(MATRIX_MACROS, &name)
                 && let Ok(rows) = invocation.parse_body_with(matrix_rows) =>
             {

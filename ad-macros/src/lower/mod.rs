@@ -8,6 +8,7 @@ mod control;
 mod doubts;
 mod each;
 mod imports;
+mod libraries;
 mod macros;
 mod observers;
 mod patterns;

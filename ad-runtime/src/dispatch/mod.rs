@@ -12,6 +12,7 @@ mod convert;
 mod errors;
 mod escapes;
 mod exits;
+mod foreign;
 mod keepers;
 mod namesakes;
 mod paths;
@@ -27,13 +28,14 @@ pub use calls::*;
 pub use clearing::*;
 pub use clones::*;
 pub use closures::*;
-#[cfg(feature = "nalgebra")]
+#[cfg(any(feature = "glam", feature = "nalgebra", feature = "smallvec"))]
 pub(crate) use coercions::Transparent;
 pub use constructors::Constructor;
 
 pub use convert::*;
 pub use errors::*;
 pub use exits::*;
+pub use foreign::*;
 pub use namesakes::*;
 pub use paths::*;
 pub use patterns::*;

@@ -8,6 +8,8 @@ mod constructors;
 mod field;
 mod length;
 mod scalar;
+#[cfg(any(feature = "glam", feature = "nalgebra"))]
+mod series;
 mod terms;
 
 pub(crate) use constructors::constructors;
@@ -16,6 +18,8 @@ pub(crate) use terms::{combine, terms};
 
 pub use length::Length;
 pub use scalar::Lifted;
+#[cfg(any(feature = "glam", feature = "nalgebra"))]
+pub use series::{angle_per_length, cos_and_sinc};
 
 use crate::mode::{Mode, SLOPES};
 use crate::number::Number;

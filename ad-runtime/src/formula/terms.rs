@@ -83,11 +83,11 @@ macro_rules! terms {
     (@scaled [$($generics:tt)*] $type:ty $(where [$($clause:tt)*])?) => {
         $crate::formula::terms!(@binary [A: $crate::dispatch::Operand, $($generics)*]
             [f64: $crate::formula::Combine<Op, $type>, $($($clause)*)?] A, $type);
-        $crate::formula::terms!(@binary ['r, A: $crate::dispatch::Operand, $($generics)*]
+        $crate::formula::terms!(@binary [A: $crate::dispatch::Operand, $($generics)*]
             [f64: $crate::formula::Combine<Op, $type>, $($($clause)*)?] A, &'r $type);
     };
     (@binary [$($generics:tt)*] [$($clause:tt)*] $left:ty, $right:ty) => {
-        impl<$($generics)*, Op: $crate::dispatch::Apply<Self, $right>>
+        impl<'r, Op: $crate::dispatch::Apply<Self, $right>, $($generics)*>
             $crate::dispatch::Binary<Op, $right> for $left
         where
             $($clause)*

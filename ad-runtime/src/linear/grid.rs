@@ -2,7 +2,7 @@
 
 use crate::mode::Mode;
 use crate::rules::parts::{Elements, load, shared, store};
-use crate::shadow::{Cx, Scalar, Slot, Source};
+use crate::shadow::{Cx, Scalar, Slot, Source, Tie};
 use nalgebra::{Dim, Matrix, RawStorage};
 
 /// A shape and its strides.
@@ -141,6 +141,12 @@ impl<'t, M: Mode> Grid<'t, M> {
             return Source::CONSTANT;
         }
         self.cx.matrix(shape, |i, j| origin(i, j).map_or(Source::CONSTANT, |(i, j)| self.get(i, j)))
+    }
+
+    /// The shadow of a `&` to the matrix.
+    #[inline]
+    pub fn source(self) -> Source<'t, M> {
+        Elements { cx: self.cx, first: self.first }.tied(Tie::View)
     }
 
     /// The matrix as an owned one.

@@ -14,18 +14,18 @@ mod dense;
 pub mod edits;
 pub mod functions;
 pub mod geometry;
-mod grid;
+pub mod grid;
 mod jacobian;
 mod operators;
 pub mod outputs;
 pub mod pivoted;
-mod pointwise;
+pub mod pointwise;
 mod products;
 pub mod reshaping;
 #[cfg(feature = "sparse")]
 pub mod sparse;
 pub mod spectra;
-mod types;
+pub mod types;
 pub mod views;
 
 pub use jacobian::Slopes;

@@ -95,7 +95,7 @@ pub fn made<M: Mode>(owned: Source<'_, M>) -> Stream<'_, M, impl Iterator<Item =
 
 impl<'t, M: Mode> Cx<'t, M> {
     #[inline]
-    pub(super) fn stream<'m, T: Primitive, R: Dim, C: Dim, S: RawStorage<T, R, C>>(
+    pub(crate) fn stream<'m, T: Primitive, R: Dim, C: Dim, S: RawStorage<T, R, C>>(
         self,
         matrix: &'m Matrix<T, R, C, S>,
         source: Source<'t, M>,
@@ -106,7 +106,7 @@ impl<'t, M: Mode> Cx<'t, M> {
 
     /// The matrix of `left operator right`.
     #[inline]
-    pub(super) fn pointwise<Op: Operator>(
+    pub(crate) fn pointwise<Op: Operator>(
         self,
         operator: Op,
         len: usize,
@@ -118,7 +118,7 @@ impl<'t, M: Mode> Cx<'t, M> {
 
     /// The same for any rule. Its slopes are kept if it `is_curved`.
     #[inline]
-    pub(super) fn paired(
+    pub(crate) fn paired(
         self,
         rule: impl Rule<2>,
         is_curved: bool,
@@ -160,7 +160,7 @@ impl<'t, M: Mode> Cx<'t, M> {
 
     /// The sum of the products of the pairs.
     #[inline]
-    pub(super) fn dot(
+    pub(crate) fn dot(
         self,
         len: usize,
         left: Stream<'t, M, impl Iterator<Item = f64>>,
@@ -191,7 +191,7 @@ impl<'t, M: Mode> Cx<'t, M> {
 
     /// The Euclidean norm, whose slopes at the origin are zero.
     #[inline]
-    pub(super) fn norm<T: Primitive, R: Dim, C: Dim, S: RawStorage<T, R, C>>(
+    pub(crate) fn norm<T: Primitive, R: Dim, C: Dim, S: RawStorage<T, R, C>>(
         self,
         matrix: &Matrix<T, R, C, S>,
         source: Source<'t, M>,
@@ -209,7 +209,7 @@ impl<'t, M: Mode> Cx<'t, M> {
 
     /// The matrix over its norm, and the norm.
     #[inline]
-    pub(super) fn normalised<T: Primitive, R: Dim, C: Dim, S: RawStorage<T, R, C>>(
+    pub(crate) fn normalised<T: Primitive, R: Dim, C: Dim, S: RawStorage<T, R, C>>(
         self,
         matrix: &Matrix<T, R, C, S>,
         source: Source<'t, M>,

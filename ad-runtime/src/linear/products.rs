@@ -24,7 +24,7 @@ type Copied<'t, M> = &'t [Cell<<M as Mode>::Bar>];
 impl<'t, M: Mode> Cx<'t, M> {
     /// The shadow of `a * b`, or of `a.tr_mul(b)` if it `is_transposed`.
     #[inline]
-    pub(super) fn product<T: Primitive, R: Dim, C: Dim, R2: Dim, C2: Dim>(
+    pub(crate) fn product<T: Primitive, R: Dim, C: Dim, R2: Dim, C2: Dim>(
         self,
         (a, left): (&Matrix<T, R, C, impl RawStorage<T, R, C>>, Source<'t, M>),
         is_transposed: bool,
@@ -108,7 +108,7 @@ impl<'t, M: Mode> Cx<'t, M> {
 
     /// What is known of the matrix with these scalars, if it has the vectors of values that are close.
     #[inline]
-    pub(super) fn basis(self, scalars: &[Scalar<M>]) -> Option<Basis<'t, M>> {
+    pub(crate) fn basis(self, scalars: &[Scalar<M>]) -> Option<Basis<'t, M>> {
         Some(self.memo().get()?.bases.get(Span::of(scalars))?.get())
     }
 

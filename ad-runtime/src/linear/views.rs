@@ -15,9 +15,10 @@ use std::ptr;
 /// Finds the slots of a part of a matrix.
 #[derive(Clone, Copy)]
 pub struct Locator<'t, M: Mode> {
-    cx: Cx<'t, M>,
-    first: Option<Slot<'t, M>>,
-    base: usize,
+    pub cx: Cx<'t, M>,
+    pub first: Option<Slot<'t, M>>,
+    /// The address of the entry in the first slot.
+    pub base: usize,
 }
 
 /// What a `Locator` can find.
@@ -34,7 +35,7 @@ impl<'t, M: Mode> Locator<'t, M> {
     }
 
     #[inline]
-    fn slot<T>(self, address: *const T) -> Option<Slot<'t, M>> {
+    pub fn slot<T>(self, address: *const T) -> Option<Slot<'t, M>> {
         self.first.map(|first| first.offset((address.addr() - self.base) / size_of::<T>().max(1)))
     }
 

@@ -31,7 +31,7 @@ impl<'t, M: Mode> Filling<'t, M> {
     }
 
     #[inline]
-    fn push(&mut self, item: Source<'t, M>) {
+    pub(crate) fn push(&mut self, item: Source<'t, M>) {
         Elements::open(self.cx, self.place, self.capacity).set(self.len, item);
         self.len += 1;
     }

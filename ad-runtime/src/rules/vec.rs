@@ -14,7 +14,7 @@ use std::vec;
 
 /// Replaces `range` of the `len` slots at `place` with `count` stale ones, and returns these.
 /// It moves the shorter side, so a change at either end takes constant time on average.
-fn splice<'t, M: Mode>(
+pub(crate) fn splice<'t, M: Mode>(
     cx: Cx<'t, M>,
     place: Source<'t, M>,
     len: usize,
@@ -47,7 +47,7 @@ fn splice<'t, M: Mode>(
 }
 
 /// Takes one of the `len` elements out.
-fn remove<'t, M: Mode>(
+pub(crate) fn remove<'t, M: Mode>(
     cx: Cx<'t, M>,
     place: Source<'t, M>,
     len: usize,
@@ -59,7 +59,7 @@ fn remove<'t, M: Mode>(
 }
 
 /// Follows the elements that are kept as they close ranks.
-struct Sieve<'t, M: Mode> {
+pub(crate) struct Sieve<'t, M: Mode> {
     elements: Elements<'t, M>,
     seen: usize,
     kept: usize,
@@ -67,15 +67,15 @@ struct Sieve<'t, M: Mode> {
 
 impl<'t, M: Mode> Sieve<'t, M> {
     /// The first `start` elements are kept unseen.
-    fn new(cx: Cx<'t, M>, place: Source<'t, M>, len: usize, start: usize) -> Self {
+    pub fn new(cx: Cx<'t, M>, place: Source<'t, M>, len: usize, start: usize) -> Self {
         Sieve { elements: Elements::open(cx, place, len), seen: start, kept: start }
     }
 
-    fn current(&self) -> Source<'t, M> {
+    pub fn current(&self) -> Source<'t, M> {
         self.elements.place(self.seen)
     }
 
-    fn keep_if(&mut self, is_kept: bool) -> bool {
+    pub fn keep_if(&mut self, is_kept: bool) -> bool {
         if is_kept && self.kept < self.seen {
             self.elements.set(self.kept, self.elements.get(self.seen));
         }

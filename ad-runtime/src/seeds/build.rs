@@ -258,7 +258,9 @@ impl<M: Mode, F: FnMut() -> Tail<M>> Walker for Builder<'_, M, F> {
         items: impl ExactSizeIterator<Item = &'a T>,
         slot: impl Fn(usize) -> usize,
     ) {
-        let len = items.len().checked_sub(1).map_or(0, |last| slot(last) + 1);
+        // An array's strides may be negative, or zero.
+        let len = (0..items.len()).map(|index| slot(index) + 1).max().unwrap_or(0);
+        assert!(len >= items.len(), "a broadcast view cannot be a point: pass its `to_owned()`");
         for (index, item) in items.enumerate() {
             let slot = self.part(slot(index), len);
             self.descend(slot, item);

@@ -3,7 +3,7 @@
 //! A map that jumps takes the user's float type `T`, because the derivative has to be that of the
 //! side on which rounding in that type has put the value.
 
-use crate::formula::{Length, Lifted};
+use crate::formula::{Length, Lifted, angle_per_length, cos_and_sinc};
 use crate::linear::Float;
 use crate::number::{Number, with_value};
 use nalgebra::{
@@ -16,23 +16,9 @@ type Versor<N> = UnitQuaternion<Lifted<N>>;
 /// Above this cosine, nalgebra's own formulas lose the digits of their derivatives.
 const NEARLY_ONE: f64 = 0.9999;
 
-fn series<N: Number>(x: Lifted<N>, coefficient: impl Fn(u32) -> f64) -> Lifted<N> {
-    (0..14).rev().fold(Lifted::of(0.0), |sum, power| Lifted::of(coefficient(power)) - sum * x)
-}
-
 /// `exp` of a pure quaternion.
 pub fn exp<N: Number>(v: &Vector<N>) -> Quaternion<Lifted<N>> {
-    let square = v.norm_squared();
-    let inverse_factorial = |n: u32| (1..=n).map(f64::from).product::<f64>().recip();
-    let (cos, sinc) = if square.value() < 0.25 {
-        (
-            series(square, |k| inverse_factorial(2 * k)),
-            series(square, |k| inverse_factorial(2 * k + 1)),
-        )
-    } else {
-        let angle = square.sqrt();
-        (angle.cos(), angle.sin() / angle)
-    };
+    let (cos, sinc) = cos_and_sinc(v.norm_squared());
     Quaternion::from_parts(cos, v * sinc)
 }
 
@@ -41,12 +27,7 @@ pub fn angle_along<N: Number, const D: usize>(
     v: &SVector<Lifted<N>, D>,
     w: Lifted<N>,
 ) -> SVector<Lifted<N>, D> {
-    let square = v.norm_squared();
-    if w.value() > 0.0 && square.value() < 0.01 * w.value().powi(2) {
-        v * (series(square / (w * w), |k| f64::from(2 * k + 1).recip()) / w)
-    } else {
-        v * (square.sqrt().atan2(w) / square.sqrt())
-    }
+    v * angle_per_length(v.norm_squared(), w)
 }
 
 pub fn from_scaled_axis<N: Number>(v: &Vector<N>) -> Versor<N> {

@@ -1,0 +1,167 @@
+//! The operators of arrays, with broadcasting.
+
+use super::slots::{arranged, overwrite, stream};
+use crate::dispatch::{Apply, ApplyInPlace, Binary, Compound, Input, Operand, Operator};
+use crate::flag::{Flag, Yes};
+use crate::linear::pointwise::{Stream, scalar};
+use crate::mode::Mode;
+use crate::pullback::{Deferred, Ruled};
+use crate::real::Primitive;
+use crate::rules::parts::place;
+use crate::shadow::{Cx, Shadow, Source};
+use ndarray::*;
+
+/// An array of floats, or a reference to one.
+pub trait Floats {
+    type Float: Primitive;
+    type Dim: Dimension;
+
+    fn array(&self) -> &ArrayRef<Self::Float, Self::Dim>;
+}
+
+/// An operand: an array, or a scalar, which has no axes.
+pub trait Side {
+    fn axes(&self) -> &[usize];
+
+    /// `None` if it cannot be broadcast to this shape.
+    fn stream<'t, M: Mode>(
+        &self,
+        cx: Cx<'t, M>,
+        source: Source<'t, M>,
+        shape: impl Dimension,
+    ) -> Option<Stream<'t, M, impl Iterator<Item = f64>>>;
+}
+
+impl<T: Operand> Side for T {
+    fn axes(&self) -> &[usize] {
+        &[]
+    }
+
+    fn stream<'t, M: Mode>(
+        &self,
+        _: Cx<'t, M>,
+        source: Source<'t, M>,
+        _: impl Dimension,
+    ) -> Option<Stream<'t, M, impl Iterator<Item = f64>>> {
+        Some(scalar(self.number(), source))
+    }
+}
+
+/// The listed shadow of `left Op right`. It comes first, so it leaves any panic to the operator.
+pub fn combined<'t, M: Mode, Op: Operator, D: Dimension>(
+    cx: Cx<'t, M>,
+    (left, right): (&impl Side, &impl Side),
+    sources: [Source<'t, M>; 2],
+) -> Source<'t, M> {
+    let mut shape = D::zeros(D::NDIM.unwrap_or(left.axes().len().max(right.axes().len())));
+    for (index, len) in shape.slice_mut().iter_mut().rev().enumerate() {
+        let of = |axes: &[usize]| axes.iter().rev().nth(index).copied().filter(|&len| len != 1);
+        *len = of(left.axes()).or(of(right.axes())).unwrap_or(1);
+    }
+    let streams =
+        left.stream(cx, sources[0], shape.clone()).zip(right.stream(cx, sources[1], shape.clone()));
+    streams.map_or(Source::CONSTANT, |(left, right)| {
+        cx.pointwise(Op::default(), shape.size(), left, right)
+    })
+}
+
+macro_rules! binary {
+    ([$($generics:tt)*] $left:ty, $right:ty) => {
+        impl<$($generics)*, D: Dimension, O: Floats, Op: Apply<Self, $right, Output = O>> Binary<Op, $right> for $left {
+            type Value = O;
+            type Pullback<'t, M: Mode, L: Flag, R: Flag> = Deferred<'t, M, 2>;
+
+            #[inline]
+            fn binary<'t, M: Mode, L: Flag, R: Flag>(
+                self,
+                other: $right,
+                cx: Cx<'t, M>,
+                (left, right): (Input<'t, M, L>, Input<'t, M, R>),
+            ) -> Ruled<'t, M, O, 2> {
+                cx.call([left.0, right.0]).defer(|cx, sources| {
+                    let listed = combined::<M, Op, O::Dim>(cx, (&self, &other), sources);
+                    let result = Op::apply(self, other);
+                    let source = arranged(cx, listed, result.array());
+                    (result, source)
+                })
+            }
+        }
+    };
+}
+
+macro_rules! operands {
+    ($([$($generics:tt)*] $type:ty;)*) => {$(
+        impl<$($generics)*, D: Dimension> Floats for $type {
+            type Float = A;
+            type Dim = D;
+
+            #[inline]
+            fn array(&self) -> &ArrayRef<A, D> {
+                self
+            }
+        }
+
+        impl<$($generics)*, D: Dimension> Side for $type {
+            fn axes(&self) -> &[usize] {
+                self.shape()
+            }
+
+            fn stream<'t, M: Mode>(&self, cx: Cx<'t, M>, source: Source<'t, M>, shape: impl Dimension)
+                -> Option<Stream<'t, M, impl Iterator<Item = f64>>>
+            {
+                Some(stream(cx, self.broadcast(shape)?, source))
+            }
+        }
+
+        binary!([$($generics)*, B: Side] $type, B);
+        binary!([$($generics)*, B: Operand] B, $type);
+    )*};
+}
+
+operands! {
+    [A: Primitive, S: Data<Elem = A>] ArrayBase<S, D, A>;
+    ['a, A: Primitive, S: Data<Elem = A>] &'a ArrayBase<S, D, A>;
+    ['a, A: Primitive] &'a ArrayRef<A, D>;
+}
+
+impl<A: Primitive, D: Dimension> Floats for ArrayRef<A, D> {
+    type Float = A;
+    type Dim = D;
+
+    #[inline]
+    fn array(&self) -> &Self {
+        self
+    }
+}
+
+/// Writes the shadow of `target Op= other`, before the operator runs.
+pub fn update<'t, M: Mode, Op: Operator, A: Primitive, D: Dimension>(
+    cx: Cx<'t, M>,
+    (target, other): (&ArrayRef<A, D>, &impl Side),
+    sources: [Source<'t, M>; 2],
+) {
+    let listed = combined::<M, Op, D>(cx, (&target, other), sources);
+    overwrite(cx, (target, sources[0]), |index| listed.part(index));
+}
+
+impl<Op: ApplyInPlace<Self, B>, A: Primitive, S: DataMut<Elem = A>, D: Dimension, B: Side>
+    Compound<Op, B> for ArrayBase<S, D, A>
+{
+    type Pullback<'t, M: Mode, R: Flag> = Deferred<'t, M, 2>;
+
+    #[inline]
+    fn compound<'t, M: Mode, R: Flag>(
+        &mut self,
+        other: B,
+        cx: Cx<'t, M>,
+        (left, right): (Input<'t, M, Yes>, Input<'t, M, R>),
+    ) -> Ruled<'t, M, (), 2> {
+        cx.call([left.0, right.0]).defer(|cx, [old, given]| {
+            // A view keeps its slots, which are its parent's.
+            let home = cx.home(Shadow::linked(old.shadow.link));
+            update::<M, Op, A, D>(cx, (&mut **self, &other), [place(Some(home)), given]);
+            Op::apply_in_place(self, other);
+            ((), Source::linked(home.link()))
+        })
+    }
+}

@@ -1,0 +1,173 @@
+//! Sums, products, means and variances, of a whole array or along an axis.
+
+use super::slots::{list, listed, locator, paired, stream};
+use crate::formula::Lifted;
+use crate::linear::pointwise::{Stream, fixed, made, scalar};
+use crate::linear::views::Part;
+use crate::mode::Mode;
+use crate::real::Primitive;
+use crate::real::arithmetic::{Mul, Sub};
+use crate::rules::Accumulate;
+use crate::rules::parts::{optional, packed};
+use crate::shadow::{Cx, Source};
+use ad_macros::rules;
+use ndarray::*;
+use num_traits::{Float, FromPrimitive, One, Zero};
+use std::ops;
+
+type Operand<'a, 't, M, A, D> = (&'a ArrayRef<A, D>, Source<'t, M>);
+
+fn weighted_sum<'t, M: Mode, A, D: Dimension>(
+    cx: Cx<'t, M>,
+    (array, source): Operand<'_, 't, M, A, D>,
+    weight: f64,
+) -> Source<'t, M> {
+    cx.dot(array.len(), listed(cx, array, source).linear(), fixed(weight)).1
+}
+
+fn mean<'t, M: Mode, A, D: Dimension>(
+    cx: Cx<'t, M>,
+    operand: Operand<'_, 't, M, A, D>,
+) -> Source<'t, M> {
+    weighted_sum(cx, operand, 1.0 / operand.0.len() as f64)
+}
+
+fn product<'t, M: Mode, A: Primitive, D: Dimension>(
+    cx: Cx<'t, M>,
+    (array, source): Operand<'_, 't, M, A, D>,
+) -> Source<'t, M> {
+    let locator = locator(cx, array, source);
+    <f64 as Accumulate<Mul, f64>>::accumulate(
+        cx,
+        array.iter().map(|x| (x.number(), locator.clone_of(x))),
+    )
+    .1
+}
+
+/// The variance with this many degrees of freedom fewer, or else its root.
+fn spread<'t, M: Mode, A: Primitive, D: Dimension>(
+    cx: Cx<'t, M>,
+    (array, source): Operand<'_, 't, M, A, D>,
+    (fewer, given): (A, Source<'t, M>),
+    is_root: bool,
+) -> Source<'t, M> {
+    let len = array.len();
+    let (mean, centre) = cx.dot(len, stream(cx, array.view(), source), fixed(1.0 / len as f64));
+    let shadows =
+        made(cx.pointwise(Sub, len, listed(cx, array, source).linear(), scalar(mean, centre)))
+            .shadows;
+    let gaps = || Stream { values: array.iter().map(move |x| x.number() - mean), shadows };
+    let (squares, sum) = cx.dot(len, gaps(), gaps());
+    cx.formula(|at| {
+        let variance = at.lift(&squares, sum) / (Lifted::of(len as f64) - at.lift(&fewer, given));
+        if is_root { variance.sqrt() } else { variance }
+    })
+}
+
+/// The listed shadow of an array with one element for each lane.
+fn by_lane<'t, M: Mode, A, D: Dimension>(
+    cx: Cx<'t, M>,
+    (array, source): Operand<'_, 't, M, A, D>,
+    axis: Axis,
+    reduce: impl Fn(Operand<'_, 't, M, A, Ix1>) -> Source<'t, M>,
+) -> Source<'t, M> {
+    let locator = locator(cx, array, source);
+    let each = array.lanes(axis).into_iter().map(|lane| reduce((&lane, lane.source(locator))));
+    list(cx, Vec::from_iter(each).into_iter())
+}
+
+#[rules(Reduction)]
+impl<A: Primitive, D: Dimension> ArrayRef<A, D> {
+    fn sum(&self, [this]: Sources) -> A
+    where
+        A: Zero,
+    {
+        (self.sum(), weighted_sum(cx, (self, this), 1.0))
+    }
+
+    fn product(&self, [this]: Sources) -> A
+    where
+        A: One,
+    {
+        (self.product(), product(cx, (self, this)))
+    }
+
+    fn mean(&self, [this]: Sources) -> Option<A>
+    where
+        A: Zero + FromPrimitive + ops::Div<Output = A>,
+    {
+        optional(cx, self.mean(), || mean(cx, (self, this)))
+    }
+
+    fn var(&self, fewer: A, [this, given]: Sources) -> A
+    where
+        A: Float + FromPrimitive,
+    {
+        (self.var(fewer), spread(cx, (self, this), (fewer, given), false))
+    }
+
+    fn std(&self, fewer: A, [this, given]: Sources) -> A
+    where
+        A: Float + FromPrimitive,
+    {
+        (self.std(fewer), spread(cx, (self, this), (fewer, given), true))
+    }
+
+    fn sum_axis(&self, axis: Axis, [this, _]: Sources) -> Array<A, D::Smaller>
+    where
+        A: Zero,
+        D: RemoveAxis,
+    {
+        paired(
+            cx,
+            self.sum_axis(axis),
+            by_lane(cx, (self, this), axis, |lane| weighted_sum(cx, lane, 1.0)),
+        )
+    }
+
+    fn product_axis(&self, axis: Axis, [this, _]: Sources) -> Array<A, D::Smaller>
+    where
+        A: One,
+        D: RemoveAxis,
+    {
+        paired(
+            cx,
+            self.product_axis(axis),
+            by_lane(cx, (self, this), axis, |lane| product(cx, lane)),
+        )
+    }
+
+    fn mean_axis(&self, axis: Axis, [this, _]: Sources) -> Option<Array<A, D::Smaller>>
+    where
+        A: Zero + FromPrimitive + ops::Div<Output = A>,
+        D: RemoveAxis,
+    {
+        let with_shadow =
+            |means| paired(cx, means, by_lane(cx, (self, this), axis, |lane| mean(cx, lane)));
+        packed(cx, self.mean_axis(axis).map(with_shadow))
+    }
+
+    fn var_axis(&self, axis: Axis, fewer: A, [this, _, given]: Sources) -> Array<A, D::Smaller>
+    where
+        A: Float + FromPrimitive,
+        D: RemoveAxis,
+    {
+        paired(
+            cx,
+            self.var_axis(axis, fewer),
+            by_lane(cx, (self, this), axis, |lane| spread(cx, lane, (fewer, given), false)),
+        )
+    }
+
+    fn std_axis(&self, axis: Axis, fewer: A, [this, _, given]: Sources) -> Array<A, D::Smaller>
+    where
+        A: Float + FromPrimitive,
+        D: RemoveAxis,
+    {
+        paired(
+            cx,
+            self.std_axis(axis, fewer),
+            by_lane(cx, (self, this), axis, |lane| spread(cx, lane, (fewer, given), true)),
+        )
+    }
+}

@@ -1,0 +1,126 @@
+//! ndarray's arrays and views.
+
+use ad_runtime::prelude::*;
+use ad_tests::{assert_close, cases};
+use ndarray::linalg::general_mat_mul;
+use ndarray::prelude::*;
+use ndarray::{Data, NdFloat, Zip, concatenate, stack};
+use std::ops::AddAssign;
+
+const POINT: [f64; 6] = [0.7, -1.4, 0.9, 2.1, -0.3, 1.6];
+
+/// Depends on each element in a way of its own.
+#[differentiate]
+fn weigh<S: Data<Elem = f64>, D: Dimension>(array: &ArrayBase<S, D>) -> f64 {
+    let mut total = 0.0;
+    for (i, value) in array.iter().enumerate() {
+        total += (0.3 * value + i as f64).sin() * (1.0 + 0.1 * i as f64);
+    }
+    total
+}
+
+/// A matrix whose elements all vary. It lies by column, with its rows backwards.
+#[differentiate]
+fn twisted(x: &[f64], rows: usize, columns: usize) -> Array2<f64> {
+    let element = |(i, j): (usize, usize)| (x[(i + 2 * j) % 6] + (3 * i + j * j) as f64).sin();
+    Array2::from_shape_fn((rows, columns).f(), element).slice_move(s![..;-1, ..])
+}
+
+cases! {
+    fn operators_broadcast(x) {
+        let (a, row) = (twisted(x, 3, 2), array![x[0], x[1] * x[2]]);
+        let mut b = 2.0 * &a / &row - &a.column(0).insert_axis(Axis(1)) * &array![[x[3], 1.0]];
+        b *= x[4];
+        b -= &row;
+        let mut corner = b.slice_mut(s![1..a.nrows(), ..;-1]);
+        corner /= &(a.row(0).exp() + 1.0);
+        b.row_mut(0).add_assign(&row);
+        weigh(&(-b + a))
+    }
+
+    fn products(x) {
+        let (a, b, v) = (twisted(x, 2, 3), twisted(x, 3, 4), arr1(&x[..3]));
+        let mut c = twisted(x, 4, 2);
+        general_mat_mul(x[0], &b.t(), &a.t(), x[1], &mut c);
+        c.scaled_add(x[2], &a.dot(&v));
+        weigh(&a.dot(&b)) + weigh(&v.dot(&b)) + weigh(&c) + v.dot(&b.column(1))
+    }
+
+    fn reductions(x) {
+        let cube = twisted(x, 4, 3).to_shape((2, 3, 2)).unwrap().into_owned().permuted_axes([2, 0, 1]);
+        cube.sum() * cube.mean().unwrap() + cube.std(1.0) + weigh(&cube.sum_axis(Axis(1)))
+            + weigh(&cube.var_axis(Axis(2), 0.0)) + weigh(&cube.product_axis(Axis(0)))
+            + weigh(&cube.map_axis(Axis(1), |lane| lane[0] * lane.product()))
+            + weigh(&cube.fold_axis(Axis(0), x[0], |total, value| total * value + 1.0))
+            + cube.fold(x[1], |total, &value| total.sin() + value)
+    }
+
+    fn maps_and_edits(x) {
+        let mut a = twisted(x, 3, 3).mapv_into(|value| value * x[0]);
+        a.zip_mut_with(&aview1(&x[..3]), |a, b| *a *= b);
+        a.accumulate_axis_inplace(Axis(0), |before, current| *current += before.sin());
+        a.diag_mut().mapv_inplace(f64::cos);
+        a.swap([0, 1], [2, 2]);
+        a[[1, 0]] *= x[5];
+        a.column_mut(2).assign(&arr0(1.0));
+        a.push_row(aview1(&x[3..])).unwrap();
+        weigh(&a.slice(s![..;2, ..]).map(|value| value * value).clamp(0.05, x[3])) + weigh(&a.powi(3))
+    }
+
+    fn joins_and_picks(x) {
+        let (a, v) = (twisted(x, 2, 3), Array::linspace(x[0], x[1], 3));
+        let joined = concatenate(Axis(0), &[a.view(), Array2::from_diag(&v).view()]).unwrap();
+        let listed: Array1<f64> = joined.t().into_iter().map(|value| value * x[2]).collect();
+        let shaped = Array::from_shape_vec((3, 2).f(), x.to_vec()).unwrap();
+        weigh(&joined.select(Axis(0), &[4, 0, 0])) + weigh(&stack![Axis(1), v, a.row(1)])
+            + weigh(&listed.into_shape_with_order((5, 3)).unwrap()) + weigh(&shaped.t().to_owned().flatten())
+    }
+
+    fn lanes_and_zips(x) {
+        let (mut a, b) = (twisted(x, 3, 4), twisted(x, 4, 3).reversed_axes());
+        let mut totals = Array1::zeros(a.nrows());
+        Zip::from(&mut totals).and(b.rows()).for_each(|total, row| *total = row.dot(&row));
+        azip!((index (i, _), a in &mut a, &b in &b) *a *= b + totals[i]);
+        for (mut column, weight) in a.columns_mut().into_iter().zip(b.row(1)) {
+            column *= *weight;
+        }
+        for (value, other) in a.iter_mut().zip(&b) {
+            *value += other;
+        }
+        let mut sum = Zip::from(&a).and_broadcast(&b.row(0)).fold(0.0, |sum, a, b| sum + a * b);
+        for (window, row) in totals.windows(2).into_iter().zip(a.outer_iter()) {
+            sum += window[0] * window[1] * row[2];
+        }
+        sum + weigh(&Zip::from(&a).and(&b).map_collect(|a, &b| a * b.exp()))
+    }
+}
+
+#[test]
+fn a_tangent_is_in_logical_order_whatever_the_memory() {
+    #[differentiate]
+    fn squares<T: NdFloat>(array: &ArrayRef2<T>) -> T {
+        let mut copy = Array::zeros(array.raw_dim());
+        copy.assign(array);
+        (copy * array).sum()
+    }
+
+    let mut point = twisted(&POINT, 2, 3);
+    let want = &point * 2.0;
+    assert_eq!(point.to_flat(), Vec::from_iter(point.iter().copied()));
+    assert_eq!(gradient!(|a| squares(a), &point), want);
+    assert_eq!(gradient!(|a| squares(&a), point.slice(s![.., ..;-2])), want.slice(s![.., ..;-2]));
+    point.move_along(&want, -0.5);
+    assert_close("moved", &point.to_flat(), &[0.0; 6]);
+}
+
+#[test]
+#[should_panic(expected = "a broadcast view cannot be a point")]
+fn elements_that_share_memory_are_no_point() {
+    gradient!(|a| a.sum(), aview1(&POINT).broadcast((2, 6)).unwrap());
+}
+
+#[test]
+#[should_panic(expected = "rows")]
+fn a_direction_of_another_shape_is_refused() {
+    jvp!(|a| a.sum(), &Array2::<f64>::ones((2, 3)), &Array2::ones((3, 2)));
+}
