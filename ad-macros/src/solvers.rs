@@ -67,7 +67,7 @@ impl Implicit {
 
     pub fn typed(&self, solution: &syn::Expr) -> TokenStream {
         let ty = self.ty.iter();
-        code!(solution.span() => ::core::convert::identity #(::<#ty>)*(#solution))
+        code!(solution.span() => { let __typed #(: #ty)* = ::core::convert::identity(#solution); __typed })
     }
 
     /// In plain code it is the solution. The residual stays, so that what it names is checked and used.

@@ -144,6 +144,9 @@ pub type Template = Rc<dyn Fn(&[TokenStream]) -> TokenStream>;
 
 pub enum Node<'a> {
     Constant,
+    /// The solution of an `implicit!`, which runs as it was written. It has no `&mut` to these variables,
+    /// so it can change them only through one that they hold.
+    Solver(Vars),
     Variable(Var),
     Field(Child<'a>, &'a Member),
     Index(Child<'a>, Child<'a>),
@@ -409,6 +412,7 @@ impl<'a> Node<'a> {
     pub fn parts(&self) -> Vec<&Expr<'a>> {
         match self {
             Node::Constant
+            | Node::Solver(_)
             | Node::Variable(_)
             | Node::Unsupported(_)
             | Node::FunctionName(_)

@@ -6,7 +6,7 @@ use crate::doubts::Claim;
 use crate::kind::Kind;
 use crate::names::code;
 use crate::tokens::{enclose_fields, fields_named};
-use crate::tree::{self, Expr, Variable};
+use crate::tree::{self, Expr, Node, Variable};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 
@@ -93,7 +93,11 @@ impl Emitter<'_> {
                     Kind::Closure => read,
                     _ => self.if_carried(read, name, expr.span),
                 };
-                let lost = self.circuit.any([version, kept]);
+                let mut lost = self.circuit.any([version, kept]);
+                if matches!(&expr.node, Node::Solver(given) if given.contains(&variable)) {
+                    let ty = self.type_of(name, expr.span);
+                    lost = self.circuit.gated([lost], [quote!(#ty.probe().may_hold_exclusive())]);
+                }
                 holds.push(self.hold(lost, name, expr.span));
             }
         }

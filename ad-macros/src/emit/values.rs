@@ -49,7 +49,7 @@ impl Emitter<'_> {
     fn active_value(&mut self, expr: &Expr, ty: Option<&Type>, is_observed: bool) -> Value {
         let span = expr.span;
         match &expr.node {
-            Node::Constant | Node::FunctionName(_) => self.constant(expr.source),
+            Node::Constant | Node::Solver(_) | Node::FunctionName(_) => self.constant(expr.source),
             Node::Variable(_) | Node::Field(..) | Node::Index(..) | Node::Deref(_) => {
                 self.read(expr)
             }

@@ -102,7 +102,10 @@ impl<'a> Lowering<'a> {
                 return self.deciding(|this| this.observer(source, invocation, &name));
             }
             "__ad_solved" => return self.plain(source),
-            _ if let Some(operator) = Operator::named(&name).filter(|named| named.nests()) => {
+            _ if Operator::named(&name).is_some_and(|operator| !operator.nests()) => {
+                return self.unsupported(source, &format!("`{name}!` inside other derivatives"));
+            }
+            _ if let Some(operator) = Operator::named(&name) => {
                 match operator.parse(tokens.clone(), span) {
                     Ok(arguments) => return self.operator(source, operator, arguments),
                     Err(error) => self.errors.push(error),

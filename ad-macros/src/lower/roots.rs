@@ -5,9 +5,10 @@ use crate::kind::Kind;
 use crate::names::{code, mentions, runtime};
 use crate::operator::Operator;
 use crate::solvers::Implicit;
-use crate::tree::{Expr, Node, Uses};
+use crate::tokens::is_punct;
+use crate::tree::{Expr, Node, Uses, Var, Variable};
 use crate::vocabulary::among;
-use proc_macro2::{Span, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use std::rc::Rc;
 use syn::spanned::Spanned;
@@ -64,9 +65,33 @@ impl<'a> Lowering<'a> {
     pub(super) fn plain(&mut self, source: &'a E) -> Expr<'a> {
         let mut exposed = self.named_in(source.to_token_stream());
         exposed.retain(|&variable| self.variables[variable].is_writable());
+        let is_given = |&variable: &Var| {
+            let Variable { name, is_mutable, .. } = &self.variables[variable];
+            !is_mutable || is_only_passed(name, source.to_token_stream())
+        };
+        let given = exposed.iter().copied().filter(is_given).collect();
         let uses = Uses { exposed, ..Uses::default() };
-        self.finish(source, source.span(), Node::Constant, Kind::Unknown, uses)
+        self.finish(source, source.span(), Node::Solver(given), Kind::Unknown, uses)
     }
+}
+
+/// Whether each mention of a variable is a whole argument of a function, and so passes it by value.
+fn is_only_passed(name: &Ident, tokens: TokenStream) -> bool {
+    let tokens = Vec::from_iter(tokens);
+    tokens.iter().enumerate().all(|(index, token)| match token {
+        TokenTree::Ident(word) => word != name,
+        TokenTree::Group(group) => {
+            let is_name = |before: &TokenTree| syn::parse2::<Ident>(before.clone().into()).is_ok();
+            let is_call = group.delimiter() == Delimiter::Parenthesis
+                && tokens[..index].last().is_some_and(is_name);
+            let inner = Vec::from_iter(group.stream());
+            inner.split(|token| is_punct(token, ',')).all(|argument| {
+                is_call && matches!(argument, [TokenTree::Ident(_)])
+                    || is_only_passed(name, argument.iter().cloned().collect())
+            })
+        }
+        _ => true,
+    })
 }
 
 fn may_leave(tokens: TokenStream) -> bool {

@@ -8,6 +8,8 @@ use super::body::{Answer, Inputs};
 use super::nested::Nest;
 use super::root::{Bodies, Root};
 use crate::array::array;
+use crate::dispatch::Probe;
+use crate::flag::{No, Yes};
 use crate::mode::{Jet, Mode};
 use crate::number::Number;
 use crate::order::Order;
@@ -39,6 +41,21 @@ macro_rules! __ad_solved {
     }};
 }
 pub use crate::__ad_solved;
+
+impl<T: Clone> Probe<T> {
+    /// Whether a solver that is given this value could write through it. No `&mut` can be cloned.
+    #[inline]
+    pub fn may_hold_exclusive(&self) -> No {
+        No
+    }
+}
+
+impl<T: ?Sized> Probe<T, 1> {
+    #[inline]
+    pub fn may_hold_exclusive(&self) -> Yes {
+        Yes
+    }
+}
 
 impl<'t, M: Mode, const ALL: usize, const K: usize> Nest<'t, M, ALL, K> {
     #[track_caller]

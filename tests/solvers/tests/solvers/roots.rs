@@ -1,7 +1,8 @@
 use crate::slopes;
 use ad_runtime::prelude::*;
 use ad_tests::{assert_close, assert_within, check};
-use nalgebra::Vector2;
+use nalgebra::{DVector, Vector2};
+use rayon::prelude::*;
 
 fn bisect(function: impl Fn(f64) -> f64, mut low: f64, mut high: f64) -> f64 {
     for _ in 0..100 {
@@ -170,4 +171,43 @@ fn a_residual_may_use_a_macro() {
         implicit!(|x: f64| cube!(x) - p, p.cbrt())
     }
     check!(|x| cube_root(x[0]), [0.7]);
+}
+
+#[test]
+fn a_solver_may_take_an_active_guess() {
+    fn polish(guess: DVector<f64>) -> Option<DVector<f64>> {
+        Some(guess)
+    }
+
+    #[differentiate]
+    fn halves(p: &DVector<f64>) -> Option<f64> {
+        let guess = p / 2.0;
+        let mut state = implicit!(|x: &DVector<f64>| x * 2.0 - p, guess);
+        let last = state.clone();
+        state = implicit!(|x: &DVector<f64>| x - &last, polish(state)?);
+        Some(state[0] * state[1])
+    }
+    check!(|x| halves(&DVector::from_column_slice(x)).unwrap(), [0.7, 1.3]);
+}
+
+#[test]
+fn a_root_may_be_behind_a_vtable_a_checkpoint_or_threads() {
+    #[differentiate]
+    trait Law {
+        fn settle(&self, load: f64) -> f64;
+    }
+
+    #[differentiate]
+    impl Law for Unique {
+        fn settle(&self, load: f64) -> f64 {
+            implicit!(|x: f64| self.0 * x * x - load, (load / self.0).sqrt())
+        }
+    }
+
+    #[differentiate(checkpoint)]
+    fn through(stiffness: f64, load: f64) -> f64 {
+        let law: &dyn Law = &Unique(stiffness);
+        law.settle(load)
+    }
+    check!(|x| x.par_iter().map(|&load| through(x[0], load)).sum::<f64>(), [0.7, 1.3, 0.4]);
 }
