@@ -4,10 +4,10 @@
 #![forbid(unsafe_code)]
 
 mod colouring;
-mod lu;
+mod factors;
 mod plan;
 mod support;
 
-pub use lu::Lu;
+pub use factors::Factors;
 pub use plan::{Directions, Plan};
 pub use support::{Fingerprint, Support, Tracing};

@@ -97,10 +97,10 @@ where
         if jacobian.nrows() != len {
             return Err(jacobian.nrows());
         }
-        let Some(lu) = ad_sparse::Lu::new(&jacobian) else { return Ok(Factors::Unknown) };
+        let Some(sparse) = ad_sparse::Factors::new(&jacobian) else { return Ok(Factors::Unknown) };
         let entries = jacobian.pattern().entries().zip(jacobian.values());
         let entries = entries.map(|((column, row), &slope)| (row, column, slope));
-        let (factors, scratch) = (Factors::Sparse(home.own(lu)), home.inner());
+        let (factors, scratch) = (Factors::Sparse(home.own(sparse)), home.inner());
         Ok(confirmed(factors, entries, Probe { tape: &scratch, solution, value, columns }))
     }
 }

@@ -8,7 +8,7 @@ use crate::tape::Owned;
 pub enum Factors<'a> {
     Dense(Lu<'a>),
     #[cfg(feature = "sparse")]
-    Sparse(Owned<'a, ad_sparse::Lu>),
+    Sparse(Owned<'a, ad_sparse::Factors>),
     /// There is no derivative, so every solution is NaN.
     Unknown,
 }
@@ -19,9 +19,9 @@ impl Factors<'_> {
         match self {
             Factors::Dense(lu) => lu.solve(vector, is_transposed),
             #[cfg(feature = "sparse")]
-            Factors::Sparse(lu) => super::by_planes(vector, &|plane| {
+            Factors::Sparse(sparse) => super::by_planes(vector, &|plane| {
                 if plane.iter().any(|&entry| entry != 0.0) {
-                    lu.get().solve(plane, is_transposed);
+                    sparse.get().solve(plane, is_transposed);
                 }
             }),
             Factors::Unknown => {

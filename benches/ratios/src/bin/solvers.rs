@@ -139,7 +139,10 @@ fn root(side: usize, sweeps: usize) {
             let jacobian: DMatrix<f64> = jacobian!(|u: &[f64]| imbalance(u, &load), &u);
             black_box(jacobian.lu().solve(&DVector::from_vec(u)));
         } else {
-            black_box(ad_sparse::Lu::new(&sparse_jacobian!(|u: &[f64]| imbalance(u, &load), &u)));
+            black_box(ad_sparse::Factors::new(&sparse_jacobian!(
+                |u: &[f64]| imbalance(u, &load),
+                &u
+            )));
         }
     });
     assert!(gradient!(|load: &[f64]| settled(load, sweeps), &load)[0] > 0.0);

@@ -87,3 +87,19 @@ fn the_tail_of_a_field_may_be_inexact() {
     }
     assert_close("a linear system", &slopes!(|p| peak(p), 2.0), &[peak(1.0); 2]);
 }
+
+#[test]
+fn a_symmetric_system_may_have_any_signs() {
+    #[differentiate]
+    fn level(load: f64, #[tangent(skip)] [sign, reaction]: [f64; 2]) -> f64 {
+        let loads = vec![load; 100];
+        let signed = implicit!(
+            |u: &[f64]| ring(u, reaction, &loads).iter().map(|row| sign * row).collect::<Vec<_>>(),
+            vec![load / reaction; 100]
+        );
+        signed[3]
+    }
+    for [sign, reaction] in [[1.0, 2.0], [-1.0, 2.0], [1.0, -0.5]] {
+        assert_close("slope", &slopes!(|p| level(p, [sign, reaction]), 3.0), &[1.0 / reaction; 2]);
+    }
+}
