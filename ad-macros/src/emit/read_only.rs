@@ -33,7 +33,7 @@ impl Emitter<'_> {
     pub(super) fn unsupported(&mut self, expr: &Expr, what: &str) -> Value {
         let (span, read) = (expr.span, self.named_by(expr));
         let fails = self.has_doubt(span, |claim| matches!(claim, Claim::Fails));
-        let refusal = match expr.is_unknown_macro() && !fails {
+        let refusal = match expr.is_unknown_macro() && what.starts_with("the macro") && !fails {
             true => refusals::unknown_macro(what, span),
             false => refusals::unsupported(what, span),
         };
