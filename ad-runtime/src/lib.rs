@@ -19,6 +19,7 @@
 //! | feature | adds |
 //! | --- | --- |
 //! | `nalgebra` (default) | rules for nalgebra's types, and `jacobian!`, `value_and_jacobian!` and `hessian!` |
+//! | `nalgebra-034`, `nalgebra-033` | that version of nalgebra, in the place of the current one |
 //! | `rayon` | rules for parallel iterators |
 //! | `sparse` | `sparse_jacobian!` and `sparse_hessian!`, and sparse factors for a large `implicit!` |
 //! | `mpi` | `Ranks`, whose exchanges between processes have derivatives |
@@ -28,6 +29,18 @@
 
 // Generated code names this crate, in the crate's own rules too.
 extern crate self as ad_runtime;
+
+#[cfg(all(feature = "nalgebra-033", not(feature = "nalgebra-034")))]
+extern crate nalgebra_033 as nalgebra;
+#[cfg(feature = "nalgebra-034")]
+extern crate nalgebra_034 as nalgebra;
+#[cfg(any(feature = "nalgebra-033", feature = "nalgebra-034"))]
+extern crate simba_09 as simba;
+
+#[cfg(all(feature = "sparse", any(feature = "nalgebra-033", feature = "nalgebra-034")))]
+compile_error!(
+    "the feature `sparse` needs nalgebra 0.35: remove `nalgebra-033` and `nalgebra-034`"
+);
 
 mod array;
 mod check;

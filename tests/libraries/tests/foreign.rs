@@ -137,7 +137,7 @@ cases! {
 
     fn methods_operators_and_functions(x) {
         let mut a = Vector2D::new(x[0], x[1]);
-        let arrows = vec![euclid::vec2(x[2], x[3]), -a * x[0]];
+        let arrows = [euclid::vec2(x[2], x[3]), -a * x[0]];
         a += arrows[0].normalize() + arrows[1];
         a.y *= x[3];
         let Vector2D { x: across, .. } = a;

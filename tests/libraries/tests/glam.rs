@@ -10,8 +10,8 @@ const POINT: [f64; 7] = [0.7, -0.4, 0.9, 0.3, -1.1, 0.5, 0.2];
 #[differentiate]
 fn weigh(values: &[f64]) -> f64 {
     let mut total = 0.0;
-    for i in 0..values.len() {
-        total += (0.3 * values[i] + i as f64).sin() * (1.0 + 0.1 * i as f64);
+    for (i, value) in values.iter().enumerate() {
+        total += (0.3 * value + i as f64).sin() * (1.0 + 0.1 * i as f64);
     }
     total
 }
@@ -64,7 +64,8 @@ cases! {
 
     fn entry_by_entry(x) {
         let (a, b) = (arrow(x, 0), arrow(x, 3));
-        a.max_element() * b.element_product() + of_arrows(&[
+        [a, b].into_iter().map(DVec3::length).sum::<f64>() * DVec3::dot(a, b) * a.as_ref()[1]
+            + a.max_element() * b.element_product() + of_arrows(&[
             a.min(b), a.clamp(-b.abs(), b.abs() * 2.5), a.abs().powf(x[6]).ln(), a.exp().sin().fract(),
             a.smoothstep(b - 2.0, b + 2.0), a.rem_euclid(b), DVec3::select(a.cmpgt(b), a, b.floor() * b),
         ])

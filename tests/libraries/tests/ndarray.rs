@@ -65,6 +65,7 @@ cases! {
         a.column_mut(2).assign(&arr0(1.0));
         a.push_row(aview1(&x[3..])).unwrap();
         weigh(&a.slice(s![..;2, ..]).map(|value| value * value).clamp(0.05, x[3])) + weigh(&a.powi(3))
+            + weigh(&a.t().diff(2, Axis(1))) + weigh(&(a.triu(1) + a.t().to_owned().reversed_axes().tril(-1)))
     }
 
     fn joins_and_picks(x) {
@@ -79,7 +80,8 @@ cases! {
     fn lanes_and_zips(x) {
         let (mut a, b) = (twisted(x, 3, 4), twisted(x, 4, 3).reversed_axes());
         let mut totals = Array1::zeros(a.nrows());
-        Zip::from(&mut totals).and(b.rows()).for_each(|total, row| *total = row.dot(&row));
+        Zip::from(&mut totals).and(b.axis_iter(Axis(0))).for_each(|total, row| *total = row.dot(&row));
+        Zip::from(a.outer_iter_mut()).and(b.rows()).for_each(|mut own, row| own += &row);
         azip!((index (i, _), a in &mut a, &b in &b) *a *= b + totals[i]);
         for (mut column, weight) in a.columns_mut().into_iter().zip(b.row(1)) {
             column *= *weight;

@@ -52,3 +52,21 @@ macro_rules! rules_of {
     };
 }
 use rules_of;
+
+/// Lets these methods be called by path too, as in `map(Vec3::length)`.
+macro_rules! by_path {
+    ($type:ident: $($name:ident($($argument:ident: $kind:ty),*) -> $output:ty),*) => {
+        pastey::paste! {
+            $crate::formula::constructors! {
+                ['b] $type {$(
+                    fn $name(this: $type $(, $argument: $kind)*) -> $output = pair {
+                        |cx, sources| cx.follow(std::array::from_fn(|index| sources[index]), |call| {
+                            this.[<__ad_ $name>]($($argument,)* call)
+                        })
+                    };
+                )*}
+            }
+        }
+    };
+}
+use by_path;

@@ -1,7 +1,7 @@
 //! The methods of quaternions.
 
 use super::lifted::{Matrix, Quaternion, Vector, c};
-use super::rules_of;
+use super::{by_path, rules_of};
 use crate::formula::constructors;
 use crate::iteration::Positional;
 use crate::rules::parts::{copy, gather, taken};
@@ -39,6 +39,9 @@ macro_rules! quaternions {
                 (self.$cast(), taken(this))
             }
         } []);
+
+        by_path!($type: normalize() -> $type, inverse() -> $type, dot(b: $type) -> $float,
+            mul_vec3(v: $space) -> $space, lerp(b: $type, t: $float) -> $type, slerp(b: $type, t: $float) -> $type);
 
         constructors! {
             ['b] $type {

@@ -1,7 +1,7 @@
 //! The methods of vectors.
 
 use super::lifted::{Quaternion, Vector, c};
-use super::rules_of;
+use super::{by_path, rules_of};
 use crate::formula::{Lifted, constructors};
 use crate::iteration::Positional;
 use crate::rules::parts::{Elements, constant, copy, gather, taken};
@@ -72,6 +72,10 @@ macro_rules! vectors {
                 (self.to_array(), taken(this))
             }
 
+            fn as_ref(&self, [this]: Sources) -> &[$float; $len] {
+                (self.as_ref(), this)
+            }
+
             fn write_to_slice(&self, slice: &mut [$float], [this, place]: Sources) {
                 self.write_to_slice(slice);
                 Elements::open(cx, place, slice.len()).write($len, |index| this.part(index));
@@ -98,6 +102,12 @@ macro_rules! vectors {
         } [
             floor() ceil() round() trunc() signum() step(other: $type) div_euclid(other: $type)
         ]);
+
+        by_path!($type:
+            length() -> $float, length_squared() -> $float, normalize() -> $type, normalize_or_zero() -> $type,
+            abs() -> $type, element_sum() -> $float, dot(b: $type) -> $float, distance(b: $type) -> $float,
+            distance_squared(b: $type) -> $float, min(b: $type) -> $type, max(b: $type) -> $type,
+            lerp(b: $type, t: $float) -> $type);
 
         constructors! {
             ['b] $type {
@@ -167,6 +177,8 @@ macro_rules! space {
                 zxy -> $type: [2, 0, 1], zyx -> $type: [2, 1, 0]
             ];
         }
+
+        by_path!($type: cross(b: $type) -> $type, angle_between(b: $type) -> $float);
 
         constructors! {
             ['b] $type {

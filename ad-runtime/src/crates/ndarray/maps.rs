@@ -62,6 +62,18 @@ impl<A, D: Dimension> ArrayRef<A, D> {
         mapped(cx, self, |element| apply(cx, locator.find(element), &mut f))
     }
 
+    fn map_mut<'a, B, F: FnMut(&'a mut A) -> B>(
+        &'a mut self,
+        mut f: F,
+        [this, _]: Sources,
+    ) -> Array<B, D>
+    where
+        A: 'a,
+    {
+        let (locator, mut new) = (locator_mut(cx, self, this), Making::new(cx, self.len()));
+        (self.map_mut(|element| new.push(apply(cx, locator.find(element), &mut f))), new.finish())
+    }
+
     fn mapv<B, F: FnMut(A) -> B>(&self, mut f: F, [this, _]: Sources) -> Array<B, D>
     where
         A: Clone,
@@ -171,7 +183,9 @@ impl<A, D: Dimension> ArrayRef<A, D> {
 impl<A: Clone, S: DataMut<Elem = A>, D: Dimension> ArrayBase<S, D> {
     fn mapv_into<F: FnMut(A) -> A>(mut self, f: F, [this, _]: Sources) -> ArrayBase<S, D> {
         let home = cx.home(this.shadow);
-        replace_each(locator_mut(cx, &mut self, place(Some(home))), &mut self, f);
+        // Shared elements move when they are borrowed mutably, so that comes first.
+        let array = &mut *self;
+        replace_each(locator_mut(cx, array, place(Some(home))), array, f);
         (self, Source::linked(home.link()))
     }
 }

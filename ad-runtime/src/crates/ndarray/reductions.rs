@@ -113,6 +113,24 @@ impl<A: Primitive, D: Dimension> ArrayRef<A, D> {
         (self.std(fewer), spread(cx, (self, this), (fewer, given), true))
     }
 
+    fn diff(&self, times: usize, axis: Axis, [this, _, _]: Sources) -> Array<A, D>
+    where
+        A: Zero + ops::Sub<Output = A>,
+    {
+        let gaps = self.diff(times, axis);
+        // The rule is linear, so only the shape of each step counts.
+        let start = (Array::from_elem(self.raw_dim(), 0_u8), listed(cx, self, this).copy());
+        let (_, listed) = (0..times).fold(start, |(shape, source), _| {
+            let locator = locator(cx, &shape, source);
+            let [later, earlier] =
+                [Slice::from(1..), Slice::from(..-1)].map(|range| shape.slice_axis(axis, range));
+            let linear = |part: &ArrayView<u8, D>| listed(cx, part, part.source(locator)).linear();
+            let gaps = cx.pointwise(Sub, later.len(), linear(&later), linear(&earlier));
+            (Array::from_elem(later.raw_dim(), 0), gaps)
+        });
+        paired(cx, gaps, listed)
+    }
+
     fn sum_axis(&self, axis: Axis, [this, _]: Sources) -> Array<A, D::Smaller>
     where
         A: Zero,

@@ -7,6 +7,7 @@ use crate::rules::parts::{constant, gather, shared};
 use crate::shadow::{Cx, Source, Tie};
 use ad_macros::rules;
 use ndarray::*;
+use num_traits::Zero;
 
 /// A result that borrows would change its strides when it is first written, so it gets elements of
 /// its own. It has a shadow of its own in any case.
@@ -74,6 +75,34 @@ impl<A: Clone, D: Dimension> ArrayRef<A, D> {
         let source = from_shadows(cx, &shadows, &picked);
         (picked, source)
     }
+}
+
+#[rules(Triangle)]
+impl<A: Clone + Zero> ArrayRef<A, Ix2> {
+    fn triu(&self, shift: isize, [this, _]: Sources) -> Array2<A> {
+        paired(cx, self.triu(shift), masked(cx, self, this, |diagonal| diagonal >= shift))
+    }
+
+    fn tril(&self, shift: isize, [this, _]: Sources) -> Array2<A> {
+        paired(cx, self.tril(shift), masked(cx, self, this, |diagonal| diagonal <= shift))
+    }
+}
+
+/// The listed shadow of the diagonals that are kept. Those above the main one count as positive.
+fn masked<'t, M: Mode, A>(
+    cx: Cx<'t, M>,
+    matrix: &ArrayRef2<A>,
+    source: Source<'t, M>,
+    is_kept: impl Fn(isize) -> bool,
+) -> Source<'t, M> {
+    let locator = locator(cx, matrix, source);
+    list(
+        cx,
+        matrix.indexed_iter().map(|((i, j), element)| match is_kept(j as isize - i as isize) {
+            true => locator.clone_of(element),
+            false => Source::CONSTANT,
+        }),
+    )
 }
 
 #[rules(Vector)]

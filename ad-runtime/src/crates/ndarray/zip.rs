@@ -1,6 +1,6 @@
 //! `Zip`, whose shadow has a stowed `Locator` for each of its producers.
 
-use super::iteration::Located;
+use super::iteration::{Located, Over};
 use super::maps::remade;
 use super::types::Arrays;
 use crate::dispatch::Foreign;
@@ -8,9 +8,9 @@ use crate::formula::constructors;
 use crate::linear::views::{Locator, Part};
 use crate::mode::Mode;
 use crate::rules::parts::{Elements, constant, gather};
-use crate::shadow::{Cx, Source, Tie};
+use crate::shadow::{Cx, Message, Source, Tie};
 use ad_macros::rules;
-use ndarray::iter::{AxisIter, Indices};
+use ndarray::iter::{AxisIter, AxisIterMut, Indices};
 use ndarray::*;
 
 impl<P, D> Foreign<Arrays> for Zip<P, D> {}
@@ -32,12 +32,38 @@ macro_rules! sequences {
 }
 sequences!([] [A], [] Vec<A>, [const N: usize] [A; N]);
 
-// An active iterator along an axis has another type, so this one is a constant.
-impl<A, D> Located for AxisIter<'_, A, D> {
-    fn locator<'t, M: Mode>(&self, cx: Cx<'t, M>, _: Source<'t, M>) -> Locator<'t, M> {
-        Locator { cx, first: None, base: 0 }
-    }
+/// An iterator along an axis is a producer too. An active one has another type, which has its locator.
+macro_rules! along_an_axis {
+    ($($iterator:ident)*) => {$(
+        impl<A, D> Located for $iterator<'_, A, D> {
+            fn locator<'t, M: Mode>(&self, cx: Cx<'t, M>, _: Source<'t, M>) -> Locator<'t, M> {
+                Locator { cx, first: None, base: 0 }
+            }
+        }
+
+        impl<'a, M: Mode, A, D: Dimension> IntoNdProducer for Over<'_, M, $iterator<'a, A, D>> {
+            type Item = <$iterator<'a, A, D> as NdProducer>::Item;
+            type Dim = Ix1;
+            type Output = $iterator<'a, A, D>;
+
+            fn into_producer(self) -> Self::Output {
+                self.pairs.inner
+            }
+        }
+
+        impl<M: Mode, A, D> Located for Over<'_, M, $iterator<'_, A, D>> {
+            fn locator<'t, N: Mode>(&self, cx: Cx<'t, N>, _: Source<'t, N>) -> Locator<'t, N> {
+                // The types do not tell that both contexts are the same, so it goes as a message.
+                self.cx.exchange(Message::Result(self.pairs.stage.stowed(Tie::View)));
+                let Message::Result(stowed) = cx.exchange(Message::Nothing) else {
+                    unreachable!("an iterator stays in the sweep that made it")
+                };
+                Locator::unstowed(cx, stowed)
+            }
+        }
+    )*};
 }
+along_an_axis!(AxisIter AxisIterMut);
 
 /// The items of `Zip::indexed`.
 macro_rules! indices {

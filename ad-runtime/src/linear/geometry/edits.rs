@@ -14,8 +14,9 @@ macro_rules! casts {
     ($($rules:ident [$($generics:tt)*] $type:ident<$($rest:ident),*> where [$($clause:tt)*];)*) => {$(
         #[rules($rules)]
         impl<T: Float, $($generics)*> $type<T, $($rest),*> {
-            fn cast<U: Primitive + Scalar>(self, [this]: Sources) -> $type<U, $($rest),*>
+            fn cast<U>(self, [this]: Sources) -> $type<U, $($rest),*>
             where
+                U: Primitive + Scalar,
                 $($clause)*
             {
                 (self.cast(), taken(this))

@@ -209,11 +209,11 @@ impl<N: Number> Vector<N, 3> {
         (Self::axis(0) - bend * (sign * x), Self::axis(1) * sign - bend * y)
     }
 
-    /// It turns the direction and interpolates the length. glam's shortcut for parallel vectors would
-    /// give the derivative of a straight line, which their neighbours do not follow.
+    /// It turns the direction and interpolates the length, but between nearly parallel vectors.
     pub fn slerp(self, other: Self, t: Lifted<N>) -> Self {
         let (a, b) = (self.normalize(), other.normalize());
         let direction = match a.dot(b) {
+            cosine if cosine.value() >= 1.0 - 3e-7 => return self.lerp(other, t),
             cosine if cosine.value() > 3e-7 - 1.0 => a.along_arc(b, cosine, t),
             _ => Quaternion::from_axis_angle(self.any_orthogonal().normalize(), t * c(PI)) * a,
         };
