@@ -259,3 +259,13 @@ fn a_long_function_with_control_flow() {
     );
     check!(|x| winding(x), [0.3, -0.4, 0.7], [0.9, 0.2, -0.5], [-0.6, 0.8, 0.1]);
 }
+
+#[test]
+fn a_warm_small_root_does_not_allocate() {
+    #[differentiate]
+    fn side(area: f64) -> f64 {
+        implicit!(|x: [f64; 2]| [x[0] * x[1] - area, x[1] - x[0]], [area.sqrt(); 2])[1]
+    }
+    let both = || assert_eq!([gradient!(side, 4.0), derivative!(side, 4.0)], [0.25; 2]);
+    assert_eq!([(); 5].map(|()| bytes_allocated(both))[2..], [0; 3]);
+}

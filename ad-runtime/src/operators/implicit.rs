@@ -68,8 +68,8 @@ impl<'t, M: Mode, const ALL: usize, const K: usize> Nest<'t, M, ALL, K> {
         if steps == 0 {
             return self.0.defer(|_, _| (root.solution, Source::CONSTANT));
         }
-        let scratch = tape.inner();
         let kept = if M::REVERSE { Some(root.factors(tape)) } else { None };
+        let scratch = tape.inner();
         let factors = if let Some(kept) = kept { kept } else { root.factors(&scratch) };
         self.0.defer(|cx, sources| {
             let (solution, mut unknown) = (root.solution, Seeded::lone(Source::CONSTANT));
