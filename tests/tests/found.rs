@@ -286,3 +286,23 @@ fn an_operand_starts_with_a_block() {
     check!(|x| f(x), [0.7, 1.3]);
     check!(|x| if x.len() > 1 { x[0] } else { 1.0 } * x[1], [0.7, 1.3]);
 }
+
+#[test]
+fn an_inner_function_hides_an_outer_one() {
+    #[differentiate]
+    fn weigh(x: &[f64]) -> f64 {
+        x[0].sin()
+    }
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let outer = weigh(x);
+        {
+            #[differentiate]
+            fn weigh(x: &[f64]) -> f64 {
+                x[0] * x[1]
+            }
+            outer * weigh(x)
+        }
+    }
+    check!(|x| f(x), [0.4, 0.9]);
+}

@@ -115,7 +115,7 @@ impl Emitter<'_> {
     fn contents(&mut self, block: &Block, ty: Option<&Type>) -> Value {
         for statement in &block.statements {
             match statement {
-                Statement::Item(item) => self.forward(item.to_token_stream()),
+                Statement::Item(item) => self.forward(crate::items::inner(item)),
                 Statement::Let(local) => self.local(local),
                 Statement::Expr(expr) => self.discard(expr),
             }

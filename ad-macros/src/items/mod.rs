@@ -26,7 +26,7 @@ pub use functions::is_associated;
 use options::Options;
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
-use syn::{Error, ImplItemFn, Item, ItemMod};
+use syn::{Error, ImplItemFn, Item, ItemMod, Meta, Stmt};
 
 pub fn expand(options: TokenStream, tokens: TokenStream) -> TokenStream {
     let mut errors = Vec::new();
@@ -58,6 +58,21 @@ pub fn expand(options: TokenStream, tokens: TokenStream) -> TokenStream {
     };
     let errors = errors.iter().map(Error::to_compile_error);
     quote!(#(#errors)* #expanded)
+}
+
+/// An item of a body, for its derivative. An annotated function is expanded at once: if it hides
+/// another, an import from an earlier expansion could not tell which is meant.
+pub fn inner(statement: &Stmt) -> TokenStream {
+    if let Stmt::Item(Item::Fn(function)) = statement
+        && let Some(position) = function.attrs.iter().position(|attribute| {
+            matches!(&attribute.meta, Meta::Path(path) if path.is_ident("differentiate"))
+        })
+    {
+        let mut function = function.clone();
+        function.attrs.remove(position);
+        return expand(TokenStream::new(), function.into_token_stream());
+    }
+    statement.to_token_stream()
 }
 
 fn method(tokens: &TokenStream, options: &Options, errors: &mut Vec<Error>) -> TokenStream {
