@@ -3,7 +3,7 @@
 mod kinks;
 mod rule;
 
-pub use kinks::{CurvatureOnly, Kink, linearise, sides_taken, with_value};
+pub use kinks::{CurvatureOnly, Kink, linearise, sides_taken, with_mean_values, with_value};
 pub use rule::Rule;
 
 use crate::array::{array, repeat};

@@ -122,5 +122,6 @@ macro_rules! cases {
 #[doc = include_str!("../../README.md")]
 #[doc = include_str!("../../docs/guide.md")]
 #[doc = include_str!("../../docs/custom-rules.md")]
+#[doc = include_str!("../../docs/supported.md")]
 #[doc = include_str!("../../docs/memory.md")]
 struct Manual;

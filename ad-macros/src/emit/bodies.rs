@@ -4,6 +4,7 @@
 //! Each becomes a function of what it captures, which it may only read, and of one argument.
 
 use super::sweeps::Register;
+use super::values::has_index;
 use super::variables::Storage;
 use super::{Emitter, Flow, Value, call, refusals};
 use crate::analysis::witness::Witness;
@@ -11,6 +12,7 @@ use crate::kind::Kind;
 use crate::names::{code, inlining};
 use crate::operator::{Operator, Sweep, detached, matrix, with_one_result};
 use crate::tree::{self, Expr, Function, Node, Uses, Var};
+use crate::vocabulary::{BORROWERS, among};
 use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote};
 use syn::Ident;
@@ -95,6 +97,12 @@ impl Emitter<'_> {
         let name = match sweep {
             Some(Sweep::Reverse) => format_ident!("by_rows"),
             _ if operator.is_jacobian() => format_ident!("by_columns"),
+            _ if matches!(operator, Operator::Derivative | Operator::Jvp)
+                && (operator == Operator::Derivative || is_copied(&operands[0].kind))
+                && self.may_repeat(function) =>
+            {
+                format_ident!("repeatable_{}", operator.name())
+            }
             _ => format_ident!("{}", operator.name()),
         };
         let inner = with_one_result(operator, inner, function.body.span);
@@ -111,6 +119,35 @@ impl Emitter<'_> {
         let (value, result) = self.outcome(&code, &registers, span);
         let flow = Flow { activity: self.typed([active], &value, expr), sink: None };
         Value { code: quote!(#value), shadow: Some(result), flow }
+    }
+
+    /// Whether the body is sure to change nothing around it, and to move nothing from there.
+    fn may_repeat(&self, Function { body, first_variable, .. }: &Function) -> bool {
+        let is_outside =
+            |variable: &Var| variable < first_variable || self.variables[*variable].is_capture;
+        let is_owned = |place: &Expr| {
+            place
+                .root()
+                .is_some_and(|root| is_outside(&root) && !is_copied(&self.variables[root].kind))
+        };
+        // Each use of such a variable is the root of a place, and none of those may be moved.
+        let is_kept = |part: &Expr| match &part.node {
+            Node::Borrow { place, .. } | Node::Clone(place) | Node::Index(place, _) => {
+                is_owned(place) && !has_index(place)
+            }
+            Node::Method(method) => {
+                let name = method.name.to_string();
+                among(BORROWERS, &name)
+                    && is_owned(&method.receiver)
+                    && !has_index(&method.receiver)
+            }
+            _ => false,
+        };
+        let uses =
+            tree::count(body, |part| matches!(part.node, Node::Variable(_)) && is_owned(part));
+        !body.uses.changes().iter().any(is_outside)
+            && !tree::any(body, &|part| matches!(part.node, Node::Unsupported(_)))
+            && uses == tree::count(body, is_kept)
     }
 
     pub(super) fn each(
@@ -167,4 +204,8 @@ impl Emitter<'_> {
         };
         self.derive(&quote!(#source.lend()), &[register], self.variables[variable].name.span())
     }
+}
+
+fn is_copied(kind: &Kind) -> bool {
+    matches!(kind, Kind::Float | Kind::Integer | Kind::Shared(_))
 }

@@ -120,7 +120,7 @@ impl Emitter<'_> {
                 self.operand(expr, later)
             }
         };
-        let value =
+        let mut value =
             if matches!(expr.node, Node::Call(..)) { self.bound(value, expr.span) } else { value };
         let may_be_exclusive = value.shadow.is_some() && !expr.uses.lends.is_empty();
         let ty = may_be_exclusive.then(|| self.type_of(&value.code, expr.span));
@@ -141,7 +141,7 @@ impl Emitter<'_> {
         };
         let keeper = self.kept_in(expr, &value.code);
         Argument {
-            plain: self.coerced(&value, expr, true),
+            plain: self.coerced(&mut value, expr, true),
             keeper,
             value,
             exclusive,
@@ -151,11 +151,11 @@ impl Emitter<'_> {
         }
     }
 
-    /// The value's code. If it may be coerced, a coercion by a user's `Deref` is refused: the shadow
-    /// would not follow it.
+    /// The value's code. If it may be coerced, its shadow follows a wrapper's `Deref`, and any other
+    /// `Deref` of the user's is refused.
     pub(super) fn coerced(
         &mut self,
-        value: &Value,
+        value: &mut Value,
         expr: &Expr,
         may_be_coerced: bool,
     ) -> TokenStream {
@@ -164,11 +164,20 @@ impl Emitter<'_> {
             return code.clone();
         }
         let (before, after) = (self.type_of(code, span), self.late(span));
-        self.refuse_coercion(
-            [&before, &after],
-            [value.flow.activity].into_iter().chain(value.flow.sink),
-            span,
-        );
+        let [given, taken] =
+            [&before, &after].map(|ty| code!(span => #ty.probe().peel().peel().peel()));
+        let is_passed = quote!(__rt::and(#given.is_wrapper(), #given.against(#taken).is_coerced()));
+        let passes = self.circuit.gated([self.circuit.always], [is_passed.clone()]);
+        let passes = self.flag_of(passes, span);
+        let shadow = super::shadow(value.shadow);
+        let coerced = code!(span => __cx.coerce(#passes, #before.probe(), #shadow));
+        value.shadow = Some(self.derive(&coerced, &[value.shadow], span));
+
+        let changed =
+            code!(span => #given.beyond(#is_passed).peel().peel().against(#taken).is_coerced());
+        let lost =
+            self.circuit.gated([value.flow.activity].into_iter().chain(value.flow.sink), [changed]);
+        self.circuit.refuse(lost, refusals::coercion(span));
         code!(span => if false { __rt::never(); #after.pass(#code) } else { #code })
     }
 

@@ -206,9 +206,9 @@ impl Emitter<'_> {
         };
         if let (Some(variable), None) = (pattern.simple(), otherwise) {
             self.keeps_type = ty.is_none() || is_checked_exactly(value);
-            let lowered = self.initial(value, *ty);
+            let mut lowered = self.initial(value, *ty);
             self.keeps_type = false;
-            let code = self.coerced(&lowered, value, ty.is_some());
+            let code = self.coerced(&mut lowered, value, ty.is_some());
             self.forward(quote!(let #whole = #code;));
             if self.tracked.contains(&variable) {
                 self.declare(variable, lowered.shadow, lowered.flow);

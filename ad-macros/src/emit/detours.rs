@@ -15,6 +15,8 @@ use syn::ext::IdentExt;
 pub struct Clues {
     /// Whether the receiver's type may be the user's.
     pub may_be_own: bool,
+    /// Whether the method may be that of a wrapper's field.
+    pub may_be_wrapped: bool,
     pub arguments: usize,
     /// The `Late` of the argument's type, if the name is an operator's.
     pub operand: Option<Ident>,
@@ -24,7 +26,8 @@ pub fn is_float_method(name: &Ident) -> bool {
     float_method_arguments(&name.to_string()).is_some() || name == "sin_cos"
 }
 
-/// The method's `How`, whether the type that has it is unsized, and its detour. `receiver` is a `Late`.
+/// The method's `How`, whether the type that has it is unsized, its detour, whether it is that of a
+/// wrapper's field, and a probe of that type. `receiver` is a `Late`.
 pub fn find_how(name: &Ident, receiver: &Ident, clues: &Clues) -> TokenStream {
     let (span, probe, key) = (name.span(), how_name(name), name.unraw().to_string());
     let peel = if among(POINTER_METHODS, &key) { quote!(peel_reference) } else { quote!(peel) };
@@ -44,18 +47,42 @@ pub fn find_how(name: &Ident, receiver: &Ident, clues: &Clues) -> TokenStream {
     let result = match detour(name, receiver, clues, &is_settled) {
         Some(detour) => code!(span =>
             let __detour = #detour;
-            (__detour.how(__how), __core.is_unsized(), __detour)
+            (__detour.how(__how), __core.is_unsized(), __detour, __is_beyond, __core)
         ),
-        None => code!(span => (__how, __core.is_unsized(), ())),
+        None => code!(span => (__how, __core.is_unsized(), (), __is_beyond, __core)),
+    };
+    let beyond = match clues.may_be_wrapped {
+        true => look_beyond(name, clues.arguments, &code!(span => #owner.value().#probe().ruled)),
+        false => code!(span => let __is_beyond = __rt::No;),
     };
     // The fallback is on `&T`, so lookup finds it before it could deref to another type's method.
     code!(span => {
         trait __Fallback { fn #probe(&self) -> __rt::NoRule { __rt::never() } }
         impl<T: ?Sized> __Fallback for &T {}
         let __core = #receiver.probe().#peel().#peel().#peel().#peel();
+        #beyond
         #how
         #result
     })
+}
+
+/// Moves `__core` on to a wrapper's field, unless the wrapper itself has a method of this name.
+fn look_beyond(name: &Ident, arguments: usize, is_ruled: &TokenStream) -> TokenStream {
+    let (blanks, nevers) =
+        (vec![quote!(_: impl Sized); arguments], vec![quote!(__rt::never()); arguments]);
+    // With `&mut self`, the fallback is the last method that lookup tries before it derefs.
+    code!(name.span() =>
+        let __may_be_beyond = __rt::and(__core.is_wrapper(), __rt::not(#is_ruled));
+        let __is_beyond = {
+            trait __Absent { fn #name(&mut self, #(#blanks),*) -> __rt::Absent { __rt::Absent } }
+            impl<T: ?Sized> __Absent for T {}
+            struct __Other;
+            impl __Other { fn #name(self, #(#blanks),*) {} }
+            let __wrapper = __rt::choose(__may_be_beyond, __core.value_mut(), __rt::probe(&__Other).value_mut());
+            __rt::probe(&(*__wrapper).#name(#(#nevers),*)).is_absent()
+        };
+        let __core = __core.beyond(__is_beyond).peel().peel();
+    )
 }
 
 /// Whether `find_how` may find a detour.

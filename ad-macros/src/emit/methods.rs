@@ -12,7 +12,9 @@ use crate::kind::Kind;
 use crate::libraries::TUPLING;
 use crate::names::{code, derivative_name, dynamic_name, inner_flag};
 use crate::tree::{Expr, Method, Node};
-use crate::vocabulary::{INSERTERS, ITERATOR_METHODS, SORTS, among, operator_method};
+use crate::vocabulary::{
+    INSERTERS, ITERATOR_METHODS, POINTER_METHODS, SORTS, among, operator_method,
+};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
 use syn::{ExprPath, Ident};
@@ -26,6 +28,10 @@ struct Lookup {
     declared: TokenStream,
     /// What wraps the receiver for its derivative, if anything may.
     detour: Option<TokenStream>,
+    /// A flag for whether the method is that of a wrapper's field, if it may be.
+    is_beyond: Option<TokenStream>,
+    /// A probe of the type that has the method.
+    owner: TokenStream,
 }
 
 /// A receiver whose variable the arguments may change.
@@ -72,6 +78,9 @@ impl Emitter<'_> {
             self.coerce_receiver(path, &mut place, &arguments);
         }
         let lookup = self.look_up(method, &place, &arguments);
+        if let Lookup { ty, is_beyond: Some(is_beyond), .. } = &lookup {
+            place.pass(quote!(#ty.probe().via(#is_beyond)));
+        }
         let (received, register) = (self.name("p", span), self.register());
         self.forward(quote!(let #received;));
         let registers: Vec<_> = [Some(register)]
@@ -106,10 +115,11 @@ impl Emitter<'_> {
         self.pull(&received, Some(register), &[origin]);
         self.pull(&pullback, Some(result), &registers);
         self.check_call(method, &place, &target, &value);
-        let Lookup { ty, how, .. } = lookup;
+        let Lookup { ty, how, owner, .. } = lookup;
 
         if let Some(key) = arguments.first().filter(|_| among(INSERTERS, &name.to_string())) {
-            self.refuse_active_keys(key.value.flow.activity, &ty, span);
+            let owner = self.type_of(&quote!(#owner.value()), span);
+            self.refuse_active_keys(key.value.flow.activity, &owner, span);
         }
         let receiver = self.receiver_flow(method, &place, &how, &ty);
         let keeper = (*method.receiver.kind.peeled() == Kind::Unknown && !arguments.is_empty())
@@ -196,17 +206,31 @@ impl Emitter<'_> {
             })
             .map(|(argument, _)| self.type_of(&argument.value.code, span));
         let may_be_own = *method.receiver.kind.peeled() == Kind::Unknown;
-        let clues = Clues { may_be_own, arguments: count, operand };
+        let text = name.to_string();
+        let may_be_wrapped = may_be_own
+            && (method.receiver.is_place()
+                || matches!(method.receiver.node, Node::Call(..) | Node::Arithmetic(..)))
+            && !among(POINTER_METHODS, &text)
+            && operator_method(&text, count).is_none();
+        let clues = Clues { may_be_own, may_be_wrapped, arguments: count, operand };
         let declared = self.type_of(&find_how(name, &ty, &clues), span);
         let declared = quote!(#declared.get());
         let is_into_iter = inner_flag(name == "into_iter" || name == "into_par_iter");
         // A mutable view is exclusive too, but it cannot be reborrowed.
         let is_reborrowed =
             code!(span => __rt::and(#ty.probe().is_exclusive(), #ty.probe().is_reference()));
-        let how = code!(span => #declared.0.on(#is_reborrowed, #declared.1, #is_into_iter));
+        let how = code!(span => #declared.0.on(__rt::or(#is_reborrowed, #declared.3), #declared.1, #is_into_iter));
         let how = self.type_of(&how, span);
+        let (is_beyond, owner) = (may_be_wrapped.then(|| quote!(#declared.3)), quote!(#declared.4));
         let detour = may_detour(name, &clues).then(|| quote!(#declared.2));
-        Lookup { ty, how: quote!(#how.get()), declared: quote!(#declared.0), detour }
+        Lookup {
+            ty,
+            how: quote!(#how.get()),
+            declared: quote!(#declared.0),
+            detour,
+            is_beyond,
+            owner,
+        }
     }
 
     /// A receiver that is taken by value is read before the arguments, which may change its place.
@@ -226,7 +250,7 @@ impl Emitter<'_> {
                 quote!(__rt::and(__rt::not(#ty.probe().may_be_view()), __rt::not(#how.exclusive)));
             let is_taken = quote!(__rt::and(#how.ruled, #how.by_value()));
             let flag = self.type_of(
-                &code!(span => __rt::and(__rt::or(#is_number, #is_taken), #ty.probe().is_copy())),
+                &code!(span => __rt::and(__rt::or(#is_number, #is_taken), __rt::and(#ty.probe().is_copy(), __rt::not(#ty.probe().is_wrapper())))),
                 span,
             );
             let (flag, copy, source) =
@@ -335,8 +359,9 @@ impl Emitter<'_> {
         method: &Method,
         place: &Place,
         (may_mutate, may_move): (bool, bool),
-        Lookup { ty, how, declared, .. }: &Lookup,
+        Lookup { ty, how, declared, is_beyond, .. }: &Lookup,
     ) -> TokenStream {
+        let is_beyond = is_beyond.clone().unwrap_or(inner_flag(false));
         let (span, code, source) = (method.name.span(), &place.code, self.source(place));
         let branch = |flag: TokenStream, this: TokenStream, receipt: TokenStream| {
             code!(span =>
@@ -355,7 +380,8 @@ impl Emitter<'_> {
         );
         if may_mutate {
             let link = self.link(place);
-            let is_view = code!(span => #ty.probe().peel().peel().peel().is_exclusive());
+            let is_view =
+                code!(span => #ty.probe().beyond(#is_beyond).peel().peel().peel().is_exclusive());
             branches.extend(code!(span => if __rt::is(#how.exclusive) {
                 __rt::only_if(#how.exclusive);
                 let __receipt = __cx.receiver_at(#how.exclusive, __cx.mark(), #link, #is_view);

@@ -28,12 +28,22 @@ pub struct Place {
 }
 
 enum Projection {
-    /// An `Option<usize>`.
+    /// A position in a tuple.
+    Position(usize),
+    /// A `Via` and an `Option<usize>`.
     Field(TokenStream),
+    /// A `Via`, which leads into the field of a wrapper and else stays.
+    Via(TokenStream),
     /// The container's code, the index's, and whether the container is known to be a sequence.
     Element(TokenStream, Ident, bool),
     /// A `Class`.
     Pointee(TokenStream),
+}
+
+/// Where the path dereferences its root, if it starts with that.
+fn first_pointee(projections: &[Projection]) -> Option<usize> {
+    let first = projections.iter().position(|step| !matches!(step, Projection::Via(_)))?;
+    matches!(projections[first], Projection::Pointee(_)).then_some(first)
 }
 
 /// The step from the type that `late` has learnt into a field.
@@ -61,8 +71,10 @@ impl Place {
 
     /// The register that gets the adjoint if it is not in memory.
     pub fn register(&self) -> Option<Register> {
-        let is_whole =
-            self.projections.iter().all(|projection| matches!(projection, Projection::Pointee(_)));
+        let is_whole = self
+            .projections
+            .iter()
+            .all(|projection| matches!(projection, Projection::Pointee(_) | Projection::Via(_)));
         match self.root {
             Some(Storage::Register(register)) if is_whole => Some(register),
             _ => None,
@@ -72,6 +84,11 @@ impl Place {
     /// The register, if the place is nothing else.
     pub fn bare_register(&self) -> Option<Register> {
         self.register().filter(|_| self.projections.is_empty())
+    }
+
+    /// Steps into a wrapper's field, if the `Via` says so.
+    pub fn pass(&mut self, via: TokenStream) {
+        self.projections.push(Projection::Via(via));
     }
 
     pub fn is_constant(&self) -> bool {
@@ -196,14 +213,11 @@ impl Emitter<'_> {
     fn field(&mut self, base: &Expr, member: &Member, span: Span) -> Place {
         let mut place = self.place(base);
         if let (Kind::Tuple(_), Member::Unnamed(position)) = (base.kind.peeled(), member) {
-            let position = position.index as usize;
-            place
-                .projections
-                .push(Projection::Field(quote!(::core::option::Option::Some(#position))));
+            place.projections.push(Projection::Position(position.index as usize));
         } else if !place.is_constant() {
             let step = field_step(&self.type_of_place(&place), "", member);
             self.follow(&mut place, &step, refusals::field(&member_name(member), span));
-            place.projections.push(Projection::Field(quote!(#step.index())));
+            place.projections.push(Projection::Field(quote!(#step.path())));
         }
         let code = &place.code;
         Place { code: code!(span => #code.#member), ..place }
@@ -241,11 +255,9 @@ impl Emitter<'_> {
             Kind::Exclusive(_) => quote!(__rt::Class::Exclusive),
             _ => {
                 let ty = self.type_of_place(&place);
-                self.follow(
-                    &mut place,
-                    &code!(span => #ty.with::<()>().pointer()),
-                    refusals::pointer(span),
-                );
+                let step = code!(span => #ty.with::<()>().pointer());
+                self.follow(&mut place, &step, refusals::pointer(span));
+                place.pass(quote!(#step.via()));
                 code!(span => #ty.probe().class())
             }
         };
@@ -274,7 +286,9 @@ impl Emitter<'_> {
         for (depth, projection) in place.projections.iter().enumerate() {
             let class = if depth + 1 == place.projections.len() { class } else { &any };
             source = match projection {
-                Projection::Field(index) => quote!(#source.field_of(#index, #class)),
+                Projection::Position(index) => quote!(#source.part_of(#index, #class)),
+                Projection::Field(path) => quote!(#source.field_at(#path, #class)),
+                Projection::Via(via) => quote!(#via.read(#source)),
                 Projection::Pointee(class) => quote!(#source.pointee(#class)),
                 Projection::Element(_, index, true) => {
                     code!(span => __rt::Offset::read(&#index, #source, #class))
@@ -315,14 +329,18 @@ impl Emitter<'_> {
             }
         };
         // The link of a `&mut` in a register is already that of what it points to.
-        let is_past = matches!(
-            (&place.root, place.projections.first()),
-            (Some(Storage::Register(_)), Some(Projection::Pointee(_)))
-        );
+        let first = first_pointee(&place.projections)
+            .filter(|_| matches!(place.root, Some(Storage::Register(_))));
         let mut steps = Vec::new();
-        for projection in &place.projections[usize::from(is_past)..] {
+        for (_, projection) in
+            place.projections.iter().enumerate().filter(|step| Some(step.0) != first)
+        {
             steps.push(match projection {
-                Projection::Field(index) => code!(span => __cx.field_mut(__link, #index)),
+                Projection::Position(index) => {
+                    code!(span => __cx.part_mut(__link, #index, #index + 1))
+                }
+                Projection::Field(path) => code!(span => __cx.field_mut_at(__link, #path)),
+                Projection::Via(via) => code!(span => #via.open(__cx, __link)),
                 Projection::Pointee(class) => code!(span => __cx.pointee_mut(__link, #class)),
                 Projection::Element(container, index, true) => code!(span =>
                     __rt::Offset::open(&#index, __cx, __link, #container.len())),

@@ -84,7 +84,8 @@ pub fn guard_binding(span: Span) -> Refusal {
 }
 
 pub fn field(name: &str, span: Span) -> Refusal {
-    let advice = "name the field on the type that declares it, which has to derive `Tangent`";
+    let advice = "put `#[differentiate]` on the `Deref` impl, or name the field on the type that \
+        declares it, which has to derive `Tangent`";
     refusal(
         span,
         format!("a derivative cannot be followed into the field `{name}`"),
@@ -104,8 +105,7 @@ pub fn index(span: Span) -> Refusal {
 }
 
 pub fn pointer(span: Span) -> Refusal {
-    let advice = "derivatives follow references, `Box`, `Rc` and `Arc`; for another `Deref` type, \
-        name its field";
+    let advice = "put `#[differentiate]` on the `Deref` impl, or name the field that it leads to";
     refusal(
         span,
         "a derivative cannot be followed through this pointer",
@@ -115,7 +115,8 @@ pub fn pointer(span: Span) -> Refusal {
 }
 
 pub fn coercion(span: Span) -> Refusal {
-    let advice = "this type has a `Deref` of its own: borrow the field that it leads to instead";
+    let advice = "borrow the field that the `Deref` leads to; in an argument or a `let`, \
+        `#[differentiate]` on that impl is enough";
     refusal(
         span,
         "a derivative cannot be followed through a `Deref` impl",

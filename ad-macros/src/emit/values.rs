@@ -557,7 +557,7 @@ pub fn is_library(kind: &Kind) -> bool {
     }
 }
 
-fn has_index(place: &Expr) -> bool {
+pub fn has_index(place: &Expr) -> bool {
     match &place.node {
         Node::Field(base, _) | Node::Deref(base) => has_index(base),
         node => matches!(node, Node::Index(..)),

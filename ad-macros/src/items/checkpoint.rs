@@ -12,6 +12,8 @@ use syn::{Error, Index, Result, Type};
 pub struct Copies {
     /// An expression with the type of them all, which is never run.
     pub owned: TokenStream,
+    /// An expression for whether they can all be made.
+    pub are_possible: TokenStream,
     /// An expression for their size.
     pub bytes: TokenStream,
     /// Statements that put them on the tape of `__cx`, if it admits them by `__is_send`.
@@ -22,15 +24,20 @@ pub struct Copies {
 }
 
 impl Copies {
-    /// What is behind a `&` is kept apart, since other calls may share its copy.
-    pub fn of<'a>(arguments: impl Iterator<Item = (TokenStream, &'a Type)>) -> Self {
+    /// What is behind a `&` is kept apart, since other calls may share its copy. Unless the copies
+    /// `are_needed`, it does not have to be `Clone`.
+    pub fn of<'a>(
+        arguments: impl Iterator<Item = (TokenStream, &'a Type)>,
+        are_needed: bool,
+    ) -> Self {
         let [mut all, mut sizes, mut apart, mut together, mut own_sizes, mut restored] =
             [const { Vec::new() }; 6];
-        let mut names = Vec::new();
+        let (mut names, mut flags) = (Vec::new(), Vec::new());
         for (index, (argument, ty)) in arguments.enumerate() {
             let ty = bare(ty);
             let (span, rt, position) = (ty.span(), runtime(ty.span()), Index::from(together.len()));
-            let [name, kept] = ["y", "k"].map(|prefix| local(&format!("{prefix}{index}"), span));
+            let [name, kept, flag] =
+                ["y", "k", "c"].map(|prefix| local(&format!("{prefix}{index}"), span));
             let (target, owned) = match ty {
                 Type::Reference(_) => {
                     (quote!(&*#argument), code!(span => ::std::borrow::ToOwned::to_owned))
@@ -38,14 +45,20 @@ impl Copies {
                 _ => (quote!(&#argument), code!(span => ::core::clone::Clone::clone)),
             };
             let bytes = code!(span => #rt::probe(#target).clone_bytes(#target));
-            all.push(code!(span => #owned(#target)));
             sizes.push(bytes.clone());
             restored.push(match ty {
                 Type::Reference(syn::TypeReference { mutability: None, elem, .. }) => {
-                    apart.push(code!(span => let #kept = __cx.keep_borrowed(__is_send, #target, #bytes,
+                    let is_possible = match are_needed {
+                        true => code!(span => #rt::Yes),
+                        false => code!(span => #rt::probe(#target).can_be_kept()),
+                    };
+                    all.push(code!(span => #rt::Keeps::copy(#is_possible, #target)));
+                    apart.push(code!(span => let #flag = #is_possible;
+                        let #kept = __cx.keep_borrowed((#flag, __is_send), #target, #bytes,
                         |__old, __new| #rt::probe(__new).is_replica(__old, __new));));
+                    flags.push(code!(span => #rt::is(#is_possible)));
                     code!(span => let #name = #kept.get();
-                        let #name = ::core::borrow::Borrow::<#elem>::borrow(&*#name);)
+                        let #name = #rt::Keeps::<#elem>::lend(#flag, &*#name);)
                 }
                 Type::Reference(syn::TypeReference { elem, .. }) => code!(span =>
                     let mut #name = #owned(::core::borrow::Borrow::<#elem>::borrow(&__values.#position));
@@ -53,6 +66,7 @@ impl Copies {
                 _ => code!(span => let #name = #owned(&__values.#position);),
             });
             if !matches!(ty, Type::Reference(syn::TypeReference { mutability: None, .. })) {
+                all.push(code!(span => #owned(#target)));
                 together.push(code!(span => #owned(#target)));
                 own_sizes.push(bytes);
             }
@@ -61,6 +75,7 @@ impl Copies {
         let span = Span::call_site();
         Copies {
             owned: quote!((#(#all,)*)),
+            are_possible: quote!(true #(&& #flags)*),
             bytes: quote!(0 #(+ #sizes)*),
             keep: code!(span => #(#apart)*
                 let __kept = __cx.tape().keep(__is_send, (#(#together,)*), 0 #(+ #own_sizes)*);),
@@ -118,8 +133,8 @@ pub fn body(original: &Original, taped: &TokenStream) -> Result<TokenStream> {
     let (span, rt, arguments) =
         (Span::call_site(), runtime(Span::call_site()), original.arguments());
     let parameters = original.parameters();
-    let Copies { owned, bytes, keep, restore, names } =
-        Copies::of(arguments.iter().cloned().zip(parameters.iter().map(|(_, ty)| ty)));
+    let Copies { owned, bytes, keep, restore, names, .. } =
+        Copies::of(arguments.iter().cloned().zip(parameters.iter().map(|(_, ty)| ty)), true);
     let parameters = Vec::from_iter(parameters.iter().enumerate().map(|(index, (_, ty))| {
         let names = [arguments[index].clone(), names[index].to_token_stream()];
         parameter(names, ty, original.skips[index])

@@ -185,7 +185,8 @@ impl Rules<'_> {
         let (span, rt) = (Span::call_site(), runtime(Span::call_site()));
         let arguments =
             self.parameters.iter().map(|Parameter { name, ty, .. }| (quote!(#name), ty));
-        let Copies { owned, bytes, keep, restore, names } = Copies::of(arguments);
+        let Copies { owned, are_possible, bytes, keep, restore, names } =
+            Copies::of(arguments, false);
         let restored = self.tuple(|index, _| names[index].clone());
         let active =
             self.parameters.iter().enumerate().filter(|(_, parameter)| !parameter.is_skipped);
@@ -195,7 +196,7 @@ impl Rules<'_> {
         code!(span =>
             let #pattern = __custom.arguments();
             let __is_send = #rt::probe_result(|| (#owned, __custom.shape())).may_change_threads();
-            if __custom.may_wait(__is_send, #bytes) {
+            if #are_possible && __custom.may_wait(__is_send, #bytes) {
                 #keep
                 __custom.pull_later([#(#saved),*], __is_send, move |__pending| {
                     #restore

@@ -23,7 +23,7 @@ const INERT: &str = "Copy Debug Display Default PartialEq Eq PartialOrd Ord Hash
     ExactSizeIterator FusedIterator LowerExp UpperExp";
 
 /// Traits of std whose impls could have a derivative, but get none.
-const UNFOLLOWED: &str = "Clone Drop Deref DerefMut Borrow BorrowMut Extend";
+const UNFOLLOWED: &str = "Clone Drop Borrow BorrowMut Extend";
 
 pub fn unfollowed_trait(block: &ItemImpl) -> Option<syn::Ident> {
     let name = &block.trait_.as_ref()?.0.segments.last()?.ident;
@@ -50,6 +50,9 @@ pub fn expand(mut block: ItemImpl, options: &Options, errors: &mut Vec<Error>) -
     let name = path.segments.last().map(|last| last.ident.to_string()).unwrap_or_default();
     if among(INERT, &name) || among(UNFOLLOWED, &name) {
         return block.into_token_stream();
+    }
+    if let Some(twin) = super::wrappers::expand(&block, options) {
+        return quote!(#block #twin);
     }
     let twin = overloads::expand(&mut block, &path, &owner, options, errors)
         .or_else(|| std_traits::expand(&mut block, &path, &owner, options, errors));
@@ -104,11 +107,10 @@ fn narrowing(block: &ItemImpl, path: &Path) -> [Vec<WherePredicate>; 2] {
             const __BOUNDED: u64 = !0;
             { #[allow(unused_imports)] use #import as __BOUNDED; __BOUNDED >> #position & 1 == 0 }
         });
-        let narrowed = quote!(#rt::Narrowed<#is_unbounded, #parameter>);
-        // `f64` stands in for the parameter where nothing is narrowed, so it has to meet the bound.
+        // `f64` stands in for the parameters where nothing is narrowed, so it has to meet the bound.
+        let is_parameter = |name: &str| generics.type_params().any(|known| known.ident == name);
         let suits_f64 = |bound: &Path| {
-            bounds::argument(bound)
-                .is_none_or(|right| quote!(#right).to_string() == parameter.to_string())
+            bounds::argument(bound).is_none_or(|right| is_parameter(&quote!(#right).to_string()))
         };
         let mut simple = Generics::default();
         simple.make_where_clause().predicates.extend(
@@ -118,7 +120,7 @@ fn narrowing(block: &ItemImpl, path: &Path) -> [Vec<WherePredicate>; 2] {
         );
         for predicate in bounds::added(&simple, |_| false, |_| false) {
             let narrowed = replace_names(quote!(#predicate), &|word, _| {
-                (word == parameter).then(|| narrowed.clone())
+                is_parameter(&word.to_string()).then(|| quote!(#rt::Narrowed<#is_unbounded, #word>))
             });
             own.push(parse_quote!(#narrowed));
         }

@@ -19,6 +19,7 @@ mod routes;
 pub mod signature;
 mod std_traits;
 mod traits;
+mod wrappers;
 
 #[cfg(feature = "typed")]
 pub use functions::is_associated;
@@ -38,6 +39,13 @@ pub fn expand(options: TokenStream, tokens: TokenStream) -> TokenStream {
                     method instead, or remove the attribute"
             );
             errors.push(Error::new(name.span(), message));
+            tokens
+        }
+        Ok(Item::Impl(block))
+            if !options.is_constant
+                && let Some(error) = wrappers::check(&block) =>
+        {
+            errors.push(error);
             tokens
         }
         Ok(Item::Fn(function)) if functions::is_associated(&function.sig) => {

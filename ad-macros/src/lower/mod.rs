@@ -342,7 +342,7 @@ fn uses_of<'e, 'a: 'e>(parts: impl IntoIterator<Item = &'e Expr<'a>>) -> Uses {
 }
 
 /// The expression inside any parentheses, visible or not.
-fn bare(expr: &syn::Expr) -> &syn::Expr {
+pub fn bare(expr: &syn::Expr) -> &syn::Expr {
     match expr {
         syn::Expr::Paren(inner) => bare(&inner.expr),
         syn::Expr::Group(inner) => bare(&inner.expr),

@@ -22,6 +22,7 @@ mod probe;
 mod questions;
 mod receivers;
 mod steps;
+mod wrappers;
 
 pub use arithmetic::*;
 pub use calls::*;
@@ -44,3 +45,4 @@ pub use probe::*;
 pub use questions::*;
 pub use receivers::*;
 pub use steps::*;
+pub use wrappers::*;

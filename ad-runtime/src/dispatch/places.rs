@@ -3,6 +3,7 @@
 //! A place that is read is followed from `Source` to `Source`. One that is written is followed from
 //! link to link, each being that of a `&mut` to the place so far.
 
+use super::wrappers::Via;
 use crate::mode::Mode;
 use crate::pullback::Pullback;
 use crate::shadow::{Adjoint, Cx, Link, Shadow, Slot, Source, Tie, may_be_pointer};
@@ -55,6 +56,12 @@ impl<'t, M: Mode> Source<'t, M> {
             Some(index) if index != WHOLE => self.part_of(index, class),
             _ => self.field(index),
         }
+    }
+
+    /// The same, where a wrapper may come in between.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn field_at(self, (via, index): (Via, Option<usize>), class: Class) -> Self {
+        via.read(self).field_of(index, class)
     }
 
     /// What a pointer of this class points to.
@@ -115,6 +122,15 @@ impl<'t, M: Mode> Cx<'t, M> {
             Some(WHOLE) => place,
             Some(index) => self.part_mut(place, index, index + 1),
         }
+    }
+
+    #[inline]
+    pub fn field_mut_at(
+        self,
+        place: Link<'t, M>,
+        (via, index): (Via, Option<usize>),
+    ) -> Link<'t, M> {
+        self.field_mut(via.open(self, place), index)
     }
 
     /// The place that the pointer at `place` points to.

@@ -1,6 +1,7 @@
 //! Which fields, elements and pointers a derivative can be followed through.
 
 use super::probe::{Both, Probe, default};
+use super::wrappers::Via;
 use crate::flag::{Flag, No, Yes};
 use crate::mode::Mode;
 use crate::pullback::Pullback;
@@ -35,6 +36,8 @@ pub struct Named<const VARIANT: u64, const NAME: u64>;
 
 pub trait Position {
     const INDEX: usize;
+    /// The step that comes before, if the position is in a wrapper's field.
+    const VIA: Via = Via(None);
 }
 
 impl Position for () {
@@ -57,6 +60,16 @@ impl<F: Flag, K, D, P: Position> Step<F, K, D, P> {
     #[inline]
     pub fn index(self) -> Option<usize> {
         F::IS_SET.then_some(P::INDEX)
+    }
+
+    #[inline]
+    pub fn via(self) -> Via {
+        P::VIA
+    }
+
+    #[inline]
+    pub fn path(self) -> (Via, Option<usize>) {
+        (P::VIA, self.index())
     }
 }
 
@@ -149,10 +162,11 @@ macro_rules! not_followed {
         )*}
     };
 }
-not_followed!(1 [Carrier] No: field);
-not_followed!(2 [] No: pointer element element_mut);
+// The levels before these are those of wrappers.
+not_followed!(2 [Carrier] No: field);
+not_followed!(3 [] No: pointer element element_mut);
 // A struct without a tangent is a constant: it cannot be built from active values.
-not_followed!(2 [] Yes: field);
+not_followed!(3 [] Yes: field);
 
 /// The events that finding an element left.
 #[derive(Clone, Copy)]

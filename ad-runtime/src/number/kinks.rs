@@ -4,16 +4,24 @@
 //! cancel, but a product of two such means is not: `abs(x)²` would have no curvature. So from the
 //! second order on, each kink takes the side that its tangents enter.
 //!
-//! An inner `gradient!` has to return the mean all the same, so there only the cotangents' tangents take
-//! the side. That misses the curvature of an operand that one kink has and the others lack, as
-//! `exp(x)` in `min(exp(x), 1) / (1 + exp(-abs(x)))`.
+//! An inner operator has to return the mean all the same. So if its body has taken a side, it runs once
+//! more, for the values alone.
 
 use super::{Number, Rule};
 use crate::array::array;
 use std::cell::Cell;
 
+/// What a kink does from the second order on.
+#[derive(Clone, Copy, PartialEq)]
+enum Policy {
+    /// At the second order, each lane takes a side of its own, and the gradient keeps the mean.
+    Lanes,
+    Side,
+    Mean,
+}
+
 thread_local! {
-    static DROPS_GRADIENT: Cell<bool> = const { Cell::new(false) };
+    static POLICY: Cell<Policy> = const { Cell::new(Policy::Lanes) };
     static SIDES: Cell<u32> = const { Cell::new(0) };
 }
 
@@ -25,19 +33,41 @@ pub fn sides_taken() -> u32 {
 }
 
 /// While it lives, the operator on this thread returns second derivatives and drops the gradient.
-pub struct CurvatureOnly(bool);
+pub struct CurvatureOnly(Policy);
 
 impl CurvatureOnly {
     #[inline]
     pub fn begin() -> Self {
-        CurvatureOnly(DROPS_GRADIENT.replace(true))
+        CurvatureOnly(POLICY.replace(Policy::Side))
+    }
+
+    /// The same for an inner operator, unless an outer one is running again for its means.
+    #[inline]
+    pub fn nested() -> Self {
+        let outer = POLICY.get();
+        CurvatureOnly(POLICY.replace(if outer == Policy::Mean { outer } else { Policy::Side }))
     }
 }
 
 impl Drop for CurvatureOnly {
     #[inline]
     fn drop(&mut self) {
-        DROPS_GRADIENT.set(self.0);
+        POLICY.set(self.0);
+    }
+}
+
+/// Runs an inner operator for its result and its shadow. The loop keeps one copy of its code.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn with_mean_values<R, S>(mut run: impl FnMut() -> (R, S)) -> (R, S) {
+    let (sides, _policy, mut sided) = (sides_taken(), CurvatureOnly::nested(), None);
+    loop {
+        let (result, shadow) = run();
+        if sided.is_some() || sides == sides_taken() {
+            return (result, sided.unwrap_or(shadow));
+        }
+        std::hint::cold_path();
+        POLICY.set(Policy::Mean);
+        sided = Some(shadow);
     }
 }
 
@@ -119,9 +149,11 @@ fn at_kink<T: Number, const N: usize>(
     let side = |direction| kink.side(rule, inputs.map(T::value), direction);
     let mean = [kink.mean(); N];
     // A cone has more than two sides, so the columns of a Hessian cannot share one.
-    let shares_side = T::LEVELS > 1 || DROPS_GRADIENT.get() && !matches!(kink, Kink::Origin(2));
-    let shared = if shares_side { first_side(inputs, &side) } else { None };
-    if let Some(slopes) = shared.or((T::LEVELS > 1).then_some(mean)) {
+    let (policy, is_cone) = (POLICY.get(), matches!(kink, Kink::Origin(2)));
+    let shares_side = T::LEVELS > 1 || policy == Policy::Side && !is_cone;
+    let shared =
+        if shares_side && policy != Policy::Mean { first_side(inputs, &side) } else { None };
+    if let Some(slopes) = shared.or((T::LEVELS > 1 || policy == Policy::Mean).then_some(mean)) {
         return (with_value(weighed(inputs, slopes), output), slopes.map(T::constant));
     }
     // Each lane takes a side of its own, and the gradient keeps the mean.

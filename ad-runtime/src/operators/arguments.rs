@@ -21,7 +21,7 @@ impl<T: Tangent, const N: usize> Direction<Vec<T>> for [T; N] {}
     message = "`derivative!` needs a float as its point, not `{Self}`",
     note = "use `jvp!` for a derivative along a direction, or `gradient!` for all of them"
 )]
-pub trait Abscissa: Tangent<Tangent = Self> + Sized {
+pub trait Abscissa: Tangent<Tangent = Self> + Copy {
     fn one() -> Self;
 }
 

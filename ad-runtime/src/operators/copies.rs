@@ -1,7 +1,7 @@
 //! What a checkpoint or a custom rule keeps of its arguments for the backward sweep. Calls that are
 //! given the same large value share one copy of it.
 
-use crate::dispatch::{Probe, default};
+use crate::dispatch::{Probe, answers, default, never};
 use crate::flag::{No, Yes};
 use crate::mode::{Mode, Tail};
 use crate::order::Order;
@@ -35,6 +35,41 @@ impl<T> Probe<T, 1> {
     #[inline]
     pub fn may_change_threads(&self) -> No {
         No
+    }
+}
+
+answers! { can_be_kept:
+    0 [T: ToOwned + ?Sized] T => Yes;
+    1 [T: ?Sized] T => No;
+}
+
+/// How a borrowed `T` is copied. `No` only fills the place of a way in code that is never run.
+pub trait Keeps<T: ?Sized>: Copy {
+    type Kept: 'static;
+
+    fn copy(self, value: &T) -> Self::Kept;
+    fn lend(self, kept: &Self::Kept) -> &T;
+}
+
+impl<T: ToOwned<Owned: 'static> + ?Sized> Keeps<T> for Yes {
+    type Kept = T::Owned;
+
+    fn copy(self, value: &T) -> T::Owned {
+        value.to_owned()
+    }
+
+    fn lend(self, kept: &T::Owned) -> &T {
+        kept.borrow()
+    }
+}
+
+impl<T: ?Sized> Keeps<T> for No {
+    type Kept = ();
+
+    fn copy(self, _: &T) {}
+
+    fn lend(self, _: &()) -> &T {
+        never()
     }
 }
 
@@ -73,18 +108,18 @@ impl<'t, M: Mode> Saved<'t, M> {
 
 impl<'t, M: Mode> Cx<'t, M> {
     /// A copy of a borrowed value of about `bytes`.
-    pub fn keep_borrowed<T: ToOwned<Owned: 'static> + ?Sized>(
+    pub fn keep_borrowed<T: ?Sized, K: Keeps<T>>(
         self,
-        is_send: impl Sendable<T::Owned>,
+        (way, is_send): (K, impl Sendable<K::Kept>),
         value: &T,
         bytes: usize,
         is_same: impl Fn(&T, &T) -> bool,
-    ) -> Owned<'t, T::Owned> {
+    ) -> Owned<'t, K::Kept> {
         let (tape, recent) = (self.tape(), (bytes >= SMALL).then(|| &self.reuse().copies));
-        let kept = |index| tape.owned_at::<T::Owned>(index);
-        let is_fit = |index| kept(index).is_some_and(|old| is_same((*old.get()).borrow(), value));
+        let kept = |index| tape.owned_at::<K::Kept>(index);
+        let is_fit = |index| kept(index).is_some_and(|old| is_same(way.lend(&old.get()), value));
         recent.and_then(|recent| kept(recent.find(is_fit)?)).unwrap_or_else(|| {
-            let copy = tape.keep(is_send, value.to_owned(), bytes);
+            let copy = tape.keep(is_send, way.copy(value), bytes);
             recent.into_iter().for_each(|recent| recent.push(copy.index()));
             copy
         })

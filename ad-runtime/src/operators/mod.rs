@@ -29,7 +29,7 @@ pub(crate) use arguments::{Abscissa, Direction, Objective};
 pub(crate) use arguments::{Infallible, Repeatable};
 pub use body::{Frame, Inputs};
 pub use checkpoint::Replayed;
-pub use copies::{Saved, probe_result};
+pub use copies::{Keeps, Saved, probe_result};
 pub use custom::*;
 pub use exact::Exact;
 pub use implicit::{__ad_solved, solution};

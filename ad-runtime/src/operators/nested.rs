@@ -9,7 +9,7 @@ use super::body::{Answer, Frame};
 use super::entry::{Entry, Nested};
 use super::mirror::mirror;
 use crate::mode::{Embedding, Jet, Mode};
-use crate::number::Number;
+use crate::number::{CurvatureOnly, Number, with_mean_values};
 use crate::pullback::{Call, Ruled};
 use crate::rules::parts::gather;
 use crate::seeds::{Digest, Float, Floats, Seeded, each_float, tangent_with};
@@ -66,6 +66,65 @@ impl<'t, M: Mode, const ALL: usize, const K: usize> Nest<'t, M, ALL, K> {
         )
     }
 
+    /// `jvp` for a body that may run again, which it does at a kink.
+    #[track_caller]
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn repeatable_jvp<X: Repeatable, Y: Tangent>(
+        self,
+        point: X,
+        direction: &(impl Direction<X::Tangent> + ?Sized),
+        body: impl for<'i> Fn(X, Nested<'i, '_, Along<M>, K, Y>) -> Answer<'i, Along<M>, Y>,
+    ) -> Ruled<'t, M, (Y, Y::Tangent), ALL> {
+        check_shape("the direction", &point, direction);
+        self.0.defer(
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            |cx, sources| {
+                let (pair, halves) = Self::push_again(cx, &sources, point, direction, body);
+                (pair, gather(cx, halves))
+            },
+        )
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn repeatable_derivative<X: Abscissa, Y: Tangent>(
+        self,
+        point: X,
+        body: impl for<'i> Fn(X, Nested<'i, '_, Along<M>, K, Y>) -> Answer<'i, Along<M>, Y>,
+    ) -> Ruled<'t, M, Y::Tangent, ALL> {
+        self.0.defer(
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            |cx, sources| {
+                let ((_, slope), [_, source]) =
+                    Self::push_again(cx, &sources, point, &X::one(), body);
+                (slope, source)
+            },
+        )
+    }
+
+    /// `push`, whose tangent is the mean at a kink.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn push_again<X: Tangent + Clone, Y: Tangent>(
+        cx: Cx<'t, M>,
+        sources: &[Source<'t, M>],
+        point: X,
+        direction: &(impl Tangent + ?Sized),
+        body: impl for<'i> Fn(X, Nested<'i, '_, Along<M>, K, Y>) -> Answer<'i, Along<M>, Y>,
+    ) -> ((Y, Y::Tangent), [Source<'t, M>; 2]) {
+        with_mean_values(
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            || {
+                Self::push(
+                    cx,
+                    sources,
+                    point.clone(),
+                    direction,
+                    #[cfg_attr(not(debug_assertions), inline(always))]
+                    |point, nested| body(point, nested),
+                )
+            },
+        )
+    }
+
     /// A forward-mode operator: the value and its tangent, and their sources.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn push<X: Tangent, Y: Tangent>(
@@ -75,6 +134,7 @@ impl<'t, M: Mode, const ALL: usize, const K: usize> Nest<'t, M, ALL, K> {
         direction: &(impl Tangent + ?Sized),
         body: impl for<'i> FnOnce(X, Nested<'i, '_, Along<M>, K, Y>) -> Answer<'i, Along<M>, Y>,
     ) -> ((Y, Y::Tangent), [Source<'t, M>; 2]) {
+        let _policy = CurvatureOnly::nested();
         if M::REVERSE && !Y::IS_FLOAT {
             return Self::push_taped(cx, sources, point, direction, body);
         }
@@ -269,9 +329,6 @@ impl<'t, M: Mode, const ALL: usize, const K: usize> Nest<'t, M, ALL, K> {
     }
 
     /// A reverse-mode operator. `seed` starts its backward sweep, from the floats beside it.
-    ///
-    /// What the body borrows is gone by the time of an outer backward sweep. So that one gets a row
-    /// of slopes for each float of the result, from one run each.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn pull<X: Repeatable, Y: Tangent, R: Tangent>(
         cx: Cx<'t, M>,
@@ -280,16 +337,34 @@ impl<'t, M: Mode, const ALL: usize, const K: usize> Nest<'t, M, ALL, K> {
         body: impl for<'i> Fn(X, Nested<'i, '_, Against<M>, K, Y>) -> Answer<'i, Against<M>, Y>,
         (seed, seeds): (impl Fn(&Y, Source<'_, Against<M>>), &[Float<'t, M>]),
         has_value: bool,
+        finish: impl Fn(Y, X::Tangent) -> R,
+    ) -> (R, Source<'t, M>) {
+        with_mean_values(
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            || Self::pull_rows(cx, sources, &point, &body, (&seed, seeds), has_value, &finish),
+        )
+    }
+
+    /// What the body borrows is gone by the time of an outer backward sweep. So that one gets a row
+    /// of slopes for each float of the result, from one run each.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn pull_rows<X: Repeatable, Y: Tangent, R: Tangent>(
+        cx: Cx<'t, M>,
+        sources: &[Source<'t, M>],
+        point: &X,
+        body: &impl for<'i> Fn(X, Nested<'i, '_, Against<M>, K, Y>) -> Answer<'i, Against<M>, Y>,
+        (seed, seeds): (&impl Fn(&Y, Source<'_, Against<M>>), &[Float<'t, M>]),
+        has_value: bool,
         finish: impl FnOnce(Y, X::Tangent) -> R,
     ) -> (R, Source<'t, M>) {
-        let len = flat_len(&point);
+        let len = flat_len(point);
         let (mut finish, mut found, mut inputs, mut first) = (Some(finish), None, None, None);
         // Run `index` moves that float of the point, or past its end weights a float of the value.
         for index in 0.. {
             let tape = cx.tape().inner();
             let frame = Frame::new(&tape);
             let axis = |position| Jet::<M>::constant(f64::from(position == index));
-            let entry = Entry::new::<M::Against>(&frame, sources, &point, axis);
+            let entry = Entry::new::<M::Against>(&frame, sources, point, axis);
             let start = |value: &Y, source: Source<'_, Against<M>>| {
                 seed(value, source);
                 if M::REVERSE
@@ -311,7 +386,7 @@ impl<'t, M: Mode, const ALL: usize, const K: usize> Nest<'t, M, ALL, K> {
             if let Some(finish) = finish.take() {
                 let part = |bar| M::Against::split(Against::<M>::recall(bar)).0;
                 let gradient = || entry.point.bars().map(part);
-                let result = finish(value, tangent_with(&point, gradient()));
+                let result = finish(value, tangent_with(point, gradient()));
                 let values = floats.iter().map(|float| M::Against::split(float.0).0);
                 let outputs = Seeded::with(cx, &result, values.chain(gradient()));
                 found = Some((result, outputs));

@@ -35,7 +35,13 @@ impl<'t, M: Mode, const ALL: usize, const K: usize> Nest<'t, M, ALL, K> {
     ) -> Found<'t, M, Y, ALL> {
         let len = flat_len(&point);
         self.assemble(len, true, |cx, sources, column| {
-            Self::push(cx, sources, point.clone(), &Vec::<f64>::from_iter(unit(column, len)), &body)
+            Self::push_again(
+                cx,
+                sources,
+                point.clone(),
+                &Vec::<f64>::from_iter(unit(column, len)),
+                &body,
+            )
         })
     }
 

@@ -71,7 +71,6 @@ slopes! { 1;
     tan(x) -> y, Guarded: [y * y + c(1.0)];
     asin(x) -> _, Guarded: [share(1.0, of(sqrt, one_minus_square(x)))];
     acos(x) -> _, Guarded: [share(-1.0, of(sqrt, one_minus_square(x)))];
-    atan(x) -> _, Guarded: [share(1.0, x * x + c(1.0))];
     sinh(x) -> _, Guarded: [of(cosh, x)];
     cosh(x) -> _, Guarded: [of(sinh, x)];
     tanh(x) -> y, Guarded: [if is_clear_of_one(y.value()) { one_minus_square(y) } else { sech_squared(x) }];
@@ -111,6 +110,42 @@ slopes! { 2;
 
 slopes! { 3;
     mul_add(a, b, sum) -> _, Guarded: [b, a, c(1.0)];
+}
+
+/// It keeps its operand, since its slope is out of range where the square of that is.
+#[derive(Clone, Copy)]
+pub struct atan;
+
+impl Rule<1> for atan {
+    #[inline(always)]
+    fn is_guarded(self) -> bool {
+        true
+    }
+
+    #[inline(always)]
+    fn value(self, [x]: [f64; 1]) -> f64 {
+        x.atan()
+    }
+
+    #[inline(always)]
+    fn slopes<T: Number>(self, [x]: [T; 1], _: T) -> [T; 1] {
+        [share(1.0, x * x + c(1.0))]
+    }
+
+    #[inline(always)]
+    fn record<T: Number>(self, x: [T; 1], _: T) -> [T; 1] {
+        x
+    }
+
+    #[inline(always)]
+    fn recorded_slope<T: Number>(self, [x]: [T; 1], _: usize) -> T {
+        self.slopes([x], x)[0]
+    }
+
+    #[inline(always)]
+    fn factors<T: Number>(self, [x]: [T; 1], slope: T, _: usize) -> Option<[T; 2]> {
+        if slope.value().is_normal() { None } else { Some([of(recip, x); 2]) }
+    }
 }
 
 /// `RealField`'s, which accepts bounds that cross. Elsewhere it is std's.

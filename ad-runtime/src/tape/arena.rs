@@ -24,6 +24,8 @@ pub struct Arena {
     end: Cell<usize>,
     /// The words in all chunks.
     capacity: Cell<usize>,
+    /// Those at the ends of older chunks, which were too few for the next request.
+    skipped: Cell<usize>,
     light_uses: u32,
 }
 
@@ -92,16 +94,17 @@ impl Arena {
     fn grow(&self, words: usize) {
         let mut chunk = Vec::with_capacity(words.max(self.capacity.get()).max(SMALLEST_CHUNK));
         ask_for_huge_pages(chunk.spare_capacity_mut());
+        self.skipped.set(self.skipped.get() + self.words_left());
         self.next.set(chunk.as_mut_ptr());
         self.end.set(chunk.as_ptr().wrapping_add(chunk.capacity()).addr());
         self.capacity.set(self.capacity.get() + chunk.capacity());
         self.chunks.borrow_mut().push(chunk);
     }
 
-    /// How many words are taken, or were skipped at the end of a chunk.
+    /// How many words are taken.
     #[inline]
     pub fn used(&self) -> usize {
-        self.capacity.get() - self.words_left()
+        self.capacity.get() - self.skipped.get() - self.words_left()
     }
 
     /// Whether its memory is too little to be worth giving back.

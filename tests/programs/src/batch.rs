@@ -1,5 +1,6 @@
 //! Compiles programs together, since each run of the compiler has a fixed cost, and judges each.
 
+use crate::generate::LICENCE;
 use crate::syntax::text;
 use crate::toolchain::Toolchain;
 use crate::translate;
@@ -22,6 +23,8 @@ pub enum Outcome {
     Flat,
     /// The oracle could evaluate it at no point.
     Unusable,
+    /// It is refused, and passes floats through code that has no derivative.
+    RightlyRefused,
     /// It is not valid Rust, which is the generator's fault.
     Invalid,
     Refused,
@@ -82,6 +85,11 @@ impl<'b> Batch<'b> {
         record(refused, Outcome::Refused);
         if !screen {
             record(self.sift(&mut suspects, Self::check_plain)?, Outcome::Invalid);
+        }
+        for (&index, verdict) in &mut verdicts {
+            if verdict.outcome == Outcome::Refused && may_be_refused(&self.programs[index]) {
+                verdict.outcome = Outcome::RightlyRefused;
+            }
         }
         for (position, &index) in left.iter().enumerate() {
             verdicts.insert(index, self.run(position)?);
@@ -158,6 +166,11 @@ impl<'b> Batch<'b> {
         };
         Ok(Verdict { outcome, detail })
     }
+}
+
+fn may_be_refused(program: &File) -> bool {
+    let licence = text(&syn::parse_file(LICENCE).expect("it is an item"));
+    program.items.iter().any(|item| text(item) == licence)
 }
 
 /// Reads lines such as `subject_7.rs:1:80: error[E0308]: mismatched types`.

@@ -65,14 +65,14 @@ impl<'r> Report<'r> {
     }
 
     pub fn totals(&self) -> String {
-        use Outcome::{Checked, Flat, Invalid, Refused, Unusable, Wrong};
+        use Outcome::{Checked, Flat, Invalid, Refused, RightlyRefused, Unusable, Wrong};
         let outcomes = &self.tally().outcomes;
-        let [checked, flat, refused, wrong, unusable, invalid] =
-            [Checked, Flat, Refused, Wrong, Unusable, Invalid]
+        let [checked, flat, rightly, refused, wrong, unusable, invalid] =
+            [Checked, Flat, RightlyRefused, Refused, Wrong, Unusable, Invalid]
                 .map(|outcome| outcomes.iter().filter(|&&other| other == outcome).count());
         format!(
-            "{} programs: {} checked ({flat} with a zero gradient), {refused} refused, \
-            {wrong} wrong, {unusable} unusable, {invalid} invalid",
+            "{} programs: {} checked ({flat} with a zero gradient), {rightly} rightly refused, \
+            {refused} wrongly refused, {wrong} wrong, {unusable} unusable, {invalid} invalid",
             outcomes.len(),
             checked + flat,
         )

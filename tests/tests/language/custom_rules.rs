@@ -174,3 +174,34 @@ fn a_rule_of_the_wrong_shape() {
     }
     gradient!(total, &[1.0, 2.0][..]);
 }
+
+#[test]
+fn a_rule_may_borrow_an_argument_that_is_not_clone() {
+    #[derive(Tangent)]
+    struct Table {
+        gains: Vec<f64>,
+    }
+    #[differentiate(jvp = total_jvp, vjp = total_vjp)]
+    fn total(table: &Table) -> f64 {
+        table.gains.iter().sum()
+    }
+    fn total_jvp(_: &Table, change: &TableTangent) -> f64 {
+        change.gains.iter().sum()
+    }
+    fn total_vjp(table: &Table, weight: &f64) -> TableTangent {
+        TableTangent { gains: vec![*weight; table.gains.len()] }
+    }
+    let slopes = gradient!(|table| total(table).powi(2), &Table { gains: vec![1.0, 2.0] });
+    assert_eq!(slopes.gains, [6.0, 6.0]);
+
+    #[differentiate(vjp = doubled_vjp)]
+    fn doubled(table: &Table) -> Vec<f64> {
+        table.gains.iter().map(|gain| 2.0 * gain).collect()
+    }
+    fn doubled_vjp(_: &Table, weights: &[f64]) -> TableTangent {
+        TableTangent { gains: weights.iter().map(|weight| 2.0 * weight).collect() }
+    }
+    let table = Table { gains: vec![1.0, 2.0] };
+    let slopes = gradient!(|table| doubled(table).iter().product::<f64>(), &table);
+    assert_eq!(slopes.gains, [8.0, 4.0]);
+}

@@ -23,3 +23,4 @@ mod scalars;
 mod std_traits;
 mod ties;
 mod traits;
+mod wrappers;

@@ -153,6 +153,44 @@ fn an_impl_may_narrow_its_traits_bounds() {
 }
 
 #[test]
+fn an_impl_may_relate_two_of_its_traits_parameters() {
+    #[differentiate]
+    trait Filter<C, S> {
+        fn feed(&self, input: S) -> S;
+    }
+    #[derive(Tangent)]
+    struct Gain<C, S>(C, S);
+    #[differentiate]
+    impl<C: Copy + Mul<S, Output = S>, S> Filter<C, S> for Gain<C, S> {
+        fn feed(&self, input: S) -> S {
+            self.0 * input
+        }
+    }
+    check!(|x| Gain(x[0], 0.0).feed(x[1]), [0.7, 1.3]);
+}
+
+#[test]
+fn a_path_picks_among_the_impls_of_a_generic_trait() {
+    #[differentiate]
+    trait Scale<By> {
+        fn scale(&self, by: By) -> f64;
+    }
+    #[differentiate]
+    impl Scale<f64> for Lag<f64> {
+        fn scale(&self, by: f64) -> f64 {
+            self.state * by
+        }
+    }
+    #[differentiate]
+    impl Scale<[f64; 2]> for Lag<f64> {
+        fn scale(&self, by: [f64; 2]) -> f64 {
+            self.state * by[0] / by[1]
+        }
+    }
+    check!(|x| <Lag<f64> as Scale<f64>>::scale(&Lag { state: x[0] }, x[1]), [0.7, 1.3]);
+}
+
+#[test]
 fn an_impl_that_narrows_nothing_keeps_its_bounds() {
     #[differentiate]
     trait Model<S: Float> {

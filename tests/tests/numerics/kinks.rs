@@ -69,13 +69,32 @@ fn a_gradient_inside_another_operator_keeps_the_mean() {
 }
 
 #[test]
+fn inner_operators_give_the_mean_and_the_true_curvature() {
+    #[differentiate]
+    fn logistic(x: f64) -> f64 {
+        x.exp().min(1.0) / (1.0 + (-x.abs()).exp()) * (x + 1.0)
+    }
+    let got = [
+        derivative!(|x| gradient!(logistic, x), 0.0),
+        gradient!(|x| gradient!(logistic, x), 0.0),
+        derivative!(|x| derivative!(logistic, x), 0.0),
+        gradient!(|x| derivative!(logistic, x), 0.0),
+    ];
+    assert_eq!(got, [0.5; 4]);
+
+    let by_forward = jvp!(|x: f64| derivative!(|y: f64| y.max(0.0), x), 0.0, &1.0);
+    let by_reverse = value_and_gradient!(|x: f64| derivative!(|y: f64| y.max(0.0), x), 0.0);
+    assert_eq!([by_forward, by_reverse], [(0.5, 0.0); 2]);
+}
+
+#[test]
 fn a_checkpoint_may_hold_an_operator_at_a_kink() {
     #[differentiate(checkpoint)]
     fn slope_at_zero(w: f64) -> f64 {
         derivative!(|x: f64| (w * x).max(0.0), 0.0) + w * w
     }
-    // The mean slope is `w / 2`.
-    assert_eq!(gradient!(|w| (0..3).map(|_| slope_at_zero(w)).sum::<f64>(), 2.0), 13.5);
+    // A second derivative at a true kink is that of the side, whose slope is `w`.
+    assert_eq!(gradient!(|w| (0..3).map(|_| slope_at_zero(w)).sum::<f64>(), 2.0), 15.0);
 }
 
 #[differentiate]

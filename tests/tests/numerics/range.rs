@@ -67,3 +67,13 @@ fn tanh_keeps_its_digits_in_single_precision() {
         assert_within(&format!("at {x}"), &[ratio], &[1.0], 2e-6);
     }
 }
+
+#[test]
+fn the_arctangent_of_a_huge_number_keeps_its_slope() {
+    #[differentiate]
+    fn remainder(t: f64) -> f64 {
+        1e200 * (1e200 * t).atan()
+    }
+    let got = [gradient!(remainder, 2.0), derivative!(remainder, 2.0), hvp!(remainder, 2.0, &1.0)];
+    assert_close("slopes", &got, &[0.25, 0.25, -0.25]);
+}

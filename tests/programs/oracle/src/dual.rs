@@ -14,6 +14,12 @@ const PARTS: usize = 1 << LEVELS;
 pub struct Dual([f64; PARTS]);
 
 impl Dual {
+    pub const NEG_INFINITY: Dual = {
+        let mut parts = [0.0; PARTS];
+        parts[0] = f64::NEG_INFINITY;
+        Dual(parts)
+    };
+
     pub fn constant(value: f64) -> Dual {
         Dual::default().with_value(value)
     }
@@ -25,7 +31,8 @@ impl Dual {
     /// Branches must go as they do for floats, so a value is always computed as a float's is.
     fn with_value(mut self, value: f64) -> Dual {
         self.0[0] = value;
-        observe(&self.0);
+        // A mask is exact, so it costs no digits.
+        observe(&self.0[usize::from(value == f64::NEG_INFINITY)..]);
         self
     }
 

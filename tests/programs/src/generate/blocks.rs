@@ -2,7 +2,7 @@
 
 use super::scope::{Place, Type};
 use super::template::Sort;
-use super::{Context, Generator, MOST_OPERATORS, declarations, kernels, statements};
+use super::{Context, Generator, MOST_OPERATORS, declarations, hazards, kernels, statements};
 
 struct Block {
     code: String,
@@ -29,7 +29,12 @@ impl Generator {
     /// If it is not annotated, it starts with constants for the operators to capture.
     pub(super) fn function_body(&mut self, is_annotated: bool) -> String {
         let mut block = Block::new(Context::default());
-        if !is_annotated {
+        if !is_annotated && self.one_in(4) {
+            self.items += hazards::LICENCE;
+            block.code += "let outside = |t: f64| t.sin();";
+            let text = "outside".to_owned();
+            block.context.scope.add(Place { text, ty: Type::Fn, is_writable: false });
+        } else if !is_annotated {
             // No `Body`: a capture's own `&mut self` methods are among the documented refusals.
             let ty = self.random.choice([Type::Float, Type::Vec, Type::Array, Type::Tuple]);
             self.declare(ty.expect("there are types"), &mut block);
@@ -90,6 +95,8 @@ impl Generator {
                 (8, statements::DATA),
                 (7, statements::CLOSURES),
                 (5, statements::FUNCTIONS),
+                (10, hazards::FOLLOWED),
+                (1, hazards::REFUSABLE),
                 (may_nest, statements::OPERATORS),
                 (2 + 20 * has(Type::Exit), statements::EXITS),
                 (60 * has(Type::FnMut), statements::STATEFUL_CALLS),
@@ -109,6 +116,9 @@ impl Generator {
                 self.declare(ty, block);
             }
             if let Some(code) = self.fill(template, &block.context) {
+                if hazards::REFUSABLE.contains(&template) {
+                    self.items += hazards::LICENCE;
+                }
                 block.code += &code;
                 return;
             }

@@ -5,10 +5,13 @@ mod blocks;
 mod declarations;
 mod expressions;
 mod fill;
+mod hazards;
 mod kernels;
 mod scope;
 mod statements;
 mod template;
+
+pub use hazards::LICENCE;
 
 use fastrand::Rng;
 use scope::{Place, Scope, Type};

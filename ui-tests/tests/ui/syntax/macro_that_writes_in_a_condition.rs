@@ -23,13 +23,6 @@ fn activates_a_constant(x: f64, start: u32) -> f64 {
 
 #[differentiate]
 fn changes_a_field(mut pair: (f64, f64)) -> f64 {
-    macro_rules! square_second {
-        ($first:expr) => {{
-            pair.1 *= pair.1;
-            $first > 0.0
-        }};
-    }
-    assert!(square_second!(pair.0));
     assert!(store!(pair.0, pair.1));
     pair.0 * pair.1
 }
