@@ -119,7 +119,7 @@ impl<'t, M: Mode, const ALL: usize, const K: usize> Nest<'t, M, ALL, K> {
                     point.clone(),
                     direction,
                     #[cfg_attr(not(debug_assertions), inline(always))]
-                    |point, nested| body(point, nested),
+                    &body,
                 )
             },
         )
