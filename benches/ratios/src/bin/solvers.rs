@@ -26,7 +26,7 @@ fn time<T>(name: &str, base: Option<f64>, mut call: impl FnMut() -> T) -> f64 {
     let (start, mut calls) = (cpu_time(), 0);
     while cpu_time()[0] - start[0] < 1.0 {
         (0..=calls).for_each(|_| drop(black_box(black_box(&mut call)())));
-        calls += calls + 1;
+        calls = 2 * calls + 1;
     }
     let [user, kernel] = [0, 1].map(|part| (cpu_time()[part] - start[part]) / f64::from(calls));
     let ratio = user / base.unwrap_or(user);
