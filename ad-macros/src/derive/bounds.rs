@@ -14,7 +14,7 @@ use super::spelling;
 use crate::names::{runtime, tangent_trait};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
-use syn::{Generics, Type, WherePredicate, parse_quote};
+use syn::{Generics, Type, TypeParamBound, WherePredicate, parse_quote};
 
 /// The type's generics, with the bounds that its fields need.
 pub fn bounded(input: &Input) -> Generics {
@@ -63,6 +63,13 @@ impl Bounds<'_> {
         }
         let arguments = spelling::type_arguments(ty);
         let tangent = tangent_trait(Span::call_site());
+        if let Type::TraitObject(object) = ty {
+            // In a bound, a trait object without a lifetime would be `'static`.
+            let traits =
+                object.bounds.iter().filter(|bound| matches!(bound, TypeParamBound::Trait(_)));
+            let object = quote!(dyn #(#traits +)* '__object);
+            return self.add(quote!(for<'__object> #object: #tangent<Tangent = #runtime::Parts>));
+        }
         let may_recurse = mentions.has(&self.input.name)
             || is_on_heap && !spelling::is_numeric(ty) && !self.is_bounded_by_user(ty);
         if may_recurse && !arguments.is_empty() {

@@ -26,7 +26,27 @@ fn twisted(x: &[f64], rows: usize, columns: usize) -> Array2<f64> {
     Array2::from_shape_fn((rows, columns).f(), element).slice_move(s![..;-1, ..])
 }
 
+/// The last row, or else zeros of its shape.
+#[differentiate]
+fn last_row<D: ndarray::RemoveAxis>(
+    array: &Array<f64, D>,
+    is_wanted: bool,
+) -> CowArray<'_, f64, D::Smaller> {
+    match is_wanted {
+        true => array.index_axis(Axis(0), array.shape()[0] - 1).into(),
+        false => Array::zeros(array.raw_dim().remove_axis(Axis(0))).into(),
+    }
+}
+
 cases! {
+    fn copies_on_write(x) {
+        let a = twisted(x, 3, 2);
+        let (mut row, mut zeros) = (last_row(&a, true), last_row(&a, false));
+        row[0] *= x[1];
+        zeros[1] = row[1] * x[2];
+        weigh(&row) * weigh(&zeros) + weigh(&a)
+    }
+
     fn operators_broadcast(x) {
         let (a, row) = (twisted(x, 3, 2), array![x[0], x[1] * x[2]]);
         let mut b = 2.0 * &a / &row - &a.column(0).insert_axis(Axis(1)) * &array![[x[3], 1.0]];

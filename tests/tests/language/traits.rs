@@ -184,3 +184,29 @@ fn trait_objects_in_a_skipped_field() {
     };
     assert_eq!(gradient!(log_prior, &prior).at, -5.0);
 }
+
+#[test]
+fn a_generic_struct_borrows_a_trait_object() {
+    #[differentiate]
+    trait Gain<T: Real> {
+        fn apply(&self, input: T) -> T;
+    }
+    #[derive(Tangent)]
+    struct Square<T>(T);
+    #[differentiate]
+    impl<T: Real> Gain<T> for Square<T> {
+        fn apply(&self, input: T) -> T {
+            self.0 * input * input
+        }
+    }
+    #[derive(Tangent)]
+    struct Stage<'a, T: Real> {
+        gain: &'a dyn Gain<T>,
+        offset: T,
+    }
+    #[differentiate]
+    fn output(stage: &Stage<'_, f64>, input: f64) -> f64 {
+        stage.gain.apply(input + stage.offset)
+    }
+    check!(|x| output(&Stage { gain: &Square(x[0]), offset: x[1] }, x[2]), [0.7, -1.3, 0.4]);
+}

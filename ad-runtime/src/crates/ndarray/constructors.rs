@@ -118,6 +118,7 @@ impl<A> Collect<A> for Array1<A> {
 conversions! {
     [A] Vec<A> => Array1<A>, |_, _, source| source;
     [A, D] Array<A, D> => Array<A, D>, |_, _, source| source;
+    ['a, A, D: Dimension] Array<A, D> => CowArray<'a, A, D>, |_, _, source| source;
     [A, const N: usize] Vec<[A; N]> => Array2<A>, |cx, rows, source| joined(cx, source, rows.len(), N);
     ['a, A] &'a [A] => ArrayView1<'a, A>, |_, _, source| source.suffix(0);
     ['a, A] &'a Vec<A> => ArrayView1<'a, A>, |_, _, source| source.suffix(0);

@@ -44,7 +44,7 @@ pub mod methods {
         maps: [Map Pointwise] OwnedMap;
         products: [Product];
         reductions: [Reduction];
-        shapes: [Copy Triangle Vector] Reshape Narrow Single;
+        shapes: [Copy Triangle Vector] Reshape Narrow Single Dimensions;
         views: [View Lines Element] Split SplitMut;
         zip: [] Zip1 Zip2 Zip3 Zip4 Zip5 Zip6 And1 And2 And3 And4 And5;
     }

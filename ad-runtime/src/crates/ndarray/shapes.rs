@@ -1,6 +1,7 @@
 //! Copies, and the same elements in another shape.
 
 use super::slots::{arranged, from_shadows, list, listed, locator, paired, shadows_of};
+use crate::dispatch::Conversion;
 use crate::iteration::Pair;
 use crate::mode::Mode;
 use crate::rules::parts::{constant, gather, shared};
@@ -18,6 +19,27 @@ fn owned<'a, 't, M: Mode, A: Clone, D: Dimension>(
 ) -> Pair<'t, M, CowArray<'a, A, D>> {
     let (array, source) = paired(cx, array.into_owned(), listed);
     (array.into(), source)
+}
+
+#[diagnostic::do_not_recommend]
+impl<'a, A: Clone, D: Dimension> Conversion<ArrayView<'a, A, D>> for CowArray<'a, A, D> {
+    fn convert<'t, M: Mode>(
+        view: ArrayView<'a, A, D>,
+        plain: impl FnOnce(ArrayView<'a, A, D>) -> Self,
+        cx: Cx<'t, M>,
+        source: Source<'t, M>,
+    ) -> Pair<'t, M, Self> {
+        let listed = listed(cx, &view, source).copy();
+        owned(cx, plain(view), listed)
+    }
+}
+
+// A generic dimension has no `Tangent` to tell that it is inactive.
+#[rules(Dimensions)]
+impl<D: RemoveAxis> D {
+    fn remove_axis(&self, axis: Axis, _: Sources) -> D::Smaller {
+        constant(RemoveAxis::remove_axis(self, axis))
+    }
 }
 
 /// The pair of a `Result`.
