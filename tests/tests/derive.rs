@@ -276,3 +276,18 @@ fn types_made_by_macros() {
     let made = Made { values: vec![1.0], name: "made" };
     assert_eq!(made.zero_tangent().values, [0.0]);
 }
+
+#[test]
+fn a_flat_vector_without_the_ends_of_a_range_loads_if_the_range_is_skipped() {
+    #[derive(Tangent)]
+    struct Prior {
+        mean: f64,
+        #[tangent(skip)]
+        support: std::ops::Range<f64>,
+        spread: f64,
+    }
+    let mut prior = Prior { mean: 0.0, support: -1.0..1.0, spread: 0.0 };
+    prior.set_flat(&[0.25, 3.0]);
+    assert_eq!((prior.mean, prior.support.clone(), prior.spread), (0.25, -1.0..1.0, 3.0));
+    assert_eq!(prior.to_flat(), [0.25, 3.0]);
+}
