@@ -376,7 +376,7 @@ impl<'a> Lowering<'a> {
             )
         });
         if !matches!(receiver.kind, Kind::Parallel(_)) {
-            self.start_iterating(&name, &mut arguments);
+            self.start_iterating(&receiver, &name, &mut arguments);
         }
         let is_reader = among(READERS, &name)
             || among(FLOAT_PREDICATES, &name)

@@ -5,7 +5,7 @@ use crate::doubts::Claim;
 use crate::kind::Kind;
 use crate::names::{code, runtime};
 use crate::tree::Expr;
-use crate::vocabulary::among;
+use crate::vocabulary::{ITERATOR_SOURCES, among};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
 use std::rc::Rc;
@@ -98,10 +98,16 @@ impl<'a> Lowering<'a> {
 
     /// Generic code cannot tell where an array's elements are. So the argument of `zip` or `chain`
     /// starts its iteration where its type is known, if it may be an array.
-    pub(super) fn start_iterating(&mut self, method: &str, arguments: &mut [Expr<'a>]) {
+    pub(super) fn start_iterating(
+        &mut self,
+        receiver: &Expr,
+        method: &str,
+        arguments: &mut [Expr<'a>],
+    ) {
         if let [argument] = arguments
             && cfg!(feature = "ndarray")
             && among("zip zip_eq chain", method)
+            && (matches!(receiver.kind, Kind::Iterator(_)) || is_iterating(receiver.source))
             && *argument.kind.peeled() == Kind::Unknown
             && !argument.uses.flows.is_empty()
             && may_be_array(argument.source)
@@ -111,6 +117,17 @@ impl<'a> Lowering<'a> {
                 self.desugared(source, code!(span => (#source).into_iter()), Position::default());
         }
     }
+}
+
+/// Whether a chain of calls has started an iteration. An `Option` has a `zip` too, which takes no iterator.
+fn is_iterating(source: &E) -> bool {
+    const PASSING: &str =
+        "map filter copied cloned enumerate rev skip take step_by zip zip_eq chain";
+    let E::MethodCall(call) = bare(source) else { return matches!(bare(source), E::Range(_)) };
+    let name = call.method.to_string();
+    name.trim_end_matches("_mut").ends_with("iter")
+        || among(ITERATOR_SOURCES, &name)
+        || among(PASSING, &name) && is_iterating(&call.receiver)
 }
 
 fn may_be_array(source: &E) -> bool {

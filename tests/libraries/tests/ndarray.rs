@@ -39,6 +39,11 @@ fn last_row<D: ndarray::RemoveAxis>(
 }
 
 cases! {
+    fn an_option_zips_no_iterator(x) {
+        let (first, second) = (x.first(), x.last());
+        first.zip(second).map_or(0.0, |(a, b)| a * b)
+    }
+
     fn copies_on_write(x) {
         let a = twisted(x, 3, 2);
         let (mut row, mut zeros) = (last_row(&a, true), last_row(&a, false));
