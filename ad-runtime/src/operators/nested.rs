@@ -112,16 +112,7 @@ impl<'t, M: Mode, const ALL: usize, const K: usize> Nest<'t, M, ALL, K> {
     ) -> ((Y, Y::Tangent), [Source<'t, M>; 2]) {
         with_mean_values(
             #[cfg_attr(not(debug_assertions), inline(always))]
-            || {
-                Self::push(
-                    cx,
-                    sources,
-                    point.clone(),
-                    direction,
-                    #[cfg_attr(not(debug_assertions), inline(always))]
-                    &body,
-                )
-            },
+            || Self::push(cx, sources, point.clone(), direction, &body),
         )
     }
 
