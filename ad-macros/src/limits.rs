@@ -22,7 +22,22 @@ const STACK_PER_TOKEN: usize = 16 << 10;
 /// Runs `expand` on a stack that is large enough for these tokens.
 pub fn within<T>(tokens: &TokenStream, expand: impl FnOnce() -> T) -> Result<T> {
     let stack = (1 << 20) + STACK_PER_TOKEN * longest_expression(tokens)?;
-    Ok(stacker::maybe_grow(stack, stack, expand))
+    Ok(on_stack(stack, expand))
+}
+
+/// Where there is no other stack to be had, the compiler's own has to do.
+fn on_stack<T>(_bytes: usize, run: impl FnOnce() -> T) -> T {
+    #[cfg(any(
+        all(
+            any(target_os = "linux", target_os = "macos"),
+            any(target_arch = "x86_64", target_arch = "aarch64")
+        ),
+        all(windows, target_arch = "x86_64")
+    ))]
+    if let Ok(stack) = corosensei::stack::DefaultStack::new(_bytes) {
+        return corosensei::on_stack(stack, run);
+    }
+    run()
 }
 
 /// An open bracket.

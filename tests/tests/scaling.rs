@@ -171,6 +171,19 @@ fn recursion_is_not_bounded_by_the_stack() {
 }
 
 #[test]
+fn a_panic_leaves_a_deep_recursion() {
+    #[differentiate]
+    fn descend(x: f64, depth: u32) -> f64 {
+        assert!(depth > 0 || x > 0.0, "the bottom");
+        if depth == 0 { x } else { descend(x, depth - 1) + x }
+    }
+    let slope = |x| std::panic::catch_unwind(|| gradient!(|x| descend(x, 100_000), x));
+    let [failed, later] = with_stack(1 << 20, || [slope(-1.0), slope(1.0)]);
+    assert_eq!(failed.unwrap_err().downcast_ref::<&str>(), Some(&"the bottom"));
+    assert_eq!(later.unwrap(), 100_001.0);
+}
+
+#[test]
 fn a_point_may_be_deeper_than_the_stack() {
     #[derive(Tangent)]
     struct Chain {

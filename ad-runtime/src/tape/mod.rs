@@ -14,6 +14,7 @@ mod pool;
 mod prefetch;
 mod rewind;
 mod stand_in;
+mod thread_stack;
 
 pub(crate) use erased::{Inspector, type_id};
 pub use events::{Events, Mark};
@@ -29,6 +30,7 @@ pub use pool::last_tape_size;
 pub(crate) use prefetch::prefetch;
 pub(crate) use rewind::{Handles, Rewindable};
 pub(crate) use stand_in::StandIn;
+pub(crate) use thread_stack::end_of_stack;
 
 use arena::Arena;
 use inner::Inner;
