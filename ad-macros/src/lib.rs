@@ -312,6 +312,9 @@ operators! {
 /// thirty times for each float of the point. `at` is a `Clone` value or a reference to one, or to a
 /// slice. A trailing `, mode = forward` or `, mode = reverse` checks that mode alone.
 ///
+/// The body may panic outside its domain, unless panics abort. The steps then stay inside, or go to one side
+/// at the edge. To keep those panics quiet, the first check wraps the panic hook.
+///
 /// ```
 /// # use ad_runtime::prelude::*;
 /// #[differentiate(jvp = wave_jvp)]

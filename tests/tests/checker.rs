@@ -224,3 +224,29 @@ fn a_failed_body_does_not_pass() {
 fn a_borrow_inside_the_point_is_named() {
     let _ = check_gradient!(|(a, b): (f64, &f64)| a * b, (1.0, &2.0));
 }
+
+#[differentiate(jvp = entropy_jvp)]
+fn entropy(share: f64, #[tangent(skip)] _fault: f64) -> f64 {
+    assert!((0.0..=1.0).contains(&share), "a share is between 0 and 1");
+    2.0 + (share + 1.0) * share.ln_1p()
+}
+
+fn entropy_jvp(share: f64, fault: f64, change: &f64) -> f64 {
+    fault * (share.ln_1p() + 1.0) * change
+}
+
+#[test]
+fn a_function_may_assert_its_domain() {
+    for share in [0.0, 1e-12, 0.01, 0.7, 1.0 - 1e-9, 1.0] {
+        let [right, wrong] =
+            [1.0, 1.001].map(|fault| check_gradient!(|x| entropy(x, fault), share));
+        assert!(right.error < 1e-9, "at {share}: {right}");
+        assert!((wrong.error - 1e-3).abs() < 1e-4, "at {share}: {wrong}");
+    }
+}
+
+#[test]
+#[should_panic = "a share is between 0 and 1"]
+fn a_point_outside_the_domain_panics() {
+    let _ = check_gradient!(|x| entropy(x, 1.0), 1.5);
+}

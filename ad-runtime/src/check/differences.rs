@@ -41,13 +41,32 @@ struct Rung {
     above: Vec<f64>,
 }
 
+/// Gives its argument as the point stored it, and the values there.
+type Sample<'s> = &'s mut dyn FnMut(f64) -> Option<(f64, Vec<f64>)>;
+
+impl Rung {
+    fn central(x: f64, step: f64, sample: Sample) -> Option<Rung> {
+        let ((low, below), (high, above)) = (sample(x - step)?, sample(x + step)?);
+        Some(Rung { step: (high - low) / 2.0, below, above })
+    }
+
+    /// `above` is on the side of `step`. `below` continues a parabola from there past the point.
+    fn one_sided((x, outputs): (f64, &[f64]), step: f64, sample: Sample) -> Option<Rung> {
+        let (near, above) = sample(x + step)?;
+        let (_, beyond) = sample(x + 2.0 * (near - x))?;
+        let below = (0..outputs.len()).map(|i| 3.0 * (outputs[i] - above[i]) + beyond[i]).collect();
+        Some(Rung { step: (near - x).abs(), below, above })
+    }
+}
+
 /// The slope of each output at `x`, where the function has the values `outputs`.
 ///
-/// `sample` gives its argument as the point stored it, perhaps in an `f32`, and the values there.
+/// `sample` gives its argument as the point stored it, perhaps in an `f32`, and the values there,
+/// unless that is outside the function's domain.
 pub fn slopes(
     x: f64,
     outputs: &[f64],
-    mut sample: impl FnMut(f64) -> (f64, Vec<f64>),
+    mut sample: impl FnMut(f64) -> (f64, Option<Vec<f64>>),
 ) -> Vec<Estimate> {
     if !x.is_finite() {
         return vec![Estimate::UNKNOWN; outputs.len()];
@@ -55,22 +74,40 @@ pub fn slopes(
     let input_epsilon = if sample(x.next_up()).0 == x { SINGLE } else { f64::EPSILON };
     let size = if x.is_normal() { x.abs() } else { 1.0 };
     let smallest = f64::max(1e-7 * size.min(1.0), 4.0 * input_epsilon * size);
-    let ladder: Vec<_> = std::iter::successors(Some(smallest), |step| Some(step * RATIO))
-        .take_while(|&step| step < 0.5 * size.max(1.0))
-        .map(|step| {
-            let [(low, below), (high, above)] = [x - step, x + step].map(&mut sample);
-            Rung { step: (high - low) / 2.0, below, above }
-        })
-        .filter(|rung| rung.below.len() == outputs.len() && rung.above.len() == outputs.len())
-        .collect();
+    let steps = std::iter::successors(Some(smallest), |step| Some(step * RATIO))
+        .take_while(|&step| step < 0.5 * size.max(1.0));
+    let mut sample = |x| {
+        let (stored, values) = sample(x);
+        Some((stored, values.filter(|values| values.len() == outputs.len())?))
+    };
+    let mut climb = |side: Option<f64>| {
+        let rung = |step| match side {
+            None => Rung::central(x, step, &mut sample),
+            Some(side) => Rung::one_sided((x, outputs), side * step, &mut sample),
+        };
+        (side.unwrap_or(1.0), Vec::from_iter(steps.clone().map_while(rung)))
+    };
+    let mut ladders = vec![climb(None)];
+    // Near the edge of the domain, only the steps to one side may be long enough.
+    if ladders[0].1.len() < steps.clone().count() {
+        ladders.extend([Some(1.0), Some(-1.0)].map(climb));
+    }
 
     let estimate = |(index, &y): (usize, &f64)| {
-        let samples = ladder.iter().map(|rung| (rung.step, rung.below[index], rung.above[index]));
-        let samples: Vec<_> =
-            samples.filter(|(step, below, above)| ((above - below) / step).is_finite()).collect();
-        let is_single = |value: f64| f64::from(value as f32) == value;
-        let are_single = samples.iter().all(|sample| is_single(sample.1) && is_single(sample.2));
-        settle(x, y, if are_single { SINGLE } else { input_epsilon }, &samples)
+        let by_ladder = |(side, ladder): &(f64, Vec<Rung>)| {
+            let samples =
+                ladder.iter().map(|rung| (rung.step, rung.below[index], rung.above[index]));
+            let samples: Vec<_> = samples
+                .filter(|(step, below, above)| ((above - below) / step).is_finite())
+                .collect();
+            let are_single = samples.iter().all(|&(_, _, above)| f64::from(above as f32) == above);
+            let best = settle(x, y, if are_single { SINGLE } else { input_epsilon }, &samples);
+            Estimate { slope: side * best.slope, ..best }
+        };
+        let known = ladders.iter().map(by_ladder).filter(|estimate| !estimate.slope.is_nan());
+        known
+            .min_by(|a, b| a.uncertainty().total_cmp(&b.uncertainty()))
+            .unwrap_or(Estimate::UNKNOWN)
     };
     outputs.iter().enumerate().map(estimate).collect()
 }

@@ -1,6 +1,7 @@
 //! What `check_gradient!` calls: it compares each entry of the Jacobian with finite differences.
 
 mod differences;
+mod domain;
 mod ties;
 
 pub use ties::{compared, watched};
@@ -8,6 +9,7 @@ pub use ties::{compared, watched};
 use crate::tangent::private::{check_writable, float_path};
 use crate::tangent::{Tangent, TangentOf};
 use differences::Estimate;
+use domain::if_defined;
 use std::borrow::Borrow;
 use std::collections::BTreeSet;
 use std::fmt;
@@ -160,7 +162,7 @@ fn compare<X: Perturbable + ?Sized, Y: Tangent>(
             let mut flat = inputs.clone();
             flat[column] = input;
             moved.set_flat(&flat);
-            (moved.to_flat()[column], plain(moved.borrow()).to_flat())
+            (moved.to_flat()[column], if_defined(|| plain(moved.borrow()).to_flat()))
         });
         let tangents = forward(at, &axis(at, column)).map(|slopes| slopes.to_flat());
         for (row, estimate) in estimates.into_iter().enumerate() {
@@ -202,7 +204,7 @@ fn active_ties<X: Perturbable + ?Sized>(
         let mut flat = inputs.clone();
         flat[column] += 1e-4 * if input.is_normal() { input.abs() } else { 1.0 };
         moved.set_flat(&flat);
-        let nearby = ties::count(|| watched(moved.borrow()));
+        let Some(nearby) = if_defined(|| ties::count(|| watched(moved.borrow()))) else { continue };
         let broken = pending.extract_if(.., |tie, count| nearby.get(tie).unwrap_or(&0) < count);
         found.extend(broken.map(|(tie, _)| tie));
     }
