@@ -79,7 +79,7 @@ register! {
     #[cfg(feature = "nalgebra")]
     linear::functions: MatrixFunction;
     #[cfg(feature = "nalgebra")]
-    linear::outputs: IntoOutput InPlace SquareInPlace VectorInPlace;
+    linear::outputs: PointwiseIntoOutput IntoOutput InPlace SquareInPlace VectorInPlace;
     #[cfg(feature = "nalgebra")]
     linear::pivoted: ColumnPivoting ColumnPivoted FullPivoting FullyPivoted PivotedDeterminant;
     #[cfg(feature = "nalgebra")]

@@ -3,9 +3,12 @@
 pub mod methods;
 
 use crate::flag::Yes;
-use crate::formula::{Lift, Output, Pass, Real, block_of, combine, constructors, terms};
+use crate::formula::{
+    Holds, Lift, Lifted, Output, Pass, block_of, combine, constructors, formula, terms,
+};
 use crate::iteration::Pair;
 use crate::mode::Mode;
+use crate::number::Number;
 use crate::real::Primitive;
 use crate::real::arithmetic::{Add, Mul};
 use crate::rules::Accumulate;
@@ -43,18 +46,18 @@ impl<T: Primitive> Tangent for Complex<T> {
     }
 }
 
-impl<M: Mode, T: Primitive> Lift<M> for Complex<T> {
-    type Lifted = Complex<Real<M>>;
+impl<M: Mode, N: Holds<M::Sloped>, T: Primitive> Lift<M, N> for Complex<T> {
+    type Lifted = Complex<Lifted<N>>;
 
     #[inline]
-    fn lift<'t>(&self, source: Source<'t, M>, at: &Pass<'t, M>) -> Self::Lifted {
+    fn lift<'t>(&self, source: Source<'t, M>, at: &Pass<'t, M, N>) -> Self::Lifted {
         Complex::new(at.lift(&self.re, source.part(0)), at.lift(&self.im, source.part(1)))
     }
 }
 
-impl<M: Mode> Output<M> for Complex<Real<M>> {
+impl<M: Mode, N: Number> Output<M, N> for Complex<Lifted<N>> {
     #[inline]
-    fn each(&self, visit: &mut impl FnMut(Real<M>)) {
+    fn each(&self, visit: &mut impl FnMut(Lifted<N>)) {
         visit(self.re);
         visit(self.im);
     }
@@ -106,7 +109,7 @@ macro_rules! accumulate {
             ) -> Pair<'t, M, Self> {
                 pairs.fold(constant(Self::$start()), |(total, so_far), (item, source)| {
                     let item = item.borrow();
-                    (total $token item, cx.formula(|at| at.lift(&total, so_far) $token at.lift(item, source)))
+                    (total $token item, formula!(cx, |at| at.lift(&total, so_far) $token at.lift(item, source)))
                 })
             }
         }

@@ -1,6 +1,6 @@
 //! Euclidean lengths, whose squares keep their curvature at the origin.
 
-use super::{Lifted, Output, Real};
+use super::{Lifted, Output};
 use crate::mode::Mode;
 use crate::number::{Number, Rule, linearise};
 use crate::order::Order;
@@ -22,9 +22,9 @@ impl<N: Number, const D: usize> Length<N, D> {
     }
 }
 
-impl<M: Mode, const D: usize> Output<M> for Length<M::Sloped, D> {
+impl<M: Mode, N: Number, const D: usize> Output<M, N> for Length<N, D> {
     #[inline]
-    fn each(&self, visit: &mut impl FnMut(Real<M>)) {
+    fn each(&self, visit: &mut impl FnMut(Lifted<N>)) {
         match self {
             Length::Smooth(length) => visit(*length),
             Length::Origin(parts) => parts.iter().copied().for_each(visit),

@@ -2,10 +2,14 @@
 //!
 //! The value always comes from the plain function. In reverse mode the formula runs once for every
 //! few inputs, and the backward sweep multiplies by the slopes.
+//!
+//! A guard on each product would double a formula's time. So it runs without, and again on `Guarded`
+//! numbers only if it has given a NaN.
 
 mod constructors;
 #[cfg(feature = "nalgebra")]
 mod field;
+mod guarded;
 mod length;
 mod scalar;
 #[cfg(any(feature = "glam", feature = "nalgebra"))]
@@ -16,6 +20,7 @@ pub(crate) use constructors::constructors;
 pub use terms::{Combine, Term};
 pub(crate) use terms::{combine, terms};
 
+pub use guarded::{Guarded, Holds};
 pub use length::Length;
 pub use scalar::Lifted;
 #[cfg(any(feature = "glam", feature = "nalgebra"))]
@@ -28,61 +33,71 @@ use crate::real::Primitive;
 use crate::rules::parts::gather;
 use crate::shadow::{Adjoint, Block, Cx, Link, Scalar, Shadow, Source};
 use std::cell::Cell;
-
-/// The scalar that formulas compute with.
-pub type Real<M> = Lifted<<M as Mode>::Sloped>;
+use std::marker::PhantomData;
 
 /// An input of a formula.
-pub trait Lift<M: Mode> {
-    /// The same type, of `Real<M>`.
+pub trait Lift<M: Mode, N> {
+    /// The same type, of `Lifted<N>`.
     type Lifted;
 
-    fn lift<'t>(&self, source: Source<'t, M>, at: &Pass<'t, M>) -> Self::Lifted;
+    fn lift<'t>(&self, source: Source<'t, M>, at: &Pass<'t, M, N>) -> Self::Lifted;
 }
 
 /// A result of a formula.
-pub trait Output<M: Mode> {
-    fn each(&self, visit: &mut impl FnMut(Real<M>));
+pub trait Output<M: Mode, N> {
+    fn each(&self, visit: &mut impl FnMut(Lifted<N>));
 
     /// The plain result's shadow. It takes its scalars from the front, in the order of `each`.
     fn arrange<'t>(&self, cx: Cx<'t, M>, scalars: &mut &'t [Scalar<M>]) -> Source<'t, M>;
 }
 
 /// One run of a formula, which finds the slopes by the active inputs from `start` on.
-pub struct Pass<'t, M: Mode> {
+pub struct Pass<'t, M: Mode, N> {
     start: usize,
     seen: Cell<usize>,
     inputs: [Cell<Adjoint<'t, M>>; SLOPES],
+    number: PhantomData<N>,
 }
 
-impl<'t, M: Mode> Pass<'t, M> {
+impl<'t, M: Mode, N: Holds<M::Sloped>> Pass<'t, M, N> {
     #[inline]
     fn new(start: usize) -> Self {
-        Pass { start, seen: Cell::new(0), inputs: [(); SLOPES].map(|()| Cell::new(Adjoint(None))) }
+        let inputs = [(); SLOPES].map(|()| Cell::new(Adjoint(None)));
+        Pass { start, seen: Cell::new(0), inputs, number: PhantomData }
     }
 
     #[inline]
-    pub fn lift<X: Lift<M>>(&self, input: &X, source: Source<'t, M>) -> X::Lifted {
+    pub fn lift<X: Lift<M, N>>(&self, input: &X, source: Source<'t, M>) -> X::Lifted {
         input.lift(source, self)
     }
 
     #[inline]
-    fn float(&self, value: f64, source: Source<'t, M>) -> Real<M> {
+    fn float(&self, value: f64, source: Source<'t, M>) -> Lifted<N> {
         let position = source.scalar.map(|_| self.seen.replace(self.seen.get() + 1));
         let lane = position.and_then(|position| position.checked_sub(self.start));
         if let Some(input) = lane.and_then(|lane| self.inputs.get(lane)) {
             input.set(Adjoint(source.scalar));
         }
-        Lifted(M::sloped(M::Order::join(value, source.shadow.tail), lane))
+        Lifted(N::holding(M::sloped(M::Order::join(value, source.shadow.tail), lane)))
+    }
+
+    /// The formula's result, unless it has a NaN that guards might prevent.
+    #[inline]
+    fn run<Y: Output<M, N>>(&self, formula: &impl Fn(&Self) -> Y) -> Option<Y> {
+        let (result, mut has_nan) = (formula(self), false);
+        if !N::IS_GUARDED {
+            result.each(&mut |output| has_nan |= output.0.has_nan());
+        }
+        (!has_nan).then_some(result)
     }
 
     /// Leaves the pullback from `outputs` to this pass's inputs.
     #[inline]
-    fn record(&self, cx: Cx<'t, M>, result: &impl Output<M>, outputs: &'t [Scalar<M>]) {
+    fn record(&self, cx: Cx<'t, M>, result: &impl Output<M, N>, outputs: &'t [Scalar<M>]) {
         let slopes = cx.tape().fill(outputs.len(), |_| [M::Bar::ZERO; SLOPES]);
         let mut rows = slopes.iter_mut();
         result.each(&mut |output| {
-            rows.next().into_iter().for_each(|row| *row = M::slopes(output.0).1)
+            rows.next().into_iter().for_each(|row| *row = M::slopes(output.0.held()).1)
         });
         let (slopes, inputs) = (&*slopes, self.inputs.each_ref().map(Cell::get));
         cx.event(move || {
@@ -96,25 +111,42 @@ impl<'t, M: Mode> Pass<'t, M> {
 }
 
 impl<'t, M: Mode> Cx<'t, M> {
-    /// The shadow of what `formula` gives on the inputs that it lifts.
+    /// The shadow of what a formula gives on the inputs that it lifts. `formula!` writes it twice.
     #[inline]
-    pub fn formula<Y: Output<M>>(self, formula: impl Fn(&Pass<'t, M>) -> Y) -> Source<'t, M> {
+    pub fn formula<Y: Output<M, M::Sloped>, Z: Output<M, Guarded<M::Sloped>>>(
+        self,
+        plain: impl Fn(&Pass<'t, M, M::Sloped>) -> Y,
+        guarded: impl Fn(&Pass<'t, M, Guarded<M::Sloped>>) -> Z,
+    ) -> Source<'t, M> {
+        self.attempt(plain).unwrap_or_else(
+            #[cold]
+            #[inline(never)]
+            || self.attempt(guarded).expect("a guarded formula is not given up"),
+        )
+    }
+
+    /// One that is given up may leave pullbacks behind, but no cotangent reaches them.
+    #[inline]
+    fn attempt<N: Holds<M::Sloped>, Y: Output<M, N>>(
+        self,
+        formula: impl Fn(&Pass<'t, M, N>) -> Y,
+    ) -> Option<Source<'t, M>> {
         let (pass, mut len) = (Pass::new(0), 0);
-        let result = formula(&pass);
+        let result = pass.run(&formula)?;
         result.each(&mut |_| len += 1);
         let mut outputs = &*self.tape().fill(len, |_| Scalar::<M>::zero());
         let mut scalars = outputs.iter();
         result.each(&mut |output| {
-            let tail = M::Order::tail(M::slopes(output.0).0);
+            let tail = M::Order::tail(M::slopes(output.0.held()).0);
             scalars.next().into_iter().for_each(|scalar| scalar.tail.set(tail));
         });
         if M::REVERSE {
             pass.record(self, &result, outputs);
             for later in (SLOPES..pass.seen.get()).step_by(SLOPES).map(Pass::new) {
-                later.record(self, &formula(&later), outputs);
+                later.record(self, &later.run(&formula)?, outputs);
             }
         }
-        result.arrange(self, &mut outputs)
+        Some(result.arrange(self, &mut outputs))
     }
 }
 
@@ -130,21 +162,21 @@ pub fn block_of<'t, M: Mode>(
     Source::linked(Link::owning(cx.tape().put(Block::new(parts, &[]))))
 }
 
-impl<M: Mode, T: Primitive> Lift<M> for T {
-    type Lifted = Real<M>;
+impl<M: Mode, N: Holds<M::Sloped>, T: Primitive> Lift<M, N> for T {
+    type Lifted = Lifted<N>;
 
     #[inline]
-    fn lift<'t>(&self, source: Source<'t, M>, at: &Pass<'t, M>) -> Real<M> {
+    fn lift<'t>(&self, source: Source<'t, M>, at: &Pass<'t, M, N>) -> Lifted<N> {
         at.float(self.number(), source.resolved())
     }
 }
 
 macro_rules! integers {
     ($($integer:ty),*) => {$(
-        impl<M: Mode> Lift<M> for $integer {
+        impl<M: Mode, N: Holds<M::Sloped>> Lift<M, N> for $integer {
             type Lifted = Self;
 
-            fn lift<'t>(&self, _: Source<'t, M>, _: &Pass<'t, M>) -> Self {
+            fn lift<'t>(&self, _: Source<'t, M>, _: &Pass<'t, M, N>) -> Self {
                 *self
             }
         }
@@ -152,9 +184,9 @@ macro_rules! integers {
 }
 integers!(i32, u32);
 
-impl<M: Mode> Output<M> for Real<M> {
+impl<M: Mode, N: Number> Output<M, N> for Lifted<N> {
     #[inline]
-    fn each(&self, visit: &mut impl FnMut(Real<M>)) {
+    fn each(&self, visit: &mut impl FnMut(Lifted<N>)) {
         visit(*self);
     }
 
@@ -168,8 +200,8 @@ impl<M: Mode> Output<M> for Real<M> {
     }
 }
 
-impl<M: Mode, Y: Output<M>> Output<M> for Option<Y> {
-    fn each(&self, visit: &mut impl FnMut(Real<M>)) {
+impl<M: Mode, N: Number, Y: Output<M, N>> Output<M, N> for Option<Y> {
+    fn each(&self, visit: &mut impl FnMut(Lifted<N>)) {
         self.iter().for_each(|payload| payload.each(visit));
     }
 
@@ -180,8 +212,8 @@ impl<M: Mode, Y: Output<M>> Output<M> for Option<Y> {
 
 macro_rules! tuples {
     ($(($($part:ident $position:tt),*))*) => {$(
-        impl<M: Mode, $($part: Output<M>),*> Output<M> for ($($part,)*) {
-            fn each(&self, visit: &mut impl FnMut(Real<M>)) {
+        impl<M: Mode, N: Number, $($part: Output<M, N>),*> Output<M, N> for ($($part,)*) {
+            fn each(&self, visit: &mut impl FnMut(Lifted<N>)) {
                 $(self.$position.each(visit);)*
             }
 
@@ -193,10 +225,14 @@ macro_rules! tuples {
 }
 tuples!((A 0, B 1)(A 0, B 1, C 2));
 
-/// `formula!(cx, sources, |name = input, ..| expression)` lifts each input with the next source.
+/// `formula!(cx, sources, |name = input, ..| expression)` lifts each input with the next source. In
+/// `formula!(cx, |at| expression)`, the `Pass` named `at` lifts them.
 macro_rules! formula {
+    ($cx:expr, |$at:ident| $formula:expr) => {
+        $cx.formula(|$at| $formula, |$at| $formula)
+    };
     ($cx:expr, $sources:expr, |$($name:ident = $input:ident),*| $formula:expr) => {
-        $cx.formula(|at| {
+        $crate::formula::formula!($cx, |at| {
             use $crate::dispatch::Reborrow;
             let mut sources = $sources.iter().copied();
             $(let $name = at.lift($input.__ad_shared(), sources.next().expect("each input has a source"));)*

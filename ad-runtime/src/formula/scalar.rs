@@ -46,16 +46,6 @@ functions! {
     (second, third): mul_add clamp;
 }
 
-/// A zero beats an infinite or NaN operand. Testing every tangent too would double a formula's time.
-#[cfg_attr(not(debug_assertions), inline(always))]
-fn product<N: Number>(left: N, right: N) -> N {
-    if (left.value() * right.value()).is_finite() {
-        return left * right;
-    }
-    std::hint::cold_path();
-    left.careful_mul(right)
-}
-
 macro_rules! operators {
     ($($trait:ident $method:ident $assign:ident $assign_method:ident |$a:ident, $b:ident| $result:expr;)*) => {$(
         impl<N: Number> $trait for Lifted<N> {
@@ -80,7 +70,7 @@ macro_rules! operators {
 operators! {
     Add add AddAssign add_assign |a, b| a + b;
     Sub sub SubAssign sub_assign |a, b| a - b;
-    Mul mul MulAssign mul_assign |a, b| product(a, b);
+    Mul mul MulAssign mul_assign |a, b| a * b;
     Div div DivAssign div_assign |a, b| N::evaluate(arithmetic::Div, [a, b]);
     Rem rem RemAssign rem_assign |a, b| N::evaluate(arithmetic::Rem, [a, b]);
 }

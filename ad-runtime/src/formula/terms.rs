@@ -135,7 +135,7 @@ macro_rules! combine {
                 cx: $crate::shadow::Cx<'t, M>,
                 [left, right]: [$crate::shadow::Source<'t, M>; 2],
             ) -> $crate::shadow::Source<'t, M> {
-                cx.formula(|at| {
+                $crate::formula::formula!(cx, |at| {
                     let ($a, $b) = (at.lift(self, left), at.lift(other, right));
                     $formula
                 })

@@ -4,7 +4,8 @@ use super::geometry::smooth;
 use super::outputs::with_magnitude;
 use super::pointwise::{Bound, Stream, fixed, made, scalar};
 use super::{Arithmetic, Float};
-use crate::formula::formulas;
+use crate::dispatch::Operator;
+use crate::formula::{Lifted, formula, formulas};
 use crate::mode::Mode;
 use crate::real::Primitive;
 use crate::real::arithmetic::{Add, Div, Mul, Sub};
@@ -36,7 +37,23 @@ fn chosen<'t, M: Mode, T: Primitive, R: Dim, C: Dim, S: RawStorage<T, R, C>>(
     let entry = cx.grid(matrix, source).nth(index);
     (
         extremum,
-        if by_magnitude { cx.formula(|at| at.lift(&matrix[index], entry).abs()) } else { entry },
+        if by_magnitude { formula!(cx, |at| at.lift(&matrix[index], entry).abs()) } else { entry },
+    )
+}
+
+/// The shadow of `entry operator number`, for each entry.
+#[inline]
+fn by_scalar<'t, M: Mode, T: Primitive, R: Dim, C: Dim, S: RawStorage<T, R, C>>(
+    cx: Cx<'t, M>,
+    operator: impl Operator,
+    (matrix, entries): (&Matrix<T, R, C, S>, Source<'t, M>),
+    (number, source): (T, Source<'t, M>),
+) -> Source<'t, M> {
+    cx.pointwise(
+        operator,
+        matrix.len(),
+        cx.stream(matrix, entries),
+        scalar(number.number(), source),
     )
 }
 
@@ -99,7 +116,7 @@ impl<T: Arithmetic, R: Dim, C: Dim, S: Storage<T, R, C>> Matrix<T, R, C, S> {
         let step = |(total, so_far): (T, _), (index, &entry): (usize, &T)| {
             (
                 total * entry,
-                cx.formula(|at| at.lift(&total, so_far) * at.lift(&entry, grid.nth(index))),
+                formula!(cx, |at| at.lift(&total, so_far) * at.lift(&entry, grid.nth(index))),
             )
         };
         (self.product(), self.iter().enumerate().fold((T::one(), Source::CONSTANT), step).1)
@@ -152,7 +169,7 @@ impl<T: Arithmetic, R: Dim, C: Dim, S: Storage<T, R, C>> Matrix<T, R, C, S> {
         ShapeConstraint: SameNumberOfRows<R, R2> + SameNumberOfColumns<C, C2>,
     {
         let (product, a, b) = (self.cross(other), cx.grid(self, this), cx.grid(other, that));
-        let source = cx.formula(|at| {
+        let source = formula!(cx, |at| {
             let left = Vector3::from_fn(|i, _| at.lift(&self[i], a.nth(i)));
             left.cross(&Vector3::from_fn(|i, _| at.lift(&other[i], b.nth(i))))
         });
@@ -248,11 +265,9 @@ impl<T: Float, R: Dim, C: Dim, S: Storage<T, R, C>> Matrix<T, R, C, S> {
             cx.paired(slopes::powf, true, len, magnitudes, exponent)
         };
         let (total, sum) = (norm.number().powi(p), cx.dot(len, made(powers), fixed(1.0)).1);
-        let root = |at: &crate::formula::Pass<'t, M>| {
-            at.lift(&total, sum).powf(crate::formula::Lifted::of(1.0 / f64::from(p)))
-        };
+        let root = || formula!(cx, |at| at.lift(&total, sum).powf(Lifted::of(1.0 / f64::from(p))));
         let at_origin = || if p == 2 { cx.norm(self, this).1 } else { Source::CONSTANT };
-        (norm, if total == 0.0 { at_origin() } else { cx.formula(root) })
+        (norm, if total == 0.0 { at_origin() } else { root() })
     }
 
     fn metric_distance<R2: Dim, C2: Dim, S2: Storage<T, R2, C2>>(
@@ -296,10 +311,7 @@ impl<T: Float, R: Dim, C: Dim, S: Storage<T, R, C>> Matrix<T, R, C, S> {
     where
         DefaultAllocator: Allocator<R, C>,
     {
-        (
-            self.unscale(divisor),
-            cx.pointwise(Div, self.len(), cx.stream(self, this), scalar(divisor.number(), that)),
-        )
+        (self.unscale(divisor), by_scalar(cx, Div, (self, this), (divisor, that)))
     }
 
     fn abs(&self, [this]: Sources) -> OMatrix<T, R, C>
@@ -415,10 +427,7 @@ impl<T: Float, R: Dim, C: Dim, S: Storage<T, R, C>> Matrix<T, R, C, S> {
     where
         DefaultAllocator: Allocator<R, C>,
     {
-        (
-            self.scale(factor),
-            cx.pointwise(Mul, self.len(), cx.stream(self, this), scalar(factor.number(), that)),
-        )
+        (self.scale(factor), by_scalar(cx, Mul, (self, this), (factor, that)))
     }
 
     fn adjoint(&self, [this]: Sources) -> OMatrix<T, C, R>

@@ -12,7 +12,7 @@ use super::dense::{Analytic, Lu, Node, Plain, Solver};
 use super::functions::MatrixFunctionHow;
 use super::grid::Layout;
 use super::pointwise::{fixed, made};
-use crate::formula::Combine;
+use crate::formula::{Combine, formula};
 use crate::mode::Mode;
 use crate::real::Primitive;
 use crate::real::arithmetic::{Add, Div, Mul, Neg, Sub};
@@ -192,7 +192,7 @@ impl<T: Float, R: Dim, C: Dim, S: Storage<Complex<T>, R, C>> Matrix<Complex<T>, 
         DefaultAllocator: Allocator<R, C>,
     {
         let grid = cx.grid(self, this);
-        let conjugate = |i, j| cx.formula(|at| at.lift(&self[(i, j)], grid.get(i, j)).conj());
+        let conjugate = |i, j| formula!(cx, |at| at.lift(&self[(i, j)], grid.get(i, j)).conj());
         (self.conjugate(), each(cx, self.shape(), conjugate))
     }
 
@@ -243,7 +243,7 @@ impl<T: Float, R: Dim, C: Dim, S: Storage<Complex<T>, R, C>> &Matrix<Complex<T>,
         DefaultAllocator: Allocator<C, R>,
     {
         let grid = cx.grid(self, this);
-        let conjugate = |j, i| cx.formula(|at| at.lift(&self[(i, j)], grid.get(i, j)).conj());
+        let conjugate = |j, i| formula!(cx, |at| at.lift(&self[(i, j)], grid.get(i, j)).conj());
         (self.adjoint(), each(cx, (self.ncols(), self.nrows()), conjugate))
     }
 

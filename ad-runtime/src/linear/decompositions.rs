@@ -6,7 +6,7 @@
 use super::Float;
 use super::dense::*;
 use super::pointwise::{Stream, fixed, made};
-use crate::formula::{Lifted, constructors};
+use crate::formula::{Lifted, constructors, formula};
 use crate::mode::Mode;
 use crate::real::slopes;
 use crate::rules::parts::{constant, gather, optional, taken};
@@ -148,7 +148,7 @@ impl<T: Float, D: Dim, S: Storage<T, D, D>> Matrix<T, D, D, S> {
     {
         let (value, grid, len) = (self.determinant(), cx.grid(self, this), self.nrows());
         if len <= 3 {
-            let source = cx.formula(|at| {
+            let source = formula!(cx, |at| {
                 let entry = |i: usize, j: usize| {
                     if i.max(j) < len {
                         at.lift(&self[(i, j)], grid.get(i, j))
@@ -280,7 +280,7 @@ where
 
     fn determinant(&self, [this]: Sources) -> T {
         let (logarithm, source) = (self.ln_determinant(), ln_determinant(cx, self.l_dirty(), this));
-        (self.determinant(), cx.formula(|at| at.lift(&logarithm, source).exp()))
+        (self.determinant(), formula!(cx, |at| at.lift(&logarithm, source).exp()))
     }
 }
 

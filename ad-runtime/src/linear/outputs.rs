@@ -3,6 +3,7 @@
 use super::edits::{blend, scaled};
 use super::pointwise::{fixed, scalar};
 use super::{Arithmetic, Float};
+use crate::formula::formula;
 use crate::mode::Mode;
 use crate::real::arithmetic::{Add, Mul, Neg, Sub};
 use crate::rules::parts::{constant, optional, place, shared};
@@ -41,6 +42,43 @@ fn dynamic<T: Scalar, R: Dim, C: Dim>(
 ) -> DMatrix<T> {
     DMatrix::from_iterator(matrix.nrows(), matrix.ncols(), matrix.iter().cloned())
 }
+
+macro_rules! pointwise_into_output {
+    ($($name:ident $operator:ident),*) => {
+        #[rules(PointwiseIntoOutput)]
+        impl<T: Arithmetic, R: Dim, C: Dim, S: Storage<T, R, C>> Matrix<T, R, C, S> {$(
+            fn $name<
+                R2: Dim,
+                C2: Dim,
+                S2: Storage<T, R2, C2>,
+                R3: Dim,
+                C3: Dim,
+                S3: StorageMut<T, R3, C3>,
+            >(
+                &self,
+                other: &Matrix<T, R2, C2, S2>,
+                out: &mut Matrix<T, R3, C3, S3>,
+                [this, that, target]: Sources,
+            ) where
+                ShapeConstraint: SameNumberOfRows<R, R2>
+                    + SameNumberOfColumns<C, C2>
+                    + SameNumberOfRows<R, R3>
+                    + SameNumberOfColumns<C, C3>,
+            {
+                self.$name(other, out);
+                let result = cx.pointwise(
+                    $operator,
+                    self.len(),
+                    cx.grid(self, this).linear(),
+                    cx.grid(other, that).linear(),
+                );
+                cx.grid_mut(out, target).assign(result);
+                constant(())
+            }
+        )*}
+    };
+}
+pointwise_into_output!(add_to Add, sub_to Sub);
 
 #[rules(IntoOutput)]
 impl<T: Arithmetic, R: Dim, C: Dim, S: Storage<T, R, C>> Matrix<T, R, C, S> {
@@ -82,64 +120,6 @@ impl<T: Arithmetic, R: Dim, C: Dim, S: Storage<T, R, C>> Matrix<T, R, C, S> {
     {
         self.tr_mul_to(other, out);
         cx.grid_mut(out, target).assign(cx.product((self, this), true, (other, that)));
-        constant(())
-    }
-
-    fn add_to<
-        R2: Dim,
-        C2: Dim,
-        S2: Storage<T, R2, C2>,
-        R3: Dim,
-        C3: Dim,
-        S3: StorageMut<T, R3, C3>,
-    >(
-        &self,
-        other: &Matrix<T, R2, C2, S2>,
-        out: &mut Matrix<T, R3, C3, S3>,
-        [this, that, target]: Sources,
-    ) where
-        ShapeConstraint: SameNumberOfRows<R, R2>
-            + SameNumberOfColumns<C, C2>
-            + SameNumberOfRows<R, R3>
-            + SameNumberOfColumns<C, C3>,
-    {
-        self.add_to(other, out);
-        let sum = cx.pointwise(
-            Add,
-            self.len(),
-            cx.grid(self, this).linear(),
-            cx.grid(other, that).linear(),
-        );
-        cx.grid_mut(out, target).assign(sum);
-        constant(())
-    }
-
-    fn sub_to<
-        R2: Dim,
-        C2: Dim,
-        S2: Storage<T, R2, C2>,
-        R3: Dim,
-        C3: Dim,
-        S3: StorageMut<T, R3, C3>,
-    >(
-        &self,
-        other: &Matrix<T, R2, C2, S2>,
-        out: &mut Matrix<T, R3, C3, S3>,
-        [this, that, target]: Sources,
-    ) where
-        ShapeConstraint: SameNumberOfRows<R, R2>
-            + SameNumberOfColumns<C, C2>
-            + SameNumberOfRows<R, R3>
-            + SameNumberOfColumns<C, C3>,
-    {
-        self.sub_to(other, out);
-        let gap = cx.pointwise(
-            Sub,
-            self.len(),
-            cx.grid(self, this).linear(),
-            cx.grid(other, that).linear(),
-        );
-        cx.grid_mut(out, target).assign(gap);
         constant(())
     }
 
@@ -229,7 +209,7 @@ pub(super) fn with_magnitude<'t, M: Mode, T: Float, R: Dim, C: Dim>(
     (magnitude, wanted): (T, Source<'t, M>),
 ) -> Source<'t, M> {
     let (length, norm) = cx.norm(matrix, source);
-    let ratio = cx.formula(|at| at.lift(&magnitude, wanted) / at.lift(&length, norm));
+    let ratio = formula!(cx, |at| at.lift(&magnitude, wanted) / at.lift(&length, norm));
     cx.pointwise(
         Mul,
         matrix.len(),

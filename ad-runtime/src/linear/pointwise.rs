@@ -3,7 +3,7 @@
 use super::grid::Grid;
 use crate::dispatch::Operator;
 use crate::flag::Flag;
-use crate::formula::block_of;
+use crate::formula::{block_of, formula};
 use crate::mode::{Jet, Mode, Tail};
 use crate::number::{Kink, Number, Rule, linearise};
 use crate::order::Order;
@@ -202,7 +202,7 @@ impl<'t, M: Mode> Cx<'t, M> {
             let grid = self.grid(matrix, source);
             self.length_at_origin((0..matrix.len()).map(|index| grid.nth(index)))
         } else {
-            self.formula(|at| at.lift(&square, squared).sqrt())
+            formula!(self, |at| at.lift(&square, squared).sqrt())
         };
         (square.sqrt(), root)
     }

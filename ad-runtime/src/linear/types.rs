@@ -3,9 +3,10 @@
 use super::grid::Layout;
 use crate::dispatch::{Indexed, IndexedMut, Transparent, Window};
 use crate::flag::{No, Yes};
-use crate::formula::{Lift, Output, Pass, Real, block_of};
+use crate::formula::{Holds, Lift, Lifted, Output, Pass, block_of};
 use crate::library::{Listed, Marker, are_in_order};
 use crate::mode::Mode;
+use crate::number::Number;
 use crate::real::Primitive;
 use crate::rules::parts::place;
 use crate::shadow::{Cx, Link, Scalar, Source};
@@ -233,22 +234,25 @@ impl<I: Position, T, R: Dim, C: Dim, S: RawStorageMut<T, R, C>> IndexedMut<I>
     }
 }
 
-impl<M: Mode, T: Primitive, R: Dim, C: Dim, S: RawStorage<T, R, C>> Lift<M> for Matrix<T, R, C, S>
+impl<M: Mode, N: Holds<M::Sloped>, T: Primitive, R: Dim, C: Dim, S: RawStorage<T, R, C>> Lift<M, N>
+    for Matrix<T, R, C, S>
 where
     DefaultAllocator: Allocator<R, C>,
 {
-    type Lifted = OMatrix<Real<M>, R, C>;
+    type Lifted = OMatrix<Lifted<N>, R, C>;
 
     #[inline]
-    fn lift<'t>(&self, source: Source<'t, M>, at: &Pass<'t, M>) -> Self::Lifted {
+    fn lift<'t>(&self, source: Source<'t, M>, at: &Pass<'t, M, N>) -> Self::Lifted {
         let layout = Layout::of(self);
         self.map_with_location(|i, j, entry| at.lift(&entry, source.part(layout.offset(i, j))))
     }
 }
 
-impl<M: Mode, R: Dim, C: Dim, S: RawStorage<Real<M>, R, C>> Output<M> for Matrix<Real<M>, R, C, S> {
+impl<M: Mode, N: Number, R: Dim, C: Dim, S: RawStorage<Lifted<N>, R, C>> Output<M, N>
+    for Matrix<Lifted<N>, R, C, S>
+{
     #[inline]
-    fn each(&self, visit: &mut impl FnMut(Real<M>)) {
+    fn each(&self, visit: &mut impl FnMut(Lifted<N>)) {
         self.iter().copied().for_each(visit);
     }
 

@@ -78,3 +78,15 @@ fn a_complex_product_with_a_masked_score_has_no_weight() {
     }
     check!(|x| weight(x), [1.0, 0.7]);
 }
+
+#[test]
+fn an_infinite_tangent_meets_a_zero_inside_a_formula() {
+    #[differentiate]
+    fn flat(x: &[f64]) -> f64 {
+        let steep = nalgebra::Complex::new(x[0].sqrt(), x[1]);
+        (steep * nalgebra::Complex::new(0.0, 2.0)).re
+    }
+    for gradient in derivatives!(flat, &[0.0, 1.0]).gradients {
+        assert_close("gradient", &gradient, &[0.0, -2.0]);
+    }
+}

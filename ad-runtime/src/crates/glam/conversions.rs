@@ -1,5 +1,6 @@
 //! `from` and `into`, and the free functions that list a value's parts.
 
+use crate::formula::formula;
 use crate::library::Rules;
 use crate::mode::Mode;
 use crate::pullback::{Call, Ruled};
@@ -57,7 +58,7 @@ extended! {
 
 macro_rules! homogeneous {
     ($($from:ty => $to:ty: $len:literal;)*) => {
-        conversions! { $([] $from => $to, |cx, map, source| cx.formula(|at| at.lift(map, source).homogeneous::<$len>());)* }
+        conversions! { $([] $from => $to, |cx, map, source| formula!(cx, |at| at.lift(map, source).homogeneous::<$len>());)* }
     };
 }
 

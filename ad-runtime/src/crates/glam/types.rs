@@ -3,8 +3,9 @@
 use super::lifted::{Affine, Matrix, Quaternion, Vector};
 use crate::dispatch::{Indexed, IndexedMut, Transparent};
 use crate::flag::{No, Yes};
-use crate::formula::{Lift, Output, Pass, Real, block_of};
+use crate::formula::{Holds, Lift, Lifted, Output, Pass, block_of};
 use crate::mode::Mode;
+use crate::number::Number;
 use crate::rules::parts::gather;
 use crate::shadow::{Cx, Link, Scalar, Source};
 use crate::structure::{Class, carriers, fields};
@@ -46,11 +47,11 @@ macro_rules! structures {
             }
         }
 
-        impl<M: Mode> Lift<M> for $type {
+        impl<M: Mode, N: Holds<M::Sloped>> Lift<M, N> for $type {
             type Lifted = $lifted;
 
             #[inline]
-            fn lift<'t>(&self, source: Source<'t, M>, at: &Pass<'t, M>) -> $lifted {
+            fn lift<'t>(&self, source: Source<'t, M>, at: &Pass<'t, M, N>) -> $lifted {
                 $wrap(($(at.lift(&self.$field, source.part($index)),)*).into())
             }
         }
@@ -58,15 +59,15 @@ macro_rules! structures {
 }
 
 structures! {
-    Vec2 DVec2 => (Vector<M::Sloped, 2>, ZERO, Vector, 2: x 0, y 1);
-    Vec3 Vec3A DVec3 => (Vector<M::Sloped, 3>, ZERO, Vector, 3: x 0, y 1, z 2);
-    Vec4 DVec4 => (Vector<M::Sloped, 4>, ZERO, Vector, 4: x 0, y 1, z 2, w 3);
-    Quat DQuat => (Quaternion<M::Sloped>, IDENTITY, (|parts| Quaternion(Vector(parts))), 4: x 0, y 1, z 2, w 3);
-    Mat2 DMat2 => (Matrix<M::Sloped, 2>, ZERO, Matrix, 2: x_axis 0, y_axis 1);
-    Mat3 Mat3A DMat3 => (Matrix<M::Sloped, 3>, ZERO, Matrix, 3: x_axis 0, y_axis 1, z_axis 2);
-    Mat4 DMat4 => (Matrix<M::Sloped, 4>, ZERO, Matrix, 4: x_axis 0, y_axis 1, z_axis 2, w_axis 3);
-    Affine2 DAffine2 => (Affine<M::Sloped, 2>, ZERO, (|(a, b)| Affine(a, b)), 2: matrix2 0, translation 1);
-    Affine3 Affine3A DAffine3 => (Affine<M::Sloped, 3>, ZERO, (|(a, b)| Affine(a, b)), 2: matrix3 0, translation 1);
+    Vec2 DVec2 => (Vector<N, 2>, ZERO, Vector, 2: x 0, y 1);
+    Vec3 Vec3A DVec3 => (Vector<N, 3>, ZERO, Vector, 3: x 0, y 1, z 2);
+    Vec4 DVec4 => (Vector<N, 4>, ZERO, Vector, 4: x 0, y 1, z 2, w 3);
+    Quat DQuat => (Quaternion<N>, IDENTITY, (|parts| Quaternion(Vector(parts))), 4: x 0, y 1, z 2, w 3);
+    Mat2 DMat2 => (Matrix<N, 2>, ZERO, Matrix, 2: x_axis 0, y_axis 1);
+    Mat3 Mat3A DMat3 => (Matrix<N, 3>, ZERO, Matrix, 3: x_axis 0, y_axis 1, z_axis 2);
+    Mat4 DMat4 => (Matrix<N, 4>, ZERO, Matrix, 4: x_axis 0, y_axis 1, z_axis 2, w_axis 3);
+    Affine2 DAffine2 => (Affine<N, 2>, ZERO, (|(a, b)| Affine(a, b)), 2: matrix2 0, translation 1);
+    Affine3 Affine3A DAffine3 => (Affine<N, 3>, ZERO, (|(a, b)| Affine(a, b)), 2: matrix3 0, translation 1);
 }
 
 macro_rules! constants {
@@ -74,10 +75,10 @@ macro_rules! constants {
 }
 constants!(EulerRot BVec2 BVec3 BVec3A BVec4 BVec4A IVec2 IVec3 IVec4 UVec2 UVec3 UVec4);
 
-impl<M: Mode> Lift<M> for EulerRot {
+impl<M: Mode, N: Holds<M::Sloped>> Lift<M, N> for EulerRot {
     type Lifted = Self;
 
-    fn lift<'t>(&self, _: Source<'t, M>, _: &Pass<'t, M>) -> Self {
+    fn lift<'t>(&self, _: Source<'t, M>, _: &Pass<'t, M, N>) -> Self {
         *self
     }
 }
@@ -106,9 +107,9 @@ indexed!(Vec2 Vec3 Vec3A Vec4 DVec2 DVec3 DVec4);
 /// `[generics] Type, |this, visit| each, |cx, scalars| arrange;`
 macro_rules! outputs {
     ($([$($generics:tt)*] $type:ty, |$this:ident, $visit:ident| $each:expr, |$cx:ident, $scalars:ident| $arrange:expr;)*) => {$(
-        impl<M: Mode, $($generics)*> Output<M> for $type {
+        impl<M: Mode, N: Number, $($generics)*> Output<M, N> for $type {
             #[inline]
-            fn each(&self, $visit: &mut impl FnMut(Real<M>)) {
+            fn each(&self, $visit: &mut impl FnMut(Lifted<N>)) {
                 let $this = self;
                 $each
             }
@@ -124,10 +125,10 @@ macro_rules! outputs {
 }
 
 outputs! {
-    [const D: usize] Vector<M::Sloped, D>, |v, visit| v.0.into_iter().for_each(visit), |cx, scalars| block_of(cx, scalars, D);
-    [] Quaternion<M::Sloped>, |q, visit| Output::<M>::each(&q.0, visit), |cx, scalars| q.0.arrange(cx, scalars);
-    [const D: usize] Matrix<M::Sloped, D>, |m, visit| m.0.iter().for_each(|column| Output::<M>::each(column, visit)),
+    [const D: usize] Vector<N, D>, |v, visit| v.0.into_iter().for_each(visit), |cx, scalars| block_of(cx, scalars, D);
+    [] Quaternion<N>, |q, visit| Output::<M, N>::each(&q.0, visit), |cx, scalars| q.0.arrange(cx, scalars);
+    [const D: usize] Matrix<N, D>, |m, visit| m.0.iter().for_each(|column| Output::<M, N>::each(column, visit)),
         |cx, scalars| gather(cx, [(); D].map(|()| block_of(cx, scalars, D)));
-    [const D: usize] Affine<M::Sloped, D>, |a, visit| Output::<M>::each(&(a.0, a.1), visit),
+    [const D: usize] Affine<N, D>, |a, visit| Output::<M, N>::each(&(a.0, a.1), visit),
         |cx, scalars| (a.0, a.1).arrange(cx, scalars);
 }

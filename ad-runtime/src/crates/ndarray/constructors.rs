@@ -3,7 +3,7 @@
 use super::products::product;
 use super::shapes::fallible;
 use super::slots::{extent, from_shadows, list, listed, overwrite, shadows_of, stream};
-use crate::formula::{Lifted, constructors};
+use crate::formula::{Lifted, constructors, formula};
 use crate::iteration::{Pair, Positional};
 use crate::library::Rules;
 use crate::linear::access::Making;
@@ -73,7 +73,7 @@ constructors! {
         };
         fn linspace(start: A, end: A, len: usize) -> Self where [A: Primitive + Float] = {
             |cx, sources| {
-                let points = (0..len).map(|index| cx.formula(|at| {
+                let points = (0..len).map(|index| formula!(cx, |at| {
                     let share = Lifted::of(index as f64 / (len - 1).max(1) as f64);
                     at.lift(&start, sources[0]) * (Lifted::of(1.0) - share) + at.lift(&end, sources[1]) * share
                 }));

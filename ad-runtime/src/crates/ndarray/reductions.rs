@@ -1,7 +1,7 @@
 //! Sums, products, means and variances, of a whole array or along an axis.
 
 use super::slots::{list, listed, locator, paired, stream};
-use crate::formula::Lifted;
+use crate::formula::{Lifted, formula};
 use crate::linear::pointwise::{Stream, fixed, made, scalar};
 use crate::linear::views::Part;
 use crate::mode::Mode;
@@ -58,7 +58,7 @@ fn spread<'t, M: Mode, A: Primitive, D: Dimension>(
             .shadows;
     let gaps = || Stream { values: array.iter().map(move |x| x.number() - mean), shadows };
     let (squares, sum) = cx.dot(len, gaps(), gaps());
-    cx.formula(|at| {
+    formula!(cx, |at| {
         let variance = at.lift(&squares, sum) / (Lifted::of(len as f64) - at.lift(&fewer, given));
         if is_root { variance.sqrt() } else { variance }
     })

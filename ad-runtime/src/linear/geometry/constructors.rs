@@ -1,7 +1,7 @@
 //! The associated functions and the conversions that make them.
 
 use super::smooth;
-use crate::formula::constructors;
+use crate::formula::{constructors, formula};
 use crate::linear::Float;
 use crate::linear::constructors::{Entries, Listing};
 use crate::mode::Mode;
@@ -154,12 +154,12 @@ same! {
 }
 
 conversions! {
-    [T: Float] UnitQuaternion<T> => Rotation3<T>, |cx, q, source| cx.formula(|at| at.lift(q, source).to_rotation_matrix());
-    [T: Float] UnitQuaternion<T> => Matrix3<T>, |cx, q, source| cx.formula(|at| at.lift(q, source).to_rotation_matrix());
+    [T: Float] UnitQuaternion<T> => Rotation3<T>, |cx, q, source| formula!(cx, |at| at.lift(q, source).to_rotation_matrix());
+    [T: Float] UnitQuaternion<T> => Matrix3<T>, |cx, q, source| formula!(cx, |at| at.lift(q, source).to_rotation_matrix());
     [T: Float] Rotation3<T> => UnitQuaternion<T>,
-        |cx, matrix, source| cx.formula(|at| smooth::from_matrix::<T, _>(&at.lift(matrix, source)));
-    [T: Float] UnitComplex<T> => Rotation2<T>, |cx, z, source| cx.formula(|at| at.lift(z, source).to_rotation_matrix());
-    [T: Float] Isometry3<T> => Matrix4<T>, |cx, pose, source| cx.formula(|at| at.lift(pose, source).to_homogeneous());
+        |cx, matrix, source| formula!(cx, |at| smooth::from_matrix::<T, _>(&at.lift(matrix, source)));
+    [T: Float] UnitComplex<T> => Rotation2<T>, |cx, z, source| formula!(cx, |at| at.lift(z, source).to_rotation_matrix());
+    [T: Float] Isometry3<T> => Matrix4<T>, |cx, pose, source| formula!(cx, |at| at.lift(pose, source).to_homogeneous());
     [T, R, const D: usize] Translation<T, D> => Isometry<T, R, D>, |cx, _, source| gather(cx, [Source::CONSTANT, source]);
     [T, R, const D: usize] SVector<T, D> => Isometry<T, R, D>, |cx, _, source| gather(cx, [Source::CONSTANT, source]);
 }

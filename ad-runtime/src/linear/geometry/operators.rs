@@ -1,7 +1,7 @@
 //! Their operators, and the functions of points.
 
 use super::smooth::from_matrix;
-use crate::formula::{Combine, combine, terms};
+use crate::formula::{Combine, combine, formula, terms};
 use crate::library::Rules;
 use crate::linear::Float;
 use crate::mode::Mode;
@@ -124,9 +124,9 @@ macro_rules! functions {
 functions! {
     distance -> T = |cx, a, b, sources| cx.norm(&(a - b), Combine::<Sub, _>::combine(a, b, cx, sources)).1;
     distance_squared -> T = |cx, a, b, sources| {
-        cx.formula(|at| (at.lift(a, sources[0]) - at.lift(b, sources[1])).norm_squared())
+        formula!(cx, |at| (at.lift(a, sources[0]) - at.lift(b, sources[1])).norm_squared())
     };
     center -> Point<T, D> = |cx, a, b, sources| {
-        cx.formula(|at| center(&at.lift(a, sources[0]), &at.lift(b, sources[1])))
+        formula!(cx, |at| center(&at.lift(a, sources[0]), &at.lift(b, sources[1])))
     };
 }

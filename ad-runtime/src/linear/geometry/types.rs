@@ -2,11 +2,12 @@
 
 use crate::dispatch::{Both, Indexed, IndexedMut, Probe, Step, Transparent, default};
 use crate::flag::{No, Yes};
-use crate::formula::{Lift, Output, Pass, Real};
+use crate::formula::{Holds, Lift, Lifted, Output, Pass};
 use crate::library::{Listed, Marker, are_in_order};
 use crate::linear::Float;
 use crate::linear::dense::widened;
 use crate::mode::Mode;
+use crate::number::Number;
 use crate::real::Primitive;
 use crate::rules::parts::gather;
 use crate::shadow::{Cx, Link, Scalar as Slot, Source};
@@ -201,21 +202,21 @@ indexed! {
 /// `[generics] Wrapper, |this| &inner, wrap;` where the wrapper has an entry type.
 macro_rules! lifted {
     ($([$($generics:tt)*] $name:ident<$($rest:ident),*>, |$this:ident| $get:expr, $wrap:expr;)*) => {$(
-        impl<M: Mode, T: Primitive, $($generics)*> Lift<M> for $name<T, $($rest),*> {
-            type Lifted = $name<Real<M>, $($rest),*>;
+        impl<M: Mode, N: Holds<M::Sloped>, T: Primitive, $($generics)*> Lift<M, N> for $name<T, $($rest),*> {
+            type Lifted = $name<Lifted<N>, $($rest),*>;
 
             #[inline]
-            fn lift<'t>(&self, source: Source<'t, M>, at: &Pass<'t, M>) -> Self::Lifted {
+            fn lift<'t>(&self, source: Source<'t, M>, at: &Pass<'t, M, N>) -> Self::Lifted {
                 let $this = self;
                 $wrap(at.lift($get, source))
             }
         }
 
-        impl<M: Mode, $($generics)*> Output<M> for $name<Real<M>, $($rest),*> {
+        impl<M: Mode, N: Number, $($generics)*> Output<M, N> for $name<Lifted<N>, $($rest),*> {
             #[inline]
-            fn each(&self, visit: &mut impl FnMut(Real<M>)) {
+            fn each(&self, visit: &mut impl FnMut(Lifted<N>)) {
                 let $this = self;
-                Output::<M>::each($get, visit);
+                Output::<M, N>::each($get, visit);
             }
 
             #[inline]
@@ -234,18 +235,18 @@ lifted! {
     [] Quaternion<>, |quaternion| &quaternion.coords, Quaternion::from_vector;
 }
 
-impl<M: Mode, V: Lift<M>> Lift<M> for Unit<V> {
+impl<M: Mode, N: Holds<M::Sloped>, V: Lift<M, N>> Lift<M, N> for Unit<V> {
     type Lifted = Unit<V::Lifted>;
 
     #[inline]
-    fn lift<'t>(&self, source: Source<'t, M>, at: &Pass<'t, M>) -> Self::Lifted {
+    fn lift<'t>(&self, source: Source<'t, M>, at: &Pass<'t, M, N>) -> Self::Lifted {
         Unit::new_unchecked(at.lift(self.as_ref(), source))
     }
 }
 
-impl<M: Mode, V: Output<M>> Output<M> for Unit<V> {
+impl<M: Mode, N: Number, V: Output<M, N>> Output<M, N> for Unit<V> {
     #[inline]
-    fn each(&self, visit: &mut impl FnMut(Real<M>)) {
+    fn each(&self, visit: &mut impl FnMut(Lifted<N>)) {
         self.as_ref().each(visit);
     }
 
@@ -255,11 +256,13 @@ impl<M: Mode, V: Output<M>> Output<M> for Unit<V> {
     }
 }
 
-impl<M: Mode, T: Primitive, R: Lift<M>, const D: usize> Lift<M> for Isometry<T, R, D> {
-    type Lifted = Isometry<Real<M>, R::Lifted, D>;
+impl<M: Mode, N: Holds<M::Sloped>, T: Primitive, R: Lift<M, N>, const D: usize> Lift<M, N>
+    for Isometry<T, R, D>
+{
+    type Lifted = Isometry<Lifted<N>, R::Lifted, D>;
 
     #[inline]
-    fn lift<'t>(&self, source: Source<'t, M>, at: &Pass<'t, M>) -> Self::Lifted {
+    fn lift<'t>(&self, source: Source<'t, M>, at: &Pass<'t, M, N>) -> Self::Lifted {
         Isometry {
             rotation: at.lift(&self.rotation, source.part(0)),
             translation: at.lift(&self.translation, source.part(1)),
@@ -267,11 +270,13 @@ impl<M: Mode, T: Primitive, R: Lift<M>, const D: usize> Lift<M> for Isometry<T, 
     }
 }
 
-impl<M: Mode, R: Output<M>, const D: usize> Output<M> for Isometry<Real<M>, R, D> {
+impl<M: Mode, N: Number, R: Output<M, N>, const D: usize> Output<M, N>
+    for Isometry<Lifted<N>, R, D>
+{
     #[inline]
-    fn each(&self, visit: &mut impl FnMut(Real<M>)) {
+    fn each(&self, visit: &mut impl FnMut(Lifted<N>)) {
         self.rotation.each(visit);
-        Output::<M>::each(&self.translation, visit);
+        Output::<M, N>::each(&self.translation, visit);
     }
 
     #[inline]
