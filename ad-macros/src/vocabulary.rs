@@ -56,6 +56,15 @@ pub const WRITERS: &str = "push pop insert remove swap swap_remove clear truncat
 pub const SORTS: &str =
     "sort_by sort_unstable_by sort_by_key sort_unstable_by_key select_nth_unstable_by";
 
+/// The methods with rules that a `Vec` and an array have only by way of their slice.
+pub const SLICE_METHODS: &str = "binary_search_by binary_search_by_key chunks chunks_exact \
+    chunks_exact_mut chunks_mut clone_from_slice concat copy_from_slice copy_within fill fill_with \
+    first first_mut get get_mut iter iter_mut last last_mut partition_point rchunks rchunks_mut repeat \
+    reverse rotate_left rotate_right select_nth_unstable_by sort sort_by sort_by_cached_key \
+    sort_by_key sort_unstable sort_unstable_by sort_unstable_by_key split_at split_at_checked \
+    split_at_mut split_at_mut_checked split_first split_first_mut split_last split_last_mut swap \
+    swap_with_slice to_vec windows";
+
 /// Un-annotated calls that would hide a float in a result that looks inactive.
 pub const SMUGGLERS: &str = "to_bits to_ne_bytes to_le_bytes to_be_bytes integer_decode transmute \
     transmute_copy as_ptr as_mut_ptr";

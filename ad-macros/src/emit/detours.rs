@@ -1,9 +1,11 @@
 //! Finding a method's derivative from its receiver's type: by method lookup, or else by one of the
 //! runtime's detours.
 
+use crate::libraries::ITERTOOLS;
 use crate::names::{code, how_name};
 use crate::vocabulary::{
-    ITERATOR_METHODS, POINTER_METHODS, among, float_method_arguments, operator_method,
+    ITERATOR_METHODS, POINTER_METHODS, SLICE_METHODS, among, float_method_arguments,
+    operator_method,
 };
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
@@ -37,9 +39,9 @@ pub fn find_how(name: &Ident, receiver: &Ident, clues: &Clues) -> TokenStream {
     };
     let mut how = code!(span => let __how = #owner.value().#probe(););
     let mut is_settled = code!(span => __how.ruled);
-    if clues.may_be_own {
+    if let Some(is_hidden) = is_hidden(name, clues) {
         how.extend(code!(span =>
-            let __is_hidden = __core.method::<{ __rt::key(#key) }, _>().is_hidden();
+            let __is_hidden = #is_hidden;
             let __how = __rt::choose(__is_hidden, __rt::default::<__rt::NoRule>(), __how);
         ));
         is_settled = code!(span => __rt::or(__how.ruled, __is_hidden));
@@ -66,21 +68,50 @@ pub fn find_how(name: &Ident, receiver: &Ident, clues: &Clues) -> TokenStream {
     })
 }
 
-/// Moves `__core` on to a wrapper's field, unless the wrapper itself has a method of this name.
-fn look_beyond(name: &Ident, arguments: usize, is_ruled: &TokenStream) -> TokenStream {
+/// A flag for whether the call means another method than the one that `__how` tells of, if it may.
+fn is_hidden(name: &Ident, clues: &Clues) -> Option<TokenStream> {
+    let (span, key) = (name.span(), name.unraw().to_string());
+    let by_inherent = (clues.may_be_own)
+        .then(|| code!(span => __core.method::<{ __rt::key(#key) }, _>().is_hidden()));
+    let by_trait = if among(SLICE_METHODS, &key) {
+        let derefs = code!(span => __rt::and(__core.is_sequence(), __rt::not(__core.is_unsized())));
+        let is_absent = is_absent(name, clues.arguments, &derefs);
+        Some(code!(span => __rt::and(#derefs, __rt::not(#is_absent))))
+    } else {
+        // With `Itertools` in scope, a call of another trait's method would be ambiguous.
+        among(ITERTOOLS, &key).then(|| {
+            code!(span => __rt::and(__how.iterating, {
+                trait __Absent { fn dedup_with_count(&self) -> __rt::Absent { __rt::Absent } }
+                impl __Absent for ::core::iter::Empty<()> {}
+                __rt::probe(&::core::iter::empty::<()>().dedup_with_count()).is_absent()
+            }))
+        })
+    };
+    by_inherent.into_iter().chain(by_trait).reduce(|a, b| code!(span => __rt::or(#a, #b)))
+}
+
+/// A flag for whether `is_asked` is set, and lookup finds no such method on `__core` before it derefs.
+fn is_absent(name: &Ident, arguments: usize, is_asked: &TokenStream) -> TokenStream {
     let (blanks, nevers) =
         (vec![quote!(_: impl Sized); arguments], vec![quote!(__rt::never()); arguments]);
     // With `&mut self`, the fallback is the last method that lookup tries before it derefs.
+    code!(name.span() => {
+        trait __Absent { fn #name(&mut self, #(#blanks),*) -> __rt::Absent { __rt::Absent } }
+        impl<T: ?Sized> __Absent for T {}
+        struct __Other;
+        impl __Other { fn #name(self, #(#blanks),*) {} }
+        let __asked = __rt::choose(#is_asked, __core.value_mut(), __rt::probe(&__Other).value_mut());
+        __rt::probe(&(*__asked).#name(#(#nevers),*)).is_absent()
+    })
+}
+
+/// Moves `__core` on to a wrapper's field, unless the wrapper itself has a method of this name.
+fn look_beyond(name: &Ident, arguments: usize, is_ruled: &TokenStream) -> TokenStream {
+    let may_be_beyond = code!(name.span() => __rt::and(__core.is_wrapper(), __rt::not(#is_ruled)));
+    let is_beyond = is_absent(name, arguments, &code!(name.span() => __may_be_beyond));
     code!(name.span() =>
-        let __may_be_beyond = __rt::and(__core.is_wrapper(), __rt::not(#is_ruled));
-        let __is_beyond = {
-            trait __Absent { fn #name(&mut self, #(#blanks),*) -> __rt::Absent { __rt::Absent } }
-            impl<T: ?Sized> __Absent for T {}
-            struct __Other;
-            impl __Other { fn #name(self, #(#blanks),*) {} }
-            let __wrapper = __rt::choose(__may_be_beyond, __core.value_mut(), __rt::probe(&__Other).value_mut());
-            __rt::probe(&(*__wrapper).#name(#(#nevers),*)).is_absent()
-        };
+        let __may_be_beyond = #may_be_beyond;
+        let __is_beyond = #is_beyond;
         let __core = __core.beyond(__is_beyond).peel().peel();
     )
 }

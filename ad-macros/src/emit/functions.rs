@@ -42,6 +42,11 @@ impl Emitter<'_> {
         arguments: &[Expr],
         is_observed: bool,
     ) -> Value {
+        if let [first, _] = arguments
+            && path.path.segments.last().is_some_and(|last| last.ident == "zip")
+        {
+            self.refuse_writes_before_zip(first, quote!(__rt::Yes));
+        }
         let arguments = self.arguments(arguments, is_observed);
         self.function_call(expr, path, arguments, is_observed, false)
     }

@@ -184,16 +184,11 @@ impl Emitter<'_> {
         if self.has_doubt(span, |claim| matches!(claim, Claim::Counts)) {
             self.forward(dead(&code!(span => __rt::counted(#result);)));
         }
-        if among("to_vec to_owned", &name.to_string()) && !is_library(kind) && !place.is_constant()
-        {
-            // Only the rules of std are known to clone.
-            let gate = quote!(#ty.probe().peel().peel().peel().peel().is_sequence());
-            let active =
-                self.circuit.gated([place.flow.activity], [gate, quote!(#ty.probe().has_floats())]);
-            let (flag, code) = (self.checks_clone(active, &quote!(#result), span), &place.code);
-            self.forward(
-                quote_spanned!(span=> __rt::CopyCheck::check_copy(#flag, &#result, &#code);),
-            );
+        if !is_library(kind) {
+            self.check_clones(name, (place, ty), arguments, result);
+        }
+        if name == "zip" {
+            self.refuse_writes_before_zip(&method.receiver, quote!(#how.iterating));
         }
     }
 

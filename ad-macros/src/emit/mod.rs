@@ -6,6 +6,7 @@
 mod associated;
 mod bodies;
 mod calls;
+mod clones;
 mod closures;
 mod control;
 mod conversions;
@@ -27,6 +28,7 @@ mod temporaries;
 mod values;
 mod variables;
 mod verbatim;
+mod zips;
 
 pub use variables::clear;
 

@@ -222,6 +222,15 @@ pub fn nested_closure(body: &str, name: &str, span: Span) -> Refusal {
     )
 }
 
+pub fn write_before_zip(span: Span) -> Refusal {
+    refusal(
+        span,
+        "the first iterator of a `zip` may not change a variable",
+        "std leaves open how often this closure runs",
+        "put the `map` after the `zip`, or `collect` its items first",
+    )
+}
+
 pub fn skipped_borrow(span: Span) -> Refusal {
     let advice =
         "writes through a skipped field are not followed: remove `#[tangent(skip)]` from it";

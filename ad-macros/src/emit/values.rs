@@ -551,7 +551,7 @@ pub fn is_closure(expr: &Expr) -> bool {
 pub fn is_library(kind: &Kind) -> bool {
     match kind.peeled() {
         Kind::Unknown => false,
-        Kind::Sequence(element) => is_library(element),
+        Kind::Sequence(element) | Kind::Iterator(element) => is_library(element),
         Kind::Tuple(parts) => parts.iter().all(is_library),
         _ => true,
     }

@@ -27,22 +27,32 @@ impl<T: Tangent + ?Sized> CloneCheck<T> for Yes {
     }
 }
 
-/// The same for `to_vec`, whose receiver may be any pointer to a sequence.
-pub trait CopyCheck<Copy, Original: ?Sized>: Sized {
+/// The same for methods such as `to_vec`, where the original may be behind any pointers.
+pub trait CopyCheck<Copy: ?Sized, Original: ?Sized>: Sized {
     #[track_caller]
     fn check_copy(self, copy: &Copy, original: &Original);
 }
 
-impl<C, O: ?Sized> CopyCheck<C, O> for No {
+impl<C: ?Sized, O: ?Sized> CopyCheck<C, O> for No {
     #[inline]
     fn check_copy(self, _: &C, _: &O) {}
 }
 
-impl<C: Tangent, O: Tangent + ?Sized> CopyCheck<C, O> for Yes {
+impl<C: Tangent + ?Sized, O: Tangent + ?Sized> CopyCheck<C, O> for Yes {
     #[inline]
     fn check_copy(self, copy: &C, original: &O) {
         compare(copy, original, true);
     }
+}
+
+/// Has an iterator compare each clone that it makes, if the flag is set.
+pub trait Watch<I> {
+    fn watch(self, iterator: &mut I);
+}
+
+impl<I> Watch<I> for No {
+    #[inline]
+    fn watch(self, _: &mut I) {}
 }
 
 /// A sequence whose elements `to_vec` clones.

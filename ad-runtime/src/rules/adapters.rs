@@ -2,7 +2,11 @@
 
 use super::flatten::Flattened;
 use super::stages::*;
+use crate::dispatch::{CloneCheck, Probe, Watch, answers};
+use crate::flag::{No, Yes};
 use crate::iteration::{Items, Traced};
+use crate::mode::Mode;
+use crate::tangent::Tangent;
 use ad_macros::rules;
 use std::iter::{Chain, Cycle, Enumerate, Fuse, Peekable, Rev, Skip, StepBy, Take};
 
@@ -73,18 +77,18 @@ impl<I: Iterator> I {
         cx.trace(staged(cx, cx.items(self, this).enumerate(), Numbering))
     }
 
-    fn copied<'a, T: Copy + 'a>(self, [this]: Sources) -> Traced<'t, M, Over<'t, M, I, Cloning>>
+    fn copied<'a, T: Copy + 'a>(self, [this]: Sources) -> Traced<'t, M, Over<'t, M, I, Copying>>
     where
         I: Iterator<Item = &'a T>,
     {
-        cx.trace(staged(cx, cx.items(self, this), Cloning))
+        cx.trace(staged(cx, cx.items(self, this), Copying))
     }
 
-    fn cloned<'a, T: Clone + 'a>(self, [this]: Sources) -> Traced<'t, M, Over<'t, M, I, Cloning>>
+    fn cloned<'a, T: Clone + 'a>(self, [this]: Sources) -> Traced<'t, M, Over<'t, M, I, Cloning<T>>>
     where
         I: Iterator<Item = &'a T>,
     {
-        cx.trace(staged(cx, cx.items(self, this), Cloning))
+        cx.trace(staged(cx, cx.items(self, this), Cloning(None)))
     }
 
     fn map<B, F: FnMut(I::Item) -> B>(
@@ -173,3 +177,17 @@ impl<I: Iterator> I {
 }
 
 impl<T> IteratorHow for dyn Iterator<Item = T> + '_ {}
+
+type Cloned<'t, M, I, T> = Traced<'t, M, Staged<'t, M, I, Cloning<T>>>;
+
+answers! { clones_fields:
+    0 [M: Mode, I, T: Copy] Cloned<'_, M, I, T> => No;
+    1 [M: Mode, I, T: Tangent] Cloned<'_, M, I, T> => T::Active;
+    2 [T] T => No;
+}
+
+impl<M: Mode, I, T: Tangent> Watch<Cloned<'_, M, I, T>> for Yes {
+    fn watch(self, iterator: &mut Cloned<'_, M, I, T>) {
+        iterator.pairs.stage.0 = Some(|clone, original| Yes.check_clone(clone, original));
+    }
+}

@@ -94,7 +94,34 @@ impl Clone for Body {
 #[test]
 fn a_clone_that_is_no_copy_panics() {
     let bodies = &[Body { position: 0.5, force: 2.0 }][..];
-    let attempts: [fn(&[Body]); 3] = [
+    let attempts: [fn(&[Body]); 7] = [
+        |bodies| _ = gradient!(|bodies: &[Body]| bodies.first().cloned().unwrap().force, bodies),
+        |bodies| {
+            _ = gradient!(
+                |bodies: &[Body]| bodies.iter().cloned().fold(0.0, |_, last| last.force),
+                bodies
+            )
+        },
+        |bodies| {
+            _ = gradient!(
+                |bodies: &[Body]| {
+                    let mut copy = Body { position: 0.0, force: 1.0 };
+                    copy.clone_from(&bodies[0]);
+                    copy.force
+                },
+                bodies
+            )
+        },
+        |bodies| {
+            _ = gradient!(
+                |bodies: &[Body]| {
+                    let mut copies = [Body { position: 0.0, force: 1.0 }];
+                    copies[..1].clone_from_slice(bodies);
+                    copies[0].force
+                },
+                bodies
+            )
+        },
         |bodies| _ = gradient!(|bodies: &[Body]| bodies[0].clone().force, bodies),
         |bodies| {
             _ = gradient!(
@@ -119,6 +146,44 @@ fn a_clone_that_is_no_copy_panics() {
         let panic = std::panic::catch_unwind(|| attempt(bodies)).unwrap_err();
         assert!(panic.downcast_ref::<String>().unwrap().contains("differs from its original"));
     }
+}
+
+#[test]
+fn exact_clones_pass_their_checks() {
+    #[derive(Clone, Tangent)]
+    struct Node {
+        weights: Vec<f64>,
+        bias: std::rc::Rc<f64>,
+    }
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let node =
+            |i: usize| Node { weights: vec![x[i], x[2]], bias: std::rc::Rc::new(x[i] * x[2]) };
+        let (nodes, mut copies) = ([node(0), node(1)], vec![node(2), node(2), node(2)]);
+        copies[1..].clone_from_slice(&nodes);
+        copies[0].clone_from(&nodes.last().cloned().unwrap());
+        copies.first_mut().cloned().unwrap().weights[0]
+            * copies.iter().cloned().fold(1.0, |total, copy| total * copy.weights[0] + *copy.bias)
+    }
+    check!(|x| f(x), POINT);
+}
+
+#[test]
+fn a_method_of_ones_own_may_hide_a_slices_where_it_only_reads() {
+    trait Signs {
+        fn first(&self) -> bool;
+    }
+    impl Signs for Vec<f64> {
+        fn first(&self) -> bool {
+            self[0] > 0.0
+        }
+    }
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let owned = x.to_vec();
+        if owned.first() { owned.last().unwrap() * x.first().unwrap() } else { 0.0 }
+    }
+    check!(|x| f(x), POINT);
 }
 
 #[test]
