@@ -1,6 +1,7 @@
 //! Code that no derivative flows through is emitted as it was written, with a check around each
 //! part that lowering has judged by its name alone.
 
+use super::detours::{Clues, find_how};
 use super::{Emitter, dead, refusals};
 use crate::analysis::witness::Witness;
 use crate::doubts::{Claim, Doubt, Holder, key};
@@ -128,7 +129,8 @@ impl<'p> Emitter<'p> {
         let found = match call {
             Expr::MethodCall(call) if is_repeatable(&call.receiver) => {
                 let (ty, receiver) = (self.late(call.method.span()), &call.receiver);
-                let how = super::detours::find_how(&call.method, &ty, &Default::default());
+                let clues = Clues { arguments: call.args.len(), ..Default::default() };
+                let how = find_how(&call.method, &ty, &clues);
                 Some(quote!({ #ty.learn(&#receiver); #how.0 }))
             }
             Expr::Call(call) if let Expr::Path(path) = &*call.func => self.companion_how(path),
