@@ -3,7 +3,7 @@
 use crate::names::is_capitalised;
 use crate::vocabulary::{FLOAT_TYPES, INTEGER_TYPES};
 use std::rc::Rc;
-use syn::{GenericArgument, Ident, PathArguments, Type};
+use syn::{ExprPath, GenericArgument, Ident, PathArguments, Type};
 
 #[derive(Clone, Default, PartialEq)]
 pub enum Kind {
@@ -172,4 +172,10 @@ pub fn type_arguments(arguments: &PathArguments) -> Vec<&Type> {
 /// Whether a path's segment is a type or a trait, and not a module.
 pub fn names_type(segment: &Ident) -> bool {
     is_capitalised(segment) || Kind::named(segment, &[]) != Kind::Unknown
+}
+
+/// Whether a path names a function of a type or of a trait.
+pub fn is_associated(path: &ExprPath) -> bool {
+    let owner = path.path.segments.iter().rev().nth(1).map(|segment| &segment.ident);
+    path.qself.is_some() || owner.is_some_and(names_type)
 }

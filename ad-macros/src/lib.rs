@@ -23,8 +23,6 @@ mod rules;
 mod solvers;
 mod tokens;
 mod tree;
-#[cfg(feature = "typed")]
-mod typed;
 mod vocabulary;
 
 use operator::Operator;
@@ -385,54 +383,4 @@ pub fn foreign_rules(options: TokenStream, item: TokenStream) -> TokenStream {
 #[proc_macro_attribute]
 pub fn rules(options: TokenStream, item: TokenStream) -> TokenStream {
     rules::expand(options.into(), item.into()).unwrap_or_else(syn::Error::into_compile_error).into()
-}
-
-/// `differentiate`, for the engine on typed shadows.
-#[cfg(feature = "typed")]
-#[doc(hidden)]
-#[proc_macro_attribute]
-pub fn typed_differentiate(options: TokenStream, item: TokenStream) -> TokenStream {
-    let item = Tokens::from(item);
-    guarded(&item, |item| Ok(typed::expand::items::expand(options.into(), item)))
-        .unwrap_or_else(|error| error.into_compile_error().into_iter().chain(item).collect())
-        .into()
-}
-
-/// `Tangent`, for the engine on typed shadows.
-#[cfg(feature = "typed")]
-#[doc(hidden)]
-#[proc_macro_derive(TypedTangent, attributes(tangent))]
-pub fn derive_typed_tangent(input: TokenStream) -> TokenStream {
-    let input = Tokens::from(input);
-    let expansion = limits::within(&input, || typed::expand::derive::expand(input.clone()));
-    expansion.unwrap_or_else(syn::Error::into_compile_error).into()
-}
-
-/// Rules for another crate's functions, for the engine on typed shadows.
-#[cfg(feature = "typed")]
-#[doc(hidden)]
-#[proc_macro_attribute]
-pub fn typed_rules(options: TokenStream, item: TokenStream) -> TokenStream {
-    let expansion =
-        guarded(&item.into(), |item| typed::expand::rules::expand(options.into(), item));
-    expansion.unwrap_or_else(syn::Error::into_compile_error).into()
-}
-
-macro_rules! typed_operators {
-    ($($name:ident: $operator:ident),*) => {$(
-        /// The operator of this name, for the engine on typed shadows.
-        #[cfg(feature = "typed")]
-        #[doc(hidden)]
-        #[proc_macro]
-        pub fn $name(arguments: TokenStream) -> TokenStream {
-            expression(arguments, |tokens| typed::expand::operators::expand(Operator::$operator, tokens))
-        }
-    )*};
-}
-
-typed_operators! {
-    typed_gradient: Gradient, typed_value_and_gradient: ValueAndGradient,
-    typed_gradient_into: GradientInto, typed_vjp: Vjp, typed_jvp: Jvp, typed_derivative: Derivative,
-    typed_hvp: Hvp, typed_jacobian: Jacobian, typed_value_and_jacobian: ValueAndJacobian,
-    typed_hessian: Hessian
 }

@@ -48,3 +48,15 @@ pub fn library_function(name: &str) -> Option<&'static str> {
         _ => None,
     }
 }
+
+/// Whether a method of this name may have a law on flat shadows.
+pub fn small_method(name: &str, arguments: usize) -> bool {
+    match arguments {
+        0 => among("transpose trace determinant norm norm_squared normalize norm_sqr conj", name),
+        1 => among("dot cross component_mul", name),
+        _ => false,
+    }
+}
+
+/// The associated functions that may make a flat matrix.
+pub const SMALL_CONSTRUCTORS: &str = "new from_columns";

@@ -76,23 +76,28 @@ pub fn dynamic_name(method: &Ident) -> Ident {
     format_ident!("__dyn_{}", method.unraw(), span = method.span())
 }
 
-/// The `How` of a user's function.
-pub fn how_type(
-    signature: &Signature,
-    is_dynamic: bool,
-    is_constant: bool,
-    skips: bool,
-) -> TokenStream {
-    let is_retyped = !is_constant && is_retyped(signature);
-    how_flags(signature.receiver(), [is_retyped, is_dynamic, false, !is_constant, skips])
+/// What a function's `How` says of it, apart from its receiver.
+#[derive(Default)]
+pub struct How {
+    pub is_retyped: bool,
+    pub is_dynamic: bool,
+    pub is_iterating: bool,
+    pub is_constant: bool,
+    pub skips: bool,
+    pub is_typed: bool,
+    pub recurs: bool,
+    pub nests: bool,
 }
 
-/// A `How` with this receiver, and with the flags that follow those of the receiver.
-pub fn how_flags(receiver: Option<&Receiver>, rest: [bool; 5]) -> TokenStream {
-    let (rt, exclusive) = (runtime(Span::call_site()), receiver.and_then(borrows_exclusively));
-    let flags =
-        [true, exclusive == Some(false), exclusive == Some(true)].into_iter().chain(rest).map(flag);
-    quote!(#rt::How<#(#flags),*>)
+impl How {
+    pub fn ty(&self, receiver: Option<&Receiver>) -> TokenStream {
+        let (rt, exclusive) = (runtime(Span::call_site()), receiver.and_then(borrows_exclusively));
+        let passing = [true, exclusive == Some(false), exclusive == Some(true)];
+        let result = [self.is_retyped, self.is_dynamic, self.is_iterating, !self.is_constant];
+        let rest = [self.skips, self.is_typed, self.recurs, self.nests];
+        let flags = passing.into_iter().chain(result).chain(rest).map(flag);
+        quote!(#rt::How<#(#flags),*>)
+    }
 }
 
 /// Whether it returns a closure or an iterator.
@@ -174,7 +179,7 @@ pub fn allow_lints() -> TokenStream {
                 deprecated, trivial_casts,
             trivial_numeric_casts, let_underscore_drop, elided_lifetimes_in_paths,
                 mismatched_lifetime_syntaxes,
-            missing_debug_implementations, missing_copy_implementations, noop_method_call,
+            refining_impl_trait, missing_debug_implementations, missing_copy_implementations, noop_method_call,
             clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction
         )]
     }

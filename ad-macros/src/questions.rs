@@ -8,7 +8,7 @@
 use crate::configurations;
 use crate::emit;
 use crate::items::macros;
-use crate::lower::{self, Context, Input, Syntax};
+use crate::lower::{self, Context, Convention, Input, Syntax};
 use crate::names::{local, runtime};
 use crate::tokens::{replace_invocation, replace_names};
 use crate::tree::{Program, Question};
@@ -96,6 +96,7 @@ impl<'j> Job<'j> {
     fn state(&self, context: &Context, body: &TokenStream) -> TokenStream {
         let Context { floats, opaque, constants, siblings, functions, bounds, .. } = context;
         let Context { is_operator, is_streaming, knows_generics, .. } = context;
+        let convention = context.convention as usize;
         let bounds = bounds.iter().map(|(parameter, path)| quote!([#parameter #path]));
         let inputs = self
             .inputs
@@ -105,7 +106,7 @@ impl<'j> Job<'j> {
         let call = local("call", Span::call_site());
         quote!([
             [#(#floats)*] [#(#opaque)*] [#(#constants)*] [#(#siblings)*] [#(#functions)*]
-            [#(#bounds)*] #is_operator #is_streaming #knows_generics
+            [#(#bounds)*] #is_operator #is_streaming #knows_generics #convention
             [#(#inputs)*] [#output] [#(#arguments)*] #call [#body]
         ])
     }
@@ -153,6 +154,11 @@ impl Parse for State {
                 is_operator: flag(input)?,
                 is_streaming: flag(input)?,
                 knows_generics: flag(input)?,
+                convention: match input.parse::<syn::LitInt>()?.base10_parse()? {
+                    0 => Convention::Erased,
+                    1 => Convention::Typed,
+                    _ => Convention::InPlace,
+                },
                 ..Context::default()
             },
             inputs: list(input, |input| bracketed(input, parameter))?,

@@ -4,7 +4,7 @@
 //! the arguments' sources. Its body sees `cx`, `'t` and `M`, and returns the value and its source.
 //! It is retyped if its return type mentions `'t`.
 
-use crate::names::{derivative_name, how_flags, how_name, mentions, runtime};
+use crate::names::{How, derivative_name, how_name, mentions, runtime};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use syn::{
@@ -58,7 +58,7 @@ fn derivative(mut signature: Signature, body: &Block) -> Result<(Signature, Toke
 fn companion(function: &ItemFn) -> Result<TokenStream> {
     let rt = runtime(Span::call_site());
     let (name, attributes) = (&function.sig.ident, &function.attrs);
-    let how = how_flags(None, [is_retyped(&function.sig), false, false, true, false]);
+    let how = How { is_retyped: is_retyped(&function.sig), ..How::default() }.ty(None);
     let (mut signature, body) = derivative(function.sig.clone(), &function.block)?;
     signature.ident = format_ident!("derivative");
     Ok(quote! {
@@ -97,10 +97,8 @@ fn traits(name: &Ident, block: &ItemImpl) -> Result<TokenStream> {
         let ImplItem::Fn(method) = item else {
             return Err(Error::new_spanned(item, "expected a method"));
         };
-        let how = how_flags(
-            method.sig.receiver(),
-            [is_retyped(&method.sig), false, name == "Iterator", true, false],
-        );
+        let (is_retyped, is_iterating) = (is_retyped(&method.sig), name == "Iterator");
+        let how = How { is_retyped, is_iterating, ..How::default() }.ty(method.sig.receiver());
         let probe = how_name(&method.sig.ident);
         names.push(method.sig.ident.to_string());
         hows.push(quote!(fn #probe(&self) -> #how { #rt::default() }));

@@ -5,7 +5,6 @@
 use crate::doubts::Doubt;
 use crate::kind::Kind;
 use crate::operator::{Operator, Sweep};
-use crate::vocabulary::float_method_arguments;
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
 use std::cell::Cell;
@@ -89,8 +88,12 @@ pub struct Variable {
     pub may_lend: bool,
     /// Whether it starts without a `&mut`, and may be given one to keep.
     pub is_holder: bool,
-    /// Whether its shadow has to be in memory: it is borrowed mutably, or a closure uses it.
-    pub needs_home: bool,
+    /// Whether a part of it may be written, or it may be borrowed mutably.
+    pub is_opened: bool,
+    /// Whether it is spelt as an array, or a reference to one, that is short enough to be flat.
+    pub is_short: bool,
+    /// Whether a closure uses it.
+    pub is_enclosed: bool,
     /// Whether an operator's body takes it from the plain code around it.
     pub is_capture: bool,
     /// Whether a macro that the body defines names it, so that calls of that need not.
@@ -202,6 +205,7 @@ pub enum Node<'a> {
         items: Child<'a>,
         function: Function<'a>,
     },
+    Table(Table<'a>),
     Block(Block<'a>),
     If(Child<'a>, Child<'a>, Option<Child<'a>>),
     Match(Child<'a>, Vec<Arm<'a>>),
@@ -235,6 +239,13 @@ pub struct Method<'a> {
     pub may_move: bool,
     /// The path, if it was written as `Type::name(receiver, ..)`, which may coerce the receiver.
     pub path: Option<&'a ExprPath>,
+}
+
+/// `array::from_fn` by this path, or the `map` of these items.
+pub struct Table<'a> {
+    pub path: Option<&'a ExprPath>,
+    pub items: Option<Child<'a>>,
+    pub function: Function<'a>,
 }
 
 pub struct For<'a> {
@@ -341,6 +352,30 @@ impl Expr<'_> {
         matches!((&self.node, self.source), (Node::Unsupported(_), syn::Expr::Macro(_)))
     }
 
+    /// Whether it calls a free function, or a closure.
+    pub fn calls_by_name(&self) -> bool {
+        match &self.node {
+            Node::Call(path, _) => !crate::kind::is_associated(path),
+            node => {
+                matches!(node, Node::Invoke(..) | Node::Operator { .. }) || self.is_unknown_macro()
+            }
+        }
+    }
+
+    /// Whether it may call any code of the user's.
+    pub fn may_call(&self) -> bool {
+        match &self.node {
+            Node::Call(..) | Node::Method(_) | Node::Arithmetic(..) => {
+                !matches!(self.kind, Kind::Float | Kind::Integer)
+            }
+            Node::Assign { place, operator, .. } => {
+                operator.is_some() && !matches!(place.kind, Kind::Float | Kind::Integer)
+            }
+            Node::Index(container, _) => container.kind.element().is_none(),
+            _ => self.calls_by_name(),
+        }
+    }
+
     /// The variable that a place is part of, or is reached through.
     pub fn root(&self) -> Option<Var> {
         match &self.node {
@@ -358,21 +393,15 @@ impl Expr<'_> {
 impl Function<'_> {
     /// Whether a call of its derivative could cost as much as its body.
     pub fn is_small(&self) -> bool {
-        const NODES: usize = 40;
+        const NODES: usize = 200;
         count(&self.body, |_| true) <= NODES
     }
 
-    /// Whether its derivative is always inlined. With two calls, code could grow exponentially.
+    /// Whether its derivative is always inlined. With two calls of free functions, code could grow
+    /// exponentially.
     pub fn is_inlined(&self) -> bool {
-        let is_call = |part: &Expr| match &part.node {
-            Node::Call(..) => part.kind != Kind::Float,
-            Node::Method(method) => {
-                float_method_arguments(&method.name.to_string()) != Some(method.arguments.len())
-            }
-            Node::Operator { .. } | Node::Invoke(..) => true,
-            _ => false,
-        };
-        self.is_small() && count(&self.body, is_call) <= 1
+        let has_loop = any(&self.body, &|part| matches!(part.node, Node::Loop(..)));
+        self.is_small() && !has_loop && count(&self.body, |part| part.calls_by_name()) <= 1
     }
 }
 
@@ -444,6 +473,9 @@ impl<'a> Node<'a> {
                 fields.iter().map(|field| &field.1).chain(base.as_deref()).collect()
             }
             Node::Closure { function, .. } => vec![&function.body],
+            Node::Table(Table { items, function, .. }) => {
+                items.iter().chain([&function.body]).map(Box::as_ref).collect()
+            }
             Node::Each { items, function, .. } => vec![items, &function.body],
             Node::Operator { function, operands, .. } => {
                 operands.iter().chain([&*function.body]).collect()

@@ -30,3 +30,51 @@ pub(crate) use {array, repeat};
 pub const fn len<T, const N: usize>(_: &[T; N]) -> usize {
     N
 }
+
+/// A number that is known when code is instantiated.
+pub trait Count {
+    const COUNT: usize;
+}
+
+impl<const N: usize> Count for [(); N] {
+    const COUNT: usize = N;
+}
+
+/// Calls `turn` with each index below the count. The optimiser does not unroll reliably, and an array
+/// that is indexed at run time cannot stay in registers.
+#[inline(always)]
+pub fn unrolled<C: Count>(mut turn: impl FnMut(usize)) {
+    macro_rules! turns {
+        ($($index:literal)*) => { $(if const { $index < C::COUNT } { turn($index) })* };
+    }
+    if const { C::COUNT <= 16 && !cfg!(debug_assertions) } {
+        turns!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15);
+    } else {
+        repeat!(C::COUNT, |index| turn(index));
+    }
+}
+
+/// `[item; N]`, which would be a loop.
+#[inline(always)]
+pub fn copies<T: Copy, const N: usize>(item: T) -> [T; N] {
+    if const { N <= 4 && size_of::<T>() > 0 && !cfg!(debug_assertions) }
+        && let Some(first) = [item, item, item, item].first_chunk()
+    {
+        return *first;
+    }
+    [item; N]
+}
+
+/// `std::array::from_fn`, which would leave a short array in memory.
+#[inline(always)]
+pub fn tabulated<T, const N: usize>(mut item: impl FnMut(usize) -> T) -> [T; N] {
+    macro_rules! lengths {
+        ($($len:literal: $($index:literal)*;)*) => {$(
+            if const { N == $len && !cfg!(debug_assertions) } {
+                return crate::tape::same_length([$(item($index)),*]);
+            }
+        )*};
+    }
+    lengths!(1: 0; 2: 0 1; 3: 0 1 2; 4: 0 1 2 3; 5: 0 1 2 3 4; 6: 0 1 2 3 4 5;);
+    std::array::from_fn(item)
+}

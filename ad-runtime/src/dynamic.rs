@@ -2,7 +2,7 @@
 
 use crate::mode::{AnySweep, ByMode, Forward, Mode, Reverse};
 use crate::order::*;
-use crate::pullback::{Call, Erased, Outcome};
+use crate::pullback::{Call, Erased, Outcome, Pullback};
 use crate::shadow::Shadow;
 use std::marker::PhantomData;
 
@@ -21,9 +21,9 @@ impl<'t, M: Mode, const N: usize> Exchange<'t, M, N> {
     #[inline]
     pub fn reply<R>(
         &mut self,
-        (value, shadow, pullback): Outcome<'t, M, R, Erased<'t, M, N>>,
+        (value, shadow, pullback): Outcome<'t, M, R, impl Pullback<'t, M, N>>,
     ) -> R {
-        self.reply = Some((shadow, pullback));
+        self.reply = Some((shadow, self.call.cx.erase(pullback)));
         value
     }
 

@@ -1,5 +1,6 @@
 //! Booleans that are types, so that the compiler can refuse a call and pick a tangent's type.
 
+use crate::shape::Shape;
 use std::convert::Infallible;
 
 /// A boolean known to the type checker.
@@ -12,14 +13,33 @@ pub trait Flag: Copy + Default + 'static {
     type Kept<T: Copy>: Copy;
     /// Uninhabited unless the flag is set.
     type Proof;
+    /// `A` if the flag is set, and else `B`.
+    type Shape<A: Shape, B: Shape>: Shape;
 
     fn keep<T: Copy>(value: T) -> Self::Kept<T>;
     /// The value must be there if the flag is set.
     fn keep_some<T: Copy>(value: Option<T>) -> Self::Kept<T>;
     fn recall<T: Copy>(kept: Self::Kept<T>) -> Option<T>;
+    /// For code that has tested the flag.
+    fn open<T: Copy>(kept: Self::Kept<T>) -> T;
     fn edit<T: Copy>(kept: &mut Self::Kept<T>) -> Option<&mut T>;
     fn prove() -> Self::Proof;
 }
+
+pub type And<A, B> = <A as Flag>::And<B>;
+pub type Or<A, B> = <A as Flag>::Or<B>;
+pub type Not<A> = <A as Flag>::Not;
+pub type Kept<F, T> = <F as Flag>::Kept<T>;
+
+/// `when!(F, value)` is a `Kept<F, _>`. Unless `F` is set, `value` is not even compiled.
+macro_rules! when {
+    ($flag:ty, $value:expr) => {
+        <$flag as $crate::flag::Flag>::keep_some(
+            if const { <$flag as $crate::flag::Flag>::IS_SET } { Some($value) } else { None },
+        )
+    };
+}
+pub(crate) use when;
 
 #[derive(Clone, Copy, Default)]
 pub struct Yes;
@@ -34,13 +54,19 @@ impl Flag for Yes {
     type Not = No;
     type Kept<T: Copy> = T;
     type Proof = ();
+    type Shape<A: Shape, B: Shape> = A;
 
-    #[inline]
+    #[inline(always)]
+    fn open<T: Copy>(kept: T) -> T {
+        kept
+    }
+
+    #[inline(always)]
     fn keep<T: Copy>(value: T) -> T {
         value
     }
 
-    #[inline]
+    #[inline(always)]
     fn recall<T: Copy>(kept: T) -> Option<T> {
         Some(kept)
     }
@@ -69,11 +95,16 @@ impl Flag for No {
     type Not = Yes;
     type Kept<T: Copy> = ();
     type Proof = Infallible;
+    type Shape<A: Shape, B: Shape> = B;
 
-    #[inline]
+    fn open<T: Copy>((): ()) -> T {
+        unreachable!()
+    }
+
+    #[inline(always)]
     fn keep<T: Copy>(_: T) {}
 
-    #[inline]
+    #[inline(always)]
     fn recall<T: Copy>((): ()) -> Option<T> {
         None
     }

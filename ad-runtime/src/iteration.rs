@@ -8,9 +8,8 @@ use crate::flag::{No, Yes};
 use crate::mode::Mode;
 use crate::pullback::{Call, Ruled};
 use crate::seeds::note_free_order;
-use crate::shadow::{Adjoint, Cx, Link, Message, Shadow, Slot, Source};
+use crate::shadow::{Cx, Link, Message, Shadow, Slot, Source};
 use crate::structure::Carrier;
-use crate::tape::Mark;
 use std::any::type_name;
 use std::collections::VecDeque;
 use std::iter::FusedIterator;
@@ -312,18 +311,6 @@ impl<'t, M: Mode> Cx<'t, M> {
     #[inline]
     pub fn trace<Pairs>(self, pairs: Pairs) -> (Traced<'t, M, Pairs>, Source<'t, M>) {
         (Traced { cx: self, pairs }, Source::linked(Link::OPAQUE))
-    }
-
-    /// The next turn of a `for` loop.
-    #[inline]
-    pub fn turn<T>(
-        self,
-        pairs: &mut impl Iterator<Item = (T, Source<'t, M>)>,
-    ) -> (Option<T>, Shadow<'t, M>, (Adjoint<'t, M>, Mark)) {
-        let mark = self.mark();
-        let (item, source) =
-            pairs.next().map_or((None, Source::CONSTANT), |(item, source)| (Some(item), source));
-        (item, source.shadow, (Adjoint(source.scalar), mark))
     }
 }
 

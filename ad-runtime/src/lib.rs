@@ -26,6 +26,8 @@
 //! | `glam`, `libm`, `ndarray`, `smallvec` | rules for the crate of that name |
 //! | `print` | `#[differentiate(print)]`, which shows the generated code |
 #![deny(unsafe_code)]
+// Impls return pullbacks that capture less than their traits allow, which callers rely on.
+#![allow(refining_impl_trait)]
 
 // Generated code names this crate, in the crate's own rules too.
 extern crate self as ad_runtime;
@@ -70,12 +72,13 @@ mod real;
 mod rules;
 mod seeds;
 mod shadow;
+mod shape;
+mod small;
 mod solvers;
 mod stack;
 mod structure;
 mod tangent;
 mod tape;
-#[cfg(feature = "typed")]
 mod typed;
 
 #[doc(inline)]
@@ -146,15 +149,12 @@ pub mod __private {
     pub use crate::real::{__ad_float, Primitive, arithmetic as op, slopes};
     pub use crate::rules::{Accumulate, Offset, collect::Collect, functions, functions::iterate};
     pub use crate::shadow::*;
+    pub use crate::shape::{
+        HasParts, Nth, Parts as ShapeParts, Record, Shaped, ShapedFields, Unkeyed, Whole,
+    };
     pub use crate::stack::{is_stack_low, with_more_stack};
     pub use crate::structure::*;
     pub use crate::tangent::private::*;
     pub use crate::tape::Tape;
-}
-
-/// The engine on typed shadows, which is not complete. It is private: any release may change it.
-#[cfg(feature = "typed")]
-#[doc(hidden)]
-pub mod __typed {
-    pub use crate::typed::exports::*;
+    pub use crate::typed::*;
 }

@@ -8,6 +8,7 @@ pub use crate::linear::complex::{
     AlgebraRules as _, FunctionRules as _, LuRules as _, SquareRules as _,
 };
 pub use crate::real::methods::AsInherent as _;
+pub use crate::typed::Subscript as _;
 
 macro_rules! register {
     (@import $module:tt $($name:ident)*) => { $(register!(@traits $module $name);)* };

@@ -1,5 +1,6 @@
 //! The type parameter of generated code: which sweeps run, and at what order.
 
+use crate::flag::{Flag, No, Yes};
 use crate::number::{Dual, Number, Void};
 use crate::order::{AnyOrder, ByOrder, NumberOf, Order};
 use std::marker::PhantomData;
@@ -17,7 +18,8 @@ pub trait Mode: Copy + 'static {
     type Against: Embedding<Self>;
     /// What a formula runs at: a `Jet`, with a level for slopes if the backward sweep needs them.
     type Sloped: Number;
-    const REVERSE: bool;
+    type IsReverse: Flag;
+    const REVERSE: bool = Self::IsReverse::IS_SET;
 
     fn any<F: ByMode>(value: F::At<Self>) -> AnySweep<F>;
 
@@ -46,7 +48,7 @@ impl<O: Order> Mode for Forward<O> {
     type Along = Raised<Forward<O::Next>>;
     type Against = Level<Reverse<O>>;
     type Sloped = O::Number;
-    const REVERSE: bool = false;
+    type IsReverse = No;
 
     #[inline]
     fn any<F: ByMode>(value: F::At<Self>) -> AnySweep<F> {
@@ -80,7 +82,7 @@ impl<O: Order> Mode for Reverse<O> {
     type Along = Raised<Reverse<O::Next>>;
     type Against = Raised<Reverse<O::Next>>;
     type Sloped = Dual<O::Number, SLOPES>;
-    const REVERSE: bool = true;
+    type IsReverse = Yes;
 
     #[inline]
     fn any<F: ByMode>(value: F::At<Self>) -> AnySweep<F> {

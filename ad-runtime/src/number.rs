@@ -180,6 +180,13 @@ fn never_inlined<R>(compute: impl FnOnce() -> R) -> R {
     compute()
 }
 
+/// Runs a cold path. The closure has copies of its numbers, so the hot path need not put them in memory.
+#[cold]
+#[inline(never)]
+pub(crate) fn apart<R>(compute: impl FnOnce() -> R) -> R {
+    compute()
+}
+
 /// A number and its derivatives along `W` directions.
 #[derive(Clone, Copy)]
 pub struct Dual<T, const W: usize>(pub T, pub [T; W]);
@@ -224,10 +231,12 @@ impl<T: Number, const W: usize> Number for Dual<T, W> {
         ))
     }
 
-    #[cold]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn careful_mul(self, other: Self) -> Self {
-        let lane = |l: usize| self.1[l].careful_mul(other.0) + self.0.careful_mul(other.1[l]);
-        Dual(self.0.careful_mul(other.0), array!(T::ZERO; |l| lane(l)))
+        apart(move || {
+            let lane = |l: usize| self.1[l].careful_mul(other.0) + self.0.careful_mul(other.1[l]);
+            Dual(self.0.careful_mul(other.0), array!(T::ZERO; |l| lane(l)))
+        })
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -294,7 +303,7 @@ impl<T: Number, const W: usize> Dual<T, W> {
             let seeds = array!([T::ZERO; W]; |i| inputs[i].1);
             let record = array!(T::ZERO; |i| record[i]);
             lanes = if const { size_of::<Self>() > 2 * size_of::<f64>() } {
-                careful_lanes_apart(rule, seeds, record, vary)
+                apart(move || careful_lanes(rule, seeds, record, vary))
             } else {
                 careful_lanes(rule, seeds, record, vary)
             };
@@ -323,17 +332,6 @@ fn careful_lanes<T: Number, const N: usize, const W: usize>(
         }
     });
     lanes
-}
-
-#[cold]
-#[inline(never)]
-fn careful_lanes_apart<T: Number, const N: usize, const W: usize>(
-    rule: impl Rule<N>,
-    seeds: [[T; W]; N],
-    record: [T; N],
-    vary: [bool; N],
-) -> [T; W] {
-    careful_lanes(rule, seeds, record, vary)
 }
 
 /// Without an early exit, the comparisons are vectorised. Among many lanes +∞ counts too, because the

@@ -1,4 +1,4 @@
-//! The calling convention of derivatives.
+//! The calling convention on erased shadows, which rules and closures have.
 //!
 //! The derivative of `fn f(a: A, b: B) -> R` is `fn(a: A, b: B, Call<2>) -> Outcome<R, P>`, where
 //! `P` is a `Pullback<2>`: it turns the result's cotangent into those of the two arguments. These
@@ -42,15 +42,6 @@ pub trait Pullback<'t, M: Mode, const N: usize>: Copy + 't {
     fn pull(self, cx: Cx<'_, M>, bar: M::Bar) -> [M::Bar; N];
 }
 
-#[inline]
-pub fn pull<'t, M: Mode, const N: usize>(
-    pullback: impl Pullback<'t, M, N>,
-    cx: Cx<'_, M>,
-    bar: M::Bar,
-) -> [M::Bar; N] {
-    pullback.pull(cx, bar)
-}
-
 /// The pullback of a constant.
 #[derive(Clone, Copy)]
 pub struct Zero;
@@ -64,17 +55,7 @@ impl<'t, M: Mode, const N: usize> Pullback<'t, M, N> for Zero {
 
 /// A pullback that is a closure.
 #[derive(Clone, Copy)]
-pub struct Code<F>(F);
-
-impl<'t, M: Mode, const N: usize, F> Pullback<'t, M, N> for Code<F>
-where
-    F: Fn(Cx<'_, M>, M::Bar) -> [M::Bar; N] + Copy + 't,
-{
-    #[inline]
-    fn pull(self, cx: Cx<'_, M>, bar: M::Bar) -> [M::Bar; N] {
-        self.0(cx, bar)
-    }
-}
+pub struct Code<F>(pub(crate) F);
 
 /// A pullback of any type. Functions that may be recursive return these.
 #[derive(Clone, Copy)]
@@ -90,17 +71,17 @@ impl<'t, M: Mode, const N: usize> Pullback<'t, M, N> for Erased<'t, M, N> {
     }
 }
 
-/// A stretch of a long backward sweep, which changes `N` adjoints.
+/// A stretch of a long backward sweep, which changes the adjoints `A`.
 #[derive(Clone, Copy)]
-pub struct Segment<'t, M: Mode, const N: usize>(Option<&'t Stretch<'t, M, N>>);
+pub struct Segment<'t, M: Mode, A>(Option<&'t Stretch<'t, M, A>>);
 
-type Stretch<'t, M, const N: usize> =
-    dyn Fn(Cx<'_, M>, [<M as Mode>::Bar; N]) -> [<M as Mode>::Bar; N] + 't;
+type Stretch<'t, M, A> = dyn Fn(Cx<'_, M>, A) -> A + 't;
 
-impl<M: Mode, const N: usize> Segment<'_, M, N> {
+impl<M: Mode, A> Segment<'_, M, A> {
     #[inline]
-    pub fn undo(self, cx: Cx<'_, M>, bars: [M::Bar; N]) -> [M::Bar; N] {
-        self.0.map_or(bars, |code| code(cx, bars))
+    pub fn undo(self, cx: Cx<'_, M>, adjoints: A) -> A {
+        let Some(code) = self.0 else { return adjoints };
+        code(cx, adjoints)
     }
 }
 
@@ -123,15 +104,6 @@ impl<'t, M: Mode, const N: usize, P: Pullback<'t, M, N>> Pullback<'t, M, N> for 
     #[inline]
     fn pull(self, cx: Cx<'_, M>, bar: M::Bar) -> [M::Bar; N] {
         self.0.pull(cx, bar)
-    }
-}
-
-/// The pullback of a step that only leaves events.
-impl<'t, M: Mode> Pullback<'t, M, 0> for Mark {
-    #[inline]
-    fn pull(self, cx: Cx<'_, M>, _: M::Bar) -> [M::Bar; 0] {
-        cx.unwind(self);
-        []
     }
 }
 
@@ -214,11 +186,6 @@ impl<'t, M: Mode> Cx<'t, M> {
     }
 
     #[inline(always)]
-    pub fn zero(self) -> M::Bar {
-        M::Bar::ZERO
-    }
-
-    #[inline(always)]
     pub fn constant(self) -> Shadow<'t, M> {
         Shadow::CONSTANT
     }
@@ -226,14 +193,6 @@ impl<'t, M: Mode> Cx<'t, M> {
     #[inline]
     pub fn opaque(self) -> Shadow<'t, M> {
         Shadow::OPAQUE
-    }
-
-    #[inline]
-    pub fn code<const N: usize, F>(self, code: F) -> Code<F>
-    where
-        F: Fn(Cx<'_, M>, M::Bar) -> [M::Bar; N] + Copy + 't,
-    {
-        Code(code)
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -247,9 +206,9 @@ impl<'t, M: Mode> Cx<'t, M> {
     }
 
     #[inline]
-    pub fn segment<const N: usize, F>(self, code: F) -> Segment<'t, M, N>
+    pub fn segment<A, F>(self, code: F) -> Segment<'t, M, A>
     where
-        F: Fn(Cx<'_, M>, [M::Bar; N]) -> [M::Bar; N] + Copy + 't,
+        F: Fn(Cx<'_, M>, A) -> A + Copy + 't,
     {
         Segment(if M::REVERSE { Some(self.tape().put(code)) } else { None })
     }

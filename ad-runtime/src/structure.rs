@@ -1,6 +1,7 @@
 //! What generated code needs to know of a type's structure, whether or not it has a tangent.
 
 use crate::flag::{Flag, No, Yes};
+use crate::shape::{Key, Nth};
 use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::ops::ControlFlow;
 use std::rc::Rc;
@@ -20,6 +21,8 @@ pub const fn key(name: &str) -> u64 {
 pub trait Field<const VARIANT: u64, const NAME: u64> {
     /// The field's position in its struct or variant, skipped fields counted.
     const INDEX: usize;
+    /// The same, as a type.
+    type Key: Key;
     /// `No` for a skipped field.
     type Followed: Flag;
 }
@@ -63,6 +66,7 @@ macro_rules! pointers {
         impl<T: Carrier + ?Sized> Carrier for $pointer {}
         impl<T: Field<V, N> + ?Sized, const V: u64, const N: u64> Field<V, N> for $pointer {
             const INDEX: usize = T::INDEX;
+            type Key = T::Key;
             type Followed = T::Followed;
         }
     )*};
@@ -104,6 +108,7 @@ macro_rules! fields {
             $($clause)*
         {
             const INDEX: usize = $index;
+            type Key = $crate::shape::Nth<{ $index }>;
             type Followed = $crate::flag::Yes;
         }
     };
@@ -142,6 +147,7 @@ macro_rules! payloads {
     ($([$($generics:tt)*] $type:ty: $variant:literal),*) => {$(
         impl<$($generics)*> Field<{ key($variant) }, { key("0") }> for $type {
             const INDEX: usize = 0;
+            type Key = Nth<0>;
             type Followed = Yes;
         }
     )*};
@@ -160,6 +166,7 @@ macro_rules! tuples {
     (@field [$($element:ident)*] $position:tt) => {
         impl<$($element,)* const V: u64> Field<V, { key(stringify!($position)) }> for ($($element,)*) {
             const INDEX: usize = $position;
+            type Key = Nth<$position>;
             type Followed = Yes;
         }
     };

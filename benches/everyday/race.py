@@ -40,13 +40,13 @@ type Derivative = fn({parameters}) -> {result};
 """
 
 
-def build(engine: str, features: list[str]) -> list[str]:
-    """Builds the programs on one engine, and returns the rustc flags that name their libraries."""
-    command = ["cargo", "build", "--release", "--package=everyday", *features]
-    command += [f"--target-dir={WORK / engine}", "--message-format=json-render-diagnostics"]
+def build() -> list[str]:
+    """Builds the programs, and returns the rustc flags that name their libraries."""
+    command = ["cargo", "build", "--release", "--package=everyday"]
+    command += [f"--target-dir={WORK}", "--message-format=json-render-diagnostics"]
     environment = os.environ | {"RUSTFLAGS": NATIVE}
     events = subprocess.check_output(command, cwd=HERE, env=environment, text=True)
-    flags = [f"-Ldependency={WORK / engine}/release/deps"]
+    flags = [f"-Ldependency={WORK}/release/deps"]
     for event in map(json.loads, events.splitlines()):
         if (name := event.get("target", {}).get("name")) in LIBRARIES:
             flags += [f"--extern={name}={f}" for f in event["filenames"] if f.endswith(".rlib")]
@@ -102,18 +102,14 @@ def plain_calls(programs: list[Path], rounds: int) -> list[float]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--typed", action="store_true", help="add the engine on typed shadows")
     parser.add_argument("--rounds", type=int, default=3)
     options = parser.parse_args()
-    engines, flags = ["ours"], build("ours", [])
-    if options.typed:
-        engines.append("typed")
-        build("typed", ["--features=typed"])
+    flags = build()
     calls = tomllib.loads((HERE / "enzyme" / "calls.toml").read_text())
-    print(f"| program | {' | '.join(engines)} | Enzyme |")
+    print("| program | ours | Enzyme |")
     compared = []
     for source in sorted((HERE / "src" / "bin").glob("*.rs")):
-        ours = [WORK / engine / "release" / source.stem for engine in engines]
+        ours = [WORK / "release" / source.stem]
         rival = [build_enzyme(source, calls[source.stem], flags)] if source.stem in calls else []
         costs = plain_calls(ours + rival, options.rounds)
         compared += [costs] if rival else []

@@ -1,4 +1,5 @@
 //! Where derivatives flow. `tracked` decides what gets code, and `witness` what is refused.
 
+pub mod live;
 pub mod tracked;
 pub mod witness;

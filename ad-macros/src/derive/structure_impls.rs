@@ -1,12 +1,13 @@
-//! `Classed`, `Carrier`, `Field` and the conversion to itself, which hold whether or not the type's
+//! `Classed`, `Carrier`, `Field`, `Shaped` and the conversion to itself, which hold whether or not the type's
 //! arguments have tangents.
 
-use super::input::Input;
-use crate::names::{member_name, runtime};
+use super::input::{Field, Input, Variant};
+use crate::names::{member_name, mentions, runtime};
+use crate::vocabulary::among;
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
 use syn::ext::IdentExt;
-use syn::parse_quote;
+use syn::{Ident, parse_quote};
 
 pub fn expand(input: &Input) -> TokenStream {
     let runtime = runtime(Span::call_site());
@@ -23,6 +24,9 @@ pub fn expand(input: &Input) -> TokenStream {
 
         #[automatically_derived]
         impl #parameters #runtime::Carrier for #ty #clause {}
+
+        #[automatically_derived]
+        impl #parameters #runtime::HasParts for #ty #clause {}
 
         #[automatically_derived]
         impl #parameters #runtime::Conversion<Self> for #ty #clause {
@@ -55,10 +59,48 @@ pub fn expand(input: &Input) -> TokenStream {
                 impl #parameters #runtime::Field<#variant_key, { #runtime::key(#name) }> for #ty
                     #clause {
                     const INDEX: ::core::primitive::usize = #index;
+                    type Key = #runtime::Nth<#index>;
                     type Followed = #runtime::#followed;
                 }
             });
         }
     }
+    items.extend(shaped(input));
     items
+}
+
+/// The flat shape of a struct, which it has if all of its fields have one.
+fn shaped(input: &Input) -> Option<TokenStream> {
+    const MOST_FIELDS: usize = 16;
+    let [Variant { name: None, fields, .. }] = input.variants.as_slice() else { return None };
+    // A field that has a lifetime, or that leads back to the struct, is sure to have no shape.
+    let may_be_flat = |field: &Field| {
+        let ty = &field.ty;
+        let is_pointer = |word: &Ident| {
+            *word == input.name || among("Vec Box Rc Arc Option dyn", &word.to_string())
+        };
+        field.is_skipped
+            || field.is_walked && !field.is_foreign && !mentions(quote!(#ty), &is_pointer)
+    };
+    if input.generics.lifetimes().next().is_some()
+        || fields.len() > MOST_FIELDS
+        || !fields.iter().all(may_be_flat)
+    {
+        return None;
+    }
+    let (runtime, mut generics) = (runtime(Span::call_site()), input.generics.clone());
+    let types = fields.iter().rev().fold(quote!(()), |rest, Field { ty, is_skipped, .. }| {
+        if *is_skipped { quote!(((), #rest)) } else { quote!((#ty, #rest)) }
+    });
+    // As a parameter, the shape names no private type. Under a `for`, a field without one is no error.
+    generics.params.push(parse_quote!(__Parts: #runtime::ShapeParts));
+    let bound = parse_quote!(for<'__any> #types: #runtime::ShapedFields<Parts = __Parts>);
+    generics.make_where_clause().predicates.push(bound);
+    let ((parameters, _, clause), ty) = (generics.split_for_impl(), input.ty());
+    Some(quote! {
+        #[automatically_derived]
+        impl #parameters #runtime::Shaped for #ty #clause {
+            type Shape = #runtime::Record<__Parts>;
+        }
+    })
 }

@@ -50,7 +50,7 @@ impl Emitter<'_> {
             #fallback
             let __outcome = #function #lowered;
             if false { __rt::never(); #found.learn(&__outcome); }
-            #found.with::<__rt::Named<0, { __rt::key(#key) }>>().constructor().run(__outcome)
+            #found.with::<__rt::Named<0, { __rt::key(#key) }>>().constructor().run(__outcome, __passing.both())
         });
         let (mut bind, mut function) = (quote!(), quote!(#path));
         // A closure cannot be written twice.
@@ -191,8 +191,8 @@ fn packing(count: usize, span: Span) -> TokenStream {
     let (names, types): (Vec<_>, Vec<_>) =
         (0..count).map(|index| (format_ident!("__a{index}"), format_ident!("A{index}"))).unzip();
     code!(span =>
-        <#(#types,)* C>(#(#names: #types,)* __call: C) -> __rt::Unruled<Self, (#(#types,)*), C> {
-            __rt::unruled((#(#names,)*), __call)
+        <#(#types,)* C>(#(#names: #types,)* _: C) -> __rt::Unruled<Self, (#(#types,)*)> {
+            __rt::unruled((#(#names,)*))
         }
     )
 }

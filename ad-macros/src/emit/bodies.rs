@@ -3,10 +3,12 @@
 //!
 //! Each becomes a function of what it captures, which it may only read, and of one argument.
 
-use super::sweeps::Register;
+use super::hints::Hint;
+use super::places::Place;
+use super::reads::Reading;
+use super::registers::{Register, call};
 use super::values::has_index;
-use super::variables::Storage;
-use super::{Emitter, Flow, Value, call, refusals};
+use super::{Emitter, Flow, Value, refusals};
 use crate::analysis::witness::Witness;
 use crate::kind::Kind;
 use crate::names::{code, inlining};
@@ -38,7 +40,7 @@ impl Emitter<'_> {
     ) -> Body {
         let captured = self.captured(function);
         let outer: Vec<_> = captured.iter().map(|variable| self.states[variable].clone()).collect();
-        let registers = captured.iter().map(|&variable| Some(self.capture(variable))).collect();
+        let registers = captured.iter().map(|&variable| self.capture(variable)).collect();
         let (code, result) = self.function(function, &captured, |this, shadows| {
             for ((&variable, &register), state) in captured.iter().zip(shadows).zip(&outer) {
                 this.declare(
@@ -92,7 +94,7 @@ impl Emitter<'_> {
         let active =
             self.circuit.any(values.iter().map(|value| value.flow.activity).chain([captures]));
         let count = registers.len() + 1;
-        registers.extend(values.iter().map(|value| value.shadow));
+        registers.extend(self.all_erased(values.iter().map(|value| value.shadow), span));
         registers.resize(count + 1, None);
         let name = match sweep {
             Some(Sweep::Reverse) => format_ident!("by_rows"),
@@ -107,7 +109,7 @@ impl Emitter<'_> {
         };
         let inner = with_one_result(operator, inner, function.body.span);
         let (inline, inner) = (inlining(true), detached(&point, &inner, span));
-        let (codes, call) = (values.iter().map(|value| &value.code), call(registers.clone(), span));
+        let (codes, call) = (values.iter().map(|value| &value.code), call(&registers, span));
         let mut code =
             code!(span => __rt::Nest::<_, _, #count>::new(#call).#name(#(#codes,)* #inline #inner));
         if operator.is_jacobian() {
@@ -174,9 +176,8 @@ impl Emitter<'_> {
                 );
             },
         );
-        registers.push(items.shadow);
-        let (iterator, call, ty) =
-            (&items.code, call(registers.clone(), span), parameter.ty.into_iter());
+        registers.push(self.erased(items.shadow, span));
+        let (iterator, call, ty) = (&items.code, call(&registers, span), parameter.ty.into_iter());
         let code = if name == "sum" {
             let own = self.type_of(iterator, span);
             let lost = self.circuit.gated([items.flow.activity], [quote!(#own.probe().carries())]);
@@ -191,18 +192,12 @@ impl Emitter<'_> {
     }
 
     /// The shadow of a variable, as a `&` to it would have it.
-    fn capture(&mut self, variable: Var) -> Register {
-        let (source, register) = match &self.states[&variable].storage {
-            Storage::Home(home) => (quote!(#home.read()), None),
-            Storage::Register(register) => (
-                {
-                    let shadow = register.shadow();
-                    quote!(#shadow.source())
-                },
-                Some(*register),
-            ),
-        };
-        self.derive(&quote!(#source.lend()), &[register], self.variables[variable].name.span())
+    fn capture(&mut self, variable: Var) -> Option<Register> {
+        let name = &self.variables[variable].name;
+        let mut place = Place::of_value(&self.constant(name), name.span());
+        place.root = Some(self.states[&variable].storage.clone());
+        let register = self.fetch(&place, Reading::eager(Hint::any(), quote!(lend())));
+        self.erased(register, name.span())
     }
 }
 

@@ -4,10 +4,15 @@
 //! for each name that may be missing. A flag keeps one of the calls alive, and the circuit refuses
 //! the plain one if a derivative would flow into it.
 
+use super::hints::Hint;
 use super::keepers::Keeper;
 use super::named::Named;
+use super::registers::{Form, Register, list, typed};
+use super::sweeps::Step;
 use super::values::{effects, is_closure};
+use super::variables::Storage;
 use super::{Emitter, Flow, Value, refusals};
+use crate::analysis::live::Live;
 use crate::analysis::witness::Witness;
 use crate::kind::Kind;
 use crate::names::code;
@@ -55,6 +60,18 @@ pub struct Site<'s> {
     pub receiver: Option<Keeper>,
 }
 
+/// A call whose callee may have either convention.
+pub struct Passed<'p> {
+    /// The flags that tell which.
+    pub convention: TokenStream,
+    /// Makes the call, with `__passing`.
+    pub code: TokenStream,
+    pub arguments: &'p [Option<Register>],
+    pub live: Live,
+    /// The result's hint, after the `Late` that it needs of the result's type.
+    pub result: (Option<Ident>, Hint),
+}
+
 /// The `Outcome` of either call. `prelude` goes before the plain one.
 pub fn dispatch(
     how: &TokenStream,
@@ -74,6 +91,42 @@ pub fn dispatch(
 }
 
 impl Emitter<'_> {
+    /// The hint for a result that has yet to be computed.
+    pub(super) fn result_hint(&mut self, kind: &Kind, span: Span) -> (Option<Ident>, Hint) {
+        let mut ty = None;
+        let hint = self.hint(kind, |this| ty.insert(this.late(span)).clone());
+        (ty, hint)
+    }
+
+    /// The same for a call that may follow a law.
+    pub(super) fn fresh_hint(&mut self, span: Span) -> (Option<Ident>, Hint) {
+        let ty = self.late(span);
+        let probe = quote!(#ty.probe());
+        let stored = self.shape_of(&probe, span);
+        (Some(ty), Hint::of(self.later(&code!(span => #probe.fresh_shape_or(#stored)), span)))
+    }
+
+    /// Emits a call, and returns its value and its shadow.
+    pub(super) fn pass(&mut self, call: Passed, span: Span) -> (Ident, Register) {
+        let Passed { convention, code, arguments, live, result: (ty, Hint { code: hint, form }) } =
+            call;
+        let (value, result, pullback) =
+            (self.name("t", span), self.register(form, live), self.name("p", span));
+        // What a rule has put in memory stays there, since the next step may be another rule.
+        let hint =
+            if form == Form::Float { hint } else { quote!(__rt::result_hint(#convention, #hint)) };
+        let (flag, count, shadows, shadow) =
+            (live.flag(), arguments.len(), list(arguments, span), result.shadow());
+        self.forward(code!(span =>
+            let __passing = __cx.pass::<#flag, #count, _, _, _, _>(#convention, #hint, #shadows);
+            let (mut #value, __shadow, __pullback) = #code;
+            let (#shadow, #pullback) = __passing.finish((__shadow, __pullback));
+        ));
+        self.steps.extend(ty.map(|ty| Step::Dead(code!(span => #ty.learn(&#value);))));
+        self.give(&pullback, result, arguments);
+        (value, result)
+    }
+
     /// Evaluates arguments, which `later` code follows.
     pub(super) fn arguments(&mut self, exprs: &[Expr], is_observed: bool) -> Vec<Argument> {
         let exprs = Vec::from_iter(exprs);
@@ -106,7 +159,7 @@ impl Emitter<'_> {
             };
         }
         if let Some((function, [code, plain])) = self.passed_function(expr) {
-            let shadow = Some(self.alias(&code!(expr.span => __cx.opaque()), None));
+            let shadow = Some(self.linked(&code!(expr.span => __cx.opaque())));
             let value = Value { shadow, ..self.constant(code) };
             return Argument { plain, function: Some(function), ..Argument::from(value) };
         }
@@ -160,18 +213,23 @@ impl Emitter<'_> {
         may_be_coerced: bool,
     ) -> TokenStream {
         let (code, span) = (&value.code, expr.span);
-        if !(may_be_coerced && is_checked_exactly(expr) && value.shadow.is_some()) {
+        let Some(whole) = value.shadow.filter(|_| may_be_coerced && is_checked_exactly(expr))
+        else {
             return code.clone();
-        }
+        };
         let (before, after) = (self.type_of(code, span), self.late(span));
         let [given, taken] =
             [&before, &after].map(|ty| code!(span => #ty.probe().peel().peel().peel()));
         let is_passed = quote!(__rt::and(#given.is_wrapper(), #given.against(#taken).is_coerced()));
-        let passes = self.circuit.gated([self.circuit.always], [is_passed.clone()]);
-        let passes = self.flag_of(passes, span);
-        let shadow = super::shadow(value.shadow);
-        let coerced = code!(span => __cx.coerce(#passes, #before.probe(), #shadow));
-        value.shadow = Some(self.derive(&coerced, &[value.shadow], span));
+        let passes = self.later(&is_passed, span);
+        let shadow = typed(value.shadow);
+        let hint = Hint::of(code!(span => __rt::either_hint(#passes, __rt::ANY, #shadow.hint())));
+        let keys = code!(span => ((), #before.probe().via_key(#passes)));
+        let coerced = code!(span => __cx.coerce(#passes, #before.probe(), __source));
+        if !expr.uses.lends.is_empty() {
+            self.mark_if(&passes, span);
+        }
+        value.shadow = Some(self.part(&Storage::Register(whole), &hint, &keys, &coerced, span));
 
         let changed =
             code!(span => #given.beyond(#is_passed).peel().peel().against(#taken).is_coerced());
@@ -369,13 +427,9 @@ impl Emitter<'_> {
                     }
                 },
             );
-        let (blanks, receiver, count) = (
-            vec![quote!(_: impl Sized); arguments],
-            is_method.then(|| quote!(self,)),
-            arguments + usize::from(is_method),
-        );
-        quote!(<'t, #(#generics,)* M: __rt::Mode, C: __rt::Is<__rt::Call<'t, M,
-            #count>>>(#receiver #(#blanks,)* _: C))
+        let (blanks, receiver) =
+            (vec![quote!(_: impl Sized); arguments], is_method.then(|| quote!(self,)));
+        quote!(<'t, #(#generics,)* M: __rt::Mode, C: __rt::InContext<'t, M>>(#receiver #(#blanks,)* _: C))
     }
 }
 

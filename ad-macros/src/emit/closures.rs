@@ -3,9 +3,10 @@
 //! A closure keeps the user's signature. It is a function of its own, whose `Call` arrives as a
 //! message, and whose pullback is left as an event.
 
+use super::registers::call;
 use super::values::is_closure;
-use super::variables::Storage;
-use super::{Emitter, Flow, Value, call, dead, refusals};
+use super::variables::{State, Storage};
+use super::{Emitter, Flow, Value, dead, refusals};
 use crate::kind::Kind;
 use crate::names::code;
 use crate::tree::{self, Expr, Function, Node, Var};
@@ -118,24 +119,23 @@ impl Emitter<'_> {
     ) -> Value {
         let (span, captured, is_move) =
             (expr.span, self.captured(function), source.capture.is_some());
-        let moved: Vec<_> = captured
-            .iter()
-            .copied()
-            .filter(|&variable| is_move && self.variables[variable].is_mutable)
-            .collect();
-        let originals: Vec<_> =
-            moved.iter().map(|&variable| (variable, self.rehome(variable))).collect();
-        let homes: Vec<_> = captured
-            .iter()
-            .filter_map(|variable| match &self.states[variable].storage {
-                Storage::Home(home) => Some(home.clone()),
-                Storage::Register(_) => None,
-            })
-            .collect();
+        let is_moved = |variable: &Var| is_move && self.variables[*variable].is_mutable;
+        let moved = Vec::from_iter(captured.iter().copied().filter(is_moved));
+        let originals = Vec::from_iter(
+            captured.iter().map(|variable| (*variable, self.states[variable].clone())),
+        );
+        let homes = Vec::from_iter(
+            captured
+                .iter()
+                .filter_map(|variable| self.enclose(*variable, moved.contains(variable))),
+        );
 
         let first_late = self.lates.len();
         let ((names, inputs), sink) = (self.inputs(function, ty), self.circuit.any([]));
         self.closures.push((function.first_variable, TokenStream::new()));
+        let is_untyped =
+            hints.is_empty() && function.parameters.iter().any(|parameter| parameter.ty.is_none());
+        self.agenda.untyped_closures += usize::from(is_untyped);
         let (outcome, result) = self.repeated(&expr.uses.writes, |this| {
             this.function(function, &[], |this, shadows| {
                 for ((parameter, name), &register) in
@@ -156,12 +156,15 @@ impl Emitter<'_> {
                 }
             })
         });
+        self.agenda.untyped_closures -= usize::from(is_untyped);
         let outside = self.closures.pop().unwrap_or_default().1;
         result.sink.into_iter().for_each(|returned| self.circuit.feed(returned, sink));
         let versions = captured.iter().map(|variable| self.states[variable].version);
         let activity = self.circuit.any(versions.chain([result.activity]).collect::<Vec<_>>());
-        for (variable, storage) in originals {
-            self.states.entry(variable).and_modify(|state| state.storage = storage);
+        for (variable, State { storage, enclosed, .. }) in originals {
+            self.states
+                .entry(variable)
+                .and_modify(|state| (state.storage, state.enclosed) = (storage, enclosed));
         }
 
         let result_hint =
@@ -195,20 +198,25 @@ impl Emitter<'_> {
             #result_hint
             __value
         });
-        let register = self.alias(&code!(span => __cx.opaque()), None);
+        let register = self.linked(&code!(span => __cx.opaque()));
         Value { code, shadow: Some(register), flow: Flow { activity, sink: Some(sink) } }
     }
 
-    /// Gives a variable that a closure moves a slot of its own, and returns the old one.
-    fn rehome(&mut self, variable: Var) -> Storage {
-        let (name, old) = (&self.variables[variable].name, self.states[&variable].storage.clone());
-        if let Storage::Home(home) = &old {
-            let (span, new) = (name.span(), self.name("h", name.span()));
+    /// Has a variable use its slot, which it returns. One that `is_moved` gets a slot of its own.
+    fn enclose(&mut self, variable: Var, is_moved: bool) -> Option<Ident> {
+        let Storage::Home(mut home, live) = self.states[&variable].enclosed.clone()? else {
+            return None;
+        };
+        if is_moved {
+            let span = self.variables[variable].name.span();
+            let old = std::mem::replace(&mut home, self.name("h", span));
             self.mark(span);
-            self.forward(code!(span => let #new = __cx.rehome(#home);));
-            self.states.entry(variable).and_modify(|state| state.storage = Storage::Home(new));
+            self.forward(code!(span => let #home = __cx.rehome(#old);));
         }
-        old
+        let state = self.states.get_mut(&variable)?;
+        state.storage = Storage::Home(home.clone(), live);
+        state.enclosed = Some(state.storage.clone());
+        Some(home)
     }
 
     pub(super) fn invoke(&mut self, expr: &Expr, callee: &Expr, arguments: &[Expr]) -> Value {
@@ -225,12 +233,9 @@ impl Emitter<'_> {
         }
         let writes = self.circuit.any(outputs);
         let may_write = self.flag_of(writes, span);
-        let registers: Vec<_> = arguments.iter().map(|argument| argument.shadow).collect();
-        let (code, codes, call) = (
-            &place.code,
-            arguments.iter().map(|argument| &argument.code),
-            call(registers.clone(), span),
-        );
+        let registers = self.all_erased(arguments.iter().map(|argument| argument.shadow), span);
+        let (code, codes, call) =
+            (&place.code, arguments.iter().map(|argument| &argument.code), call(&registers, span));
         let present: Vec<_> =
             arguments.iter().map(|argument| self.flag_of(argument.flow.activity, span)).collect();
         let invoked = code!(span => #call.open([#(__rt::is(#present)),*], __rt::is(#may_write)).close((#code)(#(#codes),*)));
@@ -249,6 +254,14 @@ impl Emitter<'_> {
             let lost = self.circuit.any([lost, writes]);
             self.circuit.refuse_unless(lost, closure.activity, refusals::closure(span));
         }
+        let policy = self.policy(&expr.kind, |_| ty);
+        let result = self.part(
+            &Storage::Register(result),
+            &policy,
+            &quote!(()),
+            &code!(span => __source.split()),
+            span,
+        );
         Value {
             code: quote!(#value),
             shadow: Some(result),

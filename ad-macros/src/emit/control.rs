@@ -1,8 +1,11 @@
 //! Blocks, branches, loops and exits.
 
 use super::calls::is_checked_exactly;
-use super::sweeps::{Form, Register, Step, label};
-use super::{Emitter, Flow, Value, call, refusals, shadow};
+use super::hints::Hint;
+use super::registers::{self, Register, shadow, typed};
+use super::sweeps::{Form, Step, label};
+use super::{Emitter, Flow, Value};
+use crate::analysis::live::Live;
 use crate::analysis::witness::Witness;
 use crate::kind::Kind;
 use crate::names::{code, local, mentions};
@@ -11,12 +14,16 @@ use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use std::rc::Rc;
 use syn::spanned::Spanned;
-use syn::{Error, Type};
+use syn::{Error, Ident, Type};
 
 /// Where several ways of computing one value meet.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub struct Join {
+    /// Its flag and its form follow from those of what has arrived.
     register: Register,
+    /// A `Late` of the hint of the first shadow, unless that is a float's.
+    first: Option<Ident>,
+    arrivals: usize,
     activity: Witness,
     sink: Witness,
     has_shadow: bool,
@@ -25,31 +32,57 @@ pub struct Join {
 
 impl Emitter<'_> {
     fn join(&mut self, target: Option<Label>) -> Label {
-        let register = self.alias(&shadow(None), None);
+        self.count += 1;
+        let (number, form) = (self.count, registers::Form::Float);
         let join = Join {
-            register,
+            register: Register { number, form, live: Live::NEVER, is_variable: false },
+            first: None,
+            arrivals: 0,
             activity: self.circuit.any([]),
             sink: self.circuit.any([]),
             has_shadow: false,
             has_sink: false,
         };
-        let key = target.unwrap_or(Label::MAX - register.0);
+        let key = target.unwrap_or(Label::MAX - number);
         self.joins.insert(key, join);
         key
     }
 
     /// Hands a value's shadow to a join, and returns its code.
     fn arrive(&mut self, key: Label, value: Value) -> TokenStream {
-        let Some(join) = self.joins.get_mut(&key) else { return value.code };
+        let Some(mut join) = self.joins.remove(&key) else { return value.code };
+        if let Some(register) = value.shadow {
+            let span = Span::call_site();
+            if register.form != registers::Form::Float {
+                let shadow = typed(value.shadow);
+                join.first =
+                    (join.arrivals == 0).then(|| self.type_of(&quote!(#shadow.hint()), span));
+                join.register.form = registers::Form::Typed;
+            }
+            join.register.live = join.register.live | register.live;
+            self.copy(value.shadow, join.register, span);
+        }
+        join.arrivals += 1;
         join.has_shadow |= value.shadow.is_some();
         join.has_sink |= value.flow.sink.is_some();
-        let join = *join;
-        if value.shadow.is_some() {
-            self.copy(value.shadow, join.register);
-        }
         self.circuit.feed(join.activity, value.flow.activity);
         value.flow.sink.into_iter().for_each(|sink| self.circuit.feed(sink, join.sink));
+        self.joins.insert(key, join);
         value.code
+    }
+
+    /// Declares the register of a join. Returns the `Late` that has to learn its value's type, if any.
+    fn prepare(&mut self, Join { register, first, arrivals, .. }: &Join) -> Option<Ident> {
+        let (span, mut ty) = (Span::call_site(), None);
+        let hint = match (register.form, first) {
+            (registers::Form::Float, _) => Hint::float(),
+            (_, Some(first)) if *arrivals == 1 => Hint::of(quote!(#first.get())),
+            _ => self.hint(&Kind::Unknown, |this| ty.insert(this.late(span)).clone()),
+        };
+        let (shadow, flag, hint) = (register.shadow(), register.live.flag(), hint.code);
+        self.steps.push(Step::Define(*register));
+        self.forward(code!(span => let mut #shadow = __cx.blank::<#flag, _>(#hint);));
+        ty
     }
 
     /// Emits control flow whose value meets at a join.
@@ -68,7 +101,8 @@ impl Emitter<'_> {
                     && !matches!(ty, Type::Never(_))
             })
             .into_iter();
-        let head = quote!(let mut #name #(: #ty)*);
+        let (head, join) = (quote!(let mut #name #(: #ty)*), self.joins[&key].clone());
+        let late = join.has_shadow.then(|| self.prepare(&join)).flatten();
         self.nest(
             form,
             blocks,
@@ -77,7 +111,7 @@ impl Emitter<'_> {
                 quote!(#head = #value;)
             }),
         );
-        let join = self.joins[&key];
+        self.steps.extend(late.map(|late| Step::Dead(quote!(#late.learn(&#name);))));
         let flow = Flow { activity: join.activity, sink: join.has_sink.then_some(join.sink) };
         Value { code: quote!(#name), shadow: join.has_shadow.then_some(join.register), flow }
     }
@@ -114,11 +148,11 @@ impl Emitter<'_> {
     /// Emits a block's statements into the current one.
     fn contents(&mut self, block: &Block, ty: Option<&Type>) -> Value {
         for statement in &block.statements {
-            match statement {
-                Statement::Item(item) => self.forward(crate::items::inner(item)),
-                Statement::Let(local) => self.local(local),
-                Statement::Expr(expr) => self.discard(expr),
-            }
+            self.with_questions(statement, |this| match statement {
+                Statement::Item(item) => this.forward(crate::items::inner(item)),
+                Statement::Let(local) => this.local(local),
+                Statement::Expr(expr) => this.discard(expr),
+            });
         }
         match &block.tail {
             Some(tail) => self.value_as(tail, ty),
@@ -250,7 +284,7 @@ impl Emitter<'_> {
             (self.routes(pattern, &scrutinee), &scrutinee.code, pattern.source);
         let head = quote!(let #source = #code);
         if let Some(otherwise) = otherwise {
-            let block = self.block(|this| this.scoped(otherwise, None).code);
+            let block = self.conditionally(|this| this.scoped(otherwise, None).code);
             self.nest(
                 Form::Branches,
                 vec![block],
@@ -283,7 +317,7 @@ impl Emitter<'_> {
         self.is_observed = true;
         let (condition, key) = (self.finished(condition, None).code, self.join(None));
         let blocks = [then].into_iter().chain(otherwise).map(|branch| {
-            self.block(|this| {
+            self.conditionally(|this| {
                 let value = this.scoped(branch, ty);
                 this.arrive(key, value)
             })
@@ -326,7 +360,7 @@ impl Emitter<'_> {
             let (source, guard) =
                 (pattern.source, arm.guard.iter().map(|guard| self.guard(guard, arm, &value)));
             heads.push(quote!(#source #(if #guard)*));
-            blocks.push(self.block(|this| {
+            blocks.push(self.conditionally(|this| {
                 this.bind(routes, &value);
                 this.bind_guard(arm);
                 if let syn::Pat::Lit(syn::ExprLit { lit: syn::Lit::Float(literal), .. }) = source {
@@ -373,7 +407,8 @@ impl Emitter<'_> {
 
     pub(super) fn endless(&mut self, target: Label, body: &Expr, ty: Option<&Type>) -> Value {
         let key = self.join(Some(target));
-        let block = self.repeated(&body.uses.writes, |this| this.block(|this| this.turn(body)));
+        let block =
+            self.repeated(&body.uses.writes, |this| this.conditionally(|this| this.turn(body)));
         let name = label(target);
         self.joined(
             key,
@@ -384,75 +419,15 @@ impl Emitter<'_> {
         )
     }
 
-    fn turn(&mut self, body: &Expr) -> TokenStream {
+    pub(super) fn turn(&mut self, body: &Expr) -> TokenStream {
         let code = self.scoped(body, None).code;
         self.forward(quote!(#code;));
         TokenStream::new()
     }
 
-    pub(super) fn counted(&mut self, expr: &Expr, counted: &For) -> Value {
-        if self.kernel(expr, counted) {
-            self.check_copy(expr.source);
-            return self.constant(quote!(()));
-        }
-        let For { label: target, pattern, iterable, body, .. } = counted;
-        let (name, span, items) = (label(*target), iterable.span, self.value(iterable));
-        let pairs = items.shadow.map(|_| self.pairs(&items, span));
-        let item = self.name("t", span);
-        let block = self.repeated(&expr.uses.writes, |this| {
-            this.block(|this| {
-                let register = pairs.as_ref().map(|pairs| this.next_item(pairs, &item, *target));
-                this.bind_value(
-                    pattern,
-                    Value { code: quote!(#item), shadow: register, flow: items.flow },
-                );
-                this.turn(body)
-            })
-        });
-        let code = items.code;
-        let head =
-            if pairs.is_some() { quote!(#name: loop) } else { quote!(#name: for #item in #code) };
-        let drop = pairs.map(|pairs| quote!(::core::mem::drop(#pairs);));
-        self.nest(
-            Form::Loop(*target),
-            vec![block],
-            Rc::new(move |blocks| quote!(#head { #(#blocks)* } #drop)),
-        );
-        self.constant(quote!(()))
-    }
-
-    /// An iterator over the items and their sources.
-    fn pairs(&mut self, items: &Value, span: Span) -> syn::Ident {
-        let items = self.bound(items.clone(), span);
-        let (ty, code, call) =
-            (self.type_of(&items.code, span), &items.code, call([items.shadow], span));
-        let unknown = self
-            .circuit
-            .gated([items.flow.activity], [quote!(__rt::not(#ty.probe().iteration().known))]);
-        self.circuit.refuse(unknown, refusals::iteration(span));
-        self.outcome(
-            &code!(span => #ty.probe().iteration().start(#code, #call)),
-            &[items.shadow],
-            span,
-        )
-        .0
-    }
-
-    fn next_item(&mut self, pairs: &syn::Ident, item: &syn::Ident, target: Label) -> Register {
-        let (span, name) = (item.span(), label(target));
-        let (next, register) = self.outcome(&code!(span => __cx.turn(&mut #pairs)), &[], span);
-        let exit = self.block(|this| this.jump(target, quote!(break #name;)).code);
-        let head = quote!(let ::core::option::Option::Some(mut #item) = #next);
-        self.nest(
-            Form::Branches,
-            vec![exit],
-            Rc::new(move |blocks| quote!(#head else { #(#blocks)* };)),
-        );
-        register
-    }
-
     fn jump(&mut self, target: Label, code: TokenStream) -> Value {
         self.steps.push(Step::Exit(target, code));
+        self.nesting.conditions += 1;
         self.constant(quote!(__rt::never()))
     }
 
@@ -470,9 +445,10 @@ impl Emitter<'_> {
     pub(super) fn attempt(&mut self, expr: &Expr, target: Label, operand: &Expr) -> Value {
         let (span, name) = (expr.span, label(target));
         let (fallible, value) = (self.value(operand), self.name("t", span));
-        let (code, whole) = (&fallible.code, shadow(fallible.shadow));
+        let (code, whole) = (&fallible.code, shadow(self.erased(fallible.shadow, span)));
         let exit = self.block(|this| {
-            let (failure, register) = (this.name("t", span), this.register());
+            let (failure, register) =
+                (this.name("t", span), this.register(registers::Form::Erased, Live::ALWAYS));
             let shadow = register.shadow();
             this.forward(code!(span => let (#failure, #shadow) = __rt::fail(__failure, #whole);));
             let ends = [&code!(span => __failure), &quote!(#failure)];

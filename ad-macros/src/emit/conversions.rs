@@ -1,7 +1,8 @@
 //! `from`, `into` and their kin.
 
+use super::registers::call;
 use super::values::is_closure;
-use super::{Emitter, Flow, Value, call, dead};
+use super::{Emitter, Flow, Value, dead};
 use crate::kind::Kind;
 use crate::lower::Context;
 use crate::names::{code, is_capitalised, mentions};
@@ -24,10 +25,11 @@ impl Emitter<'_> {
         } else {
             self.operand(operand, &Uses::default())
         };
+        let register = self.erased(value.shadow, span);
         let (is_active, plain, call, code) = (
             self.late(span),
             template(&[code!(span => __value)]),
-            call([value.shadow], span),
+            call(&[register], span),
             &value.code,
         );
         let (mut given, mut written) = (value.flow.activity, value.flow.sink);
@@ -43,7 +45,7 @@ impl Emitter<'_> {
         let function = if has_message { quote!(rewrap) } else { quote!(convert) };
         let (converted, result) = self.outcome(
             &code!(span => __rt::#function(#is_active.get(), #code, |__value| #plain, #call)),
-            &[value.shadow],
+            &[register],
             span,
         );
         let activity = self.typed([given], &converted, expr);

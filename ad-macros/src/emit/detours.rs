@@ -1,7 +1,7 @@
 //! Finding a method's derivative from its receiver's type: by method lookup, or else by one of the
 //! runtime's detours.
 
-use crate::libraries::ITERTOOLS;
+use crate::libraries::{ITERTOOLS, small_method};
 use crate::names::{code, how_name};
 use crate::vocabulary::{
     ITERATOR_METHODS, POINTER_METHODS, SLICE_METHODS, among, float_method_arguments,
@@ -20,8 +20,10 @@ pub struct Clues {
     /// Whether the method may be that of a wrapper's field.
     pub may_be_wrapped: bool,
     pub arguments: usize,
-    /// The `Late` of the argument's type, if the name is an operator's.
+    /// The `Late` of the argument's type, if that decides the detour.
     pub operand: Option<Ident>,
+    /// Whether it is an `iter` or an `iter_mut` whose receiver a loop would rather walk.
+    pub is_walked: bool,
 }
 
 pub fn is_float_method(name: &Ident) -> bool {
@@ -132,6 +134,23 @@ fn detour(
     let core = code!(span => __core.unless(#is_settled));
     if is_float_method(name) {
         return Some(code!(span => #core.as_float()));
+    }
+    if clues.is_walked {
+        let question = if name == "iter" { quote!(as_walked) } else { quote!(as_walked_mut) };
+        return Some(
+            code!(span => __core.unless(__rt::and(#is_settled, __rt::not(__how.ruled))).#question()),
+        );
+    }
+    if small_method(&text, clues.arguments) && clues.may_be_own {
+        let what = code!(span => __rt::Named<0, { __rt::key(#text) }>);
+        let types = match &clues.operand {
+            Some(operand) => code!(span => #operand.probe().operand_of::<#what>()),
+            None if clues.arguments > 0 => return None,
+            None => code!(span => __rt::default::<__rt::Probe<(#what, ())>>()),
+        };
+        return Some(
+            code!(span => __core.unless(__rt::not(__how.ruled)).against(#types).as_small()),
+        );
     }
     if let Some((operator, assigns)) = operator_method(&text, clues.arguments) {
         let (operator, unit) =

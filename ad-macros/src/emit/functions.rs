@@ -1,11 +1,12 @@
 //! Calls by path, of free functions and of associated ones.
 
-use super::calls::{Argument, Site, dispatch, forwarded};
+use super::calls::{Argument, Passed, Site, dispatch, forwarded};
 use super::named::{Pieces, function_path, try_renamed};
 use super::values::is_closure;
-use super::{Emitter, Value, call, dead};
-use crate::kind::{Kind, names_type};
-use crate::libraries::library_function;
+use super::{Emitter, Value, dead, registers};
+use crate::analysis::live::Live;
+use crate::kind::{Kind, is_associated};
+use crate::libraries::{SMALL_CONSTRUCTORS, library_function};
 use crate::names::{code, companion_name, hidden, local, without_arguments};
 use crate::tree::{Expr, Node};
 use crate::vocabulary::{STANDARD_FUNCTIONS, Standard, among};
@@ -107,7 +108,7 @@ impl Emitter<'_> {
         let registers: Vec<_> = arguments.iter().map(|argument| argument.value.shadow).collect();
         let plain = arguments.iter().map(|argument| &argument.plain);
         let lowered = arguments.iter().map(|argument| &argument.value.code);
-        let (generics, call) = (forwarded(turbofish), call(registers.clone(), span));
+        let (generics, call) = (forwarded(turbofish), code!(span => __passing.call()));
         let lowered = quote!((#(#lowered,)* #call));
         let exprs: &[Expr] = if let Node::Call(_, exprs) = &expr.node { exprs } else { &[] };
         let callee = Callee {
@@ -133,7 +134,21 @@ impl Emitter<'_> {
             Some(found) => self.associated(&callee, found),
             None => self.free(&callee, is_constant),
         };
-        let (value, result) = self.outcome(&code, &registers, span);
+        // The `How` is learnt inside the call, whose last argument depends on it.
+        let convention = self.late(span);
+        let call = Passed {
+            convention: quote!(#convention.get()),
+            code,
+            arguments: &registers,
+            live: if is_constant { Live::ALWAYS } else { registers::live(&registers) },
+            result: match found.is_some() && among(SMALL_CONSTRUCTORS, &last.ident.to_string()) {
+                true => self.fresh_hint(span),
+                false => self.result_hint(&expr.kind, span),
+            },
+        };
+        let (value, result) = self.pass(call, span);
+        self.steps.push(super::sweeps::Step::Dead(quote!(#convention.learn(&#how.convention());)));
+        self.note_call(&quote!(#how.recurs), found.is_none().then(|| quote!(#how.nests)));
         if let Some(found) = found {
             self.check_associated(&callee, &arguments, &found, &value);
         }
@@ -305,11 +320,6 @@ fn standard(path: &Path) -> Option<&'static Standard> {
     STANDARD_FUNCTIONS
         .iter()
         .find(|entry| name == entry.name && module.is_none_or(|module| module == entry.module))
-}
-
-pub fn is_associated(path: &ExprPath) -> bool {
-    let owner = path.path.segments.iter().rev().nth(1).map(|segment| &segment.ident);
-    path.qself.is_some() || owner.is_some_and(names_type)
 }
 
 /// Whether a variable can stand for an argument. Others might lose their expected types that way, or

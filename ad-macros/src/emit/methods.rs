@@ -1,15 +1,17 @@
 //! Method calls. A probe of the receiver's type tells whether there is a derivative, and how it takes
 //! `self`. There is one branch for each way.
 
-use super::calls::{Argument, Site, dispatch, forwarded};
+use super::calls::{Argument, Passed, Site, dispatch, forwarded};
 use super::detours::{Clues, find_how, may_detour};
-use super::places::Place;
-use super::sweeps::Register;
+use super::hints::Hint;
+use super::places::{Place, Projection};
+use super::reads::Reading;
+use super::registers::{self, Form, Register, live, shadow, typed};
 use super::values::{is_closure, is_library};
-use super::{Emitter, Flow, Value, call, dead, refusals, shadow};
+use super::{Emitter, Flow, Value, dead, refusals};
 use crate::doubts::{Claim, Holder};
 use crate::kind::Kind;
-use crate::libraries::TUPLING;
+use crate::libraries::{TUPLING, small_method};
 use crate::names::{code, derivative_name, dynamic_name, inner_flag};
 use crate::tree::{Expr, Method, Node};
 use crate::vocabulary::{
@@ -38,7 +40,7 @@ struct Lookup {
 struct Early {
     /// Whether the call uses the copy.
     flag: TokenStream,
-    copy: Option<Place>,
+    copy: Option<Value>,
     /// Otherwise this borrows the receiver while they are evaluated.
     held: Ident,
 }
@@ -47,9 +49,6 @@ struct Early {
 struct Target<'t> {
     lookup: &'t Lookup,
     arguments: &'t [Argument],
-    /// The variable for the receiver's pullback.
-    received: &'t Ident,
-    registers: &'t [Option<Register>],
 }
 
 impl Emitter<'_> {
@@ -60,7 +59,7 @@ impl Emitter<'_> {
         {
             return self.float_method(expr, method, is_observed);
         }
-        let (span, name) = (expr.span, method.name);
+        let (span, name, is_walked) = (expr.span, method.name, std::mem::take(&mut self.is_walked));
         self.is_observed = is_observed && !method.receiver.is_place();
         let mut place = self.place(&method.receiver);
         self.handle_failure(method);
@@ -77,26 +76,39 @@ impl Emitter<'_> {
         if let Some(path) = method.path {
             self.coerce_receiver(path, &mut place, &arguments);
         }
-        let lookup = self.look_up(method, &place, &arguments);
+        let lookup = self.look_up(method, &place, &arguments, is_walked);
         if let Lookup { ty, is_beyond: Some(is_beyond), .. } = &lookup {
-            place.pass(quote!(#ty.probe().via(#is_beyond)));
+            let (via, key) =
+                (quote!(#ty.probe().via(#is_beyond)), quote!(#ty.probe().via_key(#is_beyond)));
+            place.projections.push(Projection::Via { via, key });
         }
-        let (received, register) = (self.name("p", span), self.register());
-        self.forward(quote!(let #received;));
-        let registers: Vec<_> = [Some(register)]
-            .into_iter()
-            .chain(arguments.iter().map(|argument| argument.value.shadow))
-            .collect();
-        let target = Target {
-            lookup: &lookup,
-            arguments: &arguments,
-            received: &received,
-            registers: &registers,
-        };
+        let mut receiver =
+            self.received(method, &place, (method.may_mutate, method.may_move), &lookup);
+        if let Some(Early { flag, copy: Some(copy), .. }) = &early {
+            let original =
+                Place::of_value(&Value { code: place.code.clone(), ..copy.clone() }, span);
+            let copied = self.received(method, &original, (false, false), &lookup);
+            let both = self.all_erased([copied, receiver], span);
+            let shadows = both.iter().copied().map(shadow);
+            receiver = Some(self.derive(
+                &code!(span => __rt::either(#flag, [#(#shadows),*])),
+                &both,
+                span,
+            ));
+        }
+        let given = arguments.iter().map(|argument| argument.value.shadow);
+        let registers = Vec::from_iter([receiver].into_iter().chain(given));
+        let target = Target { lookup: &lookup, arguments: &arguments };
         let mut outcome =
             self.either_call(expr, method, &place, (method.may_mutate, method.may_move), &target);
         if let Some(Early { flag, copy: Some(copy), .. }) = &early {
-            let copied = self.either_call(expr, method, copy, (false, false), &target);
+            let copied = self.either_call(
+                expr,
+                method,
+                &Place::of_value(copy, span),
+                (false, false),
+                &target,
+            );
             outcome = code!(span => if __rt::is(#flag) {
                 __rt::only_if(#flag);
                 #copied
@@ -105,15 +117,23 @@ impl Emitter<'_> {
                 #outcome
             });
         }
-        let origin =
-            early.as_ref().and_then(|early| early.copy.as_ref()).unwrap_or(&place).register();
-
-        let (value, result, pullback) =
-            (self.name("t", span), self.register(), self.name("p", span));
-        let result_shadow = shadow(Some(result));
-        self.forward(quote!(let (mut #value, #result_shadow, #pullback) = #outcome;));
-        self.pull(&received, Some(register), &[origin]);
-        self.pull(&pullback, Some(result), &registers);
+        let how = &lookup.how;
+        let result = match is_walked {
+            false if small_method(&name.to_string(), arguments.len()) => self.fresh_hint(span),
+            false => self.result_hint(&expr.kind, span),
+            true => {
+                let (is_lent, whole) =
+                    (quote!(__rt::and(#how.typed, #how.retyped)), typed(receiver));
+                (
+                    None,
+                    Hint::of(code!(span => __rt::either_hint(#is_lent, #whole.hint(), __rt::ANY))),
+                )
+            }
+        };
+        let (convention, live) = (quote!(#how.convention()), live(&registers));
+        let call = Passed { convention, code: outcome, arguments: &registers, live, result };
+        let (value, result) = self.pass(call, span);
+        self.note_call(&quote!(#how.recurs), None);
         self.check_call(method, &place, &target, &value);
         let Lookup { ty, how, owner, .. } = lookup;
 
@@ -192,12 +212,20 @@ impl Emitter<'_> {
         }
     }
 
-    fn look_up(&mut self, method: &Method, place: &Place, arguments: &[Argument]) -> Lookup {
+    fn look_up(
+        &mut self,
+        method: &Method,
+        place: &Place,
+        arguments: &[Argument],
+        is_walked: bool,
+    ) -> Lookup {
         let (name, span, ty) = (method.name, method.name.span(), self.type_of_place(place));
         let count = method.arguments.len();
         let operand = (arguments.first().zip(method.arguments.first()))
             .filter(|(_, expr)| {
-                operator_method(&name.to_string(), count).is_some() && !is_closure(expr)
+                (operator_method(&name.to_string(), count).is_some()
+                    || small_method(&name.to_string(), count))
+                    && !is_closure(expr)
             })
             .map(|(argument, _)| self.type_of(&argument.value.code, span));
         let may_be_own = *method.receiver.kind.peeled() == Kind::Unknown;
@@ -207,7 +235,7 @@ impl Emitter<'_> {
                 || matches!(method.receiver.node, Node::Call(..) | Node::Arithmetic(..)))
             && !among(POINTER_METHODS, &text)
             && operator_method(&text, count).is_none();
-        let clues = Clues { may_be_own, may_be_wrapped, arguments: count, operand };
+        let clues = Clues { may_be_own, may_be_wrapped, arguments: count, operand, is_walked };
         let declared = self.type_of(&find_how(name, &ty, &clues), span);
         let declared = quote!(#declared.get());
         let is_into_iter = inner_flag(name == "into_iter" || name == "into_par_iter");
@@ -240,7 +268,7 @@ impl Emitter<'_> {
         let (flag, copy) = if method.arguments.iter().any(is_closure) {
             (inner_flag(false), None)
         } else {
-            let Lookup { ty, how, .. } = self.look_up(method, place, &[]);
+            let Lookup { ty, how, .. } = self.look_up(method, place, &[], false);
             let is_number =
                 quote!(__rt::and(__rt::not(#ty.probe().may_be_view()), __rt::not(#how.exclusive)));
             let is_taken = quote!(__rt::and(#how.ruled, #how.by_value()));
@@ -248,12 +276,11 @@ impl Emitter<'_> {
                 &code!(span => __rt::and(__rt::or(#is_number, #is_taken), __rt::and(#ty.probe().is_copy(), __rt::not(#ty.probe().is_wrapper())))),
                 span,
             );
-            let (flag, copy, source) =
-                (quote!(#flag.get()), self.name("t", span), self.source(place));
+            let (flag, copy) = (quote!(#flag.get()), self.name("t", span));
             self.forward(code!(span => let #copy = __rt::Early::early(#flag, &#code);));
-            let read = code!(span => if __rt::is(#flag) { #source.cloned(__rt::probe(&#code).class()) } else { __cx.constant().source().split() });
-            let register = self.derive(&read, &[place.register()], span);
-            (flag, Some(Place::temporary(code!(span => (*#copy)), register, place)))
+            let cloned = code!(span => cloned_if(#flag, __rt::probe(&#code).class()));
+            let shadow = self.fetch(place, Reading::eager(Hint::any(), cloned));
+            (flag, Some(Value { code: code!(span => (*#copy)), shadow, flow: place.flow }))
         };
         // Without a copy, the compiler refuses arguments that change the receiver.
         self.forward(code!(span => let #held = __rt::hold(__rt::not(#flag), &#code);));
@@ -270,16 +297,14 @@ impl Emitter<'_> {
         access: (bool, bool),
         target: &Target,
     ) -> TokenStream {
-        let Target { lookup: lookup @ Lookup { ty, how, .. }, arguments, received, registers } =
-            target;
+        let Target { lookup: lookup @ Lookup { ty, how, .. }, arguments } = target;
         let (span, name, turbofish, code) = (expr.span, method.name, method.turbofish, &place.code);
-        let (this, this_shadow) =
-            (self.receiver(method, place, access, lookup), shadow(registers[0]));
-        let derivative =
-            self.derivative_call(method, arguments, how, access.0, &call(registers.to_vec(), span));
-        let wrap = lookup.detour.as_ref().map(|detour| {
-            code!(span => let (__this, #this_shadow) = #detour.wrap(__cx, __this, #this_shadow);)
-        });
+        let this = receiver(method, place, access, how);
+        let derivative = self.derivative_call(method, arguments, how, access.0);
+        let wrap = lookup
+            .detour
+            .as_ref()
+            .map(|detour| code!(span => let (__this, __last) = #detour.wrap(__this, __last);));
         let bounds = (name == "clamp").then(|| {
             let is_float = code!(span => #ty.probe().peel().peel().peel().peel().is_float());
             let plain = arguments.iter().map(|argument| &argument.plain);
@@ -288,8 +313,7 @@ impl Emitter<'_> {
         });
         let derivative = code!(span => {
             #bounds
-            let (__this, (#this_shadow, __received)) = #this;
-            #received = __received;
+            let (__this, __last) = (#this, __passing.call());
             #wrap
             #derivative
         });
@@ -302,9 +326,8 @@ impl Emitter<'_> {
             let is_active = self.flag_of(unruled, span);
             plain = code!(span => __rt::holding(__rt::hold(#is_active, &#code), #plain));
         }
-        let forget = (!expr.uses.writes.is_empty()).then(|| code!(span => __cx.forget();));
-        let prelude = code!(span =>
-            #forget #received = __cx.receiver(#how.exclusive, __cx.constant().source(), false).1;);
+        let prelude =
+            if expr.uses.writes.is_empty() { quote!() } else { code!(span => __cx.forget();) };
         if among(TUPLING, &name.to_string()) && arguments.is_empty() {
             // Nothing else would tell the plain call its items.
             let item = self.late(span);
@@ -322,87 +345,68 @@ impl Emitter<'_> {
             is_observed,
         );
         let (span, name) = (expr.span, derivative_name(method.name));
-        let mut registers: Vec<_> = operands.iter().map(|operand| operand.shadow).collect();
-        if method.receiver.kind != Kind::Float
-            && let Some(reference) = registers[0].map(|register| register.shadow())
-        {
-            registers[0] =
-                Some(self.derive(&quote!(#reference.source().lend()), &registers[..1], span));
-        }
-        let (receiver, arguments, call) = (
-            &operands[0].code,
-            operands[1..].iter().map(|operand| &operand.code),
-            call(registers.clone(), span),
-        );
+        let registers = Vec::from_iter(operands.iter().map(|operand| operand.shadow));
+        let (receiver, arguments) =
+            (&operands[0].code, operands[1..].iter().map(|operand| &operand.code));
+        let (flag, shadows) = (live(&registers).flag(), registers::list(&registers, span));
+        let call = code!(span => __cx.typed_call::<#flag, _, _>(__rt::FLOAT, #shadows));
         if method.name == "clamp" {
             // Only the plain method knows whether bounds that cross are an error.
             let bounds = arguments.clone();
             self.forward(quote_spanned!(span=> let _ = #receiver.clamp(#(#bounds),*);));
         }
-        let (value, result) = self.outcome(
-            &quote_spanned!(span=> #receiver.__ad_inherent().#name(#(#arguments,)* #call)),
-            &registers,
-            span,
-        );
+        let called = quote_spanned!(span=> #receiver.__ad_inherent().#name(#(#arguments,)* #call));
+        let (value, pullback) = (self.name("t", span), self.name("p", span));
+        let result = self.register(Form::Float, live(&registers));
+        let shadow = result.shadow();
+        self.forward(quote!(let (mut #value, #shadow, __rt::Back(#pullback)) = #called;));
+        self.give(&pullback, result, &registers);
         let activity = self.circuit.any(operands.iter().map(|operand| operand.flow.activity));
         Value { code: quote!(#value), shadow: Some(result), flow: Flow { activity, sink: None } }
     }
 
-    /// The receiver as the derivative takes it, with its shadow and its `Received`.
-    fn receiver(
+    /// The shadow of the receiver, as the derivative takes it.
+    fn received(
         &mut self,
         method: &Method,
         place: &Place,
         (may_mutate, may_move): (bool, bool),
         Lookup { ty, how, declared, is_beyond, .. }: &Lookup,
-    ) -> TokenStream {
+    ) -> Option<Register> {
+        let (span, code, class) = (method.name.span(), &place.code, place.class());
         let is_beyond = is_beyond.clone().unwrap_or(inner_flag(false));
-        let (span, code, source) = (method.name.span(), &place.code, self.source(place));
-        let branch = |flag: TokenStream, this: TokenStream, receipt: TokenStream| {
-            code!(span =>
-            if __rt::is(#flag) { __rt::only_if(#flag); (#this, #receipt) } else)
-        };
-        let shared = if method.receiver.kind.is_exclusive() {
-            quote!(&*#code)
-        } else {
-            code!(span => #code.__ad_shared())
-        };
-        let is_copied = quote!(__rt::is(#declared.by_value()));
-        let mut branches = branch(
-            quote!(#how.shared),
-            quote!(__rt::pick(#how.shared, #shared)),
-            code!(span => __cx.receiver(#how.exclusive, #source, #is_copied)),
-        );
-        if may_mutate {
-            let link = self.link(place);
-            let is_view =
-                code!(span => #ty.probe().beyond(#is_beyond).peel().peel().peel().is_exclusive());
-            branches.extend(code!(span => if __rt::is(#how.exclusive) {
-                __rt::only_if(#how.exclusive);
-                let __receipt = __cx.receiver_at(#how.exclusive, __cx.mark(), #link, #is_view);
-                (__rt::pick(#how.exclusive, #code.__ad_exclusive()), __receipt)
-            } else));
+        let owner = code!(span => #ty.probe().beyond(#is_beyond));
+        let read = (!place.is_constant()).then(|| {
+            let hint =
+                Hint::known(&method.receiver.kind).filter(|_| !method.receiver.kind.is_exclusive());
+            let hint = hint.unwrap_or_else(|| self.probed_hint(&owner, span));
+            let flags = quote!((#how.shared, #how.by_value(), #declared.by_value()));
+            let reading =
+                Reading::eager(hint, code!(span => received(#flags, #class, #may_move, &#code)));
+            self.fetch(
+                place,
+                Reading {
+                    is_lazy: Some(quote!(__rt::not(#declared.by_value()))),
+                    class: quote!(#ty.probe().class()),
+                    ..reading
+                },
+            )
+        });
+        let read = read.flatten();
+        if !may_mutate || place.is_constant() {
+            return read;
         }
-        let (by_value, class) = (quote!(#how.by_value()), place.class());
-        let this = if may_move {
-            quote!(__rt::pick(#by_value, #code))
+        let exclusive = quote!(#how.exclusive);
+        let is_lent = self.circuit.gated([self.circuit.always], [exclusive.clone()]);
+        let (link, shadow) = (self.link(place, is_lent), typed(read));
+        self.mark_if(&exclusive, span);
+        let code = code!(span => __cx.receiver(#exclusive, #shadow, if __rt::is(#exclusive) {
+            __rt::only_if(#exclusive);
+            __cx.receiver_at(#link, #owner.peel().peel().peel().is_exclusive())
         } else {
-            quote!(__rt::duplicate(#by_value, &#code))
-        };
-        let mutated = (!may_mutate).then(|| quote!(#how.exclusive));
-        let is_dead = mutated.map_or(
-            quote!(__rt::not(#how.ruled)),
-            |mutated| quote!(__rt::or(__rt::not(#how.ruled), #mutated)),
-        );
-        code!(span => #branches if __rt::is(#by_value) {
-            __rt::only_if(#by_value);
-            let __receipt = __cx.receiver_taken(#how.exclusive, #source, #class, #may_move, &#code);
-            (#this, __receipt)
-        } else {
-            // A receiver that seemed to stay here would keep its borrows until the end of the scope.
-            __rt::only_if(__rt::not(#by_value));
-            (__rt::pick(#is_dead, ()), __rt::pick(__rt::No, ()))
-        })
+            __cx.constant()
+        }));
+        Some(self.step(&code, read, (Form::Typed, live(&[read])), span))
     }
 
     /// Calls the derivative on `__this`, or on a stand-in wherever the method would be missing.
@@ -412,10 +416,10 @@ impl Emitter<'_> {
         arguments: &[Argument],
         how: &TokenStream,
         may_mutate: bool,
-        call: &TokenStream,
     ) -> TokenStream {
         let (span, name, dynamic) =
             (method.name.span(), derivative_name(method.name), dynamic_name(method.name));
+        let call = code!(span => __last);
         let (codes, generics) = (
             Vec::from_iter(arguments.iter().map(|argument| &argument.value.code)),
             forwarded(method.turbofish),
@@ -438,7 +442,7 @@ impl Emitter<'_> {
         let call = if may_be_dynamic {
             code!(span => if __rt::is(#how.dynamic) {
                 __rt::only_if(#how.dynamic);
-                let mut __exchange = __rt::Exchange::new(#call);
+                let mut __exchange = __rt::Exchange::new(__passing.erased());
                 let __value = __rt::choose(__rt::and(#usable, #how.dynamic), __this,
                     __Fallback).#dynamic(#(#codes,)* __exchange.any());
                 __rt::pick(#how.dynamic, __exchange.outcome(__value))
@@ -518,6 +522,38 @@ impl Emitter<'_> {
         }
         Flow { activity: place.flow.activity, sink: Some(sink) }
     }
+}
+
+/// The receiver as the derivative takes it.
+fn receiver(
+    method: &Method,
+    place: &Place,
+    (may_mutate, may_move): (bool, bool),
+    how: &TokenStream,
+) -> TokenStream {
+    let (span, code) = (method.name.span(), &place.code);
+    let branch = |flag: &TokenStream, this: TokenStream| code!(span => if __rt::is(#flag) { __rt::only_if(#flag); #this } else);
+    let (shared, exclusive, by_value) =
+        (quote!(#how.shared), quote!(#how.exclusive), quote!(#how.by_value()));
+    let mut branches = match method.receiver.kind.is_exclusive() {
+        true => branch(&shared, quote!(__rt::pick(#shared, &*#code))),
+        false => branch(&shared, code!(span => __rt::pick(#shared, #code.__ad_shared()))),
+    };
+    let mut is_dead = quote!(__rt::not(#how.ruled));
+    if may_mutate {
+        branches.extend(branch(
+            &exclusive,
+            code!(span => __rt::pick(#exclusive, #code.__ad_exclusive())),
+        ));
+    } else {
+        is_dead = quote!(__rt::or(#is_dead, #exclusive));
+    }
+    branches.extend(match may_move {
+        true => branch(&by_value, quote!(__rt::pick(#by_value, #code))),
+        false => branch(&by_value, quote!(__rt::duplicate(#by_value, &#code))),
+    });
+    // A receiver that seemed to stay here would keep its borrows until the end of the scope.
+    code!(span => #branches { __rt::only_if(__rt::not(#by_value)); __rt::pick(#is_dead, ()) })
 }
 
 /// Whether it is the same place as `whole`, or a field of that.

@@ -3,6 +3,7 @@
 //! Each node becomes steps: its own code with the shadow beside it, and the pullback for the
 //! backward sweep. `sweeps` prints them.
 
+mod agenda;
 mod associated;
 mod bodies;
 mod calls;
@@ -11,46 +12,60 @@ mod closures;
 mod control;
 mod conversions;
 mod detours;
+mod entries;
 mod escapes;
 mod failures;
 mod functions;
+mod hints;
 mod keepers;
 mod kernel;
+mod literals;
+mod loops;
 mod methods;
 mod named;
+mod operators;
 mod patterns;
 mod places;
 mod read_only;
+mod reads;
 mod refusals;
+mod registers;
 mod segments;
 mod sweeps;
+mod tables;
 mod temporaries;
 mod values;
 mod variables;
 mod verbatim;
+mod writes;
 mod zips;
 
 pub use variables::clear;
 
+use crate::analysis::live::{self, Live};
 use crate::analysis::tracked;
 use crate::analysis::witness::{Circuit, Witness};
 use crate::doubts::Doubt;
-use crate::lower::Context;
-use crate::names::{code, inlining, local, runtime};
-use crate::tree::{Expr, Function, Label, Program, Template, Var, Variable, Vars};
+use crate::lower::{Context, Convention};
+use crate::names::{code, local, runtime};
+use crate::tree::{Expr, Label, Program, Template, Var, Variable, Vars};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
-use std::collections::{BTreeSet, HashMap};
-use sweeps::{Block, Form, Register, Step};
+use registers::Register;
+use std::collections::HashMap;
+use sweeps::{Block, Form, Step};
 use syn::{Error, Ident};
 use variables::State;
 
-/// An expression of type `Outcome`. The arguments are in these variables, and `__call` is the `Call`.
+/// An expression of type `Outcome`. The arguments are in these variables, and `__call` is the call.
+///
+/// If the convention is typed, its pullback comes after a flag for whether that has to be hidden.
 pub fn derivative(
     program: &Program,
     context: &Context,
     arguments: &[TokenStream],
 ) -> syn::Result<TokenStream> {
+    let is_typed = context.convention != Convention::Erased;
     let mut emitter = Emitter {
         variables: &program.variables,
         plain_functions: &program.plain_functions,
@@ -61,22 +76,31 @@ pub fn derivative(
         locked: keepers::locked(&program.function.body),
         failures: failures::Failures::default(),
         states: HashMap::new(),
-        mutable_registers: BTreeSet::new(),
+        live: is_typed.then(|| live::variables(program)),
+        generic_result: entries::generic_result(&program.function, context),
+        in_place: None,
+        nesting: entries::Nesting::new(&program.function),
         joins: HashMap::new(),
         steps: Vec::new(),
         closures: Vec::new(),
         circuit: Circuit::new(),
         lates: Vec::new(),
+        agenda: agenda::Agenda::default(),
         types: HashMap::new(),
         is_observed: false,
         keeps_type: false,
+        is_walked: false,
         count: 0,
         errors: Vec::new(),
     };
-    let (outcome, result) = emitter.function(&program.function, &[], |this, shadows| {
-        this.captures();
-        this.parameters(&program.function, arguments, shadows);
-    });
+    let (outcome, result) = if is_typed {
+        emitter.typed_function(&program.function, arguments)
+    } else {
+        emitter.function(&program.function, &[], |this, shadows| {
+            this.captures();
+            this.parameters(&program.function, arguments, shadows);
+        })
+    };
     if let Some(sink) = result.sink {
         emitter.circuit.feed(sink, emitter.circuit.always);
     }
@@ -90,7 +114,8 @@ pub fn derivative(
         .iter()
         .map(refusals::own_stop)
         .chain(program.trait_calls.iter().map(refusals::own_trait));
-    let circuit = dead(&checks.chain([emitter.circuit.print()]).collect());
+    let circuit =
+        dead(&checks.chain([emitter.agenda.remaining(), emitter.circuit.print()]).collect());
     Ok(quote!({
         use #rt::{self as __rt, methods::*};
         #(let #lates = __rt::late();)*
@@ -111,7 +136,13 @@ struct Emitter<'p> {
     locked: Vars,
     failures: failures::Failures,
     states: HashMap<Var, State>,
-    mutable_registers: BTreeSet<Register>,
+    /// What each variable depends on, if the function has flags for its parameters.
+    live: Option<HashMap<Var, Live>>,
+    /// The type of the result, where only the caller may know its shape.
+    generic_result: Option<TokenStream>,
+    /// The `self` of an operator such as `+=`, if its storage is that of `*self`.
+    in_place: Option<Var>,
+    nesting: entries::Nesting,
     joins: HashMap<Label, control::Join>,
     /// The block that is being written.
     steps: Vec<Step>,
@@ -119,12 +150,15 @@ struct Emitter<'p> {
     closures: Vec<(Var, TokenStream)>,
     circuit: Circuit,
     lates: Vec<Ident>,
+    agenda: agenda::Agenda,
     /// The `Late` of each variable's type, once it has been learnt outside any closure.
     types: HashMap<Var, Ident>,
     /// Whether the next value is only looked at, as in a condition.
     is_observed: bool,
     /// Whether the next value is not coerced, or has its coercion checked by whoever takes it.
     keeps_type: bool,
+    /// Whether the next value is an `iter` or an `iter_mut` that may give its receiver to a loop.
+    is_walked: bool,
     count: usize,
     errors: Vec<Error>,
 }
@@ -156,63 +190,7 @@ fn cx() -> Ident {
     local("cx", Span::call_site())
 }
 
-fn shadow(register: Option<Register>) -> TokenStream {
-    let cx = cx();
-    register
-        .map_or_else(|| quote!(#cx.constant()), |register| register.shadow().into_token_stream())
-}
-
-/// The `Call` with these arguments.
-fn call(arguments: impl IntoIterator<Item = Option<Register>>, span: Span) -> TokenStream {
-    let shadows = arguments.into_iter().map(shadow);
-    code!(span => __cx.call([#(#shadows),*]))
-}
-
 impl Emitter<'_> {
-    /// The `Outcome` of a function, whose `Call` has these captures first. `enter` binds them all.
-    fn function(
-        &mut self,
-        function: &Function,
-        captures: &[Var],
-        enter: impl FnOnce(&mut Self, &[Register]),
-    ) -> (TokenStream, Flow) {
-        let span = function.body.span;
-        let (mut block, (shadows, result)) = self.collect(|this| {
-            let shadows: Vec<_> =
-                (0..captures.len() + function.parameters.len()).map(|_| this.register()).collect();
-            let names = shadows.iter().map(|register| register.shadow());
-            this.forward(code!(span => let [#(#names),*] = __call.shadows;));
-            enter(this, &shadows);
-            (
-                shadows,
-                this.labelled(Some(function.label), quote!(), function.result, |this| {
-                    this.scoped(&function.body, function.result)
-                }),
-            )
-        });
-        segments::cut(&mut block, shadows.iter().copied().chain(result.shadow));
-        let sweeps::Sweeps { forward, prologue, backward } = sweeps::print(block);
-        let (value, result_shadow) = (&result.code, shadow(result.shadow));
-        let (seed, adjoints) = (
-            result.shadow.map(Register::adjoint).into_iter(),
-            shadows.iter().map(|register| register.adjoint()),
-        );
-        let inline = inlining(function.is_small());
-        let outcome = code!(span => {
-            let __cx = __call.cx;
-            let __ties = __cx.ties();
-            #forward
-            (#value, #result_shadow, __cx.code(#inline move |__cx, __bar| {
-                let __zero = __cx.zero();
-                #prologue
-                #(#seed = __bar;)*
-                #backward
-                [#(#adjoints),*]
-            }))
-        });
-        (outcome, result.flow)
-    }
-
     fn is_active(&self, expr: &Expr) -> bool {
         self.has_steps(expr) || !expr.uses.exposed.is_disjoint(&self.tracked)
     }
@@ -228,88 +206,8 @@ impl Emitter<'_> {
         local(&format!("{prefix}{}", self.count), span)
     }
 
-    fn register(&mut self) -> Register {
-        self.count += 1;
-        self.steps.push(Step::Define(Register(self.count)));
-        Register(self.count)
-    }
-
     fn forward(&mut self, code: TokenStream) {
         self.steps.push(Step::Forward(code));
-    }
-
-    /// Has the backward sweep pull the adjoint of `result` back to those of the arguments.
-    fn pull(&mut self, pullback: &Ident, result: Option<Register>, arguments: &[Option<Register>]) {
-        let span = pullback.span();
-        let bar = result.map_or_else(|| local("zero", span), Register::adjoint);
-        let parts: Vec<_> =
-            (0..arguments.len()).map(|index| local(&format!("c{index}"), span)).collect();
-        let sums = arguments.iter().zip(&parts).filter_map(|(argument, part)| {
-            let adjoint = argument.map(Register::adjoint)?;
-            Some(quote!(#adjoint = #adjoint + #part;))
-        });
-        let code = code!(span => let [#(#parts),*] = __rt::pull(#pullback, __cx, #bar); #(#sums)*);
-        self.steps.push(Step::Backward { saved: vec![pullback.clone()], code });
-    }
-
-    /// Emits `code`, which gives a shadow and its pullback.
-    fn derive(
-        &mut self,
-        code: &TokenStream,
-        arguments: &[Option<Register>],
-        span: Span,
-    ) -> Register {
-        let (result, pullback) = (self.register(), self.name("p", span));
-        let shadow = result.shadow();
-        self.forward(quote!(let (#shadow, #pullback) = #code;));
-        self.pull(&pullback, Some(result), arguments);
-        result
-    }
-
-    /// Emits `code`, which gives an `Outcome`.
-    fn outcome(
-        &mut self,
-        code: &TokenStream,
-        arguments: &[Option<Register>],
-        span: Span,
-    ) -> (Ident, Register) {
-        let (value, result, pullback) =
-            (self.name("t", span), self.register(), self.name("p", span));
-        let shadow = result.shadow();
-        self.forward(quote!(let (mut #value, #shadow, #pullback) = #code;));
-        self.pull(&pullback, Some(result), arguments);
-        (value, result)
-    }
-
-    /// Has the backward sweep run the events that the next steps leave.
-    fn mark(&mut self, span: Span) {
-        let mark = self.name("m", span);
-        self.forward(code!(span => let #mark = __cx.mark();));
-        self.pull(&mark, None, &[]);
-    }
-
-    /// Overwrites a register.
-    fn copy(&mut self, from: Option<Register>, to: Register) {
-        let (value, target, adjoint) = (shadow(from), to.shadow(), to.adjoint());
-        self.forward(quote!(#target = #value;));
-        let from = from.map(Register::adjoint).into_iter();
-        let code = code!(Span::call_site() => let __c0 = #adjoint; #adjoint = __zero;
-            #(#from = #from + __c0;)*);
-        self.steps.push(Step::Backward { saved: Vec::new(), code });
-    }
-
-    /// A new register whose shadow is `code`, and whose adjoint goes to `from`.
-    fn alias(&mut self, code: &TokenStream, from: Option<Register>) -> Register {
-        let register = self.register();
-        let (name, adjoint) = (register.shadow(), register.adjoint());
-        self.forward(quote!(let mut #name = #code;));
-        if let Some(from) = from.map(Register::adjoint) {
-            self.steps.push(Step::Backward {
-                saved: Vec::new(),
-                code: quote!(#from = #from + #adjoint;),
-            });
-        }
-        register
     }
 
     fn collect<T>(&mut self, emit: impl FnOnce(&mut Self) -> T) -> (Vec<Step>, T) {
@@ -321,6 +219,14 @@ impl Emitter<'_> {
     fn block(&mut self, emit: impl FnOnce(&mut Self) -> TokenStream) -> Block {
         let (steps, tail) = self.collect(emit);
         Block { steps, tail }
+    }
+
+    /// A block that may run any number of times.
+    fn conditionally(&mut self, emit: impl FnOnce(&mut Self) -> TokenStream) -> Block {
+        self.nesting.conditions += 1;
+        let block = self.block(emit);
+        self.nesting.conditions -= 1;
+        block
     }
 
     fn nest(&mut self, form: Form, blocks: Vec<Block>, template: Template) {

@@ -31,7 +31,7 @@ impl Emitter<'_> {
         let path = function_path(argument)?;
         let (name, span) = (path.path.segments.last()?.ident.clone(), argument.span);
         let source = argument.source;
-        if super::functions::is_associated(path) {
+        if crate::kind::is_associated(path) {
             return Some((
                 Named { name, is_followed: quote!(__rt::No) },
                 [quote!(#source), quote!(#source)],

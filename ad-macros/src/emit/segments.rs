@@ -2,10 +2,11 @@
 //!
 //! The compiler needs quadratic time and memory for what one closure captures.
 
-use super::sweeps::{Register, Step};
+use super::registers::{Register, adjoint};
+use super::sweeps::Step;
 use crate::names::{code, local};
 use proc_macro2::{Span, TokenStream, TokenTree};
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use syn::Ident;
 
 /// A function with fewer saved values than this is left whole, which makes faster code.
@@ -16,14 +17,14 @@ const SHORTEST: usize = 4;
 const LONGEST: usize = 64;
 
 /// How often the backward code names each adjoint.
-type Mentions = BTreeMap<Register, usize>;
+type Mentions = BTreeMap<usize, usize>;
 
 /// `ends` are the registers whose adjoints the code around the steps uses.
 pub fn cut(steps: &mut Vec<Step>, ends: impl Iterator<Item = Register>) {
     let mut saved = 0;
     each_backward(steps, &mut |names, _| saved += names.len());
     if saved >= LONG {
-        let mut mentions = ends.map(|register| (register, 1)).collect();
+        let mut mentions = ends.map(|register| (register.number, 1)).collect();
         each_backward(steps, &mut |_, code| note(code.clone(), &mut mentions));
         Cutter { mentions, count: 0 }.block(steps);
     }
@@ -80,13 +81,15 @@ impl Cutter {
         if pullbacks < SHORTEST {
             return steps.extend(stretch);
         }
-        let (mut named, mut own, mut backward) = (Mentions::new(), BTreeSet::new(), Vec::new());
+        let (mut named, mut own, mut backward) = (Mentions::new(), BTreeMap::new(), Vec::new());
         each_backward(&stretch, &mut |_, code| note(code.clone(), &mut named));
         for step in stretch {
             match step {
                 Step::Backward { code, .. } => backward.push(code),
-                Step::Define(register) if named.get(&register) == self.mentions.get(&register) => {
-                    own.insert(register);
+                Step::Define(register)
+                    if named.get(&register.number) == self.mentions.get(&register.number) =>
+                {
+                    own.insert(register.number, register);
                 }
                 other => steps.push(other),
             }
@@ -94,18 +97,18 @@ impl Cutter {
         self.count += 1;
         let (span, backward) = (Span::call_site(), backward.iter().rev());
         let name = local(&format!("segment{}", self.count), span);
-        let shared = named.keys().filter(|register| !own.contains(register));
-        let shared = Vec::from_iter(shared.map(|register| register.adjoint()));
-        let (own, count) = (own.iter().map(|register| register.adjoint()), shared.len());
+        let shared = named.keys().filter(|number| !own.contains_key(number));
+        let (shared, own) =
+            (Vec::from_iter(shared.copied().map(adjoint)), own.values().map(|own| own.zeroed()));
         steps.push(Step::Forward(code!(span =>
-            let #name = __cx.segment::<#count, _>(move |__cx, [#(mut #shared),*]| {
+            let #name = __cx.segment(move |__cx, (#(mut #shared,)*)| {
                 let __zero = __cx.zero();
-                #(let mut #own = __zero;)*
+                #(#own)*
                 #(#backward)*
-                [#(#shared),*]
+                (#(#shared,)*)
             });
         )));
-        let code = code!(span => [#(#shared),*] = #name.undo(__cx, [#(#shared),*]););
+        let code = code!(span => (#(#shared,)*) = #name.undo(__cx, (#(#shared,)*)););
         steps.push(Step::Backward { saved: vec![name], code });
     }
 }

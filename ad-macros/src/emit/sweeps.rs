@@ -6,30 +6,13 @@
 //! happened. A loop logs the runs of each turn.
 
 use super::dead;
-use crate::names::{hidden, local};
+use super::registers::Register;
+use crate::names::{hidden, inlining, local};
 use crate::tree::{Label, Template};
 use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote};
 use std::collections::BTreeSet;
 use syn::{Ident, Lifetime};
-
-/// A shadow in a variable of the forward sweep, and its adjoint in one of the backward sweep.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Register(pub usize);
-
-impl Register {
-    pub fn shadow(self) -> Ident {
-        local(&format!("s{}", self.0), Span::call_site())
-    }
-
-    pub fn of_adjoint(name: &Ident) -> Option<Register> {
-        name.to_string().strip_prefix("__b")?.parse().ok().map(Register)
-    }
-
-    pub fn adjoint(self) -> Ident {
-        local(&format!("b{}", self.0), Span::call_site())
-    }
-}
 
 pub enum Step {
     Forward(TokenStream),
@@ -41,6 +24,8 @@ pub enum Step {
         code: TokenStream,
     },
     Define(Register),
+    /// Saves a variable for the backward code of the loop that follows.
+    Keep(Ident),
     /// Control flow around blocks.
     Nested {
         form: Form,
@@ -55,6 +40,8 @@ pub enum Form {
     Block(Option<Label>),
     Branches,
     Loop(Label),
+    /// A loop that no exit leaves. Its template opens and closes a log of its own.
+    Counted(Label),
 }
 
 #[derive(Default)]
@@ -67,8 +54,23 @@ pub fn label(label: Label) -> Lifetime {
     Lifetime::new(&format!("'__l{label}"), hidden(Span::call_site()))
 }
 
+/// The variables for the log of a counted loop, while it is open and once it is finished.
+pub fn log_names(label: Label) -> [Ident; 2] {
+    [numbered("open", label), numbered("turns", label)]
+}
+
+/// The variable for a counted loop's `Turn`.
+pub fn turn_name(label: Label) -> Ident {
+    numbered("turn", label)
+}
+
 fn numbered(prefix: &str, number: usize) -> Ident {
     local(&format!("{prefix}{number}"), Span::call_site())
+}
+
+/// Labels a turn. There a `break` that a macro hides is an error instead of a lost turn.
+fn guard(label: Label) -> Lifetime {
+    Lifetime::new(&format!("'__turn{label}"), hidden(Span::call_site()))
 }
 
 /// The macro that logs a loop's turn. Exits are printed before it is known what a turn saves.
@@ -97,25 +99,30 @@ impl Step {
 /// A function's body, or a loop's turn.
 #[derive(Default)]
 struct Region {
-    registers: BTreeSet<Register>,
+    registers: Vec<Register>,
     runs: Vec<Ident>,
     declarations: TokenStream,
 }
 
 impl Region {
     fn adjoints(&self) -> TokenStream {
-        let (adjoints, zero) = (
-            self.registers.iter().map(|register| register.adjoint()),
-            local("zero", Span::call_site()),
-        );
-        quote!(#(let mut #adjoints = #zero;)*)
+        self.registers.iter().map(|register| register.zeroed()).collect()
     }
 }
 
 #[derive(Default)]
 struct Run {
     saved: Vec<Ident>,
+    names: BTreeSet<Ident>,
     backward: Vec<TokenStream>,
+}
+
+impl Run {
+    fn keep(&mut self, name: Ident) {
+        if self.names.insert(name.clone()) {
+            self.saved.push(name);
+        }
+    }
 }
 
 #[derive(Default)]
@@ -176,7 +183,7 @@ impl Printer {
     /// Ends a run, and returns the code that undoes it.
     fn save(
         &mut self,
-        Run { saved, backward }: Run,
+        Run { saved, backward, .. }: Run,
         is_optional: bool,
         forward: &mut TokenStream,
     ) -> TokenStream {
@@ -210,12 +217,16 @@ impl Printer {
             Step::Forward(code) => code,
             Step::Dead(code) => dead(&code),
             Step::Backward { saved, code } => {
-                run.saved.extend(saved);
+                saved.into_iter().for_each(|name| run.keep(name));
                 run.backward.push(code);
                 TokenStream::new()
             }
             Step::Define(register) => {
-                self.region.registers.insert(register);
+                self.region.registers.push(register);
+                TokenStream::new()
+            }
+            Step::Keep(name) => {
+                run.keep(name);
                 TokenStream::new()
             }
             Step::Exit(label, code) => self.exit(label, &code),
@@ -223,6 +234,12 @@ impl Printer {
                 let turns: Vec<_> =
                     blocks.into_iter().map(|body| self.turn(label, body, run, forward)).collect();
                 template(&turns)
+            }
+            Step::Nested { form: Form::Counted(label), blocks, template } => {
+                let turns =
+                    Vec::from_iter(blocks.into_iter().map(|body| self.counted(label, body, run)));
+                let (finished, code) = (&log_names(label)[1], template(&turns));
+                quote!(let #finished; #code)
             }
             Step::Nested { form, blocks, template } => {
                 self.enclosing.push(form);
@@ -248,7 +265,29 @@ impl Printer {
         quote!(#(#turns!();)* #code)
     }
 
-    /// The body of a loop. Its backward code joins the run that the loop starts in.
+    /// The body of a counted loop. Its backward code joins the run that the loop is in.
+    fn counted(
+        &mut self,
+        label: Label,
+        Block { steps, tail }: Block,
+        run: &mut Run,
+    ) -> TokenStream {
+        let outer = std::mem::take(&mut self.region);
+        let (forward, backward) = self.block(Block { steps, tail: TokenStream::new() }, false);
+        let region = std::mem::replace(&mut self.region, outer);
+
+        let ([log, finished], turn, runs) = (log_names(label), turn_name(label), &region.runs);
+        let (adjoints, inline, declarations) =
+            (region.adjoints(), inlining(true), &region.declarations);
+        run.backward.push(quote! {
+            __rt::rewind(#finished, #inline |#turn, &(#(#runs,)*)| { #adjoints #backward });
+        });
+        run.keep(finished);
+        let (guard, value) = (guard(label), local("value", Span::call_site()));
+        quote!(#declarations let #value = #guard: { #forward #tail }; #log.push((#(#runs,)*)); #value)
+    }
+
+    /// The body of any other loop. Its backward code joins the run that the loop starts in.
     fn turn(
         &mut self,
         label: Label,
@@ -277,15 +316,10 @@ impl Printer {
                 while let ::core::option::Option::Some(&(#(#runs,)*)) = #log.pop_above(#start) {
                     #adjoints #backward }
             });
-            run.saved.push(start);
+            run.keep(start);
             self.logs.push(log);
         }
-        // In a labelled block, a `break` that a macro hides is an error instead of a lost turn.
-        let (declarations, end, guard) = (
-            region.declarations,
-            end_of_turn(label),
-            Lifetime::new(&format!("'__turn{label}"), hidden(Span::call_site())),
-        );
+        let (declarations, end, guard) = (region.declarations, end_of_turn(label), guard(label));
         quote! {
             #declarations
             macro_rules! #end { () => { #push } }

@@ -1,11 +1,13 @@
 //! Where a variable's shadow is, and what the circuit knows of it so far.
 
-use super::sweeps::Register;
-use super::{Emitter, Flow, Value, dead, shadow};
+use super::hints::Hint;
+use super::registers::{Form, Register, shadow, typed};
+use super::{Emitter, Flow, Value, dead};
+use crate::analysis::live::Live;
 use crate::analysis::witness::Witness;
 use crate::kind::{Kind, type_arguments};
 use crate::names::{code, mentions};
-use crate::tree::{Function, Parameter, Var, Vars};
+use crate::tree::{Function, Parameter, Var, Variable, Vars};
 use crate::vocabulary::among;
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
@@ -14,13 +16,45 @@ use syn::{Ident, Type};
 #[derive(Clone)]
 pub enum Storage {
     Register(Register),
-    /// A `Slot`.
-    Home(Ident),
+    /// A variable whose parts may be written. Its register points to a slot if it `is_homed`.
+    Local {
+        register: Register,
+        is_homed: Witness,
+        is_written: Witness,
+    },
+    /// A `Slot`, which closures can use.
+    Home(Ident, Live),
+}
+
+impl Storage {
+    /// Its `Typed`.
+    pub fn typed(&self) -> TokenStream {
+        match self {
+            Storage::Home(home, _) => quote!(#home.typed()),
+            _ => typed(self.register()),
+        }
+    }
+
+    pub fn register(&self) -> Option<Register> {
+        match self {
+            Storage::Register(register) | Storage::Local { register, .. } => Some(*register),
+            Storage::Home(..) => None,
+        }
+    }
+
+    pub fn live(&self) -> Live {
+        match self {
+            Storage::Register(register) | Storage::Local { register, .. } => register.live,
+            Storage::Home(_, live) => *live,
+        }
+    }
 }
 
 #[derive(Clone)]
 pub struct State {
     pub storage: Storage,
+    /// Its storage inside closures, if they use it.
+    pub enclosed: Option<Storage>,
     /// Whether it is active here. Every write makes a new node, with the old one as an input.
     pub version: Witness,
     /// Whether something active is ever written through it.
@@ -29,35 +63,76 @@ pub struct State {
 
 impl Emitter<'_> {
     pub(super) fn declare(&mut self, variable: Var, register: Option<Register>, flow: Flow) {
-        let declared = &self.variables[variable];
-        let storage = match register {
-            _ if declared.needs_home => Storage::Home(self.home(register, declared.name.span())),
-            Some(register) if !declared.is_mutable && !self.is_variable(register) => {
-                Storage::Register(register)
+        let Variable { name, kind, is_mutable, is_opened, is_enclosed, .. } =
+            &self.variables[variable];
+        let (span, is_assigned) = (name.span(), *is_mutable || register.is_none());
+        let live = self.live_of(variable);
+        let hint = |this: &mut Self| this.hint(kind, |this| this.type_of(name, span));
+        let enclosed = is_enclosed.then(|| match self.home(register, span) {
+            Storage::Home(home, _) => Storage::Home(home, live),
+            other => other,
+        });
+        let storage = match (&enclosed, register) {
+            (Some(home), _) if is_assigned || *is_opened => home.clone(),
+            // What is written through an immutable variable is no part of it.
+            _ if *is_opened => {
+                let hint = if is_assigned { hint(self) } else { Hint::any() };
+                self.local_storage(register, &hint, live, span)
             }
-            _ => Storage::Register(self.alias(&shadow(register), register)),
+            (_, Some(first)) if !is_assigned => {
+                let register =
+                    if kind.is_float_operand() { self.as_float(register, span) } else { register };
+                Storage::Register(self.snapshot(register, span).unwrap_or(first))
+            }
+            _ => {
+                let hint = hint(self);
+                Storage::Register(Register {
+                    is_variable: true,
+                    ..self.reshaped(register, &hint, live, span)
+                })
+            }
         };
-        if let (true, Storage::Register(register)) = (self.variables[variable].is_mutable, &storage)
-        {
-            self.mutable_registers.insert(*register);
-        }
         let sink = self.circuit.any([]);
         flow.sink.into_iter().for_each(|origin| self.circuit.feed(origin, sink));
-        self.states.insert(variable, State { storage, version: flow.activity, sink });
+        self.states.insert(variable, State { storage, enclosed, version: flow.activity, sink });
     }
 
-    /// Whether a register may be overwritten.
-    pub(super) fn is_variable(&self, register: Register) -> bool {
-        self.mutable_registers.contains(&register)
+    pub(super) fn live_of(&self, variable: Var) -> Live {
+        match &self.live {
+            Some(all) => all.get(&variable).copied().unwrap_or(Live::NEVER),
+            None if self.tracked.contains(&variable) => Live::ALWAYS,
+            None => Live::NEVER,
+        }
+    }
+
+    /// The storage of a variable whose parts may be written.
+    pub(super) fn local_storage(
+        &mut self,
+        first: Option<Register>,
+        hint: &Hint,
+        live: Live,
+        span: Span,
+    ) -> Storage {
+        let (is_written, hint) = (self.circuit.any([]), &hint.code);
+        let in_memory = self.circuit.gated([is_written], [quote!(__rt::not(__rt::is_flat(#hint)))]);
+        let is_homed = self.circuit.any([in_memory]);
+        let (homed, flag, shadow) = (self.flag_of(is_homed, span), live.flag(), typed(first));
+        let code = code!(span => __cx.local::<#flag, _, _, _, _>(#hint, #homed, #shadow));
+        Storage::Local {
+            register: self.step(&code, first, (Form::Typed, live), span),
+            is_homed,
+            is_written,
+        }
     }
 
     /// Moves a shadow to memory.
-    pub(super) fn home(&mut self, register: Option<Register>, span: Span) -> Ident {
+    pub(super) fn home(&mut self, register: Option<Register>, span: Span) -> Storage {
+        let register = self.erased(register, span);
         let (home, pullback, shadow) =
             (self.name("h", span), self.name("p", span), shadow(register));
         self.forward(code!(span => let (#home, #pullback) = __cx.settle_in(#shadow);));
         self.pull(&pullback, None, &[register]);
-        home
+        Storage::Home(home, Live::ALWAYS)
     }
 
     pub(super) fn activate(&mut self, variable: Var, written: Witness) {
@@ -102,7 +177,7 @@ impl Emitter<'_> {
             if captured.is_capture {
                 let (span, ty) =
                     (captured.name.span(), self.type_of(&captured.name, captured.name.span()));
-                let register = self.alias(&code!(span => __cx.writable(#ty.probe().class())), None);
+                let register = self.linked(&code!(span => __cx.writable(#ty.probe().class())));
                 self.declare(
                     variable,
                     Some(register),
@@ -138,8 +213,9 @@ impl Emitter<'_> {
         argument: &TokenStream,
         register: Register,
     ) -> Value {
-        let (span, shadow) = (Span::call_site(), register.shadow());
+        let span = Span::call_site();
         if parameter.kind.may_lend() || parameter.kind.is_exclusive() {
+            let shadow = shadow(self.erased(Some(register), span));
             self.mark(span);
             self.forward(clear(&code!(span => __cx), argument, &quote!(#shadow)));
         }
@@ -147,7 +223,7 @@ impl Emitter<'_> {
             return self.constant(argument);
         }
         Value {
-            shadow: Some(self.alias(&code!(span => __cx.borrowed_mut(__cx.constant())), None)),
+            shadow: Some(self.linked(&code!(span => __cx.borrowed_mut(__cx.constant())))),
             ..self.constant(argument)
         }
     }
@@ -158,9 +234,11 @@ impl Emitter<'_> {
         argument: &TokenStream,
         mut register: Register,
     ) -> Value {
-        let (span, shadow) = (Span::call_site(), register.shadow());
-        if parameter.kind.is_exclusive() && !parameter.kind.is_inert() {
-            register = self.alias(&code!(span => __cx.borrowed_mut(#shadow)), None);
+        let span = Span::call_site();
+        let is_in_place = self.in_place.is_some() && self.in_place == parameter.pattern.simple();
+        if parameter.kind.is_exclusive() && !parameter.kind.is_inert() && !is_in_place {
+            let shadow = shadow(self.erased(Some(register), span));
+            register = self.linked(&code!(span => __cx.borrowed_mut(#shadow)));
         }
         if parameter.kind.element().is_some() {
             // The kind came from a name, and this `Vec` could be the user's own.

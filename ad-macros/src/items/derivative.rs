@@ -4,11 +4,12 @@ use super::canary::{self, Canary};
 use super::options::Options;
 use super::signature::{self, Owner, Pullback};
 use super::{checkpoint, custom};
+use crate::analysis::live::MOST_PARAMETERS;
 use crate::emit;
 use crate::kind::Kind;
-use crate::lower::{Context, Input, Syntax};
+use crate::lower::{Context, Convention, Input, Syntax};
 use crate::names::{
-    allow_lints, borrows_exclusively, code, inlining, is_retyped, mentions, runtime,
+    How, allow_lints, borrows_exclusively, code, inlining, is_retyped, mentions, runtime,
 };
 use crate::questions::Job;
 use crate::tree::{self, Node};
@@ -30,67 +31,162 @@ pub struct Original<'o> {
 }
 
 /// An expression of type `Outcome`.
+#[derive(Default)]
 pub struct Body {
     pub code: TokenStream,
-    /// Whether it calls no function that could call it back.
-    is_leaf: bool,
-    /// Whether it calls a function or a method that may be the user's.
-    may_recurse: bool,
+    /// Whether its call is a `TypedCall`. Then its pullback comes after a flag for hiding it.
+    pub is_typed: bool,
+    /// Whether it may call a function that could call it back.
+    pub may_recurse: bool,
+    /// Whether it calls a free function.
+    nests: bool,
     pub is_inlined: bool,
 }
 
-impl Original<'_> {
-    /// What goes before the derivative, its signature and its body.
-    ///
-    /// `pullback` is the kind that the item asks for. `Inline` is granted only where it can be.
-    pub fn derivative(
-        &self,
-        name: Ident,
-        mut pullback: Pullback,
-        errors: &mut Vec<Error>,
-    ) -> (TokenStream, Signature, TokenStream) {
-        let Body { code, is_leaf, may_recurse, is_inlined } = self.body(errors);
-        let signature = self.signature;
-        if is_retyped(signature) && pullback != Pullback::Cleared {
-            pullback = Pullback::Retyped;
-        } else if pullback == Pullback::Inline && (self.is_generic() || !is_leaf) {
-            pullback = Pullback::Erased;
+pub struct Derivative {
+    /// What goes before it.
+    pub preamble: TokenStream,
+    pub signature: Signature,
+    pub block: TokenStream,
+    pub how: How,
+}
+
+impl Body {
+    fn erased(code: TokenStream) -> Body {
+        Body { code, ..Body::default() }
+    }
+
+    /// Statements that leave the `Outcome` of a `TypedCall` in `__value`, `__shadow` and `__pullback`,
+    /// and in `__is_hidden` the flag for hiding that.
+    pub fn typed(&self, arguments: usize) -> TokenStream {
+        let (span, rt, code) = (Span::call_site(), runtime(Span::call_site()), &self.code);
+        if self.is_typed {
+            return code!(span =>
+                let __call = #rt::Given::typed(__call);
+                let __cx = __call.cx;
+                let (__value, __shadow, (__is_hidden, __pullback)) = #code;
+            );
         }
-        let (span, rt) = (Span::call_site(), runtime(Span::call_site()));
-        let is_deep = may_recurse && matches!(pullback, Pullback::Erased | Pullback::Skipping);
-        let deepen = is_deep.then(|| self.deepen());
-        let erased = match is_deep {
-            true => code!(span => __call.cx.erase(#rt::Deep(__pullback))),
-            false => code!(span => __call.cx.erase(__pullback)),
-        };
-        let finish = match pullback {
-            Pullback::Inline => code!(span => __pullback),
-            Pullback::Erased => erased,
-            Pullback::Skipping => code!(span => #rt::Skipping(#erased)),
-            Pullback::Retyped => code!(span => #rt::Retyped(#erased)),
-            Pullback::Cleared => code!(span => #rt::Cleared(__mark)),
-        };
-        let Canary { items, gate } = canary::of(self);
-        let mark =
-            (pullback == Pullback::Cleared).then(|| code!(span => let __mark = __call.cx.mark();));
-        let block = code!(span => {
-            let __call = #rt::Is::itself(__call);
-            #mark
-            #gate
-            #deepen
+        code!(span =>
+            let __passing = #rt::Given::typed(__call).pass::<#arguments, _, _>(#rt::No, #rt::Yes);
+            let (__call, __is_hidden) = (__passing.erased(), #rt::Yes);
+            let __cx = __call.cx;
             let (__value, __shadow, __pullback) = #code;
-            (__value, __shadow, #finish)
-        });
+            let (__shadow, __pullback) = __passing.finish((__shadow, __pullback));
+        )
+    }
+}
+
+/// The result of a typed derivative, with this pullback.
+pub fn typed_outcome(pullback: &TokenStream) -> TokenStream {
+    let rt = runtime(Span::call_site());
+    code!(Span::call_site() => (__value, <__C as #rt::Given<'__t, __M>>::result(__shadow), #rt::Back(#pullback)))
+}
+
+impl Original<'_> {
+    /// The kind of pullback that is granted to an item that asks for this one.
+    fn granted(&self, wanted: Pullback) -> Pullback {
+        match wanted {
+            Pullback::Cleared => wanted,
+            _ if is_retyped(self.signature) => Pullback::Retyped,
+            _ if wanted.is_typed() && self.signature.inputs.len() > MOST_PARAMETERS => {
+                Pullback::Erased
+            }
+            Pullback::Opaque if !self.is_transformed() => Pullback::Erased,
+            Pullback::Opaque if !self.can_be_opaque() => Pullback::Hidden,
+            _ => wanted,
+        }
+    }
+
+    /// Whether its pullback's type can list all of its generics. One that may hold a lifetime would
+    /// have to outlive the tape.
+    pub fn can_be_opaque(&self) -> bool {
+        let context = self.owner.context(self.signature);
+        context.knows_generics
+            && context.opaque.is_empty()
+            && !mentions(self.signature.inputs.to_token_stream(), &|word| word == "impl")
+    }
+
+    /// Whether its derivative is that of its body, and no more.
+    fn is_transformed(&self) -> bool {
+        let Options { rule, is_constant, is_checkpoint, .. } = self.options;
+        rule.is_none() && !is_constant && !is_checkpoint && !self.options.is_custom()
+    }
+
+    pub fn derivative(&self, name: Ident, wanted: Pullback, errors: &mut Vec<Error>) -> Derivative {
+        let (signature, pullback) = (self.signature, self.granted(wanted));
+        let convention = if pullback.is_typed() { Convention::Typed } else { Convention::Erased };
+        let (body, Canary { items, gate }) = (self.body(convention, errors), canary::of(self));
+        let block = match pullback.is_typed() {
+            true => self.typed_block(&body, pullback, &gate),
+            false => self.erased_block(&body, pullback, &gate),
+        };
         let (shared, allow) =
             (signature::inherited(self.attributes, "cfg track_caller"), allow_lints());
-        let inline = inlining(is_inlined);
+        let inline = inlining(body.is_inlined);
         let preamble = quote!(#items #shared #[doc(hidden)] #inline #allow);
         let derivative = signature::derivative(self, name, pullback);
         #[cfg(feature = "print")]
         if self.options.is_printed && self.body.is_some() {
             errors.extend(super::print::print(&signature.ident, &derivative, &block).err());
         }
-        (preamble, derivative, block)
+        let how = How {
+            is_retyped: !self.options.is_constant && is_retyped(signature),
+            is_constant: self.options.is_constant,
+            skips: self.skips.contains(&true),
+            is_typed: pullback.is_typed(),
+            recurs: pullback == Pullback::Opaque && body.may_recurse,
+            nests: pullback == Pullback::Opaque && body.nests,
+            ..How::default()
+        };
+        Derivative { preamble, signature: derivative, block, how }
+    }
+
+    fn typed_block(&self, body: &Body, pullback: Pullback, gate: &TokenStream) -> TokenStream {
+        let (span, rt) = (Span::call_site(), runtime(Span::call_site()));
+        let (statements, is_deep) =
+            (body.typed(self.signature.inputs.len()), crate::names::flag(body.may_recurse));
+        if pullback == Pullback::Hidden {
+            let deepen = body.may_recurse.then(|| self.deepen(&quote!(true)));
+            let outcome = typed_outcome(&code!(span => __cx.hide(#is_deep, __pullback)));
+            return quote!({ #gate #deepen #statements #outcome });
+        }
+        let deepen = body.may_recurse.then(|| self.deepen(&code!(span => #rt::is(__late.get()))));
+        let outcome = typed_outcome(&code!(span => __cx.hide_if(__is_hidden, __pullback)));
+        code!(span => {
+            #gate
+            let __late = #rt::late();
+            #deepen
+            #statements
+            if false { __late.learn(&__is_hidden); }
+            #outcome
+        })
+    }
+
+    fn erased_block(&self, body: &Body, pullback: Pullback, gate: &TokenStream) -> TokenStream {
+        let (span, rt, code) = (Span::call_site(), runtime(Span::call_site()), &body.code);
+        let is_deep = body.may_recurse && matches!(pullback, Pullback::Erased | Pullback::Skipping);
+        let deepen = is_deep.then(|| self.deepen(&quote!(true)));
+        let erased = match is_deep {
+            true => code!(span => __call.cx.erase(#rt::Deep(__pullback))),
+            false => code!(span => __call.cx.erase(__pullback)),
+        };
+        let finish = match pullback {
+            Pullback::Skipping => code!(span => #rt::Skipping(#erased)),
+            Pullback::Retyped => code!(span => #rt::Retyped(#erased)),
+            Pullback::Cleared => code!(span => #rt::Cleared(__mark)),
+            _ => erased,
+        };
+        let mark =
+            (pullback == Pullback::Cleared).then(|| code!(span => let __mark = __call.cx.mark();));
+        code!(span => {
+            let __call = #rt::Is::itself(__call);
+            #mark
+            #gate
+            #deepen
+            let (__value, __shadow, __pullback) = #code;
+            (__value, __shadow, #finish)
+        })
     }
 
     /// A call of the derivative, with the arguments of its own signature and this `Call`.
@@ -104,10 +200,10 @@ impl Original<'_> {
     }
 
     /// Starts the derivative again on a new piece of stack, if little of this one is left.
-    fn deepen(&self) -> TokenStream {
+    fn deepen(&self, condition: &TokenStream) -> TokenStream {
         let (span, rt) = (Span::call_site(), runtime(Span::call_site()));
         let call = self.derivative_call(&self.arguments(), &code!(span => __call));
-        code!(span => if #rt::is_stack_low() { return #rt::with_more_stack(move || #call); })
+        code!(span => if #condition && #rt::is_stack_low() { return #rt::with_more_stack(move || #call); })
     }
 
     fn asks_for_inlining(&self) -> bool {
@@ -115,6 +211,10 @@ impl Original<'_> {
             attribute.path().is_ident("inline")
                 && attribute.parse_args().is_ok_and(|argument: Ident| argument == "always")
         })
+    }
+
+    pub fn is_typed(&self) -> bool {
+        self.is_transformed() && self.signature.asyncness.is_none()
     }
 
     pub fn is_generic(&self) -> bool {
@@ -128,7 +228,8 @@ impl Original<'_> {
     }
 
     /// After an error the body is a stub, so that the function's callers raise no more.
-    pub fn body(&self, errors: &mut Vec<Error>) -> Body {
+    pub fn body(&self, convention: Convention, errors: &mut Vec<Error>) -> Body {
+        let erased = |block| self.transformed(block, Convention::Erased);
         let body = match self.body {
             _ if let Some(keyword) = self.signature.asyncness => Err(Error::new(
                 keyword.span,
@@ -136,31 +237,15 @@ impl Original<'_> {
                     function",
             )),
             _ if let Some(rule) = &self.options.rule => {
-                self.transformed(&rule.body).map(|followed| rule.beside(self, followed))
+                erased(&rule.body).map(|followed| rule.beside(self, followed))
             }
-            _ if self.options.is_constant => Ok(Body {
-                code: self.constant(),
-                is_leaf: true,
-                may_recurse: false,
-                is_inlined: false,
+            _ if self.options.is_constant => Ok(Body::erased(self.constant())),
+            _ if self.options.is_custom() => custom::body(self).map(Body::erased),
+            Some(block) if self.options.is_checkpoint => erased(block).and_then(|taped| {
+                let code = checkpoint::body(self, &taped.code)?;
+                Ok(Body { code, is_inlined: false, ..taped })
             }),
-            _ if self.options.is_custom() => custom::body(self).map(|code| Body {
-                code,
-                is_leaf: false,
-                may_recurse: false,
-                is_inlined: false,
-            }),
-            Some(block) if self.options.is_checkpoint => {
-                self.transformed(block).and_then(|taped| {
-                    Ok(Body {
-                        code: checkpoint::body(self, &taped.code)?,
-                        is_leaf: false,
-                        may_recurse: taped.may_recurse,
-                        is_inlined: false,
-                    })
-                })
-            }
-            Some(block) => self.transformed(block),
+            Some(block) => self.transformed(block, convention),
             None => return self.stub(),
         };
         body.map_err(|error| errors.push(error)).unwrap_or_else(|()| self.stub())
@@ -173,12 +258,7 @@ impl Original<'_> {
         } else {
             quote!(#rt::never())
         };
-        Body {
-            code: code!(Span::call_site() => (#value, __call.cx.constant(), #rt::Zero)),
-            is_leaf: true,
-            may_recurse: false,
-            is_inlined: false,
-        }
+        Body::erased(code!(Span::call_site() => (#value, __call.cx.constant(), #rt::Zero)))
     }
 
     pub fn plain_call(&self) -> TokenStream {
@@ -249,26 +329,31 @@ impl Original<'_> {
         self.signature.inputs.iter().map(parameter).collect()
     }
 
-    fn transformed(&self, block: &Block) -> Result<Body> {
+    fn transformed(&self, block: &Block, convention: Convention) -> Result<Body> {
         let body = syn::Expr::Block(syn::ExprBlock {
             attrs: Vec::new(),
             label: None,
             block: block.clone(),
         });
-        let (mut is_leaf, mut is_inlined, mut may_recurse) = (true, true, false);
+        let mut all = Body {
+            is_typed: convention != Convention::Erased,
+            is_inlined: true,
+            ..Body::default()
+        };
         let code = crate::configurations::each(&body, &mut |body| {
-            let configured = self.configured(body)?;
-            is_leaf &= configured.is_leaf;
-            is_inlined &= configured.is_inlined;
-            may_recurse |= configured.may_recurse;
+            let configured = self.configured(body, convention)?;
+            all.is_inlined &= configured.is_inlined;
+            all.may_recurse |= configured.may_recurse;
+            all.nests |= configured.nests;
             Ok(configured.code)
         })?;
-        Ok(Body { code, is_leaf, is_inlined, may_recurse })
+        Ok(Body { code, ..all })
     }
 
-    fn configured(&self, body: &syn::Expr) -> Result<Body> {
+    fn configured(&self, body: &syn::Expr, convention: Convention) -> Result<Body> {
         let context = Context {
             is_streaming: self.options.is_streaming,
+            convention,
             ..self.owner.context(self.signature)
         };
         let (syntax, parameters) = (Syntax::default(), self.parameters());
@@ -288,18 +373,11 @@ impl Original<'_> {
                 "a `streaming` function needs a sum of the form `items.map(|item| term).sum()`",
             ));
         }
-        let is_leaf = !tree::any(&program.function.body, &|part| {
-            matches!(part.node, Node::Call(..)) && part.kind != Kind::Float
-                || part.is_unknown_macro()
-        });
-        let calls_own_method = tree::any(
-            &program.function.body,
-            &|part| matches!(&part.node, Node::Method(method) if *method.receiver.kind.peeled() == Kind::Unknown),
-        );
         Ok(Body {
-            may_recurse: !is_leaf || calls_own_method,
             code: job.derivative(&program)?,
-            is_leaf,
+            is_typed: convention != Convention::Erased,
+            may_recurse: tree::any(&program.function.body, &|part| part.may_call()),
+            nests: tree::any(&program.function.body, &|part| part.calls_by_name()),
             is_inlined: self.asks_for_inlining() || program.function.is_inlined(),
         })
     }

@@ -1,12 +1,10 @@
 //! A free function gets a companion: a type of the same name, which every `use` brings along.
 
-use super::derivative::Original;
+use super::derivative::{Derivative, Original};
 use super::options::Options;
 use super::signature::{self, Owner, Pullback};
 use crate::kind::Kind;
-use crate::names::{
-    allow_lints, code, companion_name, flag, how_type, is_capitalised, mentions, runtime,
-};
+use crate::names::{allow_lints, code, companion_name, flag, is_capitalised, mentions, runtime};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use syn::{Error, Ident, ItemFn, Signature, Type};
@@ -44,9 +42,9 @@ pub fn expand(mut function: ItemFn, options: &Options, errors: &mut Vec<Error>) 
         options,
         paths: [quote!(#name), quote!(Self::derivative)],
     };
-    let (attributes, signature, body) =
-        original.derivative(format_ident!("derivative"), Pullback::Inline, errors);
-    let how = how_type(&function.sig, false, options.is_constant, original.skips.contains(&true));
+    let Derivative { preamble: attributes, signature, block: body, how } =
+        original.derivative(format_ident!("derivative"), Pullback::Opaque, errors);
+    let how = how.ty(None);
     let (conditions, allow) = (signature::inherited(&function.attrs, "cfg"), allow_lints());
     let (passed, companion) = (passed(&original, &signature), companion_name(name));
     let answerer = is_capitalised(name).then(

@@ -1,13 +1,13 @@
 //! The functions of an `impl` block get hidden siblings.
 
-use super::derivative::Original;
+use super::derivative::{Derivative, Original};
 use super::options::Options;
 use super::signature::{self, Owner, Pullback};
 use super::{bounds, overloads, std_traits, traits};
 use crate::kind::{Kind, type_arguments};
 use crate::names::{
-    allow_lints, code, derivative_name, how_name, how_type, inherent_name, inlining, mentions,
-    runtime, without_arguments,
+    How, allow_lints, code, derivative_name, how_name, inherent_name, inlining, mentions, runtime,
+    without_arguments,
 };
 use crate::tokens::replace_names;
 use crate::vocabulary::among;
@@ -74,13 +74,13 @@ pub fn expand(mut block: ItemImpl, options: &Options, errors: &mut Vec<Error>) -
         let name = &original.signature.ident;
         original.paths =
             [name.clone(), derivative_name(name)].map(|name| quote!(<Self as #path>::#name));
-        let (attributes, mut signature, body) = original.derivative(
+        let Derivative { preamble, mut signature, block, .. } = original.derivative(
             derivative_name(&original.signature.ident),
-            Pullback::Erased,
+            Pullback::Hidden,
             errors,
         );
         signature.generics.make_where_clause().predicates.extend(inherited.clone());
-        hidden.extend(quote!(#attributes #signature #body));
+        hidden.extend(quote!(#preamble #signature #block));
     }
     block.items.push(ImplItem::Verbatim(hidden));
     quote!(#block #namesakes)
@@ -168,12 +168,12 @@ pub fn inherent_method(
     } else if original.signature.receiver().is_none() && original.skips.contains(&true) {
         Pullback::Skipping
     } else {
-        Pullback::Erased
+        Pullback::Opaque
     };
-    let (attributes, signature, body) =
+    let Derivative { preamble: attributes, signature, block: body, how } =
         original.derivative(derivative_name(&original.signature.ident), pullback, errors);
     let probe =
-        probe(&original, false).map(|(attributes, probe)| quote!(#attributes #visibility #probe));
+        probe(&original, &how).map(|(attributes, probe)| quote!(#attributes #visibility #probe));
     let by_path =
         Signature { ident: inherent_name(&original.signature.ident), ..signature.clone() };
     let call = original.derivative_call(&original.arguments(), &code!(Span::call_site() => __call));
@@ -188,17 +188,9 @@ pub fn inherent_method(
 }
 
 /// The method that describes a method's derivative, after its attributes.
-pub fn probe(original: &Original, is_dynamic: bool) -> Option<(TokenStream, TokenStream)> {
-    original.signature.receiver()?;
-    let (name, how) = (
-        how_name(&original.signature.ident),
-        how_type(
-            original.signature,
-            is_dynamic,
-            original.options.is_constant,
-            original.skips.contains(&true),
-        ),
-    );
+pub fn probe(original: &Original, how: &How) -> Option<(TokenStream, TokenStream)> {
+    let (name, how) =
+        (how_name(&original.signature.ident), how.ty(Some(original.signature.receiver()?)));
     let (conditions, allow, rt) = (
         signature::inherited(original.attributes, "cfg"),
         allow_lints(),

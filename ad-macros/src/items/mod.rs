@@ -21,9 +21,6 @@ mod std_traits;
 mod traits;
 mod wrappers;
 
-#[cfg(feature = "typed")]
-pub use functions::is_associated;
-
 use options::Options;
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};

@@ -1,17 +1,18 @@
 //! Impls of std's operator traits cannot gain methods, so each gets a twin impl of a runtime trait.
 
 use super::bounds;
-use super::derivative::Body;
+use super::derivative::{Body, Original, typed_outcome};
 use super::impls::{methods, original};
 use super::options::Options;
 use super::signature::{self, Owner};
 use crate::kind::type_arguments;
-use crate::names::{allow_lints, code, inlining, runtime, without_arguments};
+use crate::lower::{Convention, any};
+use crate::names::{allow_lints, code, flag, inlining, runtime, without_arguments};
 use crate::vocabulary::{among, operator_token};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use syn::visit_mut::VisitMut;
-use syn::{Error, ItemImpl, Path, TypePath, parse_quote};
+use syn::{Error, Expr, ItemImpl, Path, Stmt, TypePath, parse_quote};
 
 /// `None` if the trait is no operator.
 pub fn expand(
@@ -50,8 +51,20 @@ pub fn expand(
         let method = &original.signature.ident;
         quote!(<Self as #path>::#method)
     };
-    let Body { code: body, is_inlined, .. } = original.body(errors);
-    let body = with_trait(path, &body);
+    let convention = match name.as_str() {
+        "IndexMut" | "Sum" | "Product" | "From" => Convention::Erased,
+        _ if !original.is_typed() => Convention::Erased,
+        _ if name.ends_with("Assign") => Convention::InPlace,
+        _ => Convention::Typed,
+    };
+    let mut whole = original.body(convention, errors);
+    whole.code = with_trait(path, &whole.code);
+    let (mut body, mut typed) = (whole.code.clone(), None);
+    if whole.is_typed {
+        let (twin, call) = typed_twin(block, &original, (&name, &right), &whole)?;
+        (typed, body) = (Some(twin_impl(block, twin)), call);
+    }
+    let is_inlined = whole.is_inlined && !whole.is_typed;
     let (inline, arguments, result) =
         (inlining(is_inlined), original.arguments(), signature::result(original.signature));
     let (this, other, operator) = (
@@ -61,36 +74,38 @@ pub fn expand(
     );
     let this_mut = original.signature.receiver().and_then(|receiver| receiver.mutability);
 
-    let (cx, input) =
-        (code!(span => __cx: #rt::Cx<'__t, __M>), |flag| quote!(#rt::Input<'__t, __M, #flag>));
+    let (cx, call) =
+        (code!(span => __cx: #rt::Cx<'__t, __M>), code!(span => __call: #rt::Call<'__t, __M, 2>));
     let (source, link) = (quote!(#rt::Source<'__t, __M>), quote!(#rt::Link<'__t, __M>));
-    let (left_input, right_input, own_input) =
-        (input(quote!(__L)), input(quote!(__R)), input(quote!(#rt::Yes)));
-    let binary = |right: &TokenStream, shadows: TokenStream, pullback: TokenStream| {
-        code!(span =>
-            #rt::Binary<#rt::op::#operator, #right>, {
-                type Value = #result;
-                type Pullback<'__t, __M: #rt::Mode, __L: #rt::Flag, __R: #rt::Flag> =
-                    #rt::Erased<'__t, __M, 2>;
+    let binary = |right: &TokenStream, sources: TokenStream| {
+        code!(span => #rt::Binary<#rt::op::#operator, #right>, {
+            type Value = #result;
+            type Pullback<'__t, __M: #rt::Mode> = #rt::Deferred<'__t, __M, 2>;
 
-                #inline
-                fn binary<'__t, __M: #rt::Mode, __L: #rt::Flag, __R: #rt::Flag>(#this_mut #this,
-                    #other: #right, #cx, __inputs: (#left_input, #right_input))
-                    -> #rt::Outcome<'__t, __M, #result, #rt::Erased<'__t, __M, 2>>
-                {
-                    let __call = __cx.call(#shadows);
-                    let (__value, __shadow, __pullback) = #body;
-                    (__value, __shadow, __cx.erase(#pullback))
-                }
+            #inline
+            fn binary<'__t, __M: #rt::Mode>(#this_mut #this, #other: #right, #call) -> #rt::Ruled<'__t, __M, #result, 2> {
+                __call.defer(|__cx, __sources| __cx.follow(#sources, |__call| #body))
             }
-        )
+        })
+    };
+    let lent = match original.body.is_some_and(only_lends) {
+        true => code!(span =>
+            let __call = __cx.call([#rt::Shadow::linked(__whole.collapsed()), __cx.constant()]);
+            (#body).1.link
+        ),
+        false => code!(span =>
+            let __sources = [#rt::Source::linked(__whole.collapsed()), #rt::Source::CONSTANT];
+            __cx.follow(__sources, |__call| #body).1.shadow.link
+        ),
+    };
+    let compound = match whole.is_typed {
+        true => {
+            code!(span => __call.defer(|__cx, __sources| __cx.follow(__sources, |__call| #body)))
+        }
+        false => code!(span => __call.cx.in_place(__call.shadows, |__call| #body)),
     };
     let twin = match name.as_str() {
-        "Neg" | "Not" => binary(
-            &quote!(()),
-            code!(span => [__inputs.0.0]),
-            code!(span => #rt::Unary(__pullback)),
-        ),
+        "Neg" | "Not" => binary(&quote!(()), code!(span => [__sources[0]])),
         "Index" => code!(span => #rt::Indexed<#right>, {
             type Eventful = #rt::Yes;
 
@@ -104,8 +119,7 @@ pub fn expand(
             #inline
             fn element_mut<'__t, __M: #rt::Mode>(&mut #this, #other: #right, #cx, __whole: #link)
                 -> #link {
-                __cx.follow([#rt::Source::linked(__whole.collapsed()), #rt::Source::CONSTANT],
-                    |__call| #body).1.shadow.link
+                #lent
             }
         }),
         "Sum" | "Product" => {
@@ -127,19 +141,125 @@ pub fn expand(
             }
         }),
         _ if name.ends_with("Assign") => code!(span => #rt::Compound<#rt::op::#operator, #right>, {
-            type Pullback<'__t, __M: #rt::Mode, __R: #rt::Flag> = #rt::Deferred<'__t, __M, 2>;
+            type Pullback<'__t, __M: #rt::Mode> = #rt::Deferred<'__t, __M, 2>;
 
             #inline
-            fn compound<'__t, __M: #rt::Mode, __R: #rt::Flag>(&mut #this, #other: #right, #cx,
-                __inputs: (#own_input, #right_input))
+            fn compound<'__t, __M: #rt::Mode>(&mut #this, #other: #right, #call)
                 -> #rt::Ruled<'__t, __M, (), 2>
             {
-                __cx.in_place([__inputs.0.0, __inputs.1.0], |__call| #body)
+                #compound
             }
         }),
-        _ => binary(&right, code!(span => [__inputs.0.0, __inputs.1.0]), code!(span => __pullback)),
+        _ => binary(&right, code!(span => __sources)),
     };
-    Some(twin_impl(block, twin))
+    let twin = twin_impl(block, twin);
+    Some(quote!(#typed #twin))
+}
+
+/// The twin that takes typed shadows, and its call from the other, which generic code uses.
+fn typed_twin(
+    block: &ItemImpl,
+    original: &Original,
+    (name, right): (&str, &TokenStream),
+    body: &Body,
+) -> Option<(TokenStream, TokenStream)> {
+    let (span, rt, arguments) =
+        (Span::call_site(), runtime(Span::call_site()), original.arguments());
+    let (this, operator) =
+        (arguments.first()?, format_ident!("{}", name.trim_end_matches("Assign")));
+    let (other, right) =
+        arguments.get(1).map_or((quote!(()), quote!(())), |other| (other.clone(), right.clone()));
+    let (statements, inline) = (body.typed(arguments.len()), inlining(body.is_inlined));
+    let (pullback, back) = match original.can_be_opaque() {
+        true => (
+            code!(span => __cx.hide_if(__is_hidden, __pullback)),
+            signature::opaque([&block.generics]),
+        ),
+        false => (
+            code!(span => __cx.hide(#rt::No, __pullback)),
+            quote!(#rt::Back<#rt::HiddenFor<'__t, __M, __C>>),
+        ),
+    };
+    let outcome = typed_outcome(&pullback);
+    let (generics, recurs) =
+        (quote!(<'__t, __M: #rt::Mode, __C: #rt::Given<'__t, __M>>), flag(body.may_recurse));
+    let result = signature::result(original.signature);
+    let (parameters, answer) =
+        (code!(span => #other: #right, __call: __C), quote!(__C::Result, #back));
+    let given = code!(span => #this, #other, __call);
+    Some(match name {
+        "Index" => (
+            code!(span => #rt::Subscript<#right>, {
+                #inline
+                fn __ad_subscript #generics(&#this, #parameters) -> (#answer) {
+                    #statements
+                    let (_, __shadow, __pullback) = #outcome;
+                    (__shadow, __pullback)
+                }
+            }),
+            code!(span => {
+                let (__shadow, __pullback) = <Self as #rt::Subscript<#right>>::__ad_subscript(#given);
+                ((), __shadow, __pullback)
+            }),
+        ),
+        _ if name.ends_with("Assign") => (
+            code!(span => #rt::OverloadInPlace<#rt::op::#operator, #right>, {
+                type Recurs = #recurs;
+
+                #inline
+                fn overload #generics(&mut #this, #parameters) -> ((), #answer) { #statements #outcome }
+            }),
+            quote!(<Self as #rt::OverloadInPlace<#rt::op::#operator, #right>>::overload(#given)),
+        ),
+        _ => {
+            let this_mut = original.signature.receiver().and_then(|receiver| receiver.mutability);
+            (
+                code!(span => #rt::Overload<#rt::op::#operator, #right>, {
+                    type Value = #result;
+                    type Recurs = #recurs;
+
+                    #inline
+                    fn overload #generics(#this_mut #this, #parameters) -> (#result, #answer) { #statements #outcome }
+                }),
+                quote!(<Self as #rt::Overload<#rt::op::#operator, #right>>::overload(#given)),
+            )
+        }
+    })
+}
+
+/// Whether the body writes nothing, and ends by borrowing a place. Then its pullback has nothing to do
+/// but to run events, which its caller's does too.
+fn only_lends(body: &syn::Block) -> bool {
+    let Some((Stmt::Expr(Expr::Reference(last), None), before)) = body.stmts.split_last() else {
+        return false;
+    };
+    let may_write = |part: &Expr| match part {
+        Expr::Binary(binary) => binary
+            .op
+            .to_token_stream()
+            .to_string()
+            .strip_suffix('=')
+            .is_some_and(|rest| !among("< > = !", rest)),
+        Expr::Path(_)
+        | Expr::Lit(_)
+        | Expr::Field(_)
+        | Expr::Index(_)
+        | Expr::Paren(_)
+        | Expr::Cast(_) => false,
+        _ => true,
+    };
+    let is_harmless = |statement: &Stmt| match statement {
+        Stmt::Local(local) => {
+            local.init.iter().all(|init| init.diverge.is_none() && !any(&init.expr, may_write))
+        }
+        Stmt::Macro(check) => check
+            .mac
+            .path
+            .get_ident()
+            .is_some_and(|name| among("assert debug_assert", &name.to_string())),
+        _ => false,
+    };
+    !any(&last.expr, may_write) && before.iter().all(is_harmless)
 }
 
 /// An impl for the same type and generics as `block`. `twin` is its trait, a comma and its braces.

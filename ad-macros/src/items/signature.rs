@@ -121,11 +121,32 @@ pub fn name_arguments(signature: &mut Signature) -> Vec<TokenStream> {
 /// The type of a derivative's pullback.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Pullback {
-    Inline,
+    /// For typed shadows, by value unless the body decides to hide it.
+    Opaque,
+    /// For typed shadows, behind a pointer.
+    Hidden,
     Erased,
     Skipping,
     Retyped,
     Cleared,
+}
+
+impl Pullback {
+    pub fn is_typed(self) -> bool {
+        matches!(self, Pullback::Opaque | Pullback::Hidden)
+    }
+}
+
+/// The `Back` of a function with these generics, whose pullback has a type of its own.
+pub fn opaque<'g>(generics: impl IntoIterator<Item = &'g Generics>) -> TokenStream {
+    let rt = runtime(Span::call_site());
+    let parameters = generics.into_iter().flat_map(|generics| &generics.params);
+    let names = parameters.filter_map(|parameter| match parameter {
+        syn::GenericParam::Type(parameter) => Some(&parameter.ident),
+        syn::GenericParam::Const(parameter) => Some(&parameter.ident),
+        syn::GenericParam::Lifetime(_) => None,
+    });
+    quote!(#rt::Back<impl #rt::PullFor<'__t, __M, __C> + use<'__t, #(#names,)* __M, __C>>)
 }
 
 pub fn derivative(function: &Original, name: Ident, pullback: Pullback) -> Signature {
@@ -158,19 +179,27 @@ pub fn derivative(function: &Original, name: Ident, pullback: Pullback) -> Signa
     let generics = &mut signature.generics;
     generics.params.insert(0, parse_quote!('__t));
     generics.params.push(parse_quote!(__M: #mode));
-    generics.params.push(parse_quote!(__C: #rt::Is<#rt::Call<'__t, __M, #count>>));
+    generics.params.push(match pullback.is_typed() {
+        true => parse_quote!(__C: #rt::Given<'__t, __M>),
+        false => parse_quote!(__C: #rt::Is<#rt::Call<'__t, __M, #count>>),
+    });
     let call = local("call", Span::call_site());
     signature.inputs.push(parse_quote!(#call: __C));
 
     let erased = quote!(#rt::Erased<'__t, __M, #count>);
+    let shadow = match pullback.is_typed() {
+        true => quote!(<__C as #rt::Given<'__t, __M>>::Result),
+        false => quote!(#rt::Shadow<'__t, __M>),
+    };
     let pullback = match pullback {
-        Pullback::Inline => quote!(impl #rt::Pullback<'__t, __M, #count> + use<'__t, __M, __C>),
+        Pullback::Opaque => opaque([&function.owner.generics, &original.generics]),
+        Pullback::Hidden => quote!(#rt::Back<#rt::HiddenFor<'__t, __M, __C>>),
         Pullback::Erased => erased,
         Pullback::Skipping => quote!(#rt::Skipping<#erased>),
         Pullback::Retyped => quote!(#rt::Retyped<#erased>),
         Pullback::Cleared => quote!(#rt::Cleared),
     };
-    signature.output = parse_quote!(-> (#result, #rt::Shadow<'__t, __M>, #pullback));
+    signature.output = parse_quote!(-> (#result, #shadow, #pullback));
     signature
 }
 

@@ -6,6 +6,7 @@ use super::impls::{methods, original};
 use super::options::Options;
 use super::overloads::{twin_impl, with_trait};
 use super::signature::{self, Owner};
+use crate::lower::Convention;
 use crate::names::{allow_lints, code, runtime};
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
@@ -47,7 +48,10 @@ pub fn expand(
     let mut original = original(&mut twin, owner, &options, errors);
     let method = &original.signature.ident;
     original.paths[0] = quote!(<Self as #path>::#method);
-    let (body, this) = (with_trait(path, &original.body(errors).code), original.arguments().pop()?);
+    let (body, this) = (
+        with_trait(path, &original.body(Convention::Erased, errors).code),
+        original.arguments().pop()?,
+    );
     let this_mut = original.signature.receiver().and_then(|receiver| receiver.mutability);
 
     let (span, rt, other) = (Span::call_site(), runtime(Span::call_site()), bounds::argument(path));

@@ -3,14 +3,14 @@
 //! A derivative is generic over the mode, so it cannot be in a vtable. A trait that may be used as
 //! `dyn` gets a supertrait whose methods take the mode as an enum, implemented for every implementor.
 
-use super::derivative::Original;
+use super::derivative::{Derivative, Original};
 use super::options::Options;
 use super::routes::Route;
 use super::signature::{self, Owner, Pullback};
 use super::{bounds, impls, objects};
 use crate::names::{
-    allow_lints, borrows_exclusively, code, derivative_name, dynamic_name, is_retyped, mentions,
-    runtime,
+    How, allow_lints, borrows_exclusively, code, derivative_name, dynamic_name, is_retyped,
+    mentions, runtime,
 };
 use crate::vocabulary::{among, operator_token};
 use proc_macro2::{Span, TokenStream};
@@ -86,8 +86,8 @@ pub fn expand(
             options: &options,
             paths,
         };
-        let (attributes, mut signature, body) =
-            original.derivative(derivative.clone(), Pullback::Erased, errors);
+        let Derivative { preamble: attributes, mut signature, block: body, how } =
+            original.derivative(derivative.clone(), Pullback::Hidden, errors);
         if is_object || has_self_by_value(&method.sig) {
             signature.generics.make_where_clause().predicates.push(parse_quote!(Self: Sized));
         }
@@ -99,7 +99,7 @@ pub fn expand(
         if is_dynamic {
             dynamic.push(dispatcher(&original, &quote!(<Self as #name #arguments>::#derivative)));
         }
-        let probe = impls::probe(&original, is_dynamic)
+        let probe = impls::probe(&original, &How { is_dynamic, ..how })
             .map(|(attributes, probe)| quote!(#attributes #probe));
         if method.default.is_none() && is_retyped(&method.sig) {
             let conditions = signature::inherited(&method.attrs, "cfg");

@@ -29,6 +29,9 @@ impl<'a> Lowering<'a> {
             }
             _ => return self.invoke(source, call),
         };
+        if let Some(table) = self.table_by_index(source, call, path) {
+            return table;
+        }
         let mut segments = path.path.segments.iter().rev().map(|segment| &segment.ident);
         let (Some(last), owner) = (segments.next(), segments.next()) else {
             return self.unsupported(source, "this call");
@@ -321,6 +324,10 @@ impl<'a> Lowering<'a> {
             && let Some(closure) = self.spelt_out(&call.args[0])
         {
             return self.each(source, call, receiver, closure);
+        }
+        if let Some(closure) = self.may_map(&receiver, call) {
+            let origin = Origin { kind: receiver.kind.item(), ..Origin::default() };
+            return self.table(source, (closure, origin), None, Some(receiver));
         }
         // Their results look inactive, so nothing else would notice what their closures write.
         if matches!(receiver.kind, Kind::Parallel(_))

@@ -46,13 +46,29 @@ impl<'a> Lowering<'a> {
             }
             _ => return None,
         };
-        let (base, pattern, body) = self.stages(&call.receiver, &item, step);
+        let (base, pattern, body) = match self.unpacked(call, &total) {
+            Some((pattern, step)) => (&*call.receiver, pattern, step),
+            None => self.stages(&call.receiver, &item, step),
+        };
         let taken = self.taken(call, base);
         Some(self.desugared(
             source,
             code!(span => { #start #taken for #pattern in #base { #body } #total }),
             Position::default(),
         ))
+    }
+
+    /// The pattern and the body of a `fold` or a `for_each` that takes a tuple apart at once. As the
+    /// loop's own pattern, the tuple needs no shadow.
+    fn unpacked(&self, call: &ExprMethodCall, total: &Ident) -> Option<(TokenStream, TokenStream)> {
+        let E::Closure(closure) = bare(call.args.last()?) else { return None };
+        let (span, body) = (call.method.span(), &closure.body);
+        let pattern = closure.inputs.last().filter(|last| matches!(last, syn::Pat::Tuple(_)))?;
+        let step = match closure.inputs.first().filter(|_| call.method == "fold") {
+            Some(sum) => code!(span => #total = { let #sum = #total; (#body) };),
+            None => code!(span => (#body);),
+        };
+        (!is_stage(&call.receiver)).then(|| (quote!(#pattern), step))
     }
 
     /// Gives the loop its own copy of each closure that the chain's fused part takes by name.
@@ -168,7 +184,7 @@ fn can_go_first(first: &E, mut chain: &E) -> bool {
 }
 
 /// Whether a closure's body may leave it, which it could not do from inside a loop.
-fn may_return(body: &E) -> bool {
+pub fn may_return(body: &E) -> bool {
     struct Finder(bool);
 
     impl Visit<'_> for Finder {

@@ -16,7 +16,10 @@ mod questions;
 mod roots;
 mod scope;
 mod survey;
+mod tables;
 mod values;
+
+pub use chains::any;
 
 use crate::doubts::Doubt;
 use crate::kind::Kind;
@@ -78,6 +81,19 @@ pub struct Context {
     pub is_rule: bool,
     /// Its sums keep the tape of a few terms at a time.
     pub is_streaming: bool,
+    pub convention: Convention,
+}
+
+/// How a derivative takes its arguments' shadows, and gives that of its result.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Convention {
+    /// As a `Call`.
+    #[default]
+    Erased,
+    /// As a `TypedCall`.
+    Typed,
+    /// The same, where the first shadow is that of `*self`, and the result's is that of the new `*self`.
+    InPlace,
 }
 
 pub fn lower<'a>(
@@ -231,6 +247,7 @@ impl<'a> Lowering<'a> {
                         .any(|name| *name == quote::quote!(#ty).to_string())
             };
             self.generic.extend(pattern.simple().filter(|_| input.ty.is_some_and(is_generic)));
+            self.note_length(&pattern, input.ty, None);
             Parameter { pattern, ty: input.ty, kind, is_skipped: input.is_skipped }
         });
         let parameters = parameters.collect();

@@ -297,7 +297,9 @@ impl<'a> Lowering<'a> {
                 is_mutable,
                 may_lend,
                 is_holder: false,
-                needs_home: false,
+                is_opened: false,
+                is_short: false,
+                is_enclosed: false,
                 is_capture: false,
                 is_in_macro: false,
             })

@@ -104,7 +104,9 @@ impl<'a> Lowering<'a> {
                     is_mutable: true,
                     may_lend: true,
                     is_holder: false,
-                    needs_home: false,
+                    is_opened: false,
+                    is_short: false,
+                    is_enclosed: false,
                     is_capture: true,
                     is_in_macro: false,
                 });
@@ -126,7 +128,7 @@ impl<'a> Lowering<'a> {
         variable: Var,
     ) -> Expr<'a> {
         if self.capturing(variable).any(|frame| frame.is_closure) {
-            self.variables[variable].needs_home = true;
+            self.variables[variable].is_enclosed = true;
         }
         let Variable { kind, may_lend, .. } = &self.variables[variable];
         let itself = Vars::from([variable]);
@@ -141,7 +143,7 @@ impl<'a> Lowering<'a> {
     pub(super) fn open(&mut self, place: &Expr) -> Vars {
         let Some(root) = place.root() else { return innermost(place).uses.lends.clone() };
         let variable = &mut self.variables[root];
-        variable.needs_home |= !variable.kind.is_exclusive();
+        variable.is_opened |= !variable.kind.is_exclusive();
         Vars::from([root])
     }
 

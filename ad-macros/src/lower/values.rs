@@ -162,7 +162,7 @@ impl<'a> Lowering<'a> {
         if is_exclusive {
             let reached = self.open(&place);
             if let Node::Variable(variable) = place.node {
-                self.variables[variable].needs_home = true;
+                self.variables[variable].is_opened = true;
             }
             uses.lends.extend(&reached);
             uses.writes.extend(reached);

@@ -1,6 +1,7 @@
 //! `num_complex::Complex`, which counts as the pair of its parts.
 
 pub mod methods;
+mod small;
 
 use crate::flag::Yes;
 use crate::formula::{

@@ -1,7 +1,7 @@
 //! The methods of floats, where the macro does not know that the receiver is one.
 
 use super::{Detour, Direct, detours};
-use crate::dispatch::{ByRef, Probe, answers};
+use crate::dispatch::{Probe, TypedRule, answers};
 use crate::flag::{No, Yes};
 use crate::real::Primitive;
 use crate::real::methods::Inherent;
@@ -30,5 +30,5 @@ answers! { as_float:
 }
 
 detours! {
-    [T: Primitive] AsFloat, T => ByRef<No>, |this: &'a T| -> Inherent<T> { Inherent(*this) }
+    [T: Primitive] AsFloat, T => TypedRule<Yes, No, No>, |this: &'a T| -> Inherent<T> { Inherent(*this) }
 }

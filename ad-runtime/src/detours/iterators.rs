@@ -1,6 +1,6 @@
 //! A user's own `Iterator` and `IntoIterator`. Either becomes a `Traced`, which has std's rules.
 
-use super::{Detour, Direct, Receiver, detours};
+use super::{Detour, Direct, detours};
 use crate::dispatch::{ByValue, Probe, answers};
 use crate::flag::{No, Yes};
 use crate::iteration::{Pair, Traced};
@@ -162,13 +162,13 @@ impl AsIterator {
     }
 
     #[inline]
-    pub fn wrap<'t, M: Mode, I: Stepping>(
+    pub fn wrap<'t, M: Mode, I: Stepping, const N: usize>(
         self,
-        cx: Cx<'t, M>,
         this: I,
-        shadow: Shadow<'t, M>,
-    ) -> Receiver<'t, M, Traced<'t, M, Steps<'t, M, I>>> {
-        (Traced { cx, pairs: Steps::new(cx, this, shadow) }, Shadow::OPAQUE)
+        mut call: Call<'t, M, N>,
+    ) -> (Traced<'t, M, Steps<'t, M, I>>, Call<'t, M, N>) {
+        let (cx, shadow) = (call.cx, std::mem::replace(&mut call.shadows[0], Shadow::OPAQUE));
+        (Traced { cx, pairs: Steps::new(cx, this, shadow) }, call)
     }
 }
 

@@ -6,13 +6,12 @@ mod floats;
 mod iterators;
 mod lending;
 mod operators;
+mod sequences;
 
 pub use iterators::{OwnItems, Stepping, SteppingBack, require_items};
 pub use lending::{Lends, LendsMut};
 pub use operators::InScope;
 
-use crate::mode::Mode;
-use crate::shadow::{Cx, Shadow};
 use std::marker::PhantomData;
 
 /// The way `Way`, for a receiver that is or points to a `T`.
@@ -29,9 +28,6 @@ impl<Way, T: ?Sized> Default for Detour<Way, T> {
 #[derive(Default)]
 pub struct Direct;
 
-/// A receiver and its shadow.
-type Receiver<'t, M, T> = (T, Shadow<'t, M>);
-
 impl Direct {
     /// What the derivative is like, given what method lookup has found.
     pub fn how<H>(&self, found: H) -> H {
@@ -39,13 +35,8 @@ impl Direct {
     }
 
     #[inline(always)]
-    pub fn wrap<'t, M: Mode, T>(
-        self,
-        _: Cx<'t, M>,
-        this: T,
-        shadow: Shadow<'t, M>,
-    ) -> Receiver<'t, M, T> {
-        (this, shadow)
+    pub fn wrap<T, C>(self, this: T, call: C) -> (T, C) {
+        (this, call)
     }
 }
 
@@ -60,15 +51,10 @@ macro_rules! detours {
 
             #[inline(always)]
             #[allow(clippy::extra_unused_lifetimes, reason = "only some receivers are references")]
-            pub fn wrap<'a, 't, M: $crate::mode::Mode>(
-                self,
-                _: $crate::shadow::Cx<'t, M>,
-                $this: $given,
-                shadow: $crate::shadow::Shadow<'t, M>,
-            ) -> $crate::detours::Receiver<'t, M, $wrapped> {
-                ($wrapper, shadow)
+            pub fn wrap<'a, Call>(self, $this: $given, call: Call) -> ($wrapped, Call) {
+                ($wrapper, call)
             }
         }
     )*};
 }
-use detours;
+pub(crate) use detours;

@@ -63,7 +63,7 @@ fn binary<'t, M: Mode, Op, A: Binary<Op, B>, B>(
     (left, right): (A, B),
     sources: [Source<'t, M>; 2],
 ) -> (A::Value, Source<'t, M>) {
-    cx.follow(sources, |Call { shadows: [a, b], .. }| left.binary(right, cx, ((a, Yes), (b, Yes))))
+    cx.follow(sources, |call| left.binary(right, call))
 }
 
 #[inline]
@@ -75,9 +75,7 @@ fn compound<'t, M: Mode, Op, A: Compound<Op, B>, B>(
     let slot = cx.slot(place.shadow.link.collapsed(), left);
     let (shadow, adjoint) = cx.load(slot);
     let old = Source { shadow, scalar: adjoint.0 };
-    let ((), new) = cx.follow([old, other], |Call { shadows: [a, b], .. }| {
-        left.compound(right, cx, ((a, Yes), (b, Yes)))
-    });
+    let ((), new) = cx.follow([old, other], |call| left.compound(right, call));
     store(cx, slot, new);
     constant(())
 }
@@ -120,10 +118,10 @@ impl<Op> ByPath<Op> {
     #[inline]
     pub fn run<'t, M: Mode, A: Binary<Op, B>, B>(
         self,
-        packed: Unruled<A, (A, B), Call<'t, M, 2>>,
+        packed: Unruled<A, (A, B)>,
+        (call, _): (Call<'t, M, 2>, impl Sized),
     ) -> Ruled<'t, M, A::Value, 2> {
-        let (operands, call) = packed.unpack();
-        call.defer(|cx, sources| binary(cx, operands, sources))
+        call.defer(|cx, sources| binary(cx, packed.unpack(), sources))
     }
 }
 
@@ -132,8 +130,8 @@ macro_rules! binary {
         in_scope!($trait $method, ());
 
         answers! { constructor:
-            1 [A: Binary<op::$trait, B>, B, C]
-                Both<Unruled<A, (A, B), C>, Named<0, { key(stringify!($method)) }>> => ByPath<op::$trait>;
+            2 [A: Binary<op::$trait, B>, B]
+                Both<Unruled<A, (A, B)>, Named<0, { key(stringify!($method)) }>> => ByPath<op::$trait>;
         }
 
         pastey::paste! {

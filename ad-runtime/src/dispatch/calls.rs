@@ -5,10 +5,11 @@
 
 use super::clearing::Cleared;
 use super::probe::{Both, Late, Probe, default, never};
-use crate::flag::{Flag, No, Pick, Yes};
+use crate::flag::{And, Flag, No, Not, Or, Pick, Yes};
 use crate::mode::Mode;
-use crate::pullback::{Deferred, Erased, Outcome, Retyped, Skipping, Zero};
+use crate::pullback::{Deferred, Erased, Retyped, Skipping, Zero};
 use crate::shadow::{Cx, Shadow};
+use crate::typed::Back;
 use std::marker::PhantomData;
 
 /// What a callee's derivative is like.
@@ -22,6 +23,9 @@ pub struct How<
     Iterating = No,
     Varies = Yes,
     Skips = No,
+    Typed = No,
+    Recurs = No,
+    Nests = No,
 > {
     /// It has one.
     pub ruled: Ruled,
@@ -39,20 +43,37 @@ pub struct How<
     pub varies: Varies,
     /// It has a parameter that is skipped.
     pub skips: Skips,
+    /// It takes typed shadows.
+    pub typed: Typed,
+    /// Its pullback holds those of its callees, which may include its caller.
+    pub recurs: Recurs,
+    /// Those callees include free functions.
+    pub nests: Nests,
 }
 
+/// One of the runtime that takes typed shadows.
+pub type TypedRule<Shared, Exclusive, Retyped> =
+    How<Yes, Shared, Exclusive, Retyped, No, No, Yes, No, Yes>;
 pub type NoRule = How<No, No, No, No>;
 pub type ByValue<Retyped> = How<Yes, No, No, Retyped>;
 pub type ByRef<Retyped> = How<Yes, Yes, No, Retyped>;
 pub type ByMut = How<Yes, No, Yes, No>;
 
-type And<A, B> = <A as Flag>::And<B>;
-type Or<A, B> = <A as Flag>::Or<B>;
-type Not<A> = <A as Flag>::Not;
 type ByValueOf<R, S, E> = And<R, Not<Or<S, E>>>;
 
-impl<R: Flag, S: Flag, E: Flag, T: Flag, D: Flag, I: Flag, V: Flag, K: Flag>
-    How<R, S, E, T, D, I, V, K>
+impl<
+    R: Flag,
+    S: Flag,
+    E: Flag,
+    T: Flag,
+    D: Flag,
+    I: Flag,
+    V: Flag,
+    K: Flag,
+    Y: Flag,
+    C: Flag,
+    N: Flag,
+> How<R, S, E, T, D, I, V, K, Y, C, N>
 {
     #[inline]
     pub fn is_plain(self) -> bool {
@@ -68,6 +89,12 @@ impl<R: Flag, S: Flag, E: Flag, T: Flag, D: Flag, I: Flag, V: Flag, K: Flag>
     #[inline]
     pub fn only_ruled(self) -> R::Proof {
         R::prove()
+    }
+
+    /// Which convention its call has.
+    #[inline(always)]
+    pub fn convention(self) -> (Y, R) {
+        default()
     }
 
     /// It takes `self`.
@@ -92,6 +119,9 @@ impl<R: Flag, S: Flag, E: Flag, T: Flag, D: Flag, I: Flag, V: Flag, K: Flag>
         And<D, U>,
         I,
         V,
+        No,
+        And<Y, Not<And<D, U>>>,
+        C,
     > {
         default()
     }
@@ -104,31 +134,31 @@ impl<R: Flag, S: Flag, E: Flag, T: Flag, D: Flag, I: Flag, V: Flag, K: Flag>
 
     /// The outcome of the plain branch. If that is dead, it still lends its type to the live one.
     #[inline]
-    pub fn plain<'t, M: Mode, Plain, W, P>(self, _: Cx<'t, M>, value: Plain) -> Outcome<'t, M, W, P>
+    pub fn plain<'t, M: Mode, Plain, W, H, P>(self, _: Cx<'t, M>, value: Plain) -> (W, H, P)
     where
         T::Not: Pick<Plain, W>,
-        R::Not: Pick<Zero, P>,
+        R::Not: Pick<(Shadow<'t, M>, Zero), (H, P)>,
     {
-        (T::Not::pick(value), Shadow::CONSTANT, R::Not::pick(Zero))
+        let (shadow, pullback) = R::Not::pick((Shadow::CONSTANT, Zero));
+        (T::Not::pick(value), shadow, pullback)
     }
 }
 
 /// What `Type::derivative(..)` returns if only the fallback for every type has that name.
-pub struct Unruled<S: ?Sized, Arguments = (), C = ()> {
+pub struct Unruled<S: ?Sized, Arguments = ()> {
     owner: PhantomData<fn(&S)>,
     pub(super) arguments: Arguments,
-    pub(super) call: C,
 }
 
 #[inline]
-pub fn unruled<S: ?Sized, A, C>(arguments: A, call: C) -> Unruled<S, A, C> {
-    Unruled { owner: PhantomData, arguments, call }
+pub fn unruled<S: ?Sized, A>(arguments: A) -> Unruled<S, A> {
+    Unruled { owner: PhantomData, arguments }
 }
 
-impl<S: ?Sized, A, C> Unruled<S, A, C> {
+impl<S: ?Sized, A> Unruled<S, A> {
     #[inline]
-    pub(crate) fn unpack(self) -> (A, C) {
-        (self.arguments, self.call)
+    pub(crate) fn unpack(self) -> A {
+        self.arguments
     }
 }
 
@@ -139,28 +169,31 @@ pub trait Returned {
     type Varies: Flag;
     /// Whether it may have a parameter that is skipped.
     type Skips: Flag;
+    type Typed: Flag;
     /// The owner of the fallback, beside the type of the plain result.
     type Owner<R>;
     /// The owner of the fallback, or `()`.
     type Lacking: ?Sized;
 }
 
-impl<S: ?Sized, A, C> Returned for Unruled<S, A, C> {
+impl<S: ?Sized, A> Returned for Unruled<S, A> {
     type Ruled = No;
     type Retyped = No;
     type Varies = Yes;
     type Skips = No;
+    type Typed = No;
     type Owner<R> = Both<S, R>;
     type Lacking = S;
 }
 
 macro_rules! returned {
-    ($([$($generics:tt)*] $pullback:ty => $retyped:ident, $varies:ident, $skips:ident;)*) => {$(
-        impl<'t, M: Mode, V, $($generics)*> Returned for Outcome<'t, M, V, $pullback> {
+    ($([$($generics:tt)*] $pullback:ty => $retyped:ident, $varies:ident, $skips:ident, $typed:ident;)*) => {$(
+        impl<$($generics)* V, H> Returned for (V, H, $pullback) {
             type Ruled = Yes;
             type Retyped = $retyped;
             type Varies = $varies;
             type Skips = $skips;
+            type Typed = $typed;
             type Owner<R> = Both<(), ()>;
             type Lacking = ();
         }
@@ -168,17 +201,20 @@ macro_rules! returned {
 }
 
 returned! {
-    [const N: usize] Erased<'t, M, N> => No, Yes, No;
-    [const N: usize] Deferred<'t, M, N> => No, Yes, No;
-    [P] Skipping<P> => No, Yes, Yes;
-    [P] Retyped<P> => Yes, Yes, Yes;
-    [] Cleared => No, No, No;
+    ['t, M: Mode, const N: usize,] Erased<'t, M, N> => No, Yes, No, No;
+    ['t, M: Mode, const N: usize,] Deferred<'t, M, N> => No, Yes, No, No;
+    [P,] Back<P> => No, Yes, No, Yes;
+    [P,] Skipping<P> => No, Yes, Yes, No;
+    [P,] Retyped<P> => Yes, Yes, Yes, No;
+    [] Cleared => No, No, No, No;
 }
 
 impl<T: Returned> Late<T> {
     #[inline]
     #[expect(clippy::type_complexity, reason = "the type is the computation")]
-    pub fn how(self) -> How<T::Ruled, No, No, T::Retyped, No, No, T::Varies, T::Skips> {
+    pub fn how(
+        self,
+    ) -> How<T::Ruled, No, No, T::Retyped, No, No, T::Varies, T::Skips, T::Typed, T::Typed> {
         default()
     }
 

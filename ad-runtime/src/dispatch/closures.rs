@@ -151,26 +151,26 @@ pub fn without_return<T>(body: impl FnOnce() -> T) -> T {
 }
 
 /// The types of a closure's parameters, filled up with `()`, and of its result.
-pub type Signature<R, A = (), B = (), C = (), D = (), E = (), F = ()> =
+pub type ClosureTypes<R, A = (), B = (), C = (), D = (), E = (), F = ()> =
     ((Probe<A>, Probe<B>, Probe<C>, Probe<D>, Probe<E>, Probe<F>), Probe<R>);
 
 // The second type is left to be inferred. A function pointer has a tangent, and is refused where
 // it is called.
 answers! { signature:
-    0 [T: Tangent + ?Sized] Both<T, ()> => Signature<()>;
+    0 [T: Tangent + ?Sized] Both<T, ()> => ClosureTypes<()>;
     1 [T: FnOnce(A) -> R + ?Sized, R, A] Both<T, (A,)>
-        => Signature<R, A>;
+        => ClosureTypes<R, A>;
     2 [T: FnOnce(A, B) -> R + ?Sized, R, A, B] Both<T, (A, B)>
-        => Signature<R, A, B>;
+        => ClosureTypes<R, A, B>;
     3 [T: FnOnce(A, B, C) -> R + ?Sized, R, A, B, C] Both<T, (A, B, C)>
-        => Signature<R, A, B, C>;
+        => ClosureTypes<R, A, B, C>;
     4 [T: FnOnce(A, B, C, D) -> R + ?Sized, R, A, B, C, D] Both<T, (A, B, C, D)>
-        => Signature<R, A, B, C, D>;
+        => ClosureTypes<R, A, B, C, D>;
     5 [T: FnOnce(A, B, C, D, E) -> R + ?Sized, R, A, B, C, D, E] Both<T, (A, B, C, D, E)>
-        => Signature<R, A, B, C, D, E>;
+        => ClosureTypes<R, A, B, C, D, E>;
     6 [T: FnOnce(A, B, C, D, E, F) -> R + ?Sized, R, A, B, C, D, E, F] Both<T, (A, B, C, D, E, F)>
-        => Signature<R, A, B, C, D, E, F>;
-    7 [T: ?Sized] Both<T, ()> => Signature<()>;
+        => ClosureTypes<R, A, B, C, D, E, F>;
+    7 [T: ?Sized] Both<T, ()> => ClosureTypes<()>;
 }
 
 /// What a predicate or a comparison returns.

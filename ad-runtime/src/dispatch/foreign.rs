@@ -4,7 +4,7 @@
 //! its own: the *tag*. Generated code never names a tag. Each question of a `Probe` has a twin in a
 //! trait here, which method lookup tries next, and whose tag the compiler infers.
 
-use super::arithmetic::{Input, Site};
+use super::arithmetic::Site;
 use super::calls::{ByValue, Unruled};
 use super::probe::{Both, Probe, default};
 use super::steps::{Named, Position, Step};
@@ -110,41 +110,28 @@ impl<Tag, What> Tagged<Tag, What> {
     #[inline]
     pub fn run<'t, M: Mode, S: ForeignRule<Tag, What, A>, A, const N: usize>(
         self,
-        Unruled { arguments, call, .. }: Unruled<S, A, Call<'t, M, N>>,
+        Unruled { arguments, .. }: Unruled<S, A>,
+        (call, _): (Call<'t, M, N>, impl Sized),
     ) -> Ruled<'t, M, S::Value, N> {
         call.defer(|cx, sources| S::follow(arguments, cx, &sources))
     }
 
     #[inline]
-    pub fn binary<'t, M: Mode, A: ForeignRule<Tag, What, (A, B)>, L: Flag, B, R: Flag>(
+    pub fn binary<'t, M: Mode, A: ForeignRule<Tag, What, (A, B)>, B>(
         self,
-        left: A,
-        right: B,
-        cx: Cx<'t, M>,
-        inputs: (Input<'t, M, L>, Input<'t, M, R>),
+        operands: (A, B),
+        call: Call<'t, M, 2>,
     ) -> Ruled<'t, M, A::Value, 2> {
-        cx.call([inputs.0.0, inputs.1.0])
-            .defer(|cx, sources| A::follow((left, right), cx, &sources))
+        call.defer(|cx, sources| A::follow(operands, cx, &sources))
     }
 
     #[inline]
-    pub fn compound<
-        'a,
-        't,
-        M: Mode,
-        A: ForeignRule<Tag, What, (&'a mut A, B), Value = ()>,
-        B,
-        R: Flag,
-    >(
+    pub fn compound<'a, 't, M: Mode, A: ForeignRule<Tag, What, (&'a mut A, B), Value = ()>, B>(
         self,
-        left: &'a mut A,
-        right: B,
-        cx: Cx<'t, M>,
-        inputs: (Input<'t, M, Yes>, Input<'t, M, R>),
+        operands: (&'a mut A, B),
+        Call { cx, shadows }: Call<'t, M, 2>,
     ) -> Ruled<'t, M, (), 2> {
-        cx.in_place([inputs.0.0, inputs.1.0], |call| {
-            call.defer(|cx, sources| A::follow((left, right), cx, &sources))
-        })
+        cx.in_place(shadows, |call| call.defer(|cx, sources| A::follow(operands, cx, &sources)))
     }
 }
 
@@ -153,6 +140,7 @@ pub struct At<Tag, T: ?Sized, const NAME: u64>(PhantomData<Tag>, PhantomData<T>)
 
 impl<Tag, T: ForeignField<Tag, NAME> + ?Sized, const NAME: u64> Position for At<Tag, T, NAME> {
     const INDEX: usize = T::INDEX;
+    type Key = crate::shape::Unkeyed;
 }
 
 /// `Trait question: [generics] Probe => Answer;`
@@ -190,6 +178,6 @@ twins! {
     Operation binary: [Op, A: ForeignRule<Tag, Op, (A, B)>, B] Probe<Site<Op, A, B>> => Tagged<Tag, Op>;
     Assignment compound: [Op, A: for<'a> ForeignRule<Tag, InPlace<Op>, (&'a mut A, B)>, B]
         Probe<Site<Op, A, B>> => Tagged<Tag, InPlace<Op>>;
-    Function constructor: [S: ForeignRule<Tag, What, A>, A, C, What]
-        Probe<Both<Unruled<S, A, C>, What>> => Tagged<Tag, What>;
+    Function constructor: [S: ForeignRule<Tag, What, A>, A, What]
+        Probe<Both<Unruled<S, A>, What>> => Tagged<Tag, What>;
 }

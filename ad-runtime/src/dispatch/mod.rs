@@ -24,6 +24,7 @@ mod receivers;
 mod steps;
 mod wrappers;
 
+pub use aggregates::Built;
 pub use arithmetic::*;
 pub use calls::*;
 pub use clearing::*;
@@ -31,7 +32,7 @@ pub use clones::*;
 pub use closures::*;
 #[cfg(any(feature = "glam", feature = "nalgebra", feature = "smallvec"))]
 pub(crate) use coercions::Transparent;
-pub use constructors::Constructor;
+pub use constructors::{Constructor, FlatConstructor};
 
 pub use convert::*;
 pub use errors::*;

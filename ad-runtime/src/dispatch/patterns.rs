@@ -1,11 +1,8 @@
 //! Following a pattern through shadows, from the scrutinee to each binding.
 
 use crate::mode::Mode;
-use crate::number::Number;
-use crate::pullback::Pullback;
-use crate::shadow::{Adjoint, Cx, Link, Shadow};
+use crate::shadow::{Adjoint, Cx, Link, Shadow, Source};
 use crate::structure::Class;
-use crate::tape::Mark;
 
 /// One step from a scrutinee towards a binding.
 #[derive(Clone, Copy)]
@@ -16,19 +13,6 @@ pub enum Path {
     Suffix(usize),
     /// A `&` or `&mut` pattern.
     Deref,
-}
-
-/// What the backward sweep needs of a binding.
-#[derive(Clone, Copy)]
-pub struct Bound<'t, M: Mode>(Adjoint<'t, M>, Mark, bool);
-
-impl<'t, M: Mode> Pullback<'t, M, 1> for Bound<'t, M> {
-    #[inline]
-    fn pull(self, cx: Cx<'_, M>, bar: M::Bar) -> [M::Bar; 1] {
-        let left_over = self.0.give(bar);
-        cx.unwind(self.1);
-        [if self.2 { left_over } else { M::Bar::ZERO }]
-    }
 }
 
 /// How many parts a slice or tuple pattern has to match.
@@ -62,22 +46,20 @@ arities! {
 }
 
 impl<'t, M: Mode> Cx<'t, M> {
-    /// The shadow of a binding of this class, which a pattern reaches along `path`.
+    /// The shadow of a binding of this class, which a pattern reaches along `path`. A `&mut` may
+    /// leave events.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn bind<T>(
         self,
         class: Class,
         value: &T,
-        scrutinee: Shadow<'t, M>,
+        mut source: Source<'t, M>,
         path: &[Path],
-    ) -> (Shadow<'t, M>, Bound<'t, M>) {
-        let (mark, mut source, mut is_whole) = (self.mark(), scrutinee.source(), true);
+    ) -> (Shadow<'t, M>, Adjoint<'t, M>) {
         for (depth, step) in path.iter().enumerate() {
             if class == Class::Exclusive && source.shadow.link.is_exclusive() {
-                let place = self.bind_mut(source.shadow.link, &path[depth..]);
-                return (Shadow::linked(place), Bound(Adjoint(None), mark, false));
+                return Source::linked(self.bind_mut(source.shadow.link, &path[depth..])).split();
             }
-            is_whole &= matches!(step, Path::Deref);
             source = match *step {
                 Path::Part(index) if depth + 1 == path.len() => source.field_of(index, class),
                 Path::Part(index) => source.field(index),
@@ -85,8 +67,7 @@ impl<'t, M: Mode> Cx<'t, M> {
                 Path::Deref => source.resolved(),
             };
         }
-        let (shadow, adjoint) = source.take(class, value);
-        (shadow, Bound(adjoint, mark, is_whole))
+        source.take(class, value)
     }
 
     fn bind_mut(self, place: Link<'t, M>, path: &[Path]) -> Link<'t, M> {

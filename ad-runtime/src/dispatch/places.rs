@@ -8,7 +8,6 @@ use crate::mode::Mode;
 use crate::pullback::Pullback;
 use crate::shadow::{Adjoint, Cx, Link, Shadow, Slot, Source, Tie, may_be_pointer};
 use crate::structure::{Class, WHOLE};
-use crate::tape::Mark;
 
 /// The pullback of a read. What has no place in memory is left for the variable that was read.
 impl<'t, M: Mode> Pullback<'t, M, 1> for Adjoint<'t, M> {
@@ -26,16 +25,6 @@ impl<'t, M: Mode> Pullback<'t, M, 1> for Written<'t, M> {
     #[inline]
     fn pull(self, _: Cx<'_, M>, _: M::Bar) -> [M::Bar; 1] {
         [self.0.take()]
-    }
-}
-
-/// The pullback of a read that comes after events.
-impl<'t, M: Mode> Pullback<'t, M, 0> for (Adjoint<'t, M>, Mark) {
-    #[inline]
-    fn pull(self, cx: Cx<'_, M>, bar: M::Bar) -> [M::Bar; 0] {
-        self.0.give(bar);
-        cx.unwind(self.1);
-        []
     }
 }
 
@@ -108,12 +97,6 @@ impl<'t, M: Mode> Source<'t, M> {
     }
 }
 
-/// The shadow of a value that is used by value.
-#[inline]
-pub fn moved<'t, M: Mode, T>(_: &T, shadow: Shadow<'t, M>) -> Shadow<'t, M> {
-    shadow.moved::<T>()
-}
-
 impl<'t, M: Mode> Cx<'t, M> {
     #[inline]
     pub fn field_mut(self, place: Link<'t, M>, index: Option<usize>) -> Link<'t, M> {
@@ -160,11 +143,6 @@ impl<'t, M: Mode> Cx<'t, M> {
         let Some(slot) = slot else { return Source::CONSTANT.split() };
         let scalar = &self.scalars_mut(slot, 1)[0];
         (Shadow { tail: scalar.tail.get(), link: slot.link() }, Adjoint(Some(scalar)))
-    }
-
-    #[inline]
-    pub fn store(self, slot: Option<Slot<'t, M>>, shadow: Shadow<'t, M>) -> Written<'t, M> {
-        Written(Adjoint(slot.map(|slot| self.write(slot, shadow))))
     }
 
     /// A slot for a variable, with its first value.

@@ -3,10 +3,8 @@
 use super::probe::{Probe, never};
 use crate::flag::{Flag, No, Yes};
 use crate::mode::Mode;
-use crate::pullback::Pullback;
 use crate::shadow::{Adjoint, Cx, Link, Shadow, Source, Tie};
 use crate::structure::Class;
-use crate::tape::Mark;
 use std::marker::PhantomData;
 use std::ops::Deref;
 
@@ -140,80 +138,44 @@ impl<T: ?Sized> Probe<T, 1> {
     }
 }
 
-/// What the backward sweep needs to return a receiver's cotangent. `E` is set for `&mut self`.
-#[derive(Clone, Copy)]
-pub struct Received<'t, M: Mode, E: Flag> {
-    scalar: Adjoint<'t, M>,
-    mark: E::Kept<Mark>,
-}
-
-impl<'t, M: Mode, E: Flag> Pullback<'t, M, 1> for Received<'t, M, E> {
+impl<'t, M: Mode> Source<'t, M> {
+    /// The shadow of a receiver that is copied early, if the flag is set.
     #[inline]
-    fn pull(self, cx: Cx<'_, M>, bar: M::Bar) -> [M::Bar; 1] {
-        [match E::recall(self.mark) {
-            None => self.scalar.give(bar),
-            Some(mark) => {
-                cx.unwind(mark);
-                self.scalar.take()
-            }
-        }]
-    }
-}
-
-type Receipt<'t, M, E> = (Shadow<'t, M>, Received<'t, M, E>);
-
-impl<'t, M: Mode> Cx<'t, M> {
-    #[inline]
-    fn receipt<E: Flag>(
-        self,
-        (shadow, scalar): (Shadow<'t, M>, Adjoint<'t, M>),
-    ) -> Receipt<'t, M, E> {
-        (shadow, Received { scalar, mark: E::keep(self.mark()) })
+    pub fn cloned_if<F: Flag>(self, _: F, class: Class) -> (Shadow<'t, M>, Adjoint<'t, M>) {
+        if F::IS_SET { self.cloned(class) } else { Source::CONSTANT.split() }
     }
 
-    /// For a receiver that is borrowed. A method that takes `self` gets a copy of what it points to.
-    #[inline]
-    pub fn receiver<E: Flag>(
+    /// The shadow of a receiver that is borrowed, or else taken by value. One that a method takes from
+    /// behind a reference `is_copied`.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn received<Shared: Flag, Taken: Flag, Copied: Flag, T: ?Sized>(
         self,
-        _: E,
-        source: Source<'t, M>,
-        is_copied: bool,
-    ) -> Receipt<'t, M, E> {
-        self.receipt(if is_copied { source.cloned(Class::Value) } else { source.lend() })
-    }
-
-    /// For a receiver that is moved, or else cloned.
-    #[inline]
-    pub fn receiver_taken<E: Flag, T: ?Sized>(
-        self,
-        _: E,
-        source: Source<'t, M>,
+        (_, _, _): (Shared, Taken, Copied),
         class: Class,
         is_moved: bool,
         _: &T,
-    ) -> Receipt<'t, M, E> {
-        self.receipt(if is_moved && class != Class::Shared {
-            source.taken_as::<T>(class).split()
+    ) -> (Shadow<'t, M>, Adjoint<'t, M>) {
+        if const { Shared::IS_SET && !Copied::IS_SET } {
+            self.lend()
+        } else if const { !Shared::IS_SET && !Taken::IS_SET } {
+            Source::CONSTANT.split()
+        } else if Taken::IS_SET && is_moved && class != Class::Shared {
+            self.taken_as::<T>(class).split()
         } else {
-            source.cloned(Class::Value)
-        })
+            self.cloned(Class::Value)
+        }
     }
+}
 
-    /// For a receiver at a place, which was opened after `mark`. A mutable view is reached through
-    /// its place, since the method may assign another view to it.
+impl<'t, M: Mode> Cx<'t, M> {
+    /// The shadow of `&mut self` at a place. A mutable view is reached through its place, since the
+    /// method may assign another view to it.
     #[inline]
-    pub fn receiver_at<E: Flag, V: Flag>(
-        self,
-        _: E,
-        mark: Mark,
-        place: Link<'t, M>,
-        _is_view: V,
-    ) -> Receipt<'t, M, E> {
+    pub fn receiver_at<V: Flag>(self, place: Link<'t, M>, _is_view: V) -> Shadow<'t, M> {
         let link = match V::IS_SET.then(|| place.last_slot()).flatten() {
             Some(slot) => Link::new(Tie::Place, slot),
             None => place.collapsed(),
         };
-        let shadow = Shadow::linked(self.exclusive(link));
-        (shadow, Received { scalar: Adjoint(None), mark: E::keep(mark) })
+        Shadow::linked(self.exclusive(link))
     }
 }

@@ -4,8 +4,8 @@ use super::probe::{Both, Probe, default};
 use super::wrappers::Via;
 use crate::flag::{Flag, No, Yes};
 use crate::mode::Mode;
-use crate::pullback::Pullback;
 use crate::shadow::{Cx, Link, Source};
+use crate::shape::{Followed, Key, Whole};
 use crate::structure::{Carrier, Class, Classed, Field};
 use crate::tape::Mark;
 use std::marker::PhantomData;
@@ -36,16 +36,19 @@ pub struct Named<const VARIANT: u64, const NAME: u64>;
 
 pub trait Position {
     const INDEX: usize;
+    type Key: Key;
     /// The step that comes before, if the position is in a wrapper's field.
     const VIA: Via = Via(None);
 }
 
 impl Position for () {
     const INDEX: usize = 0;
+    type Key = Whole;
 }
 
 impl<T: Field<V, N> + ?Sized, const V: u64, const N: u64> Position for Both<T, Named<V, N>> {
     const INDEX: usize = T::INDEX;
+    type Key = T::Key;
 }
 
 impl<T: Field<V, N> + ?Sized, const V: u64, const N: u64> Probe<Both<T, Named<V, N>>> {
@@ -60,6 +63,11 @@ impl<F: Flag, K, D, P: Position> Step<F, K, D, P> {
     #[inline]
     pub fn index(self) -> Option<usize> {
         F::IS_SET.then_some(P::INDEX)
+    }
+
+    #[inline(always)]
+    pub fn key(self) -> Followed<F, P::Key> {
+        default()
     }
 
     #[inline]
@@ -172,13 +180,12 @@ not_followed!(3 [] Yes: field);
 #[derive(Clone, Copy)]
 pub struct Pending<E: Flag>(E::Kept<Mark>);
 
-impl<'t, M: Mode, E: Flag> Pullback<'t, M, 0> for Pending<E> {
-    #[inline]
-    fn pull(self, cx: Cx<'_, M>, _: M::Bar) -> [M::Bar; 0] {
-        if let Some(mark) = E::recall(self.0) {
-            cx.unwind(mark);
+impl<E: Flag> Pending<E> {
+    #[inline(always)]
+    pub fn unwind<M: Mode>(self, cx: Cx<'_, M>) {
+        if const { E::IS_SET } {
+            cx.unwind(E::open(self.0));
         }
-        []
     }
 }
 

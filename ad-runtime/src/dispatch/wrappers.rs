@@ -5,11 +5,10 @@ use super::probe::{Both, Probe, answers, default};
 use super::steps::{Indexed, IndexedMut, Named, Pending, Position, Step};
 use crate::flag::{Flag, No, Yes};
 use crate::mode::Mode;
-use crate::pullback::Pullback;
 use crate::shadow::{Adjoint, Cx, Link, Shadow, Source};
+use crate::shape::{Key, Unkeyed, Whole};
 use crate::structure::{Class, Field};
 use crate::tangent::Tangent;
-use crate::tape::Mark;
 use std::marker::PhantomData;
 use std::ops::{DerefMut, Index};
 use std::rc::Rc;
@@ -104,16 +103,19 @@ impl Via {
 /// A flag for whether a `T` is dereferenced as a wrapper.
 pub trait Passes<T: ?Sized>: Flag {
     const VIA: Via;
+    type Key: Key;
     type Beyond: ?Sized;
 }
 
 impl<T: ?Sized> Passes<T> for No {
     const VIA: Via = Via(None);
+    type Key = Whole;
     type Beyond = T;
 }
 
 impl<T: Reaches + ?Sized> Passes<T> for Yes {
     const VIA: Via = Via(Some(T::SLOT));
+    type Key = Unkeyed;
     type Beyond = T::Beyond;
 }
 
@@ -121,6 +123,11 @@ impl<T: ?Sized> Probe<T> {
     #[inline(always)]
     pub fn via<F: Passes<T>>(&self, _: F) -> Via {
         F::VIA
+    }
+
+    #[inline(always)]
+    pub fn via_key<F: Passes<T>>(&self, _: F) -> F::Key {
+        Default::default()
     }
 
     pub fn beyond<F: Passes<T>>(&self, _: F) -> Probe<F::Beyond> {
@@ -150,6 +157,7 @@ pub struct Inside<T: ?Sized, P>(PhantomData<fn(&T, P)>);
 
 impl<T: Reaches + ?Sized, P: Position> Position for Inside<T, P> {
     const INDEX: usize = P::INDEX;
+    type Key = Unkeyed;
     const VIA: Via = Via(Some(T::SLOT));
 }
 
@@ -213,37 +221,21 @@ impl ElementBeyond {
     }
 }
 
-/// The pullback of a coercion, which keeps nothing unless `F` is set.
-#[derive(Clone, Copy)]
-pub struct Coerced<'t, M: Mode, F: Flag>(F::Kept<(Adjoint<'t, M>, Mark)>);
-
-impl<'t, M: Mode, F: Flag> Pullback<'t, M, 1> for Coerced<'t, M, F> {
-    #[inline(always)]
-    fn pull(self, cx: Cx<'_, M>, bar: M::Bar) -> [M::Bar; 1] {
-        let Some((adjoint, mark)) = F::recall(self.0) else { return [bar] };
-        adjoint.give(bar);
-        cx.unwind(mark);
-        [crate::number::Number::ZERO]
-    }
-}
-
 impl<'t, M: Mode> Cx<'t, M> {
-    /// The shadow of a reference to a `T`, once it has been coerced.
+    /// The shadow of a reference to a `T`, once it has been coerced. A `&mut` may leave events.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn coerce<F: Passes<T>, T>(
         self,
         _: F,
         _: Probe<T>,
-        shadow: Shadow<'t, M>,
-    ) -> (Shadow<'t, M>, Coerced<'t, M, F>) {
-        let mark = self.mark();
-        let (shadow, adjoint) = match F::IS_SET {
-            false => (shadow, Adjoint(None)),
-            true if shadow.link.is_exclusive() => {
-                (Shadow::linked(self.exclusive(F::VIA.open(self, shadow.link))), Adjoint(None))
-            }
-            true => F::VIA.read(shadow.source()).lend(),
-        };
-        (shadow, Coerced(F::keep((adjoint, mark))))
+        source: Source<'t, M>,
+    ) -> (Shadow<'t, M>, Adjoint<'t, M>) {
+        if const { !F::IS_SET } {
+            source.split()
+        } else if source.shadow.link.is_exclusive() {
+            Source::linked(self.exclusive(F::VIA.open(self, source.shadow.link))).split()
+        } else {
+            F::VIA.read(source).lend()
+        }
     }
 }

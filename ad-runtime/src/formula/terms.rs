@@ -44,20 +44,16 @@ macro_rules! terms {
             Self: $crate::formula::Combine<Op, B::Core>,
             $($($clause)*)?
         {
-            type Pullback<'t, M: $crate::mode::Mode, Right: $crate::flag::Flag> =
+            type Pullback<'t, M: $crate::mode::Mode> =
                 $crate::pullback::Deferred<'t, M, 2>;
 
             #[inline]
-            fn compound<'t, M: $crate::mode::Mode, Right: $crate::flag::Flag>(
+            fn compound<'t, M: $crate::mode::Mode>(
                 &mut self,
                 other: B,
-                cx: $crate::shadow::Cx<'t, M>,
-                (left, right): (
-                    $crate::dispatch::Input<'t, M, $crate::flag::Yes>,
-                    $crate::dispatch::Input<'t, M, Right>,
-                ),
+                call: $crate::pullback::Call<'t, M, 2>,
             ) -> $crate::pullback::Ruled<'t, M, (), 2> {
-                cx.call([left.0, right.0]).defer(|cx, sources| {
+                call.defer(|cx, sources| {
                     let new = other.with(|other| $crate::formula::Combine::combine(self, other, cx, sources));
                     Op::apply_in_place(self, other);
                     $(let new = $settle(self, cx, sources[0], new);)?
@@ -93,18 +89,17 @@ macro_rules! terms {
             $($clause)*
         {
             type Value = Op::Output;
-            type Pullback<'t, M: $crate::mode::Mode, Left: $crate::flag::Flag, Right: $crate::flag::Flag> =
+            type Pullback<'t, M: $crate::mode::Mode> =
                 $crate::pullback::Deferred<'t, M, 2>;
 
             #[inline]
-            fn binary<'t, M: $crate::mode::Mode, Left: $crate::flag::Flag, Right: $crate::flag::Flag>(
+            fn binary<'t, M: $crate::mode::Mode>(
                 self,
                 other: $right,
-                cx: $crate::shadow::Cx<'t, M>,
-                (left, right): ($crate::dispatch::Input<'t, M, Left>, $crate::dispatch::Input<'t, M, Right>),
+                call: $crate::pullback::Call<'t, M, 2>,
             ) -> $crate::pullback::Ruled<'t, M, Op::Output, 2> {
                 use $crate::formula::{Combine, Term};
-                cx.call([left.0, right.0]).defer(|cx, sources| {
+                call.defer(|cx, sources| {
                     let source = Term::with(&self, |a| Term::with(&other, |b| Combine::combine(a, b, cx, sources)));
                     (Op::apply(self, other), source)
                 })

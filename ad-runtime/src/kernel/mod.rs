@@ -44,7 +44,7 @@ impl<'t, M: Mode> Cx<'t, M> {
 
     /// Runs a loop of `len` turns, and keeps what each returns.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn turns<I, R>(
+    pub fn ledger<I, R>(
         self,
         items: impl Iterator<Item = I>,
         len: usize,

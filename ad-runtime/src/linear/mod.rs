@@ -22,6 +22,7 @@ pub mod pivoted;
 pub mod pointwise;
 mod products;
 pub mod reshaping;
+mod small;
 #[cfg(feature = "sparse")]
 pub mod sparse;
 pub mod spectra;

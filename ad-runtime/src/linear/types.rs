@@ -10,7 +10,8 @@ use crate::number::Number;
 use crate::real::Primitive;
 use crate::rules::parts::place;
 use crate::shadow::{Cx, Link, Scalar, Source};
-use crate::structure::{Carrier, Class, Classed, fields, values};
+use crate::shape::Key;
+use crate::structure::{Carrier, Class, Classed, Field, fields, key, values};
 use crate::tangent::private::{Walker, WalkerMut};
 use crate::tangent::{Tangent, inactive};
 use nalgebra::allocator::Allocator;
@@ -73,13 +74,25 @@ impl<T, R: Dim, C: Dim, RS: Dim, CS: Dim> Classed for MatrixView<'_, T, R, C, RS
 
 fields!([T, R, C, S] Matrix<T, R, C, S>: x 0, y 1, z 2, w 3, a 4, b 5);
 
+/// The key of a field such as `m23`, in a matrix of `R` rows.
+#[derive(Clone, Copy, Default)]
+pub struct At<const ROW: usize, const COLUMN: usize, const R: usize>;
+
+impl<const ROW: usize, const COLUMN: usize, const R: usize> Key for At<ROW, COLUMN, R> {
+    const INDEX: Option<usize> = Some((COLUMN - 1) * R + ROW - 1);
+    type Inline = Yes;
+}
+
 macro_rules! entry_fields {
     ($columns:tt $($row:literal)*) => { $(entry_fields!(@row $row $columns);)* };
     (@row $row:literal [$($column:literal)*]) => {
-        pastey::paste! {
-            fields!([T, const R: usize, C, S] Matrix<T, Const<R>, C, S>:
-                $([<m $row $column>] ($column - 1_usize).wrapping_mul(R) + $row - 1),*);
-        }
+        $(impl<T, const R: usize, C, S, const VARIANT: u64>
+            Field<VARIANT, { key(concat!("m", $row, $column)) }> for Matrix<T, Const<R>, C, S>
+        {
+            const INDEX: usize = ($column - 1_usize).wrapping_mul(R) + $row - 1;
+            type Key = At<$row, $column, R>;
+            type Followed = Yes;
+        })*
     };
 }
 entry_fields!([1 2 3 4 5 6] 1 2 3 4 5 6);

@@ -83,7 +83,7 @@ pub trait Rule<const N: usize>: Copy + 'static {
         }
         if self.kink().is_some_and(|kink| kink.has_sides(slope)) {
             hint::cold_path();
-            return super::kinks::pull_by_lanes(bar, slope);
+            return super::apart(move || super::kinks::pull_by_lanes(bar, slope));
         }
         self.scale(bar, slope, is_straight)
     }

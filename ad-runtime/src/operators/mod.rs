@@ -23,10 +23,6 @@ mod root;
 mod sparse;
 mod streaming;
 
-#[cfg(feature = "typed")]
-pub(crate) use arguments::{Abscissa, Direction, Objective};
-#[cfg(all(feature = "typed", feature = "nalgebra"))]
-pub(crate) use arguments::{Infallible, Repeatable};
 pub use body::{Frame, Inputs};
 pub use checkpoint::Replayed;
 pub use copies::{Keeps, Saved, probe_result};

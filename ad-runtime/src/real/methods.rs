@@ -2,49 +2,15 @@
 
 use super::{Primitive, slopes};
 use crate::array::array;
-use crate::dispatch::{Constructor, Operand};
-use crate::mode::{Jet, Mode};
-use crate::number::{Number, Rule, linearise};
-use crate::order::Order;
-use crate::pullback::{Call, Outcome, Pullback};
-use crate::shadow::{Cx, Scalar, Shadow, Source};
+use crate::dispatch::Constructor;
+use crate::mode::Mode;
+use crate::shadow::{Cx, Source};
+use crate::shape::{Nth, Shaped};
 use crate::structure::key;
-
-/// The pullback of a rule with `N` inputs, in a call with `N` arguments or more.
-#[derive(Clone, Copy)]
-pub struct Slopes<M: Mode, R, const N: usize>(R, [M::Bar; N]);
-
-impl<'t, M: Mode, R: Rule<N>, const N: usize, const ALL: usize> Pullback<'t, M, ALL>
-    for Slopes<M, R, N>
-{
-    #[inline(always)]
-    fn pull(self, _: Cx<'_, M>, bar: M::Bar) -> [M::Bar; ALL] {
-        array!(M::Bar::ZERO; |i| if i < N { self.0.pull(bar, self.1, i, false) } else { M::Bar::ZERO })
-    }
-}
-
-/// The pullback of `sin_cos`: the pair's adjoints, and its slopes.
-#[derive(Clone, Copy)]
-pub struct SinCos<'t, M: Mode>(&'t [Scalar<M>; 2], [M::Bar; 2]);
-
-impl<'t, M: Mode> Pullback<'t, M, 1> for SinCos<'t, M> {
-    #[inline]
-    fn pull(self, _: Cx<'_, M>, _: M::Bar) -> [M::Bar; 1] {
-        [self.0[0].take().guarded_mul(self.1[0]) + self.0[1].take().guarded_mul(self.1[1])]
-    }
-}
-
-#[inline(always)]
-pub(crate) fn apply<'t, M: Mode, F: Operand, R: Rule<N>, const N: usize>(
-    rule: R,
-    inputs: [F; N],
-    shadows: &[Shadow<'t, M>],
-    output: F,
-) -> Outcome<'t, M, F, Slopes<M, R, N>> {
-    let inputs = array!(Jet::<M>::ZERO; |i| M::Order::join(inputs[i].number(), shadows[i].tail));
-    let (extended, record) = linearise(rule, inputs, [true; N], output.number(), M::REVERSE);
-    (output, Shadow::of(extended), Slopes(rule, array!(M::Bar::ZERO; |i| M::keep(record[i]))))
-}
+use crate::typed::{
+    Back, Cotangents, FLOAT, FloatOutcome, Given, PullFor, chain, pull, undo, zero,
+};
+use std::marker::PhantomData;
 
 /// A float whose methods are std's. A user's scalar trait may give the float itself methods of the
 /// same names.
@@ -118,11 +84,12 @@ macro_rules! float_rules {
         pastey::paste! {
             impl<T: Primitive> Inherent<T> {
                 #[cfg_attr(not(debug_assertions), inline(always))]
-                pub fn [<__ad_ $name>]<'t, M: Mode>(self, $($argument: T,)* call: Call<'t, M, $count>)
-                    -> Outcome<'t, M, T, Slopes<M, slopes::$name, $count>>
+                pub fn [<__ad_ $name>]<'t, M: Mode, C: Given<'t, M>>(self, $($argument: T,)* call: C)
+                    -> FloatOutcome<'t, M, C, T, slopes::$name, $count>
                 {
                     let value = self.0.[<__ad_plain_ $name>]($($argument),*);
-                    apply(slopes::$name, [self.0 $(, $argument)*], &call.shadows, value)
+                    let inputs = [self.0.number() $(, $argument.number())*];
+                    chain(call, slopes::$name, inputs, (value, value.number()))
                 }
             }
 
@@ -141,47 +108,64 @@ float_rules! {
 
 impl<T: Primitive> Inherent<T> {
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn __ad_powi<'t, M: Mode>(
+    pub fn __ad_powi<'t, M: Mode, C: Given<'t, M>>(
         self,
         n: i32,
-        call: Call<'t, M, 2>,
-    ) -> Outcome<'t, M, T, Slopes<M, slopes::powi, 1>> {
-        apply(slopes::powi(n), [self.0], &call.shadows, self.0.__ad_plain_powi(n))
+        call: C,
+    ) -> FloatOutcome<'t, M, C, T, slopes::powi, 1> {
+        let value = self.0.__ad_plain_powi(n);
+        chain(call, slopes::powi(n), [self.0.number()], (value, value.number()))
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn __ad_powf<'t, M: Mode>(
+    pub fn __ad_powf<'t, M: Mode, C: Given<'t, M>>(
         self,
         n: T,
-        call: Call<'t, M, 2>,
-    ) -> Outcome<'t, M, T, Slopes<M, slopes::Power, 2>> {
-        let rule = slopes::Power { is_negative: n.number() < 0.0 };
-        apply(rule, [self.0, n], &call.shadows, self.0.__ad_plain_powf(n))
+        call: C,
+    ) -> FloatOutcome<'t, M, C, T, slopes::Power, 2> {
+        let (rule, value) =
+            (slopes::Power { is_negative: n.number() < 0.0 }, self.0.__ad_plain_powf(n));
+        chain(call, rule, [self.0.number(), n.number()], (value, value.number()))
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn __ad_sin_cos<'t, M: Mode>(
+    pub fn __ad_sin_cos<'t, M: Mode, C: Given<'t, M>>(
         self,
-        call: Call<'t, M, 1>,
-    ) -> Outcome<'t, M, (T, T), SinCos<'t, M>> {
-        let (sin, cos) = (self.0.__ad_plain_sin(), self.0.__ad_plain_cos());
-        let sine = apply(slopes::sin, [self.0], &call.shadows, sin);
-        let cosine = apply(slopes::cos, [self.0], &call.shadows, cos);
-        let (shadow, pair) = call.cx.list([sine.1, cosine.1]);
-        ((sin, cos), shadow, SinCos(pair, [sine.2.1[0], cosine.2.1[0]]))
+        call: C,
+    ) -> ((T, T), C::Result, Back<impl PullFor<'t, M, C> + use<'t, T, M, C>>) {
+        let (call, pair) = (call.typed(), PhantomData::<<(f64, f64) as Shaped>::Shape>);
+        let (cx, angle) = (call.cx, call.shadows.split().0);
+        let own = cx.typed_call::<C::Live, _, _>(FLOAT, cx.none().after(angle));
+        let (sin, sine, Back(of_sine)) = Inherent(self.0).__ad_sin(own);
+        let (cos, cosine, Back(of_cosine)) = self.__ad_cos(own);
+        let (keys, parts) = ((Nth::<0>, (Nth::<1>, ())), cx.none().after(cosine).after(sine));
+        let (both, literal) = cx.composed::<C::Live, 2, _, _, _>(pair, keys, parts);
+        let (both, converted) = call.reshaped(both);
+        let pullback = call.code(
+            #[inline(always)]
+            move |cx, bar| {
+                let (mut both, mut sine, mut cosine, mut angle) = (zero(), zero(), zero(), zero());
+                undo(converted, cx, &mut both, bar);
+                pull(literal, cx, both).give(&mut sine).give(&mut cosine);
+                pull(of_sine, cx, sine).give(&mut angle);
+                pull(of_cosine, cx, cosine).give(&mut angle);
+                Cotangents::join(angle, Cotangents::zeros())
+            },
+        );
+        ((sin, cos), C::result(both), Back(pullback))
     }
 
     /// It accepts bounds that cross, as `RealField`'s does. Generated code also makes the plain
     /// call, which panics if that is std's.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn __ad_clamp<'t, M: Mode>(
+    pub fn __ad_clamp<'t, M: Mode, C: Given<'t, M>>(
         self,
         low: T,
         high: T,
-        call: Call<'t, M, 3>,
-    ) -> Outcome<'t, M, T, Slopes<M, slopes::clamp, 3>> {
-        let inputs = [self.0, low, high];
-        let chosen = slopes::clamp::chosen(&[self.0.number(), low.number(), high.number()]);
-        apply(slopes::clamp, inputs, &call.shadows, inputs[chosen])
+        call: C,
+    ) -> FloatOutcome<'t, M, C, T, slopes::clamp, 3> {
+        let inputs = [self.0.number(), low.number(), high.number()];
+        let value = [self.0, low, high][slopes::clamp::chosen(&inputs)];
+        chain(call, slopes::clamp, inputs, (value, value.number()))
     }
 }

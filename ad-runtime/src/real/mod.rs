@@ -7,6 +7,7 @@ pub mod slopes;
 
 use crate::dispatch::Operand;
 use crate::flag::{No, Yes};
+use crate::shape::{Float, Shaped};
 use crate::structure::{Carrier, Classed};
 use crate::tangent::Tangent;
 use methods::FloatValues;
@@ -21,11 +22,12 @@ use std::ops::{AddAssign, DivAssign, MulAssign, RemAssign, SubAssign};
     note = "if `{Self}` is a type parameter, bound it by `ad_runtime::Real`"
 )]
 pub trait Primitive:
-    Operand<Float = Yes, Indirect = No>
+    Operand<Float = Yes>
     + FloatValues
     + Tangent<Tangent = Self, Active = Yes>
     + Classed<Pointee = Self, Exclusive = No, Unit = No>
     + Carrier
+    + Shaped<Shape = Float>
     + AddAssign
     + MulAssign
     + for<'a> AddAssign<&'a Self>
@@ -38,13 +40,6 @@ pub trait Primitive:
 {
     /// The literal `narrow` or `wide`, whichever has this type.
     fn __ad_literal(narrow: f32, wide: f64) -> Self;
-
-    /// Runs `narrow` or `wide` on values of this type.
-    fn __ad_compute<const N: usize>(
-        inputs: [Self; N],
-        narrow: impl FnOnce([f32; N]) -> f32,
-        wide: impl FnOnce([f64; N]) -> f64,
-    ) -> Self;
 }
 
 impl Primitive for f32 {
@@ -52,30 +47,12 @@ impl Primitive for f32 {
     fn __ad_literal(narrow: f32, _: f64) -> f32 {
         narrow
     }
-
-    #[inline(always)]
-    fn __ad_compute<const N: usize>(
-        inputs: [f32; N],
-        narrow: impl FnOnce([f32; N]) -> f32,
-        _: impl FnOnce([f64; N]) -> f64,
-    ) -> f32 {
-        narrow(inputs)
-    }
 }
 
 impl Primitive for f64 {
     #[inline(always)]
     fn __ad_literal(_: f32, wide: f64) -> f64 {
         wide
-    }
-
-    #[inline(always)]
-    fn __ad_compute<const N: usize>(
-        inputs: [f64; N],
-        _: impl FnOnce([f32; N]) -> f32,
-        wide: impl FnOnce([f64; N]) -> f64,
-    ) -> f64 {
-        wide(inputs)
     }
 }
 

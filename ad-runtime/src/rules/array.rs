@@ -14,13 +14,16 @@ impl<T, const N: usize> [T; N] {
     }
 
     fn map<F: FnMut(T) -> U, U>(self, mut f: F, [this, _]: Sources) -> [U; N] {
-        let (this, results, mut index) = (taken(this), Elements::new(cx, N), 0);
-        let mapped = self.map(|item| {
-            let (value, source) = apply(cx, (item, this.part(index)), &mut f);
-            results.set(index, source);
-            index += 1;
-            value
-        });
+        let (this, results) = (taken(this), Elements::new(cx, N));
+        let mapped = crate::typed::mapped(
+            self,
+            #[inline(always)]
+            |index, item| {
+                let (value, source) = apply(cx, (item, this.part(index)), &mut f);
+                results.set(index, source);
+                value
+            },
+        );
         (mapped, results.owner())
     }
 

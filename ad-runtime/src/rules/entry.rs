@@ -48,6 +48,7 @@ macro_rules! entries {
 
         impl<K, V, const VARIANT: u64> Field<VARIANT, { key("0") }> for $module::Entry<'_, K, V> {
             const INDEX: usize = 0;
+            type Key = crate::shape::Nth<0>;
             type Followed = Yes;
         }
 

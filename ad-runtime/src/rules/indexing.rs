@@ -4,16 +4,27 @@ use crate::dispatch::{Indexed, IndexedMut};
 use crate::flag::No;
 use crate::mode::Mode;
 use crate::shadow::{Cx, Link, Source};
+use crate::shape::{Key, Unkeyed};
 use crate::structure::Class;
 use std::ops::{Range, RangeFrom, RangeFull, RangeInclusive, RangeTo, RangeToInclusive};
 
 /// An index or a range.
 pub trait Offset {
+    type Key: Key;
+
+    fn key(&self) -> Self::Key;
     fn read<'t, M: Mode>(&self, whole: Source<'t, M>, class: Class) -> Source<'t, M>;
     fn open<'t, M: Mode>(&self, cx: Cx<'t, M>, whole: Link<'t, M>, len: usize) -> Link<'t, M>;
 }
 
 impl Offset for usize {
+    type Key = usize;
+
+    #[inline(always)]
+    fn key(&self) -> usize {
+        *self
+    }
+
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn read<'t, M: Mode>(&self, whole: Source<'t, M>, class: Class) -> Source<'t, M> {
         whole.part_of(*self, class)
@@ -28,8 +39,15 @@ impl Offset for usize {
 macro_rules! ranges {
     ($($type:ty, |$range:pat_param| $start:expr;)*) => {$(
         impl Offset for $type {
+            type Key = Unkeyed;
+
+            #[inline(always)]
+            fn key(&self) -> Unkeyed {
+                Unkeyed
+            }
+
             #[cfg_attr(not(debug_assertions), inline(always))]
-fn read<'t, M: Mode>(&self, whole: Source<'t, M>, _: Class) -> Source<'t, M> {
+            fn read<'t, M: Mode>(&self, whole: Source<'t, M>, _: Class) -> Source<'t, M> {
                 let $range = self;
                 whole.suffix($start)
             }
@@ -58,7 +76,7 @@ macro_rules! sequences {
             type Eventful = No;
 
             #[cfg_attr(not(debug_assertions), inline(always))]
-fn element<'t, M: Mode>(&self, index: I, _: Cx<'t, M>, whole: Source<'t, M>, class: Class)
+            fn element<'t, M: Mode>(&self, index: I, _: Cx<'t, M>, whole: Source<'t, M>, class: Class)
                 -> Source<'t, M> {
                 index.read(whole, class)
             }

@@ -2,8 +2,8 @@
 
 use super::attempt::until_error;
 use super::parts::constant;
-use crate::dispatch::{Operand, arithmetic};
-use crate::flag::{Flag, Yes};
+use crate::dispatch::Operand;
+use crate::flag::Flag;
 use crate::iteration::Pair;
 use crate::mode::{Jet, Mode};
 use crate::number::Number;
@@ -38,7 +38,7 @@ impl<S: Operand + Sum<A>, A: Operand> Accumulate<Add, A> for S {
         }
         let (mut total, result) = (Jet::<M>::ZERO, cx.source(Shadow::CONSTANT));
         let terms = pairs.map(|(term, source)| {
-            let source = if A::Indirect::IS_SET { source.resolved() } else { source };
+            let source = source.resolved();
             total = total + M::Order::join(0.0, source.shadow.tail);
             if let (Some(term), Some(sum)) = (source.scalar, result.scalar) {
                 cx.event(move || term.add(sum.bar.get()));
@@ -62,9 +62,7 @@ impl<P: Operand + Product<A>, A: Operand> Accumulate<Mul, A> for P {
         }
         let (mut value, mut total) = constant(1.0_f64);
         let factors = pairs.map(|(factor, source)| {
-            let (shadow, pullback) =
-                arithmetic(Mul, &value, (total.shadow, Yes), &factor, (source.shadow, Yes));
-            total = cx.conclude([total, source], shadow, pullback);
+            total = cx.operate(Mul, (value, total), (factor.number(), source));
             value *= factor.number();
             factor
         });

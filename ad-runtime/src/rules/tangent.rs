@@ -1,7 +1,5 @@
 //! The methods of `Tangent`.
 
-use crate::dispatch::{Operator, arithmetic};
-use crate::flag::Yes;
 use crate::mode::Mode;
 use crate::real::arithmetic::{Add, Mul};
 use crate::seeds::floats_of;
@@ -33,7 +31,7 @@ impl<T: Tangent + ?Sized> T {
         let slopes = direction.to_flat().into_iter().zip(floats_of(direction, given).1);
         self.move_along(direction, step);
         let moved = |(old, slope): (_, (f64, _))| {
-            operate(cx, Add, old, (step * slope.0, operate(cx, Mul, (step, scale), slope)))
+            cx.operate(Add, old, (step * slope.0, cx.operate(Mul, (step, scale), slope)))
         };
         let sources: Vec<_> = olds.zip(slopes).map(moved).collect();
         self.walk(&mut Writer { cx, place: this.shadow.link, sources: sources.into_iter() });
@@ -51,17 +49,6 @@ impl Walker for Unconstrained {
             "`move_along` on a rotation or a `Unit` has no derivative: add the step and normalise it yourself"
         );
     }
-}
-
-fn operate<'t, M: Mode>(
-    cx: Cx<'t, M>,
-    operator: impl Operator,
-    left: (f64, Source<'t, M>),
-    right: (f64, Source<'t, M>),
-) -> Source<'t, M> {
-    let (shadow, pullback) =
-        arithmetic(operator, &left.0, (left.1.shadow, Yes), &right.0, (right.1.shadow, Yes));
-    cx.conclude([left.1, right.1], shadow, pullback)
 }
 
 /// Overwrites the shadows of a value's floats, in flat order.

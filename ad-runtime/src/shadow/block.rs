@@ -100,6 +100,13 @@ impl<'t, M: Mode> Slot<'t, M> {
         Slot { index: self.index.wrapping_add(count), ..self }
     }
 
+    /// The scalars from this slot on. Those that are missing are constants.
+    #[inline(always)]
+    pub fn scalars_from(first: Option<Self>) -> &'t [Scalar<M>] {
+        let Some(Slot { block, index }) = first else { return &[] };
+        block.scalars.get().get(index..).unwrap_or_default()
+    }
+
     /// The link of a `&mut` to this slot's value.
     #[inline]
     pub fn place(self) -> Link<'t, M> {
@@ -107,7 +114,7 @@ impl<'t, M: Mode> Slot<'t, M> {
     }
 
     #[inline]
-    pub(super) fn stored_link(self) -> Link<'t, M> {
+    pub(crate) fn stored_link(self) -> Link<'t, M> {
         self.block.links.get().get(self.index).map_or(Link::NONE, Cell::get)
     }
 

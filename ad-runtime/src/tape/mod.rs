@@ -6,13 +6,13 @@ mod events;
 #[cfg(feature = "rayon")]
 mod fork;
 mod inner;
-#[cfg(feature = "typed")]
 mod journal;
 mod log;
 mod owned;
 mod pool;
 mod prefetch;
 mod rewind;
+mod row;
 mod stand_in;
 mod thread_stack;
 
@@ -20,15 +20,13 @@ pub(crate) use erased::{Inspector, type_id};
 pub use events::{Events, Mark};
 #[cfg(feature = "rayon")]
 pub(crate) use fork::in_parallel;
-#[cfg(feature = "typed")]
 pub use journal::{Journal, Ledger, Pages, same_length};
 pub use log::{Log, Records};
 pub use owned::{Owned, Sendable};
-#[cfg(feature = "typed")]
-pub use pool::Loan;
 pub use pool::last_tape_size;
 pub(crate) use prefetch::prefetch;
 pub(crate) use rewind::{Handles, Rewindable};
+pub use row::{Empty, Joined, One, Row};
 pub(crate) use stand_in::StandIn;
 pub(crate) use thread_stack::end_of_stack;
 

@@ -1,248 +1,237 @@
-//! The calling convention.
+//! The calling convention of annotated functions.
 //!
-//! A derivative takes the function's arguments and a `Call`. It returns an `Outcome`: the value,
-//! its shadow, the arguments' shadows as the call has left them, and a pullback. The pullback takes
-//! the cotangents of the value and of those shadows, and gives those of the arguments before the
-//! call. So a `&mut` argument goes in and comes out by value, and can stay in registers.
+//! The derivative of `fn f(a: A, b: B) -> R` is `fn(a: A, b: B, C) -> (R, C::Result, Back<P>)`. The
+//! caller chooses `C`, and with it the shape and the live flag of each argument and of the result.
+//! So a signature names no shape, and is the same in a trait and in its impls. `P` turns the result's
+//! cotangent into those of the arguments.
 
-use super::gate::{If, copyable, when};
-use super::mode::{Care, Cx, Mode};
-use super::shadow::{Adjoints, Shadow, Shadows};
-use crate::dispatch::Probe;
-use crate::flag::{Flag, No, Yes};
+use super::Hint;
+use super::convert::Converted;
+use super::register::{Bar, Cotangent, Typed};
+use super::signature::{Arguments, Cotangents, Shadows, Signature};
+use crate::array::array;
+use crate::flag::{Flag, Kept, Yes};
+use crate::mode::Mode;
 use crate::number::Number;
+use crate::pullback::{Call, Code, Pullback};
+use crate::shadow::{Cx, Shadow};
+use crate::shape::{Any, End, Shape};
 use std::marker::PhantomData;
 
-/// `L` is the result's live flag, which is set if any argument's is.
-pub struct Call<'t, M, L, A> {
-    pub cx: Cx<'t, M>,
-    pub shadows: A,
-    live: PhantomData<L>,
+/// What the last argument of a derivative says of the call's types.
+pub trait Signed: Copy {
+    type Inputs: Signature;
+    type Live: Flag;
+    type Shape: Shape;
 }
 
-copyable!(['t, M: Mode, L, A: Copy] Call<'t, M, L, A>);
+/// The last argument of any derivative.
+pub trait InContext<'t, M: Mode> {}
+
+/// The last argument of an annotated function's derivative.
+pub trait Given<'t, M: Mode>: Signed + InContext<'t, M> {
+    type Result;
+
+    fn typed(self) -> CallOf<'t, M, Self>;
+    fn result(shadow: Typed<'t, M, Self::Live, Self::Shape>) -> Self::Result;
+}
+
+#[derive(Clone, Copy)]
+pub struct TypedCall<'t, M: Mode, S: Signature, L, K> {
+    pub cx: Cx<'t, M>,
+    pub shadows: Shadows<'t, M, S>,
+    result: PhantomData<(L, K)>,
+}
+
+pub type CallOf<'t, M, C> =
+    TypedCall<'t, M, <C as Signed>::Inputs, <C as Signed>::Live, <C as Signed>::Shape>;
+
+impl<M: Mode, S: Signature, L: Flag, K: Shape> Signed for TypedCall<'_, M, S, L, K> {
+    type Inputs = S;
+    type Live = L;
+    type Shape = K;
+}
+
+impl<'t, M: Mode, S: Signature, L, K> InContext<'t, M> for TypedCall<'t, M, S, L, K> {}
+impl<'t, M: Mode, const N: usize> InContext<'t, M> for Call<'t, M, N> {}
+
+impl<'t, M: Mode, S: Signature, L: Flag, K: Shape> Given<'t, M> for TypedCall<'t, M, S, L, K> {
+    type Result = Typed<'t, M, L, K>;
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn typed(self) -> Self {
+        self
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn result(shadow: Self::Result) -> Self::Result {
+        shadow
+    }
+}
+
+/// A call with erased shadows gets an erased result. The macros give a function of more parameters
+/// than these the convention of rules.
+macro_rules! erased_calls {
+    ($inputs:ty;) => {};
+    ($inputs:ty; $count:literal $($more:literal)*) => {
+        impl<M: Mode> Signed for Call<'_, M, $count> {
+            type Inputs = $inputs;
+            type Live = Yes;
+            type Shape = Any;
+        }
+
+        impl<'t, M: Mode> Given<'t, M> for Call<'t, M, $count> {
+            type Result = Shadow<'t, M>;
+
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            fn typed(self) -> CallOf<'t, M, Self> {
+                self.cx.typed_call(PhantomData, Shadows(<$inputs>::of_erased(&self.shadows)))
+            }
+
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            fn result(shadow: Typed<'t, M, Yes, Any>) -> Shadow<'t, M> {
+                shadow.shadow()
+            }
+        }
+
+        erased_calls!(Arguments<Yes, Any, $inputs>; $($more)*);
+    };
+}
+erased_calls!(End; 0 1 2 3 4 5 6 7 8 9 10 11 12);
+
+macro_rules! live_flags {
+    ($inputs:ty;) => {};
+    ($inputs:ty; $name:ident $($more:ident)*) => {
+        /// Whether the argument with this number is live.
+        pub type $name<C> = <$inputs as Signature>::Live;
+        live_flags!(<$inputs as Signature>::Rest; $($more)*);
+    };
+}
+live_flags!(<C as Signed>::Inputs; Live0 Live1 Live2 Live3 Live4 Live5 Live6 Live7 Live8 Live9 Live10 Live11);
+
+pub trait Pull<'t, M: Mode>: Copy + 't {
+    type Inputs: Signature;
+    type Live: Flag;
+    type Shape: Shape;
+
+    fn pull(
+        self,
+        cx: Cx<'_, M>,
+        bar: Cotangent<M, Self::Live, Self::Shape>,
+    ) -> Cotangents<M, Self::Inputs>;
+}
+
+/// The pullback of a call `C`.
+pub trait PullFor<'t, M: Mode, C: Signed>:
+    Pull<'t, M, Inputs = C::Inputs, Live = C::Live, Shape = C::Shape>
+{
+}
+
+impl<'t, M: Mode, C: Signed, P> PullFor<'t, M, C> for P where
+    P: Pull<'t, M, Inputs = C::Inputs, Live = C::Live, Shape = C::Shape>
+{
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn pull<'t, M: Mode, P: Pull<'t, M>>(
+    pullback: P,
+    cx: Cx<'_, M>,
+    bar: Cotangent<M, P::Live, P::Shape>,
+) -> Cotangents<M, P::Inputs> {
+    pullback.pull(cx, bar)
+}
+
+/// The pullback that a derivative returns. It serves a call with erased shadows too.
+#[derive(Clone, Copy)]
+pub struct Back<P>(pub P);
+
+impl<'t, M: Mode, P: Pull<'t, M>, const N: usize> Pullback<'t, M, N> for Back<P> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn pull(self, cx: Cx<'_, M>, bar: M::Bar) -> [M::Bar; N] {
+        let mut bars = [M::Bar::ZERO; N];
+        scalars(self.0.pull(cx, Cotangent::of_scalar(bar)), &mut bars);
+        bars
+    }
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn scalars<M: Mode, S: Signature>(cotangents: Cotangents<M, S>, bars: &mut [M::Bar]) {
+    if const { size_of::<Cotangents<M, S>>() > 0 } {
+        let (first, rest) = S::part(cotangents.0);
+        bars[0] = first.scalar();
+        scalars(rest, &mut bars[1..]);
+    }
+}
+
+/// A pullback that is a closure.
+#[derive(Clone, Copy)]
+pub struct Sweeping<M: Mode, S, L, K, F: Copy>(Kept<M::IsReverse, F>, PhantomData<(S, L, K)>);
+
+impl<'t, M: Mode, S: Signature, L: Flag, K: Shape, F> Pull<'t, M> for Sweeping<M, S, L, K, F>
+where
+    F: Fn(Cx<'_, M>, Cotangent<M, L, K>) -> Cotangents<M, S> + Copy + 't,
+{
+    type Inputs = S;
+    type Live = L;
+    type Shape = K;
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn pull(self, cx: Cx<'_, M>, bar: Cotangent<M, L, K>) -> Cotangents<M, S> {
+        if const { M::REVERSE } { M::IsReverse::open(self.0)(cx, bar) } else { Cotangents::zeros() }
+    }
+}
+
+impl<'t, M: Mode, S: Signature, L: Flag, K: Shape> TypedCall<'t, M, S, L, K> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn code<F>(self, code: F) -> Sweeping<M, S, L, K, F>
+    where
+        F: Fn(Cx<'_, M>, Cotangent<M, L, K>) -> Cotangents<M, S> + Copy + 't,
+    {
+        Sweeping(M::IsReverse::keep(code), PhantomData)
+    }
+
+    /// The shadow of the result, before it has one.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn blank(self) -> Typed<'t, M, L, K> {
+        Typed::constant()
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn reshaped<L0: Flag, K0: Shape>(
+        self,
+        shadow: Typed<'t, M, L0, K0>,
+    ) -> (Typed<'t, M, L, K>, Converted<'t, M, L0, K0, L, K>) {
+        self.cx.reshape(PhantomData, shadow)
+    }
+}
 
 impl<'t, M: Mode> Cx<'t, M> {
-    #[inline(always)]
-    pub fn call<L: Flag, A: Shadows>(self, shadows: A) -> Call<'t, M, L, A> {
-        Call { cx: self, shadows, live: PhantomData }
-    }
-
-    /// The shadows that a closure is called with.
-    #[inline(always)]
-    pub fn enter<L: Flag, A>(self, call: Call<'t, M, L, A>) -> A {
-        call.shadows
-    }
-
-    /// The pullback that runs `code`. The shadows are those of its `Outcome`.
-    #[inline(always)]
-    pub fn pullback<S: Shadows, A: Shadows, F>(self, _: S, _: A, code: F) -> Code<M, S, A, F>
-    where
-        F: Fn(S::Adjoints, A::Adjoints, Care) -> A::Adjoints + Copy,
-    {
-        Code(when!(M::Reverse, code), PhantomData)
-    }
-
-    /// Moves a pullback to the tape. That hides its type, which recursion would make infinite.
-    #[inline(always)]
-    pub fn erase<P: Pull + 't>(self, pullback: P) -> Erased<'t, M, P::Result, P::Arguments> {
-        Erased(when!(M::Reverse, self.tape.put(pullback) as &dyn ErasedPull<_, _>))
-    }
-
-    #[inline(always)]
-    pub fn erase_if<F: Erasure, P: Pull + 't>(self, _: F, pullback: P) -> F::Pullback<'t, M, P> {
-        F::apply(self, pullback)
-    }
-}
-
-/// Whether a pullback is erased.
-pub trait Erasure {
-    type Pullback<'t, M: Mode, P: Pull + 't>;
-
-    fn apply<'t, M: Mode, P: Pull + 't>(cx: Cx<'t, M>, pullback: P) -> Self::Pullback<'t, M, P>;
-}
-
-impl Erasure for No {
-    type Pullback<'t, M: Mode, P: Pull + 't> = P;
-
-    #[inline(always)]
-    fn apply<'t, M: Mode, P: Pull + 't>(_: Cx<'t, M>, pullback: P) -> P {
-        pullback
-    }
-}
-
-impl Erasure for Yes {
-    type Pullback<'t, M: Mode, P: Pull + 't> = Erased<'t, M, P::Result, P::Arguments>;
-
-    #[inline(always)]
-    fn apply<'t, M: Mode, P: Pull + 't>(cx: Cx<'t, M>, pullback: P) -> Self::Pullback<'t, M, P> {
-        cx.erase(pullback)
-    }
-}
-
-/// A pullback that contains no annotated function's, so its call is part of no cycle.
-pub trait Leaf {}
-
-impl Leaf for () {}
-impl<A: Leaf, B: Leaf> Leaf for (A, B) {}
-impl<T: Leaf> Leaf for &crate::dispatch::Late<T> {}
-impl<R, A> Leaf for Unruled<R, A> {}
-impl<M: Mode, R, A> Leaf for Erased<'_, M, R, A> {}
-
-impl<T: Leaf> Probe<T> {
-    #[inline(always)]
-    pub fn may_recur(&self) -> No {
-        No
-    }
-}
-
-impl<T: ?Sized> Probe<T, 1> {
-    #[inline(always)]
-    pub fn may_recur(&self) -> Yes {
-        Yes
-    }
-}
-
-impl<'t, M: Mode, L: Flag, A: Shadows> Call<'t, M, L, A> {
-    /// Runs `derivative`, and again in the backward sweep. Its arguments must travel by value, since
-    /// a slot could be overwritten in between.
-    #[inline(always)]
-    pub fn recomputed<Y, S: Shadows, P: Pullback<'t, S, A>, F>(
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn typed_call<L: Flag, K: Shape, S: Signature>(
         self,
-        derivative: F,
-    ) -> (Y, S, A, Recomputed<'t, M, L, A, F>)
+        _: Hint<K>,
+        shadows: Shadows<'t, M, S>,
+    ) -> TypedCall<'t, M, S, L, K> {
+        TypedCall { cx: self, shadows, result: PhantomData }
+    }
+
+    /// The pullback of a body whose arguments and result are erased.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn code<const N: usize, F>(self, code: F) -> Code<F>
     where
-        F: Fn(Self) -> (Y, S, A, P) + Copy,
+        F: Fn(Cx<'_, M>, Bar<M>) -> [Bar<M>; N] + Copy + 't,
     {
-        let (value, shadow, shadows, _) = derivative(self);
-        (value, shadow, shadows, Recomputed(self, derivative))
+        Code(code)
     }
 }
 
-pub struct Recomputed<'t, M, L, A, F>(Call<'t, M, L, A>, F);
-
-impl<'t, M: Mode, L, A: Shadows, Y, S, P: Pull, F> Pull for Recomputed<'t, M, L, A, F>
+impl<'t, M: Mode, const N: usize, F> Pullback<'t, M, N> for Code<F>
 where
-    F: Fn(Call<'t, M, L, A>) -> (Y, S, A, P) + Copy,
+    F: Fn(Cx<'_, M>, Bar<M>) -> [Bar<M>; N] + Copy + 't,
 {
-    type Result = P::Result;
-    type Arguments = P::Arguments;
-    type Ruled = Yes;
-
-    #[inline(always)]
-    fn pull(self, result: P::Result, arguments: P::Arguments, care: Care) -> P::Arguments {
-        // It changes no slot, so one test of its outputs can stand in for the guards of its products.
-        let is_tried = care == Care::Hasty || M::Number::LEVELS == 0;
-        if is_tried {
-            let hasty = self.1(self.0).3.pull(result, arguments, Care::Hasty);
-            if care == Care::Hasty || !hasty.total().is_nan() {
-                return hasty;
-            }
-            std::hint::cold_path();
-        }
-        self.1(self.0).3.pull(result, arguments, Care::Guarded)
-    }
-}
-
-pub type Outcome<'t, M, L, Y, K, A, P> = (Y, Shadow<'t, M, L, K>, A, P);
-
-pub trait Pull: Copy {
-    type Result: Adjoints;
-    type Arguments: Adjoints;
-    /// `No` for the stand-in of a function that has no derivative.
-    type Ruled: Flag;
-
-    fn pull(self, result: Self::Result, arguments: Self::Arguments, care: Care) -> Self::Arguments;
-}
-
-/// The pullback of a derivative whose result has the shadow `S`, and whose arguments have `A`.
-pub trait Pullback<'t, S: Shadows, A: Shadows>:
-    Pull<Result = S::Adjoints, Arguments = A::Adjoints, Ruled = Yes> + 't
-{
-}
-
-impl<'t, S: Shadows, A: Shadows, P> Pullback<'t, S, A> for P where
-    P: Pull<Result = S::Adjoints, Arguments = A::Adjoints, Ruled = Yes> + 't
-{
-}
-
-/// For a call that changes no argument.
-#[inline(always)]
-pub fn pull<P: Pull>(pullback: P, result: P::Result, care: Care) -> P::Arguments {
-    pullback.pull(result, Adjoints::zero(), care)
-}
-
-pub struct Code<M: Mode, S, A, F: Copy>(If<M::Reverse, F>, PhantomData<(S, A)>);
-
-pub struct Erased<'t, M: Mode, R, A>(If<M::Reverse, &'t (dyn ErasedPull<R, A> + 't)>);
-
-/// The erased pullback of a derivative, in the terms of `Pullback`.
-pub type ErasedFor<'t, M, S, A> = Erased<'t, M, <S as Shadows>::Adjoints, <A as Shadows>::Adjoints>;
-
-/// The pullback of a plain call.
-pub struct Unruled<R, A>(PhantomData<(R, A)>);
-
-copyable! {
-    [M: Mode, S, A, F: Copy] Code<M, S, A, F>,
-    [M: Mode, R, A] Erased<'_, M, R, A>,
-    [R, A] Unruled<R, A>,
-    [M: Mode, L, A: Copy, F: Copy] Recomputed<'_, M, L, A, F>,
-}
-
-impl<M: Mode, S: Shadows, A: Shadows, F> Pull for Code<M, S, A, F>
-where
-    F: Fn(S::Adjoints, A::Adjoints, Care) -> A::Adjoints + Copy,
-{
-    type Result = S::Adjoints;
-    type Arguments = A::Adjoints;
-    type Ruled = Yes;
-
-    #[inline(always)]
-    fn pull(self, result: S::Adjoints, arguments: A::Adjoints, care: Care) -> A::Adjoints {
-        self.0.open()(result, arguments, care)
-    }
-}
-
-trait ErasedPull<R, A> {
-    fn hasty(&self, result: R, arguments: A) -> A;
-    fn guarded(&self, result: R, arguments: A) -> A;
-}
-
-impl<P: Pull> ErasedPull<P::Result, P::Arguments> for P {
-    fn hasty(&self, result: P::Result, arguments: P::Arguments) -> P::Arguments {
-        self.pull(result, arguments, Care::Hasty)
-    }
-
-    fn guarded(&self, result: P::Result, arguments: P::Arguments) -> P::Arguments {
-        self.pull(result, arguments, Care::Guarded)
-    }
-}
-
-impl<M: Mode, R: Adjoints, A: Adjoints> Pull for Erased<'_, M, R, A> {
-    type Result = R;
-    type Arguments = A;
-    type Ruled = Yes;
-
-    #[inline(always)]
-    fn pull(self, result: R, arguments: A, care: Care) -> A {
-        match care {
-            Care::Hasty => self.0.open().hasty(result, arguments),
-            Care::Guarded => self.0.open().guarded(result, arguments),
-        }
-    }
-}
-
-impl<R, A> Unruled<R, A> {
-    pub(super) const NEW: Self = Unruled(PhantomData);
-}
-
-impl<R: Adjoints, A: Adjoints> Pull for Unruled<R, A> {
-    type Result = R;
-    type Arguments = A;
-    type Ruled = No;
-
-    #[inline(always)]
-    fn pull(self, _: R, arguments: A, _: Care) -> A {
-        arguments
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn pull(self, cx: Cx<'_, M>, bar: M::Bar) -> [M::Bar; N] {
+        let bars = self.0(cx, Bar::of(bar));
+        array!(M::Bar::ZERO; |index| bars[index].get())
     }
 }

@@ -3,9 +3,6 @@
 mod race;
 mod random;
 
-#[cfg(feature = "typed")]
-pub use ad_runtime::__typed::prelude;
-#[cfg(not(feature = "typed"))]
 pub use ad_runtime::prelude;
 pub use random::Rng;
 

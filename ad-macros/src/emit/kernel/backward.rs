@@ -236,7 +236,8 @@ impl<'b> Backward<'b> {
                     names.saved(Saved::Pullback(id)),
                     each(&|index| code!(names.span => __bars[#index])),
                 );
-                code!(names.span => let __bars = #bar.pull(#pullback, __cx); #given)
+                let count = operands.len();
+                code!(names.span => let __bars: [_; #count] = #bar.pull(#pullback, __cx); #given)
             }
             (Op::Arithmetic(operator, _), Slopes::Signs) => each(&|index| {
                 if operator.name != "Add" && index + 1 == operands.len() {

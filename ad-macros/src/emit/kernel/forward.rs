@@ -170,10 +170,11 @@ impl Forward<'_, '_> {
     ) -> TokenStream {
         let (names, span) = (self.names, expr.span);
         let Node::Call(path, _) = &expr.node else { return TokenStream::new() };
+        self.emitter.nesting.conditions += 1;
         let (steps, result) = self.emitter.collect(|emitter| {
             let arguments = operands.iter().map(|operand| {
                 let (plain, jet) = (names.plain(*operand), names.jet(*operand));
-                let shadow = Some(emitter.alias(&code!(span => __cx.shadow_of(#jet)), None));
+                let shadow = Some(emitter.linked(&code!(span => __cx.shadow_of(#jet))));
                 Value {
                     code: quote!(#plain),
                     shadow,
@@ -184,18 +185,19 @@ impl Forward<'_, '_> {
             let arguments = arguments.collect();
             emitter.function_call(expr, path, arguments, false, false)
         });
+        self.emitter.nesting.conditions -= 1;
         self.nodes.insert(id, result.flow.activity);
         let (plain, jet, pullback) =
             (names.plain(id), names.jet(id), names.saved(Saved::Pullback(id)));
         let steps = steps.into_iter().map(|step| match step {
             Step::Forward(code) => code,
             Step::Dead(code) => crate::emit::dead(&code),
-            Step::Backward { saved, .. } => quote!(#(#pullback = #saved;)*),
+            Step::Backward { saved, .. } => quote!(#(#pullback = __rt::Back(#saved);)*),
             _ => TokenStream::new(),
         });
         declared.push(pullback.clone());
-        let (value, shadow) = (&result.code, crate::emit::shadow(result.shadow));
-        code!(span => #(#steps)* #plain = #value; #jet = __cx.jet(&#plain, #shadow);)
+        let (value, shadow) = (&result.code, crate::emit::registers::typed(result.shadow));
+        code!(span => #(#steps)* #plain = #value; #jet = __cx.jet(&#plain, __cx.erased(#shadow).0);)
     }
 
     fn nest(&mut self, body: &Loop, declared: &mut Vec<syn::Ident>) -> TokenStream {
@@ -234,7 +236,7 @@ impl Forward<'_, '_> {
         let turns = names.saved(Saved::Turns(body.turn));
         declared.push(turns.clone());
         code!(span =>
-            #rows #turns = __cx.turns(#iterator, #len, #[cfg_attr(not(debug_assertions),
+            #rows #turns = __cx.ledger(#iterator, #len, #[cfg_attr(not(debug_assertions),
             inline(always))] |#turn, #pattern| { #code (#(#record,)*) }); #copies)
     }
 

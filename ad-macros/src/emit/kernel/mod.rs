@@ -14,9 +14,11 @@ mod recognise;
 mod schedule;
 mod search;
 
-use super::sweeps::{Register, Step};
+use super::Emitter;
+use super::registers::{Register, shadow};
+use super::sweeps::Step;
 use super::variables::Storage;
-use super::{Emitter, shadow};
+use crate::kind::Kind;
 use crate::names::{code, local};
 use crate::tree::{Expr, For};
 use backward::Backward;
@@ -70,6 +72,14 @@ impl<'p> Emitter<'p> {
     /// Emits the loop, if it is a kernel.
     pub(super) fn kernel(&mut self, expr: &Expr, counted: &For) -> bool {
         let Some(mut plan) = recognise::plan(self, expr, counted, false) else { return false };
+        // General code keeps short arrays in registers, and the records of a few turns too.
+        let is_short = |root: &plan::Root| self.variables[root.variable].is_short;
+        let has_loops =
+            crate::tree::any(&counted.body, &|part| matches!(part.node, crate::tree::Node::For(_)));
+        let is_brief = super::loops::few_turns(&counted.iterable).is_some() && !has_loops;
+        if is_brief || !plan.roots.is_empty() && plan.roots.iter().all(is_short) {
+            return false;
+        }
         if extremum::recognise(&plan).is_none() {
             plan = recognise::plan(self, expr, counted, true).unwrap_or(plan);
         }
@@ -84,28 +94,30 @@ impl<'p> Emitter<'p> {
         }
         self.count += 1;
         let names = Names { kernel: self.count, span: expr.span };
-        let inputs: Vec<_> = plan
+        let mut inputs: Vec<_> = plan
             .cells
             .iter()
-            .map(|cell| cell.outside.and_then(|outside| self.input(outside, cell.is_written)))
+            .map(|cell| cell.outside.and_then(|outside| self.input(outside)))
             .collect();
         match (extremum::recognise(&plan), inputs.as_slice()) {
-            (Some(extremum), &[Some(best)]) => self.extremum(expr, &plan, names, &extremum, best),
+            (Some(extremum), &[Some(best)]) => {
+                inputs[0] = Some(self.extremum(expr, &plan, names, &extremum, best))
+            }
             _ => self.nest_of_loops(&plan, names, &inputs),
+        }
+        for (cell, input) in plan.cells.iter().zip(inputs).filter(|(cell, _)| cell.is_written) {
+            let variable =
+                cell.outside.and_then(|_| self.states[&cell.variable].storage.register());
+            variable.into_iter().for_each(|variable| self.copy(input, variable, expr.span));
         }
         true
     }
 
-    /// The register of a float from outside the nest.
-    fn input(&mut self, variable: &Expr, is_written: bool) -> Option<Register> {
+    /// A copy of the register of a float from outside the nest.
+    fn input(&mut self, variable: &Expr) -> Option<Register> {
         let place = self.place(variable);
-        place
-            .bare_register()
-            .filter(|_| is_written || variable.kind == crate::kind::Kind::Float)
-            .or_else(|| {
-                let source = self.source(&place);
-                Some(self.derive(&quote!(#source.lend()), &[place.register()], variable.span))
-            })
+        let lent = self.lent(&place, &Kind::Float)?;
+        Some(self.erased_copy(lent, variable.span))
     }
 
     fn forward_sweep<'f>(
@@ -130,7 +142,7 @@ impl<'p> Emitter<'p> {
         names: Names,
         extremum: &extremum::Extremum,
         best: Register,
-    ) {
+    ) -> Register {
         let (needs, root, span) = (Needs::default(), &plan.roots[0], expr.span);
         let before: Vec<_> = plan
             .items
@@ -150,7 +162,7 @@ impl<'p> Emitter<'p> {
             names.plain(extremum.len),
         );
         let Some(Item::Loop(plan::Loop { pattern, iterator, .. })) = plan.items.last() else {
-            return;
+            return best;
         };
         let (sequence, whole, shadow) = (&place.code, self.source(&place), best.shadow());
         let body = if let crate::tree::Node::For(counted) = &expr.node {
@@ -167,26 +179,24 @@ impl<'p> Emitter<'p> {
             &[Some(best)],
             span,
         );
-        self.copy(Some(chosen), best);
         self.activate(variable, place.flow.activity);
+        chosen
     }
 
     /// Finds the adjoints of the sequences, and prepares to copy their values.
     fn lanes(&mut self, plan: &Plan, needs: &Needs, names: Names) {
         let span = names.span;
-        if plan.active_roots().next().is_some() {
-            self.mark(span);
-        }
         // Two of them may share a block, so every block has grown before any adjoints are taken.
         for index in plan.active_roots() {
             let root = &plan.roots[index];
             let (place, first) = (self.place(root.expr), names.first(index));
             let code = &place.code;
             let (method, from) = if root.is_written {
-                (quote!(reserve_mut), self.link(&place))
+                (quote!(reserve_mut), self.link(&place, self.circuit.always))
             } else {
                 (quote!(reserve), self.source(&place))
             };
+            self.mark(span);
             self.forward(code!(span => let #first = __cx.#method(#from, #code.len());));
         }
         for (index, root) in plan.roots.iter().enumerate() {
@@ -222,11 +232,11 @@ impl<'p> Emitter<'p> {
             enter.extend(code!(span => let mut #jet = __cx.jet(&#source, #shadow);));
             if cell.is_written {
                 leave.extend(code!(span => #shadow = __cx.shadow_of(#jet);));
-                open.extend(quote!(let mut #adjoint = __rt::Lanes([#outer]);));
-                close.extend(quote!(#outer = #adjoint.0[0];));
+                open.extend(quote!(let mut #adjoint = __rt::Lanes([__rt::Bar::get(#outer)]);));
+                close.extend(quote!(#outer = __rt::Bar::of(#adjoint.0[0]);));
             } else {
                 open.extend(code!(span => let mut #adjoint = __cx.lanes::<1>();));
-                close.extend(quote!(#outer = #outer + #adjoint.0[0];));
+                close.extend(quote!(__rt::add(&mut #outer, __rt::Bar::of(#adjoint.0[0]));));
             }
         }
 

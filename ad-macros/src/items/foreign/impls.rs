@@ -2,9 +2,11 @@
 
 use super::Rule;
 use crate::items::bounds;
+use crate::items::derivative::Derivative;
 use crate::items::impls::{methods, original, probe};
 use crate::items::signature::{self, Owner, Pullback};
 use crate::kind::Kind;
+use crate::lower::Convention;
 use crate::names::{
     allow_lints, borrows_exclusively, code, derivative_name, runtime, without_arguments,
 };
@@ -109,8 +111,9 @@ impl Rules<'_> {
         let mut original = original(&mut method, &owner, &options, errors);
         original.paths[0] = path;
         let name = derivative_name(&original.signature.ident);
-        let (attributes, signature, body) = original.derivative(name, Pullback::Erased, errors);
-        let probe = probe(&original, false).map(|(attributes, probe)| quote!(#attributes #probe));
+        let Derivative { preamble: attributes, signature, block: body, how } =
+            original.derivative(name, Pullback::Erased, errors);
+        let probe = probe(&original, &how).map(|(attributes, probe)| quote!(#attributes #probe));
         let mut declaration = signature.clone();
         if let Some(FnArg::Receiver(receiver)) = declaration.inputs.first_mut() {
             receiver.mutability = None;
@@ -173,7 +176,8 @@ impl Rules<'_> {
         let (owner, options) = (self.owner(), Rule::options(&function.block, self.is_exact));
         let mut original = original(&mut function, &owner, &options, errors);
         original.paths[0] = path;
-        let (body, arguments) = (original.body(errors).code, original.arguments());
+        let (body, arguments) =
+            (original.body(Convention::Erased, errors).code, original.arguments());
         let (types, indices) =
             (original.parameters().into_iter().map(|(_, ty)| ty), 0..arguments.len());
         let blank = (self.block.trait_.is_some() && arguments.len() == 1).then(|| quote!(()));

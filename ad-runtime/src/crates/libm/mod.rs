@@ -1,5 +1,6 @@
 //! libm. The macros know its functions by name, and the compiler confirms that a call is of one.
 
+mod apply;
 mod polygamma;
 mod slopes;
 
@@ -7,9 +8,9 @@ use crate::library::Rules;
 use crate::mode::Mode;
 use crate::pullback::{Call, Outcome, Pullback, Ruled};
 use crate::real::arithmetic::Rem;
-use crate::real::methods::apply;
 use crate::real::slopes::*;
 use crate::rules::parts::gather;
+use apply::apply;
 use slopes::*;
 
 /// `count (arguments) { wide narrow: rule .. }`, where `Float` stands for either precision.

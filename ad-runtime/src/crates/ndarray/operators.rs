@@ -1,11 +1,10 @@
 //! The operators of arrays, with broadcasting.
 
 use super::slots::{arranged, overwrite, stream};
-use crate::dispatch::{Apply, ApplyInPlace, Binary, Compound, Input, Operand, Operator};
-use crate::flag::{Flag, Yes};
+use crate::dispatch::{Apply, ApplyInPlace, Binary, Compound, Operand, Operator};
 use crate::linear::pointwise::{Stream, scalar};
 use crate::mode::Mode;
-use crate::pullback::{Deferred, Ruled};
+use crate::pullback::{Call, Deferred, Ruled};
 use crate::real::Primitive;
 use crate::rules::parts::place;
 use crate::shadow::{Cx, Shadow, Source};
@@ -69,16 +68,15 @@ macro_rules! binary {
     ([$($generics:tt)*] $left:ty, $right:ty) => {
         impl<$($generics)*, D: Dimension, O: Floats, Op: Apply<Self, $right, Output = O>> Binary<Op, $right> for $left {
             type Value = O;
-            type Pullback<'t, M: Mode, L: Flag, R: Flag> = Deferred<'t, M, 2>;
+            type Pullback<'t, M: Mode> = Deferred<'t, M, 2>;
 
             #[inline]
-            fn binary<'t, M: Mode, L: Flag, R: Flag>(
+            fn binary<'t, M: Mode>(
                 self,
                 other: $right,
-                cx: Cx<'t, M>,
-                (left, right): (Input<'t, M, L>, Input<'t, M, R>),
+                call: Call<'t, M, 2>,
             ) -> Ruled<'t, M, O, 2> {
-                cx.call([left.0, right.0]).defer(|cx, sources| {
+                call.defer(|cx, sources| {
                     let listed = combined::<M, Op, O::Dim>(cx, (&self, &other), sources);
                     let result = Op::apply(self, other);
                     let source = arranged(cx, listed, result.array());
@@ -147,16 +145,11 @@ pub fn update<'t, M: Mode, Op: Operator, A: Primitive, D: Dimension>(
 impl<Op: ApplyInPlace<Self, B>, A: Primitive, S: DataMut<Elem = A>, D: Dimension, B: Side>
     Compound<Op, B> for ArrayBase<S, D, A>
 {
-    type Pullback<'t, M: Mode, R: Flag> = Deferred<'t, M, 2>;
+    type Pullback<'t, M: Mode> = Deferred<'t, M, 2>;
 
     #[inline]
-    fn compound<'t, M: Mode, R: Flag>(
-        &mut self,
-        other: B,
-        cx: Cx<'t, M>,
-        (left, right): (Input<'t, M, Yes>, Input<'t, M, R>),
-    ) -> Ruled<'t, M, (), 2> {
-        cx.call([left.0, right.0]).defer(|cx, [old, given]| {
+    fn compound<'t, M: Mode>(&mut self, other: B, call: Call<'t, M, 2>) -> Ruled<'t, M, (), 2> {
+        call.defer(|cx, [old, given]| {
             // A view keeps its slots, which are its parent's.
             let home = cx.home(Shadow::linked(old.shadow.link));
             update::<M, Op, A, D>(cx, (&mut **self, &other), [place(Some(home)), given]);

@@ -8,5 +8,6 @@ pub mod edits;
 pub mod homogeneous;
 pub mod methods;
 mod operators;
+mod small;
 pub(super) mod smooth;
 mod types;

@@ -49,6 +49,7 @@ impl<V: Field<VARIANT, NAME>, const VARIANT: u64, const NAME: u64> Field<VARIANT
     for Unit<V>
 {
     const INDEX: usize = V::INDEX;
+    type Key = V::Key;
     type Followed = V::Followed;
 }
 

@@ -1,0 +1,115 @@
+//! When generated code asks for the shapes of types.
+//!
+//! Asked before a type is inferred, a probe takes it for a flat one, and the build fails if it is not.
+//! But the compiler revisits all that waits for an answer at every expression, which takes quadratic
+//! time. So each statement's questions follow it as soon as its spelling makes that safe.
+
+use super::Emitter;
+use super::sweeps::Step;
+use crate::kind::is_associated;
+use crate::names::{code, mentions};
+use crate::tree::{self, Expr, Node, Statement};
+use crate::vocabulary::{INFERRED_RESULTS, among};
+use proc_macro2::{Span, TokenStream};
+use quote::quote;
+use std::collections::VecDeque;
+
+/// How many statements may yet tell the generic arguments of a call.
+const PATIENCE: usize = 6;
+
+#[derive(Default)]
+pub struct Agenda {
+    /// The questions of the current statement.
+    current: TokenStream,
+    /// Those of the calls of free functions since the last statement ended.
+    calls: TokenStream,
+    /// Those of the last statements that call a function, oldest first.
+    waiting: VecDeque<TokenStream>,
+    /// Those for the end of the function.
+    last: TokenStream,
+    /// How many closures around the current statement only learn their parameters' types when called.
+    pub untyped_closures: usize,
+}
+
+impl Agenda {
+    pub fn remaining(self) -> TokenStream {
+        self.waiting.into_iter().chain([self.calls, self.last, self.current]).collect()
+    }
+}
+
+/// Whether only later code may tell its type.
+fn is_inferred(part: &Expr) -> bool {
+    match &part.node {
+        Node::Method(method) => {
+            method.turbofish.is_none() && among(INFERRED_RESULTS, &method.name.to_string())
+        }
+        Node::Call(_, arguments) => arguments.is_empty(),
+        Node::Convert(..) | Node::Table(_) | Node::Unsupported(_) => true,
+        _ => false,
+    }
+}
+
+impl Emitter<'_> {
+    /// The value of `code`, which has no size, and may only name `Late`s.
+    pub(super) fn later(&mut self, code: &TokenStream, span: Span) -> TokenStream {
+        let late = self.late(span);
+        self.agenda.current.extend(code!(span => #late.learn(&#code);));
+        code!(span => #late.get())
+    }
+
+    /// Emits an expression. If its type follows from its operands', its questions are due at once.
+    pub(super) fn asking<T>(&mut self, expr: &Expr, emit: impl FnOnce(&mut Self) -> T) -> T {
+        let may_be_open = |part: &Expr| {
+            is_inferred(part) || matches!(part.node, Node::Call(path, _) if is_associated(path))
+        };
+        let is_emitted = match &expr.node {
+            Node::Method(_) | Node::Arithmetic(..) | Node::Clone(_) | Node::Call(..) => true,
+            Node::Borrow { place, .. } => place.root().is_some(),
+            _ => expr.is_place(),
+        };
+        if !is_emitted || self.agenda.untyped_closures > 0 || tree::any(expr, &may_be_open) {
+            return emit(self);
+        }
+        let outer = std::mem::take(&mut self.agenda.current);
+        let result = emit(self);
+        let own = std::mem::replace(&mut self.agenda.current, outer);
+        match expr.node {
+            _ if own.is_empty() => {}
+            Node::Call(..) => self.agenda.calls.extend(own),
+            _ => self.steps.push(Step::Dead(own)),
+        }
+        result
+    }
+
+    /// Emits a statement, and then the questions that are due.
+    pub(super) fn with_questions(&mut self, statement: &Statement, emit: impl FnOnce(&mut Self)) {
+        let outer = std::mem::take(&mut self.agenda.current);
+        emit(self);
+        let agenda = &mut self.agenda;
+        let own = std::mem::replace(&mut agenda.current, outer);
+        let (is_spelt, value) = match statement {
+            Statement::Item(_) => return,
+            Statement::Expr(expr) => (matches!(expr.node, Node::Call(..)), Some(&**expr)),
+            Statement::Let(local) => (
+                local.ty.is_some_and(|ty| !mentions(quote!(#ty), &|word| word == "_")),
+                local.value.as_ref(),
+            ),
+        };
+        let has = |test: &dyn Fn(&Expr) -> bool| {
+            !is_spelt && value.is_none_or(|value| tree::any(value, &test))
+        };
+        let (mut due, mut waiting) = (TokenStream::new(), std::mem::take(&mut agenda.calls));
+        if agenda.untyped_closures > 0 || has(&is_inferred) {
+            agenda.last.extend(own);
+        } else if has(&|part| matches!(part.node, Node::Call(..))) {
+            waiting.extend(own);
+        } else {
+            due = own;
+        }
+        agenda.waiting.push_back(waiting);
+        if agenda.waiting.len() > PATIENCE {
+            due.extend(agenda.waiting.pop_front());
+        }
+        self.steps.extend((!due.is_empty()).then_some(Step::Dead(due)));
+    }
+}

@@ -1,0 +1,144 @@
+//! The operators `+`, `*=` and their kin.
+
+use super::calls::{Passed, dispatch};
+use super::hints::Hint;
+use super::registers::{Form, Register, live};
+use super::values::effects;
+use super::{Emitter, Flow, Value, refusals};
+use crate::kind::Kind;
+use crate::names::code;
+use crate::tree::{Arithmetic, Expr, Uses};
+use proc_macro2::{Span, TokenStream};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
+
+impl Emitter<'_> {
+    pub(super) fn arithmetic(
+        &mut self,
+        expr: &Expr,
+        operator: &Arithmetic,
+        left: &Expr,
+        right: Option<&Expr>,
+        is_observed: bool,
+    ) -> Value {
+        let (span, token) = (expr.span, &operator.token);
+        let later = effects(right.as_slice());
+        let operand = |(operand, later): (&Expr, Uses)| {
+            (self.is_observed, self.keeps_type) = (is_observed, true);
+            self.operand(operand, &later)
+        };
+        let mut operands: Vec<_> = [(left, later)]
+            .into_iter()
+            .chain(right.map(|right| (right, Uses::default())))
+            .map(operand)
+            .collect();
+        let flow = Flow {
+            activity: self.circuit.any(operands.iter().map(|operand| operand.flow.activity)),
+            sink: None,
+        };
+        operands.resize(2, self.constant(quote!(())));
+        let (a, b) = (&operands[0].code, &operands[1].code);
+        let plain = if right.is_some() { quote!(#a #token #b) } else { quote!(#token #a) };
+        if expr.kind == Kind::Integer {
+            // The user's span on both ends gives a panic the user's line.
+            let right = right.map(|_| quote_spanned!(span=> (#b)));
+            return self.constant(match right {
+                Some(right) => quote_spanned!(span=> ((#a) #token #right)),
+                None => quote!((#plain)),
+            });
+        }
+        let registers = [operands[0].shadow, operands[1].shadow];
+        if expr.kind == Kind::Float {
+            let value = self.name("t", span);
+            self.forward(quote!(let mut #value = #plain;));
+            let result = self.primitive(operator, [a, b], registers, span);
+            return Value { code: quote!(#value), shadow: Some(result), flow };
+        }
+        let (value, result, ruled) =
+            self.overloaded(operator, ([a, b], registers), &plain, flow, None);
+        let activity = self.circuit.gated([flow.activity], [ruled]);
+        Value {
+            code: quote!(#value),
+            shadow: Some(result),
+            flow: Flow { activity: self.typed([activity], &value, expr), sink: None },
+        }
+    }
+
+    /// The shadow of an operator on floats.
+    pub(super) fn primitive(
+        &mut self,
+        operator: &Arithmetic,
+        [a, b]: [&TokenStream; 2],
+        registers: [Option<Register>; 2],
+        span: Span,
+    ) -> Register {
+        let registers = registers.map(|register| self.as_float(register, span));
+        let [left, right] = registers.map(|register| match register {
+            Some(register) => register.shadow().into_token_stream(),
+            None => code!(span => __cx.fixed_float()),
+        });
+        let (name, flag) = (format_ident!("{}", operator.name), live(&registers).flag());
+        let code = code!(span =>
+            __cx.arithmetic::<#flag, _, _, _>(__rt::op::#name, (&#a, #left), (&#b, #right)));
+        self.combine(&code, &registers, Form::Float, span)
+    }
+
+    /// An operator on types that the macro does not know. Returns its `ruled` flag too.
+    ///
+    /// A compound one has the hint of its place.
+    pub(super) fn overloaded(
+        &mut self,
+        operator: &Arithmetic,
+        ([a, b], registers): ([&TokenStream; 2], [Option<Register>; 2]),
+        plain: &TokenStream,
+        flow: Flow,
+        in_place: Option<Hint>,
+    ) -> (syn::Ident, Register, TokenStream) {
+        let span = syn::spanned::Spanned::span(&operator.token);
+        let (name, is_compound) = (format_ident!("{}", operator.name), in_place.is_some());
+        let form = if is_compound { quote!(compound) } else { quote!(binary) };
+        let site =
+            self.type_of(&code!(span => __rt::site(__rt::op::#name, &#a, &#b).#form()), span);
+        let how = code!(span => #site.get().how);
+        // The right side may read the left, as in `*v *= *v`, so it comes before the borrow.
+        let (operands, overload, stand_in) = match is_compound {
+            true => (
+                code!(span => let __right = #b; let __left = &mut #a;),
+                quote!(OverloadInPlace),
+                quote!(&mut __rt::NoOverload),
+            ),
+            false => (
+                code!(span => let (__left, __right) = (#a, #b);),
+                quote!(Overload),
+                quote!(__rt::NoOverload),
+            ),
+        };
+        let derivative = code!(span => {
+            #operands
+            if __rt::is(#how.typed) {
+                __rt::only_if(#how.typed);
+                let __left = __rt::choose(#how.typed, __left, #stand_in);
+                __rt::pick(#how.typed, __rt::#overload::<__rt::op::#name, _>::overload(__left, __right, __passing.typed()))
+            } else {
+                __rt::only_if(__rt::not(#how.typed));
+                #site.get().#form((__left, __right), __passing.erased())
+            }
+        });
+        let (ty, hint) = match in_place {
+            Some(hint) => (None, hint),
+            None => self.fresh_hint(span),
+        };
+        let call = Passed {
+            convention: quote!(#how.convention()),
+            code: dispatch(&how, &quote!(), plain, &derivative, span),
+            arguments: &registers,
+            live: live(&registers),
+            result: (ty, hint),
+        };
+        let (value, result) = self.pass(call, span);
+        self.note_call(&quote!(#how.recurs), None);
+        let unruled = self.circuit.gated([flow.activity], [quote!(__rt::not(#how.ruled))]);
+        let name = format!("{}{}", operator.name, if is_compound { "Assign" } else { "" });
+        self.circuit.refuse(unruled, refusals::operator(&name, &operator.token.to_string(), span));
+        (value, result, quote!(#how.ruled))
+    }
+}

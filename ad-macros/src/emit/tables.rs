@@ -1,0 +1,107 @@
+//! `array::from_fn`, and the `map` of an array, as counted loops whose body stays a closure.
+
+use super::hints::Hint;
+use super::registers::{sum, typed};
+use super::sweeps::{Form, log_names, turn_name};
+use super::variables::Storage;
+use super::{Emitter, Value, dead};
+use crate::analysis::live::Live;
+use crate::kind::Kind;
+use crate::names::{code, inlining};
+use crate::tree::{Expr, Table};
+use proc_macro2::TokenStream;
+use quote::quote;
+use std::rc::Rc;
+
+impl Emitter<'_> {
+    pub(super) fn table(&mut self, expr: &Expr, Table { path, items, function }: &Table) -> Value {
+        let (span, label, parameter) = (expr.span, function.label, &function.parameters[0]);
+        let items = items.as_ref().map(|items| {
+            let value = self.operand(items, &function.body.uses);
+            self.bound(value, span)
+        });
+        let (ty, hint) = self.result_hint(&Kind::Unknown, span);
+        let (ty, Hint { code: hint, form }) = (ty.unwrap_or_else(|| self.late(span)), hint);
+        let flows = expr.uses.flows.iter().map(|&variable| self.live_of(variable));
+        let table = self.register(form, flows.fold(Live::NEVER, |all, one| all | one));
+        let (shadow, flag) = (table.shadow(), table.live.flag());
+        self.forward(
+            code!(span => let mut #shadow = __cx.unfilled::<#flag, _>(#hint, __rt::indices(#ty));),
+        );
+
+        let [value, index, item] = ["t", "i", "t"].map(|prefix| self.name(prefix, span));
+        let (mut flow, turn) = (None, turn_name(label));
+        self.closures.push((function.first_variable, TokenStream::new()));
+        let block = self.repeated(&expr.uses.writes, |this| {
+            this.block(|this| {
+                this.forward(code!(span => let #turn = __rt::Turn::of_unknown_count(#index);));
+                let given = match &items {
+                    Some(items) => this.element_of(items, (&item, &index), &parameter.kind),
+                    None => this.constant(&item),
+                };
+                this.bind_value(&parameter.pattern, given);
+                let result = this.labelled(None, quote!(), function.result, |this| {
+                    this.scoped(&function.body, function.result)
+                });
+                let (filled, part, sum) =
+                    (this.name("p", span), typed(result.shadow), sum(result.shadow));
+                let adjoint = table.adjoint();
+                this.forward(
+                    code!(span => let #filled = __cx.fill((&mut #shadow, #index), #part);),
+                );
+                this.backward(
+                    &[&filled],
+                    code!(span => #filled.undo(__cx, #sum, (#adjoint, #turn));),
+                );
+                flow = Some(result.flow);
+                result.code
+            })
+        });
+        let outside = self.closures.pop().unwrap_or_default().1;
+        self.forward(outside);
+
+        let ([log, finished], inline, input) =
+            (log_names(label), inlining(true), parameter.ty.into_iter());
+        let head = code!(span => #inline |#index, mut #item #(: #input)*|);
+        let (start, check) = match (path, &items) {
+            (_, Some(Value { code, .. })) => (Some(code.clone()), quote!()),
+            (path, None) => {
+                let (named, standard) = (quote!(#path), quote!(::core::array::from_fn));
+                let check = code!(span => __rt::confirm(__rt::Yes, #named, #standard::<(), 0, fn(usize)>, #standard)(|_| __rt::never()));
+                (None, dead(&code!(span => #ty.learn(&#check);)))
+            }
+        };
+        let result = value.clone();
+        let template = move |blocks: &[TokenStream]| {
+            let filled = match &start {
+                Some(items) => code!(span => __rt::mapped(#items, #head { #(#blocks)* })),
+                None => code!(span => __rt::indexed(#head { #(#blocks)* })),
+            };
+            code!(span =>
+                let mut #log = __cx.turns(__rt::keeping_for(#hint), &__rt::indices(#ty));
+                #check
+                let mut #result = if true { #filled } else { #ty.pass(__rt::never()) };
+                #finished = #log.finish();
+            )
+        };
+        self.nest(Form::Counted(label), vec![block], Rc::new(template));
+        let flow = flow.unwrap_or(self.constant(quote!()).flow);
+        Value { code: quote!(#value), shadow: Some(table), flow }
+    }
+
+    /// The `item` that an array gives up at this index.
+    fn element_of(
+        &mut self,
+        array: &Value,
+        (item, index): (&syn::Ident, &syn::Ident),
+        kind: &Kind,
+    ) -> Value {
+        let span = item.span();
+        let shadow = array.shadow.map(|whole| {
+            let policy = self.policy(kind, |this| this.type_of(item, span));
+            let found = code!(span => __source.part(#index).take_stored(__rt::probe(&#item).class(), &#item));
+            self.part(&Storage::Register(whole), &policy, &quote!(((), #index)), &found, span)
+        });
+        Value { code: quote!(#item), shadow, flow: array.flow }
+    }
+}

@@ -1,0 +1,108 @@
+//! `array::from_fn`, and the `map` of an array. Their closures run at once, a known number of times,
+//! so they can be loops that keep their shadows by value.
+
+use super::patterns::Origin;
+use super::scope::Frame;
+use super::{Input, Lowering, bare};
+use crate::kind::Kind;
+use crate::tree::{Expr, Node, Pattern, Table};
+use syn::{Expr as E, ExprCall, ExprClosure, ExprLit, ExprPath, Lit, Type};
+
+/// The closure, if it has one parameter and is sure to run to its end.
+fn simple(argument: &E) -> Option<&ExprClosure> {
+    let E::Closure(closure) = bare(argument) else { return None };
+    let is_plain = closure.capture.is_none() && closure.asyncness.is_none();
+    (is_plain && closure.inputs.len() == 1 && !super::chains::may_return(&closure.body))
+        .then_some(closure)
+}
+
+/// Whether it is a literal that is no longer than a flat array.
+fn is_short(len: &E) -> bool {
+    const LONGEST: usize = 16;
+    matches!(len, E::Lit(ExprLit { lit: Lit::Int(len), .. }) if len.base10_parse().is_ok_and(|len: usize| len <= LONGEST))
+}
+
+impl<'a> Lowering<'a> {
+    /// Notes a variable whose type or first value spells a short array.
+    pub(super) fn note_length(
+        &mut self,
+        pattern: &Pattern,
+        mut ty: Option<&Type>,
+        value: Option<&Expr>,
+    ) {
+        while let Some(Type::Reference(reference)) = ty {
+            ty = Some(&reference.elem);
+        }
+        let is_spelt = match (ty, value.map(|value| bare(value.source))) {
+            (Some(Type::Array(array)), _) => is_short(&array.len),
+            (_, Some(E::Repeat(repeat))) => is_short(&repeat.len),
+            (_, Some(E::Array(array))) => array.elems.len() <= 4,
+            _ => false,
+        };
+        pattern
+            .simple()
+            .into_iter()
+            .for_each(|variable| self.variables[variable].is_short = is_spelt);
+    }
+
+    pub(super) fn table_by_index(
+        &mut self,
+        source: &'a E,
+        call: &'a ExprCall,
+        path: &'a ExprPath,
+    ) -> Option<Expr<'a>> {
+        let names =
+            Vec::from_iter(path.path.segments.iter().map(|segment| segment.ident.to_string()));
+        let is_named = matches!(
+            names.join("::").as_str(),
+            "array::from_fn" | "std::array::from_fn" | "core::array::from_fn"
+        );
+        let closure =
+            call.args.first().filter(|_| is_named && call.args.len() == 1).and_then(simple)?;
+        let origin = Origin { kind: Kind::Integer, ..Origin::default() };
+        Some(self.table(source, (closure, origin), Some(path), None))
+    }
+
+    /// The closure, if this is the `map` of what is known to be an array.
+    pub(super) fn may_map(
+        &self,
+        receiver: &Expr,
+        call: &'a syn::ExprMethodCall,
+    ) -> Option<&'a ExprClosure> {
+        let is_named = call.method == "map" && call.turbofish.is_none() && call.args.len() == 1;
+        let is_spelt = match receiver.node {
+            Node::Variable(variable) => self.variables[variable].is_short,
+            _ => {
+                matches!(receiver.node, Node::Table(_))
+                    || matches!(bare(receiver.source), E::Array(_))
+            }
+        };
+        let is_array = is_spelt
+            && matches!(receiver.kind, Kind::Sequence(_))
+            && receiver.uses.lends.is_empty();
+        call.args.first().filter(|_| is_named && is_array).and_then(simple)
+    }
+
+    pub(super) fn table(
+        &mut self,
+        source: &'a E,
+        (closure, origin): (&'a ExprClosure, Origin),
+        path: Option<&'a ExprPath>,
+        items: Option<Box<Expr<'a>>>,
+    ) -> Expr<'a> {
+        let (input, frame) =
+            (Input::of_closure(&closure.inputs[0]), Frame { may_mutate: true, ..Frame::default() });
+        let function = self.function(vec![input], &[origin], &closure.output, &closure.body, frame);
+        let mut uses = self.outside(&function);
+        uses.flows.extend(&function.body.uses.flows);
+        uses.lends.extend(&function.body.uses.lends);
+        uses.exposed.extend(&function.body.uses.exposed);
+        if let Some(items) = &items {
+            self.connect(&items.uses.flows, &function.parameters[0].pattern.variables());
+            uses.add(&items.uses);
+        }
+        let kind = function.body.kind.clone().sequence();
+        let node = Node::Table(Table { path, items, function });
+        self.finish(source, closure.inputs_begin.span, node, kind, uses)
+    }
+}

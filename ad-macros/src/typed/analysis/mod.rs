@@ -1,5 +1,0 @@
-//! Facts about a body. Nothing here writes code.
-
-pub mod liveness;
-pub mod storage;
-pub mod sums;

@@ -1,0 +1,109 @@
+//! The shape that a value should have. Generated code asks at the end of a function, where every type
+//! is known.
+
+use super::register::Typed;
+use crate::dispatch::{Both, Probe, answers};
+use crate::flag::{And, Flag, No, Yes};
+use crate::mode::Mode;
+use crate::shape::{Any, Blank, Capped, Either, Float, HasParts, Keys, Linked, Shape, Shaped};
+use std::marker::PhantomData;
+
+pub type Hint<K> = PhantomData<K>;
+
+pub const FLOAT: Hint<Float> = PhantomData;
+pub const BLANK: Hint<Blank> = PhantomData;
+pub const ANY: Hint<Any> = PhantomData;
+pub const LINKED: Hint<Linked> = PhantomData;
+
+macro_rules! flat_levels {
+    ($question:ident: $($level:literal $type:ty),*) => {
+        $(impl<T: Shaped> Probe<$type, $level> {
+            pub fn $question<K>(&self, _: Hint<K>) -> Hint<Capped<T::Shape>> {
+                PhantomData
+            }
+        })*
+
+        impl<T: ?Sized> Probe<T, 3> {
+            pub fn $question<K>(&self, otherwise: Hint<K>) -> Hint<K> {
+                otherwise
+            }
+        }
+    };
+}
+flat_levels!(shape_or: 0 T, 1 &T, 2 &&T);
+// A slot that holds a reference has a link, which a write has to replace.
+flat_levels!(own_shape_or: 0 T);
+
+answers! { erased_shape:
+    0 [T: HasParts + ?Sized] T => Hint<Linked>;
+    1 [T: ?Sized] T => Hint<Any>;
+}
+
+// Generic code cannot tell its types' shapes, but its caller has told that of its result.
+answers! { is_like:
+    0 [T: ?Sized] Both<T, T> => Yes;
+    1 [T: ?Sized] Both<&T, T> => Yes;
+    2 [T: ?Sized, U: ?Sized] Both<T, U> => No;
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn either_hint<F: Flag, A: Shape, B: Shape>(
+    _: F,
+    _: Hint<A>,
+    _: Hint<B>,
+) -> Hint<Either<F, A, B>> {
+    PhantomData
+}
+
+pub fn is_flat<K: Shape>(_: Hint<K>) -> K::Flat {
+    Default::default()
+}
+
+impl<M: Mode, L: Flag, K: Shape> Typed<'_, M, L, K> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn hint(self) -> Hint<K> {
+        PhantomData
+    }
+
+    /// The hint for steps that stay with this value. What is flat stays so, even as a slice.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn hint_within<H: Shape, Q: Keys<K>>(
+        self,
+        _: Hint<H>,
+        _: Q,
+    ) -> Hint<Either<H::Flat, H, Either<And<Q::Inline, K::Flat>, K, H>>> {
+        PhantomData
+    }
+}
+
+/// What a part becomes when it is read.
+pub trait Policy: Copy + 'static {
+    /// Out of a flat value.
+    type Inline: Shape;
+    /// That if `F` is set, and else out of memory.
+    type Shape<F: Flag>: Shape;
+}
+
+impl<K: Shape> Policy for Hint<K> {
+    type Inline = K;
+    type Shape<F: Flag> = K;
+}
+
+/// If the flag is set, the part is behind a `&`, which may only be used for one of its own parts. So
+/// what is in memory stays there.
+#[derive(Clone, Copy)]
+pub struct Borrowed<B, K>(pub B, pub Hint<K>);
+
+impl<B: Flag, K: Shape> Policy for Borrowed<B, K> {
+    type Inline = K;
+    type Shape<F: Flag> = Either<B, Either<F, K, K::Lent>, K>;
+}
+
+/// For a part whose own parts are about to be read, so that it is no float.
+#[derive(Clone, Copy)]
+pub struct Container<K>(pub Hint<K>);
+
+impl<K: Shape> Policy for Container<K> {
+    type Inline = K;
+    type Shape<F: Flag> = Either<F, K, Linked>;
+}

@@ -1,0 +1,152 @@
+//! Reading a part of a value.
+//!
+//! A part of a flat value is a window of its row. Any other is followed through memory, by code that
+//! the macro writes between `reading` and `taken`:
+//!
+//! ```text
+//! let reading = cx.reading(policy, root, keys);
+//! let (shadow, undo) = reading.taken(reading.source().part(1).lend());
+//! ```
+
+use super::Policy;
+use super::convert::{Spilled, load, unload, window};
+use super::register::{Cotangent, Typed, Undo};
+use crate::flag::{And, Flag, Kept, Not, Yes};
+use crate::mode::Mode;
+use crate::number::Number;
+use crate::order::Order;
+use crate::shadow::{Adjoint, Cx, Link, Shadow, Slot, Source};
+use crate::shape::{Home, Keys, Shape};
+
+/// Whether the part is read by value.
+pub(super) type IsInline<K, Q, P> =
+    And<<<P as Policy>::Inline as Shape>::Flat, And<<K as Shape>::Flat, <Q as Keys<K>>::Inline>>;
+
+pub type PartShape<K, Q, P> = <P as Policy>::Shape<IsInline<K, Q, P>>;
+
+type InMemory<L0, L, K, Q, P> = And<And<L0, L>, Not<IsInline<K, Q, P>>>;
+type InRow<L0, L, K, Q, P> = And<And<L0, L>, IsInline<K, Q, P>>;
+
+#[derive(Clone, Copy)]
+pub struct Reading<'t, M: Mode, L0: Flag, K: Shape, Q: Keys<K>, L: Flag, P: Policy> {
+    root: Typed<'t, M, L0, K>,
+    keys: Q,
+    source: Source<'t, M>,
+    spilled: Spilled<'t, M, InMemory<L0, L, K, Q, P>, K>,
+}
+
+/// What undoes a read.
+#[derive(Clone, Copy)]
+pub struct Read<'t, M: Mode, L0: Flag, K: Shape, Q: Keys<K>, L: Flag, P: Policy> {
+    keys: Kept<InRow<L0, L, K, Q, P>, Q>,
+    spilled: Spilled<'t, M, InMemory<L0, L, K, Q, P>, K>,
+    sites: Kept<InMemory<L0, L, K, Q, P>, <PartShape<K, Q, P> as Shape>::Sites<'t, M>>,
+}
+
+pub type Part<'t, M, L0, K, Q, L, P> =
+    (Typed<'t, M, L, PartShape<K, Q, P>>, Read<'t, M, L0, K, Q, L, P>);
+
+impl<'t, M: Mode> Cx<'t, M> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn reading<L: Flag, L0: Flag, K: Shape, Q: Keys<K>, P: Policy>(
+        self,
+        _: P,
+        root: Typed<'t, M, L0, K>,
+        keys: Q,
+    ) -> Reading<'t, M, L0, K, Q, L, P> {
+        let (shadow, spilled) = Spilled::new(self, root);
+        // Following links has side effects, so the optimiser would keep it even for an integer.
+        let source = if const { <P::Inline as Shape>::Flat::IS_SET && P::Inline::LAYOUT.len == 0 } {
+            Source::CONSTANT
+        } else if const { K::IS_HOME && L::IS_SET } {
+            root.source()
+        } else {
+            shadow.source()
+        };
+        Reading { root, keys, source, spilled }
+    }
+}
+
+impl<'t, M: Mode> Slot<'t, M> {
+    /// The shadow of the variable that lives here.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn typed(self) -> Typed<'t, M, Yes, Home> {
+        Typed::of_shadow(Shadow::linked(self.place()))
+    }
+}
+
+impl<'t, M: Mode, L0: Flag, K: Shape, Q: Keys<K>, L: Flag, P: Policy>
+    Reading<'t, M, L0, K, Q, L, P>
+{
+    /// The root in memory, or a constant if nothing is read from there.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn source(self) -> Source<'t, M> {
+        self.source
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn taken(
+        self,
+        (shadow, adjoint): (Shadow<'t, M>, Adjoint<'t, M>),
+    ) -> Part<'t, M, L0, K, Q, L, P> {
+        let (keys, spilled) = (InRow::<L0, L, K, Q, P>::keep(self.keys), self.spilled);
+        if const { InMemory::<L0, L, K, Q, P>::IS_SET } {
+            let (part, sites) = load(Source { shadow, scalar: adjoint.0 });
+            return (part, Read { keys, spilled, sites: InMemory::<L0, L, K, Q, P>::keep(sites) });
+        }
+        let part = if const { InRow::<L0, L, K, Q, P>::IS_SET && has_floats::<K, Q, P>() } {
+            let (tails, start) = (self.root.tails(), self.keys.start());
+            Typed::new(
+                window::<_, K, PartShape<K, Q, P>>(&tails, start, M::Order::NO_TAIL),
+                Link::NONE,
+            )
+        } else {
+            Typed::constant()
+        };
+        (part, Read { keys, spilled, sites: InMemory::<L0, L, K, Q, P>::keep_some(None) })
+    }
+}
+
+/// A skipped field has none in its whole's row.
+const fn has_floats<K: Shape, Q: Keys<K>, P: Policy>() -> bool {
+    Q::LAYOUT.len == P::Inline::LAYOUT.len
+}
+
+impl<M: Mode, L0: Flag, K: Shape, Q: Keys<K>, L: Flag, P: Policy> Read<'_, M, L0, K, Q, L, P> {
+    /// `between` undoes what finding the part has done.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn undo_around(
+        self,
+        from: &mut Cotangent<M, L0, K>,
+        to: Cotangent<M, L, PartShape<K, Q, P>>,
+        between: impl FnOnce(),
+    ) {
+        let mut rest = M::Bar::ZERO;
+        if const { InMemory::<L0, L, K, Q, P>::IS_SET } {
+            let sites = InMemory::<L0, L, K, Q, P>::open(self.sites);
+            rest = unload::<M, PartShape<K, Q, P>>(sites, to.bars());
+        } else if const { InRow::<L0, L, K, Q, P>::IS_SET && has_floats::<K, Q, P>() } {
+            let start = InRow::<L0, L, K, Q, P>::open(self.keys).start();
+            from.add_at::<PartShape<K, Q, P>>(start, to.bars());
+        }
+        between();
+        self.spilled.undo(from, if const { Q::IS_WHOLE } { rest } else { M::Bar::ZERO });
+    }
+}
+
+impl<M: Mode, L0: Flag, K: Shape, Q: Keys<K>, L: Flag, P: Policy> Undo<M>
+    for Read<'_, M, L0, K, Q, L, P>
+{
+    type From = Cotangent<M, L0, K>;
+    type To = Cotangent<M, L, PartShape<K, Q, P>>;
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn undo(self, _: Cx<'_, M>, from: &mut Self::From, to: Self::To) {
+        self.undo_around(
+            from,
+            to,
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            || (),
+        );
+    }
+}

@@ -1,0 +1,14 @@
+//! Flat shadows and live flags: that they are right, and that they are used.
+#![allow(clippy::all, unused_braces, reason = "a case spells out the form that it tests")]
+
+#[macro_use(cases)]
+extern crate ad_tests;
+
+/// Its entries are far enough apart that finite differences cross no comparison.
+const POINT: [f64; 6] = [0.7, -1.4, 0.9, 2.1, -0.3, 1.6];
+
+mod constants;
+mod laws;
+mod loops;
+mod records;
+mod tape;

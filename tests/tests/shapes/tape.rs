@@ -1,0 +1,68 @@
+//! What a turn of a loop keeps on the tape, which shows whether its shadows were flat.
+
+use crate::records::{Grid, Pair};
+use ad_runtime::last_tape_size;
+use ad_runtime::prelude::*;
+use nalgebra::Vector3;
+
+const TURNS: usize = 10_000;
+
+#[track_caller]
+fn assert_floats_a_turn(most: usize) {
+    let floats = last_tape_size() / TURNS / size_of::<f64>();
+    assert!(floats <= most, "{floats} floats a turn");
+}
+
+#[test]
+fn sums_of_small_values_keep_nothing() {
+    #[differentiate]
+    fn walk(x: f64, turns: usize) -> f64 {
+        let (mut pair, mut vector) = (Pair::default(), Vector3::zeros());
+        for _ in 0..turns {
+            pair += Pair { a: x, b: 1.0 };
+            vector -= Vector3::new(1.0, pair.b, x);
+        }
+        pair.a - 2.0 * vector.z
+    }
+    assert_eq!(gradient!(|x| walk(x, TURNS), 0.5), 3.0 * TURNS as f64);
+    assert_floats_a_turn(0);
+}
+
+#[test]
+fn a_constant_argument_keeps_nothing() {
+    #[differentiate]
+    fn scaled(x: f64, data: &[Pair]) -> f64 {
+        x * data.iter().map(|datum| datum.a * datum.b).sum::<f64>()
+    }
+    let data = vec![Pair { a: 2.0, b: 3.0 }; TURNS];
+    assert_eq!(gradient!(|x| scaled(x, &data), 2.0), 6.0 * TURNS as f64);
+    assert_floats_a_turn(0);
+}
+
+#[test]
+fn a_short_loop_and_a_table_keep_only_their_factors() {
+    #[differentiate]
+    fn dot(a: &[f64; 3], b: &[f64; 3]) -> f64 {
+        std::array::from_fn::<f64, 3, _>(|index| a[index] * b[index]).iter().sum()
+    }
+    #[differentiate]
+    fn total(x: f64, turns: usize) -> f64 {
+        (0..turns).map(|_| dot(&[x, 1.0, x], &[1.0, 2.0, 3.0])).sum()
+    }
+    assert_eq!(gradient!(|x| total(x, TURNS), 2.0), 4.0 * TURNS as f64);
+    assert_floats_a_turn(8);
+}
+
+#[test]
+fn a_simple_index_mut_keeps_an_address_and_a_mark() {
+    #[differentiate]
+    fn filled(x: f64, turns: usize) -> f64 {
+        let mut grid = Grid { columns: 2, cells: vec![0.0; 4] };
+        for turn in 0..turns {
+            grid[(turn % 2, 1)] = x;
+        }
+        grid[(0, 1)] * grid[(1, 1)]
+    }
+    assert_eq!(gradient!(|x| filled(x, TURNS), 3.0), 6.0);
+    assert_floats_a_turn(2);
+}
