@@ -3,7 +3,7 @@
 #![expect(clippy::type_complexity, reason = "the types are the computation")]
 #![cfg_attr(
     not(feature = "nalgebra"),
-    expect(
+    allow(
         dead_code,
         unused_imports,
         reason = "only nalgebra has vectors and matrices to apply their laws to"
