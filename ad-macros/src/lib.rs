@@ -20,6 +20,7 @@ mod questions;
 #[cfg(test)]
 mod robustness;
 mod rules;
+mod sharing;
 mod solvers;
 mod tokens;
 mod tree;

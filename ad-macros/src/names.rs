@@ -1,7 +1,7 @@
 //! The names that generated code uses.
 
 use proc_macro_crate::{FoundCrate, crate_name};
-use proc_macro2::{Span, TokenStream, TokenTree};
+use proc_macro2::{Literal, Span, TokenStream, TokenTree};
 use quote::{format_ident, quote, quote_spanned};
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -41,6 +41,13 @@ pub fn member_name(member: &Member) -> String {
         Member::Named(name) => name.unraw().to_string(),
         Member::Unnamed(position) => position.index.to_string(),
     }
+}
+
+/// The number that the runtime's `key` gives a name. As a call it would be a constant of its own,
+/// which the compiler has to check and evaluate.
+pub fn key(name: &str) -> Literal {
+    let mix = |hash: u64, byte: u8| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
+    Literal::u64_unsuffixed(name.bytes().fold(0xcbf2_9ce4_8422_2325, mix))
 }
 
 /// The hidden method that is the derivative of `method`.

@@ -32,7 +32,7 @@ impl Live {
         }
         let indices = (0..MOST_PARAMETERS).filter(|index| self.0 >> index & 1 == 1);
         let names = indices.map(|index| format_ident!("Live{index}"));
-        let flags = names.map(|name| quote!(__rt::#name<__C>));
+        let flags = names.map(|name| quote!(<__C as __rt::Positions>::#name));
         flags.reduce(|left, right| quote!(__rt::Or<#left, #right>)).unwrap_or(quote!(__rt::No))
     }
 }

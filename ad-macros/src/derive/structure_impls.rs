@@ -2,10 +2,10 @@
 //! arguments have tangents.
 
 use super::input::{Field, Input, Variant};
-use crate::names::{member_name, mentions, runtime};
+use crate::names::{key, member_name, mentions, runtime};
 use crate::vocabulary::among;
 use proc_macro2::{Span, TokenStream};
-use quote::quote;
+use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
 use syn::{Ident, parse_quote};
 
@@ -44,19 +44,18 @@ pub fn expand(input: &Input) -> TokenStream {
     for variant in &input.variants {
         let mut generics = input.generics.clone();
         let variant_key = if let Some(name) = &variant.name {
-            let name = name.unraw().to_string();
-            quote!({ #runtime::key(#name) })
+            key(&name.unraw().to_string()).into_token_stream()
         } else {
             generics.params.push(parse_quote!(const __VARIANT: ::core::primitive::u64));
             quote!(__VARIANT)
         };
         let (parameters, _, _) = generics.split_for_impl();
         for field in &variant.fields {
-            let (name, index) = (member_name(&field.member), field.index);
+            let (name, index) = (key(&member_name(&field.member)), field.index);
             let followed = if field.is_skipped { quote!(No) } else { quote!(Yes) };
             items.extend(quote! {
                 #[automatically_derived]
-                impl #parameters #runtime::Field<#variant_key, { #runtime::key(#name) }> for #ty
+                impl #parameters #runtime::Field<#variant_key, #name> for #ty
                     #clause {
                     const INDEX: ::core::primitive::usize = #index;
                     type Key = #runtime::Nth<#index>;

@@ -6,7 +6,9 @@
 
 use super::Emitter;
 use super::sweeps::Step;
+use crate::kind::is_associated;
 use crate::names::{code, mentions};
+use crate::sharing::shared;
 use crate::tree::{self, Expr, Node, Statement};
 use crate::vocabulary::{INFERRED_RESULTS, among};
 use proc_macro2::{Span, TokenStream};
@@ -20,6 +22,8 @@ const PATIENCE: usize = 6;
 pub struct Agenda {
     /// The questions of the current statement.
     current: TokenStream,
+    /// Those of the calls of free functions since the last statement ended.
+    calls: TokenStream,
     /// Those of the last statements that call a function, oldest first.
     waiting: VecDeque<TokenStream>,
     /// Those for the end of the function.
@@ -30,7 +34,7 @@ pub struct Agenda {
 
 impl Agenda {
     pub fn remaining(self) -> TokenStream {
-        self.waiting.into_iter().chain([self.last, self.current]).collect()
+        self.waiting.into_iter().chain([self.calls, self.last, self.current]).collect()
     }
 }
 
@@ -54,6 +58,32 @@ impl Emitter<'_> {
         code!(span => #late.get())
     }
 
+    /// Emits an expression. If its type follows from its operands', its questions are due at once. A call
+/// whose type `is_expected` by the code around it may take its generic arguments from that.
+    pub(super) fn asking<T>(&mut self, (expr, is_expected): (&Expr, bool), emit: impl FnOnce(&mut Self) -> T) -> T {
+        let may_be_open = |part: &Expr| {
+            is_inferred(part) || matches!(part.node, Node::Call(path, _) if is_associated(path))
+        };
+        let is_emitted = match &expr.node {
+            Node::Method(_) => !is_expected,
+Node::Arithmetic(..) | Node::Clone(_) | Node::Call(..) => true,
+            Node::Borrow { place, .. } => place.root().is_some(),
+            _ => expr.is_place(),
+        };
+        if !is_emitted || self.agenda.untyped_closures > 0 || tree::any(expr, &may_be_open) {
+            return emit(self);
+        }
+        let outer = std::mem::take(&mut self.agenda.current);
+        let result = emit(self);
+        let own = std::mem::replace(&mut self.agenda.current, outer);
+        match expr.node {
+            _ if own.is_empty() => {}
+            Node::Call(..) => self.agenda.calls.extend(own),
+            _ => self.steps.push(Step::Dead(shared(own))),
+        }
+        result
+    }
+
     /// Emits a statement, and then the questions that are due.
     pub(super) fn with_questions(&mut self, statement: &Statement, emit: impl FnOnce(&mut Self)) {
         let outer = std::mem::take(&mut self.agenda.current);
@@ -71,18 +101,18 @@ impl Emitter<'_> {
         let has = |test: &dyn Fn(&Expr) -> bool| {
             !is_spelt && value.is_none_or(|value| tree::any(value, &test))
         };
-        let mut due = TokenStream::new();
+        let (mut due, mut waiting) = (TokenStream::new(), std::mem::take(&mut agenda.calls));
         if agenda.untyped_closures > 0 || has(&is_inferred) {
             agenda.last.extend(own);
         } else if has(&|part| matches!(part.node, Node::Call(..))) {
-            agenda.waiting.push_back(own);
+            waiting.extend(own);
         } else {
             due = own;
-            agenda.waiting.push_back(TokenStream::new());
         }
+        agenda.waiting.push_back(waiting);
         if agenda.waiting.len() > PATIENCE {
             due.extend(agenda.waiting.pop_front());
         }
-        self.steps.extend((!due.is_empty()).then_some(Step::Dead(due)));
+        self.steps.extend((!due.is_empty()).then_some(Step::Dead(shared(due))));
     }
 }

@@ -5,7 +5,7 @@ use super::calls::{Argument, dispatch};
 use super::functions::Callee;
 use super::{Emitter, dead, refusals};
 use crate::kind::names_type;
-use crate::names::{code, derivative_name, inherent_name, local, route_name, without_arguments};
+use crate::names::{code, derivative_name, inherent_name, key, local, route_name, without_arguments};
 use crate::questions::ask;
 use crate::vocabulary::operator_method;
 use proc_macro2::{Span, TokenStream};
@@ -21,7 +21,7 @@ impl Emitter<'_> {
         found: &Ident,
     ) -> (TokenStream, TokenStream) {
         let Callee { path, name, late, prelude, plain, generics, lowered, .. } = callee;
-        let (span, key) = (name.span(), name.to_string());
+        let (span, hash) = (name.span(), key(&name.to_string()));
         let target = |hidden: &Ident| {
             let mut target = ExprPath::clone(path);
             target
@@ -50,7 +50,7 @@ impl Emitter<'_> {
             #fallback
             let __outcome = #function #lowered;
             if false { __rt::never(); #found.learn(&__outcome); }
-            #found.with::<__rt::Named<0, { __rt::key(#key) }>>().constructor().run(__outcome, __passing.both())
+            #found.with::<__rt::Named<0, #hash>>().constructor().run(__outcome, __passing.both())
         });
         let (mut bind, mut function) = (quote!(), quote!(#path));
         // A closure cannot be written twice.
@@ -109,20 +109,21 @@ impl Emitter<'_> {
         found: &Ident,
         result: &Ident,
     ) {
-        let (span, key, how) = (name.span(), name.unraw().to_string(), quote!(#late.how()));
+        let (span, text, how) = (name.span(), name.unraw().to_string(), quote!(#late.how()));
+let hash = key(&text);
         self.forward(dead(&code!(span => #found.owner(&#result).unify();)));
         let active =
             self.circuit.any(arguments.iter().map(|argument| argument.value.flow.activity));
         let hidden = if self.is_sibling(path) {
             Some(
-                quote!(__rt::default::<__rt::Probe<Self>>().method::<{ __rt::key(#key) }, _>().is_hidden()),
+                quote!(__rt::default::<__rt::Probe<Self>>().method::<#hash, _>().is_hidden()),
             )
         } else {
-            operator_method(&key, 1).map(|_| is_hidden(name, found))
+            operator_method(&text, 1).map(|_| is_hidden(name, found))
         };
         if let Some(hidden) = hidden {
             let lost = self.circuit.gated([active], [hidden, quote!(#how.ruled)]);
-            self.circuit.refuse(lost, refusals::unruled(&key, false, span));
+            self.circuit.refuse(lost, refusals::unruled(&text, false, span));
         }
         // Only an inherent function's derivative tells whether it skips anything.
         if path.qself.is_none()
@@ -160,8 +161,7 @@ impl Emitter<'_> {
 
 /// Whether an un-annotated inherent method hides the trait's of this name.
 fn is_hidden(name: &Ident, found: &Ident) -> TokenStream {
-    let key = name.unraw().to_string();
-    quote!(#found.lacking().method::<{ __rt::key(#key) }, _>().is_hidden())
+    let hash = key(&name.unraw().to_string()); quote!(#found.lacking().method::<#hash, _>().is_hidden())
 }
 
 /// A fallback's signature, with `self` before its parameters.

@@ -8,7 +8,7 @@ use super::hints::Hint;
 use super::keepers::Keeper;
 use super::named::Named;
 use super::registers::{Form, Register, list, typed};
-use super::sweeps::Step;
+
 use super::values::{effects, is_closure};
 use super::variables::Storage;
 use super::{Emitter, Flow, Value, refusals};
@@ -122,7 +122,7 @@ impl Emitter<'_> {
             let (mut #value, __shadow, __pullback) = #code;
             let (#shadow, #pullback) = __passing.finish((__shadow, __pullback));
         ));
-        self.steps.extend(ty.map(|ty| Step::Dead(code!(span => #ty.learn(&#value);))));
+        self.learn(ty, &value);
         self.give(&pullback, result, arguments);
         (value, result)
     }
@@ -176,7 +176,7 @@ impl Emitter<'_> {
         let mut value =
             if matches!(expr.node, Node::Call(..)) { self.bound(value, expr.span) } else { value };
         let may_be_exclusive = value.shadow.is_some() && !expr.uses.lends.is_empty();
-        let ty = may_be_exclusive.then(|| self.type_of(&value.code, expr.span));
+        let ty = may_be_exclusive.then(|| self.type_of_value(&value.code, expr));
         let exclusive = ty.as_ref().map(|ty| match spells_borrow(expr) {
             true => quote!(__rt::Yes),
             false => quote!(#ty.probe().is_exclusive()),
@@ -217,8 +217,7 @@ impl Emitter<'_> {
         else {
             return code.clone();
         };
-        let (before, after) = (self.type_of(code, span), self.late(span));
-        let [given, taken] =
+        let (before, after) = (self.type_of_value(code, expr), self.late(span)); let [given, taken] =
             [&before, &after].map(|ty| code!(span => #ty.probe().peel().peel().peel()));
         let is_passed = quote!(__rt::and(#given.is_wrapper(), #given.against(#taken).is_coerced()));
         let passes = self.later(&is_passed, span);
@@ -265,7 +264,7 @@ impl Emitter<'_> {
             && *expr.kind.peeled() == Kind::Unknown
             && value.shadow.is_some()
         {
-            let ty = self.type_of(&value.code, expr.span);
+            let ty = self.type_of_value(&value.code, expr);
             let gates = [
                 quote!(#ty.probe().is_reference()),
                 quote!(#ty.probe().peel().peel().peel().has_own_deref()),

@@ -2,7 +2,7 @@
 //! runtime's detours.
 
 use crate::libraries::{ITERTOOLS, small_method};
-use crate::names::{code, how_name};
+use crate::names::{self, code, how_name};
 use crate::vocabulary::{
     ITERATOR_METHODS, POINTER_METHODS, SLICE_METHODS, among, float_method_arguments,
     operator_method,
@@ -74,7 +74,7 @@ pub fn find_how(name: &Ident, receiver: &Ident, clues: &Clues) -> TokenStream {
 fn is_hidden(name: &Ident, clues: &Clues) -> Option<TokenStream> {
     let (span, key) = (name.span(), name.unraw().to_string());
     let by_inherent = (clues.may_be_own)
-        .then(|| code!(span => __core.method::<{ __rt::key(#key) }, _>().is_hidden()));
+        .then(|| { let hash = names::key(&key); code!(span => __core.method::<#hash, _>().is_hidden()) });
     let by_trait = if among(SLICE_METHODS, &key) {
         let derefs = code!(span => __rt::and(__core.is_sequence(), __rt::not(__core.is_unsized())));
         let is_absent = is_absent(name, clues.arguments, &derefs);
@@ -142,7 +142,8 @@ fn detour(
         );
     }
     if small_method(&text, clues.arguments) && clues.may_be_own {
-        let what = code!(span => __rt::Named<0, { __rt::key(#text) }>);
+        let hash = names::key(&text);
+let what = code!(span => __rt::Named<0, #hash>);
         let types = match &clues.operand {
             Some(operand) => code!(span => #operand.probe().operand_of::<#what>()),
             None if clues.arguments > 0 => return None,

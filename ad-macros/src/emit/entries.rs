@@ -12,7 +12,7 @@ use crate::lower::{Context, Convention};
 use crate::names::{code, inlining};
 use crate::tree::{self, Expr, Function, Node, Var};
 use proc_macro2::TokenStream;
-use quote::{ToTokens, quote};
+use quote::{ToTokens, format_ident, quote};
 
 /// Whether a function's pullback has to be hidden behind a pointer.
 ///
@@ -90,7 +90,8 @@ impl Emitter<'_> {
             let count = function.parameters.len();
             let shadows = Vec::from_iter((0..count).map(|index| this.register(Form::Typed, Live::parameter(index))));
             let names = shadows.iter().map(|register| register.shadow());
-            this.forward(code!(span => let __rest = __call.shadows; #(let (#names, __rest) = __rest.split();)*));
+            let split = up_to("split", count).map(|split| code!(span => let (#(#names,)*) = #split(__call.shadows);));
+this.forward(split.unwrap_or_default());
             let own = (this.context.convention == Convention::InPlace).then(|| this.own_place(function, &shadows));
             let shadows_inside = Vec::from_iter(own.iter().map(|own| own.1).chain(shadows.iter().copied().skip(own.iter().len())));
             this.parameters(function, arguments, &shadows_inside);
@@ -109,12 +110,9 @@ impl Emitter<'_> {
             let last = this.step(&reshaped, result.shadow, (Form::Typed, Live::ALWAYS), span);
             (shadows, Value { shadow: Some(last), ..result })
         });
-        let adjoints =
-            shadows.iter().rev().fold(quote!(__rt::Cotangents::zeros()), |rest, first| {
-                let first = first.adjoint();
-                quote!(__rt::Cotangents::join(#first, #rest))
-            });
-        let [forward, pullback] = printed(function, steps, (&shadows, result.shadow), &adjoints);
+        let adjoints = shadows.iter().map(|register| register.adjoint());
+let adjoints = up_to("join", shadows.len()).map_or(quote!(__rt::Cotangents::zeros()), |join| quote!(#join((#(#adjoints,)*))));
+let [forward, pullback] = printed(function, steps, (&shadows, result.shadow), &adjoints);
         let cut = self.circuit.any(self.nesting.cuts.clone());
         let (value, shadow, is_hidden) =
             (&result.code, shadow(result.shadow), self.flag_of(cut, span));
@@ -151,6 +149,12 @@ impl Emitter<'_> {
         let own = self.linked(&code!(span => __rt::Shadow::linked(#link)));
         (place, own)
     }
+}
+
+/// The function of `Positions` for this many arguments, if there are any.
+fn up_to(action: &str, count: usize) -> Option<TokenStream> {
+    let name = format_ident!("{action}_to_{}", count.checked_sub(1)?);
+    Some(quote!(<__C as __rt::Positions>::#name))
 }
 
 /// The forward sweep, and the closure of the backward sweep, which returns `adjoints`.

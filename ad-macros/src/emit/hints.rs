@@ -69,25 +69,20 @@ impl Emitter<'_> {
 
     /// The question for a hint, which has to be asked `later`.
     pub(super) fn shape_of(&self, probe: &TokenStream, span: Span) -> TokenStream {
-        let mut otherwise = code!(span => #probe.erased_shape());
-        if let Some(result) = &self.generic_result {
-            otherwise = code!(span => __rt::either_hint(
-                #probe.with::<#result>().is_like(),
-                __rt::default::<__rt::Hint<<__C as __rt::Signed>::Shape>>(),
-                #otherwise,
-            ));
-        }
-        code!(span => #probe.shape_or(#otherwise))
-    }
+        match &self.generic_result {
+Some(result) => code!(span => __rt::like_result::<__C, _, _>(#probe.with::<#result>().is_like(), #probe.shape())),
+None => code!(span => #probe.shape()),
+}
+}
 
-    /// The hint for a place that is written.
+/// The hint for a place that is written.
     pub(super) fn stored_hint(&mut self, kind: &Kind, ty: impl FnOnce(&mut Self) -> Ident) -> Hint {
         match Hint::known(kind) {
             Some(_) if matches!(kind, Kind::Shared(_)) => Hint::any(),
             Some(hint) => hint,
             None => {
                 let ty = ty(self);
-                let hint = code!(ty.span() => #ty.probe().own_shape_or(#ty.probe().erased_shape()));
+                let hint = code!(ty.span() => #ty.probe().own_shape());
                 Hint::of(self.later(&hint, ty.span()))
             }
         }

@@ -60,7 +60,7 @@ impl Emitter<'_> {
     pub(super) fn kept_in(&mut self, argument: &Expr, code: &TokenStream) -> Option<Keeper> {
         let may_lend = !argument.uses.lends.is_empty() && argument.kind != Kind::Closure;
         (may_lend || *argument.kind.peeled() == Kind::Unknown).then(|| {
-            let ty = self.type_of(code, argument.span);
+            let ty = self.type_of_value(code, argument);
             self.keeper(ty, Holder::of(argument).as_ref(), may_lend)
         })
     }

@@ -1,6 +1,6 @@
 //! Tuples, arrays, ranges and struct literals.
 
-use super::places::field_step;
+
 use super::registers::{self, Form, Register, live, shadow};
 use super::values::{codes, effects, is_closure, is_library};
 use super::{Emitter, Flow, Value, dead, refusals};
@@ -165,7 +165,7 @@ impl Emitter<'_> {
         let (mut steps, mut flows) =
             (Vec::new(), Vec::from_iter(base.as_ref().map(|base| base.flow)));
         for (((member, _), part), lent) in fields.iter().zip(&parts).zip(lent) {
-            let step = field_step(&ty, &variant, member);
+            let step = self.field_step(&ty, &variant, member);
             steps.push(step.clone());
             flows.push(Flow {
                 activity: self.circuit.gated([part.flow.activity], [quote!(#step.followed)]),

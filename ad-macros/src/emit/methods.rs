@@ -28,7 +28,9 @@ struct Lookup {
     /// The `How` for this receiver, and the one that the method declares.
     how: TokenStream,
     declared: TokenStream,
-    /// What wraps the receiver for its derivative, if anything may.
+/// A variable that holds `how`, for the code of the call itself.
+here: TokenStream,
+/// What wraps the receiver for its derivative, if anything may.
     detour: Option<TokenStream>,
     /// A flag for whether the method is that of a wrapper's field, if it may be.
     is_beyond: Option<TokenStream>,
@@ -130,7 +132,8 @@ impl Emitter<'_> {
                 )
             }
         };
-        let (convention, live) = (quote!(#how.convention()), live(&registers));
+        let (here, live) = (&lookup.here, live(&registers));
+let convention = quote!(#here.convention());
         let call = Passed { convention, code: outcome, arguments: &registers, live, result };
         let (value, result) = self.pass(call, span);
         self.note_call(&quote!(#how.recurs), None);
@@ -190,7 +193,7 @@ impl Emitter<'_> {
         self.forward(dead(&code!(span => #path(#after.pass(#code), #(#rest),*);)));
         self.forward(code!(span => let mut #name = #after.pass(#code);));
         self.refuse_coercion([&before, &after], [place.flow.activity], span);
-        (place.code, place.variable) = (quote!(#name), None);
+        (place.code, place.variable, place.ty) = (quote!(#name), None, None);
     }
 
     /// What is checked once the call has its `result`.
@@ -227,7 +230,7 @@ impl Emitter<'_> {
                     || small_method(&name.to_string(), count))
                     && !is_closure(expr)
             })
-            .map(|(argument, _)| self.type_of(&argument.value.code, span));
+            .map(|(argument, expr)| self.type_of_value(&argument.value.code, expr));
         let may_be_own = *method.receiver.kind.peeled() == Kind::Unknown;
         let text = name.to_string();
         let may_be_wrapped = may_be_own
@@ -246,10 +249,9 @@ impl Emitter<'_> {
         let how = self.type_of(&how, span);
         let (is_beyond, owner) = (may_be_wrapped.then(|| quote!(#declared.3)), quote!(#declared.4));
         let detour = may_detour(name, &clues).then(|| quote!(#declared.2));
-        Lookup {
-            ty,
-            how: quote!(#how.get()),
-            declared: quote!(#declared.0),
+        let here = self.name("k", span);
+self.forward(code!(span => let #here = #how.get();));
+Lookup { ty, how: quote!(#how.get()), here: quote!(#here), declared: quote!(#declared.0),
             detour,
             is_beyond,
             owner,
@@ -297,7 +299,7 @@ impl Emitter<'_> {
         access: (bool, bool),
         target: &Target,
     ) -> TokenStream {
-        let Target { lookup: lookup @ Lookup { ty, how, .. }, arguments } = target;
+        let Target { lookup: lookup @ Lookup { ty, here: how, .. }, arguments } = target;
         let (span, name, turbofish, code) = (expr.span, method.name, method.turbofish, &place.code);
         let this = receiver(method, place, access, how);
         let derivative = self.derivative_call(method, arguments, how, access.0);
@@ -322,7 +324,8 @@ impl Emitter<'_> {
         let plain_arguments = arguments.iter().map(|argument| &argument.plain);
         let mut plain = quote_spanned!(span=> #code.#name #turbofish(#(#plain_arguments),*));
         if let Some(active) = self.held(method, place, ty, arguments) {
-            let unruled = self.circuit.gated([active], [quote!(__rt::not(#how.ruled))]);
+            let declared = &lookup.how;
+let unruled = self.circuit.gated([active], [quote!(__rt::not(#declared.ruled))]);
             let is_active = self.flag_of(unruled, span);
             plain = code!(span => __rt::holding(__rt::hold(#is_active, &#code), #plain));
         }
@@ -371,7 +374,7 @@ impl Emitter<'_> {
         method: &Method,
         place: &Place,
         (may_mutate, may_move): (bool, bool),
-        Lookup { ty, how, declared, is_beyond, .. }: &Lookup,
+        Lookup { ty, how, here, declared, is_beyond, .. }: &Lookup,
     ) -> Option<Register> {
         let (span, code, class) = (method.name.span(), &place.code, place.class());
         let is_beyond = is_beyond.clone().unwrap_or(inner_flag(false));
@@ -380,7 +383,7 @@ impl Emitter<'_> {
             let hint =
                 Hint::known(&method.receiver.kind).filter(|_| !method.receiver.kind.is_exclusive());
             let hint = hint.unwrap_or_else(|| self.probed_hint(&owner, span));
-            let flags = quote!((#how.shared, #how.by_value(), #declared.by_value()));
+            let flags = quote!((#here.shared, #here.by_value(), #declared.by_value()));
             let reading =
                 Reading::eager(hint, code!(span => received(#flags, #class, #may_move, &#code)));
             self.fetch(

@@ -47,12 +47,13 @@ use crate::analysis::tracked;
 use crate::analysis::witness::{Circuit, Witness};
 use crate::doubts::Doubt;
 use crate::lower::{Context, Convention};
-use crate::names::{code, local, runtime};
-use crate::tree::{Expr, Label, Program, Template, Var, Variable, Vars};
+use crate::names::{code, hidden, local, runtime};
+use crate::sharing::shared;
+use crate::tree::{Expr, Label, Node, Program, Template, Var, Variable, Vars};
 use proc_macro2::{Span, TokenStream};
-use quote::{ToTokens, quote};
+use quote::{ToTokens, format_ident, quote};
 use registers::Register;
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use sweeps::{Block, Form, Step};
 use syn::{Error, Ident};
 use variables::State;
@@ -86,7 +87,7 @@ pub fn derivative(
         circuit: Circuit::new(),
         lates: Vec::new(),
         agenda: agenda::Agenda::default(),
-        types: HashMap::new(),
+        types: HashMap::new(), temporaries: HashMap::new(), left: BTreeSet::new(),
         is_observed: false,
         keeps_type: false,
         is_walked: false,
@@ -114,8 +115,8 @@ pub fn derivative(
         .iter()
         .map(refusals::own_stop)
         .chain(program.trait_calls.iter().map(refusals::own_trait));
-    let circuit =
-        dead(&checks.chain([emitter.agenda.remaining(), emitter.circuit.print()]).collect());
+    let questions = shared(emitter.agenda.remaining().into_iter().chain(emitter.circuit.print()).collect());
+let circuit = dead(&checks.chain([questions]).collect());
     Ok(quote!({
         use #rt::{self as __rt, methods::*};
         #(let #lates = __rt::late();)*
@@ -144,6 +145,8 @@ struct Emitter<'p> {
     in_place: Option<Var>,
     nesting: entries::Nesting,
     joins: HashMap<Label, control::Join>,
+/// The labels that have been jumped to.
+left: BTreeSet<Label>,
     /// The block that is being written.
     steps: Vec<Step>,
     /// For each closure that is being written, its first variable and the code to put before it.
@@ -151,8 +154,9 @@ struct Emitter<'p> {
     circuit: Circuit,
     lates: Vec<Ident>,
     agenda: agenda::Agenda,
-    /// The `Late` of each variable's type, once it has been learnt outside any closure.
+    /// The `Late`s that have learnt the types of variables and of temporaries.
     types: HashMap<Var, Ident>,
+ temporaries: HashMap<String, Ident>,
     /// Whether the next value is only looked at, as in a condition.
     is_observed: bool,
     /// Whether the next value is not coerced, or has its coercion checked by whoever takes it.
@@ -241,9 +245,36 @@ impl Emitter<'_> {
 
     /// A `Late` of this expression's type.
     fn type_of(&mut self, code: &impl ToTokens, span: Span) -> Ident {
+        let temporary = values::temporary(&code.to_token_stream());
+        if let Some(known) = temporary.as_ref().and_then(|name| self.temporaries.get(name)) {
+            return format_ident!("{known}", span = hidden(span));
+        }
         let late = self.late(span);
         self.steps.push(Step::Dead(code!(span => #late.learn(&#code);)));
+        self.temporaries.extend(temporary.map(|name| (name, late.clone())));
         late
+    }
+
+    /// The same for `code` that gives the value of `expr`.
+    fn type_of_value(&mut self, code: &impl ToTokens, expr: &Expr) -> Ident {
+        match expr.node {
+            Node::Variable(variable) if self.is_own(variable) && values::temporary(&code.to_token_stream()).is_none() => {
+                self.type_of_variable(variable, expr.span)
+            }
+            _ => self.type_of(code, expr.span),
+        }
+    }
+
+    /// Whether no closure that is being written captures the variable.
+    fn is_own(&self, variable: Var) -> bool {
+        self.closures.last().is_none_or(|closure| variable >= closure.0 && !self.variables[variable].is_capture)
+    }
+
+    /// Tells a `Late`, if there is one, the type of a temporary.
+    fn learn(&mut self, late: Option<Ident>, value: &Ident) {
+        let Some(late) = late else { return };
+        self.steps.push(Step::Dead(code!(late.span() => #late.learn(&#value);)));
+        self.temporaries.insert(value.to_string(), late);
     }
 
     /// The flag of a node of the circuit, for use in live code.
@@ -263,8 +294,7 @@ impl Emitter<'_> {
         if *expr.kind.peeled() == crate::kind::Kind::Float {
             return self.circuit.any(inputs);
         }
-        let late = self.type_of(code, expr.span);
-        self.circuit.gated(inputs, [code!(expr.span => #late.probe().may_carry())])
+        let late = self.type_of_value(code, expr); self.circuit.gated(inputs, [code!(expr.span => #late.probe().may_carry())])
     }
 
     fn constant(&self, code: impl ToTokens) -> Value {

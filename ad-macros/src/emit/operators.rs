@@ -1,8 +1,8 @@
 //! The operators `+`, `*=` and their kin.
 
-use super::calls::{Passed, dispatch};
+
 use super::hints::Hint;
-use super::registers::{Form, Register, live};
+use super::registers::{Form, Register, list, live};
 use super::values::effects;
 use super::{Emitter, Flow, Value, refusals};
 use crate::kind::Kind;
@@ -98,45 +98,39 @@ impl Emitter<'_> {
         let form = if is_compound { quote!(compound) } else { quote!(binary) };
         let site =
             self.type_of(&code!(span => __rt::site(__rt::op::#name, &#a, &#b).#form()), span);
-        let how = code!(span => #site.get().how);
         // The right side may read the left, as in `*v *= *v`, so it comes before the borrow.
-        let (operands, overload, stand_in) = match is_compound {
-            true => (
-                code!(span => let __right = #b; let __left = &mut #a;),
-                quote!(OverloadInPlace),
-                quote!(&mut __rt::NoOverload),
+        let derivative = match is_compound {
+            true => code!(span =>
+                let __right = #b;
+                __site.ruled(__rt::OverloadInPlace::<__rt::op::#name, _>::overload(&mut *__site.place(&mut #a), __right, __given))
             ),
-            false => (
-                code!(span => let (__left, __right) = (#a, #b);),
-                quote!(Overload),
-                quote!(__rt::NoOverload),
+            false => code!(span =>
+                __site.ruled(__rt::Overload::<__rt::op::#name, _>::overload(__site.left(#a), #b, __given))
             ),
         };
-        let derivative = code!(span => {
-            #operands
-            if __rt::is(#how.typed) {
-                __rt::only_if(#how.typed);
-                let __left = __rt::choose(#how.typed, __left, #stand_in);
-                __rt::pick(#how.typed, __rt::#overload::<__rt::op::#name, _>::overload(__left, __right, __passing.typed()))
-            } else {
-                __rt::only_if(__rt::not(#how.typed));
-                #site.get().#form((__left, __right), __passing.erased())
-            }
-        });
-        let (ty, hint) = match in_place {
+        let (ty, Hint { code: hint, form }) = match in_place {
             Some(hint) => (None, hint),
             None => self.fresh_hint(span),
         };
-        let call = Passed {
-            convention: quote!(#how.convention()),
-            code: dispatch(&how, &quote!(), plain, &derivative, span),
-            arguments: &registers,
-            live: live(&registers),
-            result: (ty, hint),
-        };
-        let (value, result) = self.pass(call, span);
+        let (value, pullback) = (self.name("t", span), self.name("p", span));
+        let result = self.register(form, live(&registers));
+        let (flag, shadows, shadow) = (result.live.flag(), list(&registers, span), result.shadow());
+        self.forward(code!(span =>
+            let __site = #site.get();
+            let __given = __cx.typed_call::<#flag, _, _>(__site.hint(#hint), #shadows);
+            let (mut #value, #shadow, __rt::Back(#pullback)) = if __site.is_plain() {
+                __site.only_plain();
+                __site.plain(__given, #plain)
+            } else {
+                __site.only_ruled();
+                #derivative
+            };
+        ));
+        self.learn(ty, &value);
+        self.give(&pullback, result, &registers);
+        let how = quote!(#site.get());
         self.note_call(&quote!(#how.recurs), None);
-        let unruled = self.circuit.gated([flow.activity], [quote!(__rt::not(#how.ruled))]);
+        let unruled = self.circuit.gated([flow.activity], [quote!(#how.is_lost)]);
         let name = format!("{}{}", operator.name, if is_compound { "Assign" } else { "" });
         self.circuit.refuse(unruled, refusals::operator(&name, &operator.token.to_string(), span));
         (value, result, quote!(#how.ruled))

@@ -1,7 +1,7 @@
 //! The shadows of a pattern's bindings. The pattern itself only ever matches the value.
 
 use super::loops::Item;
-use super::places::field_step;
+
 use super::reads::Reading;
 use super::registers::shadow;
 use super::variables::Storage;
@@ -108,7 +108,7 @@ impl Emitter<'_> {
                 self.forward(dead(
                     &code!(span => if let #finder = &#code { #late.learn(__node); }),
                 ));
-                let step = field_step(&late, variant, member);
+                let step = self.field_step(&late, variant, member);
                 let unknown = self.circuit.gated(
                     [scrutinee.flow.activity],
                     route.gates.iter().cloned().chain([quote!(__rt::not(#step.known))]),

@@ -5,7 +5,7 @@ use super::variables::Storage;
 use super::{Emitter, Flow, Value, dead, refusals};
 use crate::analysis::witness::Witness;
 use crate::kind::Kind;
-use crate::names::{code, hidden, member_name};
+use crate::names::{code, hidden, key, member_name};
 use crate::tree::{Expr, Node, Var};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
@@ -21,6 +21,8 @@ pub struct Place {
     /// Whether the root is known to be a `&mut`, whose shadow is a link to write through.
     pub is_reference: bool,
     pub projections: Vec<Projection>,
+/// The `Late` of its type, if one has learnt that.
+pub ty: Option<Ident>,
     /// Flags that are all set unless the place is in a skipped field.
     followed: Vec<TokenStream>,
     /// Flags that are all set unless the place is in a type without a tangent.
@@ -69,13 +71,6 @@ impl Projection {
     }
 }
 
-/// The step from the type that `late` has learnt into a field.
-pub fn field_step(late: &Ident, variant: &str, member: &Member) -> TokenStream {
-    let name = member_name(member);
-    code!(late.span() => #late.with::<__rt::Named<{ __rt::key(#variant) },
-        { __rt::key(#name) }>>().field())
-}
-
 impl Place {
     /// A temporary.
     pub fn of_value(value: &Value, span: Span) -> Place {
@@ -86,7 +81,7 @@ impl Place {
             variable: None,
             root: value.shadow.map(Storage::Register),
             is_reference: false,
-            projections: Vec::new(),
+            projections: Vec::new(), ty: None,
             followed: Vec::new(),
             declared: Vec::new(),
         }
@@ -124,9 +119,10 @@ impl Emitter<'_> {
             Node::Deref(pointer) => self.pointee(pointer, span),
             _ => return self.root(expr),
         };
-        if !place.is_constant() {
-            place.flow.activity = self.typed([place.flow.activity], &place.code, expr);
-        }
+        place.ty = None;
+if !place.is_constant() { place.ty = (*expr.kind.peeled() != Kind::Float).then(|| self.type_of(&place.code, span));
+let carries = place.ty.as_ref().map(|ty| code!(span => #ty.probe().may_carry()));
+place.flow.activity = self.circuit.gated([place.flow.activity], carries); }
         Place { span, ..place }
     }
 
@@ -155,8 +151,9 @@ impl Emitter<'_> {
     /// A `Late` of a place's type. It is learnt outside any closure that captures the place, which
     /// would otherwise capture all of it, not just the field that it uses.
     pub(super) fn type_of_place(&mut self, place: &Place) -> Ident {
+if let Some(known) = &place.ty { return known.clone(); }
         if let Some(variable) =
-            place.variable.filter(|_| place.projections.is_empty() && self.closures.is_empty())
+            place.variable.filter(|&variable| place.projections.is_empty() && self.is_own(variable))
         {
             let late = self
                 .types
@@ -188,7 +185,14 @@ impl Emitter<'_> {
         self.type_of_place(&Place { variable: Some(variable), ..place })
     }
 
-    /// Lets the place's activity through a step, and refuses it where the step is not known.
+    /// The step into a field, from the type that the `Late` called `whole` has learnt.
+pub(super) fn field_step(&mut self, whole: &Ident, variant: &str, member: &Member) -> TokenStream {
+    let (span, variant, name) = (whole.span(), key(variant), key(&member_name(member)));
+    let step = self.type_of(&code!(span => #whole.with::<__rt::Named<#variant, #name>>().field()), span);
+    code!(span => #step.get())
+}
+
+/// Lets the place's activity through a step, and refuses it where the step is not known.
     fn follow(
         &mut self,
         place: &mut Place,
@@ -207,7 +211,8 @@ impl Emitter<'_> {
         if let (Kind::Tuple(_), Member::Unnamed(position)) = (base.kind.peeled(), member) {
             place.projections.push(Projection::Position(position.index as usize));
         } else if !place.is_constant() {
-            let step = field_step(&self.type_of_place(&place), "", member);
+            let whole = self.type_of_place(&place);
+let step = self.field_step(&whole, "", member);
             self.follow(&mut place, &step, refusals::field(&member_name(member), span));
             place.projections.push(Projection::Field(step));
         }
@@ -293,8 +298,7 @@ impl Emitter<'_> {
         let Some(variable) = place.variable.filter(|_| !expr.uses.lends.is_empty()) else {
             return place.flow;
         };
-        let ty = self.type_of(&place.code, place.span);
-        let gates = [quote!(#ty.probe().is_exclusive()), quote!(#ty.probe().carries())];
+        let ty = self.type_of_value(&place.code, expr); let gates = [quote!(#ty.probe().is_exclusive()), quote!(#ty.probe().carries())];
         let sink = self.lend(variable, gates.into_iter().chain(place.followed.clone()));
         Flow { sink: Some(sink), ..place.flow }
     }

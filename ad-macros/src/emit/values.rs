@@ -6,7 +6,7 @@ use super::{Emitter, Flow, Value};
 use crate::kind::Kind;
 use crate::names::code;
 use crate::tree::{Expr, Node, Uses};
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::Type;
 
@@ -31,7 +31,7 @@ impl Emitter<'_> {
         if !self.has_steps(expr) || is_observed && expr.is_unknown_macro() {
             return self.only_reading(expr);
         }
-        let value = self.active_value(expr, ty, is_observed);
+        let value = self.asking((expr, !keeps_type), |this| this.active_value(expr, ty, is_observed));
         if !keeps_type && !is_observed {
             self.refuse_own_deref(&value, expr);
         }
@@ -103,7 +103,7 @@ impl Emitter<'_> {
 
     /// Puts a value in a variable, so that it is evaluated now and can be named again.
     pub(super) fn bound(&mut self, value: Value, span: Span) -> Value {
-        if is_temporary(&value.code) {
+        if temporary(&value.code).is_some() {
             return value;
         }
         let (name, code) = (self.name("t", span), &value.code);
@@ -223,11 +223,9 @@ pub fn has_index(place: &Expr) -> bool {
     }
 }
 
-fn is_temporary(code: &TokenStream) -> bool {
+/// The name, if the code is just that of a temporary.
+pub fn temporary(code: &TokenStream) -> Option<String> {
     let mut tokens = code.clone().into_iter();
-    let is_ours = |name: &syn::Ident| {
-        name.to_string().strip_prefix("__t").is_some_and(|number| number.parse::<usize>().is_ok())
-    };
-    matches!((tokens.next(), tokens.next()), (Some(proc_macro2::TokenTree::Ident(name)), None) if
-        is_ours(&name))
+    let (Some(TokenTree::Ident(name)), None) = (tokens.next(), tokens.next()) else { return None };
+    Some(name.to_string()).filter(|name| name.strip_prefix("__t").is_some_and(|number| number.parse::<usize>().is_ok()))
 }

@@ -1,7 +1,7 @@
 //! The operators `+`, `*=` and their kin.
 
-use super::calls::{ByValue, How, NoRule};
-use super::probe::{Both, Probe, answers, default, never};
+
+use super::probe::{Probe, default};
 use crate::flag::{Flag, No, Yes};
 use crate::mode::Mode;
 use crate::number::{Number, Rule};
@@ -9,7 +9,7 @@ use crate::pullback::{Call, Deferred, Outcome, Pullback};
 use crate::shadow::{Cx, Shadow, Source};
 use crate::typed::{Back, ChainedFor, Overload, OverloadInPlace, chain};
 use num_traits::AsPrimitive;
-use std::marker::PhantomData;
+
 
 /// A primitive number, or a reference to one.
 #[diagnostic::on_unimplemented(
@@ -152,81 +152,6 @@ impl<'t, M: Mode> Cx<'t, M> {
         })
     }
 }
-
-/// The types at one use of an operator.
-pub type Site<Op, A, B> = (Op, Both<A, B>);
-
-#[inline]
-pub fn site<Op, A, B>(_: Op, _: &A, _: &B) -> Probe<Site<Op, A, B>> {
-    default()
-}
-
-/// An operator whose derivative takes typed shadows.
-#[derive(Clone, Copy, Default)]
-pub struct Overloaded<Op, Recurs> {
-    pub how: How<Yes, No, No, No, No, No, Yes, No, Yes, Recurs>,
-    operator: PhantomData<Op>,
-}
-
-/// One that has a rule for these types.
-#[derive(Clone, Copy, Default)]
-pub struct Derived<Op> {
-    pub how: ByValue<No>,
-    operator: PhantomData<Op>,
-}
-
-/// One that has neither.
-#[derive(Clone, Copy, Default)]
-pub struct Underived {
-    pub how: NoRule,
-}
-
-answers! { binary:
-    0 [Op: Default, A: Overload<Op, B>, B] Site<Op, A, B> => Overloaded<Op, A::Recurs>;
-    1 [Op: Default, A: Binary<Op, B>, B] Site<Op, A, B> => Derived<Op>;
-    2 [Op, A, B] Site<Op, A, B> => Underived;
-}
-
-answers! { compound:
-    0 [Op: Default, A: OverloadInPlace<Op, B>, B] Site<Op, A, B> => Overloaded<Op, A::Recurs>;
-    1 [Op: Default, A: Compound<Op, B>, B] Site<Op, A, B> => Derived<Op>;
-    2 [Op, A, B] Site<Op, A, B> => Underived;
-}
-
-impl<Op> Derived<Op> {
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn binary<'t, M: Mode, A: Binary<Op, B>, B>(
-        self,
-        (left, right): (A, B),
-        call: Call<'t, M, 2>,
-    ) -> Outcome<'t, M, A::Value, A::Pullback<'t, M>> {
-        left.binary(right, call)
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn compound<'t, M: Mode, A: Compound<Op, B>, B>(
-        self,
-        (left, right): (&mut A, B),
-        call: Call<'t, M, 2>,
-    ) -> Outcome<'t, M, (), A::Pullback<'t, M>> {
-        left.compound(right, call)
-    }
-}
-
-macro_rules! without_rules {
-    ($([$($generics:tt)*] $site:ty),*) => {$(
-        impl<$($generics)*> $site {
-            pub fn binary<A, B>(self, _: A, _: B) -> ! {
-                never()
-            }
-
-            pub fn compound<A, B>(self, _: A, _: B) -> ! {
-                never()
-            }
-        }
-    )*};
-}
-without_rules!([] Underived, [Op, Recurs] Overloaded<Op, Recurs>);
 
 impl<T: Operand> Probe<T> {
     /// Whether a cast to this type keeps a derivative.

@@ -4,7 +4,7 @@
 //! its own: the *tag*. Generated code never names a tag. Each question of a `Probe` has a twin in a
 //! trait here, which method lookup tries next, and whose tag the compiler infers.
 
-use super::arithmetic::Site;
+
 use super::calls::{ByValue, Unruled};
 use super::probe::{Both, Probe, default};
 use super::steps::{Named, Position, Step};
@@ -15,6 +15,7 @@ use crate::pullback::{Call, Ruled};
 use crate::shadow::{Cx, Source};
 use crate::tangent::Tangent;
 use crate::tangent::private::WalkerMut;
+use crate::typed::{Derived, Site};
 use std::marker::PhantomData;
 use std::ops::Deref;
 use std::rc::Rc;
@@ -116,24 +117,7 @@ impl<Tag, What> Tagged<Tag, What> {
         call.defer(|cx, sources| S::follow(arguments, cx, &sources))
     }
 
-    #[inline]
-    pub fn binary<'t, M: Mode, A: ForeignRule<Tag, What, (A, B)>, B>(
-        self,
-        operands: (A, B),
-        call: Call<'t, M, 2>,
-    ) -> Ruled<'t, M, A::Value, 2> {
-        call.defer(|cx, sources| A::follow(operands, cx, &sources))
     }
-
-    #[inline]
-    pub fn compound<'a, 't, M: Mode, A: ForeignRule<Tag, What, (&'a mut A, B), Value = ()>, B>(
-        self,
-        operands: (&'a mut A, B),
-        Call { cx, shadows }: Call<'t, M, 2>,
-    ) -> Ruled<'t, M, (), 2> {
-        cx.in_place(shadows, |call| call.defer(|cx, sources| A::follow(operands, cx, &sources)))
-    }
-}
 
 /// Where a `ForeignField` is.
 pub struct At<Tag, T: ?Sized, const NAME: u64>(PhantomData<Tag>, PhantomData<T>);
@@ -175,9 +159,9 @@ twins! {
     ListedField field: [T: ForeignField<Tag, NAME> + ?Sized, const VARIANT: u64, const NAME: u64]
         Probe<Both<T, Named<VARIANT, NAME>>> => Step<T::Followed, Yes, Yes, At<Tag, T, NAME>>;
     OtherField field: [T: Foreign<Tag> + ?Sized, U] Probe<Both<T, U>, 1> => Step<No, No>;
-    Operation binary: [Op, A: ForeignRule<Tag, Op, (A, B)>, B] Probe<Site<Op, A, B>> => Tagged<Tag, Op>;
+    Operation binary: [Op, A: ForeignRule<Tag, Op, (A, B)>, B] Probe<Site<Op, A, B>> => Derived<Tagged<Tag, Op>>;
     Assignment compound: [Op, A: for<'a> ForeignRule<Tag, InPlace<Op>, (&'a mut A, B)>, B]
-        Probe<Site<Op, A, B>> => Tagged<Tag, InPlace<Op>>;
+        Probe<Site<Op, A, B>> => Derived<Tagged<Tag, InPlace<Op>>>;
     Function constructor: [S: ForeignRule<Tag, What, A>, A, What]
         Probe<Both<Unruled<S, A>, What>> => Tagged<Tag, What>;
 }

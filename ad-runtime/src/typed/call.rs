@@ -5,7 +5,7 @@
 //! So a signature names no shape, and is the same in a trait and in its impls. `P` turns the result's
 //! cotangent into those of the arguments.
 
-use super::Hint;
+use super::{Hint, Positions};
 use super::convert::Converted;
 use super::register::{Bar, Cotangent, Typed};
 use super::signature::{Arguments, Cotangents, Shadows, Signature};
@@ -29,7 +29,7 @@ pub trait Signed: Copy {
 pub trait InContext<'t, M: Mode> {}
 
 /// The last argument of an annotated function's derivative.
-pub trait Given<'t, M: Mode>: Signed + InContext<'t, M> {
+pub trait Given<'t, M: Mode>: Positions + InContext<'t, M> {
     type Result;
 
     fn typed(self) -> CallOf<'t, M, Self>;
@@ -98,16 +98,6 @@ macro_rules! erased_calls {
     };
 }
 erased_calls!(End; 0 1 2 3 4 5 6 7 8 9 10 11 12);
-
-macro_rules! live_flags {
-    ($inputs:ty;) => {};
-    ($inputs:ty; $name:ident $($more:ident)*) => {
-        /// Whether the argument with this number is live.
-        pub type $name<C> = <$inputs as Signature>::Live;
-        live_flags!(<$inputs as Signature>::Rest; $($more)*);
-    };
-}
-live_flags!(<C as Signed>::Inputs; Live0 Live1 Live2 Live3 Live4 Live5 Live6 Live7 Live8 Live9 Live10 Live11);
 
 pub trait Pull<'t, M: Mode>: Copy + 't {
     type Inputs: Signature;

@@ -3,7 +3,8 @@
 
 use super::register::Typed;
 use crate::dispatch::{Both, Probe, answers};
-use crate::flag::{And, Flag, No, Yes};
+use super::Signed;
+use crate::flag::{And, Flag, No, Not, Yes};
 use crate::mode::Mode;
 use crate::shape::{Any, Blank, Capped, Either, Float, HasParts, Keys, Linked, Shape, Shaped};
 use std::marker::PhantomData;
@@ -15,28 +16,19 @@ pub const BLANK: Hint<Blank> = PhantomData;
 pub const ANY: Hint<Any> = PhantomData;
 pub const LINKED: Hint<Linked> = PhantomData;
 
-macro_rules! flat_levels {
-    ($question:ident: $($level:literal $type:ty),*) => {
-        $(impl<T: Shaped> Probe<$type, $level> {
-            pub fn $question<K>(&self, _: Hint<K>) -> Hint<Capped<T::Shape>> {
-                PhantomData
-            }
-        })*
-
-        impl<T: ?Sized> Probe<T, 3> {
-            pub fn $question<K>(&self, otherwise: Hint<K>) -> Hint<K> {
-                otherwise
-            }
-        }
-    };
+answers! { shape:
+    0 [T: Shaped] T => Hint<Capped<T::Shape>>;
+    1 [T: Shaped] &T => Hint<Capped<T::Shape>>;
+    2 [T: Shaped] &&T => Hint<Capped<T::Shape>>;
+    3 [T: HasParts + ?Sized] T => Hint<Linked>;
+    4 [T: ?Sized] T => Hint<Any>;
 }
-flat_levels!(shape_or: 0 T, 1 &T, 2 &&T);
-// A slot that holds a reference has a link, which a write has to replace.
-flat_levels!(own_shape_or: 0 T);
 
-answers! { erased_shape:
-    0 [T: HasParts + ?Sized] T => Hint<Linked>;
-    1 [T: ?Sized] T => Hint<Any>;
+// A slot that holds a reference has a link, which a write has to replace.
+answers! { own_shape:
+    0 [T: Shaped] T => Hint<Capped<T::Shape>>;
+    1 [T: HasParts + ?Sized] T => Hint<Linked>;
+    2 [T: ?Sized] T => Hint<Any>;
 }
 
 // Generic code cannot tell its types' shapes, but its caller has told that of its result.
@@ -52,6 +44,11 @@ pub fn either_hint<F: Flag, A: Shape, B: Shape>(
     _: Hint<A>,
     _: Hint<B>,
 ) -> Hint<Either<F, A, B>> {
+    PhantomData
+}
+
+/// The shape of the result for a value that is like it, unless the value's `own` is flat.
+pub fn like_result<C: Signed, F: Flag, K: Shape>(_is_like: F, _own: Hint<K>) -> Hint<Either<And<F, Not<K::Flat>>, C::Shape, K>> {
     PhantomData
 }
 

@@ -1,8 +1,8 @@
 //! The operators that take typed shadows: those of floats, and annotated impls.
 
 use super::floats::{FloatOutcome, chain};
-use super::{Back, Given, HiddenFor, PullFor};
-use crate::dispatch::{Apply, ApplyInPlace, Operand, never};
+use super::{Back, Given, PullFor};
+use crate::dispatch::{Apply, ApplyInPlace, Operand};
 use crate::flag::{Flag, No};
 use crate::mode::Mode;
 
@@ -59,30 +59,3 @@ impl<A: Operand, B: Operand, Op: ApplyInPlace<A, B>> OverloadInPlace<Op, B> for 
     }
 }
 
-/// Stands in for the left operand where an operator has no `Overload`.
-pub struct NoOverload;
-
-impl<Op, B> Overload<Op, B> for NoOverload {
-    type Value = ();
-    type Recurs = No;
-
-    fn overload<'t, M: Mode, C: Given<'t, M>>(
-        self,
-        _: B,
-        _: C,
-    ) -> ((), C::Result, Back<HiddenFor<'t, M, C>>) {
-        never()
-    }
-}
-
-impl<Op, B> OverloadInPlace<Op, B> for NoOverload {
-    type Recurs = No;
-
-    fn overload<'t, M: Mode, C: Given<'t, M>>(
-        &mut self,
-        _: B,
-        _: C,
-    ) -> ((), C::Result, Back<HiddenFor<'t, M, C>>) {
-        never()
-    }
-}
