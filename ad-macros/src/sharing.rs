@@ -3,7 +3,7 @@
 //! Such a chain starts at a `Late`, as `__l7.probe().peel().peel()` does, and only computes a type.
 
 use crate::names::local;
-use proc_macro2::{Delimiter, Group, Ident,  TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Group, Ident, TokenStream, TokenTree};
 use quote::quote;
 use std::collections::HashMap;
 
@@ -20,7 +20,8 @@ struct Sharer {
 
 /// `statements` may not bind any name that the arguments of those methods use more than once.
 pub fn shared(statements: TokenStream) -> TokenStream {
-    let (mut sharer, mut result, mut statement) = (Sharer::default(), TokenStream::new(), Vec::new());
+    let (mut sharer, mut result, mut statement) =
+        (Sharer::default(), TokenStream::new(), Vec::new());
     for token in statements {
         let is_last = matches!(&token, TokenTree::Punct(end) if end.as_char() == ';');
         statement.push(token);
@@ -48,7 +49,9 @@ impl Sharer {
             let mut arguments = Group::new(Delimiter::Parenthesis, self.rewrite(group.stream()));
             arguments.set_span(group.span());
             match done.as_slice() {
-                [.., TokenTree::Ident(start), TokenTree::Punct(dot), TokenTree::Ident(method)] if dot.as_char() == '.' && is_chain(start, method) => {
+                [.., TokenTree::Ident(start), TokenTree::Punct(dot), TokenTree::Ident(method)]
+                    if dot.as_char() == '.' && is_chain(start, method) =>
+                {
                     let name = self.name(start, method, &arguments);
                     done.truncate(done.len() - 3);
                     done.push(name.into());
@@ -71,6 +74,9 @@ impl Sharer {
 }
 
 fn is_chain(start: &Ident, method: &Ident) -> bool {
-    let is_late = |name: &str| name.strip_prefix("__l").is_some_and(|rest| rest.trim_start_matches('_').parse::<usize>().is_ok());
+    let is_late = |name: &str| {
+        name.strip_prefix("__l")
+            .is_some_and(|rest| rest.trim_start_matches('_').parse::<usize>().is_ok())
+    };
     STEPS.iter().any(|step| method == step) && is_late(&start.to_string())
 }

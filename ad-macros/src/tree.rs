@@ -355,7 +355,7 @@ impl Expr<'_> {
     /// Whether it calls a free function, or a closure.
     pub fn calls_by_name(&self) -> bool {
         match &self.node {
-            Node::Call(path, _) => !crate::kind::is_associated(path),
+            Node::Call(path, _) => !crate::kind::is_associated(path) && self.kind != Kind::Float,
             node => {
                 matches!(node, Node::Invoke(..) | Node::Operator { .. }) || self.is_unknown_macro()
             }

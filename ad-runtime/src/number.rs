@@ -1,13 +1,15 @@
 //! The numbers that rules compute with: `f64`, and dual numbers nested to any order.
 
 mod kinks;
+mod lanes;
 mod rule;
 
 pub use kinks::{CurvatureOnly, Kink, linearise, sides_taken, with_mean_values, with_value};
+pub(crate) use lanes::any_nan;
 pub use rule::Rule;
 
 use crate::array::{array, repeat};
-use rule::times;
+
 use std::hint;
 use std::ops::{Add, Mul, Neg, Sub};
 
@@ -28,6 +30,8 @@ pub trait Number:
     const LEVELS: usize;
     /// Whether it carries the inputs that it depends on, which no shortcut for a value may drop.
     const IS_TRACED: bool = false;
+    /// Whether it is `f64`.
+    const IS_PLAIN: bool = false;
     /// One level fewer. A number without tangents is its own.
     type Lower: Number;
 
@@ -122,6 +126,7 @@ pub use trace::Trace;
 
 impl Number for f64 {
     const ZERO: f64 = -0.0;
+    const IS_PLAIN: bool = true;
 
     without_lanes!();
 
@@ -225,10 +230,7 @@ impl<T: Number, const W: usize> Number for Dual<T, W> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn scaled(self, factor: f64) -> Self {
-        inline_unless_bulky!(Dual(
-            self.0.scaled(factor),
-            array!(T::ZERO; |l| self.1[l].scaled(factor))
-        ))
+        inline_unless_bulky!(Dual(self.0.scaled(factor), lanes::scale(self.1, factor)))
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -290,7 +292,11 @@ impl<T: Number, const W: usize> Dual<T, W> {
                 if rule.selects() {
                     lanes = array!(T::ZERO; |l| lanes[l] + rule.scale(seeds[l], slope, true));
                 } else {
-                    lanes = array!(T::ZERO; |l| lanes[l] + times(seeds[l], slope, is_straight));
+                    let terms = match is_straight {
+                        true => lanes::scale(seeds, slope.value()),
+                        false => lanes::mul(seeds, slope),
+                    };
+                    lanes = lanes::add(lanes, terms);
                     is_guarded |=
                         rule.is_guarded() && !(is_straight && slope.value().is_ordinary());
                     is_out_of_range |= rule.factors(record, slope, i).is_some();
@@ -334,20 +340,6 @@ fn careful_lanes<T: Number, const N: usize, const W: usize>(
     lanes
 }
 
-/// Without an early exit, the comparisons are vectorised. Among many lanes +∞ counts too, because the
-/// optimiser pairs up plain tests for NaN, and then has to shuffle the lanes.
-#[cfg_attr(not(debug_assertions), inline(always))]
-pub(crate) fn any_nan<T: Number, const W: usize>(lanes: [T; W]) -> bool {
-    let mut found = false;
-    repeat!(W, |lane| found |= if const { T::LEVELS == 0 && W > 2 } {
-        let is_below = lanes[lane].value() <= f64::MAX;
-        !is_below
-    } else {
-        lanes[lane].has_nan()
-    });
-    found
-}
-
 macro_rules! dual_operators {
     ($($trait:ident $method:ident |$a:ident, $b:ident| $result:expr;)*) => {$(
         impl<T: Number, const W: usize> $trait for Dual<T, W> {
@@ -363,17 +355,17 @@ macro_rules! dual_operators {
 }
 
 dual_operators! {
-    Add add |a, b| Dual(a.0 + b.0, array!(T::ZERO; |l| a.1[l] + b.1[l]));
-    Sub sub |a, b| Dual(a.0 - b.0, array!(T::ZERO; |l| a.1[l] - b.1[l]));
-    Mul mul |a, b| Dual(a.0 * b.0, array!(T::ZERO; |l| (a.1[l] * b.0).add(a.0 * b.1[l])));
+    Add add |a, b| Dual(a.0 + b.0, lanes::add(a.1, b.1));
+    Sub sub |a, b| Dual(a.0 - b.0, lanes::sub(a.1, b.1));
+    Mul mul |a, b| Dual(a.0 * b.0, lanes::add(lanes::mul(a.1, b.0), lanes::mul(b.1, a.0)));
 }
 
 impl<T: Number, const W: usize> Neg for Dual<T, W> {
     type Output = Self;
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn neg(self) -> Self {
-        Dual(-self.0, array!(T::ZERO; |l| -self.1[l]))
+        Dual(-self.0, lanes::neg(self.1))
     }
 }
 

@@ -167,9 +167,14 @@ impl Printer<'_> {
         joined.unwrap_or(Term::Known(!decisive))
     }
 
-    fn name(&mut self, flag: &TokenStream) -> Term { let (next, text) = (Term::Named(self.names.len()), flag.to_string());
-if let Some(is_set) = [true, false].into_iter().find(|&is_set| inner_flag(is_set).to_string() == text) { return Term::Known(is_set); }
-*self.names.entry(text).or_insert_with(|| {
+    fn name(&mut self, flag: &TokenStream) -> Term {
+        let (next, text) = (Term::Named(self.names.len()), flag.to_string());
+        if let Some(is_set) =
+            [true, false].into_iter().find(|&is_set| inner_flag(is_set).to_string() == text)
+        {
+            return Term::Known(is_set);
+        }
+        *self.names.entry(text).or_insert_with(|| {
             let name = next.code();
             self.code.extend(quote!(let #name = #flag;));
             next

@@ -59,14 +59,18 @@ impl Emitter<'_> {
     }
 
     /// Emits an expression. If its type follows from its operands', its questions are due at once. A call
-/// whose type `is_expected` by the code around it may take its generic arguments from that.
-    pub(super) fn asking<T>(&mut self, (expr, is_expected): (&Expr, bool), emit: impl FnOnce(&mut Self) -> T) -> T {
+    /// whose type `is_expected` by the code around it may take its generic arguments from that.
+    pub(super) fn asking<T>(
+        &mut self,
+        (expr, is_expected): (&Expr, bool),
+        emit: impl FnOnce(&mut Self) -> T,
+    ) -> T {
         let may_be_open = |part: &Expr| {
             is_inferred(part) || matches!(part.node, Node::Call(path, _) if is_associated(path))
         };
         let is_emitted = match &expr.node {
             Node::Method(_) => !is_expected,
-Node::Arithmetic(..) | Node::Clone(_) | Node::Call(..) => true,
+            Node::Arithmetic(..) | Node::Clone(_) | Node::Call(..) => true,
             Node::Borrow { place, .. } => place.root().is_some(),
             _ => expr.is_place(),
         };

@@ -5,7 +5,9 @@ use super::calls::{Argument, dispatch};
 use super::functions::Callee;
 use super::{Emitter, dead, refusals};
 use crate::kind::names_type;
-use crate::names::{code, derivative_name, inherent_name, key, local, route_name, without_arguments};
+use crate::names::{
+    code, derivative_name, inherent_name, key, local, route_name, without_arguments,
+};
 use crate::questions::ask;
 use crate::vocabulary::operator_method;
 use proc_macro2::{Span, TokenStream};
@@ -110,14 +112,12 @@ impl Emitter<'_> {
         result: &Ident,
     ) {
         let (span, text, how) = (name.span(), name.unraw().to_string(), quote!(#late.how()));
-let hash = key(&text);
+        let hash = key(&text);
         self.forward(dead(&code!(span => #found.owner(&#result).unify();)));
         let active =
             self.circuit.any(arguments.iter().map(|argument| argument.value.flow.activity));
         let hidden = if self.is_sibling(path) {
-            Some(
-                quote!(__rt::default::<__rt::Probe<Self>>().method::<#hash, _>().is_hidden()),
-            )
+            Some(quote!(__rt::default::<__rt::Probe<Self>>().method::<#hash, _>().is_hidden()))
         } else {
             operator_method(&text, 1).map(|_| is_hidden(name, found))
         };
@@ -161,7 +161,8 @@ let hash = key(&text);
 
 /// Whether an un-annotated inherent method hides the trait's of this name.
 fn is_hidden(name: &Ident, found: &Ident) -> TokenStream {
-    let hash = key(&name.unraw().to_string()); quote!(#found.lacking().method::<#hash, _>().is_hidden())
+    let hash = key(&name.unraw().to_string());
+    quote!(#found.lacking().method::<#hash, _>().is_hidden())
 }
 
 /// A fallback's signature, with `self` before its parameters.

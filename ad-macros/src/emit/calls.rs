@@ -217,7 +217,8 @@ impl Emitter<'_> {
         else {
             return code.clone();
         };
-        let (before, after) = (self.type_of_value(code, expr), self.late(span)); let [given, taken] =
+        let (before, after) = (self.type_of_value(code, expr), self.late(span));
+        let [given, taken] =
             [&before, &after].map(|ty| code!(span => #ty.probe().peel().peel().peel()));
         let is_passed = quote!(__rt::and(#given.is_wrapper(), #given.against(#taken).is_coerced()));
         let passes = self.later(&is_passed, span);

@@ -125,30 +125,31 @@ impl Emitter<'_> {
         body: impl FnOnce(&mut Self) -> Value,
     ) -> Value {
         let (key, mut only) = (self.join(target), None);
-let block = self.block(|this| {
-    let value = body(this);
-    if this.left.contains(&key) {
-        return this.arrive(key, value);
-    }
-    let (shadow, carrier) = (this.snapshot(value.shadow, Span::call_site()), this.name("e", Span::call_site()));
-    let name = shadow.map(Register::shadow).into_iter();
-    this.forward(quote!(#(#carrier = #name;)*));
-    only = Some((shadow, value.flow, carrier));
-    value.code
-});
+        let block = self.block(|this| {
+            let value = body(this);
+            if this.left.contains(&key) {
+                return this.arrive(key, value);
+            }
+            let (shadow, carrier) =
+                (this.snapshot(value.shadow, Span::call_site()), this.name("e", Span::call_site()));
+            let name = shadow.map(Register::shadow).into_iter();
+            this.forward(quote!(#(#carrier = #name;)*));
+            only = Some((shadow, value.flow, carrier));
+            value.code
+        });
         let name = target.map(label).into_iter();
         let prefix = quote!(#(#name:)* #keyword);
         let template = move |blocks: &[TokenStream]| quote!(#prefix { #(#blocks)* });
-let Some((shadow, flow, carrier)) = only else {
-    return self.joined(key, Form::Block(target), vec![block], ty, template);
-};
-// The one shadow keeps its register, and only has to be carried out of the braces.
-self.steps.extend(shadow.map(|_| Step::Forward(quote!(let #carrier;))));
-let Value { code, .. } = self.joined(key, Form::Block(target), vec![block], ty, template);
-let name = shadow.map(Register::shadow).into_iter();
-self.forward(quote!(#(let mut #name = #carrier;)*));
-Value { code, shadow, flow }
-}
+        let Some((shadow, flow, carrier)) = only else {
+            return self.joined(key, Form::Block(target), vec![block], ty, template);
+        };
+        // The one shadow keeps its register, and only has to be carried out of the braces.
+        self.steps.extend(shadow.map(|_| Step::Forward(quote!(let #carrier;))));
+        let Value { code, .. } = self.joined(key, Form::Block(target), vec![block], ty, template);
+        let name = shadow.map(Register::shadow).into_iter();
+        self.forward(quote!(#(let mut #name = #carrier;)*));
+        Value { code, shadow, flow }
+    }
 
     pub(super) fn statements(&mut self, block: &Block, ty: Option<&Type>) -> Value {
         let keyword = if block.is_unsafe { quote!(unsafe) } else { quote!() };
@@ -437,7 +438,7 @@ Value { code, shadow, flow }
 
     fn jump(&mut self, target: Label, code: TokenStream) -> Value {
         self.steps.push(Step::Exit(target, code));
-self.left.insert(target);
+        self.left.insert(target);
         self.nesting.conditions += 1;
         self.constant(quote!(__rt::never()))
     }

@@ -73,8 +73,10 @@ pub fn find_how(name: &Ident, receiver: &Ident, clues: &Clues) -> TokenStream {
 /// A flag for whether the call means another method than the one that `__how` tells of, if it may.
 fn is_hidden(name: &Ident, clues: &Clues) -> Option<TokenStream> {
     let (span, key) = (name.span(), name.unraw().to_string());
-    let by_inherent = (clues.may_be_own)
-        .then(|| { let hash = names::key(&key); code!(span => __core.method::<#hash, _>().is_hidden()) });
+    let by_inherent = (clues.may_be_own).then(|| {
+        let hash = names::key(&key);
+        code!(span => __core.method::<#hash, _>().is_hidden())
+    });
     let by_trait = if among(SLICE_METHODS, &key) {
         let derefs = code!(span => __rt::and(__core.is_sequence(), __rt::not(__core.is_unsized())));
         let is_absent = is_absent(name, clues.arguments, &derefs);
@@ -143,7 +145,7 @@ fn detour(
     }
     if small_method(&text, clues.arguments) && clues.may_be_own {
         let hash = names::key(&text);
-let what = code!(span => __rt::Named<0, #hash>);
+        let what = code!(span => __rt::Named<0, #hash>);
         let types = match &clues.operand {
             Some(operand) => code!(span => #operand.probe().operand_of::<#what>()),
             None if clues.arguments > 0 => return None,

@@ -88,15 +88,22 @@ impl Emitter<'_> {
         let span = function.body.span;
         let (steps, (shadows, result)) = self.collect(|this| {
             let count = function.parameters.len();
-            let shadows = Vec::from_iter((0..count).map(|index| this.register(Form::Typed, Live::parameter(index))));
+            let shadows = Vec::from_iter(
+                (0..count).map(|index| this.register(Form::Typed, Live::parameter(index))),
+            );
             let names = shadows.iter().map(|register| register.shadow());
-            let split = up_to("split", count).map(|split| code!(span => let (#(#names,)*) = #split(__call.shadows);));
-this.forward(split.unwrap_or_default());
-            let own = (this.context.convention == Convention::InPlace).then(|| this.own_place(function, &shadows));
-            let shadows_inside = Vec::from_iter(own.iter().map(|own| own.1).chain(shadows.iter().copied().skip(own.iter().len())));
+            let split = up_to("split", count)
+                .map(|split| code!(span => let (#(#names,)*) = #split(__call.shadows);));
+            this.forward(split.unwrap_or_default());
+            let own = (this.context.convention == Convention::InPlace)
+                .then(|| this.own_place(function, &shadows));
+            let shadows_inside = Vec::from_iter(
+                own.iter().map(|own| own.1).chain(shadows.iter().copied().skip(own.iter().len())),
+            );
             this.parameters(function, arguments, &shadows_inside);
             if let Some(((place, _), variable)) = own.as_ref().zip(this.in_place)
-                && let Some((state, storage)) = this.states.get_mut(&variable).zip(place.root.clone())
+                && let Some((state, storage)) =
+                    this.states.get_mut(&variable).zip(place.root.clone())
             {
                 state.storage = storage;
             }
@@ -111,8 +118,9 @@ this.forward(split.unwrap_or_default());
             (shadows, Value { shadow: Some(last), ..result })
         });
         let adjoints = shadows.iter().map(|register| register.adjoint());
-let adjoints = up_to("join", shadows.len()).map_or(quote!(__rt::Cotangents::zeros()), |join| quote!(#join((#(#adjoints,)*))));
-let [forward, pullback] = printed(function, steps, (&shadows, result.shadow), &adjoints);
+        let adjoints = up_to("join", shadows.len())
+            .map_or(quote!(__rt::Cotangents::zeros()), |join| quote!(#join((#(#adjoints,)*))));
+        let [forward, pullback] = printed(function, steps, (&shadows, result.shadow), &adjoints);
         let cut = self.circuit.any(self.nesting.cuts.clone());
         let (value, shadow, is_hidden) =
             (&result.code, shadow(result.shadow), self.flag_of(cut, span));

@@ -70,12 +70,14 @@ impl Emitter<'_> {
     /// The question for a hint, which has to be asked `later`.
     pub(super) fn shape_of(&self, probe: &TokenStream, span: Span) -> TokenStream {
         match &self.generic_result {
-Some(result) => code!(span => __rt::like_result::<__C, _, _>(#probe.with::<#result>().is_like(), #probe.shape())),
-None => code!(span => #probe.shape()),
-}
-}
+            Some(result) => {
+                code!(span => __rt::like_result::<__C, _, _>(#probe.with::<#result>().is_like(), #probe.shape()))
+            }
+            None => code!(span => #probe.shape()),
+        }
+    }
 
-/// The hint for a place that is written.
+    /// The hint for a place that is written.
     pub(super) fn stored_hint(&mut self, kind: &Kind, ty: impl FnOnce(&mut Self) -> Ident) -> Hint {
         match Hint::known(kind) {
             Some(_) if matches!(kind, Kind::Shared(_)) => Hint::any(),

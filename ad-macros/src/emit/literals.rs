@@ -1,6 +1,5 @@
 //! Tuples, arrays, ranges and struct literals.
 
-
 use super::registers::{self, Form, Register, live, shadow};
 use super::values::{codes, effects, is_closure, is_library};
 use super::{Emitter, Flow, Value, dead, refusals};

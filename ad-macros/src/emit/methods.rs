@@ -28,9 +28,9 @@ struct Lookup {
     /// The `How` for this receiver, and the one that the method declares.
     how: TokenStream,
     declared: TokenStream,
-/// A variable that holds `how`, for the code of the call itself.
-here: TokenStream,
-/// What wraps the receiver for its derivative, if anything may.
+    /// A variable that holds `how`, for the code of the call itself.
+    here: TokenStream,
+    /// What wraps the receiver for its derivative, if anything may.
     detour: Option<TokenStream>,
     /// A flag for whether the method is that of a wrapper's field, if it may be.
     is_beyond: Option<TokenStream>,
@@ -133,7 +133,7 @@ impl Emitter<'_> {
             }
         };
         let (here, live) = (&lookup.here, live(&registers));
-let convention = quote!(#here.convention());
+        let convention = quote!(#here.convention());
         let call = Passed { convention, code: outcome, arguments: &registers, live, result };
         let (value, result) = self.pass(call, span);
         self.note_call(&quote!(#how.recurs), None);
@@ -250,8 +250,12 @@ let convention = quote!(#here.convention());
         let (is_beyond, owner) = (may_be_wrapped.then(|| quote!(#declared.3)), quote!(#declared.4));
         let detour = may_detour(name, &clues).then(|| quote!(#declared.2));
         let here = self.name("k", span);
-self.forward(code!(span => let #here = #how.get();));
-Lookup { ty, how: quote!(#how.get()), here: quote!(#here), declared: quote!(#declared.0),
+        self.forward(code!(span => let #here = #how.get();));
+        Lookup {
+            ty,
+            how: quote!(#how.get()),
+            here: quote!(#here),
+            declared: quote!(#declared.0),
             detour,
             is_beyond,
             owner,
@@ -325,7 +329,7 @@ Lookup { ty, how: quote!(#how.get()), here: quote!(#here), declared: quote!(#dec
         let mut plain = quote_spanned!(span=> #code.#name #turbofish(#(#plain_arguments),*));
         if let Some(active) = self.held(method, place, ty, arguments) {
             let declared = &lookup.how;
-let unruled = self.circuit.gated([active], [quote!(__rt::not(#declared.ruled))]);
+            let unruled = self.circuit.gated([active], [quote!(__rt::not(#declared.ruled))]);
             let is_active = self.flag_of(unruled, span);
             plain = code!(span => __rt::holding(__rt::hold(#is_active, &#code), #plain));
         }

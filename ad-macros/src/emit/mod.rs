@@ -87,7 +87,9 @@ pub fn derivative(
         circuit: Circuit::new(),
         lates: Vec::new(),
         agenda: agenda::Agenda::default(),
-        types: HashMap::new(), temporaries: HashMap::new(), left: BTreeSet::new(),
+        types: HashMap::new(),
+        temporaries: HashMap::new(),
+        left: BTreeSet::new(),
         is_observed: false,
         keeps_type: false,
         is_walked: false,
@@ -115,8 +117,9 @@ pub fn derivative(
         .iter()
         .map(refusals::own_stop)
         .chain(program.trait_calls.iter().map(refusals::own_trait));
-    let questions = shared(emitter.agenda.remaining().into_iter().chain(emitter.circuit.print()).collect());
-let circuit = dead(&checks.chain([questions]).collect());
+    let questions =
+        shared(emitter.agenda.remaining().into_iter().chain(emitter.circuit.print()).collect());
+    let circuit = dead(&checks.chain([questions]).collect());
     Ok(quote!({
         use #rt::{self as __rt, methods::*};
         #(let #lates = __rt::late();)*
@@ -145,8 +148,8 @@ struct Emitter<'p> {
     in_place: Option<Var>,
     nesting: entries::Nesting,
     joins: HashMap<Label, control::Join>,
-/// The labels that have been jumped to.
-left: BTreeSet<Label>,
+    /// The labels that have been jumped to.
+    left: BTreeSet<Label>,
     /// The block that is being written.
     steps: Vec<Step>,
     /// For each closure that is being written, its first variable and the code to put before it.
@@ -156,7 +159,7 @@ left: BTreeSet<Label>,
     agenda: agenda::Agenda,
     /// The `Late`s that have learnt the types of variables and of temporaries.
     types: HashMap<Var, Ident>,
- temporaries: HashMap<String, Ident>,
+    temporaries: HashMap<String, Ident>,
     /// Whether the next value is only looked at, as in a condition.
     is_observed: bool,
     /// Whether the next value is not coerced, or has its coercion checked by whoever takes it.
@@ -258,7 +261,10 @@ impl Emitter<'_> {
     /// The same for `code` that gives the value of `expr`.
     fn type_of_value(&mut self, code: &impl ToTokens, expr: &Expr) -> Ident {
         match expr.node {
-            Node::Variable(variable) if self.is_own(variable) && values::temporary(&code.to_token_stream()).is_none() => {
+            Node::Variable(variable)
+                if self.is_own(variable)
+                    && values::temporary(&code.to_token_stream()).is_none() =>
+            {
                 self.type_of_variable(variable, expr.span)
             }
             _ => self.type_of(code, expr.span),
@@ -267,7 +273,9 @@ impl Emitter<'_> {
 
     /// Whether no closure that is being written captures the variable.
     fn is_own(&self, variable: Var) -> bool {
-        self.closures.last().is_none_or(|closure| variable >= closure.0 && !self.variables[variable].is_capture)
+        self.closures
+            .last()
+            .is_none_or(|closure| variable >= closure.0 && !self.variables[variable].is_capture)
     }
 
     /// Tells a `Late`, if there is one, the type of a temporary.
@@ -294,7 +302,8 @@ impl Emitter<'_> {
         if *expr.kind.peeled() == crate::kind::Kind::Float {
             return self.circuit.any(inputs);
         }
-        let late = self.type_of_value(code, expr); self.circuit.gated(inputs, [code!(expr.span => #late.probe().may_carry())])
+        let late = self.type_of_value(code, expr);
+        self.circuit.gated(inputs, [code!(expr.span => #late.probe().may_carry())])
     }
 
     fn constant(&self, code: impl ToTokens) -> Value {

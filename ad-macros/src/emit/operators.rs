@@ -1,12 +1,11 @@
 //! The operators `+`, `*=` and their kin.
 
-
 use super::hints::Hint;
-use super::registers::{Form, Register, list, live};
+use super::registers::{Form, Register, list, live, sums};
 use super::values::effects;
 use super::{Emitter, Flow, Value, refusals};
 use crate::kind::Kind;
-use crate::names::code;
+use crate::names::{code, local};
 use crate::tree::{Arithmetic, Expr, Uses};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
@@ -79,7 +78,17 @@ impl Emitter<'_> {
         let (name, flag) = (format_ident!("{}", operator.name), live(&registers).flag());
         let code = code!(span =>
             __cx.arithmetic::<#flag, _, _, _>(__rt::op::#name, (&#a, #left), (&#b, #right)));
-        self.combine(&code, &registers, Form::Float, span)
+        let (result, pullback) =
+            (self.register(Form::Float, live(&registers)), self.name("p", span));
+        let (shadow, bar) = (result.shadow(), result.adjoint());
+        self.forward(quote!(let (#shadow, #pullback) = #code;));
+        let parts = [local("c0", span), local("c1", span)];
+        let sums = sums(&registers, &parts);
+        self.backward(
+            &[&pullback],
+            code!(span => let (#(#parts),*) = #pullback.pull(__cx, #bar); #sums),
+        );
+        result
     }
 
     /// An operator on types that the macro does not know. Returns its `ruled` flag too.

@@ -21,8 +21,8 @@ pub struct Place {
     /// Whether the root is known to be a `&mut`, whose shadow is a link to write through.
     pub is_reference: bool,
     pub projections: Vec<Projection>,
-/// The `Late` of its type, if one has learnt that.
-pub ty: Option<Ident>,
+    /// The `Late` of its type, if one has learnt that.
+    pub ty: Option<Ident>,
     /// Flags that are all set unless the place is in a skipped field.
     followed: Vec<TokenStream>,
     /// Flags that are all set unless the place is in a type without a tangent.
@@ -81,7 +81,8 @@ impl Place {
             variable: None,
             root: value.shadow.map(Storage::Register),
             is_reference: false,
-            projections: Vec::new(), ty: None,
+            projections: Vec::new(),
+            ty: None,
             followed: Vec::new(),
             declared: Vec::new(),
         }
@@ -120,9 +121,12 @@ impl Emitter<'_> {
             _ => return self.root(expr),
         };
         place.ty = None;
-if !place.is_constant() { place.ty = (*expr.kind.peeled() != Kind::Float).then(|| self.type_of(&place.code, span));
-let carries = place.ty.as_ref().map(|ty| code!(span => #ty.probe().may_carry()));
-place.flow.activity = self.circuit.gated([place.flow.activity], carries); }
+        if !place.is_constant() {
+            place.ty =
+                (*expr.kind.peeled() != Kind::Float).then(|| self.type_of(&place.code, span));
+            let carries = place.ty.as_ref().map(|ty| code!(span => #ty.probe().may_carry()));
+            place.flow.activity = self.circuit.gated([place.flow.activity], carries);
+        }
         Place { span, ..place }
     }
 
@@ -151,7 +155,9 @@ place.flow.activity = self.circuit.gated([place.flow.activity], carries); }
     /// A `Late` of a place's type. It is learnt outside any closure that captures the place, which
     /// would otherwise capture all of it, not just the field that it uses.
     pub(super) fn type_of_place(&mut self, place: &Place) -> Ident {
-if let Some(known) = &place.ty { return known.clone(); }
+        if let Some(known) = &place.ty {
+            return known.clone();
+        }
         if let Some(variable) =
             place.variable.filter(|&variable| place.projections.is_empty() && self.is_own(variable))
         {
@@ -186,13 +192,19 @@ if let Some(known) = &place.ty { return known.clone(); }
     }
 
     /// The step into a field, from the type that the `Late` called `whole` has learnt.
-pub(super) fn field_step(&mut self, whole: &Ident, variant: &str, member: &Member) -> TokenStream {
-    let (span, variant, name) = (whole.span(), key(variant), key(&member_name(member)));
-    let step = self.type_of(&code!(span => #whole.with::<__rt::Named<#variant, #name>>().field()), span);
-    code!(span => #step.get())
-}
+    pub(super) fn field_step(
+        &mut self,
+        whole: &Ident,
+        variant: &str,
+        member: &Member,
+    ) -> TokenStream {
+        let (span, variant, name) = (whole.span(), key(variant), key(&member_name(member)));
+        let step = self
+            .type_of(&code!(span => #whole.with::<__rt::Named<#variant, #name>>().field()), span);
+        code!(span => #step.get())
+    }
 
-/// Lets the place's activity through a step, and refuses it where the step is not known.
+    /// Lets the place's activity through a step, and refuses it where the step is not known.
     fn follow(
         &mut self,
         place: &mut Place,
@@ -212,7 +224,7 @@ pub(super) fn field_step(&mut self, whole: &Ident, variant: &str, member: &Membe
             place.projections.push(Projection::Position(position.index as usize));
         } else if !place.is_constant() {
             let whole = self.type_of_place(&place);
-let step = self.field_step(&whole, "", member);
+            let step = self.field_step(&whole, "", member);
             self.follow(&mut place, &step, refusals::field(&member_name(member), span));
             place.projections.push(Projection::Field(step));
         }
@@ -298,7 +310,8 @@ let step = self.field_step(&whole, "", member);
         let Some(variable) = place.variable.filter(|_| !expr.uses.lends.is_empty()) else {
             return place.flow;
         };
-        let ty = self.type_of_value(&place.code, expr); let gates = [quote!(#ty.probe().is_exclusive()), quote!(#ty.probe().carries())];
+        let ty = self.type_of_value(&place.code, expr);
+        let gates = [quote!(#ty.probe().is_exclusive()), quote!(#ty.probe().carries())];
         let sink = self.lend(variable, gates.into_iter().chain(place.followed.clone()));
         Flow { sink: Some(sink), ..place.flow }
     }

@@ -188,7 +188,8 @@ impl Emitter<'_> {
             Some(Projection::Pointee(_)) => quote!(take(#class, &#code)),
             _ => quote!(take_stored(#class, &#code)),
         };
-        let hint = self.hint(kind, |this| place.ty.clone().unwrap_or_else(|| this.type_of(code, place.span)));
+        let hint = self
+            .hint(kind, |this| place.ty.clone().unwrap_or_else(|| this.type_of(code, place.span)));
         let is_lazy = matches!(kind, Kind::Shared(_)).then(|| quote!(__rt::Yes));
         self.fetch(place, Reading { hint, is_lazy, class, method })
     }

@@ -81,6 +81,15 @@ pub fn sum(register: Option<Register>) -> TokenStream {
     adjoint.map_or(quote!(&mut __rt::zero()), |adjoint| quote!(&mut #adjoint))
 }
 
+/// Adds each of the cotangents in `parts` to the adjoint of its argument.
+pub fn sums(arguments: &[Option<Register>], parts: &[Ident]) -> TokenStream {
+    let sum = |(argument, part): (&Option<Register>, &Ident)| {
+        let adjoint = argument.map(Register::adjoint)?;
+        Some(quote!(__rt::add(&mut #adjoint, #part);))
+    };
+    arguments.iter().zip(parts).filter_map(sum).collect()
+}
+
 /// The parameters that any of these depend on.
 pub fn live(registers: &[Option<Register>]) -> Live {
     registers.iter().flatten().fold(Live::NEVER, |all, register| all | register.live)
@@ -111,7 +120,7 @@ impl Emitter<'_> {
         self.steps.push(Step::Backward { saved: saved.iter().copied().cloned().collect(), code });
     }
 
-    /// Emits `code`, which gives a `Typed` and an `Undo`.
+    /// Emits `code`, which gives a `Typed` and a record with an `undo`.
     pub(super) fn step(
         &mut self,
         code: &TokenStream,
@@ -122,7 +131,7 @@ impl Emitter<'_> {
         let (to, undo) = (self.register(form, live), self.name("p", span));
         let (shadow, adjoint, from) = (to.shadow(), to.adjoint(), sum(from));
         self.forward(quote!(let (mut #shadow, #undo) = #code;));
-        self.backward(&[&undo], code!(span => __rt::undo(#undo, __cx, #from, #adjoint);));
+        self.backward(&[&undo], code!(span => #undo.undo(__cx, #from, #adjoint);));
         to
     }
 
@@ -222,7 +231,8 @@ impl Emitter<'_> {
         let (undo, value, target) = (self.name("p", span), typed(from), to.shadow());
         self.forward(code!(span => let #undo = __cx.replace(&mut #target, #value);));
         let (from, adjoint) = (sum(from), to.adjoint());
-        let code = code!(span => let __c0 = __rt::take(&mut #adjoint); __rt::undo(#undo, __cx, #from, __c0););
+        let code =
+            code!(span => let __c0 = __rt::take(&mut #adjoint); #undo.undo(__cx, #from, __c0););
         self.backward(&[&undo], code);
     }
 
@@ -246,12 +256,9 @@ impl Emitter<'_> {
         let bar = result.map_or_else(|| local("zero", span), Register::adjoint);
         let parts: Vec<_> =
             (0..arguments.len()).map(|index| local(&format!("c{index}"), span)).collect();
-        let sums = arguments.iter().zip(&parts).filter_map(|(argument, part)| {
-            let adjoint = argument.map(Register::adjoint)?;
-            Some(quote!(__rt::add(&mut #adjoint, #part);))
-        });
+        let sums = sums(arguments, &parts);
         let code =
-            code!(span => let [#(#parts),*] = __rt::pull_erased(#pullback, __cx, #bar); #(#sums)*);
+            code!(span => let [#(#parts),*] = __rt::pull_erased(#pullback, __cx, #bar); #sums);
         self.backward(&[pullback], code);
     }
 

@@ -31,7 +31,8 @@ impl Emitter<'_> {
         if !self.has_steps(expr) || is_observed && expr.is_unknown_macro() {
             return self.only_reading(expr);
         }
-        let value = self.asking((expr, !keeps_type), |this| this.active_value(expr, ty, is_observed));
+        let value =
+            self.asking((expr, !keeps_type), |this| this.active_value(expr, ty, is_observed));
         if !keeps_type && !is_observed {
             self.refuse_own_deref(&value, expr);
         }
@@ -227,5 +228,7 @@ pub fn has_index(place: &Expr) -> bool {
 pub fn temporary(code: &TokenStream) -> Option<String> {
     let mut tokens = code.clone().into_iter();
     let (Some(TokenTree::Ident(name)), None) = (tokens.next(), tokens.next()) else { return None };
-    Some(name.to_string()).filter(|name| name.strip_prefix("__t").is_some_and(|number| number.parse::<usize>().is_ok()))
+    Some(name.to_string()).filter(|name| {
+        name.strip_prefix("__t").is_some_and(|number| number.parse::<usize>().is_ok())
+    })
 }

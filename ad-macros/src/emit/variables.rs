@@ -67,8 +67,8 @@ impl Emitter<'_> {
             &self.variables[variable];
         let (span, is_assigned) = (name.span(), *is_mutable || register.is_none());
         let live = self.live_of(variable);
-self.types.remove(&variable);
- let hint = |this: &mut Self| this.hint(kind, |this| this.type_of_variable(variable, span));
+        self.types.remove(&variable);
+        let hint = |this: &mut Self| this.hint(kind, |this| this.type_of_variable(variable, span));
         let enclosed = is_enclosed.then(|| match self.home(register, span) {
             Storage::Home(home, _) => Storage::Home(home, live),
             other => other,

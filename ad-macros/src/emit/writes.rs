@@ -157,8 +157,7 @@ impl Emitter<'_> {
         let (span, shadow) = (place.span(), typed(value));
         let (undo, from, root) = (self.name("p", span), sum(value), sum(*root));
         self.forward(code!(span => let #undo = #place.store(__cx, (&mut #whole, #slot), #shadow);));
-        let code =
-            code!(span => let __c0 = #place.unstore(#root); __rt::undo(#undo, __cx, #from, __c0););
+        let code = code!(span => let __c0 = #place.unstore(#root); #undo.undo(__cx, #from, __c0););
         self.backward(&[place, &undo], code);
     }
 

@@ -1,6 +1,5 @@
 //! The operators `+`, `*=` and their kin.
 
-
 use super::probe::{Probe, default};
 use crate::flag::{Flag, No, Yes};
 use crate::mode::Mode;
@@ -9,7 +8,6 @@ use crate::pullback::{Call, Deferred, Outcome, Pullback};
 use crate::shadow::{Cx, Shadow, Source};
 use crate::typed::{Back, ChainedFor, Overload, OverloadInPlace, chain};
 use num_traits::AsPrimitive;
-
 
 /// A primitive number, or a reference to one.
 #[diagnostic::on_unimplemented(

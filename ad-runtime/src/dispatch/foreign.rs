@@ -4,7 +4,6 @@
 //! its own: the *tag*. Generated code never names a tag. Each question of a `Probe` has a twin in a
 //! trait here, which method lookup tries next, and whose tag the compiler infers.
 
-
 use super::calls::{ByValue, Unruled};
 use super::probe::{Both, Probe, default};
 use super::steps::{Named, Position, Step};
@@ -116,8 +115,7 @@ impl<Tag, What> Tagged<Tag, What> {
     ) -> Ruled<'t, M, S::Value, N> {
         call.defer(|cx, sources| S::follow(arguments, cx, &sources))
     }
-
-    }
+}
 
 /// Where a `ForeignField` is.
 pub struct At<Tag, T: ?Sized, const NAME: u64>(PhantomData<Tag>, PhantomData<T>);

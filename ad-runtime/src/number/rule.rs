@@ -68,7 +68,10 @@ pub trait Rule<const N: usize>: Copy + 'static {
         let product = times(seed, slope, is_straight);
         if self.is_guarded() && product.has_nan() && !(is_straight && slope.value().is_ordinary()) {
             hint::cold_path();
-            return seed.careful_mul(slope);
+            // If the seed is the same on every turn, this test takes the whole guard out of the loop.
+            if !seed.is_ordinary() {
+                return seed.careful_mul(slope);
+            }
         }
         product
     }
@@ -91,6 +94,6 @@ pub trait Rule<const N: usize>: Copy + 'static {
 
 /// The optimiser cannot drop a product with a constant's zero tangents, so this leaves them out.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub(super) fn times<T: Number>(seed: T, slope: T, is_constant: bool) -> T {
+fn times<T: Number>(seed: T, slope: T, is_constant: bool) -> T {
     if is_constant { seed.scaled(slope.value()) } else { seed * slope }
 }

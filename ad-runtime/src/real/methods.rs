@@ -7,9 +7,7 @@ use crate::mode::Mode;
 use crate::shadow::{Cx, Source};
 use crate::shape::{Nth, Shaped};
 use crate::structure::key;
-use crate::typed::{
-    Back, Cotangents, FLOAT, FloatOutcome, Given, PullFor, chain, pull, undo, zero,
-};
+use crate::typed::{Back, Cotangents, FLOAT, FloatOutcome, Given, PullFor, chain, pull, zero};
 use std::marker::PhantomData;
 
 /// A float whose methods are std's. A user's scalar trait may give the float itself methods of the
@@ -145,7 +143,7 @@ impl<T: Primitive> Inherent<T> {
             #[inline(always)]
             move |cx, bar| {
                 let (mut both, mut sine, mut cosine, mut angle) = (zero(), zero(), zero(), zero());
-                undo(converted, cx, &mut both, bar);
+                converted.undo(cx, &mut both, bar);
                 pull(literal, cx, both).give(&mut sine).give(&mut cosine);
                 pull(of_sine, cx, sine).give(&mut angle);
                 pull(of_cosine, cx, cosine).give(&mut angle);

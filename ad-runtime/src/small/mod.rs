@@ -142,8 +142,8 @@ pub struct Obeyed<
     entered: (Entered<'t, M, S, L, A>, Entered<'t, M, Second<S>, L, B>),
     first: Kept<IsKept<W, S, Second<S>, L>, Floats<A, M::Bar>>,
     second: Kept<IsKept<W, Second<S>, S, L>, Floats<B, M::Bar>>,
-    result: Converted<'t, M, L, Y, L, K>,
     exception: Kept<MayExcept<W, S, L>, Option<Hidden<'t, M, S, L, K>>>,
+    result: Converted<'t, M, L, Y, L, K>,
 }
 
 pub type ObeyedFor<'t, M, C, W, A, B, Y> = Obeyed<

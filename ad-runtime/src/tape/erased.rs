@@ -3,7 +3,7 @@
 
 use std::any::TypeId;
 use std::marker::PhantomData;
-use std::mem::transmute;
+use std::mem::{ManuallyDrop, transmute, transmute_copy};
 use std::ptr;
 
 /// The `TypeId` that `T` would have if all its lifetimes were `'static`.
@@ -53,4 +53,24 @@ impl<R: 'static> Inspector<R> {
         // can depend on those, and the result holds none.
         Some(unsafe { (self.read)(if is_reference { *address.cast() } else { address }) })
     }
+}
+
+/// The same array, under other names for its items and its length.
+#[inline(always)]
+pub fn same_array<A, const FROM: usize, B, const TO: usize>(items: [A; FROM]) -> [B; TO]
+where
+    A: 'static,
+    B: 'static,
+{
+    assert!(TypeId::of::<[A; FROM]>() == TypeId::of::<[B; TO]>());
+    // SAFETY: the two types are the same, and the original is never dropped.
+    unsafe { transmute_copy(&ManuallyDrop::new(items)) }
+}
+
+/// The same array, under another name for its length.
+#[inline(always)]
+pub fn same_length<T, const FROM: usize, const TO: usize>(items: [T; FROM]) -> [T; TO] {
+    assert!(FROM == TO);
+    // SAFETY: the two types are the same, and the original is never dropped.
+    unsafe { transmute_copy(&ManuallyDrop::new(items)) }
 }

@@ -132,11 +132,3 @@ impl<R> Clone for Pages<'_, R> {
 }
 
 impl<R> Copy for Pages<'_, R> {}
-
-/// The same array, under another name for its length.
-#[inline(always)]
-pub fn same_length<T, const FROM: usize, const TO: usize>(items: [T; FROM]) -> [T; TO] {
-    assert!(FROM == TO);
-    // SAFETY: the two types are the same, and the original is never dropped.
-    unsafe { std::mem::transmute_copy(&std::mem::ManuallyDrop::new(items)) }
-}

@@ -16,11 +16,11 @@ mod row;
 mod stand_in;
 mod thread_stack;
 
-pub(crate) use erased::{Inspector, type_id};
+pub(crate) use erased::{Inspector, same_array, same_length, type_id};
 pub use events::{Events, Mark};
 #[cfg(feature = "rayon")]
 pub(crate) use fork::in_parallel;
-pub use journal::{Journal, Ledger, Pages, same_length};
+pub use journal::{Journal, Ledger, Pages};
 pub use log::{Log, Records};
 pub use owned::{Owned, Sendable};
 pub use pool::last_tape_size;

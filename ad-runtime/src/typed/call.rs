@@ -5,10 +5,11 @@
 //! So a signature names no shape, and is the same in a trait and in its impls. `P` turns the result's
 //! cotangent into those of the arguments.
 
-use super::{Hint, Positions};
+use super::Closed;
 use super::convert::Converted;
 use super::register::{Bar, Cotangent, Typed};
 use super::signature::{Arguments, Cotangents, Shadows, Signature};
+use super::{Hint, Positions};
 use crate::array::array;
 use crate::flag::{Flag, Kept, Yes};
 use crate::mode::Mode;
@@ -85,7 +86,7 @@ macro_rules! erased_calls {
 
             #[cfg_attr(not(debug_assertions), inline(always))]
             fn typed(self) -> CallOf<'t, M, Self> {
-                self.cx.typed_call(PhantomData, Shadows(<$inputs>::of_erased(&self.shadows)))
+                self.cx.typed_call(PhantomData, Shadows(<$inputs>::of_erased(&self.shadows), Closed))
             }
 
             #[cfg_attr(not(debug_assertions), inline(always))]

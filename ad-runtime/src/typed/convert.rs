@@ -1,7 +1,8 @@
 //! From one shape to another, and between a flat shadow and memory.
 
+use super::Closed;
 use super::Hint;
-use super::register::{Bar, Bars, Cotangent, Tails, Typed, Undo, add, is_scalar, zero};
+use super::register::{Bar, Bars, Cotangent, Tails, Typed, add, is_scalar, zero};
 use crate::flag::{And, Flag, Kept, Not, Yes, when};
 use crate::mode::Mode;
 use crate::number::Number;
@@ -128,7 +129,10 @@ pub(super) fn unload<M: Mode, P: Shape>(sites: P::Sites<'_, M>, bars: Bars<M, P>
 
 /// The memory that a flat shadow has been copied to.
 #[derive(Clone, Copy)]
-pub struct Spilled<'t, M: Mode, L: Flag, K: Shape>(Kept<And<L, K::Flat>, InnerSites<'t, M, K>>);
+pub struct Spilled<'t, M: Mode, L: Flag, K: Shape>(
+    Kept<And<L, K::Flat>, InnerSites<'t, M, K>>,
+    Closed,
+);
 
 impl<'t, M: Mode, L: Flag, K: Shape> Spilled<'t, M, L, K> {
     /// `L` is that of the shadow, or else `No`.
@@ -138,10 +142,10 @@ impl<'t, M: Mode, L: Flag, K: Shape> Spilled<'t, M, L, K> {
             let (link, sites) = K::allocate(cx);
             set::<M, K>(sites, from.tails());
             let sites = And::<L, K::Flat>::keep(Not::<K::IsFloat>::keep(sites));
-            return (Shadow::linked(link), Spilled(sites));
+            return (Shadow::linked(link), Spilled(sites, Closed));
         }
         let shadow = if const { L::IS_SET } { from.shadow() } else { Shadow::CONSTANT };
-        (shadow, Spilled(when!(And<L, K::Flat>, Not::<K::IsFloat>::keep_some(None))))
+        (shadow, Spilled(when!(And<L, K::Flat>, Not::<K::IsFloat>::keep_some(None)), Closed))
     }
 
     /// `bar` is the cotangent of the erased shadow.
@@ -164,6 +168,7 @@ type Loads<L0, K, L, P> = And<And<L0, L>, And<Not<<K as Shape>::Flat>, <P as Sha
 pub struct Converted<'t, M: Mode, L0: Flag, K: Shape, L: Flag, P: Shape> {
     spilled: Spilled<'t, M, Spills<L0, L, P>, K>,
     loaded: Kept<Loads<L0, K, L, P>, P::Sites<'t, M>>,
+    _end: Closed,
 }
 
 pub type Changed<'t, M, L0, K, L, P> = (Typed<'t, M, L, P>, Converted<'t, M, L0, K, L, P>);
@@ -180,7 +185,10 @@ impl<'t, M: Mode> Cx<'t, M> {
         let (shadow, spilled) = Spilled::new(self, from);
         if const { Loads::<L0, K, L, P>::IS_SET } {
             let (to, sites) = load(from.source());
-            return (to, Converted { spilled, loaded: Loads::<L0, K, L, P>::keep(sites) });
+            return (
+                to,
+                Converted { spilled, loaded: Loads::<L0, K, L, P>::keep(sites), _end: Closed },
+            );
         }
         let to = if const { !(L0::IS_SET && L::IS_SET) } {
             Typed::constant()
@@ -194,7 +202,7 @@ impl<'t, M: Mode> Cx<'t, M> {
         } else {
             Typed::of_shadow(shadow)
         };
-        (to, Converted { spilled, loaded: Loads::<L0, K, L, P>::keep_some(None) })
+        (to, Converted { spilled, loaded: Loads::<L0, K, L, P>::keep_some(None), _end: Closed })
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -227,12 +235,9 @@ impl<'t, M: Mode> Cx<'t, M> {
     }
 }
 
-impl<M: Mode, L0: Flag, K: Shape, L: Flag, P: Shape> Undo<M> for Converted<'_, M, L0, K, L, P> {
-    type From = Cotangent<M, L0, K>;
-    type To = Cotangent<M, L, P>;
-
+impl<M: Mode, L0: Flag, K: Shape, L: Flag, P: Shape> Converted<'_, M, L0, K, L, P> {
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn undo(self, _: Cx<'_, M>, from: &mut Self::From, to: Self::To) {
+    pub fn undo(self, _: Cx<'_, M>, from: &mut Cotangent<M, L0, K>, to: Cotangent<M, L, P>) {
         if const { Loads::<L0, K, L, P>::IS_SET } {
             let rest = unload::<M, P>(Loads::<L0, K, L, P>::open(self.loaded), to.bars());
             add(from, Cotangent::of_scalar(rest));
@@ -242,9 +247,7 @@ impl<M: Mode, L0: Flag, K: Shape, L: Flag, P: Shape> Undo<M> for Converted<'_, M
             from.add_at::<P>(0, to.bars());
         }
     }
-}
 
-impl<M: Mode, L0: Flag, K: Shape, L: Flag, P: Shape> Converted<'_, M, L0, K, L, P> {
     /// The cotangent of what was converted.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn back(self, cx: Cx<'_, M>, to: Cotangent<M, L, P>) -> Cotangent<M, L0, K> {
@@ -258,12 +261,9 @@ impl<M: Mode, L0: Flag, K: Shape, L: Flag, P: Shape> Converted<'_, M, L0, K, L, 
 #[derive(Clone, Copy)]
 pub struct Same<M, L, K>(PhantomData<(M, L, K)>);
 
-impl<M: Mode, L: Flag, K: Shape> Undo<M> for Same<M, L, K> {
-    type From = Cotangent<M, L, K>;
-    type To = Cotangent<M, L, K>;
-
+impl<M: Mode, L: Flag, K: Shape> Same<M, L, K> {
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn undo(self, _: Cx<'_, M>, from: &mut Self::From, to: Self::To) {
+    pub fn undo(self, _: Cx<'_, M>, from: &mut Cotangent<M, L, K>, to: Cotangent<M, L, K>) {
         add(from, to);
     }
 }

@@ -1,5 +1,6 @@
 //! The chain rule for functions of floats.
 
+use super::Closed;
 use super::FLOAT;
 use super::convert::Converted;
 use super::register::{Cotangent, Typed};
@@ -18,8 +19,9 @@ use std::marker::PhantomData;
 pub trait Needs: Copy + 'static {
     /// Whether the slopes depend on the inputs. If not, it needs nothing.
     type Curved: Flag;
-    /// Whether one input's slope needs another's part of the record.
+    /// Whether another input's slope needs the first one's part of the record, and whether any needs the others'.
     type Shared: Flag;
+    type Mutual: Flag;
 }
 
 /// The needs of any method of floats.
@@ -29,15 +31,19 @@ pub struct WholeRecord;
 impl Needs for WholeRecord {
     type Curved = Yes;
     type Shared = Yes;
+    type Mutual = Yes;
 }
 
 impl<Op: Operator> Needs for Op {
     type Curved = Op::Curved;
     type Shared = Op::Shared;
+    type Mutual = No;
 }
 
-/// Whether the part of an input that is live if `Own` is set is kept.
+/// Whether the part of an input that is live if `Own` is set is kept: the first input's, and a later one's.
 type IsKept<D, Own, Other> = And<<D as Needs>::Curved, Or<Own, And<<D as Needs>::Shared, Other>>>;
+type IsKeptToo<D, Own, Other> =
+    And<<D as Needs>::Curved, Or<Own, And<<D as Needs>::Mutual, Other>>>;
 type Floats<A, B, C> = Arguments<A, Float, Arguments<B, Float, Arguments<C, Float, End>>>;
 
 /// The pullback of the rule `R` of `N` floats, whose inputs have the live flags `A`, `B` and `C`.
@@ -56,8 +62,8 @@ pub struct Edges<
 > {
     rule: R,
     first: Kept<IsKept<D, A, Or<B, C>>, M::Bar>,
-    second: Kept<And<Two, IsKept<D, B, Or<A, C>>>, M::Bar>,
-    third: Kept<And<Three, IsKept<D, C, Or<A, B>>>, M::Bar>,
+    second: Kept<And<Two, IsKeptToo<D, B, Or<A, C>>>, M::Bar>,
+    third: Kept<And<Three, IsKeptToo<D, C, Or<A, B>>>, M::Bar>,
     live: PhantomData<L>,
 }
 
@@ -99,8 +105,8 @@ impl<
         let edges = Edges {
             rule,
             first: IsKept::<D, A, Or<B, C>>::keep(M::keep(record[0])),
-            second: And::<Two, IsKept<D, B, Or<A, C>>>::keep(M::keep(record[1 % N])),
-            third: And::<Three, IsKept<D, C, Or<A, B>>>::keep(M::keep(record[2 % N])),
+            second: And::<Two, IsKeptToo<D, B, Or<A, C>>>::keep(M::keep(record[1 % N])),
+            third: And::<Three, IsKeptToo<D, C, Or<A, B>>>::keep(M::keep(record[2 % N])),
             live: PhantomData,
         };
         (Typed::new(One(M::Order::tail(output)), Link::NONE), edges)
@@ -134,26 +140,29 @@ impl<
         let record = if const { D::Curved::IS_SET } {
             leading([
                 IsKept::<D, A, Or<B, C>>::recall(self.first).unwrap_or(blank),
-                And::<Two, IsKept<D, B, Or<A, C>>>::recall(self.second).unwrap_or(blank),
-                And::<Three, IsKept<D, C, Or<A, B>>>::recall(self.third).unwrap_or(blank),
+                And::<Two, IsKeptToo<D, B, Or<A, C>>>::recall(self.second).unwrap_or(blank),
+                And::<Three, IsKeptToo<D, C, Or<A, B>>>::recall(self.third).unwrap_or(blank),
             ])
         } else {
             rule.slopes(leading([blank; 3]), blank)
         };
         macro_rules! term {
             ($flag:ident, $input:literal) => {
-                Cotangent::<M, $flag, Float>(crate::flag::when!($flag, {
-                    One(rule.pull(
-                        bar,
-                        record,
-                        $input,
-                        rule.is_straight($input, leading(Self::VARY)),
-                    ))
-                }))
+                Cotangent::<M, $flag, Float>(
+                    crate::flag::when!($flag, {
+                        One(rule.pull(
+                            bar,
+                            record,
+                            $input,
+                            rule.is_straight($input, leading(Self::VARY)),
+                        ))
+                    }),
+                    Closed,
+                )
             };
         }
-        let third = Cotangents((term!(C, 2), Cotangents(())));
-        Cotangents((term!(A, 0), Cotangents((term!(B, 1), third))))
+        let third = Cotangents((term!(C, 2), Cotangents((), Closed)), Closed);
+        Cotangents((term!(A, 0), Cotangents((term!(B, 1), third), Closed)), Closed)
     }
 }
 
@@ -165,11 +174,31 @@ impl<'t, M: Mode> Cx<'t, M> {
         operator: Op,
         (left, left_shadow): (&impl Operand, Typed<'t, M, A, Float>),
         (right, right_shadow): (&impl Operand, Typed<'t, M, B, Float>),
-    ) -> (Typed<'t, M, L, Float>, Edges<M, Op, 2, Op, L, A, B, No, Yes, No>) {
+    ) -> (Typed<'t, M, L, Float>, Computed<M, Op, L, A, B>) {
         let (left, right) = (left.number(), right.number());
         let first = M::Order::join(left, tail(left_shadow));
         let inputs = [first, M::Order::join(right, tail(right_shadow)), first];
-        Edges::new(operator, inputs, operator.value([left, right]))
+        let (shadow, edges) = Edges::new(operator, inputs, operator.value([left, right]));
+        (shadow, Computed(edges))
+    }
+}
+
+/// The pullback of such an operator.
+#[derive(Clone, Copy)]
+pub struct Computed<M: Mode, Op: Operator, L, A: Flag, B: Flag>(
+    Edges<M, Op, 2, Op, L, A, B, No, Yes, No>,
+);
+
+impl<M: Mode, Op: Operator, L: Flag, A: Flag, B: Flag> Computed<M, Op, L, A, B> {
+    /// The cotangents of the two operands.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn pull(
+        self,
+        cx: Cx<'_, M>,
+        bar: Cotangent<M, L, Float>,
+    ) -> (Cotangent<M, A, Float>, Cotangent<M, B, Float>) {
+        let (left, rest) = self.0.pull(cx, bar).0;
+        (left, rest.0.0)
     }
 }
 
@@ -278,7 +307,7 @@ where
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn pull(self, cx: Cx<'_, M>, bar: Cotangent<M, L, K>) -> Cotangents<M, S> {
-        let (first, Cotangents((second, Cotangents((third, _))))) =
+        let (first, Cotangents((second, Cotangents((third, _), Closed)), Closed)) =
             self.edges.pull(cx, self.result.back(cx, bar)).0;
         let third = Cotangents::join(self.inputs.2.back(cx, third), Cotangents::zeros());
         let second = Cotangents::join(self.inputs.1.back(cx, second), third);

@@ -1,9 +1,9 @@
 //! The shape that a value should have. Generated code asks at the end of a function, where every type
 //! is known.
 
+use super::Signed;
 use super::register::Typed;
 use crate::dispatch::{Both, Probe, answers};
-use super::Signed;
 use crate::flag::{And, Flag, No, Not, Yes};
 use crate::mode::Mode;
 use crate::shape::{Any, Blank, Capped, Either, Float, HasParts, Keys, Linked, Shape, Shaped};
@@ -48,7 +48,10 @@ pub fn either_hint<F: Flag, A: Shape, B: Shape>(
 }
 
 /// The shape of the result for a value that is like it, unless the value's `own` is flat.
-pub fn like_result<C: Signed, F: Flag, K: Shape>(_is_like: F, _own: Hint<K>) -> Hint<Either<And<F, Not<K::Flat>>, C::Shape, K>> {
+pub fn like_result<C: Signed, F: Flag, K: Shape>(
+    _is_like: F,
+    _own: Hint<K>,
+) -> Hint<Either<And<F, Not<K::Flat>>, C::Shape, K>> {
     PhantomData
 }
 

@@ -1,5 +1,6 @@
 //! The shadows of tuples, arrays and struct literals. A flat one is its parts' rows, side by side.
 
+use super::Closed;
 use super::Hint;
 use super::convert::{Converted, window};
 use super::register::{Bars, Cotangent, Tails, Typed, zero};
@@ -133,11 +134,11 @@ impl<'t, M: Mode, S: Signature, Q: KeyList, L: Flag, H: Shape, const N: usize> P
         if const { InMemory::<S, Q, L, H>::IS_SET } {
             let built = InMemory::<S, Q, L, H>::open(self.built);
             let bars = built.pull(cx, self.converted.back(cx, bar).scalar());
-            return Cotangents(S::unspill::<M, InMemory<S, Q, L, H>>(self.spills, &bars));
+            return Cotangents(S::unspill::<M, InMemory<S, Q, L, H>>(self.spills, &bars), Closed);
         }
         if const { !L::IS_SET } {
             return Cotangents::zeros();
         }
-        Cotangents(S::gather::<M, Q>(&RowOf::<H, _>(bar.bars(), PhantomData)))
+        Cotangents(S::gather::<M, Q>(&RowOf::<H, _>(bar.bars(), PhantomData)), Closed)
     }
 }

@@ -41,3 +41,8 @@ pub use subscripts::*;
 pub use tables::*;
 pub use walks::*;
 pub use writes::*;
+
+/// The last field of a struct whose other fields have computed types. The compiler proves a struct
+/// sized by its last field, at each use, and would compute that type every time.
+#[derive(Clone, Copy)]
+pub(crate) struct Closed;

@@ -58,4 +58,3 @@ impl<A: Operand, B: Operand, Op: ApplyInPlace<A, B>> OverloadInPlace<Op, B> for 
         chain(call, operator, values, (Op::apply_in_place(self, other), operator.value(values)))
     }
 }
-

@@ -1,6 +1,7 @@
 //! One call site for both conventions. An annotated function takes typed shadows, and a rule takes
 //! erased ones. Only the callee's `How` tells which it is.
 
+use super::Closed;
 use super::Hint;
 use super::convert::Converted;
 use super::register::{Cotangent, Typed};
@@ -17,8 +18,8 @@ use std::marker::PhantomData;
 #[derive(Clone, Copy)]
 pub struct Passing<'t, M: Mode, T: Flag, R: Flag, S: Signature, L, K, const N: usize> {
     typed: TypedCall<'t, M, S, L, K>,
-    erased: Call<'t, M, N>,
     spills: S::Spills<'t, M, And<R, Not<T>>>,
+    erased: Call<'t, M, N>,
 }
 
 pub trait Convention: Flag {
@@ -168,7 +169,7 @@ impl<'t, M: Mode, R: Flag, S: Signature, L: Flag, K: Shape, P: Pullback<'t, M, N
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn pull(self, cx: Cx<'_, M>, bar: Cotangent<M, L, K>) -> Cotangents<M, S> {
         let bars = self.pullback.pull(cx, self.converted.back(cx, bar).scalar());
-        Cotangents(S::unspill::<M, And<R, Yes>>(self.spills, &bars))
+        Cotangents(S::unspill::<M, And<R, Yes>>(self.spills, &bars), Closed)
     }
 }
 

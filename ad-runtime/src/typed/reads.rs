@@ -8,9 +8,10 @@
 //! let (shadow, undo) = reading.taken(reading.source().part(1).lend());
 //! ```
 
+use super::Closed;
 use super::Policy;
 use super::convert::{Spilled, load, unload, window};
-use super::register::{Cotangent, Typed, Undo};
+use super::register::{Cotangent, Typed};
 use crate::flag::{And, Flag, Kept, Not, Yes};
 use crate::mode::Mode;
 use crate::number::Number;
@@ -31,8 +32,8 @@ type InRow<L0, L, K, Q, P> = And<And<L0, L>, IsInline<K, Q, P>>;
 pub struct Reading<'t, M: Mode, L0: Flag, K: Shape, Q: Keys<K>, L: Flag, P: Policy> {
     root: Typed<'t, M, L0, K>,
     keys: Q,
-    source: Source<'t, M>,
     spilled: Spilled<'t, M, InMemory<L0, L, K, Q, P>, K>,
+    source: Source<'t, M>,
 }
 
 /// What undoes a read.
@@ -41,6 +42,7 @@ pub struct Read<'t, M: Mode, L0: Flag, K: Shape, Q: Keys<K>, L: Flag, P: Policy>
     keys: Kept<InRow<L0, L, K, Q, P>, Q>,
     spilled: Spilled<'t, M, InMemory<L0, L, K, Q, P>, K>,
     sites: Kept<InMemory<L0, L, K, Q, P>, <PartShape<K, Q, P> as Shape>::Sites<'t, M>>,
+    _end: Closed,
 }
 
 pub type Part<'t, M, L0, K, Q, L, P> =
@@ -92,7 +94,15 @@ impl<'t, M: Mode, L0: Flag, K: Shape, Q: Keys<K>, L: Flag, P: Policy>
         let (keys, spilled) = (InRow::<L0, L, K, Q, P>::keep(self.keys), self.spilled);
         if const { InMemory::<L0, L, K, Q, P>::IS_SET } {
             let (part, sites) = load(Source { shadow, scalar: adjoint.0 });
-            return (part, Read { keys, spilled, sites: InMemory::<L0, L, K, Q, P>::keep(sites) });
+            return (
+                part,
+                Read {
+                    keys,
+                    spilled,
+                    sites: InMemory::<L0, L, K, Q, P>::keep(sites),
+                    _end: Closed,
+                },
+            );
         }
         let part = if const { InRow::<L0, L, K, Q, P>::IS_SET && has_floats::<K, Q, P>() } {
             let (tails, start) = (self.root.tails(), self.keys.start());
@@ -103,7 +113,15 @@ impl<'t, M: Mode, L0: Flag, K: Shape, Q: Keys<K>, L: Flag, P: Policy>
         } else {
             Typed::constant()
         };
-        (part, Read { keys, spilled, sites: InMemory::<L0, L, K, Q, P>::keep_some(None) })
+        (
+            part,
+            Read {
+                keys,
+                spilled,
+                sites: InMemory::<L0, L, K, Q, P>::keep_some(None),
+                _end: Closed,
+            },
+        )
     }
 }
 
@@ -132,16 +150,14 @@ impl<M: Mode, L0: Flag, K: Shape, Q: Keys<K>, L: Flag, P: Policy> Read<'_, M, L0
         between();
         self.spilled.undo(from, if const { Q::IS_WHOLE } { rest } else { M::Bar::ZERO });
     }
-}
-
-impl<M: Mode, L0: Flag, K: Shape, Q: Keys<K>, L: Flag, P: Policy> Undo<M>
-    for Read<'_, M, L0, K, Q, L, P>
-{
-    type From = Cotangent<M, L0, K>;
-    type To = Cotangent<M, L, PartShape<K, Q, P>>;
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn undo(self, _: Cx<'_, M>, from: &mut Self::From, to: Self::To) {
+    pub fn undo(
+        self,
+        _: Cx<'_, M>,
+        from: &mut Cotangent<M, L0, K>,
+        to: Cotangent<M, L, PartShape<K, Q, P>>,
+    ) {
         self.undo_around(
             from,
             to,

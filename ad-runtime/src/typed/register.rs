@@ -3,6 +3,7 @@
 //! Both have a *live* flag `L`, which says whether the value varies in this call. Without it they
 //! are empty, so one derivative costs nothing for the arguments that are constants.
 
+use super::Closed;
 use crate::array::unrolled;
 use crate::flag::{And, Flag, Kept, No, Not, Yes, when};
 use crate::mode::{Mode, Tail};
@@ -21,10 +22,11 @@ type HasLink<L, K> = And<L, Not<<K as Shape>::Flat>>;
 pub struct Typed<'t, M: Mode, L: Flag, K: Shape> {
     pub(super) tails: Kept<L, Tails<M, K>>,
     link: Kept<HasLink<L, K>, Link<'t, M>>,
+    _end: Closed,
 }
 
 #[derive(Clone, Copy)]
-pub struct Cotangent<M: Mode, L: Flag, K: Shape>(pub(super) Kept<L, Bars<M, K>>);
+pub struct Cotangent<M: Mode, L: Flag, K: Shape>(pub(super) Kept<L, Bars<M, K>>, pub(super) Closed);
 
 /// The cotangent of an erased shadow.
 pub type Bar<M> = Cotangent<M, Yes, Any>;
@@ -32,7 +34,7 @@ pub type Bar<M> = Cotangent<M, Yes, Any>;
 impl<'t, M: Mode, L: Flag, K: Shape> Typed<'t, M, L, K> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn new(tails: Tails<M, K>, link: Link<'t, M>) -> Self {
-        Typed { tails: L::keep(tails), link: HasLink::<L, K>::keep(link) }
+        Typed { tails: L::keep(tails), link: HasLink::<L, K>::keep(link), _end: Closed }
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -40,6 +42,7 @@ impl<'t, M: Mode, L: Flag, K: Shape> Typed<'t, M, L, K> {
         Typed {
             tails: when!(L, Row::filled(M::Order::NO_TAIL)),
             link: HasLink::<L, K>::keep(Link::NONE),
+            _end: Closed,
         }
     }
 
@@ -97,7 +100,7 @@ impl<'t, M: Mode, L: Flag, K: Shape> Typed<'t, M, L, K> {
 impl<'t, M: Mode> Shadow<'t, M> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn typed(self) -> Typed<'t, M, Yes, Any> {
-        Typed { tails: One(self.tail), link: self.link }
+        Typed { tails: One(self.tail), link: self.link, _end: Closed }
     }
 }
 
@@ -105,12 +108,12 @@ impl<'t, M: Mode> Cx<'t, M> {
     /// The shadow of a constant of any type.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn nothing(self) -> Typed<'t, M, No, Blank> {
-        Typed { tails: (), link: () }
+        Typed { tails: (), link: (), _end: Closed }
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn fixed_float(self) -> Typed<'t, M, No, Float> {
-        Typed { tails: (), link: () }
+        Typed { tails: (), link: (), _end: Closed }
     }
 
     /// A shadow that starts as a constant.
@@ -121,14 +124,14 @@ impl<'t, M: Mode> Cx<'t, M> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn zero(self) -> Bar<M> {
-        Cotangent(One(M::Bar::ZERO))
+        Cotangent(One(M::Bar::ZERO), Closed)
     }
 }
 
 impl<M: Mode, L: Flag, K: Shape> Cotangent<M, L, K> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn new(bars: Bars<M, K>) -> Self {
-        Cotangent(L::keep(bars))
+        Cotangent(L::keep(bars), Closed)
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -170,7 +173,7 @@ pub(super) const fn is_scalar<K: Shape>() -> bool {
 impl<M: Mode> Bar<M> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn of(bar: M::Bar) -> Self {
-        Cotangent(One(bar))
+        Cotangent(One(bar), Closed)
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -184,13 +187,13 @@ impl<M: Mode> Add for Bar<M> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn add(self, term: Self) -> Self {
-        Cotangent(One(self.0.0 + term.0.0))
+        Cotangent(One(self.0.0 + term.0.0), Closed)
     }
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub fn zero<M: Mode, L: Flag, K: Shape>() -> Cotangent<M, L, K> {
-    Cotangent(when!(L, Row::filled(M::Bar::ZERO)))
+    Cotangent(when!(L, Row::filled(M::Bar::ZERO)), Closed)
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
@@ -204,17 +207,4 @@ pub fn add<M: Mode, L: Flag, K: Shape>(sum: &mut Cotangent<M, L, K>, term: Cotan
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub fn take<M: Mode, L: Flag, K: Shape>(sum: &mut Cotangent<M, L, K>) -> Cotangent<M, L, K> {
     std::mem::replace(sum, zero())
-}
-
-/// The backward part of a step from one shadow to another.
-pub trait Undo<M: Mode>: Copy {
-    type From;
-    type To;
-
-    fn undo(self, cx: Cx<'_, M>, from: &mut Self::From, to: Self::To);
-}
-
-#[cfg_attr(not(debug_assertions), inline(always))]
-pub fn undo<M: Mode, U: Undo<M>>(step: U, cx: Cx<'_, M>, from: &mut U::From, to: U::To) {
-    step.undo(cx, from, to);
 }

@@ -1,5 +1,6 @@
 //! The arguments of a call, as a list of types.
 
+use super::Closed;
 use super::convert::Spilled;
 use super::register::{Cotangent, Typed, add, zero};
 use crate::flag::{And, Flag, No, Not, Or, Yes};
@@ -60,10 +61,10 @@ type FirstBar<M, S> = Cotangent<M, <S as Signature>::Live, <S as Signature>::Sha
 pub struct Arguments<L, K, Rest>(PhantomData<(L, K, Rest)>);
 
 #[derive(Clone, Copy)]
-pub struct Shadows<'t, M: Mode, S: Signature>(pub(super) S::Shadows<'t, M>);
+pub struct Shadows<'t, M: Mode, S: Signature>(pub(super) S::Shadows<'t, M>, pub(super) Closed);
 
 #[derive(Clone, Copy)]
-pub struct Cotangents<M: Mode, S: Signature>(pub(super) S::Cotangents<M>);
+pub struct Cotangents<M: Mode, S: Signature>(pub(super) S::Cotangents<M>, pub(super) Closed);
 
 impl Signature for End {
     type Live = No;
@@ -76,12 +77,12 @@ impl Signature for End {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn split<'t, M: Mode>((): Self::Shadows<'t, M>) -> (First<'t, M, Self>, Shadows<'t, M, End>) {
-        (Typed::constant(), Shadows(()))
+        (Typed::constant(), Shadows((), Closed))
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn part<M: Mode>((): ()) -> (FirstBar<M, Self>, Cotangents<M, End>) {
-        (zero(), Cotangents(()))
+        (zero(), Cotangents((), Closed))
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -148,7 +149,7 @@ impl<L: Flag, K: Shape, Rest: Signature> Signature for Arguments<L, K, Rest> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn of_erased<'t, M: Mode>(shadows: &[Shadow<'t, M>]) -> Self::Shadows<'t, M> {
-        (Typed::of_shadow(shadows[0]), Shadows(Rest::of_erased(&shadows[1..])))
+        (Typed::of_shadow(shadows[0]), Shadows(Rest::of_erased(&shadows[1..]), Closed))
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -169,7 +170,7 @@ impl<L: Flag, K: Shape, Rest: Signature> Signature for Arguments<L, K, Rest> {
     ) -> Self::Cotangents<M> {
         let mut first = zero();
         spilled.undo(&mut first, bars[0]);
-        (first, Cotangents(Rest::unspill::<M, F>(rest, &bars[1..])))
+        (first, Cotangents(Rest::unspill::<M, F>(rest, &bars[1..]), Closed))
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -183,7 +184,7 @@ impl<L: Flag, K: Shape, Rest: Signature> Signature for Arguments<L, K, Rest> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn gather<M: Mode, Q: super::KeyList>(visit: &impl super::Gather<M>) -> Self::Cotangents<M> {
-        (visit.part::<Q::First, L, K>(), Cotangents(Rest::gather::<M, Q::Rest>(visit)))
+        (visit.part::<Q::First, L, K>(), Cotangents(Rest::gather::<M, Q::Rest>(visit), Closed))
     }
 }
 
@@ -191,7 +192,7 @@ impl<'t, M: Mode> Cx<'t, M> {
     /// The end of a list of arguments, which is built from the last to the first.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn none(self) -> Shadows<'t, M, End> {
-        Shadows(())
+        Shadows((), Closed)
     }
 }
 
@@ -201,7 +202,7 @@ impl<'t, M: Mode, S: Signature> Shadows<'t, M, S> {
         self,
         first: Typed<'t, M, L, K>,
     ) -> Shadows<'t, M, Arguments<L, K, S>> {
-        Shadows((first, self))
+        Shadows((first, self), Closed)
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -213,12 +214,12 @@ impl<'t, M: Mode, S: Signature> Shadows<'t, M, S> {
 impl<M: Mode, S: Signature> Cotangents<M, S> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn zeros() -> Self {
-        Cotangents(S::zeros::<M>())
+        Cotangents(S::zeros::<M>(), Closed)
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn join(first: FirstBar<M, S>, rest: Cotangents<M, S::Rest>) -> Self {
-        Cotangents(S::join(first, rest))
+        Cotangents(S::join(first, rest), Closed)
     }
 
     /// Adds the first to an adjoint.

@@ -15,8 +15,13 @@
 //! Generated code calls the `Overload` itself. A function in between would return a type that holds
 //! the operands' lifetimes.
 
-use super::{Back, Cotangent, Cotangents, Erasing, Given, HiddenFor, Hint, Overload, OverloadInPlace, Pull, Signature, Signed, Typed, TypedCall};
-use crate::dispatch::{Binary, Both, Compound, ForeignRule, InPlace, Probe, Tagged, answers, default, never};
+use super::{
+    Back, Cotangent, Cotangents, Erasing, Given, HiddenFor, Hint, Overload, OverloadInPlace, Pull,
+    Signature, Signed, Typed, TypedCall,
+};
+use crate::dispatch::{
+    Binary, Both, Compound, ForeignRule, InPlace, Probe, Tagged, answers, default, never,
+};
 use crate::flag::{Flag, No, Yes};
 use crate::mode::Mode;
 use crate::pullback::{Call, Deferred, Outcome, Pullback};
@@ -43,7 +48,12 @@ pub struct Overloaded<Recurs> {
 }
 
 /// One that has a rule for these types: the runtime's own, or a `Tagged` one.
-pub struct Derived<Origin = ()> { pub is_lost: No, pub ruled: Yes, pub recurs: No, origin: PhantomData<Origin> }
+pub struct Derived<Origin = ()> {
+    pub is_lost: No,
+    pub ruled: Yes,
+    pub recurs: No,
+    origin: PhantomData<Origin>,
+}
 
 impl<Origin> Default for Derived<Origin> {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -125,7 +135,10 @@ impl<Recurs> Overloaded<Recurs> {
     }
 }
 
-impl<Origin> Derived<Origin> { #[cfg_attr(not(debug_assertions), inline(always))] pub fn place<'a, A>(&self, left: &'a mut A) -> Lending<WithRule<Origin, &'a mut A>> { Lending(WithRule(left, PhantomData))
+impl<Origin> Derived<Origin> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn place<'a, A>(&self, left: &'a mut A) -> Lending<WithRule<Origin, &'a mut A>> {
+        Lending(WithRule(left, PhantomData))
     }
 }
 
@@ -190,7 +203,9 @@ pub struct WithRule<Origin, A>(A, PhantomData<Origin>);
 type ByRule<'t, M, C, T, P> = (
     T,
     <C as Given<'t, M>>::Result,
-    Back<Erasing<'t, M, Yes, <C as Signed>::Inputs, <C as Signed>::Live, <C as Signed>::Shape, P, 2>>,
+    Back<
+        Erasing<'t, M, Yes, <C as Signed>::Inputs, <C as Signed>::Live, <C as Signed>::Shape, P, 2>,
+    >,
 );
 
 #[cfg_attr(not(debug_assertions), inline(always))]
@@ -209,8 +224,16 @@ impl<Op, A: Binary<Op, B>, B> Overload<Op, B> for WithRule<(), A> {
     type Recurs = No;
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn overload<'t, M: Mode, C: Given<'t, M>>(self, other: B, call: C) -> ByRule<'t, M, C, A::Value, A::Pullback<'t, M>> {
-        by_rule(call, #[cfg_attr(not(debug_assertions), inline(always))] |call| self.0.binary(other, call))
+    fn overload<'t, M: Mode, C: Given<'t, M>>(
+        self,
+        other: B,
+        call: C,
+    ) -> ByRule<'t, M, C, A::Value, A::Pullback<'t, M>> {
+        by_rule(
+            call,
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            |call| self.0.binary(other, call),
+        )
     }
 }
 
@@ -218,8 +241,16 @@ impl<Op, A: Compound<Op, B>, B> OverloadInPlace<Op, B> for WithRule<(), &mut A> 
     type Recurs = No;
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn overload<'t, M: Mode, C: Given<'t, M>>(&mut self, other: B, call: C) -> ByRule<'t, M, C, (), A::Pullback<'t, M>> {
-        by_rule(call, #[cfg_attr(not(debug_assertions), inline(always))] |call| self.0.compound(other, call))
+    fn overload<'t, M: Mode, C: Given<'t, M>>(
+        &mut self,
+        other: B,
+        call: C,
+    ) -> ByRule<'t, M, C, (), A::Pullback<'t, M>> {
+        by_rule(
+            call,
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            |call| self.0.compound(other, call),
+        )
     }
 }
 
@@ -228,7 +259,11 @@ impl<Tag, Op, A: ForeignRule<Tag, Op, (A, B)>, B> Overload<Op, B> for WithRule<T
     type Recurs = No;
 
     #[inline]
-    fn overload<'t, M: Mode, C: Given<'t, M>>(self, other: B, call: C) -> ByRule<'t, M, C, A::Value, Deferred<'t, M, 2>> {
+    fn overload<'t, M: Mode, C: Given<'t, M>>(
+        self,
+        other: B,
+        call: C,
+    ) -> ByRule<'t, M, C, A::Value, Deferred<'t, M, 2>> {
         by_rule(call, |call| call.defer(|cx, sources| A::follow((self.0, other), cx, &sources)))
     }
 }
@@ -240,9 +275,15 @@ where
     type Recurs = No;
 
     #[inline]
-    fn overload<'t, M: Mode, C: Given<'t, M>>(&mut self, other: B, call: C) -> ByRule<'t, M, C, (), Deferred<'t, M, 2>> {
+    fn overload<'t, M: Mode, C: Given<'t, M>>(
+        &mut self,
+        other: B,
+        call: C,
+    ) -> ByRule<'t, M, C, (), Deferred<'t, M, 2>> {
         by_rule(call, |Call { cx, shadows }| {
-            cx.in_place(shadows, |call| call.defer(|cx, sources| A::follow((&mut *self.0, other), cx, &sources)))
+            cx.in_place(shadows, |call| {
+                call.defer(|cx, sources| A::follow((&mut *self.0, other), cx, &sources))
+            })
         })
     }
 }
@@ -254,7 +295,11 @@ impl<Op, B> Overload<Op, B> for NoOverload {
     type Value = ();
     type Recurs = No;
 
-    fn overload<'t, M: Mode, C: Given<'t, M>>(self, _: B, _: C) -> ((), C::Result, Back<HiddenFor<'t, M, C>>) {
+    fn overload<'t, M: Mode, C: Given<'t, M>>(
+        self,
+        _: B,
+        _: C,
+    ) -> ((), C::Result, Back<HiddenFor<'t, M, C>>) {
         never()
     }
 }
@@ -262,7 +307,11 @@ impl<Op, B> Overload<Op, B> for NoOverload {
 impl<Op, B> OverloadInPlace<Op, B> for NoOverload {
     type Recurs = No;
 
-    fn overload<'t, M: Mode, C: Given<'t, M>>(&mut self, _: B, _: C) -> ((), C::Result, Back<HiddenFor<'t, M, C>>) {
+    fn overload<'t, M: Mode, C: Given<'t, M>>(
+        &mut self,
+        _: B,
+        _: C,
+    ) -> ((), C::Result, Back<HiddenFor<'t, M, C>>) {
         never()
     }
 }

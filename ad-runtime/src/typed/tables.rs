@@ -3,7 +3,7 @@
 use super::Hint;
 use super::convert::{Converted, window};
 use super::logs::Turn;
-use super::register::{Cotangent, Typed, Undo};
+use super::register::{Cotangent, Typed};
 use crate::dispatch::Late;
 use crate::flag::{And, Flag, Kept, Not, when};
 use crate::mode::Mode;

@@ -9,9 +9,10 @@
 //! let undo = writing.open(cx, slot).store(cx, (&mut root, slot), value);
 //! ```
 
+use super::Closed;
 use super::Hint;
 use super::convert::{Converted, Spilled, collect, get, give, set, window};
-use super::register::{Bars, Cotangent, Typed, Undo};
+use super::register::{Bars, Cotangent, Typed};
 use crate::flag::{And, Flag, Kept, Not, when};
 use crate::mode::Mode;
 use crate::number::Number;
@@ -29,8 +30,8 @@ type LocalShape<H, K, Homed> = Either<Homed, Home, Unhomed<H, K>>;
 #[derive(Clone, Copy)]
 pub struct Declared<'t, M: Mode, L0: Flag, K: Shape, L: Flag, H: Shape, Homed: Flag> {
     converted: Converted<'t, M, L0, K, And<Not<Homed>, L>, Unhomed<H, K>>,
-    spilled: Spilled<'t, M, And<Homed, And<L0, L>>, K>,
     home: Kept<And<Homed, And<L0, L>>, Adjoint<'t, M>>,
+    spilled: Spilled<'t, M, And<Homed, And<L0, L>>, K>,
 }
 
 pub type Local<'t, M, L0, K, L, H, Homed> =
@@ -61,14 +62,16 @@ impl<'t, M: Mode> Cx<'t, M> {
     }
 }
 
-impl<M: Mode, L0: Flag, K: Shape, L: Flag, H: Shape, Homed: Flag> Undo<M>
-    for Declared<'_, M, L0, K, L, H, Homed>
+impl<M: Mode, L0: Flag, K: Shape, L: Flag, H: Shape, Homed: Flag>
+    Declared<'_, M, L0, K, L, H, Homed>
 {
-    type From = Cotangent<M, L0, K>;
-    type To = Cotangent<M, L, LocalShape<H, K, Homed>>;
-
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn undo(self, cx: Cx<'_, M>, from: &mut Self::From, to: Self::To) {
+    pub fn undo(
+        self,
+        cx: Cx<'_, M>,
+        from: &mut Cotangent<M, L0, K>,
+        to: Cotangent<M, L, LocalShape<H, K, Homed>>,
+    ) {
         if const { !Homed::IS_SET } {
             let bars =
                 window::<_, LocalShape<H, K, Homed>, Unhomed<H, K>>(&to.bars(), 0, M::Bar::ZERO);
@@ -93,8 +96,8 @@ pub struct Writing<M, L: Flag, K: Shape, Q: Keys<K>, P> {
 /// A place that is open, and what the backward sweep keeps of it.
 #[derive(Clone, Copy)]
 pub struct Place<'t, M: Mode, L: Flag, K: Shape, Q: Keys<K>, P: Shape> {
-    writing: Writing<M, L, K, Q, P>,
     sites: Kept<InMemory<L, K>, P::Sites<'t, M>>,
+    writing: Writing<M, L, K, Q, P>,
 }
 
 impl<'t, M: Mode> Cx<'t, M> {
@@ -234,12 +237,12 @@ pub fn needs_memory<Q: Keys<Home>, P: Shape>(_: Hint<P>, _: Q) -> Not<And<Q::Inl
 
 /// A mark, if the flag is set.
 #[derive(Clone, Copy)]
-pub struct MarkIf<F: Flag>(Kept<F, Mark>);
+pub struct MarkIf<F: Flag>(Kept<F, Mark>, Closed);
 
 impl<M: Mode> Cx<'_, M> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn mark_if<F: Flag>(self, _: F) -> MarkIf<F> {
-        MarkIf(when!(F, self.mark()))
+        MarkIf(when!(F, self.mark()), Closed)
     }
 }
 
