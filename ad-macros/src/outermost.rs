@@ -1,7 +1,7 @@
 //! An operator in plain code. Its body is expanded in place, at the one mode that it needs.
 
 use crate::lower::{Context, Input, Syntax};
-use crate::names::{allow_lints, code, local, runtime};
+use crate::names::{allow_lints, code, inlining, local, runtime};
 use crate::operator::{Arguments, Operator, Sweep, detached, matrix, with_one_result};
 use crate::questions::Job;
 use crate::solvers::{self, Implicit};
@@ -139,9 +139,9 @@ fn passes(
     body: &TokenStream,
 ) -> TokenStream {
     let (span, rt) = (Span::call_site(), runtime(Span::call_site()));
-    let body = detached(point, body, span);
+    let (inline, body) = (inlining(true), detached(point, body, span)); let body = quote!(#inline #body);
     let (function, bodies) = match sweep {
-        _ if operator == Operator::Hessian => (quote!(hessian), body),
+        _ if operator == Operator::Hessian => (quote!(hessian), quote!(#body, #body)),
         Some(Sweep::Forward) => (quote!(by_columns), body),
         Some(Sweep::Reverse) => (quote!(by_rows), body),
         None => (quote!(by_shape), quote!(#body, #body)),

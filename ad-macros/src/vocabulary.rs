@@ -169,6 +169,9 @@ pub const ERROR_HANDLERS: &str =
 /// The macros of log and tracing.
 pub const LOGGERS: &str = "trace debug info warn error";
 
+/// Functions with rules that take a closure.
+pub const GENERATORS: &str = "from_fn from_fn_generic from_shape_fn successors repeat_with";
+
 /// Methods that start a visible chain.
 pub const ITERATOR_SOURCES: &str =
     "iter iter_mut into_iter windows chunks chunks_exact chunks_mut chunks_exact_mut";

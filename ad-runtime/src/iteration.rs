@@ -107,7 +107,7 @@ impl Access {
     pub fn source<M: Mode>(self, slot: Slot<'_, M>) -> Source<'_, M> {
         match self {
             Access::Owned => slot.read(),
-            Access::Shared => slot.read().resolved().map(Shadow::borrowed),
+            Access::Shared => slot.glance().resolved().map(Shadow::borrowed),
             Access::Exclusive => Source::linked(slot.place()),
         }
     }

@@ -40,6 +40,7 @@ register! {
     rules::maps: HashMap BTreeMap Hashed Ordered;
     rules::option: Option OptionRef OptionMut OptionOption OptionResult OptionPair Bool;
     rules::pointers: Owner Borrow Pointer BoxedSlice Clone OwnedSlice;
+    rules::push: Push;
     rules::ranges: Range;
     rules::result: Result ResultRef ResultOption;
     rules::slice: Slice Concat;

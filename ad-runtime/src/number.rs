@@ -220,7 +220,7 @@ impl<T: Number, const W: usize> Number for Dual<T, W> {
 
     #[inline]
     fn constant(value: f64) -> Self {
-        Dual(T::constant(value), [T::ZERO; W])
+        Dual(T::constant(value), lanes::zeros())
     }
 
     #[inline]
@@ -234,12 +234,9 @@ impl<T: Number, const W: usize> Number for Dual<T, W> {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn careful_mul(self, other: Self) -> Self {
-        apart(move || {
+    fn careful_mul(self, other: Self) -> Self { let product = apart(move || {
             let lane = |l: usize| self.1[l].careful_mul(other.0) + self.0.careful_mul(other.1[l]);
-            Dual(self.0.careful_mul(other.0), array!(T::ZERO; |l| lane(l)))
-        })
-    }
+            Dual(self.0.careful_mul(other.0), array!(T::ZERO; |l| lane(l))) }); Dual(product.0, lanes::copied(product.1)) }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn has_nan(self) -> bool {
@@ -283,7 +280,7 @@ impl<T: Number, const W: usize> Dual<T, W> {
     ) -> Self {
         let lower = array!(T::ZERO; |i| inputs[i].0);
         let output = T::extend_by(rule, lower, vary, output);
-        let (record, mut lanes) = (rule.record(lower, output), [T::ZERO; W]);
+        let (record, mut lanes) = (rule.record(lower, output), lanes::zeros());
         let (mut is_out_of_range, mut is_guarded) = (false, false);
         repeat!(N, |i| {
             if vary[i] {
@@ -309,7 +306,7 @@ impl<T: Number, const W: usize> Dual<T, W> {
             let seeds = array!([T::ZERO; W]; |i| inputs[i].1);
             let record = array!(T::ZERO; |i| record[i]);
             lanes = if const { size_of::<Self>() > 2 * size_of::<f64>() } {
-                apart(move || careful_lanes(rule, seeds, record, vary))
+                lanes::copied(apart(move || careful_lanes(rule, seeds, record, vary)))
             } else {
                 careful_lanes(rule, seeds, record, vary)
             };

@@ -192,7 +192,7 @@ impl Emitter<'_> {
     }
 
     /// The shadow of a variable, as a `&` to it would have it.
-    fn capture(&mut self, variable: Var) -> Option<Register> {
+    pub(super) fn capture(&mut self, variable: Var) -> Option<Register> {
         let name = &self.variables[variable].name;
         let mut place = Place::of_value(&self.constant(name), name.span());
         place.root = Some(self.states[&variable].storage.clone());

@@ -92,7 +92,7 @@ pub fn derivative(
         left: BTreeSet::new(),
         is_observed: false,
         keeps_type: false,
-        is_walked: false,
+        is_walked: false, mapped_item: None,
         count: 0,
         errors: Vec::new(),
     };
@@ -166,6 +166,8 @@ struct Emitter<'p> {
     keeps_type: bool,
     /// Whether the next value is an `iter` or an `iter_mut` that may give its receiver to a loop.
     is_walked: bool,
+/// The `Late` that has to learn the type of the next closure's parameter.
+mapped_item: Option<Ident>,
     count: usize,
     errors: Vec<Error>,
 }

@@ -43,7 +43,7 @@ impl Emitter<'_> {
         let register = place.bare_register().or_else(|| {
             let hint = (!place.is_constant())
                 .then(|| self.hint(&expr.kind, |this| this.type_of_place(&place)))?;
-            self.fetch(&place, Reading::lazy(hint, quote!(split())))
+            self.fetch(&place, Reading { is_matched: true, ..Reading::lazy(hint, quote!(split())) })
         });
         Value { code: place.code.clone(), shadow: register, flow: self.flow_by_value(&place, expr) }
     }

@@ -21,11 +21,12 @@ pub struct Reading {
     pub class: TokenStream,
     /// The method of its `Source` that gives its shadow and its adjoint.
     pub method: TokenStream,
-}
+/// Whether a pattern may move its parts out, although it stays in memory.
+pub is_matched: bool, }
 
 impl Reading {
     pub fn eager(hint: Hint, method: TokenStream) -> Reading {
-        Reading { hint, is_lazy: None, class: quote!(__rt::Class::Value), method }
+        Reading { hint, is_lazy: None, class: quote!(__rt::Class::Value), method, is_matched: false }
     }
 
     pub fn lazy(hint: Hint, method: TokenStream) -> Reading {
@@ -52,7 +53,7 @@ impl Emitter<'_> {
                 (_, steps) => {
                     let hint = self.probed_hint(&quote!(#types.probe().first()), span).code;
                     let policy = Hint::of(quote!(__rt::Container(#hint)));
-                    let source = source(steps, &quote!(__rt::Class::Value), span);
+                    let shared = quote!(__rt::Class::Shared); let source = source(steps, [&shared, &shared], span);
                     self.part(&root, &policy, &keys(steps, span), &quote!(#source.split()), span)
                 }
             };
@@ -69,20 +70,30 @@ impl Emitter<'_> {
             let element = self.subscript(whole, (container, index, types), hint, &class, span);
             (root, start) = (Storage::Register(element), depth + 1);
         }
-        let (steps, Reading { mut hint, is_lazy, class, method }) =
+        let (steps, Reading { mut hint, is_lazy, class, method, is_matched }) =
             (&place.projections[start..], reading);
         if let (Storage::Register(register), [], Some(_)) = (&root, steps, start.checked_sub(1))
             && register.form == super::registers::Form::Float
         {
             return Some(*register);
         }
-        let (keys, source) = (keys(steps, span), source(steps, &class, span));
-        if hint.form != super::registers::Form::Float && steps.iter().all(Projection::may_stay) {
+        let (any, is_float) = (quote!(__rt::Class::Value), hint.form == super::registers::Form::Float);
+let [before, last] = match () {
+() if is_matched => [any, class],
+() if is_float => [quote!(__rt::Class::Shared), class],
+() => [any, class].map(|class| code!(span => __reading.passing(#class))),
+};
+let (keys, source) = (keys(steps, span), source(steps, [&before, &last], span));
+let found = match is_float {
+true => quote!(#source.#method),
+false => code!(span => { let __part = #source; if __reading.is_loaded() { __part.split() } else { __part.#method } }),
+};
+        if !is_float && steps.iter().all(Projection::may_stay) {
             let (whole, code) = (root.typed(), &hint.code);
             hint = Hint::of(quote!(#whole.hint_within(#code, #keys)));
         }
         let policy = is_lazy.map_or(hint.clone(), |flag| hint.lazy_if(&flag));
-        Some(self.part(&root, &policy, &keys, &quote!(#source.#method), span))
+        Some(self.part(&root, &policy, &keys, &found, span))
     }
 
     /// Reads a part of `root`. In memory it is what `found` makes of `__source`.
@@ -191,7 +202,7 @@ impl Emitter<'_> {
         let hint = self
             .hint(kind, |this| place.ty.clone().unwrap_or_else(|| this.type_of(code, place.span)));
         let is_lazy = matches!(kind, Kind::Shared(_)).then(|| quote!(__rt::Yes));
-        self.fetch(place, Reading { hint, is_lazy, class, method })
+        self.fetch(place, Reading { is_lazy, class, ..Reading::eager(hint, method) })
     }
 
     pub(super) fn borrow(&mut self, target: &Expr, ty: Option<&Type>, span: Span) -> Value {
@@ -212,11 +223,10 @@ impl Emitter<'_> {
     }
 }
 
-/// The `Source` that these steps lead to from `__source`. It is quicker if `class` says float.
-fn source(projections: &[Projection], class: &TokenStream, span: Span) -> TokenStream {
-    let any = quote!(__rt::Class::Value);
+/// The `Source` that these steps lead to from `__source`. The last has a `Class` of its own.
+fn source(projections: &[Projection], [before, last]: [&TokenStream; 2], span: Span) -> TokenStream {
     projections.iter().enumerate().fold(code!(span => __source), |source, (depth, projection)| {
-        let class = if depth + 1 == projections.len() { class } else { &any };
+        let class = if depth + 1 == projections.len() { last } else { before };
         match projection {
             Projection::Position(index) => quote!(#source.part_of(#index, #class)),
             Projection::Field(step) => quote!(#source.field_at(#step.path(), #class)),

@@ -4,7 +4,8 @@ use super::hints::Hint;
 use super::registers::{sum, typed};
 use super::sweeps::{Form, log_names, turn_name};
 use super::variables::Storage;
-use super::{Emitter, Value, dead};
+use super::reads::Reading;
+use super::{Flow, Emitter, Value, dead};
 use crate::analysis::live::Live;
 use crate::kind::Kind;
 use crate::names::{code, inlining};
@@ -14,13 +15,47 @@ use quote::quote;
 use std::rc::Rc;
 
 impl Emitter<'_> {
-    pub(super) fn table(&mut self, expr: &Expr, Table { path, items, function }: &Table) -> Value {
-        let (span, label, parameter) = (expr.span, function.label, &function.parameters[0]);
-        let items = items.as_ref().map(|items| {
-            let value = self.operand(items, &function.body.uses);
-            self.bound(value, span)
-        });
-        let (ty, hint) = self.result_hint(&Kind::Unknown, span);
+    pub(super) fn table(&mut self, expr: &Expr, table: &Table, is_observed: bool) -> Value {
+if let Table { items: Some(items), otherwise: Some(method), .. } = table {
+return self.table_or(expr, (table, items), method, is_observed);
+}
+let items = table.items.as_ref().map(|items| {
+let value = self.operand(items, &table.function.body.uses);
+self.bound(value, expr.span)
+});
+self.filled(expr, table, items)
+}
+
+/// The table if its items are an array, and else the `method` call.
+fn table_or(&mut self, expr: &Expr, (table, items): (&Table, &Expr), method: &Expr, is_observed: bool) -> Value {
+let (span, place) = (expr.span, self.place(items));
+let ty = self.type_of_place(&place);
+let is_array = self.type_of(&code!(span => #ty.probe().is_array()), span);
+let (is_array, item) = (quote!(#is_array.get()), self.late(span));
+let call = |this: &mut Self| {
+this.mapped_item = Some(item.clone());
+(this.is_observed, this.keeps_type) = (is_observed, true);
+let value = this.value(method);
+this.mapped_item = None;
+value
+};
+let fill = |this: &mut Self| {
+let (code, flow) = (&place.code, this.circuit.gated([place.flow.activity], [is_array.clone()]));
+let copy = this.constant(code!(span => __rt::Tabulate::items(#is_array, &#code, #item)));
+let code = this.bound(copy, span).code;
+let hint = this.hint(&Kind::Unknown, |this| this.type_of(&code, span));
+let shadow = this.fetch(&place, Reading::eager(hint, quote!(cloned(__rt::Class::Value))));
+let items = Value { code, shadow, flow: Flow { activity: flow, sink: None } };
+let value = this.filled(expr, table, Some(items));
+let activity = this.circuit.gated([value.flow.activity], [is_array.clone()]);
+Value { flow: Flow { activity, ..value.flow }, ..value }
+};
+self.by_flag(&is_array, call, fill)
+}
+
+fn filled(&mut self, expr: &Expr, Table { path, function, .. }: &Table, items: Option<Value>) -> Value {
+let (span, label, parameter) = (expr.span, function.label, &function.parameters[0]);
+let (ty, hint) = self.result_hint(&Kind::Unknown, span);
         let (ty, Hint { code: hint, form }) = (ty.unwrap_or_else(|| self.late(span)), hint);
         let flows = expr.uses.flows.iter().map(|&variable| self.live_of(variable));
         let table = self.register(form, flows.fold(Live::NEVER, |all, one| all | one));

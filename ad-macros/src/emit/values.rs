@@ -83,12 +83,12 @@ impl Emitter<'_> {
             Node::Call(path, arguments) => self.call(expr, path, arguments, is_observed),
             Node::Invoke(callee, arguments) => self.invoke(expr, callee, arguments),
             Node::Method(method) => self.method(expr, method, is_observed),
-            Node::Closure { function, source } => self.closure(expr, function, source, &[], ty),
+            Node::Closure { function, source, .. } => self.closure(expr, function, source, &[], ty),
             Node::Operator { operator, sweep, function, operands } => {
                 self.nested(expr, (*operator, *sweep), function, operands)
             }
             Node::Each { name, items, function } => self.each(expr, name, items, function),
-            Node::Table(table) => self.table(expr, table),
+            Node::Table(table) => self.table(expr, table, is_observed),
             Node::Block(block) => self.statements(block, ty),
             Node::If(condition, then, otherwise) => {
                 self.branch(condition, then, otherwise.as_deref(), ty)

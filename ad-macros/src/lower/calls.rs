@@ -3,7 +3,7 @@
 use super::by_path::{float_in_brackets, float_path_arity};
 use super::patterns::Origin;
 use super::scope::Frame;
-use super::{Input, Lowering, Position, bare, uses_of};
+use super::{tables, Input, Lowering, Position, bare, uses_of};
 use crate::kind::{Kind, names_type, type_arguments};
 use crate::names::{code, is_capitalised};
 use crate::tree::{Expr, Method, Node, Shape, Stop, Template, Uses, Vars};
@@ -49,9 +49,8 @@ impl<'a> Lowering<'a> {
         {
             return meaning;
         }
-        let arguments =
-            self.arguments(call.args.iter(), &Vars::new(), &|_| (None, Position::default()));
-        let template: Template = {
+        let position = Position { is_for_rule: among(GENERATORS, &name), ..Position::default() };
+let arguments = self.arguments(call.args.iter(), &Vars::new(), &|_| (None, position.clone())); let template: Template = {
             let path = match owner {
                 // A module's `from` is no conversion. The brackets accept an alias, and refuse that.
                 Some(owner) if among("from try_from", &name) && !names_type(owner) => {
@@ -266,7 +265,7 @@ impl<'a> Lowering<'a> {
             return self.unsupported(source, "`async` code");
         }
         let frame = Frame {
-            is_closure: true,
+            is_closure: !position.only_reads,
             may_mutate: position.may_mutate,
             borrowed: borrowed.clone(),
             ..Frame::default()
@@ -289,7 +288,7 @@ impl<'a> Lowering<'a> {
         self.finish(
             source,
             closure.inputs_begin.span,
-            Node::Closure { function, source: closure },
+            Node::Closure { function, source: closure, is_for_rule: position.is_for_rule },
             Kind::Closure,
             uses,
         )
@@ -370,13 +369,8 @@ impl<'a> Lowering<'a> {
                 return self.finish(source, span, Node::Clone(receiver), kind, uses);
             }
         }
-        let mut arguments = self.arguments(call.args.iter(), &receiver.uses.names, &|index| {
-            let parameters = closure_parameters(&receiver, &name);
-            (
-                closure_arity(&name, index, call.args.len()),
-                Position {
-                    parameters,
-                    may_mutate: true,
+        let table = self.possible_table(&receiver, call);
+let mut arguments = self.arguments(call.args.iter(), &receiver.uses.names, &|index| { let parameters = closure_parameters(&receiver, &name); let arity = closure_arity(&name, index, call.args.len()); ( arity, Position { parameters, may_mutate: true, is_for_rule: arity.is_some(), only_reads: table.is_some(),
                     is_error: name == "ok_or",
                     ..Position::default()
                 },
@@ -424,8 +418,7 @@ impl<'a> Lowering<'a> {
         };
         let kind = self.result_kind(&method, &name);
         self.doubt_method(&method, &kind, is_reader);
-        self.finish(source, span, Node::Method(method), kind, uses)
-    }
+        tables::either(table, self.finish(source, span, Node::Method(method), kind, uses)) }
 
     /// Calls whose receiver the general code could not pass as the compiler would.
     fn respelt(&self, call: &ExprMethodCall) -> Option<proc_macro2::TokenStream> {

@@ -130,7 +130,7 @@ impl<'a> Lowering<'a> {
         }
         let expected = self.kind_of(ty);
         let may_mutate = matches!(pattern, Pat::Ident(binding) if binding.mutability.is_some());
-        let position = Position { expected: expected.clone(), may_mutate, ..Position::default() };
+        let position = Position { may_mutate, ..self.expecting(ty) };
         let mut value = source.init.as_ref().map(|init| self.positioned(&init.expr, position));
         let otherwise = source
             .init
@@ -328,7 +328,7 @@ impl<'a> Lowering<'a> {
                 (
                     counted.for_token.span,
                     label,
-                    Node::For(For { label, first_variable, pattern, iterable, body }),
+                    Node::For(For { label, first_variable, pattern, iterable, body, collection: None }),
                     uses,
                 )
             }

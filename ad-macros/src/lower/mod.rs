@@ -30,6 +30,7 @@ use patterns::Origin;
 use proc_macro2::{Span, TokenStream};
 use scope::Frame;
 use std::collections::HashMap;
+use std::rc::Rc;
 use syn::{Error, Ident, Pat, ReturnType, Type};
 use typed_arena::Arena;
 
@@ -216,12 +217,14 @@ struct Lowering<'a> {
 #[derive(Clone, Default)]
 struct Position {
     expected: Kind,
+/// The type that this kind was read from.
+ty: Option<Rc<Type>>,
     is_statement: bool,
     is_error: bool,
     /// For a closure: what its parameters match, and whether it may be `FnMut`.
-    parameters: Vec<Origin>,
-    may_mutate: bool,
-}
+    parameters: Vec<Origin>, may_mutate: bool, is_for_rule: bool,
+/// Whether it changes no variable, and may get copies of their shadows.
+only_reads: bool, }
 
 impl<'a> Lowering<'a> {
     fn function(
@@ -256,7 +259,7 @@ impl<'a> Lowering<'a> {
             ReturnType::Type(_, ty) => Some(&**ty),
         };
         let mut body = self
-            .positioned(body, Position { expected: self.kind_of(result), ..Position::default() });
+            .positioned(body, self.expecting(result));
         body.uses.add(&self.frames.pop().unwrap_or_default().returned);
         self.scope.truncate(depth);
         Function { parameters, result, body: Box::new(body), label, first_variable }
@@ -282,7 +285,11 @@ impl<'a> Lowering<'a> {
         ty.map_or(Kind::Unknown, |ty| Kind::of(ty, &self.context.floats))
     }
 
-    fn fresh(&mut self) -> Label {
+    fn expecting(&self, ty: Option<&Type>) -> Position {
+Position { expected: self.kind_of(ty), ty: ty.cloned().map(Rc::new), ..Position::default() }
+}
+
+fn fresh(&mut self) -> Label {
         self.count += 1;
         self.count
     }

@@ -4,7 +4,7 @@ use super::probe::{Both, Probe, answers};
 use crate::array::array;
 use crate::flag::{No, Yes};
 use crate::mode::Mode;
-use crate::pullback::{Call, Deferred, Pullback, Ruled};
+use crate::pullback::{Call, Pullback};
 use crate::shadow::{Cx, Message, Shadow, Slot, Source};
 use crate::tangent::Tangent;
 use crate::tape::Mark;
@@ -23,38 +23,6 @@ impl<'t, M: Mode, const N: usize> Entry<'t, M, N> {
     }
 }
 
-/// A call of a closure, from the outside.
-pub struct Invocation<'t, M: Mode, const N: usize> {
-    cx: Cx<'t, M>,
-    mark: Mark,
-    arguments: [Source<'t, M>; N],
-    active: [bool; N],
-    /// Whether the closure could write a derivative through an argument.
-    writes: bool,
-}
-
-impl<'t, M: Mode, const N: usize> Call<'t, M, N> {
-    /// Comes right before generated code calls a closure.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn open(self, active: [bool; N], writes: bool) -> Invocation<'t, M, N> {
-        let (cx, arguments) = (self.cx, self.sources());
-        cx.offer(arguments);
-        Invocation { cx, mark: cx.mark(), arguments, active, writes }
-    }
-}
-
-impl<'t, M: Mode, const N: usize> Invocation<'t, M, N> {
-    #[track_caller]
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn close<R>(self, value: R) -> Ruled<'t, M, R, N> {
-        let active: [_; N] = array!(Source::CONSTANT; |i| if self.active[i] { self.arguments[i] } else { Source::CONSTANT });
-        // A status is no proof that a closure without a derivative has only looked.
-        let result =
-            if self.writes { self.cx.answer(active, &()) } else { self.cx.answer(active, &value) };
-        (value, result.shadow, Deferred::new(self.mark, self.arguments, result))
-    }
-}
-
 impl<'t, M: Mode> Cx<'t, M> {
     /// Calls a closure, and gets the shadow of its result.
     #[inline]
@@ -66,8 +34,8 @@ impl<'t, M: Mode> Cx<'t, M> {
     ) -> (R, Source<'t, M>) {
         self.offer(arguments);
         let value = call();
-        let result = self.answer(arguments, &value);
-        (value, result)
+        let is_active = |argument: &Source<M>| argument.scalar.is_some() || !argument.shadow.link.is_none();
+(value, self.answer(arguments.iter().any(is_active), size_of::<R>()))
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -75,37 +43,35 @@ impl<'t, M: Mode> Cx<'t, M> {
         self.exchange(Message::Arguments(self.tape().put(arguments)));
     }
 
-    #[track_caller]
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn answer<const N: usize, R>(self, arguments: [Source<'t, M>; N], _: &R) -> Source<'t, M> {
-        if let Message::Result(result) = self.exchange(Message::Nothing) {
+    /// The source of a closure's result, which has this size.
+#[track_caller] #[cfg_attr(not(debug_assertions), inline(always))] pub(crate) fn answer(self, has_active_argument: bool, size: usize) -> Source<'t, M> {if let Message::Result(result) = self.exchange(Message::Nothing) {
             return result;
         }
         // A result that is too small for a float is a predicate's, or a comparison's.
         assert!(
-            (1..size_of::<f32>()).contains(&size_of::<R>())
-                || arguments
-                    .iter()
-                    .all(|argument| argument.scalar.is_none() && argument.shadow.link.is_none()),
-            "a closure without a derivative was called with an active argument: \
+            (1..size_of::<f32>()).contains(&size) || !has_active_argument,
+"a closure without a derivative was called with an active argument: \
              write the closure inside the `#[differentiate]` function or the operator's body"
         );
         Source::CONSTANT
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn enter<const N: usize>(self) -> Entry<'t, M, N> {
-        match self.exchange(Message::Nothing) {
-            Message::Arguments(arguments) => {
-                Entry { arguments: array!(Source::CONSTANT; |i| arguments[i]), bystander: None }
-            }
-            other => {
-                Entry { arguments: [Source::CONSTANT; N], bystander: Some((other, self.mark())) }
-            }
-        }
-    }
+pub fn enter<const N: usize>(self) -> Entry<'t, M, N> {
+self.accept(self.exchange(Message::Nothing))
+}
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(crate) fn accept<const N: usize>(self, message: Message<'t, M>) -> Entry<'t, M, N> {
+let arguments = match message {
+Message::Arguments(arguments) => arguments,
+Message::Offered(offer) => offer.sources(),
+other => return Entry { arguments: [Source::CONSTANT; N], bystander: Some((other, self.mark())) },
+};
+Entry { arguments: array!(Source::CONSTANT; |i| arguments[i]), bystander: None }
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
     pub fn leave<const N: usize>(
         self,
         entry: Entry<'t, M, N>,

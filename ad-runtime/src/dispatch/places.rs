@@ -54,10 +54,10 @@ impl<'t, M: Mode> Source<'t, M> {
     }
 
     /// What a pointer of this class points to.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn pointee(self, class: Class) -> Self {
         match (class, self.shadow.link.get()) {
-            (Class::Exclusive, Some((Tie::Place, slot))) => slot.read(),
+            (Class::Exclusive, Some((Tie::Place, slot))) => slot.glance(),
             (Class::Shared, _) => self.resolved(),
             _ => self,
         }
@@ -98,7 +98,7 @@ impl<'t, M: Mode> Source<'t, M> {
 }
 
 impl<'t, M: Mode> Cx<'t, M> {
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn field_mut(self, place: Link<'t, M>, index: Option<usize>) -> Link<'t, M> {
         match index {
             None => Link::NONE,
@@ -107,7 +107,7 @@ impl<'t, M: Mode> Cx<'t, M> {
         }
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn field_mut_at(
         self,
         place: Link<'t, M>,
@@ -117,18 +117,16 @@ impl<'t, M: Mode> Cx<'t, M> {
     }
 
     /// The place that the pointer at `place` points to.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn pointee_mut(self, place: Link<'t, M>, class: Class) -> Link<'t, M> {
         match place.get() {
-            Some((Tie::Place, slot)) if class == Class::Exclusive && slot.link().is_exclusive() => {
-                slot.link()
-            }
+            Some((Tie::Place, slot)) if class == Class::Exclusive && slot.stored_link().is_exclusive() => { slot.stored_link() }
             _ => place,
         }
     }
 
     /// The slot of a place that holds a `T`.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn slot<T>(self, place: Link<'t, M>, _: &T) -> Option<Slot<'t, M>> {
         match place.get() {
             // A matrix view that a method has borrowed.

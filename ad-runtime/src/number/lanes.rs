@@ -6,39 +6,52 @@
 use super::Number;
 use crate::array::{array, repeat};
 use crate::tape::same_array;
-use wide::f64x8;
+use wide::f64x4;
 
 #[inline(always)]
 const fn is_vector<T: Number, const W: usize>() -> bool {
     T::IS_PLAIN && W == 8 && !cfg!(debug_assertions)
 }
 
+/// Two halves, because memory is copied 256 bits at a time, and a wider load of such a copy stalls.
 #[inline(always)]
-fn packed<T: Number, const W: usize>(lanes: [T; W]) -> f64x8 {
-    f64x8::from_array(same_array(lanes))
+fn packed<T: Number, const W: usize>(lanes: [T; W]) -> [f64x4; 2] {
+    let floats: [f64; 8] = same_array(lanes);
+    let (halves, _) = floats.as_chunks();
+    [f64x4::from_array(halves[0]), f64x4::from_array(halves[1])]
 }
 
 #[inline(always)]
-fn unpacked<T: Number, const W: usize>(vector: f64x8) -> [T; W] {
-    same_array(vector.to_array())
+fn unpacked<T: Number, const W: usize>(low: f64x4, high: f64x4) -> [T; W] {
+    let mut floats = [0.0; 8];
+    let (halves, _) = floats.as_chunks_mut();
+    (halves[0], halves[1]) = (low.to_array(), high.to_array());
+    same_array(floats)
 }
 
-/// `name(lanes, other) = one lane, all at once;`
+/// `name(lanes, other) = |index| one lane, half of them;`
 macro_rules! lanewise {
-    ($($name:ident($a:ident $(, $b:ident: $type:ty)?) = |$lane:ident| $each:expr, $all:expr;)*) => {$(
+    ($($(#[$doc:meta])* $name:ident($($a:ident: $type:ty),*) = |$index:pat_param| $each:expr, $half:expr;)*) => {$(
+        $(#[$doc])*
         #[cfg_attr(not(debug_assertions), inline(always))]
-        pub fn $name<T: Number, const W: usize>($a: [T; W] $(, $b: $type)?) -> [T; W] {
-            if const { is_vector::<T, W>() } { unpacked($all) } else { array!(T::ZERO; |$lane| $each) }
+        pub fn $name<T: Number, const W: usize>($($a: $type),*) -> [T; W] {
+            if const { is_vector::<T, W>() } {
+                return unpacked({ let $index = 0; $half }, { let $index = 1; $half });
+            }
+            array!(T::ZERO; |lane| { let $index = lane; $each })
         }
     )*};
 }
 
 lanewise! {
-    add(a, b: [T; W]) = |lane| a[lane] + b[lane], packed(a) + packed(b);
-    sub(a, b: [T; W]) = |lane| a[lane] - b[lane], packed(a) - packed(b);
-    neg(a) = |lane| -a[lane], packed(a) * f64x8::splat(-1.0);
-    mul(a, factor: T) = |lane| a[lane] * factor, packed(a) * f64x8::splat(factor.value());
-    scale(a, factor: f64) = |lane| a[lane].scaled(factor), packed(a) * f64x8::splat(factor);
+    zeros() = |_| T::ZERO, f64x4::splat(f64::ZERO);
+    /// The result of a call goes through this, or the call would keep the variable that takes it in memory.
+    copied(a: [T; W]) = |at| a[at], packed(a)[at];
+    add(a: [T; W], b: [T; W]) = |at| a[at] + b[at], packed(a)[at] + packed(b)[at];
+    sub(a: [T; W], b: [T; W]) = |at| a[at] - b[at], packed(a)[at] - packed(b)[at];
+    neg(a: [T; W]) = |at| -a[at], packed(a)[at] * f64x4::splat(-1.0);
+    mul(a: [T; W], factor: T) = |at| a[at] * factor, packed(a)[at] * f64x4::splat(factor.value());
+    scale(a: [T; W], factor: f64) = |at| a[at].scaled(factor), packed(a)[at] * f64x4::splat(factor);
 }
 
 /// Without an early exit, the comparisons are vectorised. Among several lanes +∞ may count too, because
@@ -46,7 +59,7 @@ lanewise! {
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn any_nan<T: Number, const W: usize>(lanes: [T; W]) -> bool {
     if const { is_vector::<T, W>() } {
-        return packed(lanes).is_nan().any();
+        let [low, high] = packed(lanes); return (low.is_nan() | high.is_nan()).any();
     }
     let mut found = false;
     repeat!(W, |lane| found |= if const { T::LEVELS == 0 && W > 2 } {

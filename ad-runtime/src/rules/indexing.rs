@@ -27,7 +27,8 @@ impl Offset for usize {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn read<'t, M: Mode>(&self, whole: Source<'t, M>, class: Class) -> Source<'t, M> {
-        whole.part_of(*self, class)
+        // Nothing can be moved out of an element.
+whole.part_of(*self, if class == Class::Float { class } else { Class::Shared })
     }
 
     #[inline]

@@ -17,6 +17,7 @@ pub mod maps;
 pub mod option;
 pub mod parts;
 pub mod pointers;
+pub mod push;
 pub mod ranges;
 pub mod result;
 pub mod slice;

@@ -86,16 +86,9 @@ impl<'t, M: Mode> Sieve<'t, M> {
 }
 
 macro_rules! growable {
-    ($name:ident $type:ident $module:ident $push:ident $pop:ident) => {
+    ($name:ident $type:ident $module:ident $pop:ident) => {
         #[rules($name)]
         impl<T> $type<T> {
-            fn $push(&mut self, value: T, [this, item]: Sources) {
-                let first = cx.open_sequence(this.shadow.link, self.len() + 1);
-                Elements { cx, first }.set(self.len(), item);
-                self.$push(value);
-                constant(())
-            }
-
             fn $pop(&mut self, [this]: Sources) -> Option<T> {
                 optional(cx, self.$pop(), || this.part(self.len()))
             }
@@ -200,8 +193,8 @@ macro_rules! growable {
         }
     };
 }
-growable!(GrowableVec Vec vec push pop);
-growable!(GrowableDeque VecDeque vec_deque push_back pop_back);
+growable!(GrowableVec Vec vec pop);
+growable!(GrowableDeque VecDeque vec_deque pop_back);
 
 #[rules(Vec)]
 impl<T> Vec<T> {
@@ -310,7 +303,14 @@ impl<T> VecDeque<T> {
         optional(cx, self.back_mut(), || elements.place(len - 1))
     }
 
-    fn push_front(&mut self, value: T, [this, item]: Sources) {
+    fn push_back(&mut self, value: T, [this, item]: Sources) {
+let first = cx.open_sequence(this.shadow.link, self.len() + 1);
+Elements { cx, first }.set(self.len(), item);
+self.push_back(value);
+constant(())
+}
+
+fn push_front(&mut self, value: T, [this, item]: Sources) {
         splice(cx, this, self.len(), 0..0, 1).set(0, item);
         self.push_front(value);
         constant(())

@@ -6,7 +6,7 @@ use super::read::{Shadow, Source};
 use super::reuse::Reuse;
 use crate::array::array;
 use crate::mode::Mode;
-use crate::tape::{Events, Log, Mark, Tape};
+use crate::tape::{Parcel, Events, Log, Mark, Tape};
 use std::cell::Cell;
 
 /// Closures and iterators keep the user's signatures, so their shadows are passed on the side.
@@ -15,10 +15,21 @@ pub enum Message<'t, M: Mode> {
     Nothing,
     /// For the closure that is about to be called.
     Arguments(&'t [Source<'t, M>]),
-    /// From the closure or iterator that has just returned.
+    /// The same from generated code, which has shadows with shapes.
+Offered(&'t dyn Offering<'t, M>),
+/// From the closure or iterator that has just returned.
     Result(Source<'t, M>),
     /// For the `checkpoint` function that is about to be called: this time it is to be taped.
     Replay,
+}
+
+/// The arguments of a closure, in either form.
+pub trait Offering<'t, M: Mode> {
+/// With their shapes.
+fn typed(&'t self) -> Parcel<'t>;
+
+/// Copied to memory.
+fn sources(&'t self) -> &'t [Source<'t, M>];
 }
 
 pub struct Sweep<'t, M: Mode> {

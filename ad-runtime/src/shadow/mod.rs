@@ -16,7 +16,7 @@ mod write;
 
 pub use block::{Block, Link, Scalar, Slot, Snapshot, Tie};
 pub(crate) use context::Sweep;
-pub use context::{Cx, Message};
+pub use context::{Cx, Message, Offering};
 pub(crate) use import::Importer;
 pub use memo::{Basis, Memo, Span};
 pub use read::{Shadow, Source};

@@ -30,7 +30,7 @@ impl<M: Mode> Adjoint<'_, M> {
 
 impl<'t, M: Mode> Cx<'t, M> {
     /// The first `len` scalars from `first` on, which are about to be written.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn scalars_mut(self, first: Slot<'t, M>, len: usize) -> &'t [Scalar<M>] {
         let (block, end) = (first.block, first.index + len);
         block.snapshot.set(None);
@@ -58,7 +58,7 @@ impl<'t, M: Mode> Cx<'t, M> {
         new
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn set_link(self, slot: Slot<'t, M>, link: Link<'t, M>) {
         match slot.block.links.get().get(slot.index) {
             Some(cell) => cell.set(link),
@@ -76,7 +76,7 @@ impl<'t, M: Mode> Cx<'t, M> {
         slot.block.links.get()
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn write(self, slot: Slot<'t, M>, shadow: Shadow<'t, M>) -> &'t Scalar<M> {
         let scalar = &self.scalars_mut(slot, 1)[0];
         scalar.tail.set(shadow.tail);
@@ -95,20 +95,20 @@ impl<'t, M: Mode> Cx<'t, M> {
 
     /// The slot of the first part of the value at `place`, for writing. A constant gets a block of
     /// `len` parts, and a value that shares its block gets a copy.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn open(self, place: Link<'t, M>, len: usize) -> Option<Slot<'t, M>> {
         self.open_within(place, len, usize::MAX)
     }
 
     /// The same for a sequence that has `len` elements and no more, whose copy can leave out the
     /// slots that it once had.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn open_sequence(self, place: Link<'t, M>, len: usize) -> Option<Slot<'t, M>> {
         self.open_within(place, len, len)
     }
 
-    #[inline]
-    fn open_within(self, place: Link<'t, M>, len: usize, most: usize) -> Option<Slot<'t, M>> {
+    /// The same, where a new block gets `len` slots and a copy keeps `most`.
+#[cfg_attr(not(debug_assertions), inline(always))] pub(crate) fn open_within(self, place: Link<'t, M>, len: usize, most: usize) -> Option<Slot<'t, M>> {
         let (tie, slot) = place.collapsed().get()?;
         if tie != Tie::Place {
             return Some(slot);
@@ -150,7 +150,7 @@ impl<'t, M: Mode> Cx<'t, M> {
     }
 
     /// The place of a field or an element of the value at `place`, which has `len` parts.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn part_mut(self, place: Link<'t, M>, index: usize, len: usize) -> Link<'t, M> {
         self.open(place, len).map_or(Link::NONE, |first| Link::new(Tie::Place, first.offset(index)))
     }
@@ -176,21 +176,16 @@ impl<'t, M: Mode> Cx<'t, M> {
 impl<'t, M: Mode> Link<'t, M> {
     /// The slot that this `&mut T` points to, past any layers that a coercion has removed. Where
     /// `T` is or boxes a reference, the next layer is its own.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn slot_of<T>(self) -> Option<Slot<'t, M>> {
         let (Tie::Place, slot) = self.get()? else { return None };
         if may_be_pointer::<T>() { Some(slot) } else { self.last_slot() }
     }
 
     /// The slot that this `&mut` points to, past every further `&mut`.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn last_slot(self) -> Option<Slot<'t, M>> {
-        let (Tie::Place, mut slot) = self.get()? else { return None };
-        while let Some((Tie::Place, next)) = slot.stored_link().get() {
-            slot = next;
-        }
-        Some(slot)
-    }
+        let (Tie::Place, slot) = self.get()? else { return None }; Some(slot.innermost()) }
 }
 
 /// True of every reference and `Box`, whose layout the language guarantees, and of no float.

@@ -74,3 +74,30 @@ pub fn same_length<T, const FROM: usize, const TO: usize>(items: [T; FROM]) -> [
     // SAFETY: the two types are the same, and the original is never dropped.
     unsafe { transmute_copy(&ManuallyDrop::new(items)) }
 }
+
+/// A type for each lifetime of a tape.
+pub trait Family: 'static {
+    type On<'t>: 't;
+}
+
+/// A reference to a member of a family, which it no longer names.
+#[derive(Clone, Copy)]
+pub struct Parcel<'t> {
+    family: TypeId,
+    address: *const (),
+    /// A member may be invariant in its lifetime.
+    lifetime: PhantomData<fn(&'t ()) -> &'t ()>,
+}
+
+impl<'t> Parcel<'t> {
+    #[inline(always)]
+    pub fn new<F: Family>(value: &'t F::On<'t>) -> Self {
+        Parcel { family: TypeId::of::<F>(), address: ptr::from_ref(value).cast(), lifetime: PhantomData }
+    }
+
+    #[inline(always)]
+    pub fn open<F: Family>(self) -> Option<&'t F::On<'t>> {
+        // SAFETY: the address came from a reference of the same family and lifetime, and so of this type.
+        if self.family == TypeId::of::<F>() { Some(unsafe { &*self.address.cast() }) } else { None }
+    }
+}

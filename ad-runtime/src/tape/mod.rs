@@ -16,7 +16,7 @@ mod row;
 mod stand_in;
 mod thread_stack;
 
-pub(crate) use erased::{Inspector, same_array, same_length, type_id};
+pub(crate) use erased::{Family, Inspector, Parcel, same_array, same_length, type_id};
 pub use events::{Events, Mark};
 #[cfg(feature = "rayon")]
 pub(crate) use fork::in_parallel;

@@ -35,7 +35,7 @@ impl<'t, M: Mode, S: Signature, L: Flag, K: Shape> Pull<'t, M> for Hidden<'t, M,
 }
 
 #[inline(never)]
-fn sweep<'t, M: Mode, P: Pull<'t, M>>(
+pub(super) fn sweep<'t, M: Mode, P: Pull<'t, M>>(
     pullback: &P,
     cx: Cx<'_, M>,
     bar: Cotangent<M, P::Live, P::Shape>,

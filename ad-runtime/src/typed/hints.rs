@@ -82,11 +82,12 @@ pub trait Policy: Copy + 'static {
     type Inline: Shape;
     /// That if `F` is set, and else out of memory.
     type Shape<F: Flag>: Shape;
-}
+/// Whether nothing is moved out of it.
+const IS_LENT: bool; }
 
 impl<K: Shape> Policy for Hint<K> {
     type Inline = K;
-    type Shape<F: Flag> = K;
+    type Shape<F: Flag> = K; const IS_LENT: bool = false;
 }
 
 /// If the flag is set, the part is behind a `&`, which may only be used for one of its own parts. So
@@ -96,7 +97,7 @@ pub struct Borrowed<B, K>(pub B, pub Hint<K>);
 
 impl<B: Flag, K: Shape> Policy for Borrowed<B, K> {
     type Inline = K;
-    type Shape<F: Flag> = Either<B, Either<F, K, K::Lent>, K>;
+    type Shape<F: Flag> = Either<B, Either<F, K, K::Lent>, K>; const IS_LENT: bool = B::IS_SET;
 }
 
 /// For a part whose own parts are about to be read, so that it is no float.
@@ -105,5 +106,5 @@ pub struct Container<K>(pub Hint<K>);
 
 impl<K: Shape> Policy for Container<K> {
     type Inline = K;
-    type Shape<F: Flag> = Either<F, K, Linked>;
+    type Shape<F: Flag> = Either<F, K, Linked>; const IS_LENT: bool = true;
 }

@@ -5,6 +5,7 @@
 #![expect(clippy::type_complexity, reason = "the types are the computation")]
 
 mod call;
+mod closures;
 mod convert;
 mod floats;
 mod hidden;
@@ -24,6 +25,7 @@ mod walks;
 mod writes;
 
 pub use call::*;
+pub use closures::*;
 pub use convert::*;
 pub use floats::*;
 pub use hidden::*;

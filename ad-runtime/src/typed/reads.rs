@@ -18,6 +18,7 @@ use crate::number::Number;
 use crate::order::Order;
 use crate::shadow::{Adjoint, Cx, Link, Shadow, Slot, Source};
 use crate::shape::{Home, Keys, Shape};
+use crate::structure::Class;
 
 /// Whether the part is read by value.
 pub(super) type IsInline<K, Q, P> =
@@ -86,8 +87,17 @@ impl<'t, M: Mode, L0: Flag, K: Shape, Q: Keys<K>, L: Flag, P: Policy>
         self.source
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn taken(
+    /// Whether the part's floats are copied, so that its block gets no new owner.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn is_loaded(self) -> bool { <PartShape<K, Q, P> as Shape>::Flat::IS_SET }
+
+/// What a step to a value of this class may take it for.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn passing(self, class: Class) -> Class {
+if class == Class::Value && (P::IS_LENT || self.is_loaded()) { Class::Shared } else { class }
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))] pub fn taken(
         self,
         (shadow, adjoint): (Shadow<'t, M>, Adjoint<'t, M>),
     ) -> Part<'t, M, L0, K, Q, L, P> {

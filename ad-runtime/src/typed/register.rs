@@ -83,7 +83,7 @@ impl<'t, M: Mode, L: Flag, K: Shape> Typed<'t, M, L, K> {
         if const { K::IS_HOME }
             && let Some((_, slot)) = self.link().get()
         {
-            return slot.read();
+            return slot.glance();
         }
         self.shadow().source()
     }

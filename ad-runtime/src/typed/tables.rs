@@ -4,8 +4,8 @@ use super::Hint;
 use super::convert::{Converted, window};
 use super::logs::Turn;
 use super::register::{Cotangent, Typed};
-use crate::dispatch::Late;
-use crate::flag::{And, Flag, Kept, Not, when};
+use crate::dispatch::{Late, Probe, answers};
+use crate::flag::{And, Flag, Kept, No, Not, Yes, when};
 use crate::mode::Mode;
 use crate::number::Number;
 use crate::shadow::{Adjoint, Cx, Link, Slot};
@@ -48,6 +48,37 @@ pub fn mapped<S, T, const N: usize>(
         #[cfg_attr(not(debug_assertions), inline(always))]
         |index| change(index, items.next().expect("both arrays have one length")),
     )
+}
+
+answers! {
+    is_array:
+    0 [T: Copy, const N: usize] [T; N] => Yes;
+    1 [T: Copy, const N: usize] &[T; N] => Yes;
+    2 [T: ?Sized] T => No;
+}
+
+/// A copy of the receiver of a `map` if the flag is set, and else a stand-in with the same `Item`.
+pub trait Tabulate<T: ?Sized, Item> {
+type Items;
+
+fn items(self, receiver: &T, _: &Late<Item>) -> Self::Items;
+}
+
+macro_rules! tabulate {
+    ($([$($generics:tt)*] $flag:ident, $type:ty, |$receiver:pat_param| -> $items:ty $body:block)*) => {$(
+        impl<$($generics)*> Tabulate<$type, T> for $flag {
+            type Items = $items;
+
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            fn items(self, $receiver: &$type, _: &Late<T>) -> $items $body
+        }
+    )*};
+}
+
+tabulate! {
+    [T: Copy, const N: usize] Yes, [T; N], |array| -> [T; N] { *array }
+    [T: Copy, const N: usize] Yes, &[T; N], |array| -> [T; N] { **array }
+    [T, Other: ?Sized] No, Other, |_| -> [T; 0] { [] }
 }
 
 /// Where the records of the turns that fill such an array are kept.
