@@ -190,8 +190,9 @@ pub enum Node<'a> {
     Closure {
         function: Function<'a>,
         source: &'a syn::ExprClosure,
-/// Whether a rule is likely to call it, with erased shadows.
-is_for_rule: bool, },
+        /// Whether a rule is likely to call it, with erased shadows.
+        is_for_rule: bool,
+    },
     /// A function's name as an argument, which may be called as a closure.
     FunctionName(&'a ExprPath),
     Operator {
@@ -245,18 +246,22 @@ pub struct Method<'a> {
 /// `array::from_fn` by this path, or the `map` of these items.
 pub struct Table<'a> {
     pub path: Option<&'a ExprPath>,
-    pub items: Option<Child<'a>>, pub function: Function<'a>,
-/// The same as a method call, if only their type tells whether the items are an array.
-pub otherwise: Option<Child<'a>>, }
+    pub items: Option<Child<'a>>,
+    pub function: Function<'a>,
+    /// The same as a method call, if only their type tells whether the items are an array.
+    pub otherwise: Option<Child<'a>>,
+}
 
 pub struct For<'a> {
     pub label: Label,
     /// The variables from this one on are its own.
     pub first_variable: Var,
     pub pattern: Pattern<'a>,
-    pub iterable: Child<'a>, pub body: Child<'a>,
-/// The `Vec` that each turn pushes an item on, if the loop stands for a `collect`.
-pub collection: Option<Ident>, }
+    pub iterable: Child<'a>,
+    pub body: Child<'a>,
+    /// The `Vec` that each turn pushes an item on, if the loop stands for a `collect`.
+    pub collection: Option<Ident>,
+}
 
 pub struct Block<'a> {
     pub label: Option<Label>,
@@ -474,7 +479,8 @@ impl<'a> Node<'a> {
                 fields.iter().map(|field| &field.1).chain(base.as_deref()).collect()
             }
             Node::Closure { function, .. } => vec![&function.body],
-            Node::Table(Table { items, function, otherwise, .. }) => { items.iter().chain([&function.body]).chain(otherwise).map(Box::as_ref).collect()
+            Node::Table(Table { items, function, otherwise, .. }) => {
+                items.iter().chain([&function.body]).chain(otherwise).map(Box::as_ref).collect()
             }
             Node::Each { items, function, .. } => vec![items, &function.body],
             Node::Operator { function, operands, .. } => {

@@ -22,6 +22,7 @@ pub trait Flag: Copy + Default + 'static {
     fn recall<T: Copy>(kept: Self::Kept<T>) -> Option<T>;
     /// For code that has tested the flag.
     fn open<T: Copy>(kept: Self::Kept<T>) -> T;
+    fn lend<T: Copy>(kept: &Self::Kept<T>) -> &T;
     fn edit<T: Copy>(kept: &mut Self::Kept<T>) -> Option<&mut T>;
     fn prove() -> Self::Proof;
 }
@@ -62,6 +63,11 @@ impl Flag for Yes {
     }
 
     #[inline(always)]
+    fn lend<T: Copy>(kept: &T) -> &T {
+        kept
+    }
+
+    #[inline(always)]
     fn keep<T: Copy>(value: T) -> T {
         value
     }
@@ -98,6 +104,10 @@ impl Flag for No {
     type Shape<A: Shape, B: Shape> = B;
 
     fn open<T: Copy>((): ()) -> T {
+        unreachable!()
+    }
+
+    fn lend<T: Copy>((): &()) -> &T {
         unreachable!()
     }
 

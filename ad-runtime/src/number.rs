@@ -234,9 +234,13 @@ impl<T: Number, const W: usize> Number for Dual<T, W> {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn careful_mul(self, other: Self) -> Self { let product = apart(move || {
+    fn careful_mul(self, other: Self) -> Self {
+        let product = apart(move || {
             let lane = |l: usize| self.1[l].careful_mul(other.0) + self.0.careful_mul(other.1[l]);
-            Dual(self.0.careful_mul(other.0), array!(T::ZERO; |l| lane(l))) }); Dual(product.0, lanes::copied(product.1)) }
+            Dual(self.0.careful_mul(other.0), array!(T::ZERO; |l| lane(l)))
+        });
+        Dual(product.0, lanes::copied(product.1))
+    }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn has_nan(self) -> bool {

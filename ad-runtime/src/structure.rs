@@ -44,6 +44,14 @@ pub enum Class {
     Exclusive,
 }
 
+impl Class {
+    /// What a step to an element of this class may take it for, since nothing can be moved out of one.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn of_element(self) -> Class {
+        if self == Class::Float { self } else { Class::Shared }
+    }
+}
+
 /// A type whose class is known. Any other counts as a `Class::Value`.
 pub trait Classed {
     const CLASS: Class;

@@ -89,16 +89,17 @@ impl Emitter<'_> {
     }
 
     /// Asks about a closure's own types. Those that only its calls tell wait for the end of the function.
-pub(super) fn once_typed<T>(&mut self, ask: impl FnOnce(&mut Self) -> T) -> T {
-let outer = std::mem::take(&mut self.agenda.current);
-let result = ask(self);
-let own = std::mem::replace(&mut self.agenda.current, outer);
-let agenda = &mut self.agenda;
-if agenda.untyped_closures > 0 { &mut agenda.last } else { &mut agenda.current }.extend(own);
-result
-}
+    pub(super) fn once_typed<T>(&mut self, ask: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::take(&mut self.agenda.current);
+        let result = ask(self);
+        let own = std::mem::replace(&mut self.agenda.current, outer);
+        let agenda = &mut self.agenda;
+        if agenda.untyped_closures > 0 { &mut agenda.last } else { &mut agenda.current }
+            .extend(own);
+        result
+    }
 
-/// Emits a statement, and then the questions that are due.
+    /// Emits a statement, and then the questions that are due.
     pub(super) fn with_questions(&mut self, statement: &Statement, emit: impl FnOnce(&mut Self)) {
         let outer = std::mem::take(&mut self.agenda.current);
         emit(self);

@@ -111,7 +111,7 @@ impl Emitter<'_> {
         let Passed { convention, code, arguments, live, result: (ty, Hint { code: hint, form }) } =
             call;
         let (value, result, pullback) =
-            (self.name("t", span), self.register(form, live), self.name("p", span));
+            (self.name("t", span), self.register(form, live), self.name(super::sweeps::LENT, span));
         // What a rule has put in memory stays there, since the next step may be another rule.
         let hint =
             if form == Form::Float { hint } else { quote!(__rt::result_hint(#convention, #hint)) };

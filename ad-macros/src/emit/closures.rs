@@ -5,10 +5,10 @@
 
 use super::hints::Hint;
 use super::registers::{Register, list, typed};
-use crate::analysis::live::Live;
 use super::values::is_closure;
 use super::variables::{State, Storage};
 use super::{Emitter, Flow, Value, dead, refusals};
+use crate::analysis::live::Live;
 use crate::kind::Kind;
 use crate::names::code;
 use crate::tree::{self, Expr, Function, Node, Var};
@@ -76,7 +76,7 @@ impl Emitter<'_> {
             Node::Closure { function, source, .. } => {
                 let (names, inputs) = self.inputs(function, None);
                 let hint = |_| self.mapped_item.take().unwrap_or_else(|| self.late(expr.span));
-let hints: Vec<_> = names.iter().map(hint).collect();
+                let hints: Vec<_> = names.iter().map(hint).collect();
                 let (learn, patterns) = (
                     dead(&quote!(#(#hints.learn(&#names);)*)),
                     function.parameters.iter().map(|parameter| parameter.pattern.source),
@@ -140,14 +140,25 @@ let hints: Vec<_> = names.iter().map(hint).collect();
             hints.is_empty() && function.parameters.iter().any(|parameter| parameter.ty.is_none());
         self.agenda.untyped_closures += usize::from(is_untyped);
         let bind = |this: &mut Self, shadows: &[Register]| {
-for ((parameter, name), &register) in function.parameters.iter().zip(&names).zip(shadows) {
-let gate = (*parameter.kind.peeled() != Kind::Float).then(|| this.type_of(name, span));
-let activity = this.circuit.gated([sink], gate.map(|ty| quote!(#ty.probe().may_carry())));
-this.bind_value(&parameter.pattern, Value { code: quote!(#name), shadow: Some(register), flow: Flow { activity, sink: None } });
-}
-};
-let is_typed = !matches!(expr.node, Node::Closure { is_for_rule: true, .. });
-let (enter, (outcome, result)) = self.repeated(&expr.uses.writes, |this| match is_typed {
+            for ((parameter, name), &register) in
+                function.parameters.iter().zip(&names).zip(shadows)
+            {
+                let gate =
+                    (*parameter.kind.peeled() != Kind::Float).then(|| this.type_of(name, span));
+                let activity =
+                    this.circuit.gated([sink], gate.map(|ty| quote!(#ty.probe().may_carry())));
+                this.bind_value(
+                    &parameter.pattern,
+                    Value {
+                        code: quote!(#name),
+                        shadow: Some(register),
+                        flow: Flow { activity, sink: None },
+                    },
+                );
+            }
+        };
+        let is_typed = !matches!(expr.node, Node::Closure { is_for_rule: true, .. });
+        let (enter, (outcome, result)) = self.repeated(&expr.uses.writes, |this| match is_typed {
 true => this.typed_closure(function, &names, bind),
 false => {
 let count = names.len();
@@ -155,12 +166,12 @@ let enter = code!(span => let __entry = __cx.enter::<#count>(); let __call = __e
 (enter, this.function(function, &[], bind))
 }
 });
-let leave = match is_typed {
-true => code!(span => __entry.leave(__shadow, __pullback)),
-false => code!(span => __cx.leave(__entry, __shadow, __pullback)),
-};
-self.agenda.untyped_closures -= usize::from(is_untyped);
-let outside = self.closures.pop().unwrap_or_default().1;
+        let leave = match is_typed {
+            true => code!(span => __entry.leave(__shadow, __pullback)),
+            false => code!(span => __cx.leave(__entry, __shadow, __pullback)),
+        };
+        self.agenda.untyped_closures -= usize::from(is_untyped);
+        let outside = self.closures.pop().unwrap_or_default().1;
         result.sink.into_iter().for_each(|returned| self.circuit.feed(returned, sink));
         let versions = captured.iter().map(|variable| self.states[variable].version);
         let activity = self.circuit.any(versions.chain([result.activity]).collect::<Vec<_>>());
@@ -188,7 +199,8 @@ let outside = self.closures.pop().unwrap_or_default().1;
             true => code!(span => __rt::without_return(|| #outcome)),
             false => outcome,
         };
-        let (learn, ExprClosure { capture, output, .. }) = (dead(&quote!(#(#hints.learn(&#names);)*)), source);
+        let (learn, ExprClosure { capture, output, .. }) =
+            (dead(&quote!(#(#hints.learn(&#names);)*)), source);
         let code = code!(span => #capture |#(#inputs),*| #output {
             #learn
             #unique
@@ -206,11 +218,11 @@ let outside = self.closures.pop().unwrap_or_default().1;
     /// Has a variable use its slot, which it returns. One that `is_moved` gets a slot of its own.
     fn enclose(&mut self, variable: Var, is_moved: bool) -> Option<Ident> {
         // A closure that only reads may get a copy of a shadow that has no slot.
-let storage = self.states[&variable].enclosed.clone().unwrap_or_else(|| {
-let lent = self.capture(variable);
-self.home(lent, self.variables[variable].name.span())
-});
-let Storage::Home(mut home, live) = storage else { return None };
+        let storage = self.states[&variable].enclosed.clone().unwrap_or_else(|| {
+            let lent = self.capture(variable);
+            self.home(lent, self.variables[variable].name.span())
+        });
+        let Storage::Home(mut home, live) = storage else { return None };
         if is_moved {
             let span = self.variables[variable].name.span();
             let old = std::mem::replace(&mut home, self.name("h", span));
@@ -238,28 +250,38 @@ let Storage::Home(mut home, live) = storage else { return None };
         let writes = self.circuit.any(outputs);
         let may_write = self.flag_of(writes, span);
         let offered = |(expr, argument): (&Expr, &Value)| {
-let hint = match is_closure(expr) {
-true => Hint::any().code,
-false => self.hint(&expr.kind, |this| this.type_of_value(&argument.code, expr)).code,
-};
-let shadow = typed(argument.shadow);
-Some(self.reshaped(argument.shadow, &Hint::of(quote!(#shadow.agreed(#hint))), Live::ALWAYS, span))
-};
-let registers = Vec::from_iter(exprs.iter().zip(&arguments).map(offered));
-let (code, codes, shadows) = (&place.code, arguments.iter().map(|argument| &argument.code), list(&registers, span));
-let present: Vec<_> = arguments.iter().map(|argument| self.flag_of(argument.flow.activity, span)).collect();
-let (ty, Hint { code: hint, form }) = self.result_hint(&expr.kind, span);
-let (value, result, pullback) = (self.name("t", span), self.register(form, Live::ALWAYS), self.name("p", span));
-let shadow = result.shadow();
-self.forward(code!(span =>
-    let (mut #value, #shadow, #pullback) = __cx
-        .typed_call::<__rt::Yes, _, _>(__rt::agreed(#hint), #shadows)
-        .open([#(__rt::is(#present)),*], __rt::is(#may_write))
-        .close((#code)(#(#codes),*));
-));
-self.learn(ty, &value);
-self.give(&pullback, result, &registers);
-let closure = self.flow_by_value(&place, callee);
+            let hint = match is_closure(expr) {
+                true => Hint::any().code,
+                false => {
+                    self.hint(&expr.kind, |this| this.type_of_value(&argument.code, expr)).code
+                }
+            };
+            let shadow = typed(argument.shadow);
+            Some(self.reshaped(
+                argument.shadow,
+                &Hint::of(quote!(#shadow.agreed(#hint))),
+                Live::ALWAYS,
+                span,
+            ))
+        };
+        let registers = Vec::from_iter(exprs.iter().zip(&arguments).map(offered));
+        let (code, codes, shadows) =
+            (&place.code, arguments.iter().map(|argument| &argument.code), list(&registers, span));
+        let present: Vec<_> =
+            arguments.iter().map(|argument| self.flag_of(argument.flow.activity, span)).collect();
+        let (ty, Hint { code: hint, form }) = self.result_hint(&expr.kind, span);
+        let (value, result, pullback) =
+            (self.name("t", span), self.register(form, Live::ALWAYS), self.name("p", span));
+        let shadow = result.shadow();
+        self.forward(code!(span =>
+            let (mut #value, #shadow, #pullback) = __cx
+                .typed_call::<__rt::Yes, _, _>(__rt::agreed(#hint), #shadows)
+                .open([#(__rt::is(#present)),*], __rt::is(#may_write))
+                .close((#code)(#(#codes),*));
+        ));
+        self.learn(ty, &value);
+        self.give(&pullback, result, &registers);
+        let closure = self.flow_by_value(&place, callee);
         let active = self.circuit.any([given.activity, closure.activity]);
         let all = self.merged([given, closure]);
         all.sink.into_iter().for_each(|sink| self.circuit.feed(sink, active));
@@ -289,7 +311,8 @@ fn may_be_retyped(value: &Expr) -> bool {
         }
         Node::Match(_, arms) => arms.iter().any(|arm| may_be_retyped(&arm.body)),
         Node::List(parts, _) => parts.iter().any(may_be_retyped),
-        Node::Convert(operand, _) => may_be_retyped(operand), Node::Table(table) => table.otherwise.is_some(),
+        Node::Convert(operand, _) => may_be_retyped(operand),
+        Node::Table(table) => table.otherwise.is_some(),
         Node::Method(method) => !among(INFERRED_RESULTS, &method.name.to_string()),
         Node::Call(_, arguments) => !arguments.is_empty(),
         Node::Closure { .. } | Node::Invoke(..) | Node::Clone(_) => true,

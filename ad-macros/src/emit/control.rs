@@ -344,22 +344,38 @@ impl Emitter<'_> {
     }
 
     /// One of two values, of which the flag keeps the second. The other may have any type.
-pub(super) fn by_flag(&mut self, flag: &TokenStream, unset: impl FnOnce(&mut Self) -> Value, set: impl FnOnce(&mut Self) -> Value) -> Value {
-let (key, opposite) = (self.join(None), quote!(__rt::not(#flag)));
-let blocks = vec![self.live_if(key, &opposite, unset), self.live_if(key, flag, set)];
-self.joined(key, Form::Branches, blocks, None, move |blocks| quote!(if __rt::is(#opposite) #({ #blocks })else*))
-}
+    pub(super) fn by_flag(
+        &mut self,
+        flag: &TokenStream,
+        unset: impl FnOnce(&mut Self) -> Value,
+        set: impl FnOnce(&mut Self) -> Value,
+    ) -> Value {
+        let (key, opposite) = (self.join(None), quote!(__rt::not(#flag)));
+        let blocks = vec![self.live_if(key, &opposite, unset), self.live_if(key, flag, set)];
+        self.joined(
+            key,
+            Form::Branches,
+            blocks,
+            None,
+            move |blocks| quote!(if __rt::is(#opposite) #({ #blocks })else*),
+        )
+    }
 
-fn live_if(&mut self, key: Label, flag: &TokenStream, emit: impl FnOnce(&mut Self) -> Value) -> super::sweeps::Block {
-self.block(|this| {
-this.forward(quote!(__rt::only_if(#flag);));
-let value = emit(this);
-let code = this.arrive(key, value);
-quote!(__rt::pick(#flag, #code))
-})
-}
+    fn live_if(
+        &mut self,
+        key: Label,
+        flag: &TokenStream,
+        emit: impl FnOnce(&mut Self) -> Value,
+    ) -> super::sweeps::Block {
+        self.block(|this| {
+            this.forward(quote!(__rt::only_if(#flag);));
+            let value = emit(this);
+            let code = this.arrive(key, value);
+            quote!(__rt::pick(#flag, #code))
+        })
+    }
 
-pub(super) fn choice(&mut self, scrutinee: &Expr, arms: &[Arm], ty: Option<&Type>) -> Value {
+    pub(super) fn choice(&mut self, scrutinee: &Expr, arms: &[Arm], ty: Option<&Type>) -> Value {
         let cases: Vec<_> = arms
             .iter()
             .flat_map(|arm| arm.alternatives.iter().map(move |pattern| (pattern, arm)))

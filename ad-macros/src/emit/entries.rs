@@ -5,13 +5,13 @@ use super::places::Place;
 use super::reads::Reading;
 use super::registers::{Form, Register, shadow, typed};
 use super::sweeps::{self, Step, Sweeps};
-use super::{dead, Emitter, Flow, Value, segments};
+use super::{Emitter, Flow, Value, dead, segments};
 use crate::analysis::live::Live;
 use crate::analysis::witness::Witness;
+use crate::kind::Kind;
 use crate::lower::{Context, Convention};
 use crate::names::{code, inlining};
 use crate::tree::{self, Expr, Function, Node, Var};
-use crate::kind::Kind;
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 
@@ -62,8 +62,7 @@ impl Emitter<'_> {
         enter: impl FnOnce(&mut Self, &[Register]),
     ) -> (TokenStream, Flow) {
         let (span, count) = (function.body.span, captures.len() + function.parameters.len());
-        self.nesting.conditions += usize::from(self.live.is_some());
-        let (steps, (shadows, result)) = self.collect(|this| {
+        let (steps, (shadows, result)) = self.apart(|this| {
             let shadows =
                 Vec::from_iter((0..count).map(|_| this.register(Form::Erased, Live::ALWAYS)));
             let names = shadows.iter().map(|register| register.shadow());
@@ -72,7 +71,7 @@ impl Emitter<'_> {
             let result = this.result(function);
             (shadows, Value { shadow: this.erased(result.shadow, span), ..result })
         });
-        self.nesting.conditions -= usize::from(self.live.is_some());
+
         let adjoints = shadows.iter().map(|register| register.adjoint());
         let [forward, pullback] =
             printed(function, steps, (&shadows, result.shadow), &quote!([#(#adjoints),*]));
@@ -132,44 +131,59 @@ impl Emitter<'_> {
     }
 
     /// The same for a closure with these parameters, after the statements that give it its call.
-pub(super) fn typed_closure(
-&mut self, function: &Function, names: &[Ident], enter: impl FnOnce(&mut Self, &[Register]),
-) -> (TokenStream, (TokenStream, Flow)) {
-let (span, mut learn) = (function.body.span, TokenStream::new());
-let (hints, (ty, result_hint)) = self.once_typed(|this| {
-let hint = |(parameter, name): (&tree::Parameter, &Ident)| this.hint(&parameter.kind, |this| {
-let ty = this.late(span);
-learn.extend(code!(span => #ty.learn(&#name);));
-ty
-});
-(Vec::from_iter(function.parameters.iter().zip(names).map(hint)), this.result_hint(&Kind::Unknown, span))
-});
-self.nesting.conditions += usize::from(self.live.is_some());
-let (steps, (shadows, result)) = self.collect(|this| {
-let shadows = Vec::from_iter(hints.iter().map(|hint| this.register(hint.form, Live::ALWAYS)));
-let names = shadows.iter().map(|register| register.shadow());
-this.forward(code!(span => let __rest = __call.shadows; #(let (#names, __rest) = __rest.split();)*));
-enter(this, &shadows);
-let result = this.result(function);
-let (shadow, value) = (typed(result.shadow), &result.code);
-this.steps.push(Step::Dead(code!(span => #ty.learn(&#value);)));
-let reshaped = code!(span => __call.reshaped(#shadow));
-let last = this.step(&reshaped, result.shadow, (Form::Typed, Live::ALWAYS), span);
-(shadows, Value { shadow: Some(last), ..result })
-});
-self.nesting.conditions -= usize::from(self.live.is_some());
-let adjoints = shadows.iter().map(|register| register.adjoint()).rfold(
-quote!(__rt::Cotangents::zeros()), |rest, first| quote!(__rt::Cotangents::join(#first, #rest)));
-let [forward, pullback] = printed(function, steps, (&shadows, result.shadow), &adjoints);
-let (value, shadow, count) = (&result.code, shadow(result.shadow), names.len());
+    pub(super) fn typed_closure(
+        &mut self,
+        function: &Function,
+        names: &[Ident],
+        enter: impl FnOnce(&mut Self, &[Register]),
+    ) -> (TokenStream, (TokenStream, Flow)) {
+        let (span, mut learn) = (function.body.span, TokenStream::new());
+        let (hints, (ty, result_hint)) = self.once_typed(|this| {
+            let hint = |(parameter, name): (&tree::Parameter, &Ident)| {
+                this.hint(&parameter.kind, |this| {
+                    let ty = this.late(span);
+                    learn.extend(code!(span => #ty.learn(&#name);));
+                    ty
+                })
+            };
+            (
+                Vec::from_iter(function.parameters.iter().zip(names).map(hint)),
+                this.result_hint(&Kind::Unknown, span),
+            )
+        });
+        let forms = Vec::from_iter(hints.iter().map(|hint| hint.form));
+let body = self.varying_function(function, (&forms, ty), enter);
 let (learn, result_hint, hints) = (dead(&learn), result_hint.code, hints.iter().rev().map(|hint| &hint.code));
+let count = names.len();
 let start = code!(span =>
     #learn
     let __expected = __cx.none() #(.after(__cx.blank::<__rt::Yes, _>(__rt::agreed(#hints))))*;
     let __entry = __cx.typed_call::<__rt::Yes, _, _>(__rt::agreed(#result_hint), __expected).enter::<#count>();
     let __call = __entry.call;
 );
-(start, (code!(span => { #forward (#value, #shadow, __call.code(#pullback)) }), result.flow))
+(start, body)
+}
+
+/// The `Outcome` of a `TypedCall` whose arguments all vary, and have these forms. `ty` learns the result's type.
+pub(super) fn varying_function(&mut self, function: &Function, (forms, ty): (&[Form], Option<Ident>), enter: impl FnOnce(&mut Self, &[Register])) -> (TokenStream, Flow) {
+let span = function.body.span;
+let (steps, (shadows, result)) = self.apart(|this| {
+let shadows = Vec::from_iter(forms.iter().map(|&form| this.register(form, Live::ALWAYS)));
+let names = shadows.iter().map(|register| register.shadow());
+this.forward(code!(span => let __rest = __call.shadows; #(let (#names, __rest) = __rest.split();)*));
+enter(this, &shadows);
+let result = this.result(function);
+let (shadow, value) = (typed(result.shadow), &result.code);
+this.steps.extend(ty.map(|ty| Step::Dead(code!(span => #ty.learn(&#value);))));
+let reshaped = code!(span => __call.reshaped(#shadow));
+let last = this.step(&reshaped, result.shadow, (Form::Typed, Live::ALWAYS), span);
+(shadows, Value { shadow: Some(last), ..result })
+});
+let adjoints = shadows.iter().map(|register| register.adjoint()).rfold(
+quote!(__rt::Cotangents::zeros()), |rest, first| quote!(__rt::Cotangents::join(#first, #rest)));
+let [forward, pullback] = printed(function, steps, (&shadows, result.shadow), &adjoints);
+let (value, shadow) = (&result.code, shadow(result.shadow));
+(code!(span => { #forward (#value, #shadow, __call.code(#pullback)) }), result.flow)
 }
 
 /// The place of `*self` in an operator such as `+=`, and the shadow of `self`.

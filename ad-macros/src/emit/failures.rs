@@ -84,7 +84,9 @@ impl Emitter<'_> {
             Node::Method(method) if among(ERROR_GETTERS, &method.name.to_string()) => {
                 self.has_steps(&method.receiver).then_some(self.circuit.always)
             }
-            Node::Method(method) => self.origin(&method.receiver), Node::Table(table) => self.origin(table.otherwise.as_ref()?), _ => None,
+            Node::Method(method) => self.origin(&method.receiver),
+            Node::Table(table) => self.origin(table.otherwise.as_ref()?),
+            _ => None,
         }
     }
 }

@@ -116,12 +116,7 @@ fn source<'e, 'a>(expr: &'e Expr<'a>) -> Option<&'e Method<'a>> {
 /// The number of turns, if the iterable is a range of a few between literals.
 pub fn few_turns(iterable: &Expr) -> Option<usize> {
     let syn::Expr::Range(range) = crate::lower::bare(iterable.source) else { return None };
-    let number = |end: &Option<Box<syn::Expr>>| match end.as_deref()? {
-        syn::Expr::Lit(syn::ExprLit { lit: syn::Lit::Int(number), .. }) => {
-            number.base10_parse::<usize>().ok()
-        }
-        _ => None,
-    };
+    let number = |end: &Option<Box<syn::Expr>>| super::indices::literal(end.as_deref()?);
     let is_closed = matches!(range.limits, syn::RangeLimits::Closed(_));
     let turns = number(&range.end)?
         .checked_sub(number(&range.start)?)?
@@ -135,6 +130,15 @@ impl Emitter<'_> {
             self.check_copy(expr.source);
             return self.constant(quote!(()));
         }
+        match few_turns(&counted.iterable) {
+            Some(_) => self.turns(expr, counted),
+            None => {
+                self.pinning(expr, (counted.label, &counted.body), |this| this.turns(expr, counted))
+            }
+        }
+    }
+
+    fn turns(&mut self, expr: &Expr, counted: &For) -> Value {
         let For { label: target, pattern, iterable, body, .. } = counted;
         let span = iterable.span;
         let (iterator, items) = if self.is_active(iterable) {
@@ -154,6 +158,9 @@ impl Emitter<'_> {
         let is_eventful = unwalked.reduce(|left, right| quote!(__rt::or(#left, #right)));
 
         let (is_whole, mark) = (body.uses.exits.is_empty(), self.name("m", span));
+        if is_whole {
+            self.note_counter(counted);
+        }
         let block = self.repeated(&expr.uses.writes, |this| {
             this.conditionally(|this| {
                 if is_eventful.is_some() {
@@ -175,7 +182,7 @@ impl Emitter<'_> {
             let keeping = self.keeping(&ty, counted, &walks);
             let learn = dead(&code!(span => #ty.learn(__items.items());));
             let collection = counted.collection.iter();
-open = code!(span => #learn #(#collection.reserve(::core::iter::Iterator::size_hint(__items.items()).0);)* let mut #log = __cx.turns(#keeping, __items.items()););
+            open = code!(span => #learn #(#collection.reserve(::core::iter::Iterator::size_hint(__items.items()).0);)* let mut #log = __cx.turns(#keeping, __items.items()););
             (close, form) = (quote!(#finished = #log.finish();), Form::Counted(*target));
         }
         // A `match` keeps the iterator's temporaries alive, as `for` does.
@@ -268,7 +275,11 @@ open = code!(span => #learn #(#collection.reserve(::core::iter::Iterator::size_h
             self.circuit.gated([flow.activity], [quote!(__rt::not(#ty.probe().iteration().known))]);
         self.circuit.refuse(unknown, refusals::iteration(span));
 
-        let hint = self.hint(&expr.kind.item(), |_| item_type.clone());
+        let hint = Hint::known(&expr.kind.item()).unwrap_or_else(|| {
+let probe = quote!(#item_type.probe());
+let shape = self.shape_of(&probe, span);
+Hint::of(self.later(&quote!(__rt::item_policy(#probe.is_reference(), #shape)), span))
+});
         let is_floats = self.later(&quote!(#ty.probe().walking().element().is_float()), span);
         let [walk, trail, token, items] =
             ["k", "p", "i", "t"].map(|prefix| self.name(prefix, span));

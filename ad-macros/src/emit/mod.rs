@@ -17,6 +17,7 @@ mod escapes;
 mod failures;
 mod functions;
 mod hints;
+mod indices;
 mod keepers;
 mod kernel;
 mod literals;
@@ -25,6 +26,7 @@ mod methods;
 mod named;
 mod operators;
 mod patterns;
+mod pins;
 mod places;
 mod read_only;
 mod reads;
@@ -66,7 +68,7 @@ pub fn derivative(
     context: &Context,
     arguments: &[TokenStream],
 ) -> syn::Result<TokenStream> {
-    let is_typed = context.convention != Convention::Erased;
+    let is_typed = matches!(context.convention, Convention::Typed | Convention::InPlace);
     let mut emitter = Emitter {
         variables: &program.variables,
         plain_functions: &program.plain_functions,
@@ -90,21 +92,27 @@ pub fn derivative(
         types: HashMap::new(),
         temporaries: HashMap::new(),
         left: BTreeSet::new(),
+        counters: HashMap::new(),
+        pins: HashMap::new(),
+        outside_loops: HashMap::new(),
         is_observed: false,
         keeps_type: false,
-        is_walked: false, mapped_item: None,
+        is_walked: false,
+        mapped_item: None,
         count: 0,
         errors: Vec::new(),
     };
-    let (outcome, result) = if is_typed {
-        emitter.typed_function(&program.function, arguments)
-    } else {
-        emitter.function(&program.function, &[], |this, shadows| {
-            this.captures();
-            this.parameters(&program.function, arguments, shadows);
-        })
-    };
-    if let Some(sink) = result.sink {
+    let function = &program.function;
+let enter = |this: &mut Emitter, shadows: &[Register]| {
+this.captures();
+this.parameters(function, arguments, shadows);
+};
+let (outcome, result) = match context.convention {
+Convention::Erased => emitter.function(function, &[], enter),
+Convention::Point => emitter.varying_function(function, (&[registers::Form::Typed], None), enter),
+Convention::Typed | Convention::InPlace => emitter.typed_function(function, arguments),
+};
+if let Some(sink) = result.sink {
         emitter.circuit.feed(sink, emitter.circuit.always);
     }
     if let Some(error) = emitter.errors.into_iter().next() {
@@ -150,6 +158,12 @@ struct Emitter<'p> {
     joins: HashMap<Label, control::Join>,
     /// The labels that have been jumped to.
     left: BTreeSet<Label>,
+    /// What the backward sweep computes each loop's counter from.
+    counters: HashMap<Var, TokenStream>,
+    /// The variables that are pinned, and whether a method borrows each mutably after all.
+    pins: HashMap<Var, Witness>,
+    /// The variables from outside that each loop names. An arm's loop may be written more than once.
+    outside_loops: HashMap<Label, Vars>,
     /// The block that is being written.
     steps: Vec<Step>,
     /// For each closure that is being written, its first variable and the code to put before it.
@@ -166,8 +180,8 @@ struct Emitter<'p> {
     keeps_type: bool,
     /// Whether the next value is an `iter` or an `iter_mut` that may give its receiver to a loop.
     is_walked: bool,
-/// The `Late` that has to learn the type of the next closure's parameter.
-mapped_item: Option<Ident>,
+    /// The `Late` that has to learn the type of the next closure's parameter.
+    mapped_item: Option<Ident>,
     count: usize,
     errors: Vec<Error>,
 }
@@ -223,6 +237,17 @@ impl Emitter<'_> {
         let outer = std::mem::take(&mut self.steps);
         let result = emit(self);
         (std::mem::replace(&mut self.steps, outer), result)
+    }
+
+    /// The steps of a body with a backward sweep of its own, which knows nothing of the loops around it.
+    fn apart<T>(&mut self, emit: impl FnOnce(&mut Self) -> T) -> (Vec<Step>, T) {
+        let (counters, is_counted) =
+            (std::mem::take(&mut self.counters), usize::from(self.live.is_some()));
+        self.nesting.conditions += is_counted;
+        let result = self.collect(emit);
+        self.nesting.conditions -= is_counted;
+        self.counters = counters;
+        result
     }
 
     fn block(&mut self, emit: impl FnOnce(&mut Self) -> TokenStream) -> Block {

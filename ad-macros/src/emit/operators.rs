@@ -49,7 +49,7 @@ impl Emitter<'_> {
         if expr.kind == Kind::Float {
             let value = self.name("t", span);
             self.forward(quote!(let mut #value = #plain;));
-            let result = self.primitive(operator, [a, b], registers, span);
+            let result = self.primitive(operator, ([a, b], registers), [Some(left), right], span);
             return Value { code: quote!(#value), shadow: Some(result), flow };
         }
         let (value, result, ruled) =
@@ -66,16 +66,25 @@ impl Emitter<'_> {
     pub(super) fn primitive(
         &mut self,
         operator: &Arithmetic,
-        [a, b]: [&TokenStream; 2],
-        registers: [Option<Register>; 2],
+        (mut codes, mut registers): ([&TokenStream; 2], [Option<Register>; 2]),
+        operands: [Option<&Expr>; 2],
         span: Span,
     ) -> Register {
-        let registers = registers.map(|register| self.as_float(register, span));
+        let mut name = format_ident!("{}", operator.name).into_token_stream();
+        if let Some((factor, is_first)) = factor(operator, operands) {
+            let bits = factor.to_bits();
+            name = quote!(Times::<#bits>);
+            if is_first {
+                codes.reverse();
+                registers.reverse();
+            }
+        }
+        let ([a, b], registers) = (codes, registers.map(|register| self.as_float(register, span)));
         let [left, right] = registers.map(|register| match register {
             Some(register) => register.shadow().into_token_stream(),
             None => code!(span => __cx.fixed_float()),
         });
-        let (name, flag) = (format_ident!("{}", operator.name), live(&registers).flag());
+        let flag = live(&registers).flag();
         let code = code!(span =>
             __cx.arithmetic::<#flag, _, _, _>(__rt::op::#name, (&#a, #left), (&#b, #right)));
         let (result, pullback) =
@@ -143,5 +152,29 @@ impl Emitter<'_> {
         let name = format!("{}{}", operator.name, if is_compound { "Assign" } else { "" });
         self.circuit.refuse(unruled, refusals::operator(&name, &operator.token.to_string(), span));
         (value, result, quote!(#how.ruled))
+    }
+}
+
+/// What a product or a quotient multiplies by, if it has a literal, and whether that comes first.
+fn factor(operator: &Arithmetic, [left, right]: [Option<&Expr>; 2]) -> Option<(f64, bool)> {
+    let [left, right] = [left, right].map(|operand| literal(operand?.source));
+    let found = match operator.name {
+        "Mul" => right.map(|factor| (factor, false)).or(left.map(|factor| (factor, true))),
+        "Div" => right.map(|divisor| (divisor.recip(), false)),
+        _ => None,
+    };
+    // The operands may be `f32`s, which round a literal in another way outside this range.
+    found.filter(|(factor, _)| (1e-30..1e30).contains(&factor.abs()))
+}
+
+fn literal(source: &syn::Expr) -> Option<f64> {
+    match crate::lower::bare(source) {
+        syn::Expr::Lit(syn::ExprLit { lit: syn::Lit::Float(number), .. }) => {
+            number.base10_parse().ok()
+        }
+        syn::Expr::Unary(syn::ExprUnary { op: syn::UnOp::Neg(_), expr, .. }) => {
+            literal(expr).map(|number| -number)
+        }
+        _ => None,
     }
 }

@@ -1,5 +1,6 @@
 //! Places: a variable or a temporary, and the steps to a part of it.
 
+use super::indices::Known;
 use super::registers::Register;
 use super::variables::Storage;
 use super::{Emitter, Flow, Value, dead, refusals};
@@ -37,9 +38,9 @@ pub enum Projection {
     /// A `Via`, which leads into the field of a wrapper and else stays.
     Via { via: TokenStream, key: TokenStream },
     /// An index into what is known to be a sequence.
-    Element { container: TokenStream, index: Ident },
+    Element { container: TokenStream, index: Ident, known: Known },
     /// Any other index, with a `Late` of the two types.
-    Subscript { container: TokenStream, index: Ident, types: Ident },
+    Subscript { container: TokenStream, index: Ident, known: Known, types: Ident },
     /// A `Class`.
     Pointee(TokenStream),
 }
@@ -51,10 +52,12 @@ impl Projection {
             Projection::Position(index) => quote!(__rt::Nth::<#index>),
             Projection::Field(step) => quote!(#step.key()),
             Projection::Via { key, .. } => key.clone(),
+            Projection::Element { known: Known::Literal(index), .. } => quote!(__rt::Nth::<#index>),
             Projection::Element { index, .. } => code!(span => __rt::Offset::key(&#index)),
-            Projection::Subscript { container, index, .. } => {
+            Projection::Subscript { container, index, known, .. } => {
                 let both = code!(span => (#container.__ad_shared(), &#index));
-                code!(span => __rt::probe_both #both.key #both)
+                let key = known.key(&both);
+                code!(span => __rt::probe_both #both.#key)
             }
             Projection::Pointee(_) => quote!(__rt::Whole {}),
         }
@@ -235,10 +238,14 @@ impl Emitter<'_> {
     fn element(&mut self, base: &Expr, index: &Expr, span: Span) -> Place {
         let mut place = self.place(base);
         let (position, container) = (self.observed(index).code, place.code.clone());
-        let (name, is_sequence) = (self.name("i", span), base.kind.element().is_some());
+        let (name, is_sequence, known) =
+            (self.name("i", span), base.kind.element().is_some(), self.known(index));
         self.forward(quote!(let #name = #position;));
-        let mut projection =
-            Projection::Element { container: container.clone(), index: name.clone() };
+        let mut projection = Projection::Element {
+            container: container.clone(),
+            index: name.clone(),
+            known: known.clone(),
+        };
         if !is_sequence && !place.is_constant() {
             let types =
                 self.type_of(&code!(span => __rt::both(#container.__ad_shared(), &#name)), span);
@@ -247,8 +254,12 @@ impl Emitter<'_> {
                 &code!(span => #types.probe().element()),
                 refusals::index(span),
             );
-            projection =
-                Projection::Subscript { container: container.clone(), index: name.clone(), types };
+            projection = Projection::Subscript {
+                container: container.clone(),
+                index: name.clone(),
+                known,
+                types,
+            };
         }
         let position = if index.kind == Kind::Integer {
             quote!(#name)

@@ -1,6 +1,7 @@
 //! Reading a place, and borrowing it to read.
 
 use super::hints::Hint;
+use super::indices::redone;
 use super::places::{Place, Projection};
 use super::registers::{Register, list, typed};
 use super::variables::Storage;
@@ -10,7 +11,7 @@ use crate::names::code;
 use crate::tree::{Expr, Node};
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
-use syn::{Ident, Type};
+use syn::Type;
 
 /// How a part is read.
 pub struct Reading {
@@ -21,12 +22,19 @@ pub struct Reading {
     pub class: TokenStream,
     /// The method of its `Source` that gives its shadow and its adjoint.
     pub method: TokenStream,
-/// Whether a pattern may move its parts out, although it stays in memory.
-pub is_matched: bool, }
+    /// Whether a pattern may move its parts out, although it stays in memory.
+    pub is_matched: bool,
+}
 
 impl Reading {
     pub fn eager(hint: Hint, method: TokenStream) -> Reading {
-        Reading { hint, is_lazy: None, class: quote!(__rt::Class::Value), method, is_matched: false }
+        Reading {
+            hint,
+            is_lazy: None,
+            class: quote!(__rt::Class::Value),
+            method,
+            is_matched: false,
+        }
     }
 
     pub fn lazy(hint: Hint, method: TokenStream) -> Reading {
@@ -47,14 +55,26 @@ impl Emitter<'_> {
     pub(super) fn fetch(&mut self, place: &Place, reading: Reading) -> Option<Register> {
         let (span, mut root, mut start) = (place.span, place.root.clone()?, 0);
         for (depth, projection) in place.projections.iter().enumerate() {
-            let Projection::Subscript { container, index, types } = projection else { continue };
+            let Projection::Subscript { container, index, types, .. } = projection else {
+                continue;
+            };
             let whole = match (&root, &place.projections[start..depth]) {
                 (Storage::Register(register), []) => *register,
                 (_, steps) => {
                     let hint = self.probed_hint(&quote!(#types.probe().first()), span).code;
-                    let policy = Hint::of(quote!(__rt::Container(#hint)));
-                    let shared = quote!(__rt::Class::Shared); let source = source(steps, [&shared, &shared], span);
-                    self.part(&root, &policy, &keys(steps, span), &quote!(#source.split()), span)
+                    let whole = root.typed();
+                    let policy = Hint::of(quote!(#whole.container(#hint)));
+                    let shared = quote!(__rt::Class::Shared);
+                    let source = source(steps, [&shared, &shared], span);
+                    let part = self.part(
+                        &root,
+                        &policy,
+                        &keys(steps, span),
+                        &quote!(#source.split()),
+                        span,
+                    );
+                    self.redo(redone(steps).as_ref(), false);
+                    part
                 }
             };
             let (hint, class) = match place.projections.get(depth + 1) {
@@ -67,7 +87,7 @@ impl Emitter<'_> {
                     (self.hint(&Kind::Unknown, |_| ty), quote!(__rt::Class::Value))
                 }
             };
-            let element = self.subscript(whole, (container, index, types), hint, &class, span);
+            let element = self.subscript(whole, projection, hint, &class, span)?;
             (root, start) = (Storage::Register(element), depth + 1);
         }
         let (steps, Reading { mut hint, is_lazy, class, method, is_matched }) =
@@ -77,23 +97,28 @@ impl Emitter<'_> {
         {
             return Some(*register);
         }
-        let (any, is_float) = (quote!(__rt::Class::Value), hint.form == super::registers::Form::Float);
-let [before, last] = match () {
-() if is_matched => [any, class],
-() if is_float => [quote!(__rt::Class::Shared), class],
-() => [any, class].map(|class| code!(span => __reading.passing(#class))),
-};
-let (keys, source) = (keys(steps, span), source(steps, [&before, &last], span));
-let found = match is_float {
-true => quote!(#source.#method),
-false => code!(span => { let __part = #source; if __reading.is_loaded() { __part.split() } else { __part.#method } }),
-};
+        let (any, is_float) =
+            (quote!(__rt::Class::Value), hint.form == super::registers::Form::Float);
+        let [before, last] = match () {
+            () if is_matched => [any, class],
+            () if is_float => [quote!(__rt::Class::Shared), class],
+            () => [any, class].map(|class| code!(span => __reading.passing(#class))),
+        };
+        let (keys, source) = (keys(steps, span), source(steps, [&before, &last], span));
+        let found = match is_float {
+            true => quote!(#source.#method),
+            false => {
+                code!(span => { let __part = #source; if __reading.is_loaded() { __part.split() } else { __part.#method } })
+            }
+        };
         if !is_float && steps.iter().all(Projection::may_stay) {
             let (whole, code) = (root.typed(), &hint.code);
             hint = Hint::of(quote!(#whole.hint_within(#code, #keys)));
         }
         let policy = is_lazy.map_or(hint.clone(), |flag| hint.lazy_if(&flag));
-        Some(self.part(&root, &policy, &keys, &found, span))
+        let part = self.part(&root, &policy, &keys, &found, span);
+        self.redo(redone(steps).as_ref(), false);
+        Some(part)
     }
 
     /// Reads a part of `root`. In memory it is what `found` makes of `__source`.
@@ -118,11 +143,13 @@ false => code!(span => { let __part = #source; if __reading.is_loaded() { __part
     fn subscript(
         &mut self,
         whole: Register,
-        (container, index, types): (&TokenStream, &Ident, &Ident),
+        step: &Projection,
         hint: Hint,
         class: &TokenStream,
         span: Span,
-    ) -> Register {
+    ) -> Option<Register> {
+        let Projection::Subscript { container, index, known, types } = step else { return None };
+        let key = known.key(&code!(span => (__container, &#index)));
         let (form, policy, shadow) = (hint.form, hint.lazy().code, typed(Some(whole)));
         let (flag, arguments) = (whole.live.flag(), [Some(whole), None]);
         let shadows = list(&arguments, span);
@@ -130,14 +157,16 @@ false => code!(span => { let __part = #source; if __reading.is_loaded() { __part
         let code = code!(span => {
             let __container = #container.__ad_shared();
             let (__hint, __types) = (__rt::element_hint(#policy, #shadow), __rt::probe_both(__container, &#index));
-            let __keyed = (__container, __types.key(__container, &#index));
+            let __keyed = (__container, (__types.#key, #class));
             let (__shadow, __rt::Back(__pullback)) = __types
                 .indexing()
                 .container(__cx, __keyed, |__whole| __types.element().read(__container, &#index, __cx, __whole, #class))
                 .__ad_subscript(::core::clone::Clone::clone(&#index), __cx.typed_call::<#flag, _, _>(__hint, #shadows));
             (__shadow, __pullback)
         });
-        self.combine(&code, &arguments, form, span)
+        let element = self.combine(&code, &arguments, form, span);
+        self.redo(redone(std::slice::from_ref(step)).as_ref(), true);
+        Some(element)
     }
 
     /// The shadow of a `&` to the place.
@@ -224,8 +253,16 @@ false => code!(span => { let __part = #source; if __reading.is_loaded() { __part
 }
 
 /// The `Source` that these steps lead to from `__source`. The last has a `Class` of its own.
-fn source(projections: &[Projection], [before, last]: [&TokenStream; 2], span: Span) -> TokenStream {
-    projections.iter().enumerate().fold(code!(span => __source), |source, (depth, projection)| {
+fn source(
+    projections: &[Projection],
+    [before, last]: [&TokenStream; 2],
+    span: Span,
+) -> TokenStream {
+    let is_one_step = projections
+        .split_last()
+        .is_some_and(|(last, before)| !last.may_stay() && before.iter().all(Projection::may_stay));
+    let start = if is_one_step { code!(span => __reading.far()) } else { code!(span => __source) };
+    let source = projections.iter().enumerate().fold(start, |source, (depth, projection)| {
         let class = if depth + 1 == projections.len() { last } else { before };
         match projection {
             Projection::Position(index) => quote!(#source.part_of(#index, #class)),
@@ -236,5 +273,6 @@ fn source(projections: &[Projection], [before, last]: [&TokenStream; 2], span: S
                 code!(span => __rt::Offset::read(&#index, #source, #class))
             }
         }
-    })
+    });
+    if is_one_step { code!(span => __reading.nearer(#source, #last)) } else { source }
 }

@@ -1,7 +1,7 @@
 //! Shadows in variables of generated code, and the steps from one to the next.
 
 use super::hints::Hint;
-use super::sweeps::Step;
+use super::sweeps::{Step, is_lent};
 use super::{Emitter, cx};
 use crate::analysis::live::Live;
 use crate::names::{code, local};
@@ -147,7 +147,8 @@ impl Emitter<'_> {
             None => quote!(.skip()),
         });
         let bar = result.adjoint();
-        let code = code!(pullback.span() => __rt::pull(#pullback, __cx, #bar) #(#gifts)*;);
+        let pull = if is_lent(pullback) { quote!(pull_lent) } else { quote!(pull) };
+        let code = code!(pullback.span() => __rt::#pull(#pullback, __cx, #bar) #(#gifts)*;);
         self.backward(&[pullback], code);
     }
 

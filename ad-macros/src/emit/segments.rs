@@ -3,7 +3,7 @@
 //! The compiler needs quadratic time and memory for what one closure captures.
 
 use super::registers::{Register, adjoint};
-use super::sweeps::Step;
+use super::sweeps::{Step, is_lent};
 use crate::names::{code, local};
 use proc_macro2::{Span, TokenStream, TokenTree};
 use std::collections::BTreeMap;
@@ -85,7 +85,10 @@ impl Cutter {
         each_backward(&stretch, &mut |_, code| note(code.clone(), &mut named));
         for step in stretch {
             match step {
-                Step::Backward { code, .. } => backward.push(code),
+                Step::Backward { saved, code } => {
+                    let lent = saved.iter().filter(|name| is_lent(name));
+                    backward.push(quote::quote!(#(let #lent = &#lent;)* #code));
+                }
                 Step::Define(register)
                     if named.get(&register.number) == self.mentions.get(&register.number) =>
                 {

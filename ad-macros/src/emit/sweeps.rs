@@ -11,8 +11,8 @@ use crate::names::{hidden, inlining, local};
 use crate::tree::{Label, Template};
 use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote};
-use std::collections::BTreeSet;
-use syn::{Ident, Lifetime};
+use std::collections::{BTreeMap, BTreeSet};
+use syn::{Ident, Index, Lifetime};
 
 pub enum Step {
     Forward(TokenStream),
@@ -113,16 +113,48 @@ impl Region {
 #[derive(Default)]
 struct Run {
     saved: Vec<Ident>,
-    names: BTreeSet<Ident>,
-    backward: Vec<TokenStream>,
+    positions: BTreeMap<Ident, usize>,
+    /// Those that the code of a loop uses.
+    kept: Vec<Ident>,
+    /// Each piece of backward code, after the names that it uses.
+    backward: Vec<(Vec<Ident>, TokenStream)>,
 }
 
 impl Run {
-    fn keep(&mut self, name: Ident) {
-        if self.names.insert(name.clone()) {
-            self.saved.push(name);
+    fn save(&mut self, name: &Ident) {
+        if !self.positions.contains_key(name) {
+            self.positions.insert(name.clone(), self.saved.len());
+            self.saved.push(name.clone());
         }
     }
+
+    fn keep(&mut self, name: Ident) {
+        self.save(&name);
+        self.kept.push(name);
+    }
+
+    /// The backward code, which reads each value from the tuple `run` only when it needs it. The optimiser
+    /// would not move the reads, and would run out of registers.
+    fn undo(&self, run: &Ident) -> TokenStream {
+        let read = |name: &Ident| {
+            let (position, borrow) =
+                (Index::from(self.positions[name]), is_lent(name).then(|| quote!(&)));
+            quote!(let #name = #borrow #run.#position;)
+        };
+        let pieces = self
+            .backward
+            .iter()
+            .rev()
+            .flat_map(|(names, code)| names.iter().map(read).chain([code.clone()]));
+        self.kept.iter().map(read).chain(pieces).collect()
+    }
+}
+
+/// The prefix of the pullbacks that may be large, which the backward code borrows.
+pub const LENT: &str = "x";
+
+pub fn is_lent(name: &Ident) -> bool {
+    name.to_string().trim_start_matches('_').starts_with(LENT)
 }
 
 #[derive(Default)]
@@ -171,7 +203,7 @@ impl Printer {
                 backward.push(undo);
                 is_optional = true;
             } else if !undo.is_empty() {
-                run.backward.push(undo);
+                run.backward.push((Vec::new(), undo));
             }
             forward.extend(code);
         }
@@ -181,27 +213,22 @@ impl Printer {
     }
 
     /// Ends a run, and returns the code that undoes it.
-    fn save(
-        &mut self,
-        Run { saved, backward, .. }: Run,
-        is_optional: bool,
-        forward: &mut TokenStream,
-    ) -> TokenStream {
-        if backward.is_empty() {
+    fn save(&mut self, run: Run, is_optional: bool, forward: &mut TokenStream) -> TokenStream {
+        if run.backward.is_empty() {
             return TokenStream::new();
         }
         self.count += 1;
-        let (run, saved, backward) =
-            (numbered("run", self.count), quote!((#(#saved,)*)), backward.into_iter().rev());
-        self.region.runs.push(run.clone());
+        let (name, saved) = (numbered("run", self.count), &run.saved);
+        let (saved, backward) = (quote!((#(#saved,)*)), run.undo(&name));
+        self.region.runs.push(name.clone());
         if is_optional {
-            self.region.declarations.extend(quote!(let mut #run = ::core::option::Option::None;));
-            forward.extend(quote!(#run = ::core::option::Option::Some(#saved);));
-            quote!(if let ::core::option::Option::Some(#saved) = #run { #(#backward)* })
+            self.region.declarations.extend(quote!(let mut #name = ::core::option::Option::None;));
+            forward.extend(quote!(#name = ::core::option::Option::Some(#saved);));
+            quote!(if let ::core::option::Option::Some(#name) = &#name { #backward })
         } else {
-            self.region.declarations.extend(quote!(let #run;));
-            forward.extend(quote!(#run = #saved;));
-            quote!(let #saved = #run; #(#backward)*)
+            self.region.declarations.extend(quote!(let #name;));
+            forward.extend(quote!(#name = #saved;));
+            quote!(let #name = &#name; #backward)
         }
     }
 
@@ -217,8 +244,8 @@ impl Printer {
             Step::Forward(code) => code,
             Step::Dead(code) => dead(&code),
             Step::Backward { saved, code } => {
-                saved.into_iter().for_each(|name| run.keep(name));
-                run.backward.push(code);
+                saved.iter().for_each(|name| run.save(name));
+                run.backward.push((saved, code));
                 TokenStream::new()
             }
             Step::Define(register) => {
@@ -279,10 +306,10 @@ impl Printer {
         let ([log, finished], turn, runs) = (log_names(label), turn_name(label), &region.runs);
         let (adjoints, inline, declarations) =
             (region.adjoints(), inlining(true), &region.declarations);
-        run.backward.push(quote! {
-            __rt::rewind(#finished, #inline |#turn, &(#(#runs,)*)| { #adjoints #backward });
-        });
-        run.keep(finished);
+        let code =
+            quote!(__rt::rewind(#finished, #inline |#turn, (#(#runs,)*)| { #adjoints #backward }););
+        run.save(&finished);
+        run.backward.push((vec![finished], code));
         let (guard, value) = (guard(label), local("value", Span::call_site()));
         quote!(#declarations let #value = #guard: { #forward #tail }; #log.push((#(#runs,)*)); #value)
     }
@@ -312,11 +339,13 @@ impl Printer {
             );
             before.extend(quote!(let #start = #log.count();));
             push = quote!(#log.push((#(#runs,)*)));
-            run.backward.push(quote! {
-                while let ::core::option::Option::Some(&(#(#runs,)*)) = #log.pop_above(#start) {
-                    #adjoints #backward }
-            });
-            run.keep(start);
+            let code = quote! {
+                while let ::core::option::Option::Some((#(#runs,)*)) = #log.pop_above(#start) {
+                    #adjoints #backward
+                }
+            };
+            run.save(&start);
+            run.backward.push((vec![start], code));
             self.logs.push(log);
         }
         let (declarations, end, guard) = (region.declarations, end_of_turn(label), guard(label));

@@ -1,11 +1,11 @@
 //! `array::from_fn`, and the `map` of an array, as counted loops whose body stays a closure.
 
 use super::hints::Hint;
+use super::reads::Reading;
 use super::registers::{sum, typed};
 use super::sweeps::{Form, log_names, turn_name};
 use super::variables::Storage;
-use super::reads::Reading;
-use super::{Flow, Emitter, Value, dead};
+use super::{Emitter, Flow, Value, dead};
 use crate::analysis::live::Live;
 use crate::kind::Kind;
 use crate::names::{code, inlining};
@@ -16,46 +16,60 @@ use std::rc::Rc;
 
 impl Emitter<'_> {
     pub(super) fn table(&mut self, expr: &Expr, table: &Table, is_observed: bool) -> Value {
-if let Table { items: Some(items), otherwise: Some(method), .. } = table {
-return self.table_or(expr, (table, items), method, is_observed);
-}
-let items = table.items.as_ref().map(|items| {
-let value = self.operand(items, &table.function.body.uses);
-self.bound(value, expr.span)
-});
-self.filled(expr, table, items)
-}
+        if let Table { items: Some(items), otherwise: Some(method), .. } = table {
+            return self.table_or(expr, (table, items), method, is_observed);
+        }
+        let items = table.items.as_ref().map(|items| {
+            let value = self.operand(items, &table.function.body.uses);
+            self.bound(value, expr.span)
+        });
+        self.filled(expr, table, items)
+    }
 
-/// The table if its items are an array, and else the `method` call.
-fn table_or(&mut self, expr: &Expr, (table, items): (&Table, &Expr), method: &Expr, is_observed: bool) -> Value {
-let (span, place) = (expr.span, self.place(items));
-let ty = self.type_of_place(&place);
-let is_array = self.type_of(&code!(span => #ty.probe().is_array()), span);
-let (is_array, item) = (quote!(#is_array.get()), self.late(span));
-let call = |this: &mut Self| {
-this.mapped_item = Some(item.clone());
-(this.is_observed, this.keeps_type) = (is_observed, true);
-let value = this.value(method);
-this.mapped_item = None;
-value
-};
-let fill = |this: &mut Self| {
-let (code, flow) = (&place.code, this.circuit.gated([place.flow.activity], [is_array.clone()]));
-let copy = this.constant(code!(span => __rt::Tabulate::items(#is_array, &#code, #item)));
-let code = this.bound(copy, span).code;
-let hint = this.hint(&Kind::Unknown, |this| this.type_of(&code, span));
-let shadow = this.fetch(&place, Reading::eager(hint, quote!(cloned(__rt::Class::Value))));
-let items = Value { code, shadow, flow: Flow { activity: flow, sink: None } };
-let value = this.filled(expr, table, Some(items));
-let activity = this.circuit.gated([value.flow.activity], [is_array.clone()]);
-Value { flow: Flow { activity, ..value.flow }, ..value }
-};
-self.by_flag(&is_array, call, fill)
-}
+    /// The table if its items are an array, and else the `method` call.
+    fn table_or(
+        &mut self,
+        expr: &Expr,
+        (table, items): (&Table, &Expr),
+        method: &Expr,
+        is_observed: bool,
+    ) -> Value {
+        let (span, place) = (expr.span, self.place(items));
+        let ty = self.type_of_place(&place);
+        let is_array = self.type_of(&code!(span => #ty.probe().is_array()), span);
+        let (is_array, item) = (quote!(#is_array.get()), self.late(span));
+        let call = |this: &mut Self| {
+            this.mapped_item = Some(item.clone());
+            (this.is_observed, this.keeps_type) = (is_observed, true);
+            let value = this.value(method);
+            this.mapped_item = None;
+            value
+        };
+        let fill = |this: &mut Self| {
+            let (code, flow) =
+                (&place.code, this.circuit.gated([place.flow.activity], [is_array.clone()]));
+            let copy =
+                this.constant(code!(span => __rt::Tabulate::items(#is_array, &#code, #item)));
+            let code = this.bound(copy, span).code;
+            let hint = this.hint(&Kind::Unknown, |this| this.type_of(&code, span));
+            let shadow =
+                this.fetch(&place, Reading::eager(hint, quote!(cloned(__rt::Class::Value))));
+            let items = Value { code, shadow, flow: Flow { activity: flow, sink: None } };
+            let value = this.filled(expr, table, Some(items));
+            let activity = this.circuit.gated([value.flow.activity], [is_array.clone()]);
+            Value { flow: Flow { activity, ..value.flow }, ..value }
+        };
+        self.by_flag(&is_array, call, fill)
+    }
 
-fn filled(&mut self, expr: &Expr, Table { path, function, .. }: &Table, items: Option<Value>) -> Value {
-let (span, label, parameter) = (expr.span, function.label, &function.parameters[0]);
-let (ty, hint) = self.result_hint(&Kind::Unknown, span);
+    fn filled(
+        &mut self,
+        expr: &Expr,
+        Table { path, function, .. }: &Table,
+        items: Option<Value>,
+    ) -> Value {
+        let (span, label, parameter) = (expr.span, function.label, &function.parameters[0]);
+        let (ty, hint) = self.result_hint(&Kind::Unknown, span);
         let (ty, Hint { code: hint, form }) = (ty.unwrap_or_else(|| self.late(span)), hint);
         let flows = expr.uses.flows.iter().map(|&variable| self.live_of(variable));
         let table = self.register(form, flows.fold(Live::NEVER, |all, one| all | one));
@@ -66,12 +80,19 @@ let (ty, hint) = self.result_hint(&Kind::Unknown, span);
 
         let [value, index, item] = ["t", "i", "t"].map(|prefix| self.name(prefix, span));
         let (mut flow, turn) = (None, turn_name(label));
+        if let Some(index) = parameter
+            .pattern
+            .simple()
+            .filter(|&index| items.is_none() && !self.variables[index].is_mutable)
+        {
+            self.counters.insert(index, quote!(#turn.number));
+        }
         self.closures.push((function.first_variable, TokenStream::new()));
         let block = self.repeated(&expr.uses.writes, |this| {
             this.block(|this| {
                 this.forward(code!(span => let #turn = __rt::Turn::of_unknown_count(#index);));
                 let given = match &items {
-                    Some(items) => this.element_of(items, (&item, &index), &parameter.kind),
+                    Some(items) => this.element_of(items, [&item, &index, &turn], &parameter.kind),
                     None => this.constant(&item),
                 };
                 this.bind_value(&parameter.pattern, given);
@@ -128,14 +149,15 @@ let (ty, hint) = self.result_hint(&Kind::Unknown, span);
     fn element_of(
         &mut self,
         array: &Value,
-        (item, index): (&syn::Ident, &syn::Ident),
+        [item, index, turn]: [&syn::Ident; 3],
         kind: &Kind,
     ) -> Value {
         let span = item.span();
         let shadow = array.shadow.map(|whole| {
             let policy = self.policy(kind, |this| this.type_of(item, span));
             let found = code!(span => __source.part(#index).take_stored(__rt::probe(&#item).class(), &#item));
-            self.part(&Storage::Register(whole), &policy, &quote!(((), #index)), &found, span)
+            let part = self.part(&Storage::Register(whole), &policy, &quote!(((), #index)), &found, span);
+self.redo(Some(&quote!(&[::core::option::Option::Some(#turn.number)])), false); part
         });
         Value { code: quote!(#item), shadow, flow: array.flow }
     }

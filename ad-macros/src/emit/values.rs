@@ -94,7 +94,9 @@ impl Emitter<'_> {
                 self.branch(condition, then, otherwise.as_deref(), ty)
             }
             Node::Match(scrutinee, arms) => self.choice(scrutinee, arms, ty),
-            Node::Loop(label, body) => self.endless(*label, body, ty),
+            Node::Loop(label, body) => {
+                self.pinning(expr, (*label, body), |this| this.endless(*label, body, ty))
+            }
             Node::For(counted) => self.counted(expr, counted),
             Node::Break(label, value) => self.leave(*label, value.as_deref(), span),
             Node::Continue(label) => self.next_turn(*label),

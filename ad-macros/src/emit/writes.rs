@@ -1,6 +1,7 @@
 //! Writing a place, and borrowing it to write.
 
 use super::hints::Hint;
+use super::indices::redone;
 use super::places::{Place, Projection};
 use super::reads::keys;
 use super::registers::{Form, Register, sum, typed};
@@ -21,6 +22,8 @@ struct Opened {
     /// The variable whose register holds the place, if it is flat.
     root: Option<Register>,
     form: Form,
+    /// The indices that the backward sweep computes again.
+    redone: Option<TokenStream>,
 }
 
 impl Opened {
@@ -53,6 +56,9 @@ impl Emitter<'_> {
         if let Storage::Local { is_homed, .. } = root {
             self.circuit.feed(*is_homed, is_used);
         }
+        if let Some(&is_lent) = place.variable.and_then(|variable| self.pins.get(&variable)) {
+            self.circuit.feed(is_lent, is_used);
+        }
         // The link of a `&mut` in a register is already that of what it points to.
         let first =
             first_pointee(&place.projections).filter(|_| matches!(root, Storage::Register(_)));
@@ -62,7 +68,7 @@ impl Emitter<'_> {
             Projection::Field(step) => code!(span => __cx.field_mut_at(__link, #step.path())),
             Projection::Via { via, .. } => code!(span => #via.open(__cx, __link)),
             Projection::Pointee(class) => code!(span => __cx.pointee_mut(__link, #class)),
-            Projection::Element { container, index } => {
+            Projection::Element { container, index, .. } => {
                 code!(span => __rt::Offset::open(&#index, __cx, __link, #container.len()))
             }
             Projection::Subscript { container, index, .. } => code!(span =>
@@ -114,7 +120,8 @@ impl Emitter<'_> {
         };
         let slot = code!(span => __cx.slot(#link, &#code));
         let old = is_replaced.then_some(&code);
-        self.open_slot(root, (&hint, &keys), &slot, old, span)
+        let opened = self.open_slot(root, (&hint, &keys), &slot, old, span);
+        Opened { redone: root.and_then(|_| redone(&place.projections)), ..opened }
     }
 
     /// `old` is the value that is replaced, unless it is only changed.
@@ -126,8 +133,13 @@ impl Emitter<'_> {
         old: Option<&TokenStream>,
         span: Span,
     ) -> Opened {
-        let opened =
-            Opened { place: self.name("w", span), slot: self.name("q", span), root, form: *form };
+        let opened = Opened {
+            place: self.name("w", span),
+            slot: self.name("q", span),
+            root,
+            form: *form,
+            redone: None,
+        };
         let (Opened { place, slot: name, .. }, whole) = (&opened, opened.root());
         let open = match old {
             Some(old) => code!(span => clear(__cx, #name, &#old)),
@@ -143,12 +155,13 @@ impl Emitter<'_> {
     }
 
     fn load(&mut self, opened: &Opened) -> Register {
-        let (Opened { place, slot, root, form }, whole) = (opened, opened.root());
+        let (Opened { place, slot, root, form, redone }, whole) = (opened, opened.root());
         let live = root.map_or(crate::analysis::live::Live::ALWAYS, |root| root.live);
         let old = self.register(*form, live);
         let (shadow, adjoint, sum) = (old.shadow(), old.adjoint(), sum(*root));
         self.forward(quote!(let #shadow = #place.load(#whole, #slot);));
         self.backward(&[place], quote!(#place.unload(#sum, #adjoint);));
+        self.redo(redone.as_ref(), false);
         old
     }
 
@@ -159,6 +172,7 @@ impl Emitter<'_> {
         self.forward(code!(span => let #undo = #place.store(__cx, (&mut #whole, #slot), #shadow);));
         let code = code!(span => let __c0 = #place.unstore(#root); #undo.undo(__cx, #from, __c0););
         self.backward(&[place, &undo], code);
+        self.redo(opened.redone.as_ref(), false);
     }
 
     pub(super) fn assign(
@@ -223,7 +237,8 @@ impl Emitter<'_> {
         let old = opened.as_ref().map(|opened| self.load(opened)).or(variable);
         let (operands, registers) = ([&place.code, &value.code], [old, value.shadow]);
         let new = if target.kind == Kind::Float && source.kind.is_float_operand() {
-            let new = self.primitive(operator, operands, registers, span);
+            let new =
+                self.primitive(operator, (operands, registers), [Some(target), Some(source)], span);
             self.forward(quote!(#plain;));
             new
         } else {

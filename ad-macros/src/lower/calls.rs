@@ -3,7 +3,7 @@
 use super::by_path::{float_in_brackets, float_path_arity};
 use super::patterns::Origin;
 use super::scope::Frame;
-use super::{tables, Input, Lowering, Position, bare, uses_of};
+use super::{Input, Lowering, Position, bare, tables, uses_of};
 use crate::kind::{Kind, names_type, type_arguments};
 use crate::names::{code, is_capitalised};
 use crate::tree::{Expr, Method, Node, Shape, Stop, Template, Uses, Vars};
@@ -50,7 +50,9 @@ impl<'a> Lowering<'a> {
             return meaning;
         }
         let position = Position { is_for_rule: among(GENERATORS, &name), ..Position::default() };
-let arguments = self.arguments(call.args.iter(), &Vars::new(), &|_| (None, position.clone())); let template: Template = {
+        let arguments =
+            self.arguments(call.args.iter(), &Vars::new(), &|_| (None, position.clone()));
+        let template: Template = {
             let path = match owner {
                 // A module's `from` is no conversion. The brackets accept an alias, and refuse that.
                 Some(owner) if among("from try_from", &name) && !names_type(owner) => {
@@ -370,7 +372,16 @@ let arguments = self.arguments(call.args.iter(), &Vars::new(), &|_| (None, posit
             }
         }
         let table = self.possible_table(&receiver, call);
-let mut arguments = self.arguments(call.args.iter(), &receiver.uses.names, &|index| { let parameters = closure_parameters(&receiver, &name); let arity = closure_arity(&name, index, call.args.len()); ( arity, Position { parameters, may_mutate: true, is_for_rule: arity.is_some(), only_reads: table.is_some(),
+        let mut arguments = self.arguments(call.args.iter(), &receiver.uses.names, &|index| {
+            let parameters = closure_parameters(&receiver, &name);
+            let arity = closure_arity(&name, index, call.args.len());
+            (
+                arity,
+                Position {
+                    parameters,
+                    may_mutate: true,
+                    is_for_rule: arity.is_some(),
+                    only_reads: table.is_some(),
                     is_error: name == "ok_or",
                     ..Position::default()
                 },
@@ -418,7 +429,8 @@ let mut arguments = self.arguments(call.args.iter(), &receiver.uses.names, &|ind
         };
         let kind = self.result_kind(&method, &name);
         self.doubt_method(&method, &kind, is_reader);
-        tables::either(table, self.finish(source, span, Node::Method(method), kind, uses)) }
+        tables::either(table, self.finish(source, span, Node::Method(method), kind, uses))
+    }
 
     /// Calls whose receiver the general code could not pass as the compiler would.
     fn respelt(&self, call: &ExprMethodCall) -> Option<proc_macro2::TokenStream> {

@@ -4,11 +4,13 @@ use super::{Lowering, Position, bare};
 use crate::kind::{Kind, type_arguments};
 use crate::names::{code, is_capitalised, mentions, runtime};
 use crate::tree::{Expr, Node, Statement};
-use crate::vocabulary::{CONVERSION_METHODS, INFERRED_RESULTS, ITERATOR_SOURCES, READERS, SELECTORS, among};
+use crate::vocabulary::{
+    CONVERSION_METHODS, INFERRED_RESULTS, ITERATOR_SOURCES, READERS, SELECTORS, among,
+};
 use proc_macro2::TokenStream;
 use quote::quote;
 use syn::visit::Visit;
-use syn::{GenericArgument, Type, Expr as E, ExprMethodCall, Ident, ReturnType};
+use syn::{Expr as E, ExprMethodCall, GenericArgument, Ident, ReturnType, Type};
 
 impl<'a> Lowering<'a> {
     pub(super) fn fuse(
@@ -17,8 +19,12 @@ impl<'a> Lowering<'a> {
         call: &'a ExprMethodCall,
         position: &Position,
     ) -> Option<Expr<'a>> {
-        if !is_visible(&call.receiver) { return None; }
-if call.method == "collect" { return self.collected(source, call, position); }
+        if !is_visible(&call.receiver) {
+            return None;
+        }
+        if call.method == "collect" {
+            return self.collected(source, call, position);
+        }
         let span = call.method.span();
         let (total, item) = (self.fresh_name(span), self.fresh_name(span));
         let kind = self.turbofish_kind(call.turbofish.as_ref()).or(&position.expected);
@@ -58,46 +64,72 @@ if call.method == "collect" { return self.collected(source, call, position); }
     }
 
     /// A `collect` into what is spelt as a `Vec`, as a loop that pushes.
-fn collected(&mut self, source: &'a E, call: &'a ExprMethodCall, position: &Position) -> Option<Expr<'a>> {
-let spelt = call.turbofish.as_ref().and_then(|turbofish| match turbofish.args.first()? {
-GenericArgument::Type(ty) => Some(ty), _ => None });
-let ty = spelt.or(position.ty.as_deref().filter(|ty| self.kind_of(Some(ty)) == position.expected))?;
-let (kind, element) = (self.kind_of(Some(ty)), element_of(ty)?);
-let is_spelt = !mentions(quote!(#element), &|word| word == "_");
-let may_be_open = |part: &E| match part {
-E::MethodCall(call) => call.turbofish.is_none() && [INFERRED_RESULTS, CONVERSION_METHODS].iter().any(|names| among(names, &call.method.to_string())),
-E::Call(call) => call.args.is_empty(),
-_ => false,
-};
-let lends = |part: &E| match part {
-E::MethodCall(call) => call.method.to_string().ends_with("_mut"),
-E::Reference(borrow) => borrow.mutability.is_some(),
-_ => false,
-};
-let is_plain = !mentions(quote!(#element), &|word| among("impl dyn mut", &word.to_string())) && call.args.is_empty();
-if kind.is_inert() || !is_plain || !is_stage(&call.receiver) || any(&call.receiver, lends) || !is_spelt && any(&call.receiver, may_be_open) {
-return None;
-}
-let span = call.method.span();
-let (items, item) = (self.fresh_name(span), self.fresh_name(span));
-let (base, pattern, body) = self.stages(&call.receiver, (&item, is_spelt.then_some(element)), code!(span => #items.push(#item);));
-let taken = self.taken(call, base);
-let meaning = code!(span => {
-    let mut #items: #ty = ::std::vec::Vec::new();
-    #taken
-    for #pattern in #base { #body }
-    #items
-});
-let mut fused = self.desugared(source, meaning, Position::default());
-if let Node::Block(block) = &mut fused.node
-&& let Some(Statement::Expr(last)) = block.statements.last_mut()
-&& let Node::For(counted) = &mut last.node
-&& !mentions(quote!(#call), &|word| word == "filter")
-{ counted.collection = Some(items); }
-Some(fused)
-}
+    fn collected(
+        &mut self,
+        source: &'a E,
+        call: &'a ExprMethodCall,
+        position: &Position,
+    ) -> Option<Expr<'a>> {
+        let spelt = call.turbofish.as_ref().and_then(|turbofish| match turbofish.args.first()? {
+            GenericArgument::Type(ty) => Some(ty),
+            _ => None,
+        });
+        let ty = spelt
+            .or(position.ty.as_deref().filter(|ty| self.kind_of(Some(ty)) == position.expected))?;
+        let (kind, element) = (self.kind_of(Some(ty)), element_of(ty)?);
+        let is_spelt = !mentions(quote!(#element), &|word| word == "_");
+        let may_be_open = |part: &E| match part {
+            E::MethodCall(call) => {
+                call.turbofish.is_none()
+                    && [INFERRED_RESULTS, CONVERSION_METHODS]
+                        .iter()
+                        .any(|names| among(names, &call.method.to_string()))
+            }
+            E::Call(call) => call.args.is_empty(),
+            _ => false,
+        };
+        let lends = |part: &E| match part {
+            E::MethodCall(call) => call.method.to_string().ends_with("_mut"),
+            E::Reference(borrow) => borrow.mutability.is_some(),
+            _ => false,
+        };
+        let is_plain =
+            !mentions(quote!(#element), &|word| among("impl dyn mut", &word.to_string()))
+                && call.args.is_empty();
+        if kind.is_inert()
+            || !is_plain
+            || !is_stage(&call.receiver)
+            || any(&call.receiver, lends)
+            || !is_spelt && any(&call.receiver, may_be_open)
+        {
+            return None;
+        }
+        let span = call.method.span();
+        let (items, item) = (self.fresh_name(span), self.fresh_name(span));
+        let (base, pattern, body) = self.stages(
+            &call.receiver,
+            (&item, is_spelt.then_some(element)),
+            code!(span => #items.push(#item);),
+        );
+        let taken = self.taken(call, base);
+        let meaning = code!(span => {
+            let mut #items: #ty = ::std::vec::Vec::new();
+            #taken
+            for #pattern in #base { #body }
+            #items
+        });
+        let mut fused = self.desugared(source, meaning, Position::default());
+        if let Node::Block(block) = &mut fused.node
+            && let Some(Statement::Expr(last)) = block.statements.last_mut()
+            && let Node::For(counted) = &mut last.node
+            && !mentions(quote!(#call), &|word| word == "filter")
+        {
+            counted.collection = Some(items);
+        }
+        Some(fused)
+    }
 
-/// The pattern and the body of a `fold` or a `for_each` that takes a tuple apart at once. As the
+    /// The pattern and the body of a `fold` or a `for_each` that takes a tuple apart at once. As the
     /// loop's own pattern, the tuple needs no shadow.
     fn unpacked(&self, call: &ExprMethodCall, total: &Ident) -> Option<(TokenStream, TokenStream)> {
         let E::Closure(closure) = bare(call.args.last()?) else { return None };
@@ -139,14 +171,17 @@ Some(fused)
     /// Moves the chain's last `map`s and `filter`s into the loop's body, whose item may have a type.
     fn stages<'e>(
         &mut self,
-        chain: &'e E, (item, ty): (&Ident, Option<&Type>),
+        chain: &'e E,
+        (item, ty): (&Ident, Option<&Type>),
         body: TokenStream,
     ) -> (&'e E, TokenStream, TokenStream) {
         if let E::MethodCall(stage) = bare(chain)
             && let (Some(function), None) = (stage.args.first(), &stage.turbofish)
         {
             let span = stage.method.span();
-            let (input, types) = (self.fresh_name(span), ty.into_iter()); let declared = quote!(#item #(: #types)*); if stage.method == "map"
+            let (input, types) = (self.fresh_name(span), ty.into_iter());
+            let declared = quote!(#item #(: #types)*);
+            if stage.method == "map"
                 && let Some(mapped) = self.inlined(function, &[&input])
             {
                 // As the loop's own pattern, a tuple keeps the activity of its parts apart.
@@ -168,14 +203,17 @@ Some(fused)
                 }
                 return self.stages(
                     &stage.receiver,
-                    (&input, None), code!(span => let #declared = #mapped; #body),
+                    (&input, None),
+                    code!(span => let #declared = #mapped; #body),
                 );
             }
             if stage.method == "filter"
                 && let Some(test) = self.inlined(function, &[&input])
             {
                 return self.stages(
-                    &stage.receiver, (item, ty), code!(span => if { let #input = &#item; #test } { #body }),
+                    &stage.receiver,
+                    (item, ty),
+                    code!(span => if { let #input = &#item; #test } { #body }),
                 );
             }
         }
@@ -234,9 +272,10 @@ pub fn may_return(body: &E) -> bool {
 
 /// The `T` of a `Vec<T>`.
 fn element_of(ty: &Type) -> Option<&Type> {
-let Type::Path(syn::TypePath { qself: None, path, .. }) = ty else { return None };
-let only = path.segments.first().filter(|only| path.segments.len() == 1 && only.ident == "Vec")?;
-type_arguments(&only.arguments).first().copied()
+    let Type::Path(syn::TypePath { qself: None, path, .. }) = ty else { return None };
+    let only =
+        path.segments.first().filter(|only| path.segments.len() == 1 && only.ident == "Vec")?;
+    type_arguments(&only.arguments).first().copied()
 }
 
 fn is_stage(chain: &E) -> bool {

@@ -328,7 +328,14 @@ impl<'a> Lowering<'a> {
                 (
                     counted.for_token.span,
                     label,
-                    Node::For(For { label, first_variable, pattern, iterable, body, collection: None }),
+                    Node::For(For {
+                        label,
+                        first_variable,
+                        pattern,
+                        iterable,
+                        body,
+                        collection: None,
+                    }),
                     uses,
                 )
             }

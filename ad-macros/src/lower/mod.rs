@@ -92,7 +92,9 @@ pub enum Convention {
     #[default]
     Erased,
     /// As a `TypedCall`.
-    Typed,
+Typed,
+/// The same for an operator in plain code, whose point always varies.
+Point,
     /// The same, where the first shadow is that of `*self`, and the result's is that of the new `*self`.
     InPlace,
 }
@@ -217,14 +219,17 @@ struct Lowering<'a> {
 #[derive(Clone, Default)]
 struct Position {
     expected: Kind,
-/// The type that this kind was read from.
-ty: Option<Rc<Type>>,
+    /// The type that this kind was read from.
+    ty: Option<Rc<Type>>,
     is_statement: bool,
     is_error: bool,
     /// For a closure: what its parameters match, and whether it may be `FnMut`.
-    parameters: Vec<Origin>, may_mutate: bool, is_for_rule: bool,
-/// Whether it changes no variable, and may get copies of their shadows.
-only_reads: bool, }
+    parameters: Vec<Origin>,
+    may_mutate: bool,
+    is_for_rule: bool,
+    /// Whether it changes no variable, and may get copies of their shadows.
+    only_reads: bool,
+}
 
 impl<'a> Lowering<'a> {
     fn function(
@@ -258,8 +263,7 @@ impl<'a> Lowering<'a> {
             ReturnType::Default => None,
             ReturnType::Type(_, ty) => Some(&**ty),
         };
-        let mut body = self
-            .positioned(body, self.expecting(result));
+        let mut body = self.positioned(body, self.expecting(result));
         body.uses.add(&self.frames.pop().unwrap_or_default().returned);
         self.scope.truncate(depth);
         Function { parameters, result, body: Box::new(body), label, first_variable }
@@ -286,10 +290,10 @@ impl<'a> Lowering<'a> {
     }
 
     fn expecting(&self, ty: Option<&Type>) -> Position {
-Position { expected: self.kind_of(ty), ty: ty.cloned().map(Rc::new), ..Position::default() }
-}
+        Position { expected: self.kind_of(ty), ty: ty.cloned().map(Rc::new), ..Position::default() }
+    }
 
-fn fresh(&mut self) -> Label {
+    fn fresh(&mut self) -> Label {
         self.count += 1;
         self.count
     }

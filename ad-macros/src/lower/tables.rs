@@ -24,15 +24,24 @@ fn is_short(len: &E) -> bool {
 
 /// Whether it is a variable, or a field of one.
 fn is_path(place: &Expr) -> bool {
-match &place.node { Node::Field(base, _) => is_path(base), node => matches!(node, Node::Variable(_)) }
+    match &place.node {
+        Node::Field(base, _) => is_path(base),
+        node => matches!(node, Node::Variable(_)),
+    }
 }
 
 /// The `method` call, with the table that it may be instead.
 pub fn either<'a>(table: Option<Expr<'a>>, method: Expr<'a>) -> Expr<'a> {
-let Some(Expr { node: Node::Table(table), mut uses, .. }) = table else { return method };
-let (source, span, kind) = (method.source, method.span, method.kind.clone());
-uses.add(&method.uses);
-Expr { node: Node::Table(Table { otherwise: Some(Box::new(method)), ..table }), source, span, kind, uses }
+    let Some(Expr { node: Node::Table(table), mut uses, .. }) = table else { return method };
+    let (source, span, kind) = (method.source, method.span, method.kind.clone());
+    uses.add(&method.uses);
+    Expr {
+        node: Node::Table(Table { otherwise: Some(Box::new(method)), ..table }),
+        source,
+        span,
+        kind,
+        uses,
+    }
 }
 
 impl<'a> Lowering<'a> {
@@ -97,24 +106,35 @@ impl<'a> Lowering<'a> {
     }
 
     /// The `map` as a table, if the receiver may be an array, and the closure is small enough to be
-/// written twice.
-pub(super) fn possible_table(&mut self, receiver: &Expr, call: &'a syn::ExprMethodCall) -> Option<Expr<'a>> {
-const LONGEST: usize = 160;
-let is_named = call.method == "map" && call.turbofish.is_none() && call.args.len() == 1;
-let may_be_array = matches!(receiver.kind.peeled(), Kind::Unknown | Kind::Sequence(_)) && is_path(receiver);
-let closure = call.args.first().filter(|_| is_named && may_be_array).and_then(simple)?;
-let is_small = quote::quote!(#closure).to_string().len() <= LONGEST
-    && !super::any(&closure.body, |part| matches!(part, E::Closure(_) | E::Macro(_) | E::Block(_)));
-if !is_small { return None; }
-let items = self.child(&call.receiver);
-let origin = Origin { kind: receiver.kind.element().unwrap_or_default(), ..Origin::default() };
-let table = self.table(&call.receiver, (closure, origin), None, Some(items));
-let Node::Table(Table { function, .. }) = &table.node else { return None };
-let outside = self.outside(function);
-(outside.changes().is_empty() && outside.lends.is_empty()).then_some(table)
-}
+    /// written twice.
+    pub(super) fn possible_table(
+        &mut self,
+        receiver: &Expr,
+        call: &'a syn::ExprMethodCall,
+    ) -> Option<Expr<'a>> {
+        const LONGEST: usize = 160;
+        let is_named = call.method == "map" && call.turbofish.is_none() && call.args.len() == 1;
+        let may_be_array = matches!(receiver.kind.peeled(), Kind::Unknown | Kind::Sequence(_))
+            && is_path(receiver);
+        let closure = call.args.first().filter(|_| is_named && may_be_array).and_then(simple)?;
+        let is_small = quote::quote!(#closure).to_string().len() <= LONGEST
+            && !super::any(&closure.body, |part| {
+                matches!(part, E::Closure(_) | E::Macro(_) | E::Block(_))
+            });
+        if !is_small {
+            return None;
+        }
+        let items = self.child(&call.receiver);
+        let origin =
+            Origin { kind: receiver.kind.element().unwrap_or_default(), ..Origin::default() };
+        let table = self.table(&call.receiver, (closure, origin), None, Some(items));
+        let Node::Table(Table { function, .. }) = &table.node else { return None };
+        let outside = self.outside(function);
+        (outside.changes().is_empty() && outside.lends.is_empty()).then_some(table)
+    }
 
-pub(super) fn table( &mut self,
+    pub(super) fn table(
+        &mut self,
         source: &'a E,
         (closure, origin): (&'a ExprClosure, Origin),
         path: Option<&'a ExprPath>,

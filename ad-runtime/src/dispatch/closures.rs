@@ -34,8 +34,9 @@ impl<'t, M: Mode> Cx<'t, M> {
     ) -> (R, Source<'t, M>) {
         self.offer(arguments);
         let value = call();
-        let is_active = |argument: &Source<M>| argument.scalar.is_some() || !argument.shadow.link.is_none();
-(value, self.answer(arguments.iter().any(is_active), size_of::<R>()))
+        let is_active =
+            |argument: &Source<M>| argument.scalar.is_some() || !argument.shadow.link.is_none();
+        (value, self.answer(arguments.iter().any(is_active), size_of::<R>()))
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -44,34 +45,42 @@ impl<'t, M: Mode> Cx<'t, M> {
     }
 
     /// The source of a closure's result, which has this size.
-#[track_caller] #[cfg_attr(not(debug_assertions), inline(always))] pub(crate) fn answer(self, has_active_argument: bool, size: usize) -> Source<'t, M> {if let Message::Result(result) = self.exchange(Message::Nothing) {
+    #[track_caller]
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn answer(self, has_active_argument: bool, size: usize) -> Source<'t, M> {
+        if let Message::Result(result) = self.exchange(Message::Nothing) {
             return result;
         }
         // A result that is too small for a float is a predicate's, or a comparison's.
         assert!(
             (1..size_of::<f32>()).contains(&size) || !has_active_argument,
-"a closure without a derivative was called with an active argument: \
+            "a closure without a derivative was called with an active argument: \
              write the closure inside the `#[differentiate]` function or the operator's body"
         );
         Source::CONSTANT
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-pub fn enter<const N: usize>(self) -> Entry<'t, M, N> {
-self.accept(self.exchange(Message::Nothing))
-}
+    pub fn enter<const N: usize>(self) -> Entry<'t, M, N> {
+        self.accept(self.exchange(Message::Nothing))
+    }
 
-#[cfg_attr(not(debug_assertions), inline(always))]
-pub(crate) fn accept<const N: usize>(self, message: Message<'t, M>) -> Entry<'t, M, N> {
-let arguments = match message {
-Message::Arguments(arguments) => arguments,
-Message::Offered(offer) => offer.sources(),
-other => return Entry { arguments: [Source::CONSTANT; N], bystander: Some((other, self.mark())) },
-};
-Entry { arguments: array!(Source::CONSTANT; |i| arguments[i]), bystander: None }
-}
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn accept<const N: usize>(self, message: Message<'t, M>) -> Entry<'t, M, N> {
+        let arguments = match message {
+            Message::Arguments(arguments) => arguments,
+            Message::Offered(offer) => offer.sources(),
+            other => {
+                return Entry {
+                    arguments: [Source::CONSTANT; N],
+                    bystander: Some((other, self.mark())),
+                };
+            }
+        };
+        Entry { arguments: array!(Source::CONSTANT; |i| arguments[i]), bystander: None }
+    }
 
-#[cfg_attr(not(debug_assertions), inline(always))]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn leave<const N: usize>(
         self,
         entry: Entry<'t, M, N>,

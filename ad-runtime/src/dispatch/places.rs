@@ -120,7 +120,11 @@ impl<'t, M: Mode> Cx<'t, M> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn pointee_mut(self, place: Link<'t, M>, class: Class) -> Link<'t, M> {
         match place.get() {
-            Some((Tie::Place, slot)) if class == Class::Exclusive && slot.stored_link().is_exclusive() => { slot.stored_link() }
+            Some((Tie::Place, slot))
+                if class == Class::Exclusive && slot.stored_link().is_exclusive() =>
+            {
+                slot.stored_link()
+            }
             _ => place,
         }
     }

@@ -1,7 +1,7 @@
 //! Where the shadows of a matrix's entries are.
 
 use crate::mode::Mode;
-use crate::rules::parts::{Elements, load, shared, store};
+use crate::rules::parts::{Elements, shared, store};
 use crate::shadow::{Cx, Scalar, Slot, Source, Tie};
 use nalgebra::{Dim, Matrix, RawStorage};
 
@@ -111,7 +111,7 @@ impl<'t, M: Mode> Grid<'t, M> {
 
     #[inline]
     pub fn get(self, row: usize, column: usize) -> Source<'t, M> {
-        load(self.slot(row, column))
+        self.slot(row, column).map_or(Source::CONSTANT, Slot::glance)
     }
 
     /// The entry at `index`, counting by column.

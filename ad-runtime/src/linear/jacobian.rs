@@ -35,12 +35,12 @@ impl<'t> Slopes<'t> {
     }
 
     #[inline]
-pub(crate) fn set(&mut self, row: usize, column: usize, slope: f64) {
-self.by_row[row * self.columns.div_ceil(WIDTH) + column / WIDTH][column % WIDTH] = slope;
-}
+    pub(crate) fn set(&mut self, row: usize, column: usize, slope: f64) {
+        self.by_row[row * self.columns.div_ceil(WIDTH) + column / WIDTH][column % WIDTH] = slope;
+    }
 
-#[inline]
-pub(crate) fn set_row(&mut self, row: usize, slopes: impl Iterator<Item = f64>) {
+    #[inline]
+    pub(crate) fn set_row(&mut self, row: usize, slopes: impl Iterator<Item = f64>) {
         let entries = self.by_row[row * self.columns.div_ceil(WIDTH)..].as_flattened_mut();
         entries.iter_mut().zip(slopes).for_each(|(entry, slope)| *entry = slope);
     }

@@ -12,7 +12,7 @@ use crate::shadow::{Cx, Link, Source};
 use crate::shape::{Float, HasParts, Record, Repeated, Shape, Shaped};
 use crate::small::*;
 use crate::structure::key;
-use crate::typed::{Back, Given, Positioned};
+use crate::typed::{Back, Given, Positioned, positioned};
 use nalgebra::*;
 use std::marker::PhantomData;
 
@@ -58,10 +58,15 @@ where
     }
 }
 
-impl<T, const R: usize, const C: usize> Positioned<usize> for SMatrix<T, R, C> {
+positioned!([T, const R: usize, const C: usize] SMatrix<T, R, C>, [T, R: Dim, C: Dim] Matrix<T, R, C, VecStorage<T, R, C>>);
+
+impl<T, R: Dim, C: Dim> Positioned<(usize, usize)> for Matrix<T, R, C, VecStorage<T, R, C>>
+where
+    VecStorage<T, R, C>: RawStorage<T, R, C>,
+{
     #[inline(always)]
-    fn position(&self, index: &usize) -> usize {
-        *index
+    fn position(&self, &(row, column): &(usize, usize)) -> usize {
+        column.wrapping_mul(self.nrows()).wrapping_add(row)
     }
 }
 

@@ -59,7 +59,8 @@ lanewise! {
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn any_nan<T: Number, const W: usize>(lanes: [T; W]) -> bool {
     if const { is_vector::<T, W>() } {
-        let [low, high] = packed(lanes); return (low.is_nan() | high.is_nan()).any();
+        let [low, high] = packed(lanes);
+        return (low.is_nan() | high.is_nan()).any();
     }
     let mut found = false;
     repeat!(W, |lane| found |= if const { T::LEVELS == 0 && W > 2 } {

@@ -16,6 +16,7 @@ mod nested;
 mod nested_jacobian;
 mod outermost;
 mod passes;
+mod point;
 mod recording;
 mod recursion;
 mod root;

@@ -1,45 +1,31 @@
 //! Operators in plain code. The macros expand the body in place, between a `Run`'s start and end.
 
-use super::arguments::{Abscissa, Direction, Objective, descend};
-use super::body::{Frame, Inputs};
-use crate::mode::{Forward, Mode, Reverse, Tail};
+use super::arguments::{Abscissa, Direction, Objective};
+use super::body::Frame;
+use super::point::{BodyCall, BodyOutcome, BodyPull, Point, each_tangent};
+use crate::flag::Flag;
+use crate::mode::{Forward, Mode, Reverse};
 use crate::number::{CurvatureOnly, Number};
 use crate::order::{Base, First};
-use crate::pullback::{Call, Outcome, Pullback};
-use crate::seeds::{Seeded, each_float, tangent_with};
+use crate::seeds::fill;
 use crate::shadow::Source;
+use crate::shape::Shape;
 use crate::tangent::Tangent;
-use crate::tangent::private::check_shape;
+use crate::tangent::private::{check_shape, flat_len};
+use crate::tape::Row;
+use crate::typed::Hint;
 
 /// One operator call. `G` is a zero of the point's tangent, where one is needed.
-pub struct Run<'t, M: Mode, G> {
-    inputs: Inputs<'t, M, 1>,
-    frame: &'t Frame<'t, M, 1>,
-    point: Seeded<'t, M>,
+pub struct Run<'t, M: Mode, K: Shape, G> {
+    point: Point<'t, M, K>,
     gradient: G,
 }
 
-impl<'t, M: Mode, G> Run<'t, M, G> {
+impl<'t, M: Mode, K: Shape, G> Run<'t, M, K, G> {
+    /// The hints are those of the point and of the value.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn new(
-        frame: &'t Frame<'t, M, 1>,
-        at: &impl Tangent,
-        gradient: G,
-        tails: impl FnMut() -> Tail<M>,
-    ) -> Self {
-        let (start, point) = (frame.cx().mark(), frame.seed(at, tails));
-        Run { inputs: Inputs::new(frame.cx(), start, [point.source]), frame, point, gradient }
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn call(&self) -> Call<'t, M, 1> {
-        self.inputs.call()
-    }
-
-    /// Runs the backward sweep of an objective.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn descend<Y: Objective>(&self, outcome: Outcome<'t, M, Y, impl Pullback<'t, M, 1>>) -> Y {
-        self.inputs.sweep_now(&self.frame.result, outcome, descend).0
+    pub fn call<R: Shape>(&self, hints: (Hint<K>, Hint<R>)) -> BodyCall<'t, M, K, R> {
+        self.point.call(hints)
     }
 }
 
@@ -51,158 +37,130 @@ fn tidy(slope: f64) -> f64 {
 
 #[track_caller]
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn along<'t, M: Mode<Order = First>, X: Tangent, G>(
+fn along<'t, M: Mode<Order = First>, K: Shape, G>(
     frame: &'t Frame<'t, M, 1>,
-    at: &X,
+    at: &impl Tangent,
     direction: &(impl Tangent + ?Sized),
     gradient: G,
-) -> Run<'t, M, G> {
+) -> Run<'t, M, K, G> {
     check_shape("the direction", at, direction);
     let floats = frame.cx().tape().floats(direction, Source::<Forward<Base>>::CONSTANT);
     let mut floats = floats.iter();
-    Run::new(
-        frame,
-        at,
-        gradient,
-        #[cfg_attr(not(debug_assertions), inline(always))]
-        || ((), [floats.next().expect("the shapes agree").0]),
-    )
+    let point = Point::new(frame, at, #[cfg_attr(not(debug_assertions), inline(always))] || ((), [floats.next().expect("the shapes agree").0]));
+    Run { point, gradient }
 }
 
+type Swept = Reverse<Base>;
+
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub fn start_gradient<'t, X: Tangent>(
-    frame: &'t Frame<'t, Reverse<Base>, 1>,
-    at: &X,
-) -> Run<'t, Reverse<Base>, X::Tangent> {
-    Run::new(frame, at, at.zero_tangent(), || ())
+pub fn start_gradient<'t, K: Shape, X: Tangent>(frame: &'t Frame<'t, Swept, 1>, at: &X) -> Run<'t, Swept, K, X::Tangent> {
+    Run { point: Point::new(frame, at, || ()), gradient: at.zero_tangent() }
 }
 
 #[track_caller]
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub fn start_gradient_into<'t, 'g, X: Tangent, G: Direction<X::Tangent> + ?Sized>(
-    frame: &'t Frame<'t, Reverse<Base>, 1>,
+pub fn start_gradient_into<'t, 'g, K: Shape, X: Tangent, G: Direction<X::Tangent> + ?Sized>(
+    frame: &'t Frame<'t, Swept, 1>,
     at: &X,
     buffer: &'g mut G,
-) -> Run<'t, Reverse<Base>, &'g mut G> {
+) -> Run<'t, Swept, K, &'g mut G> {
     check_shape("the gradient buffer", at, buffer);
-    Run::new(frame, at, buffer, || ())
+    Run { point: Point::new(frame, at, || ()), gradient: buffer }
 }
 
 #[track_caller]
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub fn start_jvp<'t, X: Tangent>(
+pub fn start_jvp<'t, K: Shape, X: Tangent>(
     frame: &'t Frame<'t, Forward<First>, 1>,
     at: &X,
     direction: &(impl Direction<X::Tangent> + ?Sized),
-) -> Run<'t, Forward<First>, ()> {
+) -> Run<'t, Forward<First>, K, ()> {
     along(frame, at, direction, ())
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub fn start_derivative<'t, X: Abscissa>(
-    frame: &'t Frame<'t, Forward<First>, 1>,
-    at: &X,
-) -> Run<'t, Forward<First>, ()> {
+pub fn start_derivative<'t, K: Shape, X: Abscissa>(frame: &'t Frame<'t, Forward<First>, 1>, at: &X) -> Run<'t, Forward<First>, K, ()> {
     along(frame, at, &X::one(), ())
 }
 
 #[track_caller]
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub fn start_hvp<'t, X: Tangent>(
+pub fn start_hvp<'t, K: Shape, X: Tangent>(
     frame: &'t Frame<'t, Reverse<First>, 1>,
     at: &X,
     direction: &(impl Direction<X::Tangent> + ?Sized),
-) -> Run<'t, Reverse<First>, (X::Tangent, CurvatureOnly)> {
+) -> Run<'t, Reverse<First>, K, (X::Tangent, CurvatureOnly)> {
     along(frame, at, direction, (at.zero_tangent(), CurvatureOnly::begin()))
 }
 
-type Swept<'t, Y, P> = Outcome<'t, Reverse<Base>, Y, P>;
-
-impl<'t, G: Tangent> Run<'t, Reverse<Base>, G> {
+impl<'t, K: Shape, G: Tangent> Run<'t, Swept, K, G> {
+    /// Runs the backward sweep of an objective.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn adjoints(mut self) -> G {
-        self.point.read_into(&mut self.gradient, tidy);
-        self.gradient
+    fn descend<Y: Objective, R: Shape>(mut self, (value, shadow, pullback): BodyOutcome<'t, Swept, Y, R, impl BodyPull<'t, Swept, K, R>>) -> (Y, G) {
+        let bar = self.point.descending(&value, shadow);
+        self.point.sweep(&pullback, bar).read_into(&mut self.gradient, tidy);
+        (value, self.gradient)
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn gradient<Y: Objective>(
-        self,
-        outcome: Swept<'t, Y, impl Pullback<'t, Reverse<Base>, 1>>,
-    ) -> Y::Gradient<G> {
-        self.descend(outcome).gradient(self.adjoints())
+    pub fn gradient<Y: Objective, R: Shape>(self, outcome: BodyOutcome<'t, Swept, Y, R, impl BodyPull<'t, Swept, K, R>>) -> Y::Gradient<G> {
+        let (value, gradient) = self.descend(outcome);
+        value.gradient(gradient)
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn value_and_gradient<Y: Objective>(
-        self,
-        outcome: Swept<'t, Y, impl Pullback<'t, Reverse<Base>, 1>>,
-    ) -> Y::Both<G> {
-        self.descend(outcome).both(self.adjoints())
+    pub fn value_and_gradient<Y: Objective, R: Shape>(self, outcome: BodyOutcome<'t, Swept, Y, R, impl BodyPull<'t, Swept, K, R>>) -> Y::Both<G> {
+        let (value, gradient) = self.descend(outcome);
+        value.both(gradient)
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn gradient_into<Y: Objective>(
-        self,
-        outcome: Swept<'t, Y, impl Pullback<'t, Reverse<Base>, 1>>,
-    ) -> Y {
-        let value = self.descend(outcome);
-        self.adjoints();
-        value
+    pub fn gradient_into<Y: Objective, R: Shape>(self, outcome: BodyOutcome<'t, Swept, Y, R, impl BodyPull<'t, Swept, K, R>>) -> Y {
+        self.descend(outcome).0
     }
 
     #[track_caller]
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn vjp<Y: Tangent>(
-        self,
-        outcome: Swept<'t, Y, impl Pullback<'t, Reverse<Base>, 1>>,
+    pub fn vjp<Y: Tangent, R: Shape>(
+        mut self,
+        (value, shadow, pullback): BodyOutcome<'t, Swept, Y, R, impl BodyPull<'t, Swept, K, R>>,
         cotangent: &(impl Direction<Y::Tangent> + ?Sized),
     ) -> (Y, G) {
-        check_shape("the cotangent", &outcome.0, cotangent);
-        let weights = self.frame.cx().tape().floats(cotangent, Source::<Forward<Base>>::CONSTANT);
-        let mut weights = weights.iter().map(|weight| weight.0);
-        let (value, _) = self.inputs.sweep_now(
-            &self.frame.result,
-            outcome,
-            #[cfg_attr(not(debug_assertions), inline(always))]
-            |value, source| {
-                each_float(value, source, |_, float| {
-                    float.add(weights.next().expect("the shapes agree"))
-                });
-            },
-        );
-        (value, self.adjoints())
+        check_shape("the cotangent", &value, cotangent);
+        let weights = self.point.frame.cx().tape().floats(cotangent, Source::<Forward<Base>>::CONSTANT);
+        let bar = self.point.weighted((&value, shadow), #[cfg_attr(not(debug_assertions), inline(always))] |index| weights[index].0);
+        self.point.sweep(&pullback, bar).read_into(&mut self.gradient, tidy);
+        (value, self.gradient)
     }
 }
 
-impl<'t> Run<'t, Forward<First>, ()> {
+impl<'t, K: Shape> Run<'t, Forward<First>, K, ()> {
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn jvp<Y: Tangent, P>(
-        self,
-        (value, shadow, _): Outcome<'t, Forward<First>, Y, P>,
-    ) -> (Y, Y::Tangent) {
-        let floats = self.frame.cx().tape().floats(&value, shadow.source());
-        let tangent = tangent_with(&value, floats.iter().map(|float| float.0.lane(0)));
+    pub fn jvp<Y: Tangent, R: Shape, P>(self, (value, shadow, _): BodyOutcome<'t, Forward<First>, Y, R, P>) -> (Y, Y::Tangent) {
+        let (mut tangent, mut row) = (value.zero_tangent(), R::Floats::filled(0.0));
+        let slopes = match R::Flat::IS_SET {
+            true => row.items_mut(),
+            false => self.point.frame.cx().tape().fill(flat_len(&value), |_| 0.0),
+        };
+        each_tangent((&value, shadow), #[cfg_attr(not(debug_assertions), inline(always))] |index, number| slopes[index] = tidy(number.lane(0)));
+        fill(&mut tangent, slopes.iter().copied());
         (value, tangent)
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn derivative<Y: Tangent, P>(
-        self,
-        outcome: Outcome<'t, Forward<First>, Y, P>,
-    ) -> Y::Tangent {
+    pub fn derivative<Y: Tangent, R: Shape, P>(self, outcome: BodyOutcome<'t, Forward<First>, Y, R, P>) -> Y::Tangent {
         self.jvp(outcome).1
     }
 }
 
-impl<'t, G: Tangent> Run<'t, Reverse<First>, (G, CurvatureOnly)> {
+impl<'t, K: Shape, G: Tangent> Run<'t, Reverse<First>, K, (G, CurvatureOnly)> {
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn hvp<Y: Objective>(
+    pub fn hvp<Y: Objective, R: Shape>(
         mut self,
-        outcome: Outcome<'t, Reverse<First>, Y, impl Pullback<'t, Reverse<First>, 1>>,
+        (value, shadow, pullback): BodyOutcome<'t, Reverse<First>, Y, R, impl BodyPull<'t, Reverse<First>, K, R>>,
     ) -> Y::Gradient<G> {
-        let value = self.descend(outcome);
-        self.point.read_into(&mut self.gradient.0, |bar| tidy(bar.lane(0)));
+        let bar = self.point.descending(&value, shadow);
+        self.point.sweep(&pullback, bar).read_into(&mut self.gradient.0, |bar| tidy(bar.lane(0)));
         value.gradient(self.gradient.0)
     }
 }

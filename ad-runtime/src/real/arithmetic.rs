@@ -129,3 +129,34 @@ macro_rules! unary {
 }
 
 unary!(Neg neg, Not not);
+
+/// A product with the constant of these bits, which is finite and not zero. It needs no record.
+#[derive(Clone, Copy, Default)]
+pub struct Times<const BITS: u64>;
+
+impl<const BITS: u64> Operator for Times<BITS> {
+    type Curved = No;
+    type Shared = No;
+}
+
+impl<const BITS: u64> Rule<2> for Times<BITS> {
+    #[inline(always)]
+    fn is_guarded(self) -> bool {
+        false
+    }
+
+    #[inline(always)]
+    fn is_straight(self, _: usize, _: [bool; 2]) -> bool {
+        true
+    }
+
+    #[inline(always)]
+    fn value(self, [operand, _]: [f64; 2]) -> f64 {
+        operand * f64::from_bits(BITS)
+    }
+
+    #[inline(always)]
+    fn slopes<T: Number>(self, _: [T; 2], _: T) -> [T; 2] {
+        [c(f64::from_bits(BITS)), c(0.0)]
+    }
+}

@@ -27,8 +27,7 @@ impl Offset for usize {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn read<'t, M: Mode>(&self, whole: Source<'t, M>, class: Class) -> Source<'t, M> {
-        // Nothing can be moved out of an element.
-whole.part_of(*self, if class == Class::Float { class } else { Class::Shared })
+        whole.part_of(*self, class.of_element())
     }
 
     #[inline]

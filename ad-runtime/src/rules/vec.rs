@@ -304,13 +304,13 @@ impl<T> VecDeque<T> {
     }
 
     fn push_back(&mut self, value: T, [this, item]: Sources) {
-let first = cx.open_sequence(this.shadow.link, self.len() + 1);
-Elements { cx, first }.set(self.len(), item);
-self.push_back(value);
-constant(())
-}
+        let first = cx.open_sequence(this.shadow.link, self.len() + 1);
+        Elements { cx, first }.set(self.len(), item);
+        self.push_back(value);
+        constant(())
+    }
 
-fn push_front(&mut self, value: T, [this, item]: Sources) {
+    fn push_front(&mut self, value: T, [this, item]: Sources) {
         splice(cx, this, self.len(), 0..0, 1).set(0, item);
         self.push_front(value);
         constant(())

@@ -119,20 +119,25 @@ impl<'t, M: Mode> Slot<'t, M> {
     }
 
     /// The slot that the `&mut`s in this one lead to, or else itself.
-#[cfg_attr(not(debug_assertions), inline(always))]
-pub(crate) fn innermost(self) -> Self {
-// The optimiser merges the reads of one value only if they hold no loop.
-match self.stored_link().get() { Some((Tie::Place, next)) => next.innermost_of_many(), _ => self }
-}
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn innermost(self) -> Self {
+        // The optimiser merges the reads of one value only if they hold no loop.
+        match self.stored_link().get() {
+            Some((Tie::Place, next)) => next.innermost_of_many(),
+            _ => self,
+        }
+    }
 
-#[cold]
-#[inline]
-fn innermost_of_many(mut self) -> Self {
-while let Some((Tie::Place, next)) = self.stored_link().get() { self = next; }
-self
-}
+    #[cold]
+    #[inline]
+    fn innermost_of_many(mut self) -> Self {
+        while let Some((Tie::Place, next)) = self.stored_link().get() {
+            self = next;
+        }
+        self
+    }
 
-/// The parts of a shared value are shared too. What a `&mut` points to never is.
+    /// The parts of a shared value are shared too. What a `&mut` points to never is.
     #[inline]
     pub fn link(self) -> Link<'t, M> {
         let Some(link) = self.block.links.get().get(self.index).map(Cell::get) else {
@@ -215,12 +220,16 @@ impl<'t, M: Mode> Link<'t, M> {
     /// Follows every `&mut`, as auto-deref does.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn resolved(self) -> Self {
-let Some((Tie::Place, slot)) = self.get() else { return self };
-let link = slot.stored_link();
-if let Some((Tie::Place, next)) = link.get() { next.innermost_of_many().stored_link() } else { link }
-}
+        let Some((Tie::Place, slot)) = self.get() else { return self };
+        let link = slot.stored_link();
+        if let Some((Tie::Place, next)) = link.get() {
+            next.innermost_of_many().stored_link()
+        } else {
+            link
+        }
+    }
 
-/// The slot of the value's first part, for reading.
+    /// The slot of the value's first part, for reading.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn first(self) -> Option<Slot<'t, M>> {
         self.resolved().get().map(|(_, slot)| slot)
@@ -228,15 +237,23 @@ if let Some((Tie::Place, next)) = link.get() { next.innermost_of_many().stored_l
 
     /// Turns a `&mut &mut T` into the `&mut T` that it coerces to.
     #[cfg_attr(not(debug_assertions), inline(always))]
-pub fn collapsed(self) -> Self {
-let Some((Tie::Place, slot)) = self.get() else { return self };
-if slot.stored_link().is_exclusive() { slot.stored_link().collapsed_further() } else { self }
-}
+    pub fn collapsed(self) -> Self {
+        let Some((Tie::Place, slot)) = self.get() else { return self };
+        if slot.stored_link().is_exclusive() {
+            slot.stored_link().collapsed_further()
+        } else {
+            self
+        }
+    }
 
-#[cold]
-#[inline]
-fn collapsed_further(mut self) -> Self {
-while let Some((Tie::Place, slot)) = self.get() && slot.stored_link().is_exclusive() { self = slot.stored_link(); }
-self
-}
+    #[cold]
+    #[inline]
+    fn collapsed_further(mut self) -> Self {
+        while let Some((Tie::Place, slot)) = self.get()
+            && slot.stored_link().is_exclusive()
+        {
+            self = slot.stored_link();
+        }
+        self
+    }
 }

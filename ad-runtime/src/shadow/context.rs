@@ -6,7 +6,7 @@ use super::read::{Shadow, Source};
 use super::reuse::Reuse;
 use crate::array::array;
 use crate::mode::Mode;
-use crate::tape::{Parcel, Events, Log, Mark, Tape};
+use crate::tape::{Events, Log, Mark, Parcel, Tape};
 use std::cell::Cell;
 
 /// Closures and iterators keep the user's signatures, so their shadows are passed on the side.
@@ -16,8 +16,8 @@ pub enum Message<'t, M: Mode> {
     /// For the closure that is about to be called.
     Arguments(&'t [Source<'t, M>]),
     /// The same from generated code, which has shadows with shapes.
-Offered(&'t dyn Offering<'t, M>),
-/// From the closure or iterator that has just returned.
+    Offered(&'t dyn Offering<'t, M>),
+    /// From the closure or iterator that has just returned.
     Result(Source<'t, M>),
     /// For the `checkpoint` function that is about to be called: this time it is to be taped.
     Replay,
@@ -25,11 +25,11 @@ Offered(&'t dyn Offering<'t, M>),
 
 /// The arguments of a closure, in either form.
 pub trait Offering<'t, M: Mode> {
-/// With their shapes.
-fn typed(&'t self) -> Parcel<'t>;
+    /// With their shapes.
+    fn typed(&'t self) -> Parcel<'t>;
 
-/// Copied to memory.
-fn sources(&'t self) -> &'t [Source<'t, M>];
+    /// Copied to memory.
+    fn sources(&'t self) -> &'t [Source<'t, M>];
 }
 
 pub struct Sweep<'t, M: Mode> {
@@ -44,7 +44,8 @@ pub struct Sweep<'t, M: Mode> {
     /// Stands for every adjoint in forward mode.
     unused: Scalar<M>,
     reuse: Cell<Option<&'t Reuse<'t, M>>>,
-}
+/// How many bytes of the tape hold hidden pullbacks.
+hidden: Cell<usize>, }
 
 /// The state of one forward sweep and its backward sweep.
 #[derive(Clone, Copy)]
@@ -61,7 +62,7 @@ impl<'t, M: Mode> Sweep<'t, M> {
             ignored: Cell::new(&[]),
             memo: Cell::new(None),
             unused: Scalar::zero(),
-            reuse: Cell::new(None),
+            reuse: Cell::new(None), hidden: Cell::new(0),
         }
     }
 
@@ -136,7 +137,18 @@ impl<'t, M: Mode> Cx<'t, M> {
         &self.0.memo
     }
 
-    /// Outdates every snapshot.
+    /// Puts a hidden pullback on the tape.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(crate) fn put_pullback<P>(self, pullback: P) -> &'t P {
+self.0.hidden.set(self.0.hidden.get() + size_of::<P>());
+self.tape().put(pullback)
+}
+
+/// Whether the tape holds nothing else, and so no adjoint and no event.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(crate) fn has_only_pullbacks(self) -> bool { self.tape().holds_only(self.0.hidden.get()) }
+
+/// Outdates every snapshot.
     #[inline]
     pub fn forget(self) {
         self.0.epoch.set(self.epoch() + 1);

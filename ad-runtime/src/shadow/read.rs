@@ -81,15 +81,17 @@ impl<'t, M: Mode> Slot<'t, M> {
     pub fn read(self) -> Source<'t, M> {
         let scalar = self.block.scalars.get().get(self.index);
         let tail = scalar.map_or(M::Order::NO_TAIL, |scalar| scalar.tail.get());
-        Source { shadow: Shadow { tail, link: self.link() }, scalar } }
+        Source { shadow: Shadow { tail, link: self.link() }, scalar }
+    }
 
-/// The same for a value that nothing is moved out of, which need not learn that its whole is shared.
-/// Without that write, the optimiser can merge reads.
-#[cfg_attr(not(debug_assertions), inline(always))]
-pub fn glance(self) -> Source<'t, M> {
-let scalar = self.block.scalars.get().get(self.index);
-let tail = scalar.map_or(M::Order::NO_TAIL, |scalar| scalar.tail.get());
-Source { shadow: Shadow { tail, link: self.stored_link() }, scalar } }
+    /// The same for a value that nothing is moved out of, which need not learn that its whole is shared.
+    /// Without that write, the optimiser can merge reads.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn glance(self) -> Source<'t, M> {
+        let scalar = self.block.scalars.get().get(self.index);
+        let tail = scalar.map_or(M::Order::NO_TAIL, |scalar| scalar.tail.get());
+        Source { shadow: Shadow { tail, link: self.stored_link() }, scalar }
+    }
 }
 
 impl<'t, M: Mode> Source<'t, M> {
@@ -114,12 +116,12 @@ impl<'t, M: Mode> Source<'t, M> {
 
     /// Follows every `&mut`, as auto-deref does.
     #[cfg_attr(not(debug_assertions), inline(always))]
-pub fn resolved(self) -> Self {
-let Some((Tie::Place, slot)) = self.shadow.link.get() else { return self };
-slot.innermost().glance()
-}
+    pub fn resolved(self) -> Self {
+        let Some((Tie::Place, slot)) = self.shadow.link.get() else { return self };
+        slot.innermost().glance()
+    }
 
-/// A field or an element.
+    /// A field or an element.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn part(self, index: usize) -> Self {
         let Some(first) = self.shadow.link.first() else { return Self::CONSTANT };
@@ -127,13 +129,17 @@ slot.innermost().glance()
     }
 
     /// The same, for a part of this class. A float has no link to look for, and `Class::Shared` also
-/// stands for a part that is only looked at.
+    /// stands for a part that is only looked at.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn part_of(self, index: usize, class: Class) -> Self {
-        if !matches!(class, Class::Float | Class::Shared) { return self.part(index); }
-let Some(first) = self.shadow.link.first() else { return Self::CONSTANT };
-if class == Class::Shared { return first.offset(index).glance(); }
-let scalar = first.block.scalars.get().get(first.offset(index).index);
+        if !matches!(class, Class::Float | Class::Shared) {
+            return self.part(index);
+        }
+        let Some(first) = self.shadow.link.first() else { return Self::CONSTANT };
+        if class == Class::Shared {
+            return first.offset(index).glance();
+        }
+        let scalar = first.block.scalars.get().get(first.offset(index).index);
         let tail = scalar.map_or(M::Order::NO_TAIL, |scalar| scalar.tail.get());
         Source { shadow: Shadow { tail, link: Link::NONE }, scalar }
     }

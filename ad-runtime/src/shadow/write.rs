@@ -108,19 +108,35 @@ impl<'t, M: Mode> Cx<'t, M> {
     }
 
     /// The same, where a new block gets `len` slots and a copy keeps `most`.
-#[cfg_attr(not(debug_assertions), inline(always))] pub(crate) fn open_within(self, place: Link<'t, M>, len: usize, most: usize) -> Option<Slot<'t, M>> {
-        let (tie, slot) = place.collapsed().get()?;
-        if tie != Tie::Place {
-            return Some(slot);
-        }
-        match slot.stored_link().get() {
-            Some((Tie::Own, first)) if !first.block.is_shared.get() => Some(first),
-            _ => Some(self.unshare(slot, len, most)),
-        }
-    }
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn open_within(
+        self,
+        place: Link<'t, M>,
+        len: usize,
+        most: usize,
+    ) -> Option<Slot<'t, M>> {
+        match place.get()? {
+(Tie::Place, slot) => match slot.stored_link().get() {
+Some((Tie::Own, first)) if !first.block.is_shared.get() => Some(first),
+_ => Some(self.open_further(slot, len, most)),
+},
+(_, slot) => Some(slot),
+}
+}
 
-    #[cold]
-    fn unshare(self, owner: Slot<'t, M>, len: usize, most: usize) -> Slot<'t, M> {
+/// The same for a slot that holds another `&mut`, a constant or a shared value.
+#[cold]
+#[inline(never)]
+fn open_further(self, slot: Slot<'t, M>, len: usize, most: usize) -> Slot<'t, M> {
+let owner = slot.innermost();
+match owner.stored_link().get() {
+Some((Tie::ViewMut, first)) => first,
+Some((Tie::Own, first)) if !first.block.is_shared.get() => first,
+_ => self.unshare(owner, len, most),
+}
+}
+
+fn unshare(self, owner: Slot<'t, M>, len: usize, most: usize) -> Slot<'t, M> {
         let first = match owner.link().get() {
             None => Slot { block: self.zeros(len), index: 0 },
             Some((_, old)) if most < old.block.extent() / 4 => {
@@ -185,7 +201,9 @@ impl<'t, M: Mode> Link<'t, M> {
     /// The slot that this `&mut` points to, past every further `&mut`.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn last_slot(self) -> Option<Slot<'t, M>> {
-        let (Tie::Place, slot) = self.get()? else { return None }; Some(slot.innermost()) }
+        let (Tie::Place, slot) = self.get()? else { return None };
+        Some(slot.innermost())
+    }
 }
 
 /// True of every reference and `Box`, whose layout the language guarantees, and of no float.

@@ -19,6 +19,12 @@ pub trait Key: Copy + Default + 'static {
     fn distance(self) -> usize {
         0
     }
+
+    /// The same key, from an index that has been computed again.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn redone(self, _index: usize) -> Self {
+        self
+    }
 }
 
 #[derive(Clone, Copy, Default)]
@@ -48,6 +54,11 @@ impl Key for usize {
     fn distance(self) -> usize {
         self
     }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn redone(self, index: usize) -> usize {
+        index
+    }
 }
 
 impl Key for Unkeyed {
@@ -64,21 +75,38 @@ impl<F: Flag, K: Key> Key for Followed<F, K> {
 pub trait Keys<K>: Copy + 'static {
     const LAYOUT: &'static Layout;
     const IS_WHOLE: bool;
+    /// Whether just the last step leads to a part, which has a slot.
+    const IS_ONE_STEP: bool;
     type Inline: Flag;
 
     /// The position of the part's first float. An index that is out of range gives any.
     fn start(self) -> usize;
+
+    /// The slot that the last step leads to.
+    fn slot(self) -> usize;
+
+    /// The same keys, with the indices that have been computed again. The optimiser knows those.
+    fn redone(self, indices: &[Option<usize>]) -> Self;
 }
 
 impl<K: Shape> Keys<K> for () {
     const LAYOUT: &'static Layout = K::LAYOUT;
     const IS_WHOLE: bool = true;
+    const IS_ONE_STEP: bool = false;
     type Inline = Yes;
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn start(self) -> usize {
         0
     }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn slot(self) -> usize {
+        0
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn redone(self, _: &[Option<usize>]) {}
 }
 
 pub(crate) const fn step(whole: &'static Layout, index: Option<usize>) -> (usize, &'static Layout) {
@@ -92,7 +120,22 @@ pub(crate) const fn step(whole: &'static Layout, index: Option<usize>) -> (usize
 impl<K: Shape, Before: Keys<K>, Last: Key> Keys<K> for (Before, Last) {
     const LAYOUT: &'static Layout = step(Before::LAYOUT, Last::INDEX).1;
     const IS_WHOLE: bool = Before::IS_WHOLE && matches!(Last::INDEX, Some(WHOLE));
+    const IS_ONE_STEP: bool = Before::IS_WHOLE && matches!(Last::INDEX, Some(..WHOLE));
     type Inline = And<Before::Inline, Last::Inline>;
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn slot(self) -> usize {
+        Last::INDEX.unwrap_or(0).wrapping_add(self.1.distance())
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn redone(self, indices: &[Option<usize>]) -> Self {
+        match *indices {
+            [] => self,
+            [ref before @ .., None] => (self.0.redone(before), self.1),
+            [ref before @ .., Some(index)] => (self.0.redone(before), self.1.redone(index)),
+        }
+    }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn start(self) -> usize {

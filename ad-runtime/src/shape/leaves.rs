@@ -23,6 +23,14 @@ pub struct Any;
 #[derive(Clone, Copy)]
 pub struct Linked;
 
+/// The same for a value that does not change, which knows where its parts are.
+#[derive(Clone, Copy)]
+pub struct Viewed;
+
+/// One that a loop only reads, which also knows where the parts of its parts are.
+#[derive(Clone, Copy)]
+pub struct Pinned;
+
 /// A variable whose shadow is in a slot on the tape.
 #[derive(Clone, Copy)]
 pub struct Home;
@@ -33,6 +41,8 @@ macro_rules! with_a_float {
             const LAYOUT: &'static Layout = &Layout::leaf(1);
             type Flat = $is_float;
             type IsFloat = $is_float;
+            type IsViewed = No;
+            type IsPinned = No;
             type Lent = Self;
             type Item = Any;
             type Keeping = Foreseen;
@@ -71,12 +81,14 @@ macro_rules! with_a_float {
 }
 
 macro_rules! without_floats {
-    ($($shape:ident: $flat:ident, $item:ident, $is_home:literal;)*) => {$(
+    ($($shape:ident: $flat:ident, $item:ident, $is_viewed:ident, $is_pinned:ident, $is_home:literal;)*) => {$(
         impl Shape for $shape {
             const LAYOUT: &'static Layout = &Layout::leaf(0);
             const IS_HOME: bool = $is_home;
             type Flat = $flat;
             type IsFloat = No;
+            type IsViewed = $is_viewed;
+            type IsPinned = $is_pinned;
             type Lent = Self;
             type Item = $item;
             type Keeping = Foreseen;
@@ -107,4 +119,10 @@ macro_rules! without_floats {
 }
 
 with_a_float!(Float: Yes; Any: No;);
-without_floats!(Blank: Yes, Blank, false; Linked: No, Any, false; Home: No, Any, true;);
+without_floats! {
+    Blank: Yes, Blank, No, No, false;
+    Linked: No, Any, No, No, false;
+    Viewed: No, Any, Yes, No, false;
+    Pinned: No, Any, Yes, Yes, false;
+    Home: No, Any, No, No, true;
+}

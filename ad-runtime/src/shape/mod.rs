@@ -12,10 +12,10 @@ mod shaped;
 mod sizes;
 
 pub use keys::{Followed, Key, Keys, Nth, Unkeyed, Whole};
-pub use leaves::{Any, Blank, Float, Home, Linked};
+pub use leaves::{Any, Blank, Float, Home, Linked, Pinned, Viewed};
 pub use records::{End, Fields, Parts, Record, Repeated};
 pub use shaped::{HasParts, Shaped, ShapedFields};
-pub use sizes::{Capped, Length, Size};
+pub use sizes::{Capped, Length, Size, SizeOf, WhenPinned};
 pub(crate) use {keys::step, shaped::shaped};
 
 use crate::array::Count;
@@ -32,6 +32,9 @@ pub trait Shape: Copy + 'static {
     const IS_HOME: bool = false;
     type Flat: Flag;
     type IsFloat: Flag;
+    /// Whether it comes with its block's slices, and whether with those of its parts too.
+    type IsViewed: Flag;
+    type IsPinned: Flag;
     /// The shape of a `&` to it, while it is in memory.
     type Lent: Shape;
     /// The shape of its items if it is an array, and where a loop that fills it keeps its records.

@@ -1,6 +1,6 @@
 //! The shapes of tuples, structs and short arrays. In memory each has a block, with a slot for each part.
 
-use super::{Blank, InnerSites, Layout, Length, Linked, Shape, Size};
+use super::{Blank, InnerSites, Layout, Length, Shape, Size, Viewed};
 use crate::array::{copies, unrolled};
 use crate::flag::{Flag, Kept, No, Not, Or, Yes, when};
 use crate::mode::Mode;
@@ -214,7 +214,9 @@ impl<P: Parts> Shape for Record<P> {
     const LAYOUT: &'static Layout = P::LAYOUT;
     type Flat = Yes;
     type IsFloat = No;
-    type Lent = Linked;
+    type IsViewed = No;
+    type IsPinned = No;
+    type Lent = Viewed;
     type Item = P::Item;
     type Keeping = P::Keeping;
     type After<S: Size> = P::After<S>;

@@ -92,7 +92,11 @@ pub struct Parcel<'t> {
 impl<'t> Parcel<'t> {
     #[inline(always)]
     pub fn new<F: Family>(value: &'t F::On<'t>) -> Self {
-        Parcel { family: TypeId::of::<F>(), address: ptr::from_ref(value).cast(), lifetime: PhantomData }
+        Parcel {
+            family: TypeId::of::<F>(),
+            address: ptr::from_ref(value).cast(),
+            lifetime: PhantomData,
+        }
     }
 
     #[inline(always)]

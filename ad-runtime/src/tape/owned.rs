@@ -21,7 +21,9 @@ impl Store {
     }
 
     #[inline]
-    pub fn clear(&mut self) {
+pub fn count(&self) -> usize { self.values.borrow().len() }
+
+#[inline] pub fn clear(&mut self) {
         self.values.get_mut().clear();
         self.bytes.set(0);
     }

@@ -110,6 +110,22 @@ pub trait Pull<'t, M: Mode>: Copy + 't {
         cx: Cx<'_, M>,
         bar: Cotangent<M, Self::Live, Self::Shape>,
     ) -> Cotangents<M, Self::Inputs>;
+
+    /// The same without a copy, for which the optimiser would load a whole record before it needs any of it.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn pull_lent(
+        &self,
+        cx: Cx<'_, M>,
+        bar: Cotangent<M, Self::Live, Self::Shape>,
+    ) -> Cotangents<M, Self::Inputs> {
+        (*self).pull(cx, bar)
+    }
+
+    /// As `Keys::redone`, for the pullback of an element.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn redone(self, _indices: &[Option<usize>]) -> Self {
+        self
+    }
 }
 
 /// The pullback of a call `C`.
@@ -130,6 +146,15 @@ pub fn pull<'t, M: Mode, P: Pull<'t, M>>(
     bar: Cotangent<M, P::Live, P::Shape>,
 ) -> Cotangents<M, P::Inputs> {
     pullback.pull(cx, bar)
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn pull_lent<'t, M: Mode, P: Pull<'t, M>>(
+    pullback: &P,
+    cx: Cx<'_, M>,
+    bar: Cotangent<M, P::Live, P::Shape>,
+) -> Cotangents<M, P::Inputs> {
+    pullback.pull_lent(cx, bar)
 }
 
 /// The pullback that a derivative returns. It serves a call with erased shadows too.
@@ -168,7 +193,16 @@ where
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn pull(self, cx: Cx<'_, M>, bar: Cotangent<M, L, K>) -> Cotangents<M, S> {
-        if const { M::REVERSE } { M::IsReverse::open(self.0)(cx, bar) } else { Cotangents::zeros() }
+        self.pull_lent(cx, bar)
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn pull_lent(&self, cx: Cx<'_, M>, bar: Cotangent<M, L, K>) -> Cotangents<M, S> {
+        if const { M::REVERSE } {
+            M::IsReverse::lend(&self.0)(cx, bar)
+        } else {
+            Cotangents::zeros()
+        }
     }
 }
 

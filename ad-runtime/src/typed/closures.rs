@@ -25,7 +25,10 @@ pub fn agreed<H: Shape>(_: Hint<H>) -> Hint<Either<H::Flat, H, Any>> {
 impl<M: Mode, L: Flag, K: Shape> Typed<'_, M, L, K> {
     /// The same for an argument, which generic code may only know to be flat from its shadow.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn agreed<H: Shape>(self, _: Hint<H>) -> Hint<Either<H::Flat, H, Either<And<L, K::Flat>, K, Any>>> {
+    pub fn agreed<H: Shape>(
+        self,
+        _: Hint<H>,
+    ) -> Hint<Either<H::Flat, H, Either<And<L, K::Flat>, K, Any>>> {
         PhantomData
     }
 }
@@ -42,7 +45,8 @@ impl<M: Mode, S: Signature, K: Shape> Family for Exchange<'static, M, S, K> {
     type On<'t> = Exchange<'t, M, S, K>;
 }
 
-type Stored<'t, M, S, K, const N: usize> = (Passing<'t, M, No, Yes, S, Yes, K, N>, [Source<'t, M>; N]);
+type Stored<'t, M, S, K, const N: usize> =
+    (Passing<'t, M, No, Yes, S, Yes, K, N>, [Source<'t, M>; N]);
 
 struct Offer<'t, M: Mode, S: Signature, K: Shape, const N: usize> {
     exchange: Exchange<'t, M, S, K>,
@@ -60,7 +64,9 @@ impl<'t, M: Mode, S: Signature, K: Shape, const N: usize> Offer<'t, M, S, K, N> 
     }
 }
 
-impl<'t, M: Mode, S: Signature, K: Shape, const N: usize> Offering<'t, M> for Offer<'t, M, S, K, N> {
+impl<'t, M: Mode, S: Signature, K: Shape, const N: usize> Offering<'t, M>
+    for Offer<'t, M, S, K, N>
+{
     #[inline]
     fn typed(&'t self) -> Parcel<'t> {
         Parcel::new::<Exchange<'static, M, S, K>>(&self.exchange)
@@ -83,7 +89,11 @@ pub struct Invocation<'t, M: Mode, S: Signature, K: Shape, const N: usize> {
 impl<'t, M: Mode, S: Signature, K: Shape> TypedCall<'t, M, S, Yes, K> {
     /// Comes right before generated code calls a closure.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn open<const N: usize>(self, active: [bool; N], writes: bool) -> Invocation<'t, M, S, K, N> {
+    pub fn open<const N: usize>(
+        self,
+        active: [bool; N],
+        writes: bool,
+    ) -> Invocation<'t, M, S, K, N> {
         let exchange = Exchange { call: self, reply: Cell::new(None) };
         let offer = self.cx.tape().put(Offer { exchange, stored: Cell::new(None) });
         let mark = self.cx.mark();
@@ -125,7 +135,8 @@ impl<'t, M: Mode, S: Signature, K: Shape, const N: usize> Invocation<'t, M, S, K
     fn reply_in_memory(&self, result_size: usize) -> Reply<'t, M, S, K> {
         let (cx, &(passing, arguments)) = (self.offer.exchange.call.cx, self.offer.stored());
         let result = cx.answer(self.active.contains(&true), result_size);
-        let (shadow, pullback) = passing.finish((result.shadow, Deferred::new(self.mark, arguments, result)));
+        let (shadow, pullback) =
+            passing.finish((result.shadow, Deferred::new(self.mark, arguments, result)));
         (shadow, cx.hide(No, pullback))
     }
 }
@@ -143,7 +154,11 @@ enum Caller<'t, M: Mode, S: Signature, K: Shape, const N: usize> {
 
 impl<'t, M: Mode, S: Signature, K: Shape, const N: usize> Invoked<'t, M, S, K, N> {
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn leave<P: Pull<'t, M, Inputs = S, Live = Yes, Shape = K>>(self, shadow: Typed<'t, M, Yes, K>, pullback: P) {
+    pub fn leave<P: Pull<'t, M, Inputs = S, Live = Yes, Shape = K>>(
+        self,
+        shadow: Typed<'t, M, Yes, K>,
+        pullback: P,
+    ) {
         let cx = self.call.cx;
         match self.caller {
             Caller::Typed(exchange) => exchange.reply.set(Some((shadow, cx.hide(No, pullback)))),
@@ -163,7 +178,8 @@ struct ThroughMemory<'t, M: Mode, S: Signature, K: Shape, P> {
     spilled: Converted<'t, M, Yes, K, Yes, Any>,
 }
 
-impl<'t, M: Mode, S: Signature, K: Shape, P, const N: usize> Pullback<'t, M, N> for ThroughMemory<'t, M, S, K, P>
+impl<'t, M: Mode, S: Signature, K: Shape, P, const N: usize> Pullback<'t, M, N>
+    for ThroughMemory<'t, M, S, K, P>
 where
     P: Pull<'t, M, Inputs = S, Live = Yes, Shape = K>,
 {

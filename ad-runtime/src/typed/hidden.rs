@@ -40,7 +40,7 @@ pub(super) fn sweep<'t, M: Mode, P: Pull<'t, M>>(
     cx: Cx<'_, M>,
     bar: Cotangent<M, P::Live, P::Shape>,
 ) -> Cotangents<M, P::Inputs> {
-    pullback.pull(cx, bar)
+    pullback.pull_lent(cx, bar)
 }
 
 /// Whether a function may be part of a cycle of calls.
@@ -73,7 +73,7 @@ impl<'t, M: Mode> Cx<'t, M> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn hide<Deep: Flag, P: Pull<'t, M>>(self, _: Deep, pullback: P) -> Hiding<'t, M, P> {
         Hidden(when!(M::IsReverse, {
-            let code: &Sweeper<M, _, _, _> = self.tape().put(move |cx: Cx<'_, M>, bar| {
+            let code: &Sweeper<M, _, _, _> = self.put_pullback(move |cx: Cx<'_, M>, bar| {
                 if Deep::IS_SET && is_stack_low() {
                     return with_more_stack(|| sweep(&pullback, cx, bar));
                 }

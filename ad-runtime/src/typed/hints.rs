@@ -4,9 +4,11 @@
 use super::Signed;
 use super::register::Typed;
 use crate::dispatch::{Both, Probe, answers};
-use crate::flag::{And, Flag, No, Not, Yes};
+use crate::flag::{And, Flag, No, Not, Or, Yes};
 use crate::mode::Mode;
-use crate::shape::{Any, Blank, Capped, Either, Float, HasParts, Keys, Linked, Shape, Shaped};
+use crate::shape::{Size, SizeOf, 
+    Any, Blank, Capped, Either, Float, HasParts, Keys, Linked, Shape, Shaped, Viewed,
+};
 use std::marker::PhantomData;
 
 pub type Hint<K> = PhantomData<K>;
@@ -65,14 +67,20 @@ impl<M: Mode, L: Flag, K: Shape> Typed<'_, M, L, K> {
         PhantomData
     }
 
-    /// The hint for steps that stay with this value. What is flat stays so, even as a slice.
+    /// The hint for steps that stay with this value. What is flat or has views stays so, even as a slice.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn hint_within<H: Shape, Q: Keys<K>>(
         self,
         _: Hint<H>,
         _: Q,
-    ) -> Hint<Either<H::Flat, H, Either<And<Q::Inline, K::Flat>, K, H>>> {
+    ) -> Hint<Either<H::Flat, H, Either<And<Q::Inline, Or<K::Flat, K::IsViewed>>, K, H>>> {
         PhantomData
+    }
+
+    /// The policy for a part whose own parts are about to be read.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn container<H: Shape>(self, _: Hint<H>) -> Container<H, K::IsPinned> {
+        Container(PhantomData)
     }
 }
 
@@ -82,12 +90,14 @@ pub trait Policy: Copy + 'static {
     type Inline: Shape;
     /// That if `F` is set, and else out of memory.
     type Shape<F: Flag>: Shape;
-/// Whether nothing is moved out of it.
-const IS_LENT: bool; }
+    /// Whether nothing is moved out of it.
+    const IS_LENT: bool;
+}
 
 impl<K: Shape> Policy for Hint<K> {
     type Inline = K;
-    type Shape<F: Flag> = K; const IS_LENT: bool = false;
+    type Shape<F: Flag> = K;
+    const IS_LENT: bool = false;
 }
 
 /// If the flag is set, the part is behind a `&`, which may only be used for one of its own parts. So
@@ -95,16 +105,25 @@ impl<K: Shape> Policy for Hint<K> {
 #[derive(Clone, Copy)]
 pub struct Borrowed<B, K>(pub B, pub Hint<K>);
 
+impl<B: Flag, K> Default for Borrowed<B, K> {
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn default() -> Self { Borrowed(B::default(), PhantomData) } }
+
 impl<B: Flag, K: Shape> Policy for Borrowed<B, K> {
     type Inline = K;
-    type Shape<F: Flag> = Either<B, Either<F, K, K::Lent>, K>; const IS_LENT: bool = B::IS_SET;
+    type Shape<F: Flag> = Either<B, Either<F, K, K::Lent>, K>;
+    const IS_LENT: bool = B::IS_SET;
 }
+
+/// The policy for a loop's item, which stays in memory if it is a `&` to more than a few floats.
+pub fn item_policy<B: Flag, K: Shape>(_is_reference: B, hint: Hint<K>) -> Borrowed<And<B, Not<<SizeOf<K> as Size>::IsFew>>, K> { Borrowed(Default::default(), hint) }
 
 /// For a part whose own parts are about to be read, so that it is no float.
 #[derive(Clone, Copy)]
-pub struct Container<K>(pub Hint<K>);
+pub struct Container<K, IsPinned>(PhantomData<(K, IsPinned)>);
 
-impl<K: Shape> Policy for Container<K> {
+impl<K: Shape, IsPinned: Flag> Policy for Container<K, IsPinned> {
     type Inline = K;
-    type Shape<F: Flag> = Either<F, K, Linked>; const IS_LENT: bool = true;
+    type Shape<F: Flag> = Either<F, K, Either<IsPinned, Viewed, Linked>>;
+    const IS_LENT: bool = true;
 }

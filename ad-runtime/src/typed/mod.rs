@@ -14,6 +14,7 @@ mod literals;
 mod logs;
 mod operators;
 mod passing;
+mod pins;
 mod positions;
 mod reads;
 mod register;

@@ -11,7 +11,7 @@
 use super::Closed;
 use super::Policy;
 use super::convert::{Spilled, load, unload, window};
-use super::register::{Cotangent, Typed};
+use super::register::{Cotangent, HasInner, HasView, Typed, is_scalar};
 use crate::flag::{And, Flag, Kept, Not, Yes};
 use crate::mode::Mode;
 use crate::number::Number;
@@ -19,6 +19,7 @@ use crate::order::Order;
 use crate::shadow::{Adjoint, Cx, Link, Shadow, Slot, Source};
 use crate::shape::{Home, Keys, Shape};
 use crate::structure::Class;
+use std::hint;
 
 /// Whether the part is read by value.
 pub(super) type IsInline<K, Q, P> =
@@ -87,23 +88,72 @@ impl<'t, M: Mode, L0: Flag, K: Shape, Q: Keys<K>, L: Flag, P: Policy>
         self.source
     }
 
+    /// Whether the root's view may have the part.
+    const IS_NEAR: bool =
+        HasView::<L0, K>::IS_SET && InMemory::<L0, L, K, Q, P>::IS_SET && Q::IS_ONE_STEP;
+
+    /// The `source`, for steps that `nearer` may spare.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn far(self) -> Source<'t, M> {
+        if const { Self::IS_NEAR } { Source::CONSTANT } else { self.source }
+    }
+
+    /// The part of this class, which those steps have led to unless it is in the view.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn nearer(self, far: Source<'t, M>, class: Class) -> Source<'t, M> {
+        if const { !Self::IS_NEAR } {
+            return far;
+        }
+        let (view, slot) = (HasView::<L0, K>::open(self.root.view), self.keys.slot());
+        if class == Class::Float {
+            if let Some(scalar) = view.scalars.get(slot) {
+                return Source {
+                    shadow: Shadow { tail: scalar.tail.get(), link: Link::NONE },
+                    scalar: Some(scalar),
+                };
+            }
+            hint::cold_path();
+        } else if class == Class::Shared && const { !is_scalar::<PartShape<K, Q, P>>() } {
+            if let Some(link) = view.links.get(slot) {
+                return Source::linked(link.get());
+            }
+            hint::cold_path();
+        }
+        self.source.part_of(slot, class)
+    }
+
     /// Whether the part's floats are copied, so that its block gets no new owner.
-#[cfg_attr(not(debug_assertions), inline(always))]
-pub fn is_loaded(self) -> bool { <PartShape<K, Q, P> as Shape>::Flat::IS_SET }
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn is_loaded(self) -> bool {
+        <PartShape<K, Q, P> as Shape>::Flat::IS_SET
+    }
 
-/// What a step to a value of this class may take it for.
-#[cfg_attr(not(debug_assertions), inline(always))]
-pub fn passing(self, class: Class) -> Class {
-if class == Class::Value && (P::IS_LENT || self.is_loaded()) { Class::Shared } else { class }
-}
+    /// What a step to a value of this class may take it for.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn passing(self, class: Class) -> Class {
+        if class == Class::Value && (P::IS_LENT || self.is_loaded()) {
+            Class::Shared
+        } else {
+            class
+        }
+    }
 
-#[cfg_attr(not(debug_assertions), inline(always))] pub fn taken(
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn taken(
         self,
         (shadow, adjoint): (Shadow<'t, M>, Adjoint<'t, M>),
     ) -> Part<'t, M, L0, K, Q, L, P> {
         let (keys, spilled) = (InRow::<L0, L, K, Q, P>::keep(self.keys), self.spilled);
         if const { InMemory::<L0, L, K, Q, P>::IS_SET } {
-            let (part, sites) = load(Source { shadow, scalar: adjoint.0 });
+            let (mut part, sites) = load(Source { shadow, scalar: adjoint.0 });
+            if const { Q::IS_WHOLE } {
+                part = part.seen_as(self.root);
+            } else if const { Q::IS_ONE_STEP && HasInner::<L0, K>::IS_SET }
+                && let Some(view) = HasView::<L, PartShape<K, Q, P>>::edit(&mut part.view)
+                && let Some(inner) = HasInner::<L0, K>::open(self.root.inner).get(self.keys.slot())
+            {
+                *view = *inner;
+            }
             return (
                 part,
                 Read {
@@ -141,6 +191,14 @@ const fn has_floats<K: Shape, Q: Keys<K>, P: Policy>() -> bool {
 }
 
 impl<M: Mode, L0: Flag, K: Shape, Q: Keys<K>, L: Flag, P: Policy> Read<'_, M, L0, K, Q, L, P> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn redone(mut self, indices: &[Option<usize>]) -> Self {
+        if let Some(keys) = InRow::<L0, L, K, Q, P>::edit(&mut self.keys) {
+            *keys = keys.redone(indices);
+        }
+        self
+    }
+
     /// `between` undoes what finding the part has done.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn undo_around(

@@ -4,6 +4,7 @@
 //! are empty, so one derivative costs nothing for the arguments that are constants.
 
 use super::Closed;
+use super::pins::{Inner, View};
 use crate::array::unrolled;
 use crate::flag::{And, Flag, Kept, No, Not, Yes, when};
 use crate::mode::{Mode, Tail};
@@ -16,12 +17,16 @@ use std::ops::Add;
 
 pub(super) type Tails<M, K> = <K as Shape>::Floats<Tail<M>>;
 pub(super) type Bars<M, K> = <K as Shape>::Floats<<M as Mode>::Bar>;
+pub(super) type HasView<L, K> = And<L, <K as Shape>::IsViewed>;
+pub(super) type HasInner<L, K> = And<L, <K as Shape>::IsPinned>;
 type HasLink<L, K> = And<L, Not<<K as Shape>::Flat>>;
 
 #[derive(Clone, Copy)]
 pub struct Typed<'t, M: Mode, L: Flag, K: Shape> {
     pub(super) tails: Kept<L, Tails<M, K>>,
     link: Kept<HasLink<L, K>, Link<'t, M>>,
+    pub(super) view: Kept<HasView<L, K>, View<'t, M>>,
+    pub(super) inner: Kept<HasInner<L, K>, Inner<'t, M>>,
     _end: Closed,
 }
 
@@ -34,7 +39,13 @@ pub type Bar<M> = Cotangent<M, Yes, Any>;
 impl<'t, M: Mode, L: Flag, K: Shape> Typed<'t, M, L, K> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn new(tails: Tails<M, K>, link: Link<'t, M>) -> Self {
-        Typed { tails: L::keep(tails), link: HasLink::<L, K>::keep(link), _end: Closed }
+        Typed {
+            tails: L::keep(tails),
+            link: HasLink::<L, K>::keep(link),
+            view: when!(HasView<L, K>, View::of(link)),
+            inner: when!(HasInner<L, K>, View::of(link).inner()),
+            _end: Closed,
+        }
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -42,6 +53,8 @@ impl<'t, M: Mode, L: Flag, K: Shape> Typed<'t, M, L, K> {
         Typed {
             tails: when!(L, Row::filled(M::Order::NO_TAIL)),
             link: HasLink::<L, K>::keep(Link::NONE),
+            view: when!(HasView<L, K>, View::NONE),
+            inner: when!(HasInner<L, K>, [View::NONE; _]),
             _end: Closed,
         }
     }
@@ -62,13 +75,13 @@ impl<'t, M: Mode, L: Flag, K: Shape> Typed<'t, M, L, K> {
 
     /// For a float, or a shape that is not flat.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn of_shadow(shadow: Shadow<'t, M>) -> Self {
+    pub(crate) fn of_shadow(shadow: Shadow<'t, M>) -> Self {
         Typed::new(Row::filled(shadow.tail), shadow.link)
     }
 
     /// For a float, or a shape that is not flat.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn shadow(self) -> Shadow<'t, M> {
+    pub(crate) fn shadow(self) -> Shadow<'t, M> {
         let tail = if const { K::LAYOUT.len == 1 && L::IS_SET } {
             self.tails().items()[0]
         } else {
@@ -100,7 +113,7 @@ impl<'t, M: Mode, L: Flag, K: Shape> Typed<'t, M, L, K> {
 impl<'t, M: Mode> Shadow<'t, M> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn typed(self) -> Typed<'t, M, Yes, Any> {
-        Typed { tails: One(self.tail), link: self.link, _end: Closed }
+        Typed { tails: One(self.tail), link: self.link, view: (), inner: (), _end: Closed }
     }
 }
 
@@ -108,12 +121,12 @@ impl<'t, M: Mode> Cx<'t, M> {
     /// The shadow of a constant of any type.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn nothing(self) -> Typed<'t, M, No, Blank> {
-        Typed { tails: (), link: (), _end: Closed }
+        Typed { tails: (), link: (), view: (), inner: (), _end: Closed }
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn fixed_float(self) -> Typed<'t, M, No, Float> {
-        Typed { tails: (), link: (), _end: Closed }
+        Typed { tails: (), link: (), view: (), inner: (), _end: Closed }
     }
 
     /// A shadow that starts as a constant.

@@ -20,8 +20,8 @@ pub trait Signature: Copy + 'static {
     type Cotangents<M: Mode>: Copy + 'static;
     /// Where their erased copies are, if `F` is set.
     type Spills<'t, M: Mode, F: Flag>: Copy + 't;
-/// Where the erased shadows are that they have been read from.
-type Loads<'t, M: Mode>: Copy + 't;
+    /// Where the erased shadows are that they have been read from.
+    type Loads<'t, M: Mode>: Copy + 't;
 
     fn split<'t, M: Mode>(
         shadows: Self::Shadows<'t, M>,
@@ -47,11 +47,19 @@ type Loads<'t, M: Mode>: Copy + 't;
         bars: &[M::Bar],
     ) -> Self::Cotangents<M>;
 
-    fn load<'t, M: Mode>(cx: Cx<'t, M>, erased: &[Shadow<'t, M>]) -> (Self::Shadows<'t, M>, Self::Loads<'t, M>);
+    fn load<'t, M: Mode>(
+        cx: Cx<'t, M>,
+        erased: &[Shadow<'t, M>],
+    ) -> (Self::Shadows<'t, M>, Self::Loads<'t, M>);
 
-fn unload<M: Mode>(cx: Cx<'_, M>, loads: Self::Loads<'_, M>, cotangents: Self::Cotangents<M>, bars: &mut [M::Bar]);
+    fn unload<M: Mode>(
+        cx: Cx<'_, M>,
+        loads: Self::Loads<'_, M>,
+        cotangents: Self::Cotangents<M>,
+        bars: &mut [M::Bar],
+    );
 
-/// Shows `visit` each argument, with its key.
+    /// Shows `visit` each argument, with its key.
     fn scatter<'t, M: Mode, Q: super::KeyList>(
         shadows: Self::Shadows<'t, M>,
         visit: &mut impl super::Scatter<'t, M>,
@@ -79,7 +87,8 @@ impl Signature for End {
     type Flat = Yes;
     type Shadows<'t, M: Mode> = ();
     type Cotangents<M: Mode> = ();
-    type Spills<'t, M: Mode, F: Flag> = (); type Loads<'t, M: Mode> = ();
+    type Spills<'t, M: Mode, F: Flag> = ();
+    type Loads<'t, M: Mode> = ();
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn split<'t, M: Mode>((): Self::Shadows<'t, M>) -> (First<'t, M, Self>, Shadows<'t, M, End>) {
@@ -111,11 +120,22 @@ impl Signature for End {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn unspill<M: Mode, F: Flag>((): Self::Spills<'_, M, F>, _: &[M::Bar]) {}
 
-#[cfg_attr(not(debug_assertions), inline(always))]
-fn load<'t, M: Mode>(_: Cx<'t, M>, _: &[Shadow<'t, M>]) -> (Self::Shadows<'t, M>, Self::Loads<'t, M>){ ((), ()) }
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn load<'t, M: Mode>(
+        _: Cx<'t, M>,
+        _: &[Shadow<'t, M>],
+    ) -> (Self::Shadows<'t, M>, Self::Loads<'t, M>) {
+        ((), ())
+    }
 
-#[cfg_attr(not(debug_assertions), inline(always))]
-fn unload<M: Mode>(_: Cx<'_, M>, (): Self::Loads<'_, M>, (): Self::Cotangents<M>, _: &mut [M::Bar]){}
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn unload<M: Mode>(
+        _: Cx<'_, M>,
+        (): Self::Loads<'_, M>,
+        (): Self::Cotangents<M>,
+        _: &mut [M::Bar],
+    ) {
+    }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn scatter<'t, M: Mode, Q: super::KeyList>(
@@ -135,7 +155,8 @@ impl<L: Flag, K: Shape, Rest: Signature> Signature for Arguments<L, K, Rest> {
     type Flat = And<Or<K::Flat, Not<L>>, Rest::Flat>;
     type Shadows<'t, M: Mode> = (Typed<'t, M, L, K>, Shadows<'t, M, Rest>);
     type Cotangents<M: Mode> = (Cotangent<M, L, K>, Cotangents<M, Rest>);
-    type Spills<'t, M: Mode, F: Flag> = (Spilled<'t, M, And<F, L>, K>, Rest::Spills<'t, M, F>); type Loads<'t, M: Mode> = (Converted<'t, M, Yes, Any, L, K>, Rest::Loads<'t, M>);
+    type Spills<'t, M: Mode, F: Flag> = (Spilled<'t, M, And<F, L>, K>, Rest::Spills<'t, M, F>);
+    type Loads<'t, M: Mode> = (Converted<'t, M, Yes, Any, L, K>, Rest::Loads<'t, M>);
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn split<'t, M: Mode>(
@@ -182,17 +203,29 @@ impl<L: Flag, K: Shape, Rest: Signature> Signature for Arguments<L, K, Rest> {
     ) -> Self::Cotangents<M> {
         let mut first = zero();
         spilled.undo(&mut first, bars[0]);
-        (first, Cotangents(Rest::unspill::<M, F>(rest, &bars[1..]), Closed)) }
+        (first, Cotangents(Rest::unspill::<M, F>(rest, &bars[1..]), Closed))
+    }
 
-#[cfg_attr(not(debug_assertions), inline(always))]
-fn load<'t, M: Mode>(cx: Cx<'t, M>, erased: &[Shadow<'t, M>]) -> (Self::Shadows<'t, M>, Self::Loads<'t, M>){
-let ((first, converted), (rest, loads)) = (cx.reshape(PhantomData, erased[0].typed()), Rest::load(cx, &erased[1..]));
-((first, Shadows(rest, Closed)), (converted, loads)) }
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn load<'t, M: Mode>(
+        cx: Cx<'t, M>,
+        erased: &[Shadow<'t, M>],
+    ) -> (Self::Shadows<'t, M>, Self::Loads<'t, M>) {
+        let ((first, converted), (rest, loads)) =
+            (cx.reshape(PhantomData, erased[0].typed()), Rest::load(cx, &erased[1..]));
+        ((first, Shadows(rest, Closed)), (converted, loads))
+    }
 
-#[cfg_attr(not(debug_assertions), inline(always))]
-fn unload<M: Mode>(cx: Cx<'_, M>, (converted, loads): Self::Loads<'_, M>, (first, rest): Self::Cotangents<M>, bars: &mut [M::Bar]){
-bars[0] = converted.back(cx, first).get();
-Rest::unload(cx, loads, rest.0, &mut bars[1..]); }
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn unload<M: Mode>(
+        cx: Cx<'_, M>,
+        (converted, loads): Self::Loads<'_, M>,
+        (first, rest): Self::Cotangents<M>,
+        bars: &mut [M::Bar],
+    ) {
+        bars[0] = converted.back(cx, first).get();
+        Rest::unload(cx, loads, rest.0, &mut bars[1..]);
+    }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn scatter<'t, M: Mode, Q: super::KeyList>(

@@ -8,7 +8,8 @@ use crate::dispatch::{Both, Pending, Probe, Reference, answers};
 use crate::flag::{And, Flag, No, Yes};
 use crate::mode::Mode;
 use crate::shadow::{Cx, Source};
-use crate::shape::{Key, Shape, Unkeyed};
+use crate::shape::{Key, Nth, Shape, Unkeyed};
+use crate::structure::Class;
 use std::marker::PhantomData;
 use std::ops::Deref;
 
@@ -21,35 +22,47 @@ pub trait Subscript<I> {
     ) -> (C::Result, Back<impl PullFor<'t, M, C> + use<'t, Self, I, M, C>>);
 }
 
-/// A container whose elements lie in the order of its row, if it is flat.
+/// A container whose elements lie in the order of its slots, and of its row if it is flat. A `usize`
+/// is its own position.
 pub trait Positioned<I> {
     fn position(&self, index: &I) -> usize;
 }
 
-impl<T, const N: usize> Positioned<usize> for [T; N] {
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn position(&self, index: &usize) -> usize {
-        *index
-    }
+macro_rules! positioned {
+    ($([$($generics:tt)*] $type:ty),*) => {$(
+        impl<$($generics)*> $crate::typed::Positioned<usize> for $type {
+            #[inline(always)]
+            fn position(&self, index: &usize) -> usize {
+                *index
+            }
+        }
+    )*};
 }
+#[cfg(feature = "nalgebra")]
+pub(crate) use positioned;
 
-impl<T> Positioned<usize> for [T] {
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn position(&self, index: &usize) -> usize {
-        *index
-    }
-}
+positioned!([T, const N: usize] [T; N], [T] [T], [T] Vec<T>);
 
 impl<T: Positioned<I> + ?Sized, I> Probe<Both<T, I>> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn key(&self, container: &T, index: &I) -> usize {
         container.position(index)
     }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn literal_key<const INDEX: usize>(&self) -> Nth<INDEX> {
+        Nth
+    }
 }
 
 impl<T: ?Sized, I> Probe<Both<T, I>, 1> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn key(&self, _: &T, _: &I) -> Unkeyed {
+        Unkeyed
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn literal_key<const INDEX: usize>(&self) -> Unkeyed {
         Unkeyed
     }
 }
@@ -79,7 +92,7 @@ macro_rules! containers {
             pub fn container<'c, 't, M: Mode, T: $($bound)*, Q, E: Flag, F>(
                 self,
                 _: Cx<'t, M>,
-                ($container, $key): (&'c T, Q),
+                ($container, $key): (&'c T, (Q, Class)),
                 $find: F,
             ) -> $type
             where
@@ -95,7 +108,7 @@ containers! {
     Indexing<No, No>, [?Sized] |_, key, find| -> ByRule<Q, F> { ByRule(key, find) }
 }
 
-pub struct ByRule<Q, F>(Q, F);
+pub struct ByRule<Q, F>((Q, Class), F);
 
 impl<Q: Key, F> ByRule<Q, F> {
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -108,9 +121,9 @@ impl<Q: Key, F> ByRule<Q, F> {
         F: Fn(Source<'t, M>) -> (Source<'t, M>, Pending<E>),
     {
         let call = call.typed();
-        let reading = call.cx.reading(PhantomData, call.shadows.split().0, ((), self.0));
-        let (source, pending) = self.1(reading.source());
-        let (part, read) = reading.taken(source.split());
+        let reading = call.cx.reading(PhantomData, call.shadows.split().0, ((), self.0.0));
+        let (source, pending) = self.1(reading.far());
+        let (part, read) = reading.taken(reading.nearer(source, self.0.1.of_element()).split());
         (C::result(part), Back(Found { pending, read }))
     }
 }
@@ -131,6 +144,11 @@ impl<'t, M: Mode, S: Signature, L: Flag, K: Shape, Q: Key, E: Flag> Pull<'t, M>
     type Inputs = S;
     type Live = L;
     type Shape = K;
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn redone(self, indices: &[Option<usize>]) -> Self {
+        Found { read: self.read.redone(indices), ..self }
+    }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn pull(self, cx: Cx<'_, M>, bar: Cotangent<M, L, K>) -> Cotangents<M, S> {

@@ -59,9 +59,9 @@ answers! {
 
 /// A copy of the receiver of a `map` if the flag is set, and else a stand-in with the same `Item`.
 pub trait Tabulate<T: ?Sized, Item> {
-type Items;
+    type Items;
 
-fn items(self, receiver: &T, _: &Late<Item>) -> Self::Items;
+    fn items(self, receiver: &T, _: &Late<Item>) -> Self::Items;
 }
 
 macro_rules! tabulate {

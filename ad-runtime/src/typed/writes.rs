@@ -148,6 +148,14 @@ impl<'t, M: Mode, L: Flag, K: Shape, Q: Keys<K>, P: Shape> Place<'t, M, L, K, Q,
         InRow::<L, K>::IS_SET && Q::LAYOUT.len == P::LAYOUT.len && P::LAYOUT.len > 0;
 
     #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn redone(mut self, indices: &[Option<usize>]) -> Self {
+        if let Some(keys) = InRow::<L, K>::edit(&mut self.writing.keys) {
+            *keys = keys.redone(indices);
+        }
+        self
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn start(self) -> usize {
         InRow::<L, K>::open(self.writing.keys).start()
     }

@@ -10,7 +10,7 @@ use crate::real::arithmetic::{Add, Mul, Sub};
 use crate::shape::{End, Fields, Record, Shaped, shaped};
 use crate::small::*;
 use crate::structure::key;
-use crate::typed::{Back, Given, Positioned};
+use crate::typed::{Back, Given, positioned};
 use nalgebra::*;
 
 /// `[generics] Wrapper => Inner, |this| &inner;`
@@ -43,12 +43,7 @@ wrappers! {
     [V] Unit<V> => V, |unit| unit.as_ref();
 }
 
-impl<T: Scalar, const D: usize> Positioned<usize> for Point<T, D> {
-    #[inline(always)]
-    fn position(&self, index: &usize) -> usize {
-        *index
-    }
-}
+positioned!([T: Scalar, const D: usize] Point<T, D>);
 
 type Pose<T> =
     Record<Fields<<Vector4<T> as Shaped>::Shape, Fields<<Vector3<T> as Shaped>::Shape, End>>>;
