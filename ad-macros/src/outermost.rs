@@ -47,9 +47,15 @@ pub fn derivative(
     body: &syn::Expr,
     point: &Ident,
 ) -> Result<TokenStream> {
-    let is_solver = operator.is_sparse() || matches!(operator, Operator::Implicit | Operator::Pullback);
-let convention = if is_solver { Convention::Erased } else { Convention::Point };
-let (syntax, context) = (Syntax::default(), Context { is_operator: true, convention, ..Context::default() }); let inputs = vec![Input::of_closure(&function.inputs[0])]; let (output, arguments) = (&function.output, &[quote!(#point)]); let job = Job { context: &context, inputs, output, body, arguments }; let program = job.lower(&syntax)?;
+    let is_solver =
+        operator.is_sparse() || matches!(operator, Operator::Implicit | Operator::Pullback);
+    let convention = if is_solver { Convention::Erased } else { Convention::Point };
+    let (syntax, context) =
+        (Syntax::default(), Context { is_operator: true, convention, ..Context::default() });
+    let inputs = vec![Input::of_closure(&function.inputs[0])];
+    let (output, arguments) = (&function.output, &[quote!(#point)]);
+    let job = Job { context: &context, inputs, output, body, arguments };
+    let program = job.lower(&syntax)?;
     let outcome = job.derivative(&program)?;
     if is_dense_matrix(operator) || operator.is_sparse() || operator == Operator::Implicit {
         refuse_writes(operator, &program)?;
@@ -118,7 +124,7 @@ fn single_pass(
     };
     let (early, late) = if operator == Operator::Vjp { (None, seed) } else { (seed, None) };
     let body = with_shapes(point, &local("run", Span::call_site()), body);
-let (rt, finish) = (runtime(Span::call_site()), format_ident!("{}", operator.name()));
+    let (rt, finish) = (runtime(Span::call_site()), format_ident!("{}", operator.name()));
     code!(Span::call_site() => {
         let __frame = #rt::Frame::new(&__tape);
         let __run = #rt::#start(&__frame, &#point, #early);
@@ -131,15 +137,15 @@ let (rt, finish) = (runtime(Span::call_site()), format_ident!("{}", operator.nam
 /// The outcome of a body whose call comes from `caller`. Only the body may tell the types of its point
 /// and its value, so their shapes are asked for after it.
 fn with_shapes(point: &Ident, caller: &Ident, body: &TokenStream) -> TokenStream {
-let (span, rt) = (Span::call_site(), runtime(Span::call_site()));
-code!(span => {
-    let (__type, __hints) = (#rt::late(), #rt::late());
-    if false { #rt::never(); __type.learn(&#point); }
-    let __call = #caller.call(__hints.get());
-    let __outcome = #body;
-    if false { #rt::never(); __hints.learn(&(__type.probe().point_shape(), #rt::probe(&__outcome.0).shape())); }
-    __outcome
-})
+    let (span, rt) = (Span::call_site(), runtime(Span::call_site()));
+    code!(span => {
+        let (__type, __hints) = (#rt::late(), #rt::late());
+        if false { #rt::never(); __type.learn(&#point); }
+        let __call = #caller.call(__hints.get());
+        let __outcome = #body;
+        if false { #rt::never(); __hints.learn(&(__type.probe().point_shape(), #rt::probe(&__outcome.0).shape())); }
+        __outcome
+    })
 }
 
 /// The body runs once a pass. As an `Fn` it cannot change what it captures, so the passes agree.
@@ -151,7 +157,7 @@ fn passes(
 ) -> TokenStream {
     let (span, rt) = (Span::call_site(), runtime(Span::call_site()));
     let (inline, body) = (inlining(true), with_shapes(point, &local("pass", span), body));
-let body = code!(span => #inline |#point, __pass| { let __outcome = #body; __pass.conclude(__outcome) });
+    let body = code!(span => #inline |#point, __pass| { let __outcome = #body; __pass.conclude(__outcome) });
     let (function, bodies) = match sweep {
         _ if operator == Operator::Hessian => (quote!(hessian), quote!(#body, #body)),
         Some(Sweep::Forward) => (quote!(by_columns), body),

@@ -298,13 +298,23 @@ impl<T: Number, const W: usize> Dual<T, W> {
                         false => lanes::mul(seeds, slope),
                     };
                     lanes = lanes::add(lanes, terms);
-                    is_guarded |=
-                        rule.is_guarded() && !(is_straight && slope.value().is_ordinary());
+                    let is_scalar = is_straight || T::IS_PLAIN && W > 2;
+                    is_guarded |= rule.is_guarded() && !(is_scalar && slope.value().is_ordinary());
                     is_out_of_range |= rule.factors(record, slope, i).is_some();
                 }
             }
         });
-        if is_out_of_range || rule.is_guarded() && any_nan(lanes) && is_guarded {
+        // Many lanes take longer to test than a slope does.
+        let is_lost = match const { T::IS_PLAIN && W > 2 } {
+            true => {
+                is_guarded && {
+                    hint::cold_path();
+                    any_nan(lanes)
+                }
+            }
+            false => rule.is_guarded() && any_nan(lanes) && is_guarded,
+        };
+        if is_out_of_range || is_lost {
             hint::cold_path();
             // These are fresh arrays, so that only the cold path puts them in memory.
             let seeds = array!([T::ZERO; W]; |i| inputs[i].1);

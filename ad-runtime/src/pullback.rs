@@ -151,6 +151,15 @@ impl<'t, M: Mode, const N: usize> Deferred<'t, M, N> {
     pub fn new(mark: Mark, arguments: [Source<'t, M>; N], result: Source<'t, M>) -> Self {
         Deferred { arguments: adjoints(arguments), result: Adjoint(result.scalar), mark }
     }
+
+    /// The same for a call that has the last argument first.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn rotated(self) -> Self {
+        Deferred {
+            arguments: array!(Adjoint(None); |index| self.arguments[(index + N - 1) % N]),
+            ..self
+        }
+    }
 }
 
 // These stand apart so that they are compiled once for each mode and length, not for each call.

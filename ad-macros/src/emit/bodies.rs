@@ -6,14 +6,15 @@
 use super::hints::Hint;
 use super::places::Place;
 use super::reads::Reading;
-use super::registers::{Register, call};
+use super::registers::{Form, Register, call, list, typed};
 use super::values::has_index;
 use super::{Emitter, Flow, Value, refusals};
+use crate::analysis::live::Live;
 use crate::analysis::witness::Witness;
 use crate::kind::Kind;
 use crate::names::{code, inlining};
 use crate::operator::{Operator, Sweep, detached, matrix, with_one_result};
-use crate::tree::{self, Expr, Function, Node, Uses, Var};
+use crate::tree::{self, Expr, Function, Node, Uses, Var, Variable};
 use crate::vocabulary::{BORROWERS, among};
 use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote};
@@ -30,18 +31,22 @@ struct Body {
 }
 
 impl Emitter<'_> {
-    /// `bind` gets the shadow of the argument. `what` names the body in errors.
+    /// `bind` gets the shadow of the argument. `what` names the body in errors. Its shadows are typed if
+    /// there is a `Late` for its `result`.
     fn body(
         &mut self,
         function: &Function,
-        what: &str,
-        span: Span,
+        (what, span): (&str, Span),
+        result: Option<Ident>,
         bind: impl FnOnce(&mut Self, Register),
     ) -> Body {
         let captured = self.captured(function);
         let outer: Vec<_> = captured.iter().map(|variable| self.states[variable].clone()).collect();
-        let registers = captured.iter().map(|&variable| self.capture(variable)).collect();
-        let (code, result) = self.function(function, &captured, |this, shadows| {
+        let capture = |&variable: &Var| {
+            if result.is_some() { self.typed_capture(variable) } else { self.capture(variable) }
+        };
+        let registers = captured.iter().map(capture).collect();
+        let enter = |this: &mut Self, shadows: &[Register]| {
             for ((&variable, &register), state) in captured.iter().zip(shadows).zip(&outer) {
                 this.declare(
                     variable,
@@ -50,7 +55,15 @@ impl Emitter<'_> {
                 );
             }
             bind(this, shadows[captured.len()]);
-        });
+        };
+        let (code, result) = match result {
+            Some(_) => self.varying_function(
+                function,
+                (&vec![Form::Typed; captured.len() + 1], result),
+                enter,
+            ),
+            None => self.function(function, &captured, enter),
+        };
         for (&variable, state) in captured.iter().zip(&outer) {
             let name = self.variables[variable].name.to_string();
             let is_called = tree::any(
@@ -87,15 +100,16 @@ impl Emitter<'_> {
         self.forward(quote!(let #point #(: #ty)* = #code;));
         values[0].code = quote!(#point);
 
+        let is_typed = sweep.is_none()
+            && matches!(operator, Operator::Derivative | Operator::Jvp | Operator::Gradient);
+        let (ty, hint) =
+            self.result_hint(&if is_typed { Kind::Unknown } else { Kind::Float }, span);
         let Body { code: inner, mut registers, captures, .. } =
-            self.body(function, "a nested operator's body", span, |this, shadow| {
+            self.body(function, ("a nested operator's body", span), ty, |this, shadow| {
                 this.parameters(function, &[quote!(#point)], &[shadow]);
             });
         let active =
             self.circuit.any(values.iter().map(|value| value.flow.activity).chain([captures]));
-        let count = registers.len() + 1;
-        registers.extend(self.all_erased(values.iter().map(|value| value.shadow), span));
-        registers.resize(count + 1, None);
         let name = match sweep {
             Some(Sweep::Reverse) => format_ident!("by_rows"),
             _ if operator.is_jacobian() => format_ident!("by_columns"),
@@ -107,7 +121,20 @@ impl Emitter<'_> {
             }
             _ => format_ident!("{}", operator.name()),
         };
-        let inner = with_one_result(operator, inner, function.body.span);
+        let (inner, count) =
+            (with_one_result(operator, inner, function.body.span), registers.len() + 1);
+        if is_typed {
+            let (inline, codes, hint, all) =
+                (inlining(true), values.iter().map(|value| &value.code), hint.code, count + 1);
+            let body = code!(span => #inline |#point, __inputs| { let __call = __inputs.call; __inputs.conclude(#inner) });
+            let run = code!(span => __rt::ShapedNest::<_, _, _, _, _, #all, #count>::new(__given, __rt::agreed(#hint)).#name(#(#codes,)* #body));
+            let (value, result) =
+                self.shaped_nest(&run, registers, operands.iter().zip(&values), span);
+            let flow = Flow { activity: self.typed([active], &value, expr), sink: None };
+            return Value { code: quote!(#value), shadow: Some(result), flow };
+        }
+        registers.extend(self.all_erased(values.iter().map(|value| value.shadow), span));
+        registers.resize(count + 1, None);
         let (inline, inner) = (inlining(true), detached(&point, &inner, span));
         let (codes, call) = (values.iter().map(|value| &value.code), call(&registers, span));
         let mut code =
@@ -121,6 +148,36 @@ impl Emitter<'_> {
         let (value, result) = self.outcome(&code, &registers, span);
         let flow = Flow { activity: self.typed([active], &value, expr), sink: None };
         Value { code: quote!(#value), shadow: Some(result), flow }
+    }
+
+    /// Emits `run`, whose call is `__given`. That has the direction, the captures and then the point.
+    fn shaped_nest<'e>(
+        &mut self,
+        run: &TokenStream,
+        captures: Vec<Option<Register>>,
+        operands: impl Iterator<Item = (&'e Expr<'e>, &'e Value)>,
+        span: Span,
+    ) -> (Ident, Register) {
+        let mut agreed = Vec::from_iter(operands.map(|(expr, value)| {
+            let hint = self.hint(&Kind::Unknown, |this| this.type_of_value(&value.code, expr)).code;
+            (value.shadow, Hint::of(quote!(__rt::agreed(#hint))))
+        }));
+        agreed.resize(2, (None, Hint::of(quote!(__rt::BLANK))));
+        let [point, direction] = [0, 1].map(|index| {
+            Some(self.reshaped(agreed[index].0, &agreed[index].1, Live::ALWAYS, span))
+        });
+        let arguments = Vec::from_iter([direction].into_iter().chain(captures).chain([point]));
+        let (ty, Hint { code: hint, form }) = self.result_hint(&Kind::Unknown, span);
+        let (value, result, pullback) =
+            (self.name("t", span), self.register(form, Live::ALWAYS), self.name("p", span));
+        let (shadow, shadows) = (result.shadow(), list(&arguments, span));
+        self.forward(code!(span =>
+            let __given = __cx.typed_call::<__rt::Yes, _, _>(#hint, #shadows);
+            let (mut #value, #shadow, #pullback) = #run;
+        ));
+        self.learn(ty, &value);
+        self.give(&pullback, result, &arguments);
+        (value, result)
     }
 
     /// Whether the body is sure to change nothing around it, and to move nothing from there.
@@ -163,8 +220,15 @@ impl Emitter<'_> {
         let (item, parameter) = (self.name("t", span), &function.parameters[0]);
         let Body { code, mut registers, result, .. } = self.body(
             function,
-            if name == "sum" { "the term of a streaming sum" } else { "a parallel loop's body" },
-            span,
+            (
+                if name == "sum" {
+                    "the term of a streaming sum"
+                } else {
+                    "a parallel loop's body"
+                },
+                span,
+            ),
+            None,
             |this, shadow| {
                 let ty = this.type_of(&item, span);
                 let activity =
@@ -193,11 +257,29 @@ impl Emitter<'_> {
 
     /// The shadow of a variable, as a `&` to it would have it.
     pub(super) fn capture(&mut self, variable: Var) -> Option<Register> {
+        let register = self.lend_whole(variable, Hint::any());
+        self.erased(register, self.variables[variable].name.span())
+    }
+
+    /// The same, in the shape that a closure would get it in.
+    fn typed_capture(&mut self, variable: Var) -> Option<Register> {
+        let Variable { name, kind, .. } = &self.variables[variable];
+        let hint = self.hint(kind.peeled(), |this| this.type_of_variable(variable, name.span()));
+        let register = self.lend_whole(variable, hint.clone());
+        let (shadow, hint) = (typed(register), hint.code);
+        Some(self.reshaped(
+            register,
+            &Hint::of(quote!(#shadow.agreed(#hint))),
+            Live::ALWAYS,
+            name.span(),
+        ))
+    }
+
+    fn lend_whole(&mut self, variable: Var, hint: Hint) -> Option<Register> {
         let name = &self.variables[variable].name;
         let mut place = Place::of_value(&self.constant(name), name.span());
         place.root = Some(self.states[&variable].storage.clone());
-        let register = self.fetch(&place, Reading::eager(Hint::any(), quote!(lend())));
-        self.erased(register, name.span())
+        self.fetch(&place, Reading::eager(hint, quote!(lend())))
     }
 }
 

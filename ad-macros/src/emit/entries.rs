@@ -152,23 +152,28 @@ impl Emitter<'_> {
             )
         });
         let forms = Vec::from_iter(hints.iter().map(|hint| hint.form));
-let body = self.varying_function(function, (&forms, ty), enter);
-let (learn, result_hint, hints) = (dead(&learn), result_hint.code, hints.iter().rev().map(|hint| &hint.code));
-let count = names.len();
-let start = code!(span =>
-    #learn
-    let __expected = __cx.none() #(.after(__cx.blank::<__rt::Yes, _>(__rt::agreed(#hints))))*;
-    let __entry = __cx.typed_call::<__rt::Yes, _, _>(__rt::agreed(#result_hint), __expected).enter::<#count>();
-    let __call = __entry.call;
-);
-(start, body)
-}
+        let body = self.varying_function(function, (&forms, ty), enter);
+        let (learn, result_hint, hints) =
+            (dead(&learn), result_hint.code, hints.iter().rev().map(|hint| &hint.code));
+        let count = names.len();
+        let start = code!(span =>
+            #learn
+            let __expected = __cx.none() #(.after(__cx.blank::<__rt::Yes, _>(__rt::agreed(#hints))))*;
+            let __entry = __cx.typed_call::<__rt::Yes, _, _>(__rt::agreed(#result_hint), __expected).enter::<#count>();
+            let __call = __entry.call;
+        );
+        (start, body)
+    }
 
-/// The `Outcome` of a `TypedCall` whose arguments all vary, and have these forms. `ty` learns the result's type.
-pub(super) fn varying_function(&mut self, function: &Function, (forms, ty): (&[Form], Option<Ident>), enter: impl FnOnce(&mut Self, &[Register])) -> (TokenStream, Flow) {
-let span = function.body.span;
-let (steps, (shadows, result)) = self.apart(|this| {
-let shadows = Vec::from_iter(forms.iter().map(|&form| this.register(form, Live::ALWAYS)));
+    /// The `Outcome` of a `TypedCall` whose arguments all vary, and have these forms. `ty` learns the result's type.
+    pub(super) fn varying_function(
+        &mut self,
+        function: &Function,
+        (forms, ty): (&[Form], Option<Ident>),
+        enter: impl FnOnce(&mut Self, &[Register]),
+    ) -> (TokenStream, Flow) {
+        let span = function.body.span;
+        let (steps, (shadows, result)) = self.apart(|this| { let shadows = Vec::from_iter(forms.iter().map(|&form| this.register(form, Live::ALWAYS)));
 let names = shadows.iter().map(|register| register.shadow());
 this.forward(code!(span => let __rest = __call.shadows; #(let (#names, __rest) = __rest.split();)*));
 enter(this, &shadows);
@@ -179,14 +184,16 @@ let reshaped = code!(span => __call.reshaped(#shadow));
 let last = this.step(&reshaped, result.shadow, (Form::Typed, Live::ALWAYS), span);
 (shadows, Value { shadow: Some(last), ..result })
 });
-let adjoints = shadows.iter().map(|register| register.adjoint()).rfold(
-quote!(__rt::Cotangents::zeros()), |rest, first| quote!(__rt::Cotangents::join(#first, #rest)));
-let [forward, pullback] = printed(function, steps, (&shadows, result.shadow), &adjoints);
-let (value, shadow) = (&result.code, shadow(result.shadow));
-(code!(span => { #forward (#value, #shadow, __call.code(#pullback)) }), result.flow)
-}
+        let adjoints = shadows.iter().map(|register| register.adjoint()).rfold(
+            quote!(__rt::Cotangents::zeros()),
+            |rest, first| quote!(__rt::Cotangents::join(#first, #rest)),
+        );
+        let [forward, pullback] = printed(function, steps, (&shadows, result.shadow), &adjoints);
+        let (value, shadow) = (&result.code, shadow(result.shadow));
+        (code!(span => { #forward (#value, #shadow, __call.code(#pullback)) }), result.flow)
+    }
 
-/// The place of `*self` in an operator such as `+=`, and the shadow of `self`.
+    /// The place of `*self` in an operator such as `+=`, and the shadow of `self`.
     fn own_place(&mut self, function: &Function, shadows: &[Register]) -> (Place, Register) {
         let (span, body) = (function.body.span, &function.body);
         let variable = function

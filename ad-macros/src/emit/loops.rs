@@ -276,10 +276,10 @@ impl Emitter<'_> {
         self.circuit.refuse(unknown, refusals::iteration(span));
 
         let hint = Hint::known(&expr.kind.item()).unwrap_or_else(|| {
-let probe = quote!(#item_type.probe());
-let shape = self.shape_of(&probe, span);
-Hint::of(self.later(&quote!(__rt::item_policy(#probe.is_reference(), #shape)), span))
-});
+            let probe = quote!(#item_type.probe());
+            let shape = self.shape_of(&probe, span);
+            Hint::of(self.later(&quote!(__rt::item_policy(#probe.is_reference(), #shape)), span))
+        });
         let is_floats = self.later(&quote!(#ty.probe().walking().element().is_float()), span);
         let [walk, trail, token, items] =
             ["k", "p", "i", "t"].map(|prefix| self.name(prefix, span));

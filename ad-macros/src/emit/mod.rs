@@ -103,16 +103,18 @@ pub fn derivative(
         errors: Vec::new(),
     };
     let function = &program.function;
-let enter = |this: &mut Emitter, shadows: &[Register]| {
-this.captures();
-this.parameters(function, arguments, shadows);
-};
-let (outcome, result) = match context.convention {
-Convention::Erased => emitter.function(function, &[], enter),
-Convention::Point => emitter.varying_function(function, (&[registers::Form::Typed], None), enter),
-Convention::Typed | Convention::InPlace => emitter.typed_function(function, arguments),
-};
-if let Some(sink) = result.sink {
+    let enter = |this: &mut Emitter, shadows: &[Register]| {
+        this.captures();
+        this.parameters(function, arguments, shadows);
+    };
+    let (outcome, result) = match context.convention {
+        Convention::Erased => emitter.function(function, &[], enter),
+        Convention::Point => {
+            emitter.varying_function(function, (&[registers::Form::Typed], None), enter)
+        }
+        Convention::Typed | Convention::InPlace => emitter.typed_function(function, arguments),
+    };
+    if let Some(sink) = result.sink {
         emitter.circuit.feed(sink, emitter.circuit.always);
     }
     if let Some(error) = emitter.errors.into_iter().next() {

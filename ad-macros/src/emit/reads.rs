@@ -63,7 +63,8 @@ impl Emitter<'_> {
                 (_, steps) => {
                     let hint = self.probed_hint(&quote!(#types.probe().first()), span).code;
                     let whole = root.typed();
-                    let policy = Hint::of(quote!(#whole.container(#hint)));
+                    let stays = crate::names::inner_flag(steps.iter().all(Projection::may_stay));
+                    let policy = Hint::of(quote!(#whole.container(#hint, #stays)));
                     let shared = quote!(__rt::Class::Shared);
                     let source = source(steps, [&shared, &shared], span);
                     let part = self.part(

@@ -92,9 +92,9 @@ pub enum Convention {
     #[default]
     Erased,
     /// As a `TypedCall`.
-Typed,
-/// The same for an operator in plain code, whose point always varies.
-Point,
+    Typed,
+    /// The same for an operator in plain code, whose point always varies.
+    Point,
     /// The same, where the first shadow is that of `*self`, and the result's is that of the new `*self`.
     InPlace,
 }

@@ -66,6 +66,14 @@ pub trait Rule<const N: usize>: Copy + 'static {
             return if is_lost { T::ZERO } else { seed.scaled(slope.value()) };
         }
         let product = times(seed, slope, is_straight);
+        if const { T::Lower::IS_PLAIN && T::LANES > 2 } {
+            // Each lane's terms then have an ordinary factor, which is quicker to test than the lanes are.
+            if !self.is_guarded() || if is_straight { slope } else { product }.value().is_ordinary()
+            {
+                return product;
+            }
+            hint::cold_path();
+        }
         if self.is_guarded() && product.has_nan() && !(is_straight && slope.value().is_ordinary()) {
             hint::cold_path();
             // If the seed is the same on every turn, this test takes the whole guard out of the loop.

@@ -6,7 +6,6 @@ use super::passes::Columns;
 use super::point::{BodyCall, BodyOutcome, BodyPull, Point, each_tangent};
 use crate::array::array;
 use crate::flag::Flag;
-use std::marker::PhantomData;
 use crate::linear::Slopes;
 use crate::mode::{Mode, Reverse, Tail};
 use crate::number::{CurvatureOnly, Number};
@@ -17,6 +16,7 @@ use crate::tangent::Tangent;
 use crate::tangent::private::flat_len;
 use crate::tape::Tape;
 use crate::typed::Hint;
+use std::marker::PhantomData;
 
 type Rows = Reverse<Base>;
 
@@ -51,7 +51,11 @@ pub struct Pass<'i, 'j, M: Mode, K: Shape, J> {
 
 /// Fills a part of a matrix.
 pub trait Job<M: Mode, Y> {
-    fn finish<'i, K: Shape, R: Shape>(&mut self, point: Point<'i, M, K>, outcome: BodyOutcome<'i, M, Y, R, impl BodyPull<'i, M, K, R>>);
+    fn finish<'i, K: Shape, R: Shape>(
+        &mut self,
+        point: Point<'i, M, K>,
+        outcome: BodyOutcome<'i, M, Y, R, impl BodyPull<'i, M, K, R>>,
+    );
 }
 
 impl<'i, M: Mode, K: Shape, J> Pass<'i, '_, M, K, J> {
@@ -62,8 +66,13 @@ impl<'i, M: Mode, K: Shape, J> Pass<'i, '_, M, K, J> {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn conclude<Y, R: Shape>(self, outcome: BodyOutcome<'i, M, Y, R, impl BodyPull<'i, M, K, R>>) -> PhantomData<Y>
-    where J: Job<M, Y> {
+    pub fn conclude<Y, R: Shape>(
+        self,
+        outcome: BodyOutcome<'i, M, Y, R, impl BodyPull<'i, M, K, R>>,
+    ) -> PhantomData<Y>
+    where
+        J: Job<M, Y>,
+    {
         self.job.finish(self.point, outcome);
         PhantomData
     }
@@ -94,9 +103,17 @@ pub struct Jacobian<'t, Y> {
 
 impl<Y: Tangent> Job<Columns, Y> for Jacobian<'_, Y> {
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn finish<'i, K: Shape, R: Shape>(&mut self, _: Point<'i, Columns, K>, (value, shadow, _): BodyOutcome<'i, Columns, Y, R, impl BodyPull<'i, Columns, K, R>>) {
+    fn finish<'i, K: Shape, R: Shape>(
+        &mut self,
+        _: Point<'i, Columns, K>,
+        (value, shadow, _): BodyOutcome<'i, Columns, Y, R, impl BodyPull<'i, Columns, K, R>>,
+    ) {
         let (start, slopes) = (self.next, self.matrix(&value, self.columns <= WIDTH));
-        each_tangent((&value, shadow), #[cfg_attr(not(debug_assertions), inline(always))] |row, number| slopes.set_lanes(row, start, number.1));
+        each_tangent(
+            (&value, shadow),
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            |row, number| slopes.set_lanes(row, start, number.1),
+        );
         self.next += WIDTH;
         self.value.get_or_insert(value);
     }
@@ -104,13 +121,24 @@ impl<Y: Tangent> Job<Columns, Y> for Jacobian<'_, Y> {
 
 impl<Y: Tangent> Job<Rows, Y> for Jacobian<'_, Y> {
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn finish<'i, K: Shape, R: Shape>(&mut self, point: Point<'i, Rows, K>, (value, shadow, pullback): BodyOutcome<'i, Rows, Y, R, impl BodyPull<'i, Rows, K, R>>) {
+    fn finish<'i, K: Shape, R: Shape>(
+        &mut self,
+        point: Point<'i, Rows, K>,
+        (value, shadow, pullback): BodyOutcome<'i, Rows, Y, R, impl BodyPull<'i, Rows, K, R>>,
+    ) {
         let (start, is_reused) = (self.next, R::Flat::IS_SET && point.can_sweep_again());
         let slopes = self.matrix(&value, is_reused && self.matrix.is_none());
         let end = if is_reused { slopes.rows } else { start + 1 };
         for row in start..end.min(slopes.rows) {
-            let bar = point.weighted((&value, shadow), #[cfg_attr(not(debug_assertions), inline(always))] |index| f64::from(index == row));
-            point.sweep(&pullback, bar).each(#[cfg_attr(not(debug_assertions), inline(always))] |column, slope| slopes.set(row, column, slope));
+            let bar = point.weighted(
+                (&value, shadow),
+                #[cfg_attr(not(debug_assertions), inline(always))]
+                |index| f64::from(index == row),
+            );
+            point.sweep(&pullback, bar).each(
+                #[cfg_attr(not(debug_assertions), inline(always))]
+                |column, slope| slopes.set(row, column, slope),
+            );
         }
         self.next = end;
         self.value.get_or_insert(value);
@@ -130,7 +158,13 @@ impl<'t, Y: Tangent> Jacobian<'t, Y> {
         if let (Some((_, Some(first))), Some(digest)) = (&self.matrix, digest) {
             first.confirm(digest, "the body of a Jacobian");
         }
-        &mut self.matrix.get_or_insert_with(#[cfg_attr(not(debug_assertions), inline(always))] || (Slopes::new(self.tape, flat_len(value), self.columns), digest)).0
+        &mut self
+            .matrix
+            .get_or_insert_with(
+                #[cfg_attr(not(debug_assertions), inline(always))]
+                || (Slopes::new(self.tape, flat_len(value), self.columns), digest),
+            )
+            .0
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -140,7 +174,12 @@ impl<'t, Y: Tangent> Jacobian<'t, Y> {
 
     /// Fills the columns, unless it `stops` after the first pass, which tells the number of rows.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn push<X: Repeatable, K: Shape, T>(&mut self, at: &X, body: &impl Fn(X, Pass<'_, '_, Columns, K, Self>) -> T, stops: impl Fn(usize) -> bool) -> bool {
+    fn push<X: Repeatable, K: Shape, T>(
+        &mut self,
+        at: &X,
+        body: &impl Fn(X, Pass<'_, '_, Columns, K, Self>) -> T,
+        stops: impl Fn(usize) -> bool,
+    ) -> bool {
         loop {
             pass((self.tape, at), (axes(self.next), self), body);
             if self.next >= self.columns {
@@ -153,7 +192,11 @@ impl<'t, Y: Tangent> Jacobian<'t, Y> {
 
     /// Fills the rows.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn pull<X: Repeatable, K: Shape, T>(&mut self, at: &X, body: &impl Fn(X, Pass<'_, '_, Rows, K, Self>) -> T) {
+    fn pull<X: Repeatable, K: Shape, T>(
+        &mut self,
+        at: &X,
+        body: &impl Fn(X, Pass<'_, '_, Rows, K, Self>) -> T,
+    ) {
         self.next = 0;
         while self.rows().is_none_or(|rows| self.next < rows) {
             pass((self.tape, at), (|| (), self), body);
@@ -216,13 +259,26 @@ pub struct Hessian<'t> {
 
 impl<O: Order<Lower = Base>, Y: Infallible> Job<Reverse<O>, Y> for Hessian<'_> {
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn finish<'i, K: Shape, R: Shape>(&mut self, point: Point<'i, Reverse<O>, K>, (value, shadow, pullback): BodyOutcome<'i, Reverse<O>, Y, R, impl BodyPull<'i, Reverse<O>, K, R>>) {
+    fn finish<'i, K: Shape, R: Shape>(
+        &mut self,
+        point: Point<'i, Reverse<O>, K>,
+        (value, shadow, pullback): BodyOutcome<
+            'i,
+            Reverse<O>,
+            Y,
+            R,
+            impl BodyPull<'i, Reverse<O>, K, R>,
+        >,
+    ) {
         let digest = Digest::of(&value.level());
         self.first.get_or_insert(digest).confirm(digest, "the body of a Hessian");
-        point.sweep(&pullback, point.descending(&value, shadow)).each(#[cfg_attr(not(debug_assertions), inline(always))] |row, bar| match O::Number::LANES {
-            WIDTH => self.slopes.set_lanes(row, self.next, array!(0.0; |lane| bar.lane(lane))),
-            _ => self.slopes.set(row, self.next, bar.lane(0)),
-        });
+        point.sweep(&pullback, point.descending(&value, shadow)).each(
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            |row, bar| match O::Number::LANES {
+                WIDTH => self.slopes.set_lanes(row, self.next, array!(0.0; |lane| bar.lane(lane))),
+                _ => self.slopes.set(row, self.next, bar.lane(0)),
+            },
+        );
         self.next += O::Number::LANES;
     }
 }

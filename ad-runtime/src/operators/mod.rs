@@ -12,6 +12,7 @@ mod implicit;
 mod jacobian;
 mod mirror;
 mod nested;
+mod nested_flat;
 #[cfg(feature = "nalgebra")]
 mod nested_jacobian;
 mod outermost;
@@ -33,6 +34,7 @@ pub use implicit::{__ad_solved, solution};
 #[cfg(feature = "nalgebra")]
 pub use jacobian::{by_columns, by_rows, by_shape, hessian};
 pub use nested::Nest;
+pub use nested_flat::ShapedNest;
 pub use outermost::*;
 pub use recording::record;
 pub use recursion::Deep;

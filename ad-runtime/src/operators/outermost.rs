@@ -46,14 +46,22 @@ fn along<'t, M: Mode<Order = First>, K: Shape, G>(
     check_shape("the direction", at, direction);
     let floats = frame.cx().tape().floats(direction, Source::<Forward<Base>>::CONSTANT);
     let mut floats = floats.iter();
-    let point = Point::new(frame, at, #[cfg_attr(not(debug_assertions), inline(always))] || ((), [floats.next().expect("the shapes agree").0]));
+    let point = Point::new(
+        frame,
+        at,
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        || ((), [floats.next().expect("the shapes agree").0]),
+    );
     Run { point, gradient }
 }
 
 type Swept = Reverse<Base>;
 
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub fn start_gradient<'t, K: Shape, X: Tangent>(frame: &'t Frame<'t, Swept, 1>, at: &X) -> Run<'t, Swept, K, X::Tangent> {
+pub fn start_gradient<'t, K: Shape, X: Tangent>(
+    frame: &'t Frame<'t, Swept, 1>,
+    at: &X,
+) -> Run<'t, Swept, K, X::Tangent> {
     Run { point: Point::new(frame, at, || ()), gradient: at.zero_tangent() }
 }
 
@@ -79,7 +87,10 @@ pub fn start_jvp<'t, K: Shape, X: Tangent>(
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub fn start_derivative<'t, K: Shape, X: Abscissa>(frame: &'t Frame<'t, Forward<First>, 1>, at: &X) -> Run<'t, Forward<First>, K, ()> {
+pub fn start_derivative<'t, K: Shape, X: Abscissa>(
+    frame: &'t Frame<'t, Forward<First>, 1>,
+    at: &X,
+) -> Run<'t, Forward<First>, K, ()> {
     along(frame, at, &X::one(), ())
 }
 
@@ -96,26 +107,38 @@ pub fn start_hvp<'t, K: Shape, X: Tangent>(
 impl<'t, K: Shape, G: Tangent> Run<'t, Swept, K, G> {
     /// Runs the backward sweep of an objective.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn descend<Y: Objective, R: Shape>(mut self, (value, shadow, pullback): BodyOutcome<'t, Swept, Y, R, impl BodyPull<'t, Swept, K, R>>) -> (Y, G) {
+    fn descend<Y: Objective, R: Shape>(
+        mut self,
+        (value, shadow, pullback): BodyOutcome<'t, Swept, Y, R, impl BodyPull<'t, Swept, K, R>>,
+    ) -> (Y, G) {
         let bar = self.point.descending(&value, shadow);
         self.point.sweep(&pullback, bar).read_into(&mut self.gradient, tidy);
         (value, self.gradient)
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn gradient<Y: Objective, R: Shape>(self, outcome: BodyOutcome<'t, Swept, Y, R, impl BodyPull<'t, Swept, K, R>>) -> Y::Gradient<G> {
+    pub fn gradient<Y: Objective, R: Shape>(
+        self,
+        outcome: BodyOutcome<'t, Swept, Y, R, impl BodyPull<'t, Swept, K, R>>,
+    ) -> Y::Gradient<G> {
         let (value, gradient) = self.descend(outcome);
         value.gradient(gradient)
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn value_and_gradient<Y: Objective, R: Shape>(self, outcome: BodyOutcome<'t, Swept, Y, R, impl BodyPull<'t, Swept, K, R>>) -> Y::Both<G> {
+    pub fn value_and_gradient<Y: Objective, R: Shape>(
+        self,
+        outcome: BodyOutcome<'t, Swept, Y, R, impl BodyPull<'t, Swept, K, R>>,
+    ) -> Y::Both<G> {
         let (value, gradient) = self.descend(outcome);
         value.both(gradient)
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn gradient_into<Y: Objective, R: Shape>(self, outcome: BodyOutcome<'t, Swept, Y, R, impl BodyPull<'t, Swept, K, R>>) -> Y {
+    pub fn gradient_into<Y: Objective, R: Shape>(
+        self,
+        outcome: BodyOutcome<'t, Swept, Y, R, impl BodyPull<'t, Swept, K, R>>,
+    ) -> Y {
         self.descend(outcome).0
     }
 
@@ -127,8 +150,13 @@ impl<'t, K: Shape, G: Tangent> Run<'t, Swept, K, G> {
         cotangent: &(impl Direction<Y::Tangent> + ?Sized),
     ) -> (Y, G) {
         check_shape("the cotangent", &value, cotangent);
-        let weights = self.point.frame.cx().tape().floats(cotangent, Source::<Forward<Base>>::CONSTANT);
-        let bar = self.point.weighted((&value, shadow), #[cfg_attr(not(debug_assertions), inline(always))] |index| weights[index].0);
+        let weights =
+            self.point.frame.cx().tape().floats(cotangent, Source::<Forward<Base>>::CONSTANT);
+        let bar = self.point.weighted(
+            (&value, shadow),
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            |index| weights[index].0,
+        );
         self.point.sweep(&pullback, bar).read_into(&mut self.gradient, tidy);
         (value, self.gradient)
     }
@@ -136,19 +164,29 @@ impl<'t, K: Shape, G: Tangent> Run<'t, Swept, K, G> {
 
 impl<'t, K: Shape> Run<'t, Forward<First>, K, ()> {
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn jvp<Y: Tangent, R: Shape, P>(self, (value, shadow, _): BodyOutcome<'t, Forward<First>, Y, R, P>) -> (Y, Y::Tangent) {
+    pub fn jvp<Y: Tangent, R: Shape, P>(
+        self,
+        (value, shadow, _): BodyOutcome<'t, Forward<First>, Y, R, P>,
+    ) -> (Y, Y::Tangent) {
         let (mut tangent, mut row) = (value.zero_tangent(), R::Floats::filled(0.0));
         let slopes = match R::Flat::IS_SET {
             true => row.items_mut(),
             false => self.point.frame.cx().tape().fill(flat_len(&value), |_| 0.0),
         };
-        each_tangent((&value, shadow), #[cfg_attr(not(debug_assertions), inline(always))] |index, number| slopes[index] = tidy(number.lane(0)));
+        each_tangent(
+            (&value, shadow),
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            |index, number| slopes[index] = tidy(number.lane(0)),
+        );
         fill(&mut tangent, slopes.iter().copied());
         (value, tangent)
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn derivative<Y: Tangent, R: Shape, P>(self, outcome: BodyOutcome<'t, Forward<First>, Y, R, P>) -> Y::Tangent {
+    pub fn derivative<Y: Tangent, R: Shape, P>(
+        self,
+        outcome: BodyOutcome<'t, Forward<First>, Y, R, P>,
+    ) -> Y::Tangent {
         self.jvp(outcome).1
     }
 }
@@ -157,7 +195,13 @@ impl<'t, K: Shape, G: Tangent> Run<'t, Reverse<First>, K, (G, CurvatureOnly)> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn hvp<Y: Objective, R: Shape>(
         mut self,
-        (value, shadow, pullback): BodyOutcome<'t, Reverse<First>, Y, R, impl BodyPull<'t, Reverse<First>, K, R>>,
+        (value, shadow, pullback): BodyOutcome<
+            't,
+            Reverse<First>,
+            Y,
+            R,
+            impl BodyPull<'t, Reverse<First>, K, R>,
+        >,
     ) -> Y::Gradient<G> {
         let bar = self.point.descending(&value, shadow);
         self.point.sweep(&pullback, bar).read_into(&mut self.gradient.0, |bar| tidy(bar.lane(0)));

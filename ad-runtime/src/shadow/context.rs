@@ -44,8 +44,9 @@ pub struct Sweep<'t, M: Mode> {
     /// Stands for every adjoint in forward mode.
     unused: Scalar<M>,
     reuse: Cell<Option<&'t Reuse<'t, M>>>,
-/// How many bytes of the tape hold hidden pullbacks.
-hidden: Cell<usize>, }
+    /// How many bytes of the tape hold hidden pullbacks.
+    hidden: Cell<usize>,
+}
 
 /// The state of one forward sweep and its backward sweep.
 #[derive(Clone, Copy)]
@@ -62,7 +63,8 @@ impl<'t, M: Mode> Sweep<'t, M> {
             ignored: Cell::new(&[]),
             memo: Cell::new(None),
             unused: Scalar::zero(),
-            reuse: Cell::new(None), hidden: Cell::new(0),
+            reuse: Cell::new(None),
+            hidden: Cell::new(0),
         }
     }
 
@@ -138,17 +140,19 @@ impl<'t, M: Mode> Cx<'t, M> {
     }
 
     /// Puts a hidden pullback on the tape.
-#[cfg_attr(not(debug_assertions), inline(always))]
-pub(crate) fn put_pullback<P>(self, pullback: P) -> &'t P {
-self.0.hidden.set(self.0.hidden.get() + size_of::<P>());
-self.tape().put(pullback)
-}
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn put_pullback<P>(self, pullback: P) -> &'t P {
+        self.0.hidden.set(self.0.hidden.get() + size_of::<P>());
+        self.tape().put(pullback)
+    }
 
-/// Whether the tape holds nothing else, and so no adjoint and no event.
-#[cfg_attr(not(debug_assertions), inline(always))]
-pub(crate) fn has_only_pullbacks(self) -> bool { self.tape().holds_only(self.0.hidden.get()) }
+    /// Whether the tape holds nothing else, and so no adjoint and no event.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn has_only_pullbacks(self) -> bool {
+        self.tape().holds_only(self.0.hidden.get())
+    }
 
-/// Outdates every snapshot.
+    /// Outdates every snapshot.
     #[inline]
     pub fn forget(self) {
         self.0.epoch.set(self.epoch() + 1);

@@ -116,27 +116,27 @@ impl<'t, M: Mode> Cx<'t, M> {
         most: usize,
     ) -> Option<Slot<'t, M>> {
         match place.get()? {
-(Tie::Place, slot) => match slot.stored_link().get() {
-Some((Tie::Own, first)) if !first.block.is_shared.get() => Some(first),
-_ => Some(self.open_further(slot, len, most)),
-},
-(_, slot) => Some(slot),
-}
-}
+            (Tie::Place, slot) => match slot.stored_link().get() {
+                Some((Tie::Own, first)) if !first.block.is_shared.get() => Some(first),
+                _ => Some(self.open_further(slot, len, most)),
+            },
+            (_, slot) => Some(slot),
+        }
+    }
 
-/// The same for a slot that holds another `&mut`, a constant or a shared value.
-#[cold]
-#[inline(never)]
-fn open_further(self, slot: Slot<'t, M>, len: usize, most: usize) -> Slot<'t, M> {
-let owner = slot.innermost();
-match owner.stored_link().get() {
-Some((Tie::ViewMut, first)) => first,
-Some((Tie::Own, first)) if !first.block.is_shared.get() => first,
-_ => self.unshare(owner, len, most),
-}
-}
+    /// The same for a slot that holds another `&mut`, a constant or a shared value.
+    #[cold]
+    #[inline(never)]
+    fn open_further(self, slot: Slot<'t, M>, len: usize, most: usize) -> Slot<'t, M> {
+        let owner = slot.innermost();
+        match owner.stored_link().get() {
+            Some((Tie::ViewMut, first)) => first,
+            Some((Tie::Own, first)) if !first.block.is_shared.get() => first,
+            _ => self.unshare(owner, len, most),
+        }
+    }
 
-fn unshare(self, owner: Slot<'t, M>, len: usize, most: usize) -> Slot<'t, M> {
+    fn unshare(self, owner: Slot<'t, M>, len: usize, most: usize) -> Slot<'t, M> {
         let first = match owner.link().get() {
             None => Slot { block: self.zeros(len), index: 0 },
             Some((_, old)) if most < old.block.extent() / 4 => {

@@ -11,8 +11,8 @@ pub trait Size {
     type IsSmall: Flag;
     /// Whether so many adjoints can stay in registers throughout a loop.
     type IsTiny: Flag;
-/// Whether reading them all costs about as much as finding one.
-type IsFew: Flag;
+    /// Whether reading them all costs about as much as finding one.
+    type IsFew: Flag;
 }
 
 pub struct Small<const FLOATS: u8>;
@@ -34,13 +34,15 @@ sizes!(No, No: 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23);
 
 impl Size for Small<24> {
     type Next = Large;
-    type IsTiny = No; type IsFew = No;
+    type IsTiny = No;
+    type IsFew = No;
     type IsSmall = Yes;
 }
 
 impl Size for Large {
     type Next = Large;
-    type IsTiny = No; type IsFew = No;
+    type IsTiny = No;
+    type IsFew = No;
     type IsSmall = No;
 }
 

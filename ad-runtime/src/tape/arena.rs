@@ -26,17 +26,20 @@ pub struct Arena {
     capacity: Cell<usize>,
     /// Those at the ends of older chunks, which were too few for the next request.
     skipped: Cell<usize>,
-    light_uses: u32, }
+    light_uses: u32,
+}
 
 impl Arena {
     #[inline]
-pub(super) fn reserve<T>(&self, len: usize) -> &mut [MaybeUninit<T>] {
-let is_long = size_of::<T>().is_multiple_of(LINE) || size_of::<T>().saturating_mul(len) >= 8 * LINE;
-self.reserve_aligned(len, is_long) }
+    pub(super) fn reserve<T>(&self, len: usize) -> &mut [MaybeUninit<T>] {
+        let is_long =
+            size_of::<T>().is_multiple_of(LINE) || size_of::<T>().saturating_mul(len) >= 8 * LINE;
+        self.reserve_aligned(len, is_long)
+    }
 
-#[inline]
-#[expect(clippy::mut_from_ref, reason = "each call returns memory of its own")]
-fn reserve_aligned<T>(&self, len: usize, starts_a_line: bool) -> &mut [MaybeUninit<T>] {
+    #[inline]
+    #[expect(clippy::mut_from_ref, reason = "each call returns memory of its own")]
+    fn reserve_aligned<T>(&self, len: usize, starts_a_line: bool) -> &mut [MaybeUninit<T>] {
         const { assert!(align_of::<T>() <= align_of::<Word>() && !needs_drop::<T>()) };
         let bytes = size_of::<T>().checked_mul(len).expect("the tape is too large");
         let words = bytes.div_ceil(size_of::<Word>());
@@ -44,11 +47,7 @@ fn reserve_aligned<T>(&self, len: usize, starts_a_line: bool) -> &mut [MaybeUnin
             // SAFETY: the slice spans no bytes, and the pointer is aligned and not null.
             return unsafe { slice::from_raw_parts_mut(ptr::dangling_mut(), len) };
         }
-        let slack = if starts_a_line {
-            LINE / size_of::<Word>() - 1
-        } else {
-            0
-        };
+        let slack = if starts_a_line { LINE / size_of::<Word>() - 1 } else { 0 };
         if self.words_left() < words + slack {
             self.grow(words + slack);
         }
@@ -61,7 +60,9 @@ fn reserve_aligned<T>(&self, len: usize, starts_a_line: bool) -> &mut [MaybeUnin
     }
 
     #[inline]
-    pub fn put<T>(&self, value: T) -> &T { self.reserve_aligned(1, false)[0].write(value) }
+    pub fn put<T>(&self, value: T) -> &T {
+        self.reserve_aligned(1, false)[0].write(value)
+    }
 
     /// A slice of `len` items, made in order.
     #[inline]

@@ -121,10 +121,12 @@ impl Tape {
     }
 
     /// Whether it holds this many bytes in its arena, and nothing elsewhere.
-#[inline]
-pub(crate) fn holds_only(&self, bytes: usize) -> bool { self.used() == bytes && self.owned.count() == 0 && self.lanes[0].get().is_none() }
+    #[inline]
+    pub(crate) fn holds_only(&self, bytes: usize) -> bool {
+        self.used() == bytes && self.owned.count() == 0 && self.lanes[0].get().is_none()
+    }
 
-/// How many bytes of the arena are taken.
+    /// How many bytes of the arena are taken.
     #[inline]
     pub(crate) fn used(&self) -> usize {
         self.arena.used() * size_of::<u64>()

@@ -21,9 +21,12 @@ impl Store {
     }
 
     #[inline]
-pub fn count(&self) -> usize { self.values.borrow().len() }
+    pub fn count(&self) -> usize {
+        self.values.borrow().len()
+    }
 
-#[inline] pub fn clear(&mut self) {
+    #[inline]
+    pub fn clear(&mut self) {
         self.values.get_mut().clear();
         self.bytes.set(0);
     }

@@ -34,7 +34,7 @@ pub struct One<T>(pub T);
 
 #[derive(Clone, Copy)]
 #[repr(C)]
-pub struct Joined<A, B>(A, B);
+pub struct Joined<A, B>(pub A, pub B);
 
 // SAFETY: it is an array of none.
 unsafe impl<T: Copy> Row<T> for Empty<T> {

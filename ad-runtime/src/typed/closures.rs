@@ -10,7 +10,7 @@ use crate::flag::{And, Flag, No, Yes};
 use crate::mode::Mode;
 use crate::number::Number;
 use crate::pullback::{Deferred, Pullback};
-use crate::shadow::{Cx, Message, Offering, Source};
+use crate::shadow::{Cx, Message, Offering, Shadow, Source};
 use crate::shape::{Any, Either, Shape};
 use crate::tape::{Family, Mark, Parcel};
 use std::cell::Cell;
@@ -112,8 +112,8 @@ impl<'t, M: Mode, S: Signature, K: Shape> TypedCall<'t, M, S, Yes, K> {
             return Invoked { call, caller: Caller::Typed(exchange) };
         }
         let entry = self.cx.accept(message);
-        let (shadows, loads) = S::load(self.cx, &entry.call(self.cx).shadows);
-        let call = self.cx.typed_call(PhantomData, Shadows(shadows, super::Closed));
+        let (shadows, loads) = Shadows::load(self.cx, &entry.call(self.cx).shadows);
+        let call = self.cx.typed_call(PhantomData, shadows);
         Invoked { call, caller: Caller::Erased(entry, loads) }
     }
 }
@@ -163,16 +163,26 @@ impl<'t, M: Mode, S: Signature, K: Shape, const N: usize> Invoked<'t, M, S, K, N
         match self.caller {
             Caller::Typed(exchange) => exchange.reply.set(Some((shadow, cx.hide(No, pullback)))),
             Caller::Erased(entry, loads) => {
-                let (shadow, spilled) = cx.erased(shadow);
-                cx.leave(entry, shadow, ThroughMemory { loads, pullback, spilled });
+                let (shadow, pullback) = through_memory(cx, loads, (shadow, pullback));
+                cx.leave(entry, shadow, pullback);
             }
         }
     }
 }
 
-/// The pullback of a closure whose caller has erased shadows.
+/// What a body with typed shadows gives a caller that has erased ones.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(crate) fn through_memory<'t, M: Mode, S: Signature, K: Shape, P>(
+    cx: Cx<'t, M>,
+    loads: S::Loads<'t, M>,
+    (shadow, pullback): (Typed<'t, M, Yes, K>, P),
+) -> (Shadow<'t, M>, ThroughMemory<'t, M, S, K, P>) {
+    let (shadow, spilled) = cx.erased(shadow);
+    (shadow, ThroughMemory { loads, pullback, spilled })
+}
+
 #[derive(Clone, Copy)]
-struct ThroughMemory<'t, M: Mode, S: Signature, K: Shape, P> {
+pub(crate) struct ThroughMemory<'t, M: Mode, S: Signature, K: Shape, P> {
     loads: S::Loads<'t, M>,
     pullback: P,
     spilled: Converted<'t, M, Yes, K, Yes, Any>,

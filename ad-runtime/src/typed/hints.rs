@@ -6,8 +6,9 @@ use super::register::Typed;
 use crate::dispatch::{Both, Probe, answers};
 use crate::flag::{And, Flag, No, Not, Or, Yes};
 use crate::mode::Mode;
-use crate::shape::{Size, SizeOf, 
-    Any, Blank, Capped, Either, Float, HasParts, Keys, Linked, Shape, Shaped, Viewed,
+use crate::shape::{
+    Any, Blank, Capped, Either, Float, HasParts, Keys, Linked, Pinned, Shape, Shaped, Size, SizeOf,
+    Viewed,
 };
 use std::marker::PhantomData;
 
@@ -77,9 +78,13 @@ impl<M: Mode, L: Flag, K: Shape> Typed<'_, M, L, K> {
         PhantomData
     }
 
-    /// The policy for a part whose own parts are about to be read.
+    /// The policy for a part whose own parts are about to be read. The flag is set if it is the whole.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn container<H: Shape>(self, _: Hint<H>) -> Container<H, K::IsPinned> {
+    pub fn container<H: Shape, Stays: Flag>(
+        self,
+        _: Hint<H>,
+        _: Stays,
+    ) -> Container<H, Either<K::IsPinned, Either<Stays, Pinned, Viewed>, Linked>> {
         Container(PhantomData)
     }
 }
@@ -106,8 +111,11 @@ impl<K: Shape> Policy for Hint<K> {
 pub struct Borrowed<B, K>(pub B, pub Hint<K>);
 
 impl<B: Flag, K> Default for Borrowed<B, K> {
-#[cfg_attr(not(debug_assertions), inline(always))]
-fn default() -> Self { Borrowed(B::default(), PhantomData) } }
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn default() -> Self {
+        Borrowed(B::default(), PhantomData)
+    }
+}
 
 impl<B: Flag, K: Shape> Policy for Borrowed<B, K> {
     type Inline = K;
@@ -116,14 +124,19 @@ impl<B: Flag, K: Shape> Policy for Borrowed<B, K> {
 }
 
 /// The policy for a loop's item, which stays in memory if it is a `&` to more than a few floats.
-pub fn item_policy<B: Flag, K: Shape>(_is_reference: B, hint: Hint<K>) -> Borrowed<And<B, Not<<SizeOf<K> as Size>::IsFew>>, K> { Borrowed(Default::default(), hint) }
+pub fn item_policy<B: Flag, K: Shape>(
+    _is_reference: B,
+    hint: Hint<K>,
+) -> Borrowed<And<B, Not<<SizeOf<K> as Size>::IsFew>>, K> {
+    Borrowed(Default::default(), hint)
+}
 
 /// For a part whose own parts are about to be read, so that it is no float.
 #[derive(Clone, Copy)]
-pub struct Container<K, IsPinned>(PhantomData<(K, IsPinned)>);
+pub struct Container<K, Stored>(PhantomData<(K, Stored)>);
 
-impl<K: Shape, IsPinned: Flag> Policy for Container<K, IsPinned> {
+impl<K: Shape, Stored: Shape> Policy for Container<K, Stored> {
     type Inline = K;
-    type Shape<F: Flag> = Either<F, K, Either<IsPinned, Viewed, Linked>>;
+    type Shape<F: Flag> = Either<F, K, Stored>;
     const IS_LENT: bool = true;
 }

@@ -55,7 +55,7 @@ pub trait Gather<M: Mode> {
 }
 
 /// The row of a whole of the shape `H`.
-struct RowOf<H, R>(R, PhantomData<H>);
+struct WholeRow<H, R>(R, PhantomData<H>);
 
 /// Where a part's floats start, unless it is a constant or a skipped field.
 const fn start<H: Shape, Q: Key, L: Flag, K: Shape>() -> Option<usize> {
@@ -63,7 +63,7 @@ const fn start<H: Shape, Q: Key, L: Flag, K: Shape>() -> Option<usize> {
     if L::IS_SET && part.len == K::LAYOUT.len { Some(start) } else { None }
 }
 
-impl<'t, M: Mode, H: Shape> Scatter<'t, M> for RowOf<H, Tails<M, H>> {
+impl<'t, M: Mode, H: Shape> Scatter<'t, M> for WholeRow<H, Tails<M, H>> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn part<Q: Key, L: Flag, K: Shape>(&mut self, part: Typed<'t, M, L, K>) {
         if let Some(start) = const { start::<H, Q, L, K>() } {
@@ -72,7 +72,7 @@ impl<'t, M: Mode, H: Shape> Scatter<'t, M> for RowOf<H, Tails<M, H>> {
     }
 }
 
-impl<M: Mode, H: Shape> Gather<M> for RowOf<H, Bars<M, H>> {
+impl<M: Mode, H: Shape> Gather<M> for WholeRow<H, Bars<M, H>> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn part<Q: Key, L: Flag, K: Shape>(&self) -> Cotangent<M, L, K> {
         match const { start::<H, Q, L, K>() } {
@@ -112,7 +112,7 @@ impl<'t, M: Mode> Cx<'t, M> {
             let built = InMemory::<S, Q, L, H>::keep(built);
             return (whole, Literal { spills, built, converted });
         }
-        let mut row = RowOf::<H, _>(Tails::<M, H>::filled(M::Order::NO_TAIL), PhantomData);
+        let mut row = WholeRow::<H, _>(Tails::<M, H>::filled(M::Order::NO_TAIL), PhantomData);
         if const { L::IS_SET && M::Order::LEVELS > 0 } {
             S::scatter::<M, Q>(parts.0, &mut row);
         }
@@ -139,6 +139,6 @@ impl<'t, M: Mode, S: Signature, Q: KeyList, L: Flag, H: Shape, const N: usize> P
         if const { !L::IS_SET } {
             return Cotangents::zeros();
         }
-        Cotangents(S::gather::<M, Q>(&RowOf::<H, _>(bar.bars(), PhantomData)), Closed)
+        Cotangents(S::gather::<M, Q>(&WholeRow::<H, _>(bar.bars(), PhantomData)), Closed)
     }
 }

@@ -4,9 +4,12 @@ use super::Closed;
 use super::convert::{Converted, Spilled};
 use super::register::{Cotangent, Typed, add, zero};
 use crate::flag::{And, Flag, No, Not, Or, Yes};
-use crate::mode::Mode;
-use crate::shadow::{Cx, Shadow};
-use crate::shape::{Any, Blank, End, Shape};
+use crate::mode::{Mode, Tail};
+use crate::number::Number;
+use crate::order::Order;
+use crate::shadow::{Cx, Link, Shadow};
+use crate::shape::{Any, Blank, End, Fields, Parts, Shape};
+use crate::tape::{Joined, Row};
 use std::marker::PhantomData;
 
 /// The flags and the shapes of a call's arguments. Past its end come constants.
@@ -14,6 +17,8 @@ pub trait Signature: Copy + 'static {
     type Live: Flag;
     type Shape: Shape;
     type Rest: Signature;
+    /// Their shapes, as the parts of one record.
+    type Parts: Parts;
     /// Whether each that is live has a flat shape.
     type Flat: Flag;
     type Shadows<'t, M: Mode>: Copy + 't;
@@ -59,6 +64,12 @@ pub trait Signature: Copy + 'static {
         bars: &mut [M::Bar],
     );
 
+    // Between flat arguments and one row of all their floats.
+    fn tails<M: Mode>(shadows: Self::Shadows<'_, M>) -> RowOf<Self, Tail<M>>;
+    fn of_tails<'t, M: Mode>(row: RowOf<Self, Tail<M>>) -> Self::Shadows<'t, M>;
+    fn bars<M: Mode>(cotangents: Self::Cotangents<M>) -> RowOf<Self, M::Bar>;
+    fn of_bars<M: Mode>(row: RowOf<Self, M::Bar>) -> Self::Cotangents<M>;
+
     /// Shows `visit` each argument, with its key.
     fn scatter<'t, M: Mode, Q: super::KeyList>(
         shadows: Self::Shadows<'t, M>,
@@ -66,6 +77,9 @@ pub trait Signature: Copy + 'static {
     );
     fn gather<M: Mode, Q: super::KeyList>(visit: &impl super::Gather<M>) -> Self::Cotangents<M>;
 }
+
+/// One `T` for each float of these arguments.
+pub type RowOf<S, T> = <<S as Signature>::Parts as Parts>::Floats<T>;
 
 type First<'t, M, S> = Typed<'t, M, <S as Signature>::Live, <S as Signature>::Shape>;
 type FirstBar<M, S> = Cotangent<M, <S as Signature>::Live, <S as Signature>::Shape>;
@@ -84,6 +98,7 @@ impl Signature for End {
     type Live = No;
     type Shape = Blank;
     type Rest = End;
+    type Parts = End;
     type Flat = Yes;
     type Shadows<'t, M: Mode> = ();
     type Cotangents<M: Mode> = ();
@@ -138,6 +153,22 @@ impl Signature for End {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
+    fn tails<M: Mode>((): Self::Shadows<'_, M>) -> RowOf<Self, Tail<M>> {
+        Row::filled(M::Order::NO_TAIL)
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn of_tails<'t, M: Mode>(_: RowOf<Self, Tail<M>>) -> Self::Shadows<'t, M> {}
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn bars<M: Mode>((): Self::Cotangents<M>) -> RowOf<Self, M::Bar> {
+        Row::filled(M::Bar::ZERO)
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn of_bars<M: Mode>(_: RowOf<Self, M::Bar>) -> Self::Cotangents<M> {}
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn scatter<'t, M: Mode, Q: super::KeyList>(
         (): Self::Shadows<'t, M>,
         _: &mut impl super::Scatter<'t, M>,
@@ -152,6 +183,7 @@ impl<L: Flag, K: Shape, Rest: Signature> Signature for Arguments<L, K, Rest> {
     type Live = L;
     type Shape = K;
     type Rest = Rest;
+    type Parts = Fields<K, Rest::Parts>;
     type Flat = And<Or<K::Flat, Not<L>>, Rest::Flat>;
     type Shadows<'t, M: Mode> = (Typed<'t, M, L, K>, Shadows<'t, M, Rest>);
     type Cotangents<M: Mode> = (Cotangent<M, L, K>, Cotangents<M, Rest>);
@@ -228,6 +260,26 @@ impl<L: Flag, K: Shape, Rest: Signature> Signature for Arguments<L, K, Rest> {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
+    fn tails<M: Mode>((first, rest): Self::Shadows<'_, M>) -> RowOf<Self, Tail<M>> {
+        Joined(first.tails(), Rest::tails::<M>(rest.0))
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn of_tails<'t, M: Mode>(row: RowOf<Self, Tail<M>>) -> Self::Shadows<'t, M> {
+        (Typed::new(row.0, Link::NONE), Shadows(Rest::of_tails(row.1), Closed))
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn bars<M: Mode>((first, rest): Self::Cotangents<M>) -> RowOf<Self, M::Bar> {
+        Joined(first.bars(), Rest::bars::<M>(rest.0))
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn of_bars<M: Mode>(row: RowOf<Self, M::Bar>) -> Self::Cotangents<M> {
+        (Cotangent::new(row.0), Cotangents(Rest::of_bars::<M>(row.1), Closed))
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn scatter<'t, M: Mode, Q: super::KeyList>(
         (first, rest): Self::Shadows<'t, M>,
         visit: &mut impl super::Scatter<'t, M>,
@@ -260,6 +312,23 @@ impl<'t, M: Mode, S: Signature> Shadows<'t, M, S> {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn row(self) -> RowOf<S, Tail<M>> {
+        S::tails::<M>(self.0)
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn of_row(row: RowOf<S, Tail<M>>) -> Self {
+        Shadows(S::of_tails(row), Closed)
+    }
+
+    /// Reads them from erased shadows.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn load(cx: Cx<'t, M>, erased: &[Shadow<'t, M>]) -> (Self, S::Loads<'t, M>) {
+        let (shadows, loads) = S::load(cx, erased);
+        (Shadows(shadows, Closed), loads)
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn split(self) -> (First<'t, M, S>, Shadows<'t, M, S::Rest>) {
         S::split(self.0)
     }
@@ -274,6 +343,16 @@ impl<M: Mode, S: Signature> Cotangents<M, S> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn join(first: FirstBar<M, S>, rest: Cotangents<M, S::Rest>) -> Self {
         Cotangents(S::join(first, rest), Closed)
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn row(self) -> RowOf<S, M::Bar> {
+        S::bars::<M>(self.0)
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn of_row(row: RowOf<S, M::Bar>) -> Self {
+        Cotangents(S::of_bars::<M>(row), Closed)
     }
 
     /// Adds the first to an adjoint.
