@@ -172,7 +172,7 @@ impl Number for f64 {
 /// numbers would take minutes. So the fourth order, and the third with lanes, make calls.
 macro_rules! inline_unless_bulky {
     ($result:expr) => {
-        if const { T::Lower::LANES > 0 && size_of::<Self>() > 8 * size_of::<f64>() } {
+        if const { T::Lower::LANES > 0 && size_of::<Self>() > size_of::<[f64; 8]>() } {
             never_inlined(|| $result)
         } else {
             $result

@@ -50,10 +50,8 @@ impl Survey {
             Node::Unsupported(_) | Node::Solver(_) => return self.written.extend(&expr.uses.names),
             _ => (None, Role::Value),
         };
-        let computes = matches!(
-            expr.node,
-            Node::Arithmetic(..) | Node::Observe(..) | Node::Range(..) | Node::Cast(..)
-        );
+        let computes =
+            matches!(expr.node, Node::Arithmetic(..) | Node::Observe(..) | Node::Range(..));
         for part in expr.node.parts() {
             let is_first = first.is_some_and(|first| std::ptr::eq(&**first, part));
             self.visit(
@@ -118,11 +116,12 @@ impl Emitter<'_> {
             let kind = &self.variables[*variable].kind;
             let is_borrowed = matches!(kind, Kind::Shared(_) | Kind::Exclusive(_));
             let is_enclosed = matches!(self.states[variable].storage, Storage::Home(..));
+            let may_change = survey.written.contains(variable)
+                || !is_borrowed && survey.taken.contains(variable)
+                || is_enclosed && survey.lent.contains(variable);
             matches!(kind.peeled(), Kind::Unknown | Kind::Sequence(_) | Kind::Tuple(_))
+                && !may_change
                 && !self.pins.contains_key(variable)
-                && !survey.written.contains(variable)
-                && (is_borrowed || !survey.taken.contains(variable))
-                && !(is_enclosed && survey.lent.contains(variable))
         });
         let originals = Vec::from_iter(
             Vec::from_iter(pinned).into_iter().map(|variable| (variable, self.pin(variable, expr))),

@@ -2,6 +2,7 @@
 //!
 //! Where all of those are flat, the body's tangents are made from the outer ones in registers, and an outer
 //! backward sweep gets a row of slopes for each float of the result. Otherwise `Nest` takes over.
+#![expect(clippy::type_complexity, reason = "the types are the computation")]
 
 use super::arguments::{Abscissa, Direction, Objective, Repeatable};
 use super::body::Answer;
@@ -9,7 +10,7 @@ use super::entry::Nested;
 use super::nested::{Against, Along, Nest};
 use crate::array::{array, unrolled};
 use crate::flag::{And, Flag, Kept, No, Not, Or, Yes};
-use crate::mode::{Embedding, Forward, Jet, Mode};
+use crate::mode::{Embedding, Forward, Jet, Mode, Tail};
 use crate::number::{CurvatureOnly, Number, with_mean_values};
 use crate::order::{Base, Order};
 use crate::pullback::{Deferred, Ruled};
@@ -139,7 +140,7 @@ type Outcome<'t, M, D, S, H, F, const ALL: usize, T> =
 
 /// The tangents of a result, and its rows.
 type Found<M, S, H> =
-    (<H as Shape>::Floats<crate::mode::Tail<M>>, <H as Shape>::Floats<RowOf<S, <M as Mode>::Bar>>);
+    (<H as Shape>::Floats<Tail<M>>, <H as Shape>::Floats<RowOf<S, <M as Mode>::Bar>>);
 
 /// `name: Fn, bound;` for `derivative!` and `jvp!`, with bodies that may or may not run again.
 macro_rules! forward_operators {
@@ -200,7 +201,7 @@ impl<'t, M: Mode, D: Shape, S: Signature, H: Shape, R: Shape, const ALL: usize, 
 
     forward_operators! {
         derivative jvp: FnOnce, Tangent, |this, at, along, body| this.push(at, along, body);
-        repeatable_derivative repeatable_jvp: Fn, Repeatable, |this, at, along, body| with_mean_values(#[cfg_attr(not(debug_assertions), inline(always))] || this.push(at.clone(), along, #[cfg_attr(not(debug_assertions), inline(always))] |point, inside| body(point, inside)));
+        repeatable_derivative repeatable_jvp: Fn, Repeatable, |this, at, along, body| this.push_again(&at, along, body);
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -268,7 +269,7 @@ impl<'t, M: Mode, D: Shape, S: Signature, H: Shape, R: Shape, const ALL: usize, 
             X,
             Inside<'i, '_, E::Inner, S, R, F, K, Y>,
         ) -> Concluded<'i, E::Inner, S, R, Y>,
-    ) -> (Y, R::Floats<crate::mode::Tail<E::Inner>>, RowOf<S, <E::Inner as Mode>::Bar>) {
+    ) -> (Y, R::Floats<Tail<E::Inner>>, RowOf<S, <E::Inner as Mode>::Bar>) {
         let (outer, start) = (self.call.shadows.split().1.row(), S::Parts::LAYOUT.len - len);
         let mut tails = RowOf::<S, _>::filled(<E::Inner as Mode>::Order::NO_TAIL);
         unrolled::<Inputs<S>>(
@@ -352,8 +353,34 @@ impl<'t, M: Mode, D: Shape, S: Signature, H: Shape, R: Shape, const ALL: usize, 
         ((value, tangent), found)
     }
 
+    /// The same, with the mean tangent at a kink.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[expect(clippy::redundant_closure, reason = "a call through a `&` would not be inlined")]
+    fn push_again<F, X: Clone, Y: Tangent>(
+        self,
+        point: &X,
+        direction: &(impl Tangent + ?Sized),
+        body: impl for<'i> Fn(
+            X,
+            Inside<'i, '_, Along<M>, S, R, F, K, Y>,
+        ) -> Concluded<'i, Along<M>, S, R, Y>,
+    ) -> ((Y, Y::Tangent), Found<M, S, H>) {
+        with_mean_values(
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            || {
+                self.push(
+                    point.clone(),
+                    direction,
+                    #[cfg_attr(not(debug_assertions), inline(always))]
+                    |point, inside| body(point, inside),
+                )
+            },
+        )
+    }
+
     /// A gradient. Under a backward sweep the body runs once for each of its floats.
     #[cfg_attr(not(debug_assertions), inline(always))]
+    #[expect(clippy::redundant_closure, reason = "a call through a `&` would not be inlined")]
     fn pull<F, X: Repeatable, Y: Objective>(
         self,
         point: &X,
@@ -365,8 +392,12 @@ impl<'t, M: Mode, D: Shape, S: Signature, H: Shape, R: Shape, const ALL: usize, 
         let (len, mut found, mut first, mut axis) = (H::LAYOUT.len, Self::nothing_found(), None, 0);
         loop {
             let unit = |index| Number::constant(f64::from(index == axis));
-            let (value, _, bars) =
-                self.run::<M::Against, F, X, Y>((point.clone(), len), unit, body);
+            let (value, _, bars) = self.run::<M::Against, F, X, Y>(
+                (point.clone(), len),
+                unit,
+                #[cfg_attr(not(debug_assertions), inline(always))]
+                |point, inside| body(point, inside),
+            );
             let parts = |input: usize| M::Against::split(Against::<M>::recall(bars.items()[input]));
             if const { M::REVERSE }
                 && let Some(row) = found.1.items_mut().get_mut(axis)

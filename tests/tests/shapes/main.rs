@@ -7,8 +7,12 @@ extern crate ad_tests;
 /// Its entries are far enough apart that finite differences cross no comparison.
 const POINT: [f64; 6] = [0.7, -1.4, 0.9, 2.1, -0.3, 1.6];
 
+mod closures;
 mod constants;
 mod laws;
 mod loops;
+mod operators;
+mod pins;
 mod records;
+mod tables;
 mod tape;

@@ -1,6 +1,8 @@
 //! What a turn of a loop keeps on the tape, which shows whether its shadows were flat.
 
+use crate::closures::twice;
 use crate::records::{Grid, Pair};
+use crate::tables::stretched;
 use ad_runtime::last_tape_size;
 use ad_runtime::prelude::*;
 use nalgebra::Vector3;
@@ -65,4 +67,64 @@ fn a_simple_index_mut_keeps_an_address_and_a_mark() {
     }
     assert_eq!(gradient!(|x| filled(x, TURNS), 3.0), 6.0);
     assert_floats_a_turn(2);
+}
+
+#[test]
+fn a_pinned_record_keeps_no_address() {
+    #[differentiate]
+    fn total(pairs: &[Pair], turns: usize) -> f64 {
+        let first = &pairs[0];
+        (0..turns).map(|_| first.a - first.b).sum()
+    }
+    let slopes = gradient!(|pairs| total(pairs, TURNS), &[Pair::default()][..]);
+    assert_eq!(slopes.to_flat(), [TURNS as f64, -(TURNS as f64)]);
+    assert_floats_a_turn(0);
+}
+
+#[test]
+fn literal_indices_and_factors_keep_nothing() {
+    #[differentiate]
+    fn turned(x: f64, turns: usize) -> f64 {
+        let mut pair: [f64; 2] = [x, 0.0];
+        for _ in 0..turns {
+            pair = [pair[1] * 2.0, pair[0] / 2.0];
+        }
+        pair[0]
+    }
+    assert_eq!(gradient!(|x| turned(x, TURNS), 3.0), 1.0);
+    assert_floats_a_turn(0);
+}
+
+#[test]
+fn the_map_of_an_aliased_array_keeps_no_block() {
+    #[differentiate]
+    fn total(x: f64, turns: usize) -> f64 {
+        (0..turns).map(|_| stretched([x, x, 1.0], x)[2]).sum()
+    }
+    assert_eq!(gradient!(|x| total(x, TURNS), 3.0), TURNS as f64);
+    assert_floats_a_turn(24);
+}
+
+#[test]
+fn a_closure_of_flat_values_keeps_no_block() {
+    #[differentiate]
+    fn swapped(x: f64, turns: usize) -> f64 {
+        let mut pair = [x, 1.0];
+        for _ in 0..turns / 2 {
+            pair = twice(|&[a, b]| [b, a], pair);
+        }
+        pair[0]
+    }
+    assert_eq!(gradient!(|x| swapped(x, TURNS), 3.0), 1.0);
+    assert_floats_a_turn(12);
+}
+
+#[test]
+fn a_collect_keeps_no_event() {
+    #[differentiate]
+    fn copies(x: f64, turns: usize) -> Vec<f64> {
+        (0..turns).map(|_| -x).collect()
+    }
+    assert_eq!(gradient!(|x| copies(x, TURNS)[TURNS - 1], 3.0), -1.0);
+    assert_floats_a_turn(6);
 }
