@@ -48,6 +48,12 @@ pub struct Yes;
 #[derive(Clone, Copy, Default)]
 pub struct No;
 
+/// A flag that the type checker knows, which that of a type parameter is not.
+pub trait Settled: Flag {}
+
+impl Settled for Yes {}
+impl Settled for No {}
+
 impl Flag for Yes {
     const IS_SET: bool = true;
     type And<B: Flag> = B;

@@ -3,7 +3,7 @@
 
 use super::arithmetic::Operand;
 use super::probe::{Both, Probe, answers};
-use crate::flag::{No, Yes};
+use crate::flag::{No, Settled, Yes};
 use crate::tangent::Tangent;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
 use std::convert::Infallible;
@@ -54,8 +54,8 @@ answers! {
 // Whether a body's result is two floats, or a float and more of them.
 answers! { has_second_float:
     0 [T: Operand] T => No;
-    1 [A, B: Tangent] (A, B) => B::Active;
-    2 [A, B: Tangent] Option<(A, B)> => B::Active;
-    3 [A, B: Tangent, E] Result<(A, B), E> => B::Active;
+    1 [A, B: Tangent<Active: Settled>] (A, B) => B::Active;
+    2 [A, B: Tangent<Active: Settled>] Option<(A, B)> => B::Active;
+    3 [A, B: Tangent<Active: Settled>, E] Result<(A, B), E> => B::Active;
     4 [T] T => No;
 }

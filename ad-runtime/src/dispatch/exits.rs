@@ -1,7 +1,7 @@
 //! The `?` operator, whose own traits are not stable, and a `return` inside a macro.
 
 use super::probe::{Probe, answers};
-use crate::flag::{Flag, No, Yes};
+use crate::flag::{Flag, No, Settled, Yes};
 use crate::mode::Mode;
 use crate::shadow::Shadow;
 use crate::tangent::Tangent;
@@ -125,10 +125,11 @@ pub fn poll_once<R>(future: impl Future<Output = R>) -> Option<R> {
 
 // Whether what such a macro returns is a failure that keeps no derivative, if it is one at all.
 answers! { is_plain_failure:
-    0 [T, E: Tangent] Option<Result<T, E>> => <E::Active as Flag>::Not;
-    1 [T, E] Option<Result<T, E>> => Yes;
-    2 [T] Option<Option<T>> => Yes;
-    3 [T] T => No;
+    0 [T, E: Tangent<Active: Settled>] Option<Result<T, E>> => <E::Active as Flag>::Not;
+    1 [T, E: Tangent] Option<Result<T, E>> => No;
+    2 [T, E] Option<Result<T, E>> => Yes;
+    3 [T] Option<Option<T>> => Yes;
+    4 [T] T => No;
 }
 
 /// Checks what a `bail!` returns, if the flag says that it has read an active value.

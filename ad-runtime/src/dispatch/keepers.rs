@@ -6,7 +6,7 @@
 use super::arithmetic::Operand;
 use super::probe::{Probe, answers, default};
 use super::receivers::Choose;
-use crate::flag::{No, Yes};
+use crate::flag::{No, Settled, Yes};
 use crate::tangent::Tangent;
 use std::any::Any;
 use std::cell::{Cell, OnceCell, RefCell};
@@ -30,13 +30,14 @@ answers! { has_tangent:
 
 // Whether it has a `Tangent` with floats in it.
 answers! { has_floats:
-    0 [T: Tangent + ?Sized] T => T::Active;
-    1 [T: ?Sized] T => No;
+    0 [T: Tangent<Active: Settled> + ?Sized] T => T::Active;
+    1 [T: Tangent + ?Sized] T => Yes;
+    2 [T: ?Sized] T => No;
 }
 
 // Whether a float could be stored in it. A writer takes only text.
 answers! { may_keep:
-    0 [T: Tangent + ?Sized] T => T::Active;
+    0 [T: Tangent<Active: Settled> + ?Sized] T => T::Active;
     1 [T: io::Write + ?Sized] T => No;
     2 [T: fmt::Write + ?Sized] T => No;
     3 [T: ?Sized] T => Yes;
@@ -75,7 +76,7 @@ receptacles!(Cell RefCell OnceCell Mutex RwLock OnceLock Sender SyncSender);
 // Whether a float could be stored in it through a `&`. With a `Tangent`, any cell is skipped.
 answers! { has_cell:
     0 [T: Tangent + ?Sized] T => No;
-    1 [T: Receptacle<Content: Tangent>] T => <T::Content as Tangent>::Active;
+    1 [T: Receptacle<Content: Tangent<Active: Settled>>] T => <T::Content as Tangent>::Active;
     2 [T: Receptacle] T => Yes;
     3 [T: Iterator + ?Sized] T => No;
     4 [T: RefUnwindSafe + ?Sized] T => No;
@@ -101,10 +102,11 @@ answers! { hides_floats:
     0 [T: Operand] T => No;
     1 [T: Hiding + ?Sized] T => Yes;
     2 [T, E: Hiding] Result<T, E> => Yes;
-    3 [T, E: Tangent] Result<T, E> => E::Active;
-    4 [A: Hiding, B] (A, B) => Yes;
-    5 [A, B: Hiding] (A, B) => Yes;
-    6 [T: ?Sized] T => No;
+    3 [T, E: Tangent<Active: Settled>] Result<T, E> => E::Active;
+    4 [T, E: Tangent] Result<T, E> => Yes;
+    5 [A: Hiding, B] (A, B) => Yes;
+    6 [A, B: Hiding] (A, B) => Yes;
+    7 [T: ?Sized] T => No;
 }
 
 #[expect(drop_bounds, reason = "only a `Drop` that is written by hand can change a float")]

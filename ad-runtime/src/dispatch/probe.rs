@@ -4,7 +4,7 @@
 //! do not hold. A type that is still being inferred takes the first level, so that level always has
 //! the bound that the most types meet.
 
-use crate::flag::{Flag, No, Yes};
+use crate::flag::{Flag, No, Settled, Yes};
 use crate::structure::{Carrier, Class, Classed};
 use crate::tangent::Tangent;
 use std::marker::PhantomData;
@@ -214,7 +214,7 @@ impl<T: Reference> Probe<T> {
     }
 }
 
-impl<T: Tangent + ?Sized> Probe<T> {
+impl<T: Tangent<Active: Settled> + ?Sized> Probe<T> {
     /// Whether it can hold a derivative. A type without a tangent cannot.
     #[inline]
     pub fn carries(&self) -> T::Active {
@@ -235,7 +235,14 @@ impl<T: Carrier + ?Sized> Probe<T, 1> {
     }
 }
 
-impl<T: ?Sized> Probe<T, 2> {
+impl<T: Tangent + ?Sized> Probe<T, 2> {
+    #[inline]
+    pub fn carries(&self) -> Yes {
+        Yes
+    }
+}
+
+impl<T: ?Sized> Probe<T, 3> {
     #[inline]
     pub fn carries(&self) -> No {
         No

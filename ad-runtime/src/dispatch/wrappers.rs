@@ -3,7 +3,7 @@
 
 use super::probe::{Both, Probe, answers, default};
 use super::steps::{Indexed, IndexedMut, Named, Pending, Position, Step};
-use crate::flag::{Flag, No, Yes};
+use crate::flag::{Flag, No, Settled, Yes};
 use crate::mode::Mode;
 use crate::shadow::{Adjoint, Cx, Link, Shadow, Source};
 use crate::shape::{Key, Unkeyed, Whole};
@@ -62,7 +62,7 @@ answers! { is_same_shadow:
     0 [T: ?Sized] Both<T, T> => Yes;
     1 [T] Both<Vec<T>, [T]> => Yes;
     2 [T, const N: usize] Both<[T; N], [T]> => Yes;
-    3 [T: Tangent + ?Sized, U: ?Sized] Both<T, U> => <T::Active as Flag>::Not;
+    3 [T: Tangent<Active: Settled> + ?Sized, U: ?Sized] Both<T, U> => <T::Active as Flag>::Not;
     4 [T: ?Sized, U: ?Sized] Both<T, U> => No;
 }
 

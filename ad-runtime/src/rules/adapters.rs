@@ -3,7 +3,7 @@
 use super::flatten::Flattened;
 use super::stages::*;
 use crate::dispatch::{CloneCheck, Probe, Watch, answers};
-use crate::flag::{No, Yes};
+use crate::flag::{No, Settled, Yes};
 use crate::iteration::{Items, Traced};
 use crate::mode::Mode;
 use crate::tangent::Tangent;
@@ -182,8 +182,9 @@ type Cloned<'t, M, I, T> = Traced<'t, M, Staged<'t, M, I, Cloning<T>>>;
 
 answers! { clones_fields:
     0 [M: Mode, I, T: Copy] Cloned<'_, M, I, T> => No;
-    1 [M: Mode, I, T: Tangent] Cloned<'_, M, I, T> => T::Active;
-    2 [T] T => No;
+    1 [M: Mode, I, T: Tangent<Active: Settled>] Cloned<'_, M, I, T> => T::Active;
+    2 [M: Mode, I, T: Tangent] Cloned<'_, M, I, T> => Yes;
+    3 [T] T => No;
 }
 
 impl<M: Mode, I, T: Tangent> Watch<Cloned<'_, M, I, T>> for Yes {

@@ -10,7 +10,7 @@ pub fn twice<const N: usize>(step: impl Fn(&[f64; N]) -> [f64; N], start: [f64; 
 
 /// It cannot know the shape that the closure expects.
 #[differentiate]
-fn opaque<T>(measure: impl Fn(&T) -> f64, items: &[T]) -> f64 {
+fn opaque<T: Tangent>(measure: impl Fn(&T) -> f64, items: &[T]) -> f64 {
     items.iter().map(|item| measure(item)).sum()
 }
 
