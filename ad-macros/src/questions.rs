@@ -157,6 +157,7 @@ impl Parse for State {
                 convention: match input.parse::<syn::LitInt>()?.base10_parse()? {
                     0 => Convention::Erased,
                     1 => Convention::Typed,
+                    2 => Convention::Point,
                     _ => Convention::InPlace,
                 },
                 ..Context::default()

@@ -188,7 +188,8 @@ pub const LOCKS: &str = "lock try_lock read try_read into_inner";
 pub const GUARDS: &str = "lock try_lock read write borrow borrow_mut";
 
 /// Methods whose result's type is often inferred from the context.
-pub const INFERRED_RESULTS: &str = "collect sum product unzip parse ok_or ok_or_else map_err";
+pub const INFERRED_RESULTS: &str =
+    "collect collect_tuple sum sum1 product product1 unzip parse ok_or ok_or_else map_err";
 
 /// Adapters that keep the items, and their structure.
 pub const SELECTORS: &str = "rev skip take step_by filter skip_while take_while";

@@ -10,7 +10,7 @@ fn row(module: &str) -> &'static str {
     match module.replace(' ', "").trim_start_matches("rules::") {
         "real::methods" => "`f32`, `f64`",
         "slice" | "sort" | "array" | "into_iter" => "slices, arrays",
-        "vec" | "collect" => "`Vec`, `VecDeque`",
+        "vec" | "push" | "collect" => "`Vec`, `VecDeque`",
         "iterator" | "adapters" => "iterators",
         "option" => "`Option`, `bool`",
         "ranges" => "`RangeInclusive`",

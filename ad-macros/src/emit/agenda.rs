@@ -30,6 +30,8 @@ pub struct Agenda {
     last: TokenStream,
     /// How many closures around the current statement only learn their parameters' types when called.
     pub untyped_closures: usize,
+    /// Whether the next value meets a pattern, which may tell its type.
+    pub is_matched: bool,
 }
 
 impl Agenda {

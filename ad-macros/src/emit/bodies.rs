@@ -126,8 +126,14 @@ impl Emitter<'_> {
         if is_typed {
             let (inline, codes, hint, all) =
                 (inlining(true), values.iter().map(|value| &value.code), hint.code, count + 1);
-            let body = code!(span => #inline |#point, __inputs| { let __call = __inputs.call; __inputs.conclude(#inner) });
-            let run = code!(span => __rt::ShapedNest::<_, _, _, _, _, #all, #count>::new(__given, __rt::agreed(#hint)).#name(#(#codes,)* #body));
+            let body = code!(span => #inline |#point, __inputs| {
+                let __call = __inputs.call;
+                __inputs.conclude(#inner)
+            });
+            let run = code!(span =>
+                __rt::ShapedNest::<_, _, _, _, _, #all, #count>::new(__given, __rt::agreed(#hint))
+                    .#name(#(#codes,)* #body)
+            );
             let (value, result) =
                 self.shaped_nest(&run, registers, operands.iter().zip(&values), span);
             let flow = Flow { activity: self.typed([active], &value, expr), sink: None };

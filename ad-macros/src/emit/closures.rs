@@ -158,14 +158,17 @@ impl Emitter<'_> {
             }
         };
         let is_typed = !matches!(expr.node, Node::Closure { is_for_rule: true, .. });
-        let (enter, (outcome, result)) = self.repeated(&expr.uses.writes, |this| match is_typed {
-true => this.typed_closure(function, &names, bind),
-false => {
-let count = names.len();
-let enter = code!(span => let __entry = __cx.enter::<#count>(); let __call = __entry.call(__cx););
-(enter, this.function(function, &[], bind))
-}
-});
+        let (enter, (outcome, result)) = self.repeated(&expr.uses.writes, |this| {
+            if is_typed {
+                return this.typed_closure(function, &names, bind);
+            }
+            let count = names.len();
+            let enter = code!(span =>
+                let __entry = __cx.enter::<#count>();
+                let __call = __entry.call(__cx);
+            );
+            (enter, this.function(function, &[], bind))
+        });
         let leave = match is_typed {
             true => code!(span => __entry.leave(__shadow, __pullback)),
             false => code!(span => __cx.leave(__entry, __shadow, __pullback)),

@@ -173,17 +173,22 @@ impl Emitter<'_> {
         enter: impl FnOnce(&mut Self, &[Register]),
     ) -> (TokenStream, Flow) {
         let span = function.body.span;
-        let (steps, (shadows, result)) = self.apart(|this| { let shadows = Vec::from_iter(forms.iter().map(|&form| this.register(form, Live::ALWAYS)));
-let names = shadows.iter().map(|register| register.shadow());
-this.forward(code!(span => let __rest = __call.shadows; #(let (#names, __rest) = __rest.split();)*));
-enter(this, &shadows);
-let result = this.result(function);
-let (shadow, value) = (typed(result.shadow), &result.code);
-this.steps.extend(ty.map(|ty| Step::Dead(code!(span => #ty.learn(&#value);))));
-let reshaped = code!(span => __call.reshaped(#shadow));
-let last = this.step(&reshaped, result.shadow, (Form::Typed, Live::ALWAYS), span);
-(shadows, Value { shadow: Some(last), ..result })
-});
+        let (steps, (shadows, result)) = self.apart(|this| {
+            let shadows =
+                Vec::from_iter(forms.iter().map(|&form| this.register(form, Live::ALWAYS)));
+            let names = shadows.iter().map(|register| register.shadow());
+            this.forward(code!(span =>
+                let __rest = __call.shadows;
+                #(let (#names, __rest) = __rest.split();)*
+            ));
+            enter(this, &shadows);
+            let result = this.result(function);
+            let (shadow, value) = (typed(result.shadow), &result.code);
+            this.steps.extend(ty.map(|ty| Step::Dead(code!(span => #ty.learn(&#value);))));
+            let reshaped = code!(span => __call.reshaped(#shadow));
+            let last = this.step(&reshaped, result.shadow, (Form::Typed, Live::ALWAYS), span);
+            (shadows, Value { shadow: Some(last), ..result })
+        });
         let adjoints = shadows.iter().map(|register| register.adjoint()).rfold(
             quote!(__rt::Cotangents::zeros()),
             |rest, first| quote!(__rt::Cotangents::join(#first, #rest)),

@@ -182,7 +182,11 @@ impl Emitter<'_> {
             let keeping = self.keeping(&ty, counted, &walks);
             let learn = dead(&code!(span => #ty.learn(__items.items());));
             let collection = counted.collection.iter();
-            open = code!(span => #learn #(#collection.reserve(::core::iter::Iterator::size_hint(__items.items()).0);)* let mut #log = __cx.turns(#keeping, __items.items()););
+            open = code!(span =>
+                #learn
+                #(#collection.reserve(::core::iter::Iterator::size_hint(__items.items()).0);)*
+                let mut #log = __cx.turns(#keeping, __items.items());
+            );
             (close, form) = (quote!(#finished = #log.finish();), Form::Counted(*target));
         }
         // A `match` keeps the iterator's temporaries alive, as `for` does.

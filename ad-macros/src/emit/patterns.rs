@@ -34,7 +34,7 @@ impl Emitter<'_> {
             return Value { code: value.code.into_iter().skip(2).collect(), ..value };
         }
         if !expr.is_place() {
-            self.keeps_type = true;
+            (self.keeps_type, self.agenda.is_matched) = (true, true);
             let value = self.value(expr);
             return self.kept(value, expr);
         }

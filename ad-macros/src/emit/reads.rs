@@ -108,9 +108,10 @@ impl Emitter<'_> {
         let (keys, source) = (keys(steps, span), source(steps, [&before, &last], span));
         let found = match is_float {
             true => quote!(#source.#method),
-            false => {
-                code!(span => { let __part = #source; if __reading.is_loaded() { __part.split() } else { __part.#method } })
-            }
+            false => code!(span => {
+                let __part = #source;
+                if __reading.is_loaded() { __part.split() } else { __part.#method }
+            }),
         };
         if !is_float && steps.iter().all(Projection::may_stay) {
             let (whole, code) = (root.typed(), &hint.code);

@@ -155,9 +155,13 @@ impl Emitter<'_> {
         let span = item.span();
         let shadow = array.shadow.map(|whole| {
             let policy = self.policy(kind, |this| this.type_of(item, span));
-            let found = code!(span => __source.part(#index).take_stored(__rt::probe(&#item).class(), &#item));
-            let part = self.part(&Storage::Register(whole), &policy, &quote!(((), #index)), &found, span);
-self.redo(Some(&quote!(&[::core::option::Option::Some(#turn.number)])), false); part
+            let class = code!(span => __rt::probe(&#item).class());
+            let found = code!(span => __source.part(#index).take_stored(#class, &#item));
+            let (whole, keys) = (Storage::Register(whole), quote!(((), #index)));
+            let part = self.part(&whole, &policy, &keys, &found, span);
+            let number = quote!(::core::option::Option::Some(#turn.number));
+            self.redo(Some(&quote!(&[#number])), false);
+            part
         });
         Value { code: quote!(#item), shadow, flow: array.flow }
     }

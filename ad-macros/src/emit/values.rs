@@ -25,6 +25,7 @@ impl Emitter<'_> {
     pub(super) fn value_as(&mut self, expr: &Expr, ty: Option<&Type>) -> Value {
         let (is_observed, keeps_type) =
             (std::mem::take(&mut self.is_observed), std::mem::take(&mut self.keeps_type));
+        let is_expected = std::mem::take(&mut self.agenda.is_matched) || !keeps_type;
         if !self.is_active(expr) {
             return self.as_written(expr);
         }
@@ -32,7 +33,7 @@ impl Emitter<'_> {
             return self.only_reading(expr);
         }
         let value =
-            self.asking((expr, !keeps_type), |this| this.active_value(expr, ty, is_observed));
+            self.asking((expr, is_expected), |this| this.active_value(expr, ty, is_observed));
         if !keeps_type && !is_observed {
             self.refuse_own_deref(&value, expr);
         }
