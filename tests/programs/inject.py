@@ -27,15 +27,15 @@ class Fault:
 
 
 FAULTS = [
-    Fault("an assignment keeps the old adjoint", "mod.rs", "#adjoint = __zero;", ""),
-    Fault("an exit loses its turn", "sweeps.rs", "#(#turns!();)* #code", "#code"),
     Fault(
-        "an operand's shadow is read late",
-        "values.rs",
-        "if is_overwritten && value.shadow",
-        "if false && value.shadow",
+        "an assignment keeps the old adjoint",
+        "registers.rs",
+        "let __c0 = __rt::take(&mut #adjoint); #undo",
+        "let __c0 = #adjoint; #undo",
     ),
-    Fault("a copy shares its writes", "places.rs", "if !is_plain {", "if false {"),
+    Fault("an exit loses its turn", "sweeps.rs", "#(#turns!();)* #code", "#code"),
+    Fault("an operand's shadow is read late", "values.rs", "if is_overwritten {", "if false {"),
+    Fault("a copy shares its writes", "reads.rs", "if !is_plain {", "if false {"),
     Fault("a kernel drops its odd turn", "kernel/backward.rs", "#len & 1 != 0", "false"),
     Fault("a kernel's store keeps the adjoint", "kernel/backward.rs", "(take)", "(peek)"),
     Fault("dependent turns commute", "kernel/schedule.rs", "a.window != b.window", "false"),
