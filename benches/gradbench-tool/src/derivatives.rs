@@ -4,8 +4,7 @@ use ad_runtime::prelude::*;
 use nalgebra::DMatrix;
 
 use crate::objectives::ba::{
-    BLOCK_WIDTH, CAMERA_LENGTH, Observation, Scene, SparseMatrix, fill_jacobian,
-    reprojection_error, weight_error,
+    Block, Observation, Scene, SparseMatrix, fill_jacobian, reprojection_error, weight_error,
 };
 use crate::objectives::det::determinant;
 use crate::objectives::gmm::{Mixture, MixtureTangent, Wishart, log_posterior};
@@ -22,22 +21,16 @@ pub use crate::objectives::saddle::saddle_point as saddle;
 pub const TOOL: &str = "ad-runtime";
 
 pub fn ba(scene: &Scene, jacobian: &mut SparseMatrix) {
-    fill_jacobian(scene, jacobian, block_row, |weight| derivative!(weight_error, weight));
+    fill_jacobian(scene, jacobian, block, |weight| derivative!(weight_error, weight));
 }
 
-/// The slopes of an observation's error along one axis of the image.
-fn block_row(scene: &Scene, seen: &Observation, axis: [f64; 2]) -> [f64; BLOCK_WIDTH] {
+fn block(scene: &Scene, seen: &Observation) -> Block {
     let feature = seen.feature;
-    let (_, (camera, point, weight)) = vjp!(
+    let slopes = jacobian!(
         |(camera, point, weight)| reprojection_error(camera, point, weight, feature),
-        (&scene.cameras[seen.camera], &scene.points[seen.point], seen.weight),
-        &axis
+        (&scene.cameras[seen.camera], &scene.points[seen.point], seen.weight)
     );
-    let mut row = [0.0; BLOCK_WIDTH];
-    row[..CAMERA_LENGTH].copy_from_slice(&camera);
-    row[CAMERA_LENGTH..BLOCK_WIDTH - 1].copy_from_slice(&point);
-    row[BLOCK_WIDTH - 1] = weight;
-    row
+    std::array::from_fn(|row| std::array::from_fn(|column| slopes[(row, column)]))
 }
 
 pub fn det(matrix: &[f64], size: usize, gradient: &mut Vec<f64>) {

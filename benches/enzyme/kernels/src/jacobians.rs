@@ -11,7 +11,9 @@ use crate::objectives::ba::{
 use crate::objectives::ht::{Measurements, Model, Pose, Shares, residuals, shifted};
 
 pub fn ba(scene: &Scene, jacobian: &mut SparseMatrix) {
-    fill_jacobian(scene, jacobian, block_row, |weight| derivative!(weight_error, weight));
+    let block =
+        |scene: &_, seen: &_| [[1.0, 0.0], [0.0, 1.0]].map(|axis| block_row(scene, seen, axis));
+    fill_jacobian(scene, jacobian, block, |weight| derivative!(weight_error, weight));
 }
 
 fn block_row(scene: &Scene, seen: &Observation, mut axis: [f64; 2]) -> [f64; BLOCK_WIDTH] {

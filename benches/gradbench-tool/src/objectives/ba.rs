@@ -12,6 +12,9 @@ pub type Vector = [f64; 3];
 /// coefficients of radial distortion.
 pub type Camera = [f64; CAMERA_LENGTH];
 
+/// The slopes of an observation's error, in a row for each axis of the image.
+pub type Block = [[f64; BLOCK_WIDTH]; 2];
+
 pub struct Observation {
     pub camera: usize,
     pub point: usize,
@@ -26,12 +29,11 @@ pub struct Scene {
 }
 
 #[differentiate]
-#[inline]
 pub fn reprojection_error(
     camera: &Camera,
     point: &Vector,
     weight: f64,
-    #[tangent(skip)] feature: [f64; 2],
+    feature: [f64; 2],
 ) -> [f64; 2] {
     let (u, v) = project(camera, point);
     [weight * (u - feature[0]), weight * (v - feature[1])]
@@ -43,43 +45,40 @@ pub fn weight_error(weight: f64) -> f64 {
 }
 
 #[differentiate]
-#[inline]
-fn project(camera: &[f64; CAMERA_LENGTH], point: &[f64; 3]) -> (f64, f64) {
-    let [x, y, depth] =
-        rotate(camera, point[0] - camera[3], point[1] - camera[4], point[2] - camera[5]);
-    let u = x / depth;
-    let v = y / depth;
+fn project(camera: &Camera, point: &Vector) -> (f64, f64) {
+    let rotation = [camera[0], camera[1], camera[2]];
+    let centred = std::array::from_fn(|i| point[i] - camera[3 + i]);
+    let [x, y, depth] = rotate(&rotation, &centred);
+    let (u, v) = (x / depth, y / depth);
     let squared_radius = u * u + v * v;
     let scale = camera[6] * (1.0 + squared_radius * (camera[9] + camera[10] * squared_radius));
     (scale * u + camera[7], scale * v + camera[8])
 }
 
-/// Applies the camera's rotation, by Rodrigues' formula. The floats travel one by one, which is
-/// cheaper to differentiate than packing them into arrays.
+/// Rodrigues' formula.
 #[differentiate]
-#[inline]
-fn rotate(camera: &[f64; CAMERA_LENGTH], x: f64, y: f64, z: f64) -> [f64; 3] {
-    let a = camera[0];
-    let b = camera[1];
-    let c = camera[2];
-    let cross_x = b * z - c * y;
-    let cross_y = c * x - a * z;
-    let cross_z = a * y - b * x;
-    let squared_angle = a * a + b * b + c * c;
+fn rotate(rotation: &Vector, point: &Vector) -> Vector {
+    let squared_angle = dot(rotation, rotation);
     if squared_angle == 0.0 {
         // The cross product is zero, but its derivative is the rotation's.
-        return [x + cross_x, y + cross_y, z + cross_z];
+        let across = cross(rotation, point);
+        return std::array::from_fn(|i| point[i] + across[i]);
     }
     let angle = squared_angle.sqrt();
     let (sin, cos) = angle.sin_cos();
-    let inverse = 1.0 / angle;
-    let across = sin * inverse;
-    let along = (a * x + b * y + c * z) * inverse * inverse * (1.0 - cos);
-    [
-        cos * x + across * cross_x + along * a,
-        cos * y + across * cross_y + along * b,
-        cos * z + across * cross_z + along * c,
-    ]
+    let axis = rotation.map(|part| part / angle);
+    let (across, along) = (cross(&axis, point), dot(&axis, point) * (1.0 - cos));
+    std::array::from_fn(|i| cos * point[i] + sin * across[i] + along * axis[i])
+}
+
+#[differentiate]
+fn dot(a: &Vector, b: &Vector) -> f64 {
+    a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
+}
+
+#[differentiate]
+fn cross(a: &Vector, b: &Vector) -> Vector {
+    [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]]
 }
 
 pub fn fill_errors(scene: &Scene, reprojections: &mut Vec<[f64; 2]>, weights: &mut Vec<f64>) {
@@ -120,7 +119,7 @@ impl SparseMatrix {
 pub fn fill_jacobian(
     scene: &Scene,
     jacobian: &mut SparseMatrix,
-    block_row: impl Fn(&Scene, &Observation, [f64; 2]) -> [f64; BLOCK_WIDTH],
+    block: impl Fn(&Scene, &Observation) -> Block,
     weight_slope: impl Fn(f64) -> f64,
 ) {
     let first_point = CAMERA_LENGTH * scene.cameras.len();
@@ -132,8 +131,8 @@ pub fn fill_jacobian(
             _ if i < BLOCK_WIDTH - 1 => first_point + 3 * seen.point + (i - CAMERA_LENGTH),
             _ => first_weight + index,
         });
-        for axis in [[1.0, 0.0], [0.0, 1.0]] {
-            jacobian.push_row(columns, block_row(scene, seen, axis));
+        for row in block(scene, seen) {
+            jacobian.push_row(columns, row);
         }
     }
     for (index, seen) in scene.observations.iter().enumerate() {

@@ -7,19 +7,15 @@ const CHECKPOINT_SIZE: usize = 7;
 
 #[differentiate]
 pub fn determinant(matrix: &[f64], size: usize) -> f64 {
-    if size == 1 { matrix[0] } else { minor(matrix, size, size, (1 << size) - 1) }
+    minor(matrix, size, size, (1 << size) - 1)
 }
 
 /// The determinant of the last `size` rows, in the columns whose bits are set in `columns`.
 #[differentiate]
 fn minor(matrix: &[f64], width: usize, size: usize, columns: u32) -> f64 {
     let row = (width - size) * width;
-    // The same products as one more level would make, with fewer than half of the calls to tape.
-    if size == 2 {
-        let (left, right) = (columns.trailing_zeros() as usize, columns.ilog2() as usize);
-        let below = row + width;
-        return matrix[row + left] * matrix[below + right]
-            - matrix[row + right] * matrix[below + left];
+    if size == 1 {
+        return matrix[row + columns.trailing_zeros() as usize];
     }
     let mut total = 0.0;
     let mut sign = 1.0;
