@@ -35,6 +35,24 @@ impl Live {
         let flags = names.map(|name| quote!(<__C as __rt::Positions>::#name));
         flags.reduce(|left, right| quote!(__rt::Or<#left, #right>)).unwrap_or(quote!(__rt::No))
     }
+
+    /// The code of whether any of the parameters varies.
+    pub fn test(self) -> TokenStream {
+        let flag = self.flag();
+        quote!(<#flag as __rt::Flag>::IS_SET)
+    }
+
+    /// Statements that only run if one does.
+    pub fn guard(self, code: TokenStream) -> TokenStream {
+        let test = self.test();
+        if self == Live::ALWAYS || code.is_empty() { code } else { quote!(if #test { #code }) }
+    }
+
+    /// `value` if one does, and else `otherwise`.
+    pub fn choose(self, value: TokenStream, otherwise: &TokenStream) -> TokenStream {
+        let test = self.test();
+        if self == Live::ALWAYS { value } else { quote!(if #test { #value } else { #otherwise }) }
+    }
 }
 
 impl BitOr for Live {

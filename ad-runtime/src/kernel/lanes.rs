@@ -2,6 +2,7 @@
 
 use crate::array::{array, repeat};
 use crate::dispatch::Operand;
+use crate::flag::{Flag, Kept};
 use crate::mode::{Jet, Mode};
 use crate::number::{Number, Rule, any_nan};
 use crate::order::Order;
@@ -45,11 +46,6 @@ macro_rules! lanewise {
 lanewise!(Add add(other), Sub sub(other), Mul mul(other), Neg neg());
 
 impl<T: Number, const W: usize> Lanes<T, W> {
-    #[inline]
-    pub fn gather(mut item: impl FnMut(usize) -> T) -> Self {
-        Lanes(array!(T::ZERO; |lane| item(lane)))
-    }
-
     #[inline]
     pub fn splat(Lanes([value]): Lanes<T, 1>) -> Self {
         Lanes([value; W])
@@ -196,6 +192,16 @@ impl<'t, M: Mode> Cx<'t, M> {
     #[inline]
     pub fn lanes<const W: usize>(self) -> Lanes<M::Bar, W> {
         Lanes([M::Bar::ZERO; W])
+    }
+
+    #[inline]
+    pub fn gather<F: Flag, const W: usize>(
+        self,
+        mut kept: impl FnMut(usize) -> Kept<F, M::Bar>,
+    ) -> Lanes<M::Bar, W> {
+        Lanes(
+            array!(M::Bar::ZERO; |lane| if const { F::IS_SET } { F::open(kept(lane)) } else { M::Bar::ZERO }),
+        )
     }
 
     #[inline]

@@ -9,6 +9,7 @@ pub use extremum::{Winners, not_a_number};
 pub use lanes::{Lane, Lanes, chunk, recede};
 
 use crate::dispatch::Operand;
+use crate::flag::{Flag, Kept};
 use crate::mode::{Jet, Mode};
 use crate::number::{Rule, linearise};
 use crate::order::Order;
@@ -25,9 +26,10 @@ impl<'t, M: Mode> Cx<'t, M> {
         Shadow::of(jet)
     }
 
+    /// Keeps a jet for the backward sweep, if the flag says that it will be read.
     #[inline]
-    pub fn keep(self, jet: Jet<M>) -> M::Bar {
-        M::keep(jet)
+    pub fn keep<F: Flag>(self, jet: Jet<M>) -> Kept<F, M::Bar> {
+        F::keep(M::keep(jet))
     }
 
     /// The jet and the record of a rule whose plain output is known.

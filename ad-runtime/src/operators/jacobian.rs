@@ -284,7 +284,7 @@ impl<O: Order<Lower = Base>, Y: Infallible> Job<Reverse<O>, Y> for Hessian<'_> {
 }
 
 #[inline]
-pub fn hessian<'t, X: Repeatable, K: Shape, Y: Infallible>(
+pub fn hessian<'t, X: Repeatable, K: Shape, Y>(
     tape: &'t Tape,
     at: X,
     wide: impl Fn(X, Pass<'_, '_, Reverse<WideFirst>, K, Hessian<'t>>) -> PhantomData<Y>,

@@ -9,6 +9,7 @@ const POINT: [f64; 6] = [0.7, -1.4, 0.9, 2.1, -0.3, 1.6];
 
 mod closures;
 mod constants;
+mod kernels;
 mod laws;
 mod loops;
 mod operators;

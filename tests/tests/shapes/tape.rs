@@ -1,6 +1,7 @@
 //! What a turn of a loop keeps on the tape, which shows whether its shadows were flat.
 
 use crate::closures::twice;
+use crate::kernels::weighted;
 use crate::records::{Grid, Pair};
 use crate::tables::stretched;
 use ad_runtime::last_tape_size;
@@ -127,4 +128,13 @@ fn a_collect_keeps_no_event() {
     }
     assert_eq!(gradient!(|x| copies(x, TURNS)[TURNS - 1], 3.0), -1.0);
     assert_floats_a_turn(6);
+}
+
+#[test]
+fn a_kernel_keeps_no_adjoints_for_constants_and_no_factors_for_their_sake() {
+    let data = vec![2.0; TURNS];
+    let slopes = gradient!(|weights| weighted(weights, &data, 3.0), &vec![1.0; TURNS]);
+    assert_eq!(slopes, vec![6.0; TURNS]);
+    // The point's adjoint, and a copy of the data.
+    assert_floats_a_turn(2);
 }

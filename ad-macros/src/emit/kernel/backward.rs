@@ -57,24 +57,22 @@ impl<'b> Backward<'b> {
         turn: Option<Id>,
         fetch: impl Fn(Index) -> TokenStream,
     ) -> TokenStream {
-        let (names, span, lanes) = (self.names, self.names.span, self.lanes());
+        let (names, span, width) = (self.names, self.names.span, self.width);
         let mut code = TokenStream::new();
         for (index, saved) in self.needs.saved_by(turn).into_iter().enumerate() {
             let (name, field) = (names.saved(saved), fetch(Index::from(index)));
             let is_float = matches!(saved, Saved::Slope(..))
                 || matches!(saved, Saved::Value(id) if !is_integer(&self.plan.nodes[id].op));
             code.extend(if is_float {
-                code!(span => let #name = #lanes::gather(|__lane| #field);)
+                let flag = self.needs.readers(saved).flag();
+                code!(span => let #name = __cx.gather::<#flag, #width>(|__lane| #field);)
             } else {
                 code!(span => let #name = { let __lane = 0; #field };)
             });
         }
-        let (defined, width) = (
-            items
-                .iter()
-                .filter_map(|item| if let Item::Define(id) = item { Some(*id) } else { None }),
-            self.width,
-        );
+        let defined = items
+            .iter()
+            .filter_map(|item| if let Item::Define(id) = item { Some(*id) } else { None });
         code.extend(
             defined.clone().filter(|id| self.needs.redone.contains(id)).map(|id| self.redo(id)),
         );
@@ -114,12 +112,14 @@ impl<'b> Backward<'b> {
                 );
                 quote!(__rt::position::#method(#left, #right))
             }
-            (Op::Read(Access { window: Some(window), .. }, _), _) => {
+            (Op::Read(Access { root, window: Some(window), .. }, _), _) => {
                 let (values, turn) = (
                     names.saved(Saved::Window(*window)),
                     names.saved(Saved::Value(self.plan.windows[*window].turn)),
                 );
-                quote!(#lanes::read(#values, #turn))
+                let (readers, zeros) =
+                    (self.needs.root_readers(self.plan, *root), code!(names.span => __cx.lanes()));
+                readers.choose(quote!(#lanes::read(#values, #turn)), &zeros)
             }
             (Op::Method(..), [base]) => quote!(#base * #base),
             (Op::Arithmetic(..), [operand]) => quote!(-#operand),
@@ -145,7 +145,7 @@ impl<'b> Backward<'b> {
     fn give(&self, id: Id, bar: &TokenStream) -> TokenStream {
         let node = &self.plan.nodes[id];
         if node.is_active {
-            self.add_to(self.names.adjoint(id), node.level < self.level, bar)
+            node.live.guard(self.add_to(self.names.adjoint(id), node.level < self.level, bar))
         } else {
             TokenStream::new()
         }
@@ -210,7 +210,7 @@ impl<'b> Backward<'b> {
 
     fn pull(&self, id: Id) -> TokenStream {
         let (names, op, operands) = (self.names, &self.plan.nodes[id].op, self.plan.operands(id));
-        let bar = names.adjoint(id);
+        let (bar, live) = (names.adjoint(id), self.plan.nodes[id].live);
         let each = |part: &dyn Fn(usize) -> TokenStream| {
             operands
                 .iter()
@@ -220,13 +220,14 @@ impl<'b> Backward<'b> {
         };
         match (op, slopes(op)) {
             (Op::Get(cell, _), _) => {
-                self.add_to(names.cell_adjoint(*cell), !self.cells.contains(cell), &quote!(#bar))
+                let is_outside = !self.cells.contains(cell);
+                live.guard(self.add_to(names.cell_adjoint(*cell), is_outside, &quote!(#bar)))
             }
             (Op::Read(access, _), _) => {
                 let pass = access.window.and_then(|window| self.passes.get(&window));
                 let (lane, position) = self.element(access);
                 if pass == self.early.as_ref() {
-                    quote!(#lane.add(#position, #bar);)
+                    live.guard(quote!(#lane.add(#position, #bar);))
                 } else {
                     quote!()
                 }
@@ -306,16 +307,21 @@ impl<'b> Backward<'b> {
         for (index, window) in windows.rev().filter(|(_, window)| window.turn == body.turn) {
             let (bars, lane) = (names.window(index), names.lane(window.root));
             let start = names.saved(Saved::Value(window.start));
-            if !self.plan.roots[window.root].is_constant {
-                found.extend(quote!(let #bars = #lane.window(#start, #len);));
+            let root = &self.plan.roots[window.root];
+            if !root.is_constant {
+                let part =
+                    root.has_lane().choose(quote!(#lane.window(#start, #len)), &quote!(#lane));
+                found.extend(quote!(let #bars = #part;));
             }
             if self.needs.copied.contains(&index) {
                 let (values, rows) = (names.saved(Saved::Window(index)), names.rows(window.root));
-                recalled.extend(if self.plan.has_rows(window.root) {
-                    quote!(let #values = #rows.recall(#start, #len);)
-                } else {
-                    quote!(let #values = &#values[..#len];)
-                });
+                let copy = match self.plan.has_rows(window.root) {
+                    true => quote!(#rows.recall(#start, #len)),
+                    false => quote!(&#values[..#len]),
+                };
+                let copy =
+                    self.needs.root_readers(self.plan, window.root).choose(copy, &quote!(&[]));
+                recalled.extend(quote!(let #values = #copy;));
             }
         }
         if !self.needs.saved_by(Some(body.turn)).is_empty() {

@@ -3,6 +3,7 @@
 use super::needs::{Needs, Saved, is_literal, is_negative_power};
 use super::plan::{Id, Item, Loop, Op, Plan, Target};
 use super::{Names, is_integer};
+use crate::analysis::live::Live;
 use crate::analysis::witness::Witness;
 use crate::emit::sweeps::Step;
 use crate::emit::{Emitter, Flow, Value};
@@ -107,7 +108,11 @@ impl Forward<'_, '_> {
             }
             Op::Read(access, code) if !self.plan.is_datum(access) => {
                 let (lane, index) = (names.lane(access.root), names.plain(access.index));
-                return quote!(#plain = #code; #jet = #lane.get(#index, &#plain););
+                let constant = code!(span => __cx.jet(&#plain, __cx.constant()));
+                let read = self.plan.roots[access.root]
+                    .has_lane()
+                    .choose(quote!(#lane.get(#index, &#plain)), &constant);
+                return quote!(#plain = #code; #jet = #read;);
             }
             Op::Literal(code) | Op::Constant(code) | Op::Read(_, code) => {
                 return code!(span => #plain = #code; #jet = __cx.jet(&#plain, __cx.constant()););
@@ -139,15 +144,13 @@ impl Forward<'_, '_> {
             }
             _ => return TokenStream::new(),
         };
-        let varies = |id: Id| match &self.plan.nodes[id].op {
-            Op::Read(access, _) => !self.plan.is_datum(access),
-            op => !matches!(op, Op::Literal(_) | Op::Constant(_)),
-        };
-        let mut inputs: Vec<_> = operands.iter().map(|&id| (names.jet(id), varies(id))).collect();
+        let mut inputs =
+            Vec::from_iter(operands.iter().map(|&id| (names.jet(id), self.plan.nodes[id].live)));
         if matches!(op, Op::Arithmetic(..)) {
-            inputs.resize(2, (inputs[0].0.clone(), false));
+            inputs.resize(2, (inputs[0].0.clone(), Live::NEVER));
         }
-        let (jets, vary): (Vec<_>, Vec<_>) = inputs.into_iter().unzip();
+        let (jets, vary): (Vec<_>, Vec<_>) =
+            inputs.into_iter().map(|(jet, live)| (jet, live.test())).unzip();
         let slopes = names.slopes(id);
         declared.push(slopes.clone());
         let mut applied = code!(span => __cx.apply(#rule, [#(#jets),*], [#(#vary),*], &#plain));
@@ -243,19 +246,22 @@ impl Forward<'_, '_> {
     /// The code of what a level saves.
     pub fn record(&self, turn: Option<Id>) -> Vec<TokenStream> {
         let (names, span) = (self.names, self.names.span);
-        let field = |saved| match saved {
-            Saved::Value(id) if is_integer(&self.plan.nodes[id].op) => {
-                names.plain(id).into_token_stream()
+        let field = |saved| {
+            let flag = self.needs.readers(saved).flag();
+            match saved {
+                Saved::Value(id) if is_integer(&self.plan.nodes[id].op) => {
+                    names.plain(id).into_token_stream()
+                }
+                Saved::Value(id) => {
+                    let jet = names.jet(id);
+                    code!(span => __cx.keep::<#flag>(#jet))
+                }
+                Saved::Slope(id, operand) => {
+                    let slopes = names.slopes(id);
+                    code!(span => __cx.keep::<#flag>(#slopes[#operand]))
+                }
+                other => names.saved(other).into_token_stream(),
             }
-            Saved::Value(id) => {
-                let jet = names.jet(id);
-                code!(span => __cx.keep(#jet))
-            }
-            Saved::Slope(id, operand) => {
-                let slopes = names.slopes(id);
-                code!(span => __cx.keep(#slopes[#operand]))
-            }
-            other => names.saved(other).into_token_stream(),
         };
         self.needs.saved_by(turn).into_iter().map(field).collect()
     }

@@ -218,6 +218,7 @@ impl<'e> Recogniser<'e, '_> {
                         is_taken: false,
                         is_copied: false,
                         is_constant: !self.emitter.states.contains_key(variable),
+                        live: self.emitter.live_of(*variable),
                     });
                     let slice = Slice { root: self.plan.roots.len() - 1, start, len };
                     self.locals.insert(*variable, Local::Slice(slice));

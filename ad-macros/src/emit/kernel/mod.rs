@@ -205,11 +205,14 @@ impl<'p> Emitter<'p> {
             let first = if root.is_constant {
                 quote!(::core::option::Option::None)
             } else {
-                self.forward(code!(span => let #lane = __cx.lane(#first, #code.len());));
+                let len = root.has_lane().choose(quote!(#code.len()), &quote!(0));
+                self.forward(code!(span => let #lane = __cx.lane(#first, #len);));
                 quote!(#first)
             };
             if needs.copies(plan, index) {
-                self.forward(code!(span => let #source = __cx.values(#first, &#code[..]);));
+                let floats =
+                    needs.root_readers(plan, index).choose(quote!(&#code[..]), &quote!(&[]));
+                self.forward(code!(span => let #source = __cx.values(#first, #floats);));
             }
         }
     }

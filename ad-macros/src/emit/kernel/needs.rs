@@ -1,8 +1,9 @@
 //! What the backward sweep needs of a kernel, and whether it redoes each thing or reads it back.
 
 use super::plan::{Access, Id, Item, Op, Plan, Target};
+use crate::analysis::live::Live;
 use proc_macro2::TokenStream;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// Something that the forward sweep saves.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -24,6 +25,8 @@ pub struct Needs {
     pub redone: BTreeSet<Id>,
     /// The windows whose values are read again.
     pub copied: BTreeSet<usize>,
+    /// The parameters whose derivatives read each float or window.
+    readers: BTreeMap<Saved, Live>,
     /// The `Turn` of each node's loop.
     owners: Vec<Option<Id>>,
 }
@@ -79,7 +82,7 @@ impl Needs {
         needs.visit(plan, &plan.items, None);
         for (index, window) in plan.windows.iter().enumerate() {
             if !plan.roots[window.root].is_constant || needs.copied.contains(&index) {
-                needs.value(plan, window.start);
+                needs.value(plan, window.start, Live::ALWAYS);
             }
         }
         needs.link(&plan.items, None);
@@ -88,6 +91,22 @@ impl Needs {
 
     pub fn copies(&self, plan: &Plan, root: usize) -> bool {
         self.copied.iter().any(|&window| plan.windows[window].root == root)
+    }
+
+    pub fn readers(&self, saved: Saved) -> Live {
+        self.readers.get(&saved).copied().unwrap_or(Live::NEVER)
+    }
+
+    /// The parameters whose derivatives read any of a root's values.
+    pub fn root_readers(&self, plan: &Plan, root: usize) -> Live {
+        let windows = self.copied.iter().filter(|&&window| plan.windows[window].root == root);
+        windows.fold(Live::NEVER, |live, &window| live | self.readers(Saved::Window(window)))
+    }
+
+    /// Returns whether any of the readers is new.
+    fn read(&mut self, saved: Saved, live: Live) -> bool {
+        let all = self.readers(saved) | live;
+        self.readers.insert(saved, all) != Some(all)
     }
 
     pub fn keeps_rows(&self, plan: &Plan, root: usize) -> bool {
@@ -126,7 +145,7 @@ impl Needs {
                 Item::Define(id) if plan.nodes[*id].is_active => self.slopes(plan, *id, turn),
                 Item::Store { target: Target::Element(access), .. } => self.position(plan, access),
                 Item::Loop(body) => {
-                    self.value(plan, body.len);
+                    self.value(plan, body.len, Live::ALWAYS);
                     self.visit(plan, &body.items, Some(body.turn));
                 }
                 _ => {}
@@ -136,30 +155,39 @@ impl Needs {
 
     fn position(&mut self, plan: &Plan, access: &Access) {
         if access.window.is_none() {
-            self.value(plan, access.index);
+            self.value(plan, access.index, Live::ALWAYS);
         }
     }
 
     fn slopes(&mut self, plan: &Plan, id: Id, turn: Option<Id>) {
         let (op, operands) = (&plan.nodes[id].op, plan.operands(id));
         let active = (0..operands.len()).filter(|&index| plan.nodes[operands[index]].is_active);
+        let live = |index: usize| plan.nodes[operands[index]].live;
         match (op, slopes(op)) {
             (Op::Read(access, _), _) => self.position(plan, access),
             (Op::Call(..), _) => _ = self.saved.insert((turn, Saved::Pullback(id))),
             (_, Slopes::Signs) => {}
-            (_, Slopes::Product) => active.for_each(|index| self.value(plan, operands[1 - index])),
-            (_, Slopes::Square) => self.value(plan, operands[0]),
-            (_, Slopes::Itself) => self.value(plan, id),
+            (_, Slopes::Product) => {
+                active.for_each(|index| self.value(plan, operands[1 - index], live(index)))
+            }
+            (_, Slopes::Square) => self.value(plan, operands[0], live(0)),
+            (_, Slopes::Itself) => self.value(plan, id, live(0)),
             (_, Slopes::Saved) => {
-                let parts = active
-                    .flat_map(|index| other_factor(plan, op, index).into_iter().chain([index]));
-                self.saved.extend(parts.map(|index| (turn, Saved::Slope(id, index))))
+                for index in active {
+                    for part in other_factor(plan, op, index).into_iter().chain([index]) {
+                        self.saved.insert((turn, Saved::Slope(id, part)));
+                        self.read(Saved::Slope(id, part), live(index));
+                    }
+                }
             }
         }
     }
 
     /// Arithmetic is redone, and so is reading a sequence that the nest does not write.
-    fn value(&mut self, plan: &Plan, id: Id) {
+    fn value(&mut self, plan: &Plan, id: Id, live: Live) {
+        if !self.read(Saved::Value(id), live) {
+            return;
+        }
         let op = &plan.nodes[id].op;
         let is_cheap = match op {
             Op::Count(_) | Op::Literal(_) | Op::Turn | Op::Calculate(..) => true,
@@ -170,6 +198,7 @@ impl Needs {
                 if !plan.roots[*root].is_written && !plan.roots[*root].is_taken =>
             {
                 self.copied.insert(*window);
+                self.read(Saved::Window(*window), live);
                 if !plan.has_rows(*root) {
                     self.saved.insert((None, Saved::Window(*window)));
                 }
@@ -179,8 +208,9 @@ impl Needs {
         };
         if !is_cheap {
             self.saved.insert((self.owners[id], Saved::Value(id)));
-        } else if self.redone.insert(id) {
-            plan.operands(id).into_iter().for_each(|operand| self.value(plan, operand));
+        } else {
+            self.redone.insert(id);
+            plan.operands(id).into_iter().for_each(|operand| self.value(plan, operand, live));
         }
     }
 }

@@ -1,5 +1,6 @@
 //! A kernel: a nest of loops with nothing in it but float arithmetic on scalars and elements.
 
+use crate::analysis::live::Live;
 use crate::tree::{Arithmetic, Expr, Var};
 use proc_macro2::TokenStream;
 use syn::{Ident, Pat};
@@ -22,6 +23,8 @@ pub struct Node<'e> {
     /// How many loops it is inside.
     pub level: usize,
     pub is_active: bool,
+    /// The parameters that it depends on.
+    pub live: Live,
 }
 
 pub enum Op<'e> {
@@ -56,6 +59,14 @@ pub struct Root<'e> {
     pub is_copied: bool,
     /// Data, which has no adjoints. One copy of it serves every inner loop that reads it.
     pub is_constant: bool,
+    pub live: Live,
+}
+
+impl Root<'_> {
+    /// When it has adjoints.
+    pub fn has_lane(&self) -> Live {
+        if self.is_written { Live::ALWAYS } else { self.live }
+    }
 }
 
 /// A float variable that is mutable, or is from outside the nest.

@@ -2,6 +2,7 @@
 
 use super::plan::{Access, Cell, Id, Item, Loop, Node as Planned, Op, Plan, Target};
 use super::search;
+use crate::analysis::live::Live;
 use crate::emit::Emitter;
 use crate::kind::Kind;
 use crate::names::{code, local};
@@ -77,7 +78,17 @@ impl<'e> Recogniser<'e, '_> {
 
     /// A node at an outer level goes right before the loop that is being read.
     pub fn define_at(&mut self, level: usize, op: Op<'e>, is_active: bool) -> Id {
-        self.plan.nodes.push(Planned { op, level, is_active });
+        let plan = &mut self.plan;
+        let live = match &op {
+            Op::Get(cell, _) => self.emitter.live_of(plan.cells[*cell].variable),
+            Op::Read(access, _) => plan.roots[access.root].live,
+            Op::Arithmetic(_, operands) | Op::Method(_, operands, _) => {
+                operands.iter().fold(Live::NEVER, |live, &id| live | plan.nodes[id].live)
+            }
+            Op::Call(..) => Live::ALWAYS,
+            _ => Live::NEVER,
+        };
+        plan.nodes.push(Planned { op, level, is_active, live });
         self.levels[level].items.push(Item::Define(self.plan.nodes.len() - 1));
         self.plan.nodes.len() - 1
     }

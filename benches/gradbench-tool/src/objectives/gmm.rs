@@ -29,11 +29,7 @@ pub struct Wishart {
 }
 
 #[differentiate]
-pub fn log_posterior(
-    mixture: &Mixture,
-    #[tangent(skip)] points: &[f64],
-    #[tangent(skip)] prior: &Wishart,
-) -> f64 {
+pub fn log_posterior(mixture: &Mixture, points: &[f64], prior: &Wishart) -> f64 {
     let mut diagonals = vec![0.0; mixture.q.len()];
     for i in 0..diagonals.len() {
         diagonals[i] = mixture.q[i].exp();
@@ -42,7 +38,7 @@ pub fn log_posterior(
 }
 
 #[differentiate]
-fn log_likelihood(mixture: &Mixture, diagonals: &[f64], #[tangent(skip)] points: &[f64]) -> f64 {
+fn log_likelihood(mixture: &Mixture, diagonals: &[f64], points: &[f64]) -> f64 {
     let d = mixture.dimension;
     let components = mixture.alpha.len();
     let count = points.len() / d;
@@ -67,7 +63,7 @@ fn log_likelihood(mixture: &Mixture, diagonals: &[f64], #[tangent(skip)] points:
 }
 
 #[differentiate]
-fn log_prior(mixture: &Mixture, diagonals: &[f64], #[tangent(skip)] prior: &Wishart) -> f64 {
+fn log_prior(mixture: &Mixture, diagonals: &[f64], prior: &Wishart) -> f64 {
     let trace = squared_norm(diagonals) + squared_norm(&mixture.l);
     mixture.alpha.len() as f64 * log_normalizer(prior, mixture.dimension)
         + prior.extra_degrees as f64 * sum(&mixture.q)
@@ -95,7 +91,7 @@ fn lower_rows(mixture: &Mixture) -> Vec<f64> {
 
 /// The point's offset from each mean.
 #[differentiate]
-fn center(#[tangent(skip)] point: &[f64], means: &[f64], out: &mut [f64]) {
+fn center(point: &[f64], means: &[f64], out: &mut [f64]) {
     let d = point.len();
     for k in 0..means.len() / d {
         let mean = &means[k * d..][..d];

@@ -4,7 +4,7 @@ use ad_runtime::prelude::*;
 
 /// The sum of the squared distances from each point to its nearest centroid.
 #[differentiate]
-pub fn cost(centroids: &[f64], #[tangent(skip)] points: &[f64], d: usize) -> f64 {
+pub fn cost(centroids: &[f64], points: &[f64], d: usize) -> f64 {
     let clusters = centroids.len() / d;
     let mut total = 0.0;
     for i in 0..points.len() / d {

@@ -20,7 +20,7 @@ pub struct Network {
 }
 
 #[differentiate]
-pub fn loss(network: &Network, #[tangent(skip)] sequence: &[f64]) -> f64 {
+pub fn loss(network: &Network, sequence: &[f64]) -> f64 {
     let width = network.width;
     let steps = sequence.len() / width - 1;
     let mut state = vec![0.0; network.initial_state.len()];
@@ -38,12 +38,7 @@ pub fn loss(network: &Network, #[tangent(skip)] sequence: &[f64]) -> f64 {
 
 /// Passes `item` up the stack, with `signal` holding what each layer hands to the next.
 #[differentiate]
-fn predict(
-    network: &Network,
-    #[tangent(skip)] item: &[f64],
-    state: &mut [f64],
-    signal: &mut [f64],
-) {
+fn predict(network: &Network, item: &[f64], state: &mut [f64], signal: &mut [f64]) {
     let width = signal.len();
     let item = &item[..width];
     let input_weights = &network.ends[..width];
@@ -93,7 +88,7 @@ fn sigmoid(x: f64) -> f64 {
 }
 
 #[differentiate]
-fn cross_entropy(prediction: &[f64], #[tangent(skip)] target: &[f64]) -> f64 {
+fn cross_entropy(prediction: &[f64], target: &[f64]) -> f64 {
     let sum: f64 = prediction.iter().map(|score| score.exp()).sum();
     // The 2 is no part of a softmax, but it is part of the eval's definition.
     let log_normalizer = (sum + 2.0).ln();

@@ -43,7 +43,7 @@ fn slope(x: &[f64], y: &[f64], out: &mut [f64]) {
 
 /// The slope at `y + h * k`. Storing that point would cost another pass over memory.
 #[differentiate]
-fn slope_ahead(x: &[f64], y: &[f64], k: &[f64], #[tangent(skip)] h: f64, out: &mut [f64]) {
+fn slope_ahead(x: &[f64], y: &[f64], k: &[f64], h: f64, out: &mut [f64]) {
     let n = out.len();
     let x = &x[..n];
     let y = &y[..n];
@@ -55,7 +55,7 @@ fn slope_ahead(x: &[f64], y: &[f64], k: &[f64], #[tangent(skip)] h: f64, out: &m
 }
 
 #[differentiate]
-fn advance(y: &mut [f64], k1: &[f64], k2: &[f64], k3: &[f64], k4: &[f64], #[tangent(skip)] h: f64) {
+fn advance(y: &mut [f64], k1: &[f64], k2: &[f64], k3: &[f64], k4: &[f64], h: f64) {
     let n = y.len();
     let k1 = &k1[..n];
     let k2 = &k2[..n];

@@ -14,7 +14,7 @@ fn payoff(x: Point, y: Point) -> f64 {
 
 /// The `y` with the highest payoff against `x`.
 #[differentiate]
-fn best_reply(x: Point, #[tangent(skip)] start: Point, mode: Mode) -> Point {
+fn best_reply(x: Point, start: Point, mode: Mode) -> Point {
     argmin(|y| -payoff(x, y), |y| reply_gradient(x, y, mode), start)
 }
 
@@ -30,7 +30,7 @@ fn reply_gradient(x: Point, y: Point, mode: Mode) -> Point {
 }
 
 #[differentiate]
-fn highest_payoff(x: Point, #[tangent(skip)] start: Point, mode: Mode) -> f64 {
+fn highest_payoff(x: Point, start: Point, mode: Mode) -> f64 {
     payoff(x, best_reply(x, start, mode))
 }
 

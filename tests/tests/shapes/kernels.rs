@@ -1,0 +1,45 @@
+//! A kernel does no work for the arguments that are constant in a call.
+
+use ad_runtime::prelude::*;
+
+const DATA: [f64; 6] = [1.5, 0.25, -2.0, 0.75, 3.0, -1.25];
+
+#[differentiate]
+pub fn weighted(weights: &[f64], values: &[f64], gain: f64) -> f64 {
+    let mut total = 0.0;
+    for index in 0..weights.len() {
+        total += gain * weights[index] * values[index];
+    }
+    total
+}
+
+#[differentiate]
+fn mixed(matrix: &[f64], vector: &[f64], shift: f64, out: &mut [f64]) {
+    let width = matrix.len() / out.len();
+    for row in 0..out.len() {
+        let mut decay = 1.0;
+        for column in 0..width {
+            out[row] += decay * (matrix[row * width + column] / vector[column]).sin();
+            decay *= shift.max(vector[column]);
+        }
+    }
+}
+
+#[differentiate]
+fn folded(matrix: &[f64], vector: &[f64], shift: f64) -> f64 {
+    let mut out = vec![1.0; 2];
+    mixed(matrix, vector, shift, &mut out);
+    out[0] * out[1]
+}
+
+cases! {
+    fn each_factor_of_a_sum_may_be_constant(x) {
+        weighted(x, &DATA, 2.0) * weighted(&DATA, x, 3.0) + weighted(&DATA, &DATA, x[0])
+            - weighted(x, x, 0.5) * weighted(x, &DATA, x[1])
+    }
+
+    fn each_input_of_a_nest_may_be_constant(x) {
+        folded(x, &DATA, 0.5) * folded(&DATA, x, 0.5) + folded(&DATA, &DATA, x[2])
+            - folded(x, x, 0.5) * folded(&DATA, x, x[4])
+    }
+}
