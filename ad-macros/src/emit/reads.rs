@@ -134,7 +134,7 @@ impl Emitter<'_> {
     ) -> Register {
         let (flag, whole) = (root.live().flag(), root.typed());
         let code = code!(span => {
-            let __reading = __cx.reading::<#flag, _, _, _, _>(#policy, #whole, #keys);
+            let __reading = __cx.reading::<#flag, _, _, _, _>(#policy, &#whole, #keys);
             let __source = __reading.source();
             __reading.taken(#found)
         });

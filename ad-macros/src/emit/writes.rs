@@ -159,7 +159,7 @@ impl Emitter<'_> {
         let live = root.map_or(crate::analysis::live::Live::ALWAYS, |root| root.live);
         let old = self.register(*form, live);
         let (shadow, adjoint, sum) = (old.shadow(), old.adjoint(), sum(*root));
-        self.forward(quote!(let #shadow = #place.load(#whole, #slot);));
+        self.forward(quote!(let #shadow = #place.load(&#whole, #slot);));
         self.backward(&[place], quote!(#place.unload(#sum, #adjoint);));
         self.redo(redone.as_ref(), false);
         old

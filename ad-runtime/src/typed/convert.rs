@@ -12,6 +12,17 @@ use crate::shape::{Any, InnerSites, Shape};
 use crate::tape::Row;
 use std::marker::PhantomData;
 
+impl<'t, M: Mode, L0: Flag, K: Shape> Typed<'t, M, L0, K> {
+    /// The part of a row from `start` on. With a varying `start`, a row taken by value would be copied whole.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn window<L: Flag, P: Shape>(&self, start: usize) -> Typed<'t, M, L, P> {
+        if const { !L0::IS_SET } {
+            return Typed::constant();
+        }
+        Typed::new(window::<_, K, P>(L0::lend(&self.tails), start, M::Order::NO_TAIL), Link::NONE)
+    }
+}
+
 /// The floats from `start` on, or constants if there are too few.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn window<T: Copy + 'static, K: Shape, P: Shape>(

@@ -4,18 +4,18 @@
 //! the macro writes between `reading` and `taken`:
 //!
 //! ```text
-//! let reading = cx.reading(policy, root, keys);
+//! let reading = cx.reading(policy, &root, keys);
 //! let (shadow, undo) = reading.taken(reading.source().part(1).lend());
 //! ```
 
 use super::Closed;
 use super::Policy;
-use super::convert::{Spilled, load, unload, window};
+use super::convert::{Spilled, load, unload};
 use super::register::{Cotangent, HasInner, HasView, Typed, is_scalar};
 use crate::flag::{And, Flag, Kept, Not, Yes};
 use crate::mode::Mode;
 use crate::number::Number;
-use crate::order::Order;
+
 use crate::shadow::{Adjoint, Cx, Link, Shadow, Slot, Source};
 use crate::shape::{Home, Keys, Shape};
 use crate::structure::Class;
@@ -34,6 +34,8 @@ type InRow<L0, L, K, Q, P> = And<And<L0, L>, IsInline<K, Q, P>>;
 pub struct Reading<'t, M: Mode, L0: Flag, K: Shape, Q: Keys<K>, L: Flag, P: Policy> {
     root: Typed<'t, M, L0, K>,
     keys: Q,
+    /// The part, if it is in the root's row.
+    near: Typed<'t, M, L, PartShape<K, Q, P>>,
     spilled: Spilled<'t, M, InMemory<L0, L, K, Q, P>, K>,
     source: Source<'t, M>,
 }
@@ -55,9 +57,15 @@ impl<'t, M: Mode> Cx<'t, M> {
     pub fn reading<L: Flag, L0: Flag, K: Shape, Q: Keys<K>, P: Policy>(
         self,
         _: P,
-        root: Typed<'t, M, L0, K>,
+        root: &Typed<'t, M, L0, K>,
         keys: Q,
     ) -> Reading<'t, M, L0, K, Q, L, P> {
+        let near = if const { InRow::<L0, L, K, Q, P>::IS_SET && has_floats::<K, Q, P>() } {
+            root.window(keys.start())
+        } else {
+            Typed::constant()
+        };
+        let root = *root;
         let (shadow, spilled) = Spilled::new(self, root);
         // Following links has side effects, so the optimiser would keep it even for an integer.
         let source = if const { <P::Inline as Shape>::Flat::IS_SET && P::Inline::LAYOUT.len == 0 } {
@@ -67,7 +75,7 @@ impl<'t, M: Mode> Cx<'t, M> {
         } else {
             shadow.source()
         };
-        Reading { root, keys, source, spilled }
+        Reading { root, keys, near, source, spilled }
     }
 }
 
@@ -164,17 +172,8 @@ impl<'t, M: Mode, L0: Flag, K: Shape, Q: Keys<K>, L: Flag, P: Policy>
                 },
             );
         }
-        let part = if const { InRow::<L0, L, K, Q, P>::IS_SET && has_floats::<K, Q, P>() } {
-            let (tails, start) = (self.root.tails(), self.keys.start());
-            Typed::new(
-                window::<_, K, PartShape<K, Q, P>>(&tails, start, M::Order::NO_TAIL),
-                Link::NONE,
-            )
-        } else {
-            Typed::constant()
-        };
         (
-            part,
+            self.near,
             Read {
                 keys,
                 spilled,

@@ -121,7 +121,7 @@ impl<Q: Key, F> ByRule<Q, F> {
         F: Fn(Source<'t, M>) -> (Source<'t, M>, Pending<E>),
     {
         let call = call.typed();
-        let reading = call.cx.reading(PhantomData, call.shadows.split().0, ((), self.0.0));
+        let reading = call.cx.reading(PhantomData, &call.shadows.split().0, ((), self.0.0));
         let (source, pending) = self.1(reading.far());
         let (part, read) = reading.taken(reading.nearer(source, self.0.1.of_element()).split());
         (C::result(part), Back(Found { pending, read }))

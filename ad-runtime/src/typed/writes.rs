@@ -161,12 +161,9 @@ impl<'t, M: Mode, L: Flag, K: Shape, Q: Keys<K>, P: Shape> Place<'t, M, L, K, Q,
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn load(self, root: Typed<'t, M, L, K>, slot: Option<Slot<'t, M>>) -> Typed<'t, M, L, P> {
+    pub fn load(self, root: &Typed<'t, M, L, K>, slot: Option<Slot<'t, M>>) -> Typed<'t, M, L, P> {
         if const { Self::IS_IN_ROW } {
-            return Typed::new(
-                window::<_, K, P>(&root.tails(), self.start(), M::Order::NO_TAIL),
-                Link::NONE,
-            );
+            return root.window(self.start());
         }
         match (InMemory::<L, K>::recall(self.sites), slot) {
             (Some(sites), Some(slot)) if const { !P::Flat::IS_SET } => {
