@@ -58,16 +58,18 @@ impl Drop for CurvatureOnly {
 
 /// Runs an inner operator for its result and its shadow. The loop keeps one copy of its code.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub fn with_mean_values<R, S>(mut run: impl FnMut() -> (R, S)) -> (R, S) {
+pub fn with_mean_values<X, R, S>(mut point: X, mut run: impl FnMut(&X) -> (R, S)) -> (R, S) {
     let (sides, _policy, mut sided) = (sides_taken(), CurvatureOnly::nested(), None);
     loop {
-        let (result, shadow) = run();
+        let (result, shadow) = run(&point);
         if sided.is_some() || sides == sides_taken() {
             return (result, sided.unwrap_or(shadow));
         }
         std::hint::cold_path();
         POLICY.set(Policy::Mean);
         sided = Some(shadow);
+        // Otherwise the optimiser hoists the arithmetic of every cold path out of this loop.
+        point = std::hint::black_box(point);
     }
 }
 

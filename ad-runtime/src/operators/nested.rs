@@ -111,8 +111,9 @@ impl<'t, M: Mode, const ALL: usize, const K: usize> Nest<'t, M, ALL, K> {
         body: impl for<'i> Fn(X, Nested<'i, '_, Along<M>, K, Y>) -> Answer<'i, Along<M>, Y>,
     ) -> ((Y, Y::Tangent), [Source<'t, M>; 2]) {
         with_mean_values(
+            point,
             #[cfg_attr(not(debug_assertions), inline(always))]
-            || Self::push(cx, sources, point.clone(), direction, &body),
+            |point| Self::push(cx, sources, X::clone(point), direction, &body),
         )
     }
 
@@ -331,8 +332,9 @@ impl<'t, M: Mode, const ALL: usize, const K: usize> Nest<'t, M, ALL, K> {
         finish: impl Fn(Y, X::Tangent) -> R,
     ) -> (R, Source<'t, M>) {
         with_mean_values(
+            point,
             #[cfg_attr(not(debug_assertions), inline(always))]
-            || Self::pull_rows(cx, sources, &point, &body, (&seed, seeds), has_value, &finish),
+            |point| Self::pull_rows(cx, sources, point, &body, (&seed, seeds), has_value, &finish),
         )
     }
 

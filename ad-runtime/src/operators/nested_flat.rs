@@ -201,7 +201,7 @@ impl<'t, M: Mode, D: Shape, S: Signature, H: Shape, R: Shape, const ALL: usize, 
 
     forward_operators! {
         derivative jvp: FnOnce, Tangent, |this, at, along, body| this.push(at, along, body);
-        repeatable_derivative repeatable_jvp: Fn, Repeatable, |this, at, along, body| this.push_again(&at, along, body);
+        repeatable_derivative repeatable_jvp: Fn, Repeatable, |this, at, along, body| this.push_again(at, along, body);
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -222,8 +222,9 @@ impl<'t, M: Mode, D: Shape, S: Signature, H: Shape, R: Shape, const ALL: usize, 
             });
         }
         let (gradient, found) = with_mean_values(
+            at,
             #[cfg_attr(not(debug_assertions), inline(always))]
-            || self.pull(&at, &body),
+            |at| self.pull(at, &body),
         );
         Self::flat(gradient, found)
     }
@@ -358,7 +359,7 @@ impl<'t, M: Mode, D: Shape, S: Signature, H: Shape, R: Shape, const ALL: usize, 
     #[expect(clippy::redundant_closure, reason = "a call through a `&` would not be inlined")]
     fn push_again<F, X: Clone, Y: Tangent>(
         self,
-        point: &X,
+        point: X,
         direction: &(impl Tangent + ?Sized),
         body: impl for<'i> Fn(
             X,
@@ -366,8 +367,9 @@ impl<'t, M: Mode, D: Shape, S: Signature, H: Shape, R: Shape, const ALL: usize, 
         ) -> Concluded<'i, Along<M>, S, R, Y>,
     ) -> ((Y, Y::Tangent), Found<M, S, H>) {
         with_mean_values(
+            point,
             #[cfg_attr(not(debug_assertions), inline(always))]
-            || {
+            |point| {
                 self.push(
                     point.clone(),
                     direction,
