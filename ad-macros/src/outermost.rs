@@ -143,7 +143,10 @@ fn with_shapes(point: &Ident, caller: &Ident, body: &TokenStream) -> TokenStream
         if false { #rt::never(); __type.learn(&#point); }
         let __call = #caller.call(__hints.get());
         let __outcome = #body;
-        if false { #rt::never(); __hints.learn(&(__type.probe().point_shape(), #rt::probe(&__outcome.0).shape())); }
+        if false {
+            #rt::never();
+            __hints.learn(&(__type.probe().point_shape(), #rt::probe(&__outcome.0).shape()));
+        }
         __outcome
     })
 }
@@ -157,7 +160,10 @@ fn passes(
 ) -> TokenStream {
     let (span, rt) = (Span::call_site(), runtime(Span::call_site()));
     let (inline, body) = (inlining(true), with_shapes(point, &local("pass", span), body));
-    let body = code!(span => #inline |#point, __pass| { let __outcome = #body; __pass.conclude(__outcome) });
+    let body = code!(span => #inline |#point, __pass| {
+        let __outcome = #body;
+        __pass.conclude(__outcome)
+    });
     let (function, bodies) = match sweep {
         _ if operator == Operator::Hessian => (quote!(hessian), quote!(#body, #body)),
         Some(Sweep::Forward) => (quote!(by_columns), body),

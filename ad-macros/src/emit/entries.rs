@@ -159,7 +159,9 @@ impl Emitter<'_> {
         let start = code!(span =>
             #learn
             let __expected = __cx.none() #(.after(__cx.blank::<__rt::Yes, _>(__rt::agreed(#hints))))*;
-            let __entry = __cx.typed_call::<__rt::Yes, _, _>(__rt::agreed(#result_hint), __expected).enter::<#count>();
+            let __entry = __cx
+                .typed_call::<__rt::Yes, _, _>(__rt::agreed(#result_hint), __expected)
+                .enter::<#count>();
             let __call = __entry.call;
         );
         (start, body)

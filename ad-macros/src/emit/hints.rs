@@ -71,7 +71,8 @@ impl Emitter<'_> {
     pub(super) fn shape_of(&self, probe: &TokenStream, span: Span) -> TokenStream {
         match &self.generic_result {
             Some(result) => {
-                code!(span => __rt::like_result::<__C, _, _>(#probe.with::<#result>().is_like(), #probe.shape()))
+                let is_like = code!(span => #probe.with::<#result>().is_like());
+                code!(span => __rt::like_result::<__C, _, _>(#is_like, #probe.shape()))
             }
             None => code!(span => #probe.shape()),
         }

@@ -120,7 +120,9 @@ impl Emitter<'_> {
         let derivative = match is_compound {
             true => code!(span =>
                 let __right = #b;
-                __site.ruled(__rt::OverloadInPlace::<__rt::op::#name, _>::overload(&mut *__site.place(&mut #a), __right, __given))
+                __site.ruled(__rt::OverloadInPlace::<__rt::op::#name, _>::overload(
+                    &mut *__site.place(&mut #a), __right, __given
+                ))
             ),
             false => code!(span =>
                 __site.ruled(__rt::Overload::<__rt::op::#name, _>::overload(__site.left(#a), #b, __given))

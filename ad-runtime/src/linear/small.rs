@@ -58,7 +58,10 @@ where
     }
 }
 
-positioned!([T, const R: usize, const C: usize] SMatrix<T, R, C>, [T, R: Dim, C: Dim] Matrix<T, R, C, VecStorage<T, R, C>>);
+positioned! {
+    [T, const R: usize, const C: usize] SMatrix<T, R, C>,
+    [T, R: Dim, C: Dim] Matrix<T, R, C, VecStorage<T, R, C>>
+}
 
 impl<T, R: Dim, C: Dim> Positioned<(usize, usize)> for Matrix<T, R, C, VecStorage<T, R, C>>
 where

@@ -142,17 +142,23 @@ type Outcome<'t, M, D, S, H, F, const ALL: usize, T> =
 type Found<M, S, H> =
     (<H as Shape>::Floats<Tail<M>>, <H as Shape>::Floats<RowOf<S, <M as Mode>::Bar>>);
 
-/// `name: Fn, bound;` for `derivative!` and `jvp!`, with bodies that may or may not run again.
+/// Writes `derivative!` and `jvp!` for one kind of body: one that runs once, or one that may run again.
 macro_rules! forward_operators {
-    ($($derivative:ident $jvp:ident: $call:ident, $point:ident, |$this:ident, $at:ident, $along:ident, $body:ident| $push:expr;)*) => {$(
+    ($($derivative:ident $jvp:ident: $call:ident, $point:ident,
+        |$this:ident, $at:ident, $along:ident, $body:ident| $push:expr;)*) => {$(
         #[cfg_attr(not(debug_assertions), inline(always))]
         pub fn $derivative<X: Abscissa, Y: Tangent>(
             self,
             $at: X,
-            $body: impl for<'i> $call(X, Inside<'i, '_, Along<M>, S, R, PushesFlat<M, D, S, H, R>, K, Y>) -> Concluded<'i, Along<M>, S, R, Y>,
+            $body: impl for<'i> $call(
+                X,
+                Inside<'i, '_, Along<M>, S, R, PushesFlat<M, D, S, H, R>, K, Y>,
+            ) -> Concluded<'i, Along<M>, S, R, Y>,
         ) -> Outcome<'t, M, D, S, H, PushesFlat<M, D, S, H, R>, ALL, Y::Tangent> {
             if const { !PushesFlat::<M, D, S, H, R>::IS_SET } {
-                return self.in_memory(|nest| nest.$derivative($at, |point, nested| $body(point, inside(nested)).answer));
+                return self.in_memory(|nest| {
+                    nest.$derivative($at, |point, nested| $body(point, inside(nested)).answer)
+                });
             }
             let ($this, $along) = (self, &X::one());
             let ((_, slope), found) = $push;
@@ -165,11 +171,16 @@ macro_rules! forward_operators {
             self,
             $at: X,
             $along: &(impl Direction<X::Tangent> + ?Sized),
-            $body: impl for<'i> $call(X, Inside<'i, '_, Along<M>, S, R, PushesFlat<M, D, S, H, R>, K, Y>) -> Concluded<'i, Along<M>, S, R, Y>,
+            $body: impl for<'i> $call(
+                X,
+                Inside<'i, '_, Along<M>, S, R, PushesFlat<M, D, S, H, R>, K, Y>,
+            ) -> Concluded<'i, Along<M>, S, R, Y>,
         ) -> Outcome<'t, M, D, S, H, PushesFlat<M, D, S, H, R>, ALL, (Y, Y::Tangent)> {
             check_shape("the direction", &$at, $along);
             if const { !PushesFlat::<M, D, S, H, R>::IS_SET } {
-                return self.in_memory(|nest| nest.$jvp($at, $along, |point, nested| $body(point, inside(nested)).answer));
+                return self.in_memory(|nest| {
+                    nest.$jvp($at, $along, |point, nested| $body(point, inside(nested)).answer)
+                });
             }
             let $this = self;
             let (pair, found) = $push;
@@ -201,7 +212,8 @@ impl<'t, M: Mode, D: Shape, S: Signature, H: Shape, R: Shape, const ALL: usize, 
 
     forward_operators! {
         derivative jvp: FnOnce, Tangent, |this, at, along, body| this.push(at, along, body);
-        repeatable_derivative repeatable_jvp: Fn, Repeatable, |this, at, along, body| this.push_again(at, along, body);
+        repeatable_derivative repeatable_jvp: Fn, Repeatable,
+            |this, at, along, body| this.push_again(at, along, body);
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]

@@ -1,7 +1,8 @@
 //! A variable that a loop only reads is found once, before the loop.
 //!
 //! The optimiser cannot do that, since it has to assume that each record on the tape overwrites a link.
-//! A few floats go to registers. Any other value gets views of its block and its fields' blocks, which its callees share.
+//! A few floats go to registers. Any other value gets views of its block and its fields' blocks,
+//! which its callees share.
 
 use super::Closed;
 use super::convert::{load, unload, window};

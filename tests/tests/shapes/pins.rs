@@ -101,7 +101,9 @@ cases! {
         let mut grid = Grid { columns: 2, cells: vec![1.5; 6] };
         grid[(0, 1)] = x[0];
         let model = Model { gain: 2.0, weights: vec![0.5; 3], pairs: vec![Pair { a: 1.0, b: x[1] }; 3] };
-        (0..6).map(|index| grid[(index / 2, index % 2)] * model.term(index) * grid.cells.iter().sum::<f64>()).sum()
+        (0..6)
+            .map(|at| grid[(at / 2, at % 2)] * model.term(at) * grid.cells.iter().sum::<f64>())
+            .sum()
     }
 
     fn counters_as_indices(x) {

@@ -32,11 +32,17 @@ cases! {
         let items = std::iter::once(x[4]).chain([x[5]]);
         factor *= x[0];
         let lazy = items.map(|item: f64| item * factor);
-        option.map(|item| item.sin() * factor).unwrap_or(0.0) * vector.map(|item| item * factor).sum() * lazy.sum::<f64>()
+        option.map(|item| item.sin() * factor).unwrap_or(0.0)
+            * vector.map(|item| item * factor).sum()
+            * lazy.sum::<f64>()
     }
 
     fn collections_of_floats_records_and_rows(x) {
-        let pairs = x.iter().filter(|item| **item > 0.0).map(|&a| Pair { a, b: a * x[1] }).collect::<Vec<_>>();
+        let pairs = x
+            .iter()
+            .filter(|item| **item > 0.0)
+            .map(|&a| Pair { a, b: a * x[1] })
+            .collect::<Vec<_>>();
         let sums: Vec<f64> = table(x).iter().map(|row| row.iter().sum()).collect();
         pairs[1].b * pairs[3].a * sums[0] + sums[1]
     }
