@@ -6,7 +6,7 @@
 use super::hints::Hint;
 use super::places::Place;
 use super::reads::Reading;
-use super::registers::{Form, Register, call, list, typed};
+use super::registers::{Form, Register, call, list};
 use super::values::has_index;
 use super::{Emitter, Flow, Value, refusals};
 use crate::analysis::live::Live;
@@ -272,13 +272,7 @@ impl Emitter<'_> {
         let Variable { name, kind, .. } = &self.variables[variable];
         let hint = self.hint(kind.peeled(), |this| this.type_of_variable(variable, name.span()));
         let register = self.lend_whole(variable, hint.clone());
-        let (shadow, hint) = (typed(register), hint.code);
-        Some(self.reshaped(
-            register,
-            &Hint::of(quote!(#shadow.agreed(#hint))),
-            Live::ALWAYS,
-            name.span(),
-        ))
+        Some(self.offered(register, &hint, name.span()))
     }
 
     fn lend_whole(&mut self, variable: Var, hint: Hint) -> Option<Register> {

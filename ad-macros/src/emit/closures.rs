@@ -13,7 +13,7 @@ use crate::kind::Kind;
 use crate::names::code;
 use crate::tree::{self, Expr, Function, Node, Var};
 use crate::vocabulary::{INFERRED_RESULTS, among};
-use proc_macro2::TokenStream;
+use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::visit::Visit;
 use syn::{ExprClosure, Ident, Type};
@@ -238,6 +238,17 @@ impl Emitter<'_> {
         Some(home)
     }
 
+    /// A shadow in the shape that a closure and its caller agree on for this hint.
+    pub(super) fn offered(
+        &mut self,
+        register: Option<Register>,
+        hint: &Hint,
+        span: Span,
+    ) -> Register {
+        let (shadow, hint) = (typed(register), &hint.code);
+        self.reshaped(register, &Hint::of(quote!(#shadow.agreed(#hint))), Live::ALWAYS, span)
+    }
+
     pub(super) fn invoke(&mut self, expr: &Expr, callee: &Expr, arguments: &[Expr]) -> Value {
         let (span, place) = (expr.span, self.place(callee));
         let (exprs, arguments) = (arguments, self.operands(&Vec::from_iter(arguments), false));
@@ -254,18 +265,10 @@ impl Emitter<'_> {
         let may_write = self.flag_of(writes, span);
         let offered = |(expr, argument): (&Expr, &Value)| {
             let hint = match is_closure(expr) {
-                true => Hint::any().code,
-                false => {
-                    self.hint(&expr.kind, |this| this.type_of_value(&argument.code, expr)).code
-                }
+                true => Hint::any(),
+                false => self.hint(&expr.kind, |this| this.type_of_value(&argument.code, expr)),
             };
-            let shadow = typed(argument.shadow);
-            Some(self.reshaped(
-                argument.shadow,
-                &Hint::of(quote!(#shadow.agreed(#hint))),
-                Live::ALWAYS,
-                span,
-            ))
+            Some(self.offered(argument.shadow, &hint, span))
         };
         let registers = Vec::from_iter(exprs.iter().zip(&arguments).map(offered));
         let (code, codes, shadows) =
