@@ -53,8 +53,8 @@ pub const WRITERS: &str = "push pop insert remove swap swap_remove clear truncat
     next_back next_if nth_back pop_first pop_last remove_entry split_at_mut_checked split_off";
 
 /// Methods of slices whose closure only decides an order, and runs many times for each element.
-pub const SORTS: &str =
-    "sort_by sort_unstable_by sort_by_key sort_unstable_by_key select_nth_unstable_by";
+pub const ORDERINGS: &str = "sort_by sort_unstable_by sort_by_key sort_unstable_by_key \
+    select_nth_unstable_by partition_point binary_search_by binary_search_by_key";
 
 /// The methods with rules that a `Vec` and an array have only by way of their slice.
 pub const SLICE_METHODS: &str = "binary_search_by binary_search_by_key chunks chunks_exact \

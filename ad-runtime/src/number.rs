@@ -64,7 +64,9 @@ pub trait Number:
     /// Whether it is known that no product with it needs a guard.
     #[inline(always)]
     fn is_ordinary(self) -> bool {
-        Self::LEVELS == 0 && self.value() != 0.0 && self.value().is_finite()
+        // In this form it is one comparison, and as `is_finite` a dozen instructions.
+        let magnitude = self.value().to_bits() << 1;
+        Self::LEVELS == 0 && magnitude.wrapping_sub(1) < (f64::INFINITY.to_bits() << 1) - 1
     }
 
     /// Whether every coefficient is zero.

@@ -113,6 +113,13 @@ fn source<'e, 'a>(expr: &'e Expr<'a>) -> Option<&'e Method<'a>> {
     (is_named && method.arguments.is_empty() && method.path.is_none()).then_some(method)
 }
 
+/// Whether the loop has a turn for each item of the one sequence that it walks.
+fn takes_every_item(iterable: &Expr) -> bool {
+    adapter(iterable).is_none_or(|(method, ty)| {
+        matches!(ty, "Enumerate" | "Rev" | "Copied") && takes_every_item(&method.receiver)
+    })
+}
+
 /// The number of turns, if the iterable is a range of a few between literals.
 pub fn few_turns(iterable: &Expr) -> Option<usize> {
     let syn::Expr::Range(range) = crate::lower::bare(iterable.source) else { return None };
@@ -222,9 +229,10 @@ impl Emitter<'_> {
             return quote!(__rt::Full::<#turns>);
         }
         let arrays = walks.iter().filter(|_| is_small).map(|walk| &walk.types[0]);
+        let method = if takes_every_item(iterable) { quote!(full_or) } else { quote!(short_or) };
         let keeping = arrays.fold(
             quote!(#ty.probe().keeping()),
-            |otherwise, array| quote!(#array.probe().short_or(#otherwise)),
+            |otherwise, array| quote!(#array.probe().#method(#otherwise)),
         );
         self.later(&keeping, iterable.span)
     }
@@ -282,7 +290,7 @@ impl Emitter<'_> {
         let hint = Hint::known(&expr.kind.item()).unwrap_or_else(|| {
             let probe = quote!(#item_type.probe());
             let shape = self.shape_of(&probe, span);
-            Hint::of(self.later(&quote!(__rt::item_policy(#probe.is_reference(), #shape)), span))
+            Hint::of(self.later(&quote!(__rt::Borrowed(#probe.is_reference(), #shape)), span))
         });
         let is_floats = self.later(&quote!(#ty.probe().walking().element().is_float()), span);
         let [walk, trail, token, items] =

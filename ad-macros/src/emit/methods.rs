@@ -15,7 +15,7 @@ use crate::libraries::{TUPLING, small_method};
 use crate::names::{code, derivative_name, dynamic_name, inner_flag};
 use crate::tree::{Expr, Method, Node};
 use crate::vocabulary::{
-    INSERTERS, ITERATOR_METHODS, POINTER_METHODS, SORTS, among, operator_method,
+    INSERTERS, ITERATOR_METHODS, ORDERINGS, POINTER_METHODS, among, operator_method,
 };
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
@@ -166,14 +166,14 @@ impl Emitter<'_> {
         }
     }
 
-    /// A sort is given the plain closure, unless that may change an active variable, so that no
+    /// A sort or a search is given the plain closure, unless that may change an active variable, so that no
     /// comparison is taped. The derivative's is still checked, for what it refuses.
     fn untape_comparator(&self, method: &Method, arguments: &mut [Argument]) {
         let (Some(closure), Some(argument)) = (method.arguments.last(), arguments.last_mut())
         else {
             return;
         };
-        if among(SORTS, &method.name.to_string())
+        if among(ORDERINGS, &method.name.to_string())
             && matches!(closure.node, Node::Closure { .. })
             && closure.uses.changes().is_disjoint(&self.tracked)
         {

@@ -122,7 +122,7 @@ impl<'a> Lowering<'a> {
         if let Node::Block(block) = &mut fused.node
             && let Some(Statement::Expr(last)) = block.statements.last_mut()
             && let Node::For(counted) = &mut last.node
-            && !mentions(quote!(#call), &|word| word == "filter")
+            && !mentions(quote!(#call), &|word| word == "filter" || word == "filter_map")
         {
             counted.collection = Some(items);
         }
@@ -168,7 +168,7 @@ impl<'a> Lowering<'a> {
         names.into_iter().map(take).collect()
     }
 
-    /// Moves the chain's last `map`s and `filter`s into the loop's body, whose item may have a type.
+    /// Moves the chain's last `map`s, `filter`s and `filter_map`s into the loop's body, whose item may have a type.
     fn stages<'e>(
         &mut self,
         chain: &'e E,
@@ -206,6 +206,15 @@ impl<'a> Lowering<'a> {
                     (&input, None),
                     code!(span => let #declared = #mapped; #body),
                 );
+            }
+            if stage.method == "filter_map"
+                && let Some(mapped) = self.inlined(function, &[&input])
+            {
+                let (found, some) =
+                    (self.fresh_name(span), code!(span => ::core::option::Option::Some));
+                let body =
+                    code!(span => if let #some(#found) = #mapped { let #declared = #found; #body });
+                return self.stages(&stage.receiver, (&input, None), body);
             }
             if stage.method == "filter"
                 && let Some(test) = self.inlined(function, &[&input])
@@ -279,7 +288,7 @@ fn element_of(ty: &Type) -> Option<&Type> {
 }
 
 fn is_stage(chain: &E) -> bool {
-    matches!(bare(chain), E::MethodCall(stage) if stage.method == "map" || stage.method == "filter")
+    matches!(bare(chain), E::MethodCall(stage) if among("map filter filter_map", &stage.method.to_string()))
 }
 
 /// Whether it starts at a range, or at a method such as `iter`, and has only std's adapters.
@@ -288,8 +297,8 @@ fn is_visible(chain: &E) -> bool {
         E::Range(_) => true,
         E::MethodCall(stage) => {
             let name = stage.method.to_string();
-            let is_adapter =
-                among(SELECTORS, &name) || among("map zip enumerate copied cloned chain", &name);
+            let is_adapter = among(SELECTORS, &name)
+                || among("map filter_map zip enumerate copied cloned chain", &name);
             among(ITERATOR_SOURCES, &name) || is_adapter && is_visible(&stage.receiver)
         }
         _ => false,

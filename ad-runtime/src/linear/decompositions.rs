@@ -3,9 +3,9 @@
 //! A `Cholesky` has the shadow of its `L`. An `LU` and a `QR` have that of the matrix itself, so that
 //! a solve costs no more than it has to.
 
-use super::Float;
 use super::dense::*;
 use super::pointwise::{Stream, fixed, made};
+use super::{Float, small_inverse};
 use crate::formula::{Lifted, constructors, formula};
 use crate::mode::Mode;
 use crate::real::slopes;
@@ -67,6 +67,10 @@ impl<'t, M: Mode> Cx<'t, M> {
         DefaultAllocator: Allocator<D, D>,
     {
         let Some(inverse) = inverse else { return constant(None) };
+        if small_inverse::is_small::<M>(inverse.nrows()) {
+            let source = small_inverse::inverse(self.grid(&inverse, a), |at| inverse[at].number());
+            return (Some(inverse), gather(self, [source]));
+        }
         // The rule reads only the tangents of `a`, so any matrix of its shape serves.
         let (a, value) = (self.node(&inverse, a), widened(&inverse));
         let rule = Solve { solver: Solver::Inverse(value.clone()), is_transposed: false };

@@ -23,6 +23,7 @@ pub mod pointwise;
 mod products;
 pub mod reshaping;
 mod small;
+mod small_inverse;
 #[cfg(feature = "sparse")]
 pub mod sparse;
 pub mod spectra;

@@ -20,9 +20,19 @@ fn index_at<T>(base: usize, address: *const T) -> usize {
     (address.addr() - base) / size_of::<T>().max(1)
 }
 
-/// A `&` to the element of `slice` that `item` is.
-fn locate<'t, M: Mode, T>(slice: &[T], whole: Source<'t, M>, item: &T) -> Source<'t, M> {
-    element(whole, index_at(slice.as_ptr().addr(), ptr::from_ref(item)))
+/// Calls a search's closure on an element. The macro passes a plain one unless it may change a float.
+#[inline]
+fn examine<'a, 't, M: Mode, T, R>(
+    cx: Cx<'t, M>,
+    (slice, item): (&[T], &'a T),
+    [whole, closure]: [Source<'t, M>; 2],
+    f: impl FnOnce(&'a T) -> R,
+) -> R {
+    if closure.shadow.link.is_none() {
+        return f(item);
+    }
+    let source = element(whole, index_at(slice.as_ptr().addr(), ptr::from_ref(item)));
+    apply(cx, (item, source), f).0
 }
 
 /// The first index of a range that std has accepted.
@@ -311,33 +321,31 @@ impl<T> [T] {
         permute(cx, this, self.len(), |i| (i + self.len() - by) % self.len())
     }
 
-    fn partition_point<P: FnMut(&T) -> bool>(&self, mut f: P, [this, _]: Sources) -> usize {
-        constant(self.partition_point(|item| apply(cx, (item, locate(self, this, item)), &mut f).0))
+    fn partition_point<P: FnMut(&T) -> bool>(&self, mut f: P, sources: Sources) -> usize {
+        constant(self.partition_point(|item| examine(cx, (self, item), sources, &mut f)))
     }
 
     fn binary_search_by<'a, F: FnMut(&'a T) -> Ordering>(
         &'a self,
         mut f: F,
-        [this, _]: Sources,
+        sources: Sources,
     ) -> Result<usize, usize>
     where
         T: 'a,
     {
-        constant(
-            self.binary_search_by(|item| apply(cx, (item, locate(self, this, item)), &mut f).0),
-        )
+        constant(self.binary_search_by(|item| examine(cx, (self, item), sources, &mut f)))
     }
 
     fn binary_search_by_key<'a, B: Ord, F: FnMut(&'a T) -> B>(
         &'a self,
         key: &B,
         mut f: F,
-        [this, _, _]: Sources,
+        [this, _, closure]: Sources,
     ) -> Result<usize, usize>
     where
         T: 'a,
     {
-        let key_of = |item| apply(cx, (item, locate(self, this, item)), &mut f).0;
+        let key_of = |item| examine(cx, (self, item), [this, closure], &mut f);
         constant(self.binary_search_by_key(key, key_of))
     }
 }

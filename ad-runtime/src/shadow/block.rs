@@ -203,6 +203,12 @@ impl<'t, M: Mode> Link<'t, M> {
         self.block.is_none() && self.index_and_tie == 0
     }
 
+    /// Whether it has to be followed to reach the value's parts.
+    #[inline]
+    pub fn is_place(self) -> bool {
+        self.index_and_tie & 3 == Tie::Place as usize
+    }
+
     /// Whether it is the link of a `&mut`.
     #[inline]
     pub fn is_exclusive(self) -> bool {

@@ -268,6 +268,14 @@ impl<P: Parts> Shape for Record<P> {
         visit: &mut impl FnMut(usize, &'t Scalar<M>),
     ) {
         let scalars = if const { P::HasFloat::IS_SET } { P::HasFloat::open(scalars) } else { &[] };
+        // With one test for all the floats, the optimiser can move them as vectors.
+        if const { P::COUNT > 1 && P::HasFloat::IS_SET && !P::HAS_BLOCK && !cfg!(debug_assertions) }
+        {
+            if let Some(all) = scalars.get(..P::COUNT) {
+                return P::each(parts, all, [0, start], visit);
+            }
+            std::hint::cold_path();
+        }
         P::each(parts, scalars, [0, start], visit);
     }
 }

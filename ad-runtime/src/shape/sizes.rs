@@ -29,8 +29,8 @@ macro_rules! sizes {
     )*};
 }
 sizes!(Yes, Yes: 0 1 2 3 4);
-sizes!(No, Yes: 5 6 7 8);
-sizes!(No, No: 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23);
+sizes!(No, Yes: 5 6 7 8 9 10 11 12);
+sizes!(No, No: 13 14 15 16 17 18 19 20 21 22 23);
 
 impl Size for Small<24> {
     type Next = Large;

@@ -9,9 +9,12 @@ use super::walk::{Walker, WalkerMut};
 pub fn flat_len(value: &(impl Tangent + ?Sized)) -> usize {
     struct Count(usize);
     impl Walker for Count {
+        #[cfg_attr(not(debug_assertions), inline(always))]
         fn float(&mut self, _: f64) {
             self.0 += 1;
         }
+
+        #[cfg_attr(not(debug_assertions), inline(always))]
         fn floats(&mut self, values: &[f64]) {
             self.0 += values.len();
         }

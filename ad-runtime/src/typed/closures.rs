@@ -3,7 +3,6 @@
 //! The caller offers its shadows as they are. A closure that expects the same shapes answers with a
 //! hidden pullback. Any other has them copied to memory, as a rule would have passed them.
 
-use super::hidden::sweep;
 use super::{Bar, Converted, Hidden, Hint, Passing, Pull, Shadows, Signature, Typed, TypedCall};
 use crate::dispatch::Entry;
 use crate::flag::{And, Flag, No, Yes};
@@ -196,7 +195,7 @@ where
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn pull(self, cx: Cx<'_, M>, bar: M::Bar) -> [M::Bar; N] {
         let mut bars = [M::Bar::ZERO; N];
-        let cotangents = sweep(&self.pullback, cx, self.spilled.back(cx, Bar::of(bar)));
+        let cotangents = self.pullback.pull_lent(cx, self.spilled.back(cx, Bar::of(bar)));
         S::unload(cx, self.loads, cotangents.0, &mut bars);
         bars
     }

@@ -211,7 +211,7 @@ impl<'t, M: Mode> Cx<'t, M> {
             );
             Typed::new(window::<_, K, P>(&from.tails(), 0, M::Order::NO_TAIL), Link::NONE)
         } else {
-            Typed::of_shadow(shadow).seen_as(from)
+            Typed::seen_as(Row::filled(shadow.tail), shadow.link, from)
         };
         (to, Converted { spilled, loaded: Loads::<L0, K, L, P>::keep_some(None), _end: Closed })
     }

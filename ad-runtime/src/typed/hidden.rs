@@ -8,14 +8,46 @@ use crate::mode::Mode;
 use crate::shadow::Cx;
 use crate::shape::Shape;
 use crate::stack::{is_stack_low, with_more_stack};
+use std::marker::PhantomData;
 
 /// A pullback on the tape, whose type is hidden. Recursion would make the type infinite.
 #[derive(Clone, Copy)]
 pub struct Hidden<'t, M: Mode, S: Signature, L: Flag, K: Shape>(
-    Kept<M::IsReverse, &'t Sweeper<'t, M, S, L, K>>,
+    Kept<M::IsReverse, &'t (dyn Sweeper<M, S, L, K> + 't)>,
 );
 
-type Sweeper<'t, M, S, L, K> = dyn Fn(Cx<'_, M>, Cotangent<M, L, K>) -> Cotangents<M, S> + 't;
+trait Sweeper<M: Mode, S: Signature, L: Flag, K: Shape> {
+    fn sweep(&self, cx: Cx<'_, M>, bar: Cotangent<M, L, K>) -> Cotangents<M, S>;
+}
+
+/// A pullback on the tape. If it is `Deep`, it makes sure of its stack.
+struct Stored<'t, Deep, P>(P, PhantomData<(Deep, &'t ())>);
+
+impl<'t, M: Mode, Deep: Flag, P: Pull<'t, M>> Sweeper<M, P::Inputs, P::Live, P::Shape>
+    for Stored<'t, Deep, P>
+{
+    #[inline]
+    fn sweep(
+        &self,
+        cx: Cx<'_, M>,
+        bar: Cotangent<M, P::Live, P::Shape>,
+    ) -> Cotangents<M, P::Inputs> {
+        if Deep::IS_SET && is_stack_low() {
+            return sweep_on_more_stack(self, cx, bar);
+        }
+        self.0.pull_lent(cx, bar)
+    }
+}
+
+#[cold]
+#[inline(never)]
+fn sweep_on_more_stack<M: Mode, S: Signature, L: Flag, K: Shape>(
+    pullback: &dyn Sweeper<M, S, L, K>,
+    cx: Cx<'_, M>,
+    bar: Cotangent<M, L, K>,
+) -> Cotangents<M, S> {
+    with_more_stack(|| pullback.sweep(cx, bar))
+}
 
 pub type HiddenFor<'t, M, C> =
     Hidden<'t, M, <C as Signed>::Inputs, <C as Signed>::Live, <C as Signed>::Shape>;
@@ -30,17 +62,12 @@ impl<'t, M: Mode, S: Signature, L: Flag, K: Shape> Pull<'t, M> for Hidden<'t, M,
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn pull(self, cx: Cx<'_, M>, bar: Cotangent<M, L, K>) -> Cotangents<M, S> {
-        if const { M::REVERSE } { M::IsReverse::open(self.0)(cx, bar) } else { Cotangents::zeros() }
+        if const { M::REVERSE } {
+            M::IsReverse::open(self.0).sweep(cx, bar)
+        } else {
+            Cotangents::zeros()
+        }
     }
-}
-
-#[inline(never)]
-pub(super) fn sweep<'t, M: Mode, P: Pull<'t, M>>(
-    pullback: &P,
-    cx: Cx<'_, M>,
-    bar: Cotangent<M, P::Live, P::Shape>,
-) -> Cotangents<M, P::Inputs> {
-    pullback.pull_lent(cx, bar)
 }
 
 /// Whether a function may be part of a cycle of calls.
@@ -73,12 +100,8 @@ impl<'t, M: Mode> Cx<'t, M> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn hide<Deep: Flag, P: Pull<'t, M>>(self, _: Deep, pullback: P) -> Hiding<'t, M, P> {
         Hidden(when!(M::IsReverse, {
-            let code: &Sweeper<M, _, _, _> = self.put_pullback(move |cx: Cx<'_, M>, bar| {
-                if Deep::IS_SET && is_stack_low() {
-                    return with_more_stack(|| sweep(&pullback, cx, bar));
-                }
-                sweep(&pullback, cx, bar)
-            });
+            let code: &dyn Sweeper<M, _, _, _> =
+                self.put_pullback(Stored::<Deep, P>(pullback, PhantomData));
             code
         }))
     }

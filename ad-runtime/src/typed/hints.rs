@@ -106,7 +106,7 @@ impl<K: Shape> Policy for Hint<K> {
 }
 
 /// If the flag is set, the part is behind a `&`, which may only be used for one of its own parts. So
-/// what is in memory stays there.
+/// what is in memory stays there, unless it has only a few floats.
 #[derive(Clone, Copy)]
 pub struct Borrowed<B, K>(pub B, pub Hint<K>);
 
@@ -119,16 +119,8 @@ impl<B: Flag, K> Default for Borrowed<B, K> {
 
 impl<B: Flag, K: Shape> Policy for Borrowed<B, K> {
     type Inline = K;
-    type Shape<F: Flag> = Either<B, Either<F, K, K::Lent>, K>;
+    type Shape<F: Flag> = Either<And<B, Not<Or<F, <SizeOf<K> as Size>::IsFew>>>, K::Lent, K>;
     const IS_LENT: bool = B::IS_SET;
-}
-
-/// The policy for a loop's item, which stays in memory if it is a `&` to more than a few floats.
-pub fn item_policy<B: Flag, K: Shape>(
-    _is_reference: B,
-    hint: Hint<K>,
-) -> Borrowed<And<B, Not<<SizeOf<K> as Size>::IsFew>>, K> {
-    Borrowed(Default::default(), hint)
 }
 
 /// For a part whose own parts are about to be read, so that it is no float.

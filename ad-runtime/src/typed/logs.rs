@@ -208,29 +208,40 @@ answers! { keeping:
 macro_rules! short_arrays {
     ($($len:literal)*) => {$(
         impl<T> IsShort for [T; $len] {
-            type Keeping = Short<$len>;
+            type Short = Short<$len>;
+            type Full = Full<$len>;
         }
     )*};
 }
 
 pub trait IsShort {
-    type Keeping: Keeping;
+    type Short: Keeping;
+    type Full: Keeping;
 }
 
 short_arrays!(1 2 3 4);
 
 impl<T: IsShort + ?Sized> IsShort for &T {
-    type Keeping = T::Keeping;
+    type Short = T::Short;
+    type Full = T::Full;
 }
 
 impl<T: IsShort + ?Sized> Probe<T> {
-    pub fn short_or(&self, _: impl Keeping) -> T::Keeping {
+    pub fn short_or(&self, _: impl Keeping) -> T::Short {
+        Default::default()
+    }
+
+    pub fn full_or(&self, _: impl Keeping) -> T::Full {
         Default::default()
     }
 }
 
 impl<T: ?Sized> Probe<T, 1> {
     pub fn short_or<K: Keeping>(&self, otherwise: K) -> K {
+        otherwise
+    }
+
+    pub fn full_or<K: Keeping>(&self, otherwise: K) -> K {
         otherwise
     }
 }

@@ -6,7 +6,7 @@
 
 use super::Closed;
 use super::convert::{load, unload, window};
-use super::register::{Cotangent, HasInner, HasView, Typed, add};
+use super::register::{Cotangent, Typed, add};
 use crate::array::unrolled;
 use crate::dispatch::{Probe, answers};
 use crate::flag::{And, Flag, Kept, No, Not, Yes};
@@ -28,7 +28,8 @@ pub struct View<'t, M: Mode> {
     pub(super) links: &'t [Cell<Link<'t, M>>],
 }
 
-pub type Inner<'t, M> = [View<'t, M>; FIELDS];
+/// The link and the view of each of a struct's first fields.
+pub type Inner<'t, M> = [(Link<'t, M>, View<'t, M>); FIELDS];
 
 impl<'t, M: Mode> View<'t, M> {
     pub(super) const NONE: Self = View { scalars: &[], links: &[] };
@@ -45,32 +46,19 @@ impl<'t, M: Mode> View<'t, M> {
         }
     }
 
+    /// The link is no `&mut`'s, so that the view has all the parts.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn inner(self) -> Inner<'t, M> {
-        let mut inner = [View::NONE; FIELDS];
+        let mut inner = [(Link::NONE, View::NONE); FIELDS];
         unrolled::<[(); FIELDS]>(
             #[cfg_attr(not(debug_assertions), inline(always))]
             |field| {
                 if let Some(link) = self.links.get(field) {
-                    inner[field] = View::of(link.get());
+                    inner[field] = (link.get(), View::of(link.get()));
                 }
             },
         );
         inner
-    }
-}
-
-impl<'t, M: Mode, L: Flag, K: Shape> Typed<'t, M, L, K> {
-    /// Takes the views of another shadow of the same value, so that its own need not be computed.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn seen_as<L0: Flag, K0: Shape>(mut self, other: Typed<'t, M, L0, K0>) -> Self {
-        if const { HasView::<L, K>::IS_SET && HasView::<L0, K0>::IS_SET } {
-            self.view = HasView::<L, K>::keep(HasView::<L0, K0>::open(other.view));
-        }
-        if const { HasInner::<L, K>::IS_SET && HasInner::<L0, K0>::IS_SET } {
-            self.inner = HasInner::<L, K>::keep(HasInner::<L0, K0>::open(other.inner));
-        }
-        self
     }
 }
 
@@ -119,7 +107,7 @@ fn pinned<'t, M: Mode, L: Flag, K: Shape, F: Flag, P: Shape>(
         return (to, pin(Some(sites)));
     }
     let tails = window::<_, K, P>(&from.tails(), 0, M::Order::NO_TAIL);
-    (Typed::new(tails, from.link()).seen_as(from), pin(None))
+    (Typed::seen_as(tails, from.link(), from), pin(None))
 }
 
 impl<M: Mode, L: Flag, K: Shape, F: Flag, P: Shape> Pin<'_, M, L, K, F, P> {

@@ -11,15 +11,16 @@
 use super::Closed;
 use super::Policy;
 use super::convert::{Spilled, load, unload};
+use super::pins::View;
 use super::register::{Cotangent, HasInner, HasView, Typed, is_scalar};
 use crate::flag::{And, Flag, Kept, Not, Yes};
 use crate::mode::Mode;
-use crate::number::Number;
+use crate::number::{Number, apart};
 
 use crate::shadow::{Adjoint, Cx, Link, Shadow, Slot, Source};
 use crate::shape::{Home, Keys, Shape};
 use crate::structure::Class;
-use std::hint;
+use crate::tape::Row;
 
 /// Whether the part is read by value.
 pub(super) type IsInline<K, Q, P> =
@@ -120,14 +121,30 @@ impl<'t, M: Mode, L0: Flag, K: Shape, Q: Keys<K>, L: Flag, P: Policy>
                     scalar: Some(scalar),
                 };
             }
-            hint::cold_path();
         } else if class == Class::Shared && const { !is_scalar::<PartShape<K, Q, P>>() } {
-            if let Some(link) = view.links.get(slot) {
+            if let Some((link, _)) = self.field() {
+                return Source::linked(link);
+            } else if let Some(link) = view.links.get(slot) {
                 return Source::linked(link.get());
             }
-            hint::cold_path();
+        } else {
+            return self.source.part_of(slot, class);
         }
-        self.source.part_of(slot, class)
+        std::hint::cold_path();
+        if const { K::IsPinned::IS_SET } || !self.root.link().is_place() {
+            return Source::CONSTANT;
+        }
+        let whole = self.root.link();
+        apart(move || Source::linked(whole).part_of(slot, class))
+    }
+
+    /// What a pinned root knows of the part, if the type tells which it is.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn field(self) -> Option<(Link<'t, M>, View<'t, M>)> {
+        if const { !(Q::IS_ONE_STEP && HasInner::<L0, K>::IS_SET && size_of::<Q>() == 0) } {
+            return None;
+        }
+        HasInner::<L0, K>::open(self.root.inner).get(self.keys.slot()).copied()
     }
 
     /// Whether the part's floats are copied, so that its block gets no new owner.
@@ -153,14 +170,18 @@ impl<'t, M: Mode, L0: Flag, K: Shape, Q: Keys<K>, L: Flag, P: Policy>
     ) -> Part<'t, M, L0, K, Q, L, P> {
         let (keys, spilled) = (InRow::<L0, L, K, Q, P>::keep(self.keys), self.spilled);
         if const { InMemory::<L0, L, K, Q, P>::IS_SET } {
-            let (mut part, sites) = load(Source { shadow, scalar: adjoint.0 });
-            if const { Q::IS_WHOLE } {
-                part = part.seen_as(self.root);
-            } else if const { Q::IS_ONE_STEP && HasInner::<L0, K>::IS_SET }
-                && let Some(view) = HasView::<L, PartShape<K, Q, P>>::edit(&mut part.view)
-                && let Some(inner) = HasInner::<L0, K>::open(self.root.inner).get(self.keys.slot())
+            let source = Source { shadow, scalar: adjoint.0 };
+            let (mut part, sites) = if const { Q::IS_WHOLE && HasView::<L, PartShape<K, Q, P>>::IS_SET }
             {
-                *view = *inner;
+                let part = Typed::seen_as(Row::filled(shadow.tail), shadow.link, self.root);
+                (part, PartShape::<K, Q, P>::find(source))
+            } else {
+                load(source)
+            };
+            if let Some(view) = HasView::<L, PartShape<K, Q, P>>::edit(&mut part.view)
+                && let Some(field) = self.field()
+            {
+                *view = field.1;
             }
             return (
                 part,

@@ -39,11 +39,42 @@ pub type Bar<M> = Cotangent<M, Yes, Any>;
 impl<'t, M: Mode, L: Flag, K: Shape> Typed<'t, M, L, K> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn new(tails: Tails<M, K>, link: Link<'t, M>) -> Self {
+        Typed::seen_as(tails, link, Typed::<M, No, Blank>::constant())
+    }
+
+    /// Takes the views of another shadow of the same value, so that its own need not be computed.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn seen_as<L0: Flag, K0: Shape>(
+        tails: Tails<M, K>,
+        mut link: Link<'t, M>,
+        other: Typed<'t, M, L0, K0>,
+    ) -> Self {
+        if const { HasInner::<L, K>::IS_SET && !HasInner::<L0, K0>::IS_SET } {
+            link = link.resolved();
+            // This tells the optimiser, which then drops the tests in the loop.
+            assert!(!link.is_place());
+        }
+        let inner = when!(
+            HasInner<L, K>,
+            if const { HasInner::<L0, K0>::IS_SET } {
+                HasInner::<L0, K0>::open(other.inner)
+            } else {
+                View::of(link).inner()
+            }
+        );
+        let view = when!(
+            HasView<L, K>,
+            if const { HasView::<L0, K0>::IS_SET && (K0::IsPinned::IS_SET || !K::IsPinned::IS_SET) } {
+                HasView::<L0, K0>::open(other.view)
+            } else {
+                View::of(link)
+            }
+        );
         Typed {
             tails: L::keep(tails),
             link: HasLink::<L, K>::keep(link),
-            view: when!(HasView<L, K>, View::of(link)),
-            inner: when!(HasInner<L, K>, View::of(link).inner()),
+            view,
+            inner,
             _end: Closed,
         }
     }
@@ -54,7 +85,7 @@ impl<'t, M: Mode, L: Flag, K: Shape> Typed<'t, M, L, K> {
             tails: when!(L, Row::filled(M::Order::NO_TAIL)),
             link: HasLink::<L, K>::keep(Link::NONE),
             view: when!(HasView<L, K>, View::NONE),
-            inner: when!(HasInner<L, K>, [View::NONE; _]),
+            inner: when!(HasInner<L, K>, [(Link::NONE, View::NONE); _]),
             _end: Closed,
         }
     }
