@@ -296,10 +296,13 @@ impl Emitter<'_> {
         let head = quote!(let #source = #code);
         if let Some(otherwise) = otherwise {
             let block = self.conditionally(|this| this.scoped(otherwise, None).code);
+            // A block whose last statement is an exit ends in `()` here, which does not diverge.
             self.nest(
                 Form::Branches,
                 vec![block],
-                Rc::new(move |blocks| quote!(#head else { #(#blocks)* };)),
+                Rc::new(
+                    move |blocks| quote!(#head else { let (): () = { #(#blocks)* }; __rt::never() };),
+                ),
             );
         } else {
             self.forward(quote!(#head;));

@@ -20,6 +20,7 @@ mod hints;
 mod indices;
 mod keepers;
 mod kernel;
+mod lates;
 mod literals;
 mod loops;
 mod methods;
@@ -120,8 +121,7 @@ pub fn derivative(
     if let Some(error) = emitter.errors.into_iter().next() {
         return Err(error);
     }
-    let (rt, lates, outcome_name) =
-        (runtime(Span::call_site()), emitter.lates, local("outcome", Span::call_site()));
+    let (rt, outcome_name) = (runtime(Span::call_site()), local("outcome", Span::call_site()));
     let checks = program
         .stops
         .iter()
@@ -129,12 +129,14 @@ pub fn derivative(
         .chain(program.trait_calls.iter().map(refusals::own_trait));
     let questions =
         shared(emitter.agenda.remaining().into_iter().chain(emitter.circuit.print()).collect());
-    let circuit = dead(&checks.chain([questions]).collect());
+    let lates::Declared { head, body, ending } =
+        lates::declare(&emitter.lates, outcome, checks.chain([questions]).collect());
+    let ending = dead(&ending);
     Ok(quote!({
         use #rt::{self as __rt, methods::*};
-        #(let #lates = __rt::late();)*
-        let #outcome_name = #outcome;
-        #circuit
+                #head
+        let #outcome_name = #body;
+        #ending
         #outcome_name
     }))
 }

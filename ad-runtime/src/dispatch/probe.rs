@@ -118,6 +118,14 @@ impl<T: ?Sized> Late<T> {
         T::default()
     }
 
+    /// A value of the type, for dead code.
+    pub fn value(self) -> T
+    where
+        T: Sized,
+    {
+        never()
+    }
+
     #[inline]
     pub fn probe(self) -> Probe<T> {
         default()
