@@ -60,3 +60,10 @@ pub fn small_method(name: &str, arguments: usize) -> bool {
 
 /// The associated functions that may make a flat matrix.
 pub const SMALL_CONSTRUCTORS: &str = "new from_columns";
+
+/// Whether it is num-traits' `cast`, which a module of that name keeps from having a companion.
+pub fn is_cast(path: &syn::ExprPath) -> bool {
+    let mut names = path.path.segments.iter().rev().map(|segment| segment.ident.to_string());
+    names.next().is_some_and(|name| name == "cast")
+        && names.next_back().is_some_and(|library| among("num num_traits", &library))
+}

@@ -57,3 +57,4 @@ pub fn listed<T: Listed>(entries: T, markers: T::Markers) -> T {
 pub fn are_in_order<'m>(markers: impl IntoIterator<Item = &'m Marker>) -> bool {
     markers.into_iter().enumerate().all(|(index, marker)| marker.0 == index)
 }
+pub use num_traits::cast::cast;

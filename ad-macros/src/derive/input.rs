@@ -110,7 +110,7 @@ impl Input {
             return quote!(match *self {});
         }
         let arms = self.variants.iter().map(|variant| {
-            let (pattern, body) = (variant.build(&self.name, Field::binding), arm(variant));
+            let (pattern, body) = (variant.build(self, Field::binding), arm(variant));
             quote!(#pattern => { #body })
         });
         quote!(match self { #(#arms)* })
@@ -131,7 +131,7 @@ impl Variant {
     }
 
     /// A literal or pattern of this variant of `owner`. Braces serve for every style.
-    pub fn build(&self, owner: &Ident, part: impl Fn(&Field) -> TokenStream) -> TokenStream {
+    pub fn build(&self, owner: &Input, part: impl Fn(&Field) -> TokenStream) -> TokenStream {
         let variant = self.name.iter();
         let fields = self.fields.iter().map(|field| {
             let (mut member, part) = (field.member.clone(), part(field));
@@ -141,7 +141,10 @@ impl Variant {
             }
             quote_spanned!(field.span=> #member: #part)
         });
-        quote!(#owner #(::#variant)* { #(#fields),* })
+        // The compiler may fail to infer arguments that only the fields' tangents mention.
+        let (name, (_, arguments, _)) = (&owner.name, owner.generics.split_for_impl());
+        let arguments = arguments.as_turbofish();
+        quote!(#name #arguments #(::#variant)* { #(#fields),* })
     }
 }
 

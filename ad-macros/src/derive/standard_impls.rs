@@ -86,7 +86,7 @@ fn copy(tangent: &Input) -> TokenStream {
 
 fn clone(tangent: &Input) -> TokenStream {
     tangent.match_self(|variant| {
-        variant.build(&tangent.name, |field| {
+        variant.build(tangent, |field| {
             let binding = field.binding();
             quote_spanned!(field.span=> ::core::clone::Clone::clone(#binding))
         })
@@ -110,7 +110,7 @@ fn debug(tangent: &Input) -> TokenStream {
 
 fn equal(tangent: &Input) -> TokenStream {
     tangent.match_self(|variant| {
-        let pattern = variant.build(&tangent.name, |field| field.variable("other"));
+        let pattern = variant.build(tangent, |field| field.variable("other"));
         let comparisons = variant.fields.iter().map(|field| {
             let (left, right) = (field.binding(), field.variable("other"));
             quote_spanned!(field.span=> ::core::cmp::PartialEq::eq(#left, #right))

@@ -15,7 +15,7 @@ pub fn expand(input: &Input, tangent: &Input, generics: &Generics) -> TokenStrea
     let (ty, tangent_type) = (input.ty(), tangent.ty());
     let zero = input.match_self(|variant| {
         let (copies, zero) =
-            (stand_ins(variant), variant.build(&tangent.name, |field| zero(input, field)));
+            (stand_ins(variant), variant.build(tangent, |field| zero(input, field)));
         quote!(#copies #zero)
     });
     let (active, walk, walk_mut) = if input.is_active {

@@ -5,11 +5,58 @@ use super::Emitter;
 use super::calls::Argument;
 use super::places::Place;
 use crate::names::code;
+use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use syn::Ident;
 
+/// A call of `fill`, `resize` or `extend_from_slice`.
+pub struct Filling {
+    flag: TokenStream,
+    start: Ident,
+    original: TokenStream,
+}
+
 impl Emitter<'_> {
+    /// Before a call that puts clones in a sequence: its flag, and the variable for where they start.
+    pub(super) fn watch_filling(
+        &mut self,
+        name: &Ident,
+        receiver: &Place,
+        arguments: &[Argument],
+    ) -> Option<Filling> {
+        let (span, this) = (name.span(), &receiver.code);
+        let given = match (name.to_string().as_str(), arguments) {
+            ("fill" | "extend_from_slice", [given]) | ("resize", [_, given]) => &given.value,
+            _ => return None,
+        };
+        given.shadow?;
+        let ty = self.type_of_place(receiver);
+        let gates = [
+            quote!(#ty.probe().peel().peel().peel().peel().is_sequence()),
+            quote!(#ty.probe().peel().peel().peel().peel().has_floats()),
+        ];
+        let is_checked = self.circuit.gated([given.flow.activity], gates);
+        let (flag, start) = (self.flag_of(is_checked, span), self.name("t", span));
+        let len =
+            if name == "fill" { quote!(0) } else { quote!(__rt::Receives::len(#flag, &#this)) };
+        self.forward(code!(span => let #start = #len;));
+        let original = if name == "extend_from_slice" { given.code.clone() } else { quote!(()) };
+        Some(Filling { flag, start, original })
+    }
+
+    pub(super) fn check_filling(&mut self, name: &Ident, receiver: &Place, filling: Filling) {
+        let (Filling { flag, start, original }, span, this) =
+            (filling, name.span(), &receiver.code);
+        let check = match name == "extend_from_slice" {
+            true => quote_spanned!(span=>
+                __rt::CopyCheck::check_copy(#flag, __rt::Receives::from(#flag, &#this, #start), &#original)),
+            false => quote_spanned!(span=> __rt::Receives::check_repeated(#flag, &#this, #start)),
+        };
+        self.forward(code!(span => if __rt::is(#flag) { __rt::only_if(#flag); #check; }));
+    }
+
     /// `ty` is the `Late` of the receiver's type.
+
     pub(super) fn check_clones(
         &mut self,
         name: &Ident,

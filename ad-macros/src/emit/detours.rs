@@ -19,7 +19,10 @@ pub struct Clues {
     pub may_be_own: bool,
     /// Whether the method may be that of a wrapper's field.
     pub may_be_wrapped: bool,
+    /// Whether it may be a method of the user's trait for slices.
+    pub may_extend_slices: bool,
     pub arguments: usize,
+
     /// The `Late` of the argument's type, if that decides the detour.
     pub operand: Option<Ident>,
     /// Whether it is an `iter` or an `iter_mut` whose receiver a loop would rather walk.
@@ -55,7 +58,7 @@ pub fn find_how(name: &Ident, receiver: &Ident, clues: &Clues) -> TokenStream {
         ),
         None => code!(span => (__how, __core.is_unsized(), (), __is_beyond, __core)),
     };
-    let beyond = match clues.may_be_wrapped {
+    let beyond = match clues.may_be_wrapped || clues.may_extend_slices {
         true => look_beyond(name, clues.arguments, &code!(span => #owner.value().#probe().ruled)),
         false => code!(span => let __is_beyond = __rt::No;),
     };
@@ -109,14 +112,19 @@ fn is_absent(name: &Ident, arguments: usize, is_asked: &TokenStream) -> TokenStr
     })
 }
 
-/// Moves `__core` on to a wrapper's field, unless the wrapper itself has a method of this name.
+/// Moves `__core` on to a wrapper's field or a sequence's slice, unless it has a method of this name itself.
 fn look_beyond(name: &Ident, arguments: usize, is_ruled: &TokenStream) -> TokenStream {
-    let may_be_beyond = code!(name.span() => __rt::and(__core.is_wrapper(), __rt::not(#is_ruled)));
-    let is_beyond = is_absent(name, arguments, &code!(name.span() => __may_be_beyond));
+    let probe = how_name(name);
+    let goes_on =
+        code!(name.span() => __rt::or(__is_wrapper, __core.sliced().value().#probe().ruled));
+    let may_be_beyond = code!(name.span() => __rt::and(#goes_on, __rt::not(#is_ruled)));
+    let is_absent = is_absent(name, arguments, &code!(name.span() => __may_be_beyond));
     code!(name.span() =>
+                let __is_wrapper = __core.is_wrapper();
         let __may_be_beyond = #may_be_beyond;
-        let __is_beyond = #is_beyond;
-        let __core = __core.beyond(__is_beyond).peel().peel();
+                let __is_absent = #is_absent;
+        let __is_beyond = __rt::and(__is_absent, __is_wrapper);
+        let __core = __core.beyond(__is_absent).peel().peel();
     )
 }
 

@@ -130,9 +130,13 @@ impl Emitter<'_> {
             lowered,
         };
         let found = is_associated(path).then(|| self.late(span));
+        let mut value_type = None;
         let (how, code) = match &found {
             Some(found) => self.associated(&callee, found),
-            None => self.free(&callee, is_constant),
+            None => {
+                let result = is_constant.then(|| value_type.insert(self.late(span)).clone());
+                self.free(&callee, result.as_ref())
+            }
         };
         // The `How` is learnt inside the call, whose last argument depends on it.
         let convention = self.late(span);
@@ -147,6 +151,8 @@ impl Emitter<'_> {
             },
         };
         let (value, result) = self.pass(call, span);
+        self.learn(value_type, &value);
+
         self.steps.push(super::sweeps::Step::Dead(quote!(#convention.learn(&#how.convention());)));
         self.note_call(&quote!(#how.recurs), found.is_none().then(|| quote!(#how.nests)));
         if let Some(found) = found {
@@ -185,7 +191,11 @@ impl Emitter<'_> {
     }
 
     /// A function's companion is a type of its name, so `use` finds it, or else leaves the fallback.
-    fn free(&self, callee: &Callee, is_constant: bool) -> (TokenStream, TokenStream) {
+    ///
+    /// A constant call has the `Late` of its result's type.
+    fn free(&self, callee: &Callee, constant: Option<&Ident>) -> (TokenStream, TokenStream) {
+        let is_constant = constant.is_some();
+
         let Callee { path, name, late, prelude, plain, generics, lowered, .. } = callee;
         let (span, standard, import) =
             (name.span(), standard(&path.path), self.import(path, name, callee.has_closures));
@@ -235,9 +245,11 @@ impl Emitter<'_> {
             let pieces = Pieces { bind: &mut bind, described: &mut described, called: &mut called };
             try_renamed(name, callee.exprs, lowered, pieces);
         }
-        if is_constant {
-            // Here the derivative may exist and still go unused, and then its type must not count.
-            called = code!(span => __rt::pick(#how.ruled, { #called }));
+        if let Some(result) = constant {
+            // Here the derivative may exist and still go unused. Then only its value's type counts,
+            // which may be all that tells its generic arguments.
+            let exists = code!(span => { #import __Callee::how().ruled });
+            called = code!(span => __rt::pick(#how.ruled, #result.gives(#exists, { #called })));
         }
         let learn = dead(&code!(span =>
             #import

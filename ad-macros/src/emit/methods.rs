@@ -15,7 +15,7 @@ use crate::libraries::{TUPLING, small_method};
 use crate::names::{code, derivative_name, dynamic_name, inner_flag};
 use crate::tree::{Expr, Method, Node};
 use crate::vocabulary::{
-    INSERTERS, ITERATOR_METHODS, ORDERINGS, POINTER_METHODS, among, operator_method,
+    INSERTERS, ITERATOR_METHODS, ORDERINGS, POINTER_METHODS, SLICE_METHODS, among, operator_method,
 };
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
@@ -78,7 +78,10 @@ impl Emitter<'_> {
         if let Some(path) = method.path {
             self.coerce_receiver(path, &mut place, &arguments);
         }
+        let filling = (!is_library(method.receiver.kind.peeled()) && method.may_mutate)
+            .then(|| self.watch_filling(name, &place, &arguments));
         let lookup = self.look_up(method, &place, &arguments, is_walked);
+
         if let Lookup { ty, is_beyond: Some(is_beyond), .. } = &lookup {
             let (via, key) =
                 (quote!(#ty.probe().via(#is_beyond)), quote!(#ty.probe().via_key(#is_beyond)));
@@ -138,6 +141,8 @@ impl Emitter<'_> {
         let (value, result) = self.pass(call, span);
         self.note_call(&quote!(#how.recurs), None);
         self.check_call(method, &place, &target, &value);
+        filling.flatten().into_iter().for_each(|filling| self.check_filling(name, &place, filling));
+
         let Lookup { ty, how, owner, .. } = lookup;
 
         if let Some(key) = arguments.first().filter(|_| among(INSERTERS, &name.to_string())) {
@@ -238,7 +243,15 @@ impl Emitter<'_> {
                 || matches!(method.receiver.node, Node::Call(..) | Node::Arithmetic(..)))
             && !among(POINTER_METHODS, &text)
             && operator_method(&text, count).is_none();
-        let clues = Clues { may_be_own, may_be_wrapped, arguments: count, operand, is_walked };
+        let may_extend_slices = may_extend_slices(method);
+        let clues = Clues {
+            may_be_own,
+            may_be_wrapped,
+            may_extend_slices,
+            arguments: count,
+            operand,
+            is_walked,
+        };
         let declared = self.type_of(&find_how(name, &ty, &clues), span);
         let declared = quote!(#declared.get());
         let is_into_iter = inner_flag(name == "into_iter" || name == "into_par_iter");
@@ -443,7 +456,8 @@ impl Emitter<'_> {
         let this = code!(span => __rt::choose(__rt::and(#usable, __rt::not(#how.dynamic)), __this, __Fallback));
         // The user's span on the name and the parentheses gives a panic the user's line.
         let direct = quote_spanned!(span=> #this.#name #generics(#(#codes,)* #call));
-        let may_be_dynamic = *method.receiver.kind.peeled() == Kind::Unknown
+        let may_be_dynamic = (*method.receiver.kind.peeled() == Kind::Unknown
+            || may_extend_slices(method))
             && generics.is_none()
             && !method.arguments.iter().any(is_closure);
         let call = if may_be_dynamic {
@@ -529,6 +543,15 @@ impl Emitter<'_> {
         }
         Flow { activity: place.flow.activity, sink: Some(sink) }
     }
+}
+
+/// Whether the receiver is known to be a sequence, and the method is none of std's common ones.
+fn may_extend_slices(method: &Method) -> bool {
+    let name = method.name.to_string();
+    matches!(method.receiver.kind.peeled(), Kind::Sequence(_))
+        && ![SLICE_METHODS, POINTER_METHODS, "len push into_iter"]
+            .iter()
+            .any(|known| among(known, &name))
 }
 
 /// The receiver as the derivative takes it.

@@ -97,6 +97,18 @@ pub fn conversion(bound: &Path) -> Option<TokenStream> {
     }
 }
 
+/// The type parameter `A` in `Meters: From<A>`, which says what `A: Into<Meters>` does.
+fn converted<'g>(generics: &'g Generics, subject: &Path, bound: &Path) -> Option<&'g Ident> {
+    let Type::Path(source) = argument(bound).filter(|_| name(bound) == "From")? else {
+        return None;
+    };
+    let is_followed = conversion(&syn::parse_quote!(Into<#subject>)).is_some()
+        && !name(subject).contains("Err")
+        && !generics.type_params().any(|parameter| subject.is_ident(&parameter.ident));
+    let mut parameters = generics.type_params().map(|parameter| &parameter.ident);
+    parameters.find(|&parameter| is_followed && source.path.is_ident(parameter))
+}
+
 pub fn argument(bound: &Path) -> Option<&Type> {
     type_arguments(&bound.segments.last()?.arguments).first().copied()
 }
@@ -112,6 +124,12 @@ pub fn added(
     let mut predicates = Vec::new();
     for (subject, bound) in of(generics) {
         let first = &subject.segments[0].ident;
+        if let Some(source) = converted(generics, &subject, bound) {
+            if !is_left_out(source) && converts(source) && !floats.contains(source) {
+                predicates.push(syn::parse_quote!(#source: #rt::ConversionInto<#subject>));
+            }
+            continue;
+        }
         let twins = match subject.get_ident() {
             _ if is_left_out(first) => Vec::new(),
             _ if is_float(bound) => vec![quote!(#rt::Primitive)],

@@ -3,7 +3,7 @@
 use super::derivative::{Derivative, Original};
 use super::options::Options;
 use super::signature::{self, Owner, Pullback};
-use super::{bounds, overloads, std_traits, traits};
+use super::{bounds, overloads, slices, std_traits, traits};
 use crate::kind::{Kind, type_arguments};
 use crate::names::{
     How, allow_lints, code, derivative_name, how_name, inherent_name, inlining, mentions, runtime,
@@ -67,6 +67,7 @@ pub fn expand(mut block: ItemImpl, options: &Options, errors: &mut Vec<Error>) -
     block.generics.make_where_clause().predicates.extend(narrowed);
     let (marker, parts) = (traits::marker(), super::objects::methods(&block, is_abstract));
     let mut hidden = quote!(#[doc(hidden)] #marker {} #parts);
+    let mut holder = slices::Holder::of(&block);
     for method in methods(&mut block.items) {
         let options = options.overridden(&mut method.attrs, errors);
         let mut original = original(method, &owner, &options, errors);
@@ -74,6 +75,12 @@ pub fn expand(mut block: ItemImpl, options: &Options, errors: &mut Vec<Error>) -
         let name = &original.signature.ident;
         original.paths =
             [name.clone(), derivative_name(name)].map(|name| quote!(<Self as #path>::#name));
+        if let Some(holder) = &mut holder
+            && let Some(callers) = holder.hold(&mut original, &inherited, errors)
+        {
+            hidden.extend(callers);
+            continue;
+        }
         let Derivative { preamble, mut signature, block, .. } = original.derivative(
             derivative_name(&original.signature.ident),
             Pullback::Hidden,
@@ -83,6 +90,7 @@ pub fn expand(mut block: ItemImpl, options: &Options, errors: &mut Vec<Error>) -
         hidden.extend(quote!(#preamble #signature #block));
     }
     block.items.push(ImplItem::Verbatim(hidden));
+    let block = holder.map_or_else(|| quote!(#block), |holder| holder.around(&block, &path));
     quote!(#block #namesakes)
 }
 

@@ -17,6 +17,7 @@ mod overloads;
 mod print;
 mod routes;
 pub mod signature;
+mod slices;
 mod std_traits;
 mod traits;
 mod wrappers;

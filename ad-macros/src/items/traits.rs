@@ -7,7 +7,7 @@ use super::derivative::{Derivative, Original};
 use super::options::Options;
 use super::routes::Route;
 use super::signature::{self, Owner, Pullback};
-use super::{bounds, impls, objects};
+use super::{bounds, impls, objects, slices};
 use crate::names::{
     How, allow_lints, borrows_exclusively, code, derivative_name, dynamic_name, is_retyped,
     mentions, runtime,
@@ -66,7 +66,7 @@ pub fn expand(
         #allow #parts { #rt::never() }
         #allow #rewrite {}
     };
-    let mut dynamic = Vec::new();
+    let (mut dynamic, mut forwards) = (Vec::new(), Vec::new());
     let generics = declaration.generics.clone();
     let (_, arguments, _) = generics.split_for_impl();
     for item in &mut declaration.items {
@@ -97,8 +97,14 @@ pub fn expand(
             && options.only.is_none()
             && !is_retyped(&method.sig);
         if is_dynamic {
-            dynamic.push(dispatcher(&original, &quote!(<Self as #name #arguments>::#derivative)));
+            let own = quote!(<Self as #name #arguments>);
+            let (signature, body) = dispatcher(&original, &quote!(#own::#derivative));
+            let conditions = signature::inherited(&method.attrs, "cfg");
+            dynamic.push((quote!(#conditions #signature), body));
+            forwards.push(slices::forward(&original, &own));
         }
+        hidden.extend(slices::declaration(&original));
+
         let probe = impls::probe(&original, &How { is_dynamic, ..how })
             .map(|(attributes, probe)| quote!(#attributes #probe));
         if method.default.is_none() && is_retyped(&method.sig) {
@@ -122,15 +128,27 @@ pub fn expand(
     blanket.params.push(parse_quote!(__Implementor: #name #arguments));
     let ((parameters, _, clause), conditions) =
         (blanket.split_for_impl(), signature::inherited(&declaration.attrs, "cfg"));
+    let mut sliced = generics.clone();
+    sliced.params.push(parse_quote!(__Element));
+    sliced.make_where_clause().predicates.push(parse_quote!([__Element]: #name #arguments));
+    let (slice_parameters, _, slice_clause) = sliced.split_for_impl();
     quote! {
         #declaration
         #beside
+
+
 
         #conditions #[doc(hidden)] #allow
         #visibility trait #object #generics #clause { #(#signatures;)* }
 
         #conditions #allow
         impl #parameters #object #arguments for __Implementor #clause { #(#signatures #bodies)* }
+
+        #conditions #allow
+        impl #slice_parameters #object #arguments for [__Element] #slice_clause {
+            #(#signatures #forwards)*
+        }
+
     }
 }
 
@@ -177,7 +195,8 @@ fn has_self_by_value(signature: &Signature) -> bool {
     takes_self || is_self(&signature::result(signature))
 }
 
-fn dispatcher(original: &Original, derivative: &TokenStream) -> (TokenStream, TokenStream) {
+/// A method that takes the mode as an enum, and its body.
+pub fn dispatcher(original: &Original, derivative: &TokenStream) -> (Signature, TokenStream) {
     let (span, rt, arguments) =
         (Span::call_site(), runtime(Span::call_site()), original.arguments());
     let (mut signature, count) = (original.signature.clone(), arguments.len());
@@ -185,12 +204,10 @@ fn dispatcher(original: &Original, derivative: &TokenStream) -> (TokenStream, To
     signature.ident = dynamic_name(&signature.ident);
     let mode = code!(span => __mode: #rt::AnyMode<'_, '_, #count>);
     signature.inputs.push(parse_quote!(#mode));
-    let floats = bounds::floats(&original.owner.generics).into_iter();
-    signature
-        .generics
-        .make_where_clause()
-        .predicates
-        .extend(floats.map(|name| -> syn::WherePredicate { parse_quote!(#name: #rt::Primitive) }));
+    let Owner { generics, is_sealed, .. } = original.owner;
+    let added = bounds::added(generics, |_| *is_sealed, |_| true);
+    signature.generics.make_where_clause().predicates.extend(added);
+
     let (modes, call) = (
         MODES.split(' ').chain(TRACED_MODES.split_whitespace()).map(|mode| format_ident!("{mode}")),
         code!(span => #derivative(#(#arguments,)* __exchange.call)),
@@ -203,8 +220,7 @@ fn dispatcher(original: &Original, derivative: &TokenStream) -> (TokenStream, To
             })*
         }
     });
-    let conditions = signature::inherited(original.attributes, "cfg");
-    (quote!(#conditions #signature), body)
+    (signature, body)
 }
 
 pub fn needs_sized(signature: &Signature) -> bool {

@@ -45,7 +45,8 @@ impl<'a> Lowering<'a> {
             || (is_float || among(FLOAT_TRAITS, &owner_name))
                 && (float_method_arguments(&name).is_some() || name == "sin_cos")
             || is_library
-            || name == "clone" && names_type(owner);
+            || name == "clone" && names_type(owner)
+            || name == "into" && self.context.opaque.contains(owner);
         if !is_method {
             return None;
         }

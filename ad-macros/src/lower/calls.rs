@@ -5,6 +5,7 @@ use super::patterns::Origin;
 use super::scope::Frame;
 use super::{Input, Lowering, Position, bare, tables, uses_of};
 use crate::kind::{Kind, names_type, type_arguments};
+use crate::libraries::is_cast;
 use crate::names::{code, is_capitalised};
 use crate::tree::{Expr, Method, Node, Shape, Stop, Template, Uses, Vars};
 use crate::vocabulary::*;
@@ -68,7 +69,8 @@ impl<'a> Lowering<'a> {
         let is_zip = cfg!(feature = "ndarray") && owner_name == "Zip";
         let is_conversion = among("from try_from", &name) && owner.is_some() && !is_zip
             || name == "new" && among("Box Rc Arc", &owner_name)
-            || is_float && among("from_f32 from_f64", &name);
+            || is_float && among("from_f32 from_f64", &name)
+            || is_cast(path);
         let is_stop = name == "stop_gradient"
             && !owner.is_some_and(is_capitalised)
             && !(owner.is_none() && self.plain_functions.contains(last));

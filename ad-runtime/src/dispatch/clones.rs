@@ -62,6 +62,80 @@ impl<T> Sequence for [T] {}
 impl<T, const N: usize> Sequence for [T; N] {}
 impl<T> Sequence for Vec<T> {}
 
+/// A sequence, or any pointers to one.
+pub trait Sliced {
+    type Element;
+    fn elements(&self) -> &[Self::Element];
+}
+
+macro_rules! sliced {
+    ($([$($generics:tt)*] $type:ty: $element:ty, |$this:ident| $elements:expr;)*) => {$(
+        impl<$($generics)*> Sliced for $type {
+            type Element = $element;
+
+            #[inline]
+            fn elements(&self) -> &[$element] {
+                let $this = self;
+                $elements
+            }
+        }
+    )*};
+}
+
+sliced! {
+    [T] [T]: T, |this| this;
+    [T, const N: usize] [T; N]: T, |this| this;
+    [T] Vec<T>: T, |this| this;
+    [S: Sliced + ?Sized] &mut S: S::Element, |this| S::elements(this);
+    [S: Sliced + ?Sized] Box<S>: S::Element, |this| S::elements(this);
+}
+
+/// Looks at a sequence that a call puts clones in, if the flag is set.
+pub trait Receives<S: ?Sized>: Sized {
+    type Element;
+
+    fn len(self, sequence: &S) -> usize;
+    fn from(self, sequence: &S, start: usize) -> &[Self::Element];
+    #[track_caller]
+    fn check_repeated(self, sequence: &S, start: usize);
+}
+
+impl<S: ?Sized> Receives<S> for No {
+    type Element = ();
+
+    #[inline]
+    fn len(self, _: &S) -> usize {
+        0
+    }
+
+    #[inline]
+    fn from(self, _: &S, _: usize) -> &[()] {
+        &[]
+    }
+
+    #[inline]
+    fn check_repeated(self, _: &S, _: usize) {}
+}
+
+impl<S: Sliced<Element: Tangent> + ?Sized> Receives<S> for Yes {
+    type Element = S::Element;
+
+    #[inline]
+    fn len(self, sequence: &S) -> usize {
+        sequence.elements().len()
+    }
+
+    #[inline]
+    fn from(self, sequence: &S, start: usize) -> &[S::Element] {
+        sequence.elements().get(start..).unwrap_or_default()
+    }
+
+    #[inline]
+    fn check_repeated(self, sequence: &S, start: usize) {
+        check_repeated(Yes, Receives::from(Yes, sequence, start));
+    }
+}
+
 answers! { is_sequence:
     0 [T: Operand] T => No;
     1 [T: Sequence + ?Sized] T => Yes;

@@ -118,6 +118,12 @@ impl<T: ?Sized> Late<T> {
         T::default()
     }
 
+    /// Says that it is the type of an outcome's value, if the flag is set.
+    #[inline(always)]
+    pub fn gives<F: Gives<T, O>, O>(self, _: F, outcome: O) -> O {
+        outcome
+    }
+
     /// A value of the type, for dead code.
     pub fn value(self) -> T
     where
@@ -136,6 +142,11 @@ impl<T: ?Sized> Late<T> {
         default()
     }
 }
+
+pub trait Gives<T: ?Sized, Outcome> {}
+
+impl<T, Shadow, Pullback> Gives<T, (T, Shadow, Pullback)> for Yes {}
+impl<T: ?Sized, Outcome> Gives<T, Outcome> for No {}
 
 #[inline]
 pub fn default<T: Default>() -> T {
@@ -206,6 +217,11 @@ impl<T: ?Sized> Probe<T, 1> {
     pub fn is_unsized(&self) -> Yes {
         Yes
     }
+}
+
+/// Whether a reference to it is an address alone.
+pub const fn is_thin<T: ?Sized>() -> bool {
+    size_of::<&T>() == size_of::<usize>()
 }
 
 pub trait Reference: Deref {}

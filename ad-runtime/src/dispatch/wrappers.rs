@@ -5,6 +5,7 @@ use super::probe::{Both, Probe, answers, default};
 use super::steps::{Indexed, IndexedMut, Named, Pending, Position, Step};
 use crate::flag::{Flag, No, Settled, Yes};
 use crate::mode::Mode;
+use crate::real::Primitive;
 use crate::shadow::{Adjoint, Cx, Link, Shadow, Source};
 use crate::shape::{Key, Unkeyed, Whole};
 use crate::structure::{Class, Field};
@@ -119,6 +120,19 @@ impl<T: Reaches + ?Sized> Passes<T> for Yes {
     type Beyond = T::Beyond;
 }
 
+// These have the shadow of the slice that method lookup goes on to.
+impl<T> Passes<Vec<T>> for Yes {
+    const VIA: Via = Via(None);
+    type Key = Whole;
+    type Beyond = [T];
+}
+
+impl<T, const N: usize> Passes<[T; N]> for Yes {
+    const VIA: Via = Via(None);
+    type Key = Whole;
+    type Beyond = [T];
+}
+
 impl<T: ?Sized> Probe<T> {
     #[inline(always)]
     pub fn via<F: Passes<T>>(&self, _: F) -> Via {
@@ -139,9 +153,21 @@ impl<T: ?Sized> Probe<T> {
     }
 }
 
+// A literal's type may still be open, and then takes the first level.
 answers! { is_wrapper:
-    0 [T: Reaches + ?Sized] T => Yes;
-    1 [T: ?Sized] T => No;
+    0 [T: Primitive] T => No;
+    1 [T: Reaches + ?Sized] T => Yes;
+    2 [T: ?Sized] T => No;
+}
+
+/// Stands for the slice of what is no `Vec` and no array.
+pub enum NoSlice {}
+
+answers! { sliced:
+    0 [T: Primitive] T => Probe<NoSlice>;
+    1 [T] Vec<T> => Probe<[T]>;
+    1 [T, const N: usize] [T; N] => Probe<[T]>;
+    2 [T: ?Sized] T => Probe<NoSlice>;
 }
 
 /// What a method's fallback returns, if the wrapper itself has no method of that name.

@@ -274,3 +274,15 @@ fn mutual_recursion_with_a_shared_buffer() {
         [0.5, 1.2, -0.7, 0.9]
     );
 }
+
+#[test]
+fn the_else_of_a_let_ends_in_a_statement() {
+    #[differentiate]
+    fn third(x: &[f64]) -> Option<f64> {
+        let Some(value) = x.get(2) else {
+            return Some(x[0] * x[1]);
+        };
+        Some(value * value)
+    }
+    check!(|x| third(x).unwrap(), [0.3, 0.8], [0.3, 0.8, 1.5]);
+}

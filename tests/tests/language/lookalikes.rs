@@ -94,7 +94,37 @@ impl Clone for Body {
 #[test]
 fn a_clone_that_is_no_copy_panics() {
     let bodies = &[Body { position: 0.5, force: 2.0 }][..];
-    let attempts: [fn(&[Body]); 7] = [
+    let attempts: [fn(&[Body]); 10] = [
+        |bodies| {
+            _ = gradient!(
+                |bodies: &[Body]| {
+                    let mut copies = vec![Body { position: 0.0, force: 1.0 }];
+                    copies.extend_from_slice(bodies);
+                    copies[1].force
+                },
+                bodies
+            )
+        },
+        |_| {
+            _ = gradient!(
+                |force: f64| {
+                    let mut copies = vec![Body { position: 0.0, force: 0.0 }];
+                    copies.resize(3, Body { position: 0.0, force });
+                    copies[1].force
+                },
+                2.0
+            )
+        },
+        |_| {
+            _ = gradient!(
+                |force: f64| {
+                    let mut copies = [0.5, 1.5].map(|position| Body { position, force: 1.0 });
+                    copies[..2].fill(Body { position: 0.0, force });
+                    copies[0].force
+                },
+                2.0
+            )
+        },
         |bodies| _ = gradient!(|bodies: &[Body]| bodies.first().cloned().unwrap().force, bodies),
         |bodies| {
             _ = gradient!(

@@ -20,6 +20,7 @@ mod overloads;
 mod paths;
 mod patterns;
 mod scalars;
+mod slices;
 mod std_traits;
 mod ties;
 mod traits;

@@ -237,3 +237,27 @@ fn a_generic_clamp_panics_where_the_plain_one_does() {
     }
     gradient!(|x: f64| limited(Lag { state: x }, 1.0, -1.0), 0.5);
 }
+
+#[differentiate]
+fn cast<T: Float>(value: f64) -> T {
+    num_traits::cast(value).unwrap()
+}
+
+#[differentiate]
+fn half_square<T: Float>(value: T) -> T {
+    #[differentiate]
+    fn times<T: Float>(factor: T, value: T) -> T {
+        factor * value
+    }
+    times(cast(0.5), value * value).max(cast(-1.0))
+}
+
+#[test]
+fn a_cast_takes_its_type_from_the_call_that_it_is_given_to() {
+    check!(|x| half_square(cast::<f64>(x[0] * x[1])), [0.7, -1.3]);
+}
+
+#[test]
+fn a_literal_is_the_point_of_a_generic_function() {
+    assert_eq!(gradient!(half_square, 0.25), 0.25);
+}

@@ -208,3 +208,30 @@ fn a_point_may_hold_trait_objects() {
     let moved = Vec::from_iter(x.iter().zip(slopes.to_flat()).map(|(x, slope)| x + 2.0 * slope));
     assert_close("moved", &model.to_flat(), &moved);
 }
+
+#[test]
+fn conversions_of_a_type_parameter() {
+    #[derive(Clone, Copy, Tangent)]
+    struct Turns(f64);
+    #[derive(Clone, Copy, Tangent)]
+    struct Radians(f64);
+    #[differentiate]
+    impl From<Turns> for Radians {
+        fn from(angle: Turns) -> Radians {
+            Radians(angle.0 * std::f64::consts::TAU)
+        }
+    }
+    #[differentiate]
+    fn wave<A: Copy>(angle: A) -> f64
+    where
+        Radians: From<A>,
+    {
+        let phase: Radians = angle.into();
+        phase.0.sin() * Radians::from(angle).0
+    }
+    #[differentiate]
+    fn cosine<A: Into<Radians>>(angle: A) -> f64 {
+        A::into(angle).0.cos()
+    }
+    check!(|x| wave(Turns(x[0])) * wave(Radians(x[1])) + cosine(Turns(x[1])), [0.1, 0.7]);
+}

@@ -84,3 +84,36 @@ fn single_precision_agrees_with_double() {
     let slope = jvp!(|v| likelihood(&m, v), &v, &DVector::repeat(3, 1.0)).1;
     assert_within("jvp", &[slope.into()], &[want.1.sum()], 1e-5);
 }
+
+#[test]
+fn a_struct_with_two_generic_dimensions_has_a_tangent() {
+    use nalgebra::allocator::Allocator;
+    use nalgebra::{DefaultAllocator, DimName, OVector, U2, U3, Vector2, Vector3};
+
+    #[derive(Tangent)]
+    struct Filter<X: DimName, Z: DimName>
+    where
+        DefaultAllocator: Allocator<X> + Allocator<Z>,
+    {
+        state: OVector<f64, X>,
+        reading: OVector<f64, Z>,
+    }
+    let filter = Filter { state: Vector3::new(1.0, 2.0, 3.0), reading: Vector2::new(4.0, 5.0) };
+    let slopes = gradient!(|filter: &Filter<U3, U2>| filter.state.y * filter.reading.x, &filter);
+    assert_eq!((slopes.state.y, slopes.reading.x, slopes.state.x), (4.0, 2.0, 0.0));
+}
+
+#[test]
+fn inverses_with_and_without_the_heap() {
+    #[differentiate]
+    fn weighed_inverse(x: &[f64], rows: usize) -> f64 {
+        let matrix = nalgebra::DMatrix::from_fn(rows, rows, |i, j| {
+            if i == j { 4.0 + x[0] } else { x[1] * (x[2] * (i + 2 * j) as f64).sin() }
+        });
+        let inverse = matrix.try_inverse().unwrap();
+        inverse[(0, 1)] * inverse[(rows - 1, 0)] + inverse.trace()
+    }
+    for rows in [2, 6, 7] {
+        check!(|x| weighed_inverse(x, rows), [0.3, 0.5, 0.9]);
+    }
+}

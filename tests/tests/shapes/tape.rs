@@ -138,3 +138,25 @@ fn a_kernel_keeps_no_adjoints_for_constants_and_no_factors_for_their_sake() {
     // The point's adjoint, and a copy of the data.
     assert_floats_a_turn(2);
 }
+
+#[test]
+fn a_search_of_a_sorted_slice_leaves_nothing_on_the_tape() {
+    #[differentiate]
+    fn look_up(knots: &[f64], searches: usize) -> f64 {
+        let mut found = 0;
+        for search in 0..searches {
+            let at = knots[0] + search as f64;
+            found += knots.partition_point(|knot| knot.exp() < at);
+        }
+        knots[found % knots.len()] * knots[1]
+    }
+    let [few, many] = [10, 10_000].map(|len| {
+        let knots = Vec::from_iter((0..len).map(|index| f64::from(index) / 5e3));
+        let sizes = [1, 100].map(|searches| {
+            gradient!(|knots: &[f64]| look_up(knots, searches), &knots);
+            ad_runtime::last_tape_size()
+        });
+        sizes[1] - sizes[0]
+    });
+    assert!(many < few + few / 10, "{few} bytes grew to {many}");
+}

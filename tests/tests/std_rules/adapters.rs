@@ -1,6 +1,14 @@
 use crate::{drain, rows, weigh};
 
 cases! {
+    fn filter_map_in_a_sum_and_in_a_loop(x) {
+        let mut total = x.iter().filter_map(|v| (*v < 1.0).then(|| v * x[3])).sum::<f64>();
+        for (index, root) in x.iter().filter_map(|v| (*v > 0.0).then(|| v.sqrt())).enumerate() {
+            total *= root + index as f64;
+        }
+        total
+    }
+
     fn positions(x) {
         drain(x.iter().copied().skip(1).step_by(2).rev())
             + drain(x.iter().rev().skip(2).take(3).cloned().fuse())
