@@ -11,6 +11,9 @@ const LIBM: &str = "fabs sqrt cbrt exp exp2 exp10 expm1 log log1p log2 log10 sin
 const GLAM: &str =
     "vec2 vec3 vec3a vec4 dvec2 dvec3 dvec4 quat dquat mat2 mat3 mat3a mat4 dmat2 dmat3 dmat4";
 
+/// Functions of num-traits that share their names with modules, which an import would take for companions.
+pub const LIKE_MODULES: &str = "cast pow";
+
 /// The methods of itertools that have rules.
 pub const ITERTOOLS: &str = "cartesian_product circular_tuple_windows collect_tuple collect_vec \
     interleave product1 sorted_by sorted_by_key sum1 tuple_combinations tuple_windows tuples zip_eq";
@@ -37,7 +40,7 @@ fn is_libm(name: &str) -> bool {
 pub fn library_function(name: &str) -> Option<&'static str> {
     match name {
         "distance" | "distance_squared" | "center" => Some("f64, 1"),
-        "convert" => Some("f64, f64"),
+        "convert" | "cast" => Some("f64, f64"),
         _ if cfg!(feature = "glam") && among(GLAM, name) => Some(""),
         _ if cfg!(feature = "ndarray")
             && let Some(pinned) = ndarray(name) =>
@@ -60,10 +63,3 @@ pub fn small_method(name: &str, arguments: usize) -> bool {
 
 /// The associated functions that may make a flat matrix.
 pub const SMALL_CONSTRUCTORS: &str = "new from_columns";
-
-/// Whether it is num-traits' `cast`, which a module of that name keeps from having a companion.
-pub fn is_cast(path: &syn::ExprPath) -> bool {
-    let mut names = path.path.segments.iter().rev().map(|segment| segment.ident.to_string());
-    names.next().is_some_and(|name| name == "cast")
-        && names.next_back().is_some_and(|library| among("num num_traits", &library))
-}

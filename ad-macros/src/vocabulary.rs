@@ -63,7 +63,8 @@ pub const SLICE_METHODS: &str = "binary_search_by binary_search_by_key chunks ch
     reverse rotate_left rotate_right select_nth_unstable_by sort sort_by sort_by_cached_key \
     sort_by_key sort_unstable sort_unstable_by sort_unstable_by_key split_at split_at_checked \
     split_at_mut split_at_mut_checked split_first split_first_mut split_last split_last_mut swap \
-    swap_with_slice to_vec windows";
+        swap_with_slice to_vec windows array_windows as_chunks as_flattened first_chunk last_chunk \
+    split_first_chunk split_last_chunk get_disjoint_mut get_unchecked get_unchecked_mut";
 
 /// Un-annotated calls that would hide a float in a result that looks inactive.
 pub const SMUGGLERS: &str = "to_bits to_ne_bytes to_le_bytes to_be_bytes integer_decode transmute \
@@ -139,7 +140,7 @@ pub const ITERATOR_METHODS: &str = "all any chain cloned collect copied count en
 /// Methods of anyhow and eyre that turn an `Option` or a `Result` into a `Result` with a message.
 pub const CONTEXTS: &str = "context with_context wrap_err wrap_err_with ok_or_eyre";
 
-pub const CONVERSION_METHODS: &str = "into try_into to_f32 to_f64";
+pub const CONVERSION_METHODS: &str = "into try_into to_f32 to_f64 as_";
 
 /// Traits whose methods may be called by path, with the receiver first.
 pub const METHOD_TRAITS: &str = "Clone Into Iterator IntoIterator ToOwned";
@@ -205,7 +206,7 @@ pub fn closure_arity(method: &str, position: usize, count: usize) -> Option<usiz
             rposition
           take_while skip_while map_while inspect try_for_each partition is_some_and is_none_or \
           is_ok_and
-          is_err_and map_err retain retain_mut max_by_key min_by_key sort_by_key sort_unstable_by_key
+          is_err_and map_err retain retain_mut dedup_by_key max_by_key min_by_key sort_by_key sort_unstable_by_key
           sort_by_cached_key partition_point binary_search_by and_modify next_if
           mapv mapv_into mapv_inplace map_inplace sorted_by_key", 0, 1),
         ("reduce max_by min_by sort_by sort_unstable_by dedup_by sorted_by", 0, 2),
@@ -242,6 +243,8 @@ pub const STANDARD_FUNCTIONS: &[Standard] = &[
     standard("mem", "take", "take", "()"),
     standard("mem", "drop", "drop", "()"),
     standard("hint", "black_box", "black_box", "()"),
+    standard("convert", "identity", "identity", "()"),
+    standard("slice", "from_ref", "from_ref", "()"),
     standard("array", "from_fn", "array_from_fn", "(), 0, fn(usize)"),
     standard("iter", "from_fn", "iter_from_fn", "(), fn() -> Option<()>"),
     standard("iter", "zip", "zip", "[(); 0], [(); 0]"),

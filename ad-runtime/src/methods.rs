@@ -43,7 +43,7 @@ register! {
     rules::push: Push;
     rules::ranges: Range;
     rules::result: Result ResultRef ResultOption;
-    rules::slice: Slice Concat;
+    rules::slice: Slice Concat Nested;
     rules::sort: Sort;
     rules::tangent: Tangent;
     rules::vec: Vec Deque GrowableVec GrowableDeque;

@@ -30,9 +30,11 @@ impl<T> Is<T> for T {
 }
 
 /// Lets an `impl Trait` hold a lifetime without having to outlive it.
-pub trait Captures<'t> {}
+///
+/// The bounds of one type differ in `N`, or the compiler would take their lifetimes for the same.
+pub trait Captures<'t, const N: usize = 0> {}
 
-impl<T: ?Sized> Captures<'_> for T {}
+impl<T: ?Sized, const N: usize> Captures<'_, N> for T {}
 
 pub type Outcome<'t, M, R, P> = (R, Shadow<'t, M>, P);
 

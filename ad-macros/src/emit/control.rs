@@ -296,13 +296,10 @@ impl Emitter<'_> {
         let head = quote!(let #source = #code);
         if let Some(otherwise) = otherwise {
             let block = self.conditionally(|this| this.scoped(otherwise, None).code);
-            // A block whose last statement is an exit ends in `()` here, which does not diverge.
             self.nest(
                 Form::Branches,
                 vec![block],
-                Rc::new(
-                    move |blocks| quote!(#head else { let (): () = { #(#blocks)* }; __rt::never() };),
-                ),
+                Rc::new(move |blocks| quote!(#head else { #(#blocks)* };)),
             );
         } else {
             self.forward(quote!(#head;));

@@ -4,7 +4,6 @@ use super::registers::call;
 use super::values::is_closure;
 use super::{Emitter, Flow, Value, dead};
 use crate::kind::Kind;
-use crate::libraries::is_cast;
 use crate::lower::Context;
 use crate::names::{code, is_capitalised, mentions};
 use crate::tree::{Expr, Template, Uses};
@@ -64,11 +63,6 @@ impl Emitter<'_> {
             let named = code!(span => __rt::confirm(#is_active.get(), #path, #pinned, #standard));
             self.forward(dead(&code!(span => [#named(#code), #converted];)));
         }
-        if let Some(path) = called(expr.source).filter(|path| is_cast(path)) {
-            let cast = quote!(__rt::library::cast);
-            let named = code!(span => __rt::confirm(__rt::Yes, #path, #cast::<f64, f64>, #cast));
-            self.forward(dead(&code!(span => [#named(#code), #converted];)));
-        }
         self.circuit.export(needs_rule, is_active);
         Value {
             code: quote!(#converted),
@@ -78,16 +72,11 @@ impl Emitter<'_> {
     }
 }
 
-fn called(source: &syn::Expr) -> Option<&ExprPath> {
-    let syn::Expr::Call(syn::ExprCall { func, .. }) = source else { return None };
-    if let syn::Expr::Path(path) = &**func { Some(path) } else { None }
-}
-
 /// The path, if the expression calls `Type::from`. A type parameter has no inherent one, and that
 /// of a generic float is `NumCast`'s.
 fn called_from<'s>(source: &'s syn::Expr, context: &Context) -> Option<&'s ExprPath> {
-    let path = called(source)?;
-
+    let syn::Expr::Call(syn::ExprCall { func, .. }) = source else { return None };
+    let syn::Expr::Path(path) = &**func else { return None };
     let mut names = path.path.segments.iter().rev().map(|segment| &segment.ident);
     let (name, owner) = (names.next()?, names.next()?);
     let is_cast =

@@ -184,6 +184,7 @@ fn detour(
     clues.may_be_own.then_some(())?;
     match text.as_str() {
         "as_ref" => Some(code!(span => #core.with::<_>().as_lender())),
+        "borrow" => Some(code!(span => #core.with::<_>().as_borrower())),
         "as_mut" => Some(code!(span => #core.with::<_>().as_mutable_lender())),
         "into_iter" => Some(code!(span =>
             #receiver.probe().unless(__rt::and(#is_settled, __rt::not(__how.iterating))).as_iterator())),

@@ -73,6 +73,8 @@ pub fn derivative(
     let mut emitter = Emitter {
         variables: &program.variables,
         plain_functions: &program.plain_functions,
+        unconfirmed: &program.unconfirmed,
+
         context,
         tracked: tracked::variables(program),
         doubts: verbatim::by_span(&program.doubts),
@@ -144,6 +146,8 @@ pub fn derivative(
 struct Emitter<'p> {
     variables: &'p [Variable],
     plain_functions: &'p [Ident],
+    unconfirmed: &'p [&'p syn::ExprPath],
+
     context: &'p Context,
     tracked: Vars,
     doubts: HashMap<String, Vec<&'p Doubt>>,

@@ -2,13 +2,13 @@
 //! an operator or a conversion, the derivative asks for that one's derivative.
 
 use crate::derive::is_inactive;
-use crate::kind::type_arguments;
-use crate::names::{runtime, without_arguments};
+use crate::kind::{Kind, type_arguments};
+use crate::names::{mentions, runtime, without_arguments};
 use crate::vocabulary::{FLOAT_TRAITS, FOREIGN_BOUNDS, among, implied_operators, operator_token};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use syn::punctuated::Punctuated;
-use syn::{Generics, Ident, Path, Token, Type, TypeParamBound, WherePredicate};
+use syn::{BoundLifetimes, Generics, Ident, Path, Token, Type, TypeParamBound, WherePredicate};
 
 /// Each trait that bounds a type parameter, or an associated type such as `T::State`.
 pub fn of(generics: &Generics) -> impl Iterator<Item = (Path, &Path)> {
@@ -16,13 +16,8 @@ pub fn of(generics: &Generics) -> impl Iterator<Item = (Path, &Path)> {
         generics.type_params().map(|parameter| (parameter.ident.clone().into(), &parameter.bounds));
     let clauses = generics.where_clause.iter().flat_map(|clause| &clause.predicates).filter_map(
         |predicate| match predicate {
-            WherePredicate::Type(syn::PredicateType {
-                bounded_ty: Type::Path(ty @ syn::TypePath { qself: None, .. }),
-                bounds,
-                lifetimes: None,
-                ..
-            }) if ty.path.segments.iter().all(|segment| segment.arguments.is_none()) => {
-                Some((ty.path.clone(), bounds))
+            WherePredicate::Type(predicate) if predicate.lifetimes.is_none() => {
+                Some((plain_path(&predicate.bounded_ty)?.clone(), &predicate.bounds))
             }
             _ => None,
         },
@@ -71,6 +66,8 @@ pub fn operators(subject: &TokenStream, bound: &Path) -> Vec<TokenStream> {
     let twin = |text: &str| {
         let operator = format_ident!("{}", text.trim_end_matches("Assign"));
         Some(match operator_token(&operator.to_string()) {
+            _ if text == "Sum" => quote!(#rt::Accumulate<#rt::op::Add, #right>),
+            _ if text == "Product" => quote!(#rt::Accumulate<#rt::op::Mul, #right>),
             _ if text == "Neg" => quote!(
                 #rt::Binary<#rt::op::Neg, (), Value = <#subject as ::core::ops::Neg>::Output>
             ),
@@ -84,8 +81,8 @@ pub fn operators(subject: &TokenStream, bound: &Path) -> Vec<TokenStream> {
     implied_operators(&own).split_whitespace().chain([own.as_str()]).filter_map(twin).collect()
 }
 
-/// The derivative of `Into`, `AsRef` or `AsMut`, unless what that gives is inactive.
-pub fn conversion(bound: &Path) -> Option<TokenStream> {
+/// The derivative of `Into`, `AsRef`, `AsMut` or `Borrow`, unless what that gives is inactive.
+pub fn conversion(bound: &Path, floats: &[Ident]) -> Option<TokenStream> {
     let (rt, target) = (runtime(Span::call_site()), argument(bound)?);
     let is_text = matches!(target, Type::Path(ty) if among("Path OsStr OsString CStr CString Cow Box", &name(&ty.path)));
     match name(bound).as_str() {
@@ -93,6 +90,11 @@ pub fn conversion(bound: &Path) -> Option<TokenStream> {
         "Into" => Some(quote!(#rt::ConversionInto<#target>)),
         "AsRef" => Some(quote!(#rt::Lends<#target>)),
         "AsMut" => Some(quote!(#rt::LendsMut<#target>)),
+        // What else is borrowed is mostly the key of a map.
+        "Borrow" => [Kind::Float, Kind::Float.sequence()]
+            .contains(&Kind::of(target, floats))
+            .then(|| quote!(#rt::Borrows<#target>)),
+
         _ => None,
     }
 }
@@ -102,7 +104,7 @@ fn converted<'g>(generics: &'g Generics, subject: &Path, bound: &Path) -> Option
     let Type::Path(source) = argument(bound).filter(|_| name(bound) == "From")? else {
         return None;
     };
-    let is_followed = conversion(&syn::parse_quote!(Into<#subject>)).is_some()
+    let is_followed = conversion(&syn::parse_quote!(Into<#subject>), &[]).is_some()
         && !name(subject).contains("Err")
         && !generics.type_params().any(|parameter| subject.is_ident(&parameter.ident));
     let mut parameters = generics.type_params().map(|parameter| &parameter.ident);
@@ -135,7 +137,7 @@ pub fn added(
             _ if is_float(bound) => vec![quote!(#rt::Primitive)],
             Some(name) if floats.contains(name) => Vec::new(),
             _ => {
-                let conversion = conversion(bound).filter(|_| converts(first));
+                let conversion = conversion(bound, &floats).filter(|_| converts(first));
                 operators(&quote!(#subject), bound).into_iter().chain(conversion).collect()
             }
         };
@@ -143,5 +145,49 @@ pub fn added(
             twins.iter().map(|twin| -> WherePredicate { syn::parse_quote!(#subject: #twin) }),
         );
     }
+    for (binder, subject, bound) in compound(generics) {
+        let names = generics.type_params().map(|parameter| &parameter.ident);
+        let names = names.filter(|&name| !floats.contains(name));
+        let names =
+            Vec::from_iter(names.filter(|&name| mentions(quote!(#subject), &|word| word == name)));
+        if names.iter().all(|name| is_left_out(name)) {
+            continue;
+        }
+        let conversion =
+            conversion(bound, &floats).filter(|_| names.iter().all(|name| converts(name)));
+        let twins = operators(&quote!(#subject), bound).into_iter().chain(conversion);
+        predicates.extend(
+            twins.map(|twin| -> WherePredicate { syn::parse_quote!(#binder #subject: #twin) }),
+        );
+    }
     predicates
+}
+
+/// The bounds that `of` leaves out, each after its `for<..>` and its subject, such as `&'a T` or `(T, T)`.
+fn compound(generics: &Generics) -> impl Iterator<Item = (Option<&BoundLifetimes>, Type, &Path)> {
+    let inline = generics.type_params().map(|parameter| {
+        let name = &parameter.ident;
+        (None, syn::parse_quote!(#name), &parameter.bounds)
+    });
+    let clauses = generics.where_clause.iter().flat_map(|clause| &clause.predicates);
+    let clauses = clauses.filter_map(|predicate| match predicate {
+        WherePredicate::Type(predicate) => {
+            Some((predicate.lifetimes.as_ref(), predicate.bounded_ty.clone(), &predicate.bounds))
+        }
+        _ => None,
+    });
+    inline.chain(clauses).flat_map(|(outer, subject, bounds)| {
+        bounds.iter().filter_map(move |bound| {
+            let TypeParamBound::Trait(bound) = bound else { return None };
+            let binder = outer.or(bound.lifetimes.as_ref());
+            (binder.is_some() || plain_path(&subject).is_none())
+                .then(|| (binder, subject.clone(), &bound.path))
+        })
+    })
+}
+
+/// The path of a type that has no generic arguments.
+fn plain_path(ty: &Type) -> Option<&Path> {
+    let Type::Path(syn::TypePath { qself: None, path, .. }) = ty else { return None };
+    path.segments.iter().all(|segment| segment.arguments.is_none()).then_some(path)
 }

@@ -4,7 +4,9 @@ use super::derivative::{Derivative, Original};
 use super::options::Options;
 use super::signature::{self, Owner, Pullback};
 use crate::kind::Kind;
+use crate::libraries::LIKE_MODULES;
 use crate::names::{allow_lints, code, companion_name, flag, is_capitalised, mentions, runtime};
+use crate::vocabulary::among;
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use syn::{Error, Ident, ItemFn, Signature, Type};
@@ -47,7 +49,8 @@ pub fn expand(mut function: ItemFn, options: &Options, errors: &mut Vec<Error>) 
     let how = how.ty(None);
     let (conditions, allow) = (signature::inherited(&function.attrs, "cfg"), allow_lints());
     let (passed, companion) = (passed(&original, &signature), companion_name(name));
-    let answerer = is_capitalised(name).then(
+    let is_asked_about = is_capitalised(name) || among(LIKE_MODULES, &name.to_string());
+    let answerer = is_asked_about.then(
         || quote!(#conditions #[doc(hidden)] #allow #visibility use #rt::annotated_function as #name;),
     );
     quote! {

@@ -164,11 +164,10 @@ pub fn derivative(function: &Original, name: Ident, pullback: Pullback) -> Signa
     if let Type::Never(_) = result {
         result = parse_quote!(::core::convert::Infallible);
     }
-    TapeLifetime { is_result: true }.visit_type_mut(&mut result);
-    signature
-        .inputs
-        .iter_mut()
-        .for_each(|input| TapeLifetime { is_result: false }.visit_fn_arg_mut(input));
+    let mut in_result = TapeLifetime { is_result: true, outlived: Vec::new() };
+    in_result.visit_type_mut(&mut result);
+
+    signature.inputs.iter_mut().for_each(|input| TapeLifetime::default().visit_fn_arg_mut(input));
 
     let mode = match options.only {
         None => quote!(#rt::Mode),
@@ -191,6 +190,12 @@ pub fn derivative(function: &Original, name: Ident, pullback: Pullback) -> Signa
         true => quote!(<__C as #rt::Given<'__t, __M>>::Result),
         false => quote!(#rt::Shadow<'__t, __M>),
     };
+    // A lifetime may be elided, so only a type can say that the tape outlives it.
+    let shadow = match &in_result.outlived[..] {
+        [] => shadow,
+        lifetimes => quote!(<(#(&#lifetimes &'__t (),)*) as #rt::Mention>::Beside<#shadow>),
+    };
+
     let pullback = match pullback {
         Pullback::Opaque => opaque([&function.owner.generics, &original.generics]),
         Pullback::Hidden => quote!(#rt::Back<#rt::HiddenFor<'__t, __M, __C>>),
@@ -209,7 +214,9 @@ fn add_bounds(signature: &mut Signature, Original { owner, options, skips, .. }:
     impl VisitMut for Conversions {
         fn visit_type_impl_trait_mut(&mut self, ty: &mut syn::TypeImplTrait) {
             syn::visit_mut::visit_type_impl_trait_mut(self, ty);
-            let twins = Vec::from_iter(bounds::traits(&ty.bounds).filter_map(bounds::conversion));
+            let twins = Vec::from_iter(
+                bounds::traits(&ty.bounds).filter_map(|bound| bounds::conversion(bound, &[])),
+            );
             ty.bounds.extend(twins.iter().map(|twin| -> TypeParamBound { parse_quote!(#twin) }));
         }
 
@@ -242,8 +249,11 @@ fn add_bounds(signature: &mut Signature, Original { owner, options, skips, .. }:
 }
 
 /// Lets closures and iterators refer to the tape, which they need not outlive.
+#[derive(Default)]
 struct TapeLifetime {
     is_result: bool,
+    /// Those of the boxed closures, which hold the tape too.
+    outlived: Vec<syn::Lifetime>,
 }
 
 impl VisitMut for TapeLifetime {
@@ -253,8 +263,11 @@ impl VisitMut for TapeLifetime {
             return;
         }
         let rt = runtime(Span::call_site());
-        let bounds = std::mem::take(&mut ty.bounds).into_iter().filter_map(|bound| match bound {
-            TypeParamBound::Lifetime(lifetime) => Some(parse_quote!(#rt::Captures<#lifetime>)),
+        let bounds = std::mem::take(&mut ty.bounds).into_iter().zip(1_usize..);
+        let bounds = bounds.filter_map(|(bound, number)| match bound {
+            TypeParamBound::Lifetime(lifetime) => {
+                Some(parse_quote!(#rt::Captures<#lifetime, #number>))
+            }
             TypeParamBound::PreciseCapture(capture) => {
                 let captured = capture.params.iter();
                 Some(parse_quote!(use<'__t, #(#captured,)* __M, __C>))
@@ -284,9 +297,15 @@ impl VisitMut for TapeLifetime {
     fn visit_type_trait_object_mut(&mut self, ty: &mut syn::TypeTraitObject) {
         let is_closure =
             mentions(ty.to_token_stream(), &|word| among("Fn FnMut FnOnce", &word.to_string()));
-        if is_closure && !ty.bounds.iter().any(|bound| matches!(bound, TypeParamBound::Lifetime(_)))
-        {
-            ty.bounds.push(parse_quote!('__t));
+        let lifetime = ty.bounds.iter().find_map(|bound| match bound {
+            TypeParamBound::Lifetime(lifetime) => Some(lifetime.clone()),
+            _ => None,
+        });
+        match lifetime {
+            _ if !is_closure => {}
+            None => ty.bounds.push(parse_quote!('__t)),
+            Some(lifetime) if lifetime.ident == "static" => {}
+            Some(lifetime) => self.outlived.push(lifetime),
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use super::{Lowering, Position};
 use crate::kind::{Kind, names_type};
-use crate::names::code;
+use crate::names::{code, local};
 use crate::tree::{Expr, Node, Stop};
 use crate::vocabulary::*;
 use proc_macro2::TokenStream;
@@ -38,6 +38,15 @@ impl<'a> Lowering<'a> {
                 _ if assigns => code!(span => *(#first) #token #((#rest))*),
                 _ => code!(span => (#first) #token #((#rest))*),
             };
+            return Some(self.desugared(source, meaning, position));
+        }
+        if let (true, [], None) =
+            (name == "from_iter" && among("Vec VecDeque", &owner_name), rest, &path.qself)
+        {
+            let mut ty = path.path.clone();
+            ty.segments = ty.segments.iter().take(ty.segments.len() - 1).cloned().collect();
+            let open = ty.segments.last()?.arguments.is_none().then(|| quote!(<_>));
+            let meaning = code!(span => (#first).into_iter().collect::<#ty #open>());
             return Some(self.desugared(source, meaning, position));
         }
         let is_library = is_library_method(&owner_name, &name);
@@ -104,4 +113,17 @@ pub fn float_path_arity(path: &ExprPath, floats: &[Ident]) -> Option<usize> {
     let is_float =
         Kind::named(owner, floats) == Kind::Float || among(FLOAT_TRAITS, &owner.to_string());
     Some(1 + float_method_arguments(&name.to_string()).filter(|_| is_float)?)
+}
+
+/// The closure that a path such as `f64::max` stands for, with the types of its parameters.
+pub fn float_closure(path: &ExprPath, floats: &[Ident]) -> Option<TokenStream> {
+    let mut names = path.path.segments.iter().rev().map(|segment| &segment.ident);
+    let (name, owner) = (names.next()?, names.next()?);
+    let arity =
+        float_path_arity(path, floats).filter(|_| Kind::named(owner, floats) == Kind::Float)?;
+    let parameters =
+        Vec::from_iter((0..arity).map(|index| local(&format!("operand{index}"), name.span())));
+    let types = (0..arity)
+        .map(|index| if index > 0 && name == "powi" { quote!(i32) } else { quote!(#owner) });
+    Some(code!(name.span() => |#(#parameters: #types),*| #path(#(#parameters),*)))
 }

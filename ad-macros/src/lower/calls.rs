@@ -5,7 +5,7 @@ use super::patterns::Origin;
 use super::scope::Frame;
 use super::{Input, Lowering, Position, bare, tables, uses_of};
 use crate::kind::{Kind, names_type, type_arguments};
-use crate::libraries::is_cast;
+use crate::libraries::LIKE_MODULES;
 use crate::names::{code, is_capitalised};
 use crate::tree::{Expr, Method, Node, Shape, Stop, Template, Uses, Vars};
 use crate::vocabulary::*;
@@ -69,8 +69,7 @@ impl<'a> Lowering<'a> {
         let is_zip = cfg!(feature = "ndarray") && owner_name == "Zip";
         let is_conversion = among("from try_from", &name) && owner.is_some() && !is_zip
             || name == "new" && among("Box Rc Arc", &owner_name)
-            || is_float && among("from_f32 from_f64", &name)
-            || is_cast(path);
+            || is_float && among("from_f32 from_f64", &name);
         let is_stop = name == "stop_gradient"
             && !owner.is_some_and(is_capitalised)
             && !(owner.is_none() && self.plain_functions.contains(last));
@@ -99,6 +98,12 @@ impl<'a> Lowering<'a> {
                 let is_constant =
                     name == "__ad_float" || is_float && among(FLOAT_CONSTRUCTORS, &name);
                 let uses = self.exchange(uses_of(&arguments));
+                if among(LIKE_MODULES, &name)
+                    && !self.context.functions.contains(last)
+                    && self.ask_about_function(path, &uses.flows)
+                {
+                    self.unconfirmed.push(path);
+                }
                 self.doubt_operands(span, &Vec::from_iter(&arguments), false);
                 self.lend_results(&arguments, &uses);
                 self.finish(
@@ -177,7 +182,7 @@ impl<'a> Lowering<'a> {
             );
         }
         let uses = uses_of(&parts);
-        self.ask_about_constructor(path, &uses.flows);
+        self.ask_about_function(path, &uses.flows);
         let fields = parts
             .into_iter()
             .enumerate()

@@ -1,5 +1,6 @@
 //! Blocks, branches, loops and exits.
 
+use super::by_path::float_closure;
 use super::chains::any;
 use super::conditional::is_conditional;
 use super::patterns::Origin;
@@ -131,7 +132,15 @@ impl<'a> Lowering<'a> {
         let expected = self.kind_of(ty);
         let may_mutate = matches!(pattern, Pat::Ident(binding) if binding.mutability.is_some());
         let position = Position { may_mutate, ..self.expecting(ty) };
-        let mut value = source.init.as_ref().map(|init| self.positioned(&init.expr, position));
+        let mut value = source.init.as_ref().map(|init| match bare(&init.expr) {
+            E::Path(path)
+                if ty.is_none()
+                    && let Some(closure) = float_closure(path, &self.context.floats) =>
+            {
+                self.desugared(&init.expr, closure, position)
+            }
+            _ => self.positioned(&init.expr, position),
+        });
         let otherwise = source
             .init
             .as_ref()

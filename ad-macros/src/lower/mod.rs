@@ -127,6 +127,8 @@ fn lower_knowing<'a>(
         scope: Vec::new(),
         local_macros: Vec::new(),
         plain_functions: Vec::new(),
+        unconfirmed: Vec::new(),
+
         imports: Default::default(),
         stops: Vec::new(),
         trait_calls: Vec::new(),
@@ -159,6 +161,7 @@ fn lower_knowing<'a>(
         seeds,
         errors,
         plain_functions,
+        unconfirmed,
         stops,
         trait_calls,
         doubts,
@@ -176,6 +179,7 @@ fn lower_knowing<'a>(
             edges,
             seeds,
             plain_functions,
+            unconfirmed,
             stops,
             trait_calls,
             doubts,
@@ -193,6 +197,8 @@ struct Lowering<'a> {
     scope: Vec<(scope::Name, Var)>,
     local_macros: Vec<questions::LocalMacro>,
     plain_functions: Vec<Ident>,
+    unconfirmed: Vec<&'a syn::ExprPath>,
+
     imports: imports::Imports,
     stops: Vec<Stop<'a>>,
     trait_calls: Vec<Stop<'a>>,

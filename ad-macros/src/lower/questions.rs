@@ -26,21 +26,22 @@ impl<'a> Lowering<'a> {
     }
 
     /// The question stands outside the body, so it cannot be about what the body declares or imports.
-    pub(super) fn ask_about_constructor(
+    /// Tells whether it could be asked.
+    pub(super) fn ask_about_function(
         &mut self,
         ExprPath { qself, path, .. }: &ExprPath,
         flows: &Vars,
-    ) {
+    ) -> bool {
         let mut names = path.segments.iter().map(|segment| &segment.ident);
         let is_free =
             names.next_back().is_some_and(|last| last != "Self" && !self.imports.declares(last))
                 && !names.any(names_type);
-        if qself.is_none()
+        let is_asked = qself.is_none()
             && is_free
-            && self.imports.behind(path).is_some_and(|uses| uses.is_empty())
-        {
-            self.questions.push((Question::Function(without_arguments(path)), flows.clone()));
-        }
+            && self.imports.behind(path).is_some_and(|uses| uses.is_empty());
+        let question = || (Question::Function(without_arguments(path)), flows.clone());
+        self.questions.extend(is_asked.then(question));
+        is_asked
     }
 
     pub(super) fn ask_about_macro(&mut self, invocation: &'a Macro, names: &Vars) {

@@ -1,10 +1,11 @@
-//! `as_ref` and `as_mut`, of a type parameter or by a user's own impl.
+//! `as_ref` and `as_mut`, of a type parameter or by a user's own impl, and a type parameter's `borrow`.
 
 use super::{Detour, Direct, detours};
 use crate::dispatch::{Both, ByMut, ByRef, Probe, answers};
 use crate::flag::No;
 use crate::mode::Mode;
 use crate::pullback::{Call, Ruled};
+use crate::real::Primitive;
 use crate::shadow::{Cx, Source};
 use std::marker::PhantomData;
 use std::rc::Rc;
@@ -91,6 +92,36 @@ impl<T: LendsMut<U> + ?Sized, U: ?Sized> LendsMut<U> for &mut T {
     }
 }
 
+/// A type whose `Borrow<U>` lends floats with the shadow that it has itself.
+#[diagnostic::on_unimplemented(
+    message = "`Borrow<{U}>` has no derivative for `{Self}`",
+    note = "pass the floats themselves, or references to them"
+)]
+pub trait Borrows<U: ?Sized> {
+    fn __ad_borrowed(&self) -> &U;
+}
+
+macro_rules! borrows {
+    ($([$($generics:tt)*] $type:ty => $target:ty;)*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<T: Primitive, $($generics)*> Borrows<$target> for $type {
+            #[inline]
+            fn __ad_borrowed(&self) -> &$target {
+                self
+            }
+        }
+    )*};
+}
+
+borrows! {
+    [] T => T;
+    [] &T => T;
+    [] &[T] => [T];
+    [] Vec<T> => [T];
+    [const N: usize] [T; N] => [T];
+}
+
+pub struct Borrower<U: ?Sized>(PhantomData<U>);
 pub struct Shared<U: ?Sized>(PhantomData<U>);
 pub struct Exclusive<U: ?Sized>(PhantomData<U>);
 
@@ -105,9 +136,17 @@ answers! { as_mutable_lender:
     1 [T: ?Sized] Both<T, ()> => Direct;
 }
 
+answers! { as_borrower:
+    0 [T: Borrows<U> + ?Sized, U: ?Sized] Both<T, U> => Detour<Borrower<U>, T>;
+    1 [T: ?Sized] Both<T, ()> => Direct;
+}
+
 pub struct Lender<R, U: ?Sized>(R, PhantomData<U>);
 
 detours! {
+    [T: ?Sized, U: ?Sized] Borrower<U>, T => ByRef<No>,
+        |this: &'a T| -> Lender<&'a T, U> { Lender(this, PhantomData) }
+
     [T: ?Sized, U: ?Sized] Shared<U>, T => ByRef<No>,
         |this: &'a T| -> Lender<&'a T, U> { Lender(this, PhantomData) }
     [T: ?Sized, U: ?Sized] Exclusive<U>, T => ByMut,
@@ -125,5 +164,12 @@ impl<'a, T: LendsMut<U> + ?Sized, U: ?Sized> Lender<&'a mut T, U> {
     #[inline]
     pub fn __ad_as_mut<'t, M: Mode>(self, call: Call<'t, M, 1>) -> Ruled<'t, M, &'a mut U, 1> {
         call.defer(move |cx, [this]| T::__ad_lend_mut(self.0, cx, this))
+    }
+}
+
+impl<'a, T: Borrows<U> + ?Sized, U: ?Sized> Lender<&'a T, U> {
+    #[inline]
+    pub fn __ad_borrow<'t, M: Mode>(self, call: Call<'t, M, 1>) -> Ruled<'t, M, &'a U, 1> {
+        call.defer(|_, [this]| (self.0.__ad_borrowed(), this))
     }
 }

@@ -9,7 +9,7 @@ mod operators;
 mod sequences;
 
 pub use iterators::{OwnItems, Stepping, SteppingBack, require_items};
-pub use lending::{Lends, LendsMut};
+pub use lending::{Borrows, Lends, LendsMut};
 pub use operators::InScope;
 
 use std::marker::PhantomData;

@@ -3,13 +3,17 @@
 //! None gives a `&mut` to an array, which could be assigned as a whole, from one to a slice.
 
 use super::collect::Collect;
-use super::parts::{copy, gather, lent};
-use crate::dispatch::Conversion;
+use super::parts::{copy, gather, lent, optional};
+use crate::dispatch::{Conversion, Operand};
+use crate::flag::Flag;
+use crate::library::Rules;
 use crate::mode::Mode;
+use crate::pullback::{Call, Ruled};
 use crate::real::Primitive;
 use crate::shadow::{Cx, Source};
 use crate::structure::Classed;
 use num_complex::Complex;
+use num_traits::NumCast;
 use std::array::TryFromSliceError;
 use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::hash::Hash;
@@ -83,6 +87,18 @@ conversions! {
     // A copy of an array shares its block, which a `&mut` to the rest of the slice may yet write.
     ['a, T, const N: usize] &'a [T] => Result<&'a [T; N], TryFromSliceError>,
         |cx, _, source| gather(cx, [lent(copy(cx, source, N))]);
+}
+
+impl Rules {
+    #[inline]
+    pub fn cast<'t, M: Mode, From: Operand + NumCast, To: Operand + NumCast>(
+        self,
+        value: From,
+        call: Call<'t, M, 1>,
+    ) -> Ruled<'t, M, Option<To>, 1> {
+        let kept = |source| if To::Float::IS_SET { source } else { Source::CONSTANT };
+        call.defer(|cx, [source]| optional(cx, num_traits::cast(value), || kept(source)))
+    }
 }
 
 /// A parameter that is `Into<f64>` takes these too.

@@ -1,13 +1,13 @@
 //! The free functions of std. Each has a companion of its name, as an annotated function has.
 
-use super::parts::{Elements, constant, exchange, load, shared, store};
+use super::parts::{Elements, cloned, constant, exchange, lent, load, shared, store};
 use super::stages::*;
 use crate::iteration::{Pair, Traced};
 use crate::mode::Mode;
 use crate::pullback::{Call, Ruled};
 use crate::shadow::Source;
 use ad_macros::rules;
-use std::{array, hint, iter, mem};
+use std::{array, hint, iter, mem, slice};
 
 #[rules]
 fn swap<T>(a: &mut T, b: &mut T, [first, second]: Sources) {
@@ -36,6 +36,17 @@ fn drop<T>(value: T, _: Sources) {
 #[rules]
 fn black_box<T>(value: T, [source]: Sources) -> T {
     (hint::black_box(value), source)
+}
+
+#[rules]
+fn identity<T>(value: T, [source]: Sources) -> T {
+    (value, source)
+}
+
+#[rules]
+fn from_ref<T>(value: &T, [source]: Sources) -> &[T] {
+    let only = Elements::build(cx, 1, |_| cloned::<T, M>(source));
+    (slice::from_ref(value), lent(only.owner()))
 }
 
 #[rules]

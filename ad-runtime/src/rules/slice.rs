@@ -80,7 +80,26 @@ impl<'t, M: Mode> Slicing<'t, M> {
     }
 }
 
+/// A `&` to the array of `len` elements from `start` on. A copy of an array shares its block, which a
+/// `&mut` to the rest of the slice may yet write, so it has a block of its own.
+fn chunk<'t, M: Mode>(
+    cx: Cx<'t, M>,
+    whole: Source<'t, M>,
+    start: usize,
+    len: usize,
+) -> Source<'t, M> {
+    lent(copy(cx, whole.suffix(start), len))
+}
+
+/// The same as `Slicing`, for pieces that are arrays.
+#[derive(Clone, Copy)]
+pub struct Chunking<'t, M: Mode>(Slicing<'t, M>);
+
 stages! {
+    ['a, T, const N: usize] Chunking<'t, M>, pure: true, &'a [T; N] => Pair<'t, M, &'a [T; N]>,
+    |chunking, cx, piece| (piece, chunk(cx, chunking.0.piece(piece), 0, N));
+
+
     [T, P: Deref<Target = [T]>] Slicing<'t, M>, pure: true, P => Pair<'t, M, P>,
     |slicing, _, piece| {
         let source = slicing.piece(&piece);
@@ -121,6 +140,68 @@ impl<T> [T] {
     ) -> Option<&mut I::Output> {
         let (whole, len) = (this.shadow.link, self.len());
         optional(cx, self.get_mut(index.clone()), || Source::linked(index.open(cx, whole, len)))
+    }
+
+    fn get_unchecked<I: SliceIndex<[T]> + Offset + Clone>(
+        &self,
+        index: I,
+        [this, _]: Sources,
+    ) -> &I::Output {
+        (&self[index.clone()], lent(index.read(this, Class::Value)))
+    }
+
+    fn get_unchecked_mut<I: SliceIndex<[T]> + Offset + Clone>(
+        &mut self,
+        index: I,
+        [this, _]: Sources,
+    ) -> &mut I::Output {
+        let place = Source::linked(index.clone().open(cx, this.shadow.link, self.len()));
+        (&mut self[index], place)
+    }
+
+    fn get_disjoint_mut<const N: usize>(
+        &mut self,
+        indices: [usize; N],
+        [this, _]: Sources,
+    ) -> Result<[&mut T; N], slice::GetDisjointMutError> {
+        let elements = Elements::open(cx, this, self.len());
+        match self.get_disjoint_mut(indices) {
+            Ok(found) => (Ok(found), gather(cx, [gather(cx, indices.map(|i| elements.place(i)))])),
+            failure => constant(failure),
+        }
+    }
+
+    fn first_chunk<const N: usize>(&self, [this]: Sources) -> Option<&[T; N]> {
+        optional(cx, self.first_chunk(), || chunk(cx, this, 0, N))
+    }
+
+    fn last_chunk<const N: usize>(&self, [this]: Sources) -> Option<&[T; N]> {
+        optional(cx, self.last_chunk(), || chunk(cx, this, self.len() - N, N))
+    }
+
+    fn split_first_chunk<const N: usize>(&self, [this]: Sources) -> Option<(&[T; N], &[T])> {
+        optional(cx, self.split_first_chunk(), || {
+            gather(cx, [chunk(cx, this, 0, N), this.suffix(N)])
+        })
+    }
+
+    fn split_last_chunk<const N: usize>(&self, [this]: Sources) -> Option<(&[T], &[T; N])> {
+        let parts = || gather(cx, [this.suffix(0), chunk(cx, this, self.len() - N, N)]);
+        optional(cx, self.split_last_chunk(), parts)
+    }
+
+    fn as_chunks<const N: usize>(&self, [this]: Sources) -> (&[[T; N]], &[T]) {
+        let (chunks, rest) = self.as_chunks();
+        let copies = Vec::from_iter((0..chunks.len()).map(|i| copy(cx, this.suffix(i * N), N)));
+        let all = lent(Elements::build(cx, copies.len(), |i| copies[i]).owner());
+        ((chunks, rest), gather(cx, [all, this.suffix(chunks.len() * N)]))
+    }
+
+    fn array_windows<const N: usize>(
+        &self,
+        [this]: Sources,
+    ) -> Traced<'t, M, Staged<'t, M, slice::ArrayWindows<'_, T, N>, Chunking<'t, M>>> {
+        cx.trace(staged(cx, self.array_windows(), Chunking(Slicing::shared(cx, self, this))))
     }
 
     fn first(&self, [this]: Sources) -> Option<&T> {
@@ -385,3 +466,17 @@ impl<V: Positional> [V] {
 
 impl<V: Positional> ConcatHow for Vec<V> {}
 impl<V: Positional, const N: usize> ConcatHow for [V; N] {}
+
+#[rules(Nested)]
+impl<T, const N: usize> [[T; N]] {
+    fn as_flattened(&self, [this]: Sources) -> &[T] {
+        let all = self.as_flattened();
+        (
+            all,
+            lent(Elements::build(cx, all.len(), |i| shared(this.part(i / N).part(i % N))).owner()),
+        )
+    }
+}
+
+impl<T, const N: usize> NestedHow for Vec<[T; N]> {}
+impl<T, const N: usize, const LEN: usize> NestedHow for [[T; N]; LEN] {}

@@ -3,12 +3,13 @@
 //! Slots past the length are stale, so shrinking needs no work and growing writes every new slot.
 
 use super::parts::*;
-use super::slice::{bounds_of, start_of};
+use super::slice::{bounds_of, permute, start_of};
 use crate::iteration::{Items, Traced};
 use crate::mode::Mode;
 use crate::shadow::{Cx, Link, Slot, Source, Tie};
 use ad_macros::rules;
 use std::collections::{VecDeque, vec_deque};
+use std::iter::{Skip, Take};
 use std::ops::{Range, RangeBounds};
 use std::vec;
 
@@ -249,6 +250,16 @@ impl<T> Vec<T> {
         constant(())
     }
 
+    fn dedup_by_key<F: FnMut(&mut T) -> K, K: PartialEq>(&mut self, mut f: F, [this, _]: Sources) {
+        let mut sieve = Sieve::new(cx, this, self.len(), 1);
+        self.dedup_by(|item, previous| {
+            let key = apply(cx, (item, sieve.current()), &mut f).0;
+            let kept = apply(cx, (previous, sieve.elements.place(sieve.kept - 1)), &mut f).0;
+            !sieve.keep_if(key != kept)
+        });
+        constant(())
+    }
+
     fn dedup_by<F: FnMut(&mut T, &mut T) -> bool>(&mut self, mut f: F, [this, _]: Sources) {
         let mut sieve = Sieve::new(cx, this, self.len(), 1);
         self.dedup_by(|item, previous| {
@@ -270,6 +281,25 @@ impl<T> VecDeque<T> {
         [this]: Sources,
     ) -> Traced<'t, M, Items<'t, M, vec_deque::IterMut<'_, T>>> {
         cx.trace(cx.items(self, this))
+    }
+
+    fn range<R: RangeBounds<usize>>(
+        &self,
+        range: R,
+        [this, _]: Sources,
+    ) -> Traced<'t, M, Take<Skip<Items<'t, M, vec_deque::Iter<'_, T>>>>> {
+        let (start, len) = (start_of(&range), self.range(range).len());
+        cx.trace(cx.items(self, this).skip(start).take(len))
+    }
+
+    fn rotate_left(&mut self, by: usize, [this, _]: Sources) {
+        self.rotate_left(by);
+        permute(cx, this, self.len(), |i| (i + by) % self.len())
+    }
+
+    fn rotate_right(&mut self, by: usize, [this, _]: Sources) {
+        self.rotate_right(by);
+        permute(cx, this, self.len(), |i| (i + self.len() - by) % self.len())
     }
 
     fn make_contiguous(&mut self, [this]: Sources) -> &mut [T] {

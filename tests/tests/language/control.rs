@@ -286,3 +286,17 @@ fn the_else_of_a_let_ends_in_a_statement() {
     }
     check!(|x| third(x).unwrap(), [0.3, 0.8], [0.3, 0.8, 1.5]);
 }
+
+#[test]
+fn the_last_statement_is_a_return() {
+    #[differentiate]
+    fn pair(x: &[f64]) -> Option<[f64; 2]> {
+        x.first().map(|first| [first * x[1], x[1]])
+    }
+    #[differentiate]
+    #[expect(clippy::needless_return, reason = "it is what is tested")]
+    fn checked(x: &[f64]) -> Option<[f64; 2]> {
+        return pair(x);
+    }
+    check!(|x| checked(x).unwrap()[0], [0.3, 0.8]);
+}
