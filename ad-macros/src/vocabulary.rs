@@ -177,6 +177,10 @@ pub const GENERATORS: &str = "from_fn from_fn_generic from_shape_fn successors r
 pub const ITERATOR_SOURCES: &str =
     "iter iter_mut into_iter windows chunks chunks_exact chunks_mut chunks_exact_mut";
 
+/// The types of those, by their modules. A bare name could be the user's own.
+pub const SEQUENCE_ITERATORS: &str = "slice::Iter slice::IterMut slice::Windows slice::Chunks \
+    slice::ChunksExact slice::ChunksMut slice::ChunksExactMut vec::IntoIter vec_deque::Iter";
+
 /// Methods whose result borrows their receiver.
 pub const BORROWERS: &str = "iter iter_mut windows chunks chunks_exact get first last split_at \
     split_first split_last keys values as_slice as_mut_slice as_ref as_deref as_str as_bytes as_path

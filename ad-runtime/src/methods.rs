@@ -49,7 +49,7 @@ register! {
     rules::vec: Vec Deque GrowableVec GrowableDeque;
     complex::methods: ComplexAlgebra ComplexAnalysis;
     #[cfg(feature = "nalgebra")]
-    linear::access: MatrixAccess MatrixCopy SquareCopy SingleEntry VectorCopy;
+    linear::access: MatrixAccess MatrixCopy SquareCopy SingleEntry VectorCopy Swizzles;
     #[cfg(feature = "nalgebra")]
     linear::algebra: MatrixAlgebra MatrixAnalysis SquareAlgebra VectorAlgebra SmallVector PlaneVector
         SpaceVector CommonAlgebra CommonAnalysis Trace;

@@ -1,7 +1,7 @@
 //! Tuples, arrays, ranges and struct literals.
 
 use super::registers::{self, Form, Register, live, shadow};
-use super::values::{codes, effects, is_closure, is_library};
+use super::values::{codes, coerces_parts, effects, is_closure, is_library};
 use super::{Emitter, Flow, Value, dead, refusals};
 use crate::kind::Kind;
 use crate::names::code;
@@ -38,7 +38,7 @@ impl Emitter<'_> {
                 let value = self.value_as(expr, ty);
                 self.bound(value, expr.span)
             } else {
-                self.operand(expr, &later)
+                                self.expected_operand(expr, &later)
             }
         };
         exprs.iter().enumerate().map(evaluate).collect()
@@ -60,7 +60,7 @@ impl Emitter<'_> {
         }
         let is_spelt =
             matches!(crate::lower::bare(expr.source), syn::Expr::Tuple(_) | syn::Expr::Array(_));
-        let register = if is_spelt && exprs.len() <= MOST_PARTS && exprs.iter().all(may_be_flat) {
+        let register = if is_spelt && exprs.len() <= MOST_PARTS && exprs.iter().all(may_be_flat) && !coerces_parts(expr) {
             let (ty, keys) =
                 (self.late(span), (0..exprs.len()).map(|index| quote!(__rt::Nth::<#index>)));
             code = code!(span => (if true { #code } else { #ty.pass(__rt::never()) }));

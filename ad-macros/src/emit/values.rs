@@ -136,6 +136,31 @@ impl Emitter<'_> {
         if stays { value } else { self.kept(value, expr) }
     }
 
+        /// The same where a type is expected. A literal stays unbuilt if it can, so that its parts are
+    /// coerced, as in `Some(&vector)`.
+    pub(super) fn expected_operand(&mut self, expr: &Expr, later: &Uses) -> Value {
+        let is_undisturbed = later.changes().is_disjoint(&expr.uses.names) && later.exits.is_empty();
+        if is_undisturbed && self.is_active(expr) && coerces_parts(expr) && self.only_moves(expr) {
+            self.value(expr)
+        } else {
+            self.operand(expr, later)
+        }
+    }
+
+    /// Whether a literal's code does nothing but move its parts.
+    fn only_moves(&self, expr: &Expr) -> bool {
+        match &expr.node {
+            Node::List(parts, _) => parts.iter().all(|part| self.only_moves(part)),
+            _ => {
+                let is_plain = |part: &Expr| {
+                    matches!(part.node, Node::List(..) | Node::Borrow { .. } | Node::Variable(_))
+                        || matches!(crate::lower::bare(part.source), syn::Expr::Lit(_) | syn::Expr::Path(_))
+                };
+                self.has_steps(expr) || !crate::tree::any(expr, &|part| !is_plain(part))
+            }
+        }
+    }
+
     pub(super) fn operands(&mut self, exprs: &[&Expr], is_observed: bool) -> Vec<Value> {
         let evaluate = |(index, expr): (usize, &&Expr)| {
             self.is_observed = is_observed;
@@ -208,6 +233,22 @@ pub fn is_closure(expr: &Expr) -> bool {
         Node::Borrow { place, .. } => is_closure(place),
         node => matches!(node, Node::Closure { .. }),
     }
+}
+
+/// Whether it is a literal with a reference or a new `Box` among its parts.
+pub fn coerces_parts(expr: &Expr) -> bool {
+    let Node::List(parts, _) = &expr.node else { return false };
+    parts.iter().any(|part| {
+        matches!(part.node, Node::Borrow { .. })
+            || matches!(part.node, Node::Convert(..)) && is_new_pointer(part.source)
+            || matches!(part.kind, Kind::Shared(_) | Kind::Exclusive(_)) && part.kind.element().is_some()
+            || coerces_parts(part)
+    })
+}
+
+fn is_new_pointer(source: &syn::Expr) -> bool {
+    let syn::Expr::Call(call) = crate::lower::bare(source) else { return false };
+    matches!(&*call.func, syn::Expr::Path(path) if path.path.segments.last().is_some_and(|last| last.ident == "new"))
 }
 
 /// Whether no code of the user's runs when a value of this kind is cloned.

@@ -183,7 +183,10 @@ impl Emitter<'_> {
         span: Span,
     ) -> Value {
         self.keeps_type = operator.is_some();
-        let value = self.operand(source, &target.uses);
+                let value = match operator {
+            None => self.expected_operand(source, &target.uses),
+            Some(_) => self.operand(source, &target.uses),
+        };
         let mut place = self.place(target);
         let (a, b) = (place.code.clone(), &value.code);
         let token = operator.map_or(code!(span => =), |operator| operator.token.clone());

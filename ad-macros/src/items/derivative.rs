@@ -9,7 +9,7 @@ use crate::emit;
 use crate::kind::Kind;
 use crate::lower::{Context, Convention, Input, Syntax};
 use crate::names::{
-    How, allow_lints, borrows_exclusively, code, inlining, is_retyped, mentions, runtime,
+    How, allow_lints, borrows_exclusively, code, derivative_output, inlining, is_retyped, mentions, runtime,
 };
 use crate::questions::Job;
 use crate::tree::{self, Node};
@@ -362,7 +362,7 @@ impl Original<'_> {
             ty: Some(ty),
             is_skipped,
         });
-        let (output, arguments) = (&self.signature.output, &self.arguments());
+        let (output, arguments) = (&derivative_output(self.signature), &self.arguments());
         let job = Job { context: &context, inputs: inputs.collect(), output, body, arguments };
         let program = job.lower(&syntax)?;
         let is_streamed =

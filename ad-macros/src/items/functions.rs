@@ -97,6 +97,7 @@ fn passed(original: &Original, derivative: &Signature) -> TokenStream {
         && function.abi.is_none()
         && function.asyncness.is_none()
         && !matches!(signature::result(function), Type::Never(_))
+                && !crate::names::is_retyped(function)
         && !mentions(quote!(#function), &|word| word == "impl" || word == "dyn");
     let answer = flag(is_passable);
     let answer = quote!(#[inline] pub fn is_passable() -> #answer { #answer });

@@ -4,7 +4,7 @@ use super::bounds;
 use super::derivative::Original;
 use super::options::Direction;
 use crate::lower::Context;
-use crate::names::{local, mentions, runtime};
+use crate::names::{derivative_output, local, mentions, runtime};
 use crate::vocabulary::among;
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
@@ -99,9 +99,9 @@ pub fn inherited(attributes: &[Attribute], names: &str) -> TokenStream {
 }
 
 pub fn result(signature: &Signature) -> Type {
-    match &signature.output {
+        match derivative_output(signature) {
         ReturnType::Default => parse_quote!(()),
-        ReturnType::Type(_, ty) => Type::clone(ty),
+        ReturnType::Type(_, ty) => *ty,
     }
 }
 
@@ -252,7 +252,7 @@ fn add_bounds(signature: &mut Signature, Original { owner, options, skips, .. }:
 #[derive(Default)]
 struct TapeLifetime {
     is_result: bool,
-    /// Those of the boxed closures, which hold the tape too.
+    /// Those of the boxed closures and iterators, which hold the tape too.
     outlived: Vec<syn::Lifetime>,
 }
 
@@ -295,14 +295,16 @@ impl VisitMut for TapeLifetime {
     fn visit_type_ptr_mut(&mut self, _: &mut syn::TypePtr) {}
 
     fn visit_type_trait_object_mut(&mut self, ty: &mut syn::TypeTraitObject) {
-        let is_closure =
-            mentions(ty.to_token_stream(), &|word| among("Fn FnMut FnOnce", &word.to_string()));
+                let holds_tape = mentions(ty.to_token_stream(), &|word| {
+            among("Fn FnMut FnOnce", &word.to_string())
+                || self.is_result && word.to_string().ends_with("Iterator")
+        });
         let lifetime = ty.bounds.iter().find_map(|bound| match bound {
             TypeParamBound::Lifetime(lifetime) => Some(lifetime.clone()),
             _ => None,
         });
         match lifetime {
-            _ if !is_closure => {}
+            _ if !holds_tape => {}
             None => ty.bounds.push(parse_quote!('__t)),
             Some(lifetime) if lifetime.ident == "static" => {}
             Some(lifetime) => self.outlived.push(lifetime),

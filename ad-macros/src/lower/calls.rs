@@ -67,7 +67,7 @@ impl<'a> Lowering<'a> {
         };
         // ndarray's `Zip::from` is no conversion.
         let is_zip = cfg!(feature = "ndarray") && owner_name == "Zip";
-        let is_conversion = among("from try_from", &name) && owner.is_some() && !is_zip
+        let is_conversion = among("from try_from", &name) && (owner.is_some() || path.qself.is_some()) && !is_zip
             || name == "new" && among("Box Rc Arc", &owner_name)
             || is_float && among("from_f32 from_f64", &name);
         let is_stop = name == "stop_gradient"

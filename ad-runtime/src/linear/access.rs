@@ -319,18 +319,21 @@ impl<T: Scalar, D: Dim, S: RawStorage<T, D>> Vector<T, D, S> {
         let entry = shared(cx.grid(self, this).nth(found.0));
         (found, gather(cx, [Source::CONSTANT, entry]))
     }
+}
 
-    fn xy(&self, [this]: Sources) -> Vector2<T> {
-        (
-            Vector2::from_fn(|i, _| self[i].clone()),
-            cx.grid(self, this).select((2, 1), |i, j| Some((i, j))),
-        )
-    }
-
-    fn xyz(&self, [this]: Sources) -> Vector3<T> {
-        (
-            Vector3::from_fn(|i, _| self[i].clone()),
-            cx.grid(self, this).select((3, 1), |i, j| Some((i, j))),
-        )
-    }
+macro_rules! swizzles {
+    ($($name:ident $indices:tt)*) => {
+        #[rules(Swizzles)]
+        impl<T: Scalar, D: Dim, S: RawStorage<T, D>> Vector<T, D, S> {$(
+            fn $name(&self, [this]: Sources) -> SVector<T, { <[usize]>::len(&$indices) }> {
+                let picked = SVector::from_fn(|i, _| self[$indices[i]].clone());
+                let shape = ($indices.len(), 1);
+                (picked, cx.grid(self, this).select(shape, |i, j| Some(($indices[i], j))))
+            }
+        )*}
+    };
+}
+swizzles! {
+    xx [0, 0] xy [0, 1] xz [0, 2] yx [1, 0] yy [1, 1] yz [1, 2] zx [2, 0] zy [2, 1] zz [2, 2]
+    xyz [0, 1, 2] xzy [0, 2, 1] yxz [1, 0, 2] yzx [1, 2, 0] zxy [2, 0, 1] zyx [2, 1, 0]
 }
