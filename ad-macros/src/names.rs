@@ -8,7 +8,9 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use syn::ext::IdentExt;
-use syn::{Ident, Member, Path, PathArguments, Receiver, ReceiverKind, ReturnType, Signature, Type};
+use syn::{
+    Ident, Member, Path, PathArguments, Receiver, ReceiverKind, ReturnType, Signature, Type,
+};
 
 /// The path of the runtime's private module. Errors about the path point at `span`.
 pub fn runtime(span: Span) -> TokenStream {
@@ -112,7 +114,7 @@ impl How {
 pub fn is_retyped(signature: &Signature) -> bool {
     let is_opaque =
         |word: &Ident| ["impl", "Fn", "FnMut", "FnOnce"].iter().any(|name| word == name);
-        let output = quote::ToTokens::to_token_stream(&derivative_output(signature));
+    let output = quote::ToTokens::to_token_stream(&derivative_output(signature));
     let is_iterator = |word: &Ident| word.to_string().ends_with("Iterator");
     mentions(output.clone(), &is_opaque)
         || mentions(output.clone(), &|word| word == "dyn") && mentions(output, &is_iterator)
@@ -122,7 +124,9 @@ pub fn is_retyped(signature: &Signature) -> bool {
 pub fn derivative_output(signature: &Signature) -> ReturnType {
     let ReturnType::Type(_, ty) = &signature.output else { return ReturnType::Default };
     let names = match &**ty {
-        Type::Path(ty) => Vec::from_iter(ty.path.segments.iter().map(|name| name.ident.to_string())),
+        Type::Path(ty) => {
+            Vec::from_iter(ty.path.segments.iter().map(|name| name.ident.to_string()))
+        }
         _ => Vec::new(),
     };
     match &names[..] {

@@ -170,7 +170,7 @@ impl Emitter<'_> {
             _ => {
                 self.is_observed = is_observed;
                 self.keeps_type = is_checked_exactly(expr);
-                                self.expected_operand(expr, later)
+                self.expected_operand(expr, later)
             }
         };
         let mut value =

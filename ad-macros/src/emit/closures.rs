@@ -188,7 +188,8 @@ impl Emitter<'_> {
             hints.get(names.len()).map(|hint| dead(&code!(span => #hint.learn(&__value);)));
         let environment = self.name("k", span);
         // A reference to a `Late` would make a returned closure's captures have to outlive the tape.
-        let lates: Vec<_> = self.lates[first_late..].iter().chain(hints).filter(|_| is_move).collect();
+        let lates: Vec<_> =
+            self.lates[first_late..].iter().chain(hints).filter(|_| is_move).collect();
         let lates = quote!(#(let #lates = #lates.copied();)*);
         self.forward(
             code!(span => #lates #outside let #environment = __cx.environment([#(#homes),*]);),

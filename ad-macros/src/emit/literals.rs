@@ -38,7 +38,7 @@ impl Emitter<'_> {
                 let value = self.value_as(expr, ty);
                 self.bound(value, expr.span)
             } else {
-                                self.expected_operand(expr, &later)
+                self.expected_operand(expr, &later)
             }
         };
         exprs.iter().enumerate().map(evaluate).collect()
@@ -60,7 +60,11 @@ impl Emitter<'_> {
         }
         let is_spelt =
             matches!(crate::lower::bare(expr.source), syn::Expr::Tuple(_) | syn::Expr::Array(_));
-        let register = if is_spelt && exprs.len() <= MOST_PARTS && exprs.iter().all(may_be_flat) && !coerces_parts(expr) {
+        let register = if is_spelt
+            && exprs.len() <= MOST_PARTS
+            && exprs.iter().all(may_be_flat)
+            && !coerces_parts(expr)
+        {
             let (ty, keys) =
                 (self.late(span), (0..exprs.len()).map(|index| quote!(__rt::Nth::<#index>)));
             code = code!(span => (if true { #code } else { #ty.pass(__rt::never()) }));

@@ -136,10 +136,11 @@ impl Emitter<'_> {
         if stays { value } else { self.kept(value, expr) }
     }
 
-        /// The same where a type is expected. A literal stays unbuilt if it can, so that its parts are
+    /// The same where a type is expected. A literal stays unbuilt if it can, so that its parts are
     /// coerced, as in `Some(&vector)`.
     pub(super) fn expected_operand(&mut self, expr: &Expr, later: &Uses) -> Value {
-        let is_undisturbed = later.changes().is_disjoint(&expr.uses.names) && later.exits.is_empty();
+        let is_undisturbed =
+            later.changes().is_disjoint(&expr.uses.names) && later.exits.is_empty();
         if is_undisturbed && self.is_active(expr) && coerces_parts(expr) && self.only_moves(expr) {
             self.value(expr)
         } else {
@@ -154,7 +155,10 @@ impl Emitter<'_> {
             _ => {
                 let is_plain = |part: &Expr| {
                     matches!(part.node, Node::List(..) | Node::Borrow { .. } | Node::Variable(_))
-                        || matches!(crate::lower::bare(part.source), syn::Expr::Lit(_) | syn::Expr::Path(_))
+                        || matches!(
+                            crate::lower::bare(part.source),
+                            syn::Expr::Lit(_) | syn::Expr::Path(_)
+                        )
                 };
                 self.has_steps(expr) || !crate::tree::any(expr, &|part| !is_plain(part))
             }
@@ -241,7 +245,8 @@ pub fn coerces_parts(expr: &Expr) -> bool {
     parts.iter().any(|part| {
         matches!(part.node, Node::Borrow { .. })
             || matches!(part.node, Node::Convert(..)) && is_new_pointer(part.source)
-            || matches!(part.kind, Kind::Shared(_) | Kind::Exclusive(_)) && part.kind.element().is_some()
+            || matches!(part.kind, Kind::Shared(_) | Kind::Exclusive(_))
+                && part.kind.element().is_some()
             || coerces_parts(part)
     })
 }

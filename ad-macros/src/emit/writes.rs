@@ -183,7 +183,7 @@ impl Emitter<'_> {
         span: Span,
     ) -> Value {
         self.keeps_type = operator.is_some();
-                let value = match operator {
+        let value = match operator {
             None => self.expected_operand(source, &target.uses),
             Some(_) => self.operand(source, &target.uses),
         };

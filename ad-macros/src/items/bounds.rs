@@ -8,7 +8,10 @@ use crate::vocabulary::{FLOAT_TRAITS, FOREIGN_BOUNDS, among, implied_operators, 
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use syn::punctuated::Punctuated;
-use syn::{BoundLifetimes, Generics, Ident, Path, Token, Type, TypeParamBound, WherePredicate};
+use syn::{
+    BoundLifetimes, GenericArgument, Generics, Ident, Path, PathArguments, Token, Type,
+    TypeParamBound, WherePredicate,
+};
 
 /// Each trait that bounds a type parameter, or an associated type such as `T::State`.
 pub fn of(generics: &Generics) -> impl Iterator<Item = (Path, &Path)> {
@@ -81,11 +84,16 @@ pub fn operators(subject: &TokenStream, bound: &Path) -> Vec<TokenStream> {
     implied_operators(&own).split_whitespace().chain([own.as_str()]).filter_map(twin).collect()
 }
 
-/// The derivative of `Into`, `AsRef`, `AsMut` or `Borrow`, unless what that gives is inactive.
+/// The derivative of a bound such as `Into`, `AsRef` or `Index`, unless what that gives is inactive.
 pub fn conversion(bound: &Path, floats: &[Ident]) -> Option<TokenStream> {
     let (rt, target) = (runtime(Span::call_site()), argument(bound)?);
     let is_text = matches!(target, Type::Path(ty) if among("Path OsStr OsString CStr CString Cow Box", &name(&ty.path)));
+    let is_float = |ty: &Type| Kind::of(ty, floats) == Kind::Float;
     match name(bound).as_str() {
+        "Index" => output(bound).is_some_and(is_float).then(|| quote!(#rt::Indexed<#target>)),
+        "IndexMut" => (output(bound).is_none_or(is_float))
+            .then(|| quote!(#rt::Indexed<#target> + #rt::IndexedMut<#target>)),
+        "FromIterator" => is_float(target).then(|| quote!(#rt::Collect<#target>)),
         _ if is_text || is_inactive(target) => None,
         "Into" => Some(quote!(#rt::ConversionInto<#target>)),
         "AsRef" => Some(quote!(#rt::Lends<#target>)),
@@ -109,6 +117,16 @@ fn converted<'g>(generics: &'g Generics, subject: &Path, bound: &Path) -> Option
         && !generics.type_params().any(|parameter| subject.is_ident(&parameter.ident));
     let mut parameters = generics.type_params().map(|parameter| &parameter.ident);
     parameters.find(|&parameter| is_followed && source.path.is_ident(parameter))
+}
+
+fn output(bound: &Path) -> Option<&Type> {
+    let PathArguments::AngleBracketed(list) = &bound.segments.last()?.arguments else {
+        return None;
+    };
+    list.args.iter().find_map(|argument| match argument {
+        GenericArgument::AssocType(binding) if binding.ident == "Output" => Some(&binding.ty),
+        _ => None,
+    })
 }
 
 pub fn argument(bound: &Path) -> Option<&Type> {

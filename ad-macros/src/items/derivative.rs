@@ -3,13 +3,14 @@
 use super::canary::{self, Canary};
 use super::options::Options;
 use super::signature::{self, Owner, Pullback};
-use super::{checkpoint, custom};
+use super::{callbacks, checkpoint, custom};
 use crate::analysis::live::MOST_PARAMETERS;
 use crate::emit;
 use crate::kind::Kind;
 use crate::lower::{Context, Convention, Input, Syntax};
 use crate::names::{
-    How, allow_lints, borrows_exclusively, code, derivative_output, inlining, is_retyped, mentions, runtime,
+    How, allow_lints, borrows_exclusively, code, derivative_output, inlining, is_retyped, mentions,
+    runtime,
 };
 use crate::questions::Job;
 use crate::tree::{self, Node};
@@ -88,7 +89,7 @@ impl Original<'_> {
     fn granted(&self, wanted: Pullback) -> Pullback {
         match wanted {
             Pullback::Cleared => wanted,
-            _ if is_retyped(self.signature) => Pullback::Retyped,
+            _ if self.is_retyped() => Pullback::Retyped,
             _ if wanted.is_typed() && self.signature.inputs.len() > MOST_PARAMETERS => {
                 Pullback::Erased
             }
@@ -96,6 +97,11 @@ impl Original<'_> {
             Pullback::Opaque if !self.can_be_opaque() => Pullback::Hidden,
             _ => wanted,
         }
+    }
+
+    /// Whether its derivative's value has another type than its own.
+    fn is_retyped(&self) -> bool {
+        is_retyped(self.signature) || callbacks::keeps_closure(self)
     }
 
     /// Whether its pullback's type can list all of its generics. One that may hold a lifetime would
@@ -114,7 +120,7 @@ impl Original<'_> {
     }
 
     pub fn derivative(&self, name: Ident, wanted: Pullback, errors: &mut Vec<Error>) -> Derivative {
-        let (signature, pullback) = (self.signature, self.granted(wanted));
+        let pullback = self.granted(wanted);
         let convention = if pullback.is_typed() { Convention::Typed } else { Convention::Erased };
         let (body, Canary { items, gate }) = (self.body(convention, errors), canary::of(self));
         let block = match pullback.is_typed() {
@@ -131,7 +137,7 @@ impl Original<'_> {
             errors.extend(super::print::print(&signature.ident, &derivative, &block).err());
         }
         let how = How {
-            is_retyped: !self.options.is_constant && is_retyped(signature),
+            is_retyped: !self.options.is_constant && self.is_retyped(),
             is_constant: self.options.is_constant,
             skips: self.skips.contains(&true),
             is_typed: pullback.is_typed(),

@@ -97,7 +97,7 @@ fn passed(original: &Original, derivative: &Signature) -> TokenStream {
         && function.abi.is_none()
         && function.asyncness.is_none()
         && !matches!(signature::result(function), Type::Never(_))
-                && !crate::names::is_retyped(function)
+        && !crate::names::is_retyped(function)
         && !mentions(quote!(#function), &|word| word == "impl" || word == "dyn");
     let answer = flag(is_passable);
     let answer = quote!(#[inline] pub fn is_passable() -> #answer { #answer });
@@ -106,9 +106,18 @@ fn passed(original: &Original, derivative: &Signature) -> TokenStream {
     }
     let mut generics = derivative.generics.clone();
     generics.params.pop();
+    let types = Vec::from_iter(original.parameters().into_iter().map(|(_, ty)| ty));
+    // The `where` clause may rest on what the parameters' types imply of their lifetimes.
+    for ty in &types {
+        if let Type::Reference(syn::TypeReference { lifetime: Some(lifetime), elem, .. }) = ty
+            && let Type::Path(target) = &**elem
+            && function.generics.type_params().any(|name| target.path.is_ident(&name.ident))
+        {
+            generics.make_where_clause().predicates.push(syn::parse_quote!(#target: #lifetime));
+        }
+    }
     let (clause, output, arguments) =
         (&generics.where_clause, &function.output, original.arguments());
-    let types = original.parameters().into_iter().map(|(_, ty)| ty);
     let (bound, count) = (quote!(::core::ops::Fn(#(#types),*) #output), arguments.len());
     let call = original.derivative_call(&arguments, &code!(span => __entry.call(__cx)));
     // Edition 2021 would not let the closure hold the lifetimes otherwise.

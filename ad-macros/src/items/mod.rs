@@ -1,6 +1,7 @@
 //! `#[differentiate]` on each kind of item. The item is always emitted, with its derivatives beside it.
 
 mod bounds;
+mod callbacks;
 mod canary;
 mod checkpoint;
 mod custom;

@@ -8,10 +8,11 @@ use crate::names::{derivative_output, local, mentions, runtime};
 use crate::vocabulary::among;
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
+use syn::punctuated::Punctuated;
 use syn::spanned::Spanned;
 use syn::visit_mut::VisitMut;
 use syn::{
-    Attribute, Error, FnArg, Generics, Ident, ReturnType, Signature, Type, TypeParamBound,
+    Attribute, Error, FnArg, Generics, Ident, ReturnType, Signature, Token, Type, TypeParamBound,
     parse_quote,
 };
 
@@ -99,7 +100,7 @@ pub fn inherited(attributes: &[Attribute], names: &str) -> TokenStream {
 }
 
 pub fn result(signature: &Signature) -> Type {
-        match derivative_output(signature) {
+    match derivative_output(signature) {
         ReturnType::Default => parse_quote!(()),
         ReturnType::Type(_, ty) => *ty,
     }
@@ -174,7 +175,9 @@ pub fn derivative(function: &Original, name: Ident, pullback: Pullback) -> Signa
         Some(Direction::Forward) => quote!(#rt::ForwardOnly<Self>),
         Some(Direction::Reverse) => quote!(#rt::ReverseOnly<Self>),
     };
+    super::callbacks::relax(&mut signature, function);
     add_bounds(&mut signature, function);
+
     let generics = &mut signature.generics;
     generics.params.insert(0, parse_quote!('__t));
     generics.params.push(parse_quote!(__M: #mode));
@@ -217,7 +220,8 @@ fn add_bounds(signature: &mut Signature, Original { owner, options, skips, .. }:
             let twins = Vec::from_iter(
                 bounds::traits(&ty.bounds).filter_map(|bound| bounds::conversion(bound, &[])),
             );
-            ty.bounds.extend(twins.iter().map(|twin| -> TypeParamBound { parse_quote!(#twin) }));
+            let twins: Punctuated<TypeParamBound, Token![+]> = parse_quote!(#(#twins)+*);
+            ty.bounds.extend(twins);
         }
 
         fn visit_type_reference_mut(&mut self, ty: &mut syn::TypeReference) {
@@ -295,7 +299,7 @@ impl VisitMut for TapeLifetime {
     fn visit_type_ptr_mut(&mut self, _: &mut syn::TypePtr) {}
 
     fn visit_type_trait_object_mut(&mut self, ty: &mut syn::TypeTraitObject) {
-                let holds_tape = mentions(ty.to_token_stream(), &|word| {
+        let holds_tape = mentions(ty.to_token_stream(), &|word| {
             among("Fn FnMut FnOnce", &word.to_string())
                 || self.is_result && word.to_string().ends_with("Iterator")
         });

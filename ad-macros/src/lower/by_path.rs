@@ -54,6 +54,7 @@ impl<'a> Lowering<'a> {
             || (is_float || among(FLOAT_TRAITS, &owner_name))
                 && (float_method_arguments(&name).is_some() || name == "sin_cos")
             || is_library
+            || among("Vec VecDeque Option Result", &owner_name) && is_container_method(&name)
             || name == "clone" && names_type(owner)
             || name == "into" && self.context.opaque.contains(owner);
         if !is_method {
@@ -94,6 +95,20 @@ impl<'a> Lowering<'a> {
             self.trait_calls.push(Stop { path, imports });
         }
     }
+}
+
+fn is_container_method(name: &str) -> bool {
+    [SLICE_METHODS, "len is_empty as_slice push pop is_some is_none is_ok unwrap ok"]
+        .iter()
+        .any(|list| among(list, name))
+}
+
+/// What stands for the owner in `<[T]>::name`, whose methods a `Vec` has too.
+pub fn slice_in_brackets(path: &ExprPath) -> Option<Ident> {
+    let qself = path.qself.as_ref().filter(|qself| qself.as_token.is_none())?;
+    let is_method = is_container_method(&path.path.segments.last()?.ident.to_string());
+    (is_method && matches!(*qself.ty, Type::Slice(_)))
+        .then(|| Ident::new("Vec", qself.lt_token.span))
 }
 
 /// The owner in `<f64>::name`, which is also how `macro_rules!` writes `$float::name`.

@@ -1,6 +1,6 @@
 //! Calls, method calls and closures.
 
-use super::by_path::{float_in_brackets, float_path_arity};
+use super::by_path::{float_in_brackets, float_path_arity, slice_in_brackets};
 use super::patterns::Origin;
 use super::scope::Frame;
 use super::{Input, Lowering, Position, bare, tables, uses_of};
@@ -40,7 +40,9 @@ impl<'a> Lowering<'a> {
         if is_capitalised(last) && !self.context.functions.contains(last) {
             return self.construct(source, call, path, last, &position);
         }
-        let owner = owner.or_else(|| float_in_brackets(path, &self.context.floats));
+        let slice = slice_in_brackets(path);
+        let owner =
+            owner.or_else(|| float_in_brackets(path, &self.context.floats)).or(slice.as_ref());
         let (name, span) = (last.to_string(), last.span());
         let owner_name = owner.map(Ident::to_string).unwrap_or_default();
         let is_float =
@@ -67,9 +69,10 @@ impl<'a> Lowering<'a> {
         };
         // ndarray's `Zip::from` is no conversion.
         let is_zip = cfg!(feature = "ndarray") && owner_name == "Zip";
-        let is_conversion = among("from try_from", &name) && (owner.is_some() || path.qself.is_some()) && !is_zip
-            || name == "new" && among("Box Rc Arc", &owner_name)
-            || is_float && among("from_f32 from_f64", &name);
+        let is_conversion =
+            among("from try_from", &name) && (owner.is_some() || path.qself.is_some()) && !is_zip
+                || name == "new" && among("Box Rc Arc", &owner_name)
+                || is_float && among("from_f32 from_f64", &name);
         let is_stop = name == "stop_gradient"
             && !owner.is_some_and(is_capitalised)
             && !(owner.is_none() && self.plain_functions.contains(last));

@@ -1,5 +1,6 @@
 //! Derivatives flow through ordinary Rust: one module for each part of the language.
 
+mod bounds;
 mod closures;
 mod configurations;
 mod constants;
@@ -19,6 +20,7 @@ mod observers;
 mod overloads;
 mod paths;
 mod patterns;
+mod results;
 mod scalars;
 mod slices;
 mod std_traits;

@@ -5,6 +5,11 @@ use nalgebra::*;
 use num_complex::Complex;
 
 cases! {
+    fn swizzles(x) {
+        let v = Vector3::new(x[0], x[1], x[2]);
+        v.zy().perp(&v.xx()) * v.yzx().dot(&v.xyz())
+    }
+
     fn entries(x) {
         let (mut v, mut m) = (Vector6::from_column_slice(x), square(x));
         v.x = v.y * v.z;

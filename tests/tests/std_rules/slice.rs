@@ -1,6 +1,30 @@
 use crate::{drain, rows, weigh, weigh_rows};
 
 cases! {
+    fn pieces_that_are_arrays(x) {
+        let ([a, b], (pairs, rest)) = (*x.first_chunk().unwrap(), x[1..].as_chunks::<2>());
+        let ((head, tail), (front, [last])) =
+            (x.split_first_chunk::<3>().unwrap(), x.split_last_chunk().unwrap());
+        a * b * pairs[0][1] * rest[0]
+            + head[2] * tail[0] * front[1] * last * x.last_chunk::<2>().unwrap()[0]
+            + x.array_windows().map(|[a, b]| a * b).sum::<f64>()
+            + [[a, x[2]], [x[3], b]].as_flattened()[1..].iter().product::<f64>()
+    }
+    fn elements_without_checks_and_several_at_once(x) {
+        let mut values = x.to_vec();
+        // SAFETY: the point has four elements.
+        unsafe { *values.get_unchecked_mut(0) *= x.get_unchecked(1..)[1] };
+        let [first, last] = values.get_disjoint_mut([0, 3]).unwrap();
+        *last *= *first;
+        std::slice::from_ref(&values[3])[0] * std::convert::identity(values[0])
+    }
+    fn methods_by_their_paths(x) {
+        let rows = Vec::from_iter(x.chunks(2).map(<[f64]>::to_vec));
+        let all = <[f64; 4]>::try_from(&x[..4]).unwrap();
+        let power = f64::powi;
+        power(rows[1][0], 3) * all[1] * rows.iter().map(Vec::len).sum::<usize>() as f64
+    }
+
     fn reads_elements(x) {
         let (head, tail) = x.split_first().unwrap();
         let (end, front) = tail.split_last().unwrap();

@@ -2,6 +2,15 @@ use crate::{drain, rows, weigh, weigh_rows};
 use std::collections::VecDeque;
 
 cases! {
+    fn rotations_ranges_and_duplicates_by_key(x) {
+        let mut queue: VecDeque<f64> = x.iter().map(|value| value * value).collect();
+        queue.rotate_left(3);
+        queue.rotate_right(1);
+        let mut values = vec![x[0], x[0] * 1.0001, x[1], x[2]];
+        values.dedup_by_key(|value| (*value * 7.3) as i64);
+        queue.range(1..3).product::<f64>() * values[1] * values[2]
+    }
+
     fn constants_replace_stale_slots(x) {
         let mut v = x.to_vec();
         let top = v.pop().unwrap();
