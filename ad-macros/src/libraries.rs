@@ -18,8 +18,9 @@ pub const LIKE_MODULES: &str = "cast pow";
 pub const ITERTOOLS: &str = "cartesian_product circular_tuple_windows collect_tuple collect_vec \
     interleave product1 sorted_by sorted_by_key sum1 tuple_combinations tuple_windows tuples zip_eq";
 
-/// Methods of itertools whose items are of a tuple type that only their use tells.
-pub const TUPLING: &str = "tuples tuple_windows circular_tuple_windows tuple_combinations";
+/// Methods whose items are of a tuple or an array type that only their use tells.
+pub const TUPLING: &str =
+    "tuples tuple_windows circular_tuple_windows tuple_combinations array_windows";
 
 fn ndarray(name: &str) -> Option<&'static str> {
     match name {

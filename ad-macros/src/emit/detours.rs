@@ -115,13 +115,12 @@ fn is_absent(name: &Ident, arguments: usize, is_asked: &TokenStream) -> TokenStr
 /// Moves `__core` on to a wrapper's field or a sequence's slice, unless it has a method of this name itself.
 fn look_beyond(name: &Ident, arguments: usize, is_ruled: &TokenStream) -> TokenStream {
     let probe = how_name(name);
-    let goes_on =
-        code!(name.span() => __rt::or(__is_wrapper, __core.sliced().value().#probe().ruled));
-    let may_be_beyond = code!(name.span() => __rt::and(#goes_on, __rt::not(#is_ruled)));
     let is_absent = is_absent(name, arguments, &code!(name.span() => __may_be_beyond));
     code!(name.span() =>
-                let __is_wrapper = __core.is_wrapper();
-        let __may_be_beyond = #may_be_beyond;
+                let (__is_wrapper, __is_ruled) = (__core.is_wrapper(), #is_ruled);
+        let __next = __rt::choose(__is_ruled, __core.value(), __core.sliced().value());
+        let __goes_on = __rt::or(__is_wrapper, __next.#probe().ruled);
+        let __may_be_beyond = __rt::and(__goes_on, __rt::not(__is_ruled));
                 let __is_absent = #is_absent;
         let __is_beyond = __rt::and(__is_absent, __is_wrapper);
         let __core = __core.beyond(__is_absent).peel().peel();

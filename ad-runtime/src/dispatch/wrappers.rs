@@ -160,14 +160,12 @@ answers! { is_wrapper:
     2 [T: ?Sized] T => No;
 }
 
-/// Stands for the slice of what is no `Vec` and no array.
-pub enum NoSlice {}
-
+// The slice of a `Vec` or an array, or else the type itself.
 answers! { sliced:
-    0 [T: Primitive] T => Probe<NoSlice>;
+    0 [T: Primitive] T => Probe<T>;
     1 [T] Vec<T> => Probe<[T]>;
     1 [T, const N: usize] [T; N] => Probe<[T]>;
-    2 [T: ?Sized] T => Probe<NoSlice>;
+    2 [T: ?Sized] T => Probe<T>;
 }
 
 /// What a method's fallback returns, if the wrapper itself has no method of that name.
