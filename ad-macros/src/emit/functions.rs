@@ -334,6 +334,11 @@ fn fallback(
 fn standard(path: &Path) -> Option<&'static Standard> {
     let mut names = path.segments.iter().rev().map(|segment| &segment.ident);
     let (name, module) = (names.next()?, names.next());
+    // Without a module, these are mostly the user's own.
+    if module.is_none() && among("identity from_ref", &name.to_string()) {
+        return None;
+    }
+
     STANDARD_FUNCTIONS
         .iter()
         .find(|entry| name == entry.name && module.is_none_or(|module| module == entry.module))

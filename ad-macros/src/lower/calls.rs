@@ -69,8 +69,12 @@ impl<'a> Lowering<'a> {
         };
         // ndarray's `Zip::from` is no conversion.
         let is_zip = cfg!(feature = "ndarray") && owner_name == "Zip";
+        // A type without a name, such as an array, has no inherent `from`.
+        let is_unnamed = path.qself.as_ref().is_some_and(|qself| {
+            matches!(*qself.ty, syn::Type::Array(_) | syn::Type::Tuple(_) | syn::Type::Reference(_))
+        });
         let is_conversion =
-            among("from try_from", &name) && (owner.is_some() || path.qself.is_some()) && !is_zip
+            among("from try_from", &name) && (owner.is_some() || is_unnamed) && !is_zip
                 || name == "new" && among("Box Rc Arc", &owner_name)
                 || is_float && among("from_f32 from_f64", &name);
         let is_stop = name == "stop_gradient"
