@@ -134,7 +134,7 @@ impl Original<'_> {
         let derivative = signature::derivative(self, name, pullback);
         #[cfg(feature = "print")]
         if self.options.is_printed && self.body.is_some() {
-            errors.extend(super::print::print(&signature.ident, &derivative, &block).err());
+            errors.extend(super::print::print(&self.signature.ident, &derivative, &block).err());
         }
         let how = How {
             is_retyped: !self.options.is_constant && self.is_retyped(),
