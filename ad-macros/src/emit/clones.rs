@@ -56,7 +56,6 @@ impl Emitter<'_> {
     }
 
     /// `ty` is the `Late` of the receiver's type.
-
     pub(super) fn check_clones(
         &mut self,
         name: &Ident,

@@ -67,8 +67,9 @@ pub fn relax(derivative: &mut Signature, original: &Original) {
     let is_free = |name: &Ident| {
         let names = |code: TokenStream| mentions(code, &|word| word == name);
         let is_bare = |input: &FnArg| {
-            matches!(input, FnArg::Typed(input)
-                if input.ty.to_token_stream().to_string().trim_start_matches("& ").trim_start_matches("mut ") == name.to_string())
+            let FnArg::Typed(input) = input else { return false };
+            let ty = if let Type::Reference(to) = &*input.ty { &to.elem } else { &input.ty };
+            matches!(&**ty, Type::Path(ty) if ty.path.is_ident(name))
         };
         let mut holders = signature.inputs.iter().filter(|input| names(quote!(#input)));
         !names(body.clone())
