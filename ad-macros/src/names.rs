@@ -132,8 +132,9 @@ pub fn derivative_output(signature: &Signature) -> ReturnType {
     match &names[..] {
         [.., module, name] if among(SEQUENCE_ITERATORS, &format!("{module}::{name}")) => {
             let clone = (name == "Iter").then(|| quote!(+ ::core::clone::Clone));
+            let item = quote!(<#ty as ::core::iter::Iterator>::Item);
             syn::parse_quote!(-> impl ::core::iter::ExactSizeIterator
-                + ::core::iter::DoubleEndedIterator<Item = <#ty as ::core::iter::Iterator>::Item> #clone)
+                + ::core::iter::DoubleEndedIterator<Item = #item> #clone)
         }
         _ => signature.output.clone(),
     }

@@ -210,9 +210,9 @@ pub fn closure_arity(method: &str, position: usize, count: usize) -> Option<usiz
             rposition
           take_while skip_while map_while inspect try_for_each partition is_some_and is_none_or \
           is_ok_and
-          is_err_and map_err retain retain_mut dedup_by_key max_by_key min_by_key sort_by_key sort_unstable_by_key
+          is_err_and map_err retain retain_mut max_by_key min_by_key sort_by_key sort_unstable_by_key
           sort_by_cached_key partition_point binary_search_by and_modify next_if
-          mapv mapv_into mapv_inplace map_inplace sorted_by_key", 0, 1),
+          mapv mapv_into mapv_inplace map_inplace sorted_by_key dedup_by_key", 0, 1),
         ("reduce max_by min_by sort_by sort_unstable_by dedup_by sorted_by", 0, 2),
         ("fold try_fold rfold scan select_nth_unstable_by", 1, 2),
         ("map_or map_or_else", 1, 1),

@@ -49,7 +49,8 @@ impl Emitter<'_> {
             (filling, name.span(), &receiver.code);
         let check = match name == "extend_from_slice" {
             true => quote_spanned!(span=>
-                __rt::CopyCheck::check_copy(#flag, __rt::Receives::from(#flag, &#this, #start), &#original)),
+                let __added = __rt::Receives::from(#flag, &#this, #start);
+                __rt::CopyCheck::check_copy(#flag, __added, &#original)),
             false => quote_spanned!(span=> __rt::Receives::check_repeated(#flag, &#this, #start)),
         };
         self.forward(code!(span => if __rt::is(#flag) { __rt::only_if(#flag); #check; }));

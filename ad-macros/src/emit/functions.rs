@@ -61,7 +61,7 @@ impl Emitter<'_> {
     ) -> Value {
         let is_generic = path.path.segments.iter().any(|segment| !segment.arguments.is_none());
         if !arguments.iter().all(can_be_named)
-            || self.unconfirmed.iter().any(|callee| std::ptr::eq(*callee, path))
+            || self.is_unconfirmed(path)
             || expr.kind != Kind::Unknown
             || is_associated(path)
             || is_generic
@@ -273,10 +273,14 @@ impl Emitter<'_> {
         }))
     }
 
+    fn is_unconfirmed(&self, path: &ExprPath) -> bool {
+        self.unconfirmed.iter().any(|callee| std::ptr::eq(*callee, path))
+    }
+
     /// Gives the name `__Callee` to the function's companion, if it has one.
     pub(super) fn import(&self, path: &ExprPath, name: &Ident, has_closures: bool) -> TokenStream {
         let (span, mut bare) = (name.span(), without_arguments(&path.path));
-        if self.unconfirmed.iter().any(|callee| std::ptr::eq(*callee, path)) {
+        if self.is_unconfirmed(path) {
             return quote!();
         }
         let companion = companion_name(name);

@@ -253,7 +253,8 @@ pub fn coerces_parts(expr: &Expr) -> bool {
 
 fn is_new_pointer(source: &syn::Expr) -> bool {
     let syn::Expr::Call(call) = crate::lower::bare(source) else { return false };
-    matches!(&*call.func, syn::Expr::Path(path) if path.path.segments.last().is_some_and(|last| last.ident == "new"))
+    let syn::Expr::Path(path) = &*call.func else { return false };
+    path.path.segments.last().is_some_and(|last| last.ident == "new")
 }
 
 /// Whether no code of the user's runs when a value of this kind is cloned.
