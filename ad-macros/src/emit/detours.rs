@@ -22,7 +22,6 @@ pub struct Clues {
     /// Whether it may be a method of the user's trait for slices.
     pub may_extend_slices: bool,
     pub arguments: usize,
-
     /// The `Late` of the argument's type, if that decides the detour.
     pub operand: Option<Ident>,
     /// Whether it is an `iter` or an `iter_mut` whose receiver a loop would rather walk.
@@ -117,11 +116,11 @@ fn look_beyond(name: &Ident, arguments: usize, is_ruled: &TokenStream) -> TokenS
     let probe = how_name(name);
     let is_absent = is_absent(name, arguments, &code!(name.span() => __may_be_beyond));
     code!(name.span() =>
-                let (__is_wrapper, __is_ruled) = (__core.is_wrapper(), #is_ruled);
+        let (__is_wrapper, __is_ruled) = (__core.is_wrapper(), #is_ruled);
         let __next = __rt::choose(__is_ruled, __core.value(), __core.sliced().value());
         let __goes_on = __rt::or(__is_wrapper, __next.#probe().ruled);
         let __may_be_beyond = __rt::and(__goes_on, __rt::not(__is_ruled));
-                let __is_absent = #is_absent;
+        let __is_absent = #is_absent;
         let __is_beyond = __rt::and(__is_absent, __is_wrapper);
         let __core = __core.beyond(__is_absent).peel().peel();
     )

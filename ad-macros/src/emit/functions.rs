@@ -153,7 +153,6 @@ impl Emitter<'_> {
         };
         let (value, result) = self.pass(call, span);
         self.learn(value_type, &value);
-
         self.steps.push(super::sweeps::Step::Dead(quote!(#convention.learn(&#how.convention());)));
         self.note_call(&quote!(#how.recurs), found.is_none().then(|| quote!(#how.nests)));
         if let Some(found) = found {
@@ -196,7 +195,6 @@ impl Emitter<'_> {
     /// A constant call has the `Late` of its result's type.
     fn free(&self, callee: &Callee, constant: Option<&Ident>) -> (TokenStream, TokenStream) {
         let is_constant = constant.is_some();
-
         let Callee { path, name, late, prelude, plain, generics, lowered, .. } = callee;
         let (span, standard, import) =
             (name.span(), standard(&path.path), self.import(path, name, callee.has_closures));
@@ -284,7 +282,6 @@ impl Emitter<'_> {
             return quote!();
         }
         let companion = companion_name(name);
-
         if companion != *name && !self.plain_functions.contains(name) {
             bare.segments.pop();
             let (colon, names) = (bare.leading_colon, bare.segments.iter());
@@ -342,7 +339,6 @@ fn standard(path: &Path) -> Option<&'static Standard> {
     if module.is_none() && among("identity from_ref", &name.to_string()) {
         return None;
     }
-
     STANDARD_FUNCTIONS
         .iter()
         .find(|entry| name == entry.name && module.is_none_or(|module| module == entry.module))

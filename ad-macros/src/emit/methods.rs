@@ -81,7 +81,6 @@ impl Emitter<'_> {
         let filling = (!is_library(method.receiver.kind.peeled()) && method.may_mutate)
             .then(|| self.watch_filling(name, &place, &arguments));
         let lookup = self.look_up(method, &place, &arguments, is_walked);
-
         if let Lookup { ty, is_beyond: Some(is_beyond), .. } = &lookup {
             let (via, key) =
                 (quote!(#ty.probe().via(#is_beyond)), quote!(#ty.probe().via_key(#is_beyond)));
@@ -142,7 +141,6 @@ impl Emitter<'_> {
         self.note_call(&quote!(#how.recurs), None);
         self.check_call(method, &place, &target, &value);
         filling.flatten().into_iter().for_each(|filling| self.check_filling(name, &place, filling));
-
         let Lookup { ty, how, owner, .. } = lookup;
 
         if let Some(key) = arguments.first().filter(|_| among(INSERTERS, &name.to_string())) {

@@ -74,7 +74,6 @@ pub fn derivative(
         variables: &program.variables,
         plain_functions: &program.plain_functions,
         unconfirmed: &program.unconfirmed,
-
         context,
         tracked: tracked::variables(program),
         doubts: verbatim::by_span(&program.doubts),
@@ -147,7 +146,6 @@ struct Emitter<'p> {
     variables: &'p [Variable],
     plain_functions: &'p [Ident],
     unconfirmed: &'p [&'p syn::ExprPath],
-
     context: &'p Context,
     tracked: Vars,
     doubts: HashMap<String, Vec<&'p Doubt>>,

@@ -210,7 +210,6 @@ impl Printer {
         backward.push(self.save(run, is_optional, &mut forward));
         // A last step that ends in braces would be the value of a block that has none, and diverges.
         forward.extend(if block.tail.is_empty() { quote!(;) } else { block.tail });
-
         (forward, backward.into_iter().rev().collect())
     }
 

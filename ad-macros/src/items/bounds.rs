@@ -102,7 +102,6 @@ pub fn conversion(bound: &Path, floats: &[Ident]) -> Option<TokenStream> {
         "Borrow" => [Kind::Float, Kind::Float.sequence()]
             .contains(&Kind::of(target, floats))
             .then(|| quote!(#rt::Borrows<#target>)),
-
         _ => None,
     }
 }

@@ -177,7 +177,6 @@ pub fn derivative(function: &Original, name: Ident, pullback: Pullback) -> Signa
     };
     super::callbacks::relax(&mut signature, function);
     add_bounds(&mut signature, function);
-
     let generics = &mut signature.generics;
     generics.params.insert(0, parse_quote!('__t));
     generics.params.push(parse_quote!(__M: #mode));
@@ -198,7 +197,6 @@ pub fn derivative(function: &Original, name: Ident, pullback: Pullback) -> Signa
         [] => shadow,
         lifetimes => quote!(<(#(&#lifetimes &'__t (),)*) as #rt::Mention>::Beside<#shadow>),
     };
-
     let pullback = match pullback {
         Pullback::Opaque => opaque([&function.owner.generics, &original.generics]),
         Pullback::Hidden => quote!(#rt::Back<#rt::HiddenFor<'__t, __M, __C>>),

@@ -104,7 +104,6 @@ pub fn expand(
             forwards.push(slices::forward(&original, &own));
         }
         hidden.extend(slices::declaration(&original));
-
         let probe = impls::probe(&original, &How { is_dynamic, ..how })
             .map(|(attributes, probe)| quote!(#attributes #probe));
         if method.default.is_none() && is_retyped(&method.sig) {
@@ -136,8 +135,6 @@ pub fn expand(
         #declaration
         #beside
 
-
-
         #conditions #[doc(hidden)] #allow
         #visibility trait #object #generics #clause { #(#signatures;)* }
 
@@ -148,7 +145,6 @@ pub fn expand(
         impl #slice_parameters #object #arguments for [__Element] #slice_clause {
             #(#signatures #forwards)*
         }
-
     }
 }
 
@@ -207,7 +203,6 @@ pub fn dispatcher(original: &Original, derivative: &TokenStream) -> (Signature, 
     let Owner { generics, is_sealed, .. } = original.owner;
     let added = bounds::added(generics, |_| *is_sealed, |_| true);
     signature.generics.make_where_clause().predicates.extend(added);
-
     let (modes, call) = (
         MODES.split(' ').chain(TRACED_MODES.split_whitespace()).map(|mode| format_ident!("{mode}")),
         code!(span => #derivative(#(#arguments,)* __exchange.call)),

@@ -128,7 +128,6 @@ fn lower_knowing<'a>(
         local_macros: Vec::new(),
         plain_functions: Vec::new(),
         unconfirmed: Vec::new(),
-
         imports: Default::default(),
         stops: Vec::new(),
         trait_calls: Vec::new(),
@@ -198,7 +197,6 @@ struct Lowering<'a> {
     local_macros: Vec<questions::LocalMacro>,
     plain_functions: Vec<Ident>,
     unconfirmed: Vec<&'a syn::ExprPath>,
-
     imports: imports::Imports,
     stops: Vec<Stop<'a>>,
     trait_calls: Vec<Stop<'a>>,

@@ -146,7 +146,6 @@ pub struct Lender<R, U: ?Sized>(R, PhantomData<U>);
 detours! {
     [T: ?Sized, U: ?Sized] Borrower<U>, T => ByRef<No>,
         |this: &'a T| -> Lender<&'a T, U> { Lender(this, PhantomData) }
-
     [T: ?Sized, U: ?Sized] Shared<U>, T => ByRef<No>,
         |this: &'a T| -> Lender<&'a T, U> { Lender(this, PhantomData) }
     [T: ?Sized, U: ?Sized] Exclusive<U>, T => ByMut,

@@ -86,6 +86,7 @@ sliced! {
     [T] [T]: T, |this| this;
     [T, const N: usize] [T; N]: T, |this| this;
     [T] Vec<T>: T, |this| this;
+    [S: Sliced + ?Sized] &S: S::Element, |this| S::elements(this);
     [S: Sliced + ?Sized] &mut S: S::Element, |this| S::elements(this);
     [S: Sliced + ?Sized] Box<S>: S::Element, |this| S::elements(this);
 }

@@ -99,7 +99,6 @@ stages! {
     ['a, T, const N: usize] Chunking<'t, M>, pure: true, &'a [T; N] => Pair<'t, M, &'a [T; N]>,
     |chunking, cx, piece| (piece, chunk(cx, chunking.0.piece(piece), 0, N));
 
-
     [T, P: Deref<Target = [T]>] Slicing<'t, M>, pure: true, P => Pair<'t, M, P>,
     |slicing, _, piece| {
         let source = slicing.piece(&piece);

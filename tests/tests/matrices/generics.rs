@@ -114,6 +114,6 @@ fn inverses_with_and_without_the_heap() {
         inverse[(0, 1)] * inverse[(rows - 1, 0)] + inverse.trace()
     }
     for rows in [2, 6, 7] {
-        check!(|x| weighed_inverse(x, rows), [0.3, 0.5, 0.9]);
+        ad_tests::check!(|x| weighed_inverse(x, rows), [0.3, 0.5, 0.9]);
     }
 }

@@ -1,6 +1,6 @@
 //! smallvec. A `SmallVec` has the shadow and the tangent of a `Vec`, and the methods of its slice.
 
-use crate::dispatch::{Indexed, IndexedMut, Sequence, Transparent};
+use crate::dispatch::{Indexed, IndexedMut, Sequence, Sliced, Transparent};
 use crate::flag::No;
 use crate::formula::constructors;
 use crate::iteration::{Items, Pair, Positional, Traced};
@@ -24,6 +24,16 @@ carriers!([A: Array] SmallVec<A>);
 
 impl<A: Array> Transparent for SmallVec<A> {}
 impl<A: Array> Sequence for SmallVec<A> {}
+
+impl<A: Array> Sliced for SmallVec<A> {
+    type Element = A::Item;
+
+    #[inline]
+    fn elements(&self) -> &[A::Item] {
+        self
+    }
+}
+
 impl<A: Array> Positional for SmallVec<A> {}
 impl<A: Array> SliceHow for SmallVec<A> {}
 impl<A: Array> SortHow for SmallVec<A> {}
