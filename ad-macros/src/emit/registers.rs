@@ -229,6 +229,9 @@ impl Emitter<'_> {
 
     /// Overwrites a register that is not erased.
     pub(super) fn copy(&mut self, from: Option<Register>, to: Register, span: Span) {
+        if from.is_some_and(|from| from.number == to.number) {
+            return;
+        }
         let (undo, value, target) = (self.name("p", span), typed(from), to.shadow());
         self.forward(code!(span => let #undo = __cx.replace(&mut #target, #value);));
         let (from, adjoint) = (sum(from), to.adjoint());

@@ -368,3 +368,18 @@ fn a_constant_is_read_before_a_later_argument_changes_it() {
     }
     check!(|x| f(x, &mut 0), [0.7, 1.1]);
 }
+
+#[test]
+fn a_variable_is_assigned_to_itself() {
+    #[differentiate]
+    #[allow(clippy::self_assignment, dead_code)]
+    fn settled(x: &[f64]) -> f64 {
+        let mut level = x[0].cos();
+        for value in x {
+            level = level;
+            level = if level > 0.0 { level * value } else { level };
+        }
+        level
+    }
+    check!(|x| settled(x), [0.3, 0.8, -1.5, 0.4]);
+}
