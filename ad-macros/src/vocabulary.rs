@@ -140,7 +140,7 @@ pub const ITERATOR_METHODS: &str = "all any chain cloned collect copied count en
 /// Methods of anyhow and eyre that turn an `Option` or a `Result` into a `Result` with a message.
 pub const CONTEXTS: &str = "context with_context wrap_err wrap_err_with ok_or_eyre";
 
-pub const CONVERSION_METHODS: &str = "into try_into to_f32 to_f64 as_";
+pub const CONVERSION_METHODS: &str = "into try_into to_f32 to_f64";
 
 /// Traits whose methods may be called by path, with the receiver first.
 pub const METHOD_TRAITS: &str = "Clone Into Iterator IntoIterator ToOwned";
