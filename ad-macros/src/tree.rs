@@ -7,7 +7,6 @@ use crate::kind::Kind;
 use crate::operator::{Operator, Sweep};
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
-use std::cell::Cell;
 use std::collections::BTreeSet;
 use std::rc::Rc;
 use syn::{
@@ -436,13 +435,14 @@ pub fn any(expr: &Expr, test: &impl Fn(&Expr) -> bool) -> bool {
     test(expr) || expr.node.parts().into_iter().any(|part| any(part, test))
 }
 
+/// The expression and all of its parts.
+pub fn all<'e, 'a>(expr: &'e Expr<'a>) -> impl Iterator<Item = &'e Expr<'a>> {
+    let mut pending = vec![expr];
+    std::iter::from_fn(move || pending.pop().inspect(|expr| pending.extend(expr.node.parts())))
+}
+
 pub fn count(expr: &Expr, test: impl Fn(&Expr) -> bool) -> usize {
-    let count = Cell::new(0);
-    any(expr, &|part| {
-        count.set(count.get() + usize::from(test(part)));
-        false
-    });
-    count.get()
+    all(expr).filter(|part| test(part)).count()
 }
 
 impl<'a> Node<'a> {

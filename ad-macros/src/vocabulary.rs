@@ -63,7 +63,7 @@ pub const SLICE_METHODS: &str = "binary_search_by binary_search_by_key chunks ch
     reverse rotate_left rotate_right select_nth_unstable_by sort sort_by sort_by_cached_key \
     sort_by_key sort_unstable sort_unstable_by sort_unstable_by_key split_at split_at_checked \
     split_at_mut split_at_mut_checked split_first split_first_mut split_last split_last_mut swap \
-        swap_with_slice to_vec windows array_windows as_chunks as_flattened first_chunk last_chunk \
+    swap_with_slice to_vec windows array_windows as_chunks as_flattened first_chunk last_chunk \
     split_first_chunk split_last_chunk get_disjoint_mut get_unchecked get_unchecked_mut";
 
 /// Un-annotated calls that would hide a float in a result that looks inactive.
@@ -140,7 +140,10 @@ pub const ITERATOR_METHODS: &str = "all any chain cloned collect copied count en
 /// Methods of anyhow and eyre that turn an `Option` or a `Result` into a `Result` with a message.
 pub const CONTEXTS: &str = "context with_context wrap_err wrap_err_with ok_or_eyre";
 
-pub const CONVERSION_METHODS: &str = "into try_into to_f32 to_f64";
+pub const CONVERSION_METHODS: &str = "into try_into";
+
+/// The methods of num-traits that turn a float into another number.
+pub const CASTS: &str = "to_f32 to_f64 as_";
 
 /// Traits whose methods may be called by path, with the receiver first.
 pub const METHOD_TRAITS: &str = "Clone Into Iterator IntoIterator ToOwned";
@@ -194,7 +197,7 @@ pub const GUARDS: &str = "lock try_lock read write borrow borrow_mut";
 
 /// Methods whose result's type is often inferred from the context.
 pub const INFERRED_RESULTS: &str =
-    "collect collect_tuple sum sum1 product product1 unzip parse ok_or ok_or_else map_err";
+    "collect collect_tuple sum sum1 product product1 unzip parse ok_or ok_or_else map_err as_";
 
 /// Adapters that keep the items, and their structure.
 pub const SELECTORS: &str = "rev skip take step_by filter skip_while take_while";

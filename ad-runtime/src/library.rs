@@ -9,6 +9,7 @@ pub use crate::crates::libm::originals::*;
 pub use crate::crates::ndarray::originals::*;
 #[cfg(feature = "nalgebra")]
 pub use nalgebra::{center, convert, distance, distance_squared};
+pub use num_traits::cast::cast;
 
 #[cfg(not(feature = "nalgebra"))]
 pub use stand_ins::*;
@@ -57,4 +58,3 @@ pub fn listed<T: Listed>(entries: T, markers: T::Markers) -> T {
 pub fn are_in_order<'m>(markers: impl IntoIterator<Item = &'m Marker>) -> bool {
     markers.into_iter().enumerate().all(|(index, marker)| marker.0 == index)
 }
-pub use num_traits::cast::cast;

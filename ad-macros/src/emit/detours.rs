@@ -4,7 +4,7 @@
 use crate::libraries::{ITERTOOLS, small_method};
 use crate::names::{self, code, how_name};
 use crate::vocabulary::{
-    ITERATOR_METHODS, POINTER_METHODS, SLICE_METHODS, among, float_method_arguments,
+    CASTS, ITERATOR_METHODS, POINTER_METHODS, SLICE_METHODS, among, float_method_arguments,
     operator_method,
 };
 use proc_macro2::TokenStream;
@@ -73,7 +73,7 @@ pub fn find_how(name: &Ident, receiver: &Ident, clues: &Clues) -> TokenStream {
 }
 
 /// A flag for whether the call means another method than the one that `__how` tells of, if it may.
-fn is_hidden(name: &Ident, clues: &Clues) -> Option<TokenStream> {
+pub fn is_hidden(name: &Ident, clues: &Clues) -> Option<TokenStream> {
     let (span, key) = (name.span(), name.unraw().to_string());
     let by_inherent = (clues.may_be_own).then(|| {
         let hash = names::key(&key);
@@ -143,6 +143,10 @@ fn detour(
     if is_float_method(name) {
         return Some(code!(span => #core.as_float()));
     }
+    if among(CASTS, &text) && clues.arguments == 0 {
+        let is_cast = is_cast(name, is_settled);
+        return Some(code!(span => __core.unless(__rt::not(#is_cast)).as_cast()));
+    }
     if clues.is_walked {
         let question = if name == "iter" { quote!(as_walked) } else { quote!(as_walked_mut) };
         return Some(
@@ -191,4 +195,28 @@ fn detour(
         }
         _ => None,
     }
+}
+
+/// A flag for whether `__core` is a float, and the method is that of num-traits.
+fn is_cast(name: &Ident, is_settled: &TokenStream) -> TokenStream {
+    let span = name.span();
+    let is_unimported = code!(span => __rt::and(
+        __core.is_concrete_float(),
+        __rt::probe(&__rt::CastsInScope.#name()).is_absent(),
+    ));
+    let may_be = code!(span =>
+        __rt::and(__core.is_float(), __rt::not(__rt::or(#is_settled, #is_unimported))));
+    if name == "as_" {
+        return may_be;
+    }
+    // `ToPrimitive` takes `&self`, so a method that takes `self` would come first.
+    code!(span => {
+        let __may_be = #may_be;
+        __rt::and(__may_be, {
+            trait __Absent: Sized { fn #name(self) -> __rt::Absent { __rt::Absent } }
+            impl<T> __Absent for T {}
+            let __asked = *__rt::choose(__may_be, __core.value(), &());
+            __rt::probe(&__asked.#name()).is_absent()
+        })
+    })
 }

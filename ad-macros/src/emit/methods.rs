@@ -2,7 +2,7 @@
 //! `self`. There is one branch for each way.
 
 use super::calls::{Argument, Passed, Site, dispatch, forwarded};
-use super::detours::{Clues, find_how, may_detour};
+use super::detours::{Clues, find_how, is_float_method, may_detour};
 use super::hints::Hint;
 use super::places::{Place, Projection};
 use super::reads::Reading;
@@ -213,6 +213,9 @@ impl Emitter<'_> {
         if !is_library(kind) {
             self.check_clones(name, (place, ty), arguments, result);
         }
+        if is_float_method(name) && !matches!(method.receiver.node, Node::Arithmetic(..)) {
+            self.refuse_float_hider(method, (ty, quote!(is_concrete_float)), active);
+        }
         if name == "zip" {
             self.refuse_writes_before_zip(&method.receiver, quote!(#how.iterating));
         }
@@ -356,7 +359,7 @@ impl Emitter<'_> {
         dispatch(how, &prelude, &plain, &derivative, span)
     }
 
-    /// The methods of a float are inherent, so their names prove what they are.
+    /// The methods of a float are inherent, so only a reference to one may mean another.
     fn float_method(&mut self, expr: &Expr, method: &Method, is_observed: bool) -> Value {
         let operands = self.operands(
             &Vec::from_iter([&*method.receiver].into_iter().chain(&method.arguments)),
@@ -380,6 +383,10 @@ impl Emitter<'_> {
         self.forward(quote!(let (mut #value, #shadow, __rt::Back(#pullback)) = #called;));
         self.give(&pullback, result, &registers);
         let activity = self.circuit.any(operands.iter().map(|operand| operand.flow.activity));
+        if method.receiver.kind != Kind::Float {
+            let ty = self.type_of_value(receiver, &method.receiver);
+            self.refuse_float_hider(method, (&ty, quote!(is_float)), activity);
+        }
         Value { code: quote!(#value), shadow: Some(result), flow: Flow { activity, sink: None } }
     }
 

@@ -16,6 +16,7 @@ mod entries;
 mod escapes;
 mod failures;
 mod functions;
+mod hiders;
 mod hints;
 mod indices;
 mod keepers;

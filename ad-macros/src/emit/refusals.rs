@@ -306,3 +306,15 @@ pub fn own_stop(Stop { path, imports }: &Stop) -> TokenStream {
     let check = code!(span => __rt::check_stop(__rt::stop_gradient::<()>, #root #(#names)::*););
     imports.iter().rfold(check, |inner, import| quote::quote!({ #import #inner }))
 }
+
+pub fn float_hider(name: &Ident) -> Refusal {
+    refusal(
+        name.span(),
+        format!("this `{name}` is a trait's, which hides the method of floats"),
+        "the receiver is a reference",
+        format!(
+            "call `Trait::{name}(x)`, with `#[differentiate]` on the trait; or `(*x).{name}()`, \
+                if you mean the method of floats"
+        ),
+    )
+}

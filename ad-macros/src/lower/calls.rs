@@ -406,6 +406,7 @@ impl<'a> Lowering<'a> {
         }
         let is_reader = among(READERS, &name)
             || among(FLOAT_PREDICATES, &name)
+            || among(CASTS, &name)
             || float_method_arguments(&name).is_some();
         let may_write = !is_reader && self.is_writable(&receiver);
         let mut uses = uses_of(&arguments);

@@ -5,6 +5,8 @@ use crate::dispatch::{Probe, TypedRule, answers};
 use crate::flag::{No, Yes};
 use crate::real::Primitive;
 use crate::real::methods::Inherent;
+use num_traits::Signed;
+use std::num::Wrapping;
 
 /// A float that is no type parameter, so that its inherent methods hide any trait's.
 pub trait Concrete {}
@@ -20,6 +22,30 @@ answers! { is_concrete_float:
 answers! { is_float:
     0 [T: Primitive] T => Yes;
     1 [T: ?Sized] T => No;
+}
+
+/// Has `abs` and `signum` where num-traits' `Signed` is imported.
+pub fn signed_sample() -> &'static Wrapping<i8> {
+    &Wrapping(0)
+}
+
+/// Whether a float has the methods of `Signed`. A type parameter needs no import for them.
+impl<T: Concrete> Probe<T> {
+    pub fn is_signed<Imported>(&self, is_imported: Imported) -> Imported {
+        is_imported
+    }
+}
+
+impl<T: Signed> Probe<T, 1> {
+    pub fn is_signed(&self, _: impl Sized) -> Yes {
+        Yes
+    }
+}
+
+impl<T: ?Sized> Probe<T, 2> {
+    pub fn is_signed(&self, _: impl Sized) -> No {
+        No
+    }
 }
 
 pub struct AsFloat;

@@ -2,12 +2,15 @@
 //! have parameters. Where method lookup has found no derivative, a probe may find a *detour*, which
 //! wraps the receiver in a type that has the derivative as an inherent method.
 
+mod casts;
 mod floats;
 mod iterators;
 mod lending;
 mod operators;
 mod sequences;
 
+pub use casts::CastsInScope;
+pub use floats::signed_sample;
 pub use iterators::{OwnItems, Stepping, SteppingBack, require_items};
 pub use lending::{Borrows, Lends, LendsMut};
 pub use operators::InScope;

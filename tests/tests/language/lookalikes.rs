@@ -264,3 +264,50 @@ fn plain_code_that_cannot_keep_a_float_may_look_at_one() {
     check!(|x| f(x, &mut Monitor::default()), POINT);
     assert_eq!(f(&POINT, &mut Monitor::default()), POINT[0] * POINT[1]);
 }
+
+#[test]
+fn own_methods_named_like_the_casts_of_num_traits() {
+    #[differentiate]
+    trait Scaled {
+        fn to_f64(self) -> f64;
+        fn as_(&self) -> f64;
+    }
+    #[differentiate]
+    impl Scaled for f64 {
+        fn to_f64(self) -> f64 {
+            6.0 * self
+        }
+        fn as_(&self) -> f64 {
+            self * self
+        }
+    }
+    #[differentiate]
+    fn generic<T: Scaled>(value: T) -> f64 {
+        value.as_() + value.to_f64()
+    }
+    check!(|x| x[0].to_f64() * x[1].as_() + generic(x[2]), POINT);
+}
+
+#[test]
+fn the_casts_of_num_traits_on_a_float() {
+    use num_traits::{AsPrimitive, ToPrimitive};
+
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let (same, whole): (f64, i32) = (x[0].as_(), (3.0 * x[1]).as_());
+        same * f64::from(whole) + x.iter().map(|x| x.to_f64().unwrap().powi(2)).sum::<f64>()
+    }
+    check!(|x| f(x), POINT);
+    assert_eq!(derivative!(|x: f64| 3.0 * x.to_f32().unwrap(), 0.5), 3.0);
+}
+
+#[test]
+fn the_abs_of_num_traits_on_a_reference() {
+    use num_traits::Signed;
+
+    #[differentiate]
+    fn generic<T: Real + Signed>(x: &[T]) -> T {
+        x.iter().fold(T::one(), |product, x| product * x.abs())
+    }
+    check!(|x| x.iter().map(|x| x.abs() * x.signum()).sum::<f64>() * generic(x), POINT);
+}

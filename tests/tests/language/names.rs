@@ -218,12 +218,12 @@ fn a_namesake_of_a_library_type_in_brackets() {
 
 #[test]
 fn casts_of_num_traits_by_their_bare_names() {
-    use num_traits::{Float, cast};
+    use num_traits::{AsPrimitive, Float, cast};
 
     #[differentiate]
-    fn widened<T: Float>(value: T) -> f64 {
+    fn widened<T: Float + AsPrimitive<f64>>(value: T) -> f64 {
         let (wide, whole): (f64, i32) = (cast(value).unwrap(), cast(value).unwrap());
-        wide * wide + f64::from(whole)
+        wide * value.as_() + f64::from(whole)
     }
     check!(|x| widened(x[0] * x[1]), [1.7, -1.3]);
 }

@@ -92,6 +92,7 @@ impl<'p> Emitter<'p> {
         {
             return false;
         }
+        self.refuse_hiders_in(expr, &Vec::from_iter(plan.roots.iter().map(|root| root.expr)));
         self.count += 1;
         let names = Names { kernel: self.count, span: expr.span };
         let mut inputs: Vec<_> = plan
