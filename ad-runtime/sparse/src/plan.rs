@@ -1,13 +1,12 @@
 //! Which directions to take for a pattern, and where each result goes in the matrix.
 
 use crate::colouring::{NO_COLOUR, disjoint, long_rows, star};
-use nalgebra_sparse::CscMatrix;
 use nalgebra_sparse::pattern::SparsityPattern;
 
 #[derive(Clone, Debug)]
 pub struct Plan {
     /// It has a lane for each column.
-    pattern: SparsityPattern,
+    pub pattern: SparsityPattern,
     /// Sums of columns. Their products have a result for each row.
     pub columns: Directions,
     /// Sums of rows, for reverse mode. Their products have a result for each column.
@@ -57,16 +56,7 @@ impl Plan {
         Plan { pattern, columns, rows: Directions::default() }
     }
 
-    /// Room for the stored entries.
-    pub fn entries(&self) -> Vec<f64> {
-        vec![0.0; self.pattern.nnz()]
     }
-
-    pub fn matrix(&self, entries: Vec<f64>) -> CscMatrix<f64> {
-        CscMatrix::try_from_pattern_and_values(self.pattern.clone(), entries)
-            .expect("there is a value for each entry")
-    }
-}
 
 impl Directions {
     /// `source` gets an entry's row and column. It gives the result that has the entry and the axis
@@ -110,11 +100,17 @@ impl Directions {
     #[inline]
     pub fn seed<const W: usize>(&self, first: usize, axis: usize) -> [f64; W] {
         let colour = self.colours.get(axis).copied().unwrap_or(NO_COLOUR);
-        let mut lanes = [0.0; W];
-        if let Some(lane) = lanes.get_mut((colour as usize).wrapping_sub(first)) {
-            *lane = 1.0;
-        }
-        lanes
+        // Lanes that were written one by one would stall the wide load that copies them.
+        let units = &const {
+            let mut units = [[0.0; W]; W];
+            let mut lane = 0;
+            while lane < W {
+                units[lane][lane] = 1.0;
+                lane += 1;
+            }
+            units
+        };
+        *units.get((colour as usize).wrapping_sub(first)).unwrap_or(&const { [0.0; W] })
     }
 
     /// Copies what the directions from `first` on gave for one result into the stored entries.
@@ -133,7 +129,7 @@ impl Directions {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use nalgebra_sparse::CooMatrix;
+    use nalgebra_sparse::{CooMatrix, CscMatrix};
 
     /// Whole numbers, so that every sum is exact. The first `full` rows and columns have no gaps.
     fn random(len: usize, density: f64, full: usize, seed: u64) -> CscMatrix<f64> {
@@ -147,7 +143,7 @@ mod tests {
     }
 
     fn recovered(plan: &Plan, matrix: &CscMatrix<f64>) -> CscMatrix<f64> {
-        let mut entries = plan.entries();
+        let mut entries = vec![0.0; plan.pattern.nnz()];
         for (directions, matrix) in [(&plan.columns, matrix), (&plan.rows, &matrix.transpose())] {
             for colour in 0..directions.count() {
                 let mut product = vec![0.0; matrix.nrows()];
@@ -159,7 +155,7 @@ mod tests {
                 }
             }
         }
-        plan.matrix(entries)
+        CscMatrix::try_from_pattern_and_values(plan.pattern.clone(), entries).unwrap()
     }
 
     #[test]

@@ -5,6 +5,7 @@
 
 use nalgebra_sparse::pattern::SparsityPattern;
 use std::cell::RefCell;
+use std::num::NonZero;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Support(u64);
@@ -34,10 +35,10 @@ impl Support {
     #[inline]
     pub fn union(self, other: Support) -> Support {
         let (Support(a), Support(b)) = (self, other);
-        Support(if a < FIRST_INPUT || b < FIRST_INPUT || a == b {
+        Support(if a & b & IS_HASH != 0 {
+            if a == b { a } else { mix(a, b) | IS_HASH }
+        } else if a < FIRST_INPUT || b < FIRST_INPUT || a == b {
             if a > b { a } else { b }
-        } else if a & IS_HASH != 0 {
-            mix(a, b) | IS_HASH
         } else {
             listed_union(a, b)
         })
@@ -73,6 +74,8 @@ fn with_table<R>(visit: impl FnOnce(&mut Table) -> R) -> R {
     })
 }
 
+/// It is cold so that a run with hashes, which comes far more often, keeps its floats in registers.
+#[cold]
 #[inline(never)]
 fn listed_union(a: u64, b: u64) -> u64 {
     let [a, b] = [a, b].map(|handle| (handle - FIRST_INPUT) as Id);
@@ -130,8 +133,8 @@ fn id(index: usize) -> Id {
 enum Set {
     Union {
         parts: [Id; 2],
-        /// How many indices a walk meets, with repeats.
-        weight: u32,
+        /// How many indices a walk meets, with repeats. It is never zero, which leaves room for the tag.
+        weight: NonZero<u32>,
         /// The longest list that it is known to contain.
         core: Id,
     },
@@ -154,7 +157,8 @@ impl Table {
 
     fn weight(&self, set: Id) -> u32 {
         match self.get(set) {
-            Some(Set::Union { weight, .. } | Set::List { len: weight, .. }) => weight,
+            Some(Set::Union { weight, .. }) => weight.get(),
+            Some(Set::List { len, .. }) => len,
             None => 1,
         }
     }
@@ -175,6 +179,7 @@ impl Table {
                 // The parts are merged rather than the union, since other unions may share them.
                 Some(part) if weight / 4 > self.weight(core) + SLACK => self.merge(part),
                 _ => {
+                    let weight = NonZero::new(weight).expect("no set is empty");
                     self.sets.push(Set::Union { parts, weight, core });
                     return id(self.inputs as usize + self.sets.len() - 1);
                 }

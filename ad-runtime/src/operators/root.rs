@@ -134,8 +134,9 @@ fn dense<'h, X: Tangent, Y: Tangent>(
     let Some(lu) = Lu::new(packed, swaps, scratch.fill(len, |_| 0.0)) else {
         return Ok(Factors::Unknown);
     };
-    let entries =
-        jacobian.iter().enumerate().map(|(index, &slope)| (index / len, index % len, slope));
+    let entries = jacobian.chunks_exact(len.max(1)).enumerate().flat_map(|(row, slopes)| {
+        slopes.iter().enumerate().map(move |(column, &slope)| (row, column, slope))
+    });
     Ok(confirmed(Factors::Dense(lu), entries, Probe { tape: &scratch, solution, value, columns }))
 }
 

@@ -71,7 +71,7 @@ impl Walker for Digest {
     fn float(&mut self, value: f64) {
         // Weights between a half and one, in no order, so that moved or swapped floats show.
         let scrambled = (self.len as u32).wrapping_mul(0x9e37_79b9);
-        let weight = 1.0 - f64::from(scrambled) / f64::from(u32::MAX) / 2.0;
+        let weight = 1.0 - f64::from(scrambled) * const { 0.5 / u32::MAX as f64 };
         let finite = if value.is_finite() { value } else { 0.0 };
         self.weighted += weight * finite;
         self.size += finite.abs();

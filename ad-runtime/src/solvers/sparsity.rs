@@ -1,8 +1,10 @@
 //! Sparse Jacobians and Hessians: find the pattern, colour it, and take a few directions.
 
 use crate::order::WIDTH;
+use crate::tape::large;
 use ad_sparse::{Fingerprint, Plan, Support, Tracing};
 use nalgebra_sparse::CscMatrix;
+use nalgebra_sparse::pattern::SparsityPattern;
 
 /// A function whose Jacobian is wanted. For a Hessian it is a gradient. Each method is one pass, whose
 /// `seed` and `read` get positions in flat order.
@@ -55,12 +57,16 @@ impl Sparsity {
         kept: Option<&mut Self>,
         function: &mut F,
     ) -> CscMatrix<f64> {
-        let Some(Sparsity(kept)) = kept else { return evaluate(&plan(function), function) };
+        let Some(Sparsity(kept)) = kept else {
+            let plan = plan(function);
+            return assembled(entries(&plan, function), plan.pattern);
+        };
         let mut outputs = Fingerprint::default();
         function.supports(Support::hashed, |output| outputs.add(output));
         let key = Key { inputs: function.inputs(), is_symmetric: F::IS_SYMMETRIC, outputs };
         kept.take_if(|(old, _)| *old != key);
-        evaluate(&kept.get_or_insert_with(|| (key, plan(function))).1, function)
+        let (_, plan) = kept.get_or_insert_with(|| (key, plan(function)));
+        assembled(entries(plan, function), large::copy_of_pattern(&plan.pattern))
     }
 }
 
@@ -71,8 +77,12 @@ fn plan<F: Compressible>(function: &mut F) -> Plan {
     if F::IS_SYMMETRIC { Plan::hessian(&rows) } else { Plan::jacobian(&rows) }
 }
 
-fn evaluate(plan: &Plan, function: &mut impl Compressible) -> CscMatrix<f64> {
-    let (mut entries, Plan { columns, rows, .. }) = (plan.entries(), plan);
+fn assembled(entries: Vec<f64>, pattern: SparsityPattern) -> CscMatrix<f64> {
+    CscMatrix::try_from_pattern_and_values(pattern, entries).expect("each entry has a value")
+}
+
+fn entries(Plan { pattern, columns, rows }: &Plan, function: &mut impl Compressible) -> Vec<f64> {
+    let mut entries = large::zeros(pattern.nnz());
     for first in (0..columns.count()).step_by(WIDTH) {
         function.columns(
             |input| columns.seed(first, input),
@@ -85,5 +95,5 @@ fn evaluate(plan: &Plan, function: &mut impl Compressible) -> CscMatrix<f64> {
             |input, slope| rows.scatter(colour, input, slope, &mut entries),
         );
     }
-    plan.matrix(entries)
+    entries
 }

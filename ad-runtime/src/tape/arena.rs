@@ -1,6 +1,7 @@
 //! A bump allocator. Nothing in it is dropped.
 #![allow(unsafe_code)]
 
+use super::large::ask_for_huge_pages;
 use std::cell::{Cell, RefCell};
 use std::mem::{MaybeUninit, needs_drop};
 use std::{ptr, slice};
@@ -184,19 +185,4 @@ impl Arena {
         self.end.set(image.end);
         self.capacity.set(image.capacity);
     }
-}
-
-/// A long tape is written and read once a call, so with small pages each one misses the TLB.
-fn ask_for_huge_pages(memory: &mut [MaybeUninit<Word>]) {
-    const HUGE_PAGE: usize = 2 << 20;
-    let start = memory.as_ptr().addr().next_multiple_of(HUGE_PAGE);
-    let len = memory.as_ptr_range().end.addr().saturating_sub(start) / HUGE_PAGE * HUGE_PAGE;
-    #[cfg(target_os = "linux")]
-    if len > 0 {
-        // SAFETY: the range lies inside `memory`, and this advice changes no contents.
-        unsafe {
-            libc::madvise(memory.as_mut_ptr().with_addr(start).cast(), len, libc::MADV_HUGEPAGE)
-        };
-    }
-    let _ = len;
 }

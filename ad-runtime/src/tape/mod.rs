@@ -7,6 +7,7 @@ mod events;
 mod fork;
 mod inner;
 mod journal;
+pub(crate) mod large;
 mod log;
 mod owned;
 mod pool;
