@@ -10,7 +10,7 @@ use super::variables::{State, Storage};
 use super::{Emitter, Flow, Value, dead, refusals};
 use crate::analysis::live::Live;
 use crate::kind::Kind;
-use crate::names::code;
+use crate::names::{code, inlining};
 use crate::tree::{self, Expr, Function, Node, Var};
 use crate::vocabulary::{INFERRED_RESULTS, among};
 use proc_macro2::{Span, TokenStream};
@@ -205,7 +205,8 @@ impl Emitter<'_> {
         };
         let (learn, ExprClosure { capture, output, .. }) =
             (dead(&quote!(#(#hints.learn(&#names);)*)), source);
-        let code = code!(span => #capture |#(#inputs),*| #output {
+        let inline = (is_typed && !hints.is_empty() && function.is_inlined()).then(|| inlining(true));
+        let code = code!(span => #inline #capture |#(#inputs),*| #output {
             #learn
             #unique
             let (__cx, [#(#homes),*]) = *#environment;

@@ -69,7 +69,7 @@ impl<'t, M: Mode> Cx<'t, M> {
     pub(crate) fn accept<const N: usize>(self, message: Message<'t, M>) -> Entry<'t, M, N> {
         let arguments = match message {
             Message::Arguments(arguments) => arguments,
-            Message::Offered(offer) => offer.sources(),
+            Message::Offered(_, offer) => offer.sources(),
             other => {
                 return Entry {
                     arguments: [Source::CONSTANT; N],

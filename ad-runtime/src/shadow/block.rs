@@ -122,10 +122,7 @@ impl<'t, M: Mode> Slot<'t, M> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn innermost(self) -> Self {
         // The optimiser merges the reads of one value only if they hold no loop.
-        match self.stored_link().get() {
-            Some((Tie::Place, next)) => next.innermost_of_many(),
-            _ => self,
-        }
+        self.stored_link().target().map_or(self, Slot::innermost_of_many)
     }
 
     #[cold]
@@ -150,18 +147,24 @@ impl<'t, M: Mode> Slot<'t, M> {
     }
 }
 
-/// How a value refers to the slots of its parts.
+/// How a value refers to the slots of its parts. With these bits, lending a link and asking whether it
+/// has to be followed are one instruction each, and the optimiser sees that they are independent.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Tie {
     /// It owns the block.
-    Own,
+    Own = 0b000,
     /// It is a `&` to the parts from this slot on.
-    View,
+    View = 0b001,
     /// It is a `&mut` to the slice from this slot on.
-    ViewMut,
+    ViewMut = 0b011,
     /// It is a `&mut` to the value in this slot.
-    Place,
+    Place = 0b111,
 }
+
+const LENT: usize = 0b001;
+const EXCLUSIVE: usize = 0b010;
+const INDIRECT: usize = 0b100;
+const TIE_BITS: u32 = 3;
 
 /// A slot and a `Tie`, packed into two words so that it travels in registers.
 #[derive(Clone, Copy)]
@@ -175,11 +178,11 @@ impl<'t, M: Mode> Link<'t, M> {
     pub const NONE: Self = Link { block: None, index_and_tie: 0 };
 
     /// The link of a closure or an iterator, which holds its shadows itself.
-    pub const OPAQUE: Self = Link { block: None, index_and_tie: 1 };
+    pub const OPAQUE: Self = Link { block: None, index_and_tie: 1 << TIE_BITS };
 
     #[inline]
     pub fn new(tie: Tie, slot: Slot<'t, M>) -> Self {
-        Link { block: Some(slot.block), index_and_tie: slot.index << 2 | tie as usize }
+        Link { block: Some(slot.block), index_and_tie: slot.index << TIE_BITS | tie as usize }
     }
 
     #[inline]
@@ -189,30 +192,48 @@ impl<'t, M: Mode> Link<'t, M> {
 
     #[inline]
     pub fn get(self) -> Option<(Tie, Slot<'t, M>)> {
-        let tie = match self.index_and_tie & 3 {
-            0 => Tie::Own,
-            1 => Tie::View,
-            2 => Tie::ViewMut,
-            _ => Tie::Place,
+        let tie = match self.index_and_tie {
+            bits if bits & INDIRECT != 0 => Tie::Place,
+            bits if bits & EXCLUSIVE != 0 => Tie::ViewMut,
+            bits if bits & LENT != 0 => Tie::View,
+            _ => Tie::Own,
         };
-        Some((tie, Slot { block: self.block?, index: self.index_and_tie >> 2 }))
+        Some((tie, Slot { block: self.block?, index: self.index_and_tie >> TIE_BITS }))
     }
 
     #[inline]
     pub fn is_none(self) -> bool {
-        self.block.is_none() && self.index_and_tie == 0
+        self.block.is_none() && self.index_and_tie <= LENT
     }
 
     /// Whether it has to be followed to reach the value's parts.
     #[inline]
     pub fn is_place(self) -> bool {
-        self.index_and_tie & 3 == Tie::Place as usize
+        self.index_and_tie & INDIRECT != 0
     }
 
     /// Whether it is the link of a `&mut`.
     #[inline]
     pub fn is_exclusive(self) -> bool {
-        matches!(self.get(), Some((Tie::Place | Tie::ViewMut, _)))
+        self.index_and_tie & EXCLUSIVE != 0
+    }
+
+    /// The link of a `&` to the value.
+    #[inline]
+    pub fn lent(self) -> Self {
+        Link { index_and_tie: self.index_and_tie | LENT, ..self }
+    }
+
+    /// The slot that it points to, if it is a `Place`.
+    #[inline]
+    pub(crate) fn target(self) -> Option<Slot<'t, M>> {
+        self.is_place().then_some(Slot { block: self.block?, index: self.index_and_tie >> TIE_BITS })
+    }
+
+    /// The same link, which is no `Place`. Once the optimiser sees that, it drops later tests.
+    #[inline]
+    pub(crate) fn direct(self) -> Self {
+        Link { index_and_tie: self.index_and_tie & !INDIRECT, ..self }
     }
 
     /// Records that the value now has two owners.
@@ -226,13 +247,11 @@ impl<'t, M: Mode> Link<'t, M> {
     /// Follows every `&mut`, as auto-deref does.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn resolved(self) -> Self {
-        let Some((Tie::Place, slot)) = self.get() else { return self };
-        let link = slot.stored_link();
-        if let Some((Tie::Place, next)) = link.get() {
-            next.innermost_of_many().stored_link()
-        } else {
-            link
+        if !self.is_place() {
+            return self;
         }
+        let link = self.target().map_or(Link::NONE, Slot::stored_link);
+        link.target().map_or(link, |next| next.innermost_of_many().stored_link()).direct()
     }
 
     /// The slot of the value's first part, for reading.

@@ -15,20 +15,17 @@ pub enum Message<'t, M: Mode> {
     Nothing,
     /// For the closure that is about to be called.
     Arguments(&'t [Source<'t, M>]),
-    /// The same from generated code, which has shadows with shapes.
-    Offered(&'t dyn Offering<'t, M>),
+    /// The same from generated code: with their shapes, and for a closure that expects others.
+    Offered(Parcel<'t>, &'t dyn Offering<'t, M>),
     /// From the closure or iterator that has just returned.
     Result(Source<'t, M>),
     /// For the `checkpoint` function that is about to be called: this time it is to be taped.
     Replay,
 }
 
-/// The arguments of a closure, in either form.
+/// The arguments of a closure.
 pub trait Offering<'t, M: Mode> {
-    /// With their shapes.
-    fn typed(&'t self) -> Parcel<'t>;
-
-    /// Copied to memory.
+    /// Copies them to memory.
     fn sources(&'t self) -> &'t [Source<'t, M>];
 }
 

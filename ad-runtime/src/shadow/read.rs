@@ -30,10 +30,7 @@ impl<'t, M: Mode> Shadow<'t, M> {
     /// The shadow of a `&` to this value.
     #[inline]
     pub fn borrowed(self) -> Self {
-        match self.link.get() {
-            Some((Tie::Own, slot)) => Shadow { link: Link::new(Tie::View, slot), ..self },
-            _ => self,
-        }
+        Shadow { link: self.link.lent(), ..self }
     }
 
     /// The shadow of a `T` that is used by value. If `T` may be `Copy`, the original lives on.
@@ -117,8 +114,12 @@ impl<'t, M: Mode> Source<'t, M> {
     /// Follows every `&mut`, as auto-deref does.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn resolved(self) -> Self {
-        let Some((Tie::Place, slot)) = self.shadow.link.get() else { return self };
-        slot.innermost().glance()
+        if !self.shadow.link.is_place() {
+            return self;
+        }
+        let Some(slot) = self.shadow.link.target() else { return Source::CONSTANT };
+        let found = slot.innermost().glance();
+        Source { shadow: Shadow { link: found.shadow.link.direct(), ..found.shadow }, ..found }
     }
 
     /// A field or an element.

@@ -66,11 +66,6 @@ impl<'t, M: Mode, S: Signature, K: Shape, const N: usize> Offer<'t, M, S, K, N> 
 impl<'t, M: Mode, S: Signature, K: Shape, const N: usize> Offering<'t, M>
     for Offer<'t, M, S, K, N>
 {
-    #[inline]
-    fn typed(&'t self) -> Parcel<'t> {
-        Parcel::new::<Exchange<'static, M, S, K>>(&self.exchange)
-    }
-
     fn sources(&'t self) -> &'t [Source<'t, M>] {
         &self.stored().1
     }
@@ -96,7 +91,8 @@ impl<'t, M: Mode, S: Signature, K: Shape> TypedCall<'t, M, S, Yes, K> {
         let exchange = Exchange { call: self, reply: Cell::new(None) };
         let offer = self.cx.tape().put(Offer { exchange, stored: Cell::new(None) });
         let mark = self.cx.mark();
-        self.cx.exchange(Message::Offered(offer));
+        let typed = Parcel::new::<Exchange<'static, M, S, K>>(&offer.exchange);
+        self.cx.exchange(Message::Offered(typed, offer));
         Invocation { offer, mark, active, writes }
     }
 
@@ -104,8 +100,8 @@ impl<'t, M: Mode, S: Signature, K: Shape> TypedCall<'t, M, S, Yes, K> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn enter<const N: usize>(self) -> Invoked<'t, M, S, K, N> {
         let message = self.cx.exchange(Message::Nothing);
-        if let Message::Offered(offer) = message
-            && let Some(exchange) = offer.typed().open::<Exchange<'static, M, S, K>>()
+        if let Message::Offered(typed, _) = message
+            && let Some(exchange) = typed.open::<Exchange<'static, M, S, K>>()
         {
             let call = self.cx.typed_call(PhantomData, exchange.call.shadows);
             return Invoked { call, caller: Caller::Typed(exchange) };

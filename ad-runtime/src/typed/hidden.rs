@@ -5,9 +5,11 @@ use super::register::Cotangent;
 use super::signature::{Cotangents, Signature};
 use crate::flag::{Flag, Kept, No, Yes, when};
 use crate::mode::Mode;
+use crate::number::Number;
 use crate::shadow::Cx;
 use crate::shape::Shape;
 use crate::stack::{is_stack_low, with_more_stack};
+use crate::tape::reloaded;
 use std::marker::PhantomData;
 
 /// A pullback on the tape, whose type is hidden. Recursion would make the type infinite.
@@ -35,8 +37,14 @@ impl<'t, M: Mode, Deep: Flag, P: Pull<'t, M>> Sweeper<M, P::Inputs, P::Live, P::
         if Deep::IS_SET && is_stack_low() {
             return sweep_on_more_stack(self, cx, bar);
         }
-        self.0.pull_lent(cx, bar)
+        self.0.pull_lent(cx, passed::<M, _>(bar))
     }
+}
+
+/// Cotangents that have come through a call. Those with lanes are written as vectors.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn passed<M: Mode, T: Copy>(bars: T) -> T {
+    if const { M::Bar::IS_PLAIN } { reloaded(bars) } else { bars }
 }
 
 #[cold]
@@ -63,7 +71,7 @@ impl<'t, M: Mode, S: Signature, L: Flag, K: Shape> Pull<'t, M> for Hidden<'t, M,
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn pull(self, cx: Cx<'_, M>, bar: Cotangent<M, L, K>) -> Cotangents<M, S> {
         if const { M::REVERSE } {
-            M::IsReverse::open(self.0).sweep(cx, bar)
+            passed::<M, _>(M::IsReverse::open(self.0).sweep(cx, bar))
         } else {
             Cotangents::zeros()
         }
