@@ -205,7 +205,8 @@ impl Emitter<'_> {
         };
         let (learn, ExprClosure { capture, output, .. }) =
             (dead(&quote!(#(#hints.learn(&#names);)*)), source);
-        let inline = (is_typed && !hints.is_empty() && function.is_inlined()).then(|| inlining(true));
+        let inline =
+            (is_typed && !hints.is_empty() && function.is_inlined()).then(|| inlining(true));
         let code = code!(span => #inline #capture |#(#inputs),*| #output {
             #learn
             #unique

@@ -3,6 +3,7 @@
 
 use crate::libraries::{ITERTOOLS, small_method};
 use crate::names::{self, code, how_name};
+use crate::tree::Method;
 use crate::vocabulary::{
     CASTS, ITERATOR_METHODS, POINTER_METHODS, SLICE_METHODS, among, float_method_arguments,
     operator_method,
@@ -22,6 +23,8 @@ pub struct Clues {
     /// Whether it may be a method of the user's trait for slices.
     pub may_extend_slices: bool,
     pub arguments: usize,
+    /// What `radix` gives for the call.
+    pub radix: Option<TokenStream>,
     /// The `Late` of the argument's type, if that decides the detour.
     pub operand: Option<Ident>,
     /// Whether it is an `iter` or an `iter_mut` whose receiver a loop would rather walk.
@@ -30,6 +33,13 @@ pub struct Clues {
 
 pub fn is_float_method(name: &Ident) -> bool {
     float_method_arguments(&name.to_string()).is_some() || name == "sin_cos"
+}
+
+/// For a `powi` of a literal, the call that puts the exponent in the type of the derivative's receiver.
+pub fn radix(method: &Method) -> Option<TokenStream> {
+    let exponent = method.arguments.first().filter(|_| method.name == "powi")?;
+    let exponent = i32::try_from(super::indices::literal(exponent.source)?).ok()?;
+    Some(quote!(.radix::<#exponent>()))
 }
 
 /// The method's `How`, whether the type that has it is unsized, its detour, whether it is that of a
@@ -141,7 +151,8 @@ fn detour(
     let (span, text) = (name.span(), name.to_string());
     let core = code!(span => __core.unless(#is_settled));
     if is_float_method(name) {
-        return Some(code!(span => #core.as_float()));
+        let radix = &clues.radix;
+        return Some(code!(span => #core.as_float() #radix));
     }
     if among(CASTS, &text) && clues.arguments == 0 {
         let is_cast = is_cast(name, is_settled);

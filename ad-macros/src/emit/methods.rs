@@ -2,7 +2,7 @@
 //! `self`. There is one branch for each way.
 
 use super::calls::{Argument, Passed, Site, dispatch, forwarded};
-use super::detours::{Clues, find_how, is_float_method, may_detour};
+use super::detours::{Clues, find_how, is_float_method, may_detour, radix};
 use super::hints::Hint;
 use super::places::{Place, Projection};
 use super::reads::Reading;
@@ -250,6 +250,7 @@ impl Emitter<'_> {
             may_be_wrapped,
             may_extend_slices,
             arguments: count,
+            radix: radix(method),
             operand,
             is_walked,
         };
@@ -376,7 +377,9 @@ impl Emitter<'_> {
             let bounds = arguments.clone();
             self.forward(quote_spanned!(span=> let _ = #receiver.clamp(#(#bounds),*);));
         }
-        let called = quote_spanned!(span=> #receiver.__ad_inherent().#name(#(#arguments,)* #call));
+        let radix = radix(method);
+        let called =
+            quote_spanned!(span=> #receiver.__ad_inherent() #radix.#name(#(#arguments,)* #call));
         let (value, pullback) = (self.name("t", span), self.name("p", span));
         let result = self.register(Form::Float, live(&registers));
         let shadow = result.shadow();

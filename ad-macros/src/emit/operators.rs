@@ -78,6 +78,12 @@ impl Emitter<'_> {
                 codes.reverse();
                 registers.reverse();
             }
+        } else if operator.name == "Mul"
+            && let [Some(left), Some(right)] = registers
+            && left.number == right.number
+            && codes[0].to_string() == codes[1].to_string()
+        {
+            (name, registers[1]) = (quote!(Square), None);
         }
         let ([a, b], registers) = (codes, registers.map(|register| self.as_float(register, span)));
         let [left, right] = registers.map(|register| match register {

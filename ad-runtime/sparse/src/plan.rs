@@ -55,8 +55,7 @@ impl Plan {
         });
         Plan { pattern, columns, rows: Directions::default() }
     }
-
-    }
+}
 
 impl Directions {
     /// `source` gets an entry's row and column. It gives the result that has the entry and the axis

@@ -4,7 +4,7 @@ use super::{Detour, Direct, detours};
 use crate::dispatch::{Probe, TypedRule, answers};
 use crate::flag::{No, Yes};
 use crate::real::Primitive;
-use crate::real::methods::Inherent;
+use crate::real::methods::{Inherent, Radix};
 use num_traits::Signed;
 use std::num::Wrapping;
 
@@ -57,4 +57,21 @@ answers! { as_float:
 
 detours! {
     [T: Primitive] AsFloat, T => TypedRule<Yes, No, No>, |this: &'a T| -> Inherent<T> { Inherent(*this) }
+    [T: Primitive, const EXPONENT: i32] AsRadix<EXPONENT>, T => TypedRule<Yes, No, No>,
+        |this: &'a T| -> Radix<T, EXPONENT> { Radix(*this) }
+}
+
+/// For a `powi` of this literal.
+pub struct AsRadix<const EXPONENT: i32>;
+
+impl<T> Detour<AsFloat, T> {
+    pub fn radix<const EXPONENT: i32>(self) -> Detour<AsRadix<EXPONENT>, T> {
+        Detour::default()
+    }
+}
+
+impl Direct {
+    pub fn radix<const EXPONENT: i32>(self) -> Direct {
+        Direct
+    }
 }

@@ -160,3 +160,29 @@ impl<const BITS: u64> Rule<2> for Times<BITS> {
         [c(f64::from_bits(BITS)), c(0.0)]
     }
 }
+
+/// A product of the left operand with itself, whose record is one float.
+#[derive(Clone, Copy, Default)]
+pub struct Square;
+
+impl Operator for Square {
+    type Curved = Yes;
+    type Shared = No;
+}
+
+impl Rule<2> for Square {
+    #[inline(always)]
+    fn is_guarded(self) -> bool {
+        true
+    }
+
+    #[inline(always)]
+    fn value(self, [operand, _]: [f64; 2]) -> f64 {
+        operand * operand
+    }
+
+    #[inline(always)]
+    fn slopes<T: Number>(self, [operand, _]: [T; 2], _: T) -> [T; 2] {
+        [operand + operand, c(0.0)]
+    }
+}

@@ -1,5 +1,6 @@
 //! The methods of `f32` and `f64`.
 
+use super::powers::Raised;
 use super::{Primitive, slopes};
 use crate::array::array;
 use crate::dispatch::Constructor;
@@ -104,7 +105,27 @@ float_rules! {
     3 (second, third): mul_add;
 }
 
+/// A float whose `powi` is about to be called with this literal.
+pub struct Radix<T, const EXPONENT: i32>(pub T);
+
+impl<T: Primitive, const EXPONENT: i32> Radix<T, EXPONENT> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn __ad_powi<'t, M: Mode, C: Given<'t, M>>(
+        self,
+        _: i32,
+        call: C,
+    ) -> FloatOutcome<'t, M, C, T, Raised<EXPONENT>, 1> {
+        let value = self.0.__ad_plain_powi(EXPONENT);
+        chain(call, Raised, [self.0.number()], (value, value.number()))
+    }
+}
+
 impl<T: Primitive> Inherent<T> {
+    #[inline(always)]
+    pub fn radix<const EXPONENT: i32>(self) -> Radix<T, EXPONENT> {
+        Radix(self.0)
+    }
+
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn __ad_powi<'t, M: Mode, C: Given<'t, M>>(
         self,

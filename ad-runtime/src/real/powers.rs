@@ -87,6 +87,27 @@ impl powi {
     }
 }
 
+/// `powi` of a literal that is not negative, which a record need not hold.
+#[derive(Clone, Copy)]
+pub struct Raised<const EXPONENT: i32>;
+
+impl<const EXPONENT: i32> Rule<1> for Raised<EXPONENT> {
+    #[inline(always)]
+    fn is_guarded(self) -> bool {
+        powi(EXPONENT).is_guarded()
+    }
+
+    #[inline(always)]
+    fn value(self, base: [f64; 1]) -> f64 {
+        powi(EXPONENT).value(base)
+    }
+
+    #[inline(always)]
+    fn slopes<T: Number>(self, base: [T; 1], power: T) -> [T; 1] {
+        powi(EXPONENT).slopes(base, power)
+    }
+}
+
 /// `powf`. A negative power keeps its operands, since its slope by the base may be out of range.
 #[derive(Clone, Copy)]
 pub struct Power {

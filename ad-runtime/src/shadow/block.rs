@@ -227,7 +227,8 @@ impl<'t, M: Mode> Link<'t, M> {
     /// The slot that it points to, if it is a `Place`.
     #[inline]
     pub(crate) fn target(self) -> Option<Slot<'t, M>> {
-        self.is_place().then_some(Slot { block: self.block?, index: self.index_and_tie >> TIE_BITS })
+        self.is_place()
+            .then_some(Slot { block: self.block?, index: self.index_and_tie >> TIE_BITS })
     }
 
     /// The same link, which is no `Place`. Once the optimiser sees that, it drops later tests.

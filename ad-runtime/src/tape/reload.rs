@@ -16,7 +16,11 @@ struct WordsOf<T>(PhantomData<T>);
 impl<T> Count for WordsOf<T> {
     const COUNT: usize = {
         let words = size_of::<T>() / size_of::<Word>();
-        if align_of::<T>() == align_of::<Word>() && words > 2 && words <= MOST_WORDS { words } else { 0 }
+        if align_of::<T>() == align_of::<Word>() && words > 2 && words <= MOST_WORDS {
+            words
+        } else {
+            0
+        }
     };
 }
 
