@@ -55,11 +55,19 @@ pub fn library_function(name: &str) -> Option<&'static str> {
 
 /// Whether a method of this name may have a law on flat shadows.
 pub fn small_method(name: &str, arguments: usize) -> bool {
-    match arguments {
-        0 => among("transpose trace determinant norm norm_squared normalize norm_sqr conj", name),
-        1 => among("dot cross component_mul", name),
-        _ => false,
-    }
+    let [common, of_glam] = match arguments {
+        0 => [
+            "transpose trace determinant norm norm_squared normalize norm_sqr conj",
+            "length length_squared conjugate inverse truncate to_array",
+        ],
+        1 => [
+            "dot cross component_mul",
+            "distance distance_squared perp_dot extend mul_vec3 mul_quat transform_point2
+             transform_point3 transform_vector2 transform_vector3",
+        ],
+        _ => return false,
+    };
+    among(common, name) || cfg!(feature = "glam") && among(of_glam, name)
 }
 
 /// The associated functions that may make a flat matrix.

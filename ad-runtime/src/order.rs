@@ -1,5 +1,6 @@
 //! How many levels of tangents travel beside each float.
 
+use crate::flag::{Flag, No, Yes};
 #[cfg(feature = "sparse")]
 use crate::number::Trace;
 use crate::number::{Dual, Number};
@@ -16,6 +17,7 @@ pub trait Order: Copy + 'static {
     type Next: Order;
     /// One level fewer. `Base` is its own predecessor.
     type Lower: Order;
+    type HasTails: Flag;
     const NO_TAIL: Self::Tail;
     const LEVELS: usize;
 
@@ -130,6 +132,7 @@ impl Order for Base {
     type Number = f64;
     type Tail = ();
     type Lower = Base;
+    type HasTails = No;
     const NO_TAIL: () = ();
     const LEVELS: usize = 0;
 
@@ -155,6 +158,7 @@ macro_rules! orders {
             type Number = Dual<NumberOf<$lower>, $width>;
             type Tail = (<$lower as Order>::Tail, [NumberOf<$lower>; $width]);
             type Lower = $lower;
+            type HasTails = Yes;
             const NO_TAIL: Self::Tail = ($lower::NO_TAIL, [Number::ZERO; $width]);
             const LEVELS: usize = $lower::LEVELS + 1;
 
@@ -194,6 +198,7 @@ impl Order for Traced {
     type Number = Trace;
     type Tail = Support;
     type Lower = Traced;
+    type HasTails = Yes;
     const NO_TAIL: Support = Support::CONSTANT;
     const LEVELS: usize = 1;
 

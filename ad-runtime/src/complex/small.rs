@@ -24,7 +24,7 @@ impl<T: Primitive> Small for Complex<T> {
 }
 
 overloads!([T] Complex<T>);
-listing!([T: Primitive] Complex<T>: (re 0 im 1) 2;);
+listing!([T: Primitive] Complex<T>: new(T: re 0 im 1) 2;);
 
 #[derive(Clone, Copy)]
 pub struct Quotient;
@@ -50,7 +50,7 @@ laws! {
 
 method_laws! {
     [T: Primitive + Num + std::ops::Neg<Output = T>] Complex<T> {
-        fn conj() -> Complex<T> = Sums<Conjugate>;
+        fn conj() -> Complex<T> = Sums<Conjugate<2, 0>>;
         fn norm_sqr() -> T = Squares<2, 1>;
     }
 }

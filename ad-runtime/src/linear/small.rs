@@ -2,10 +2,8 @@
 
 use super::Float as Field;
 use crate::dispatch::FlatConstructor;
-use crate::flag::{Flag, Yes};
-use crate::formula::Lifted;
+use crate::flag::Flag;
 use crate::mode::Mode;
-use crate::number::Number;
 use crate::real::Primitive;
 use crate::real::arithmetic::{Add, Div, Mul, Neg, Sub};
 use crate::shadow::{Cx, Link, Source};
@@ -83,11 +81,11 @@ impl<T, const R: usize, const C: usize> Positioned<(usize, usize)> for SMatrix<T
 overloads!([T, const R: usize, const C: usize] SMatrix<T, R, C>);
 
 listing! {
-    [T: Primitive] Vector2<T>: (x 0 y 1) 2;
-    [T: Primitive] Vector3<T>: (x 0 y 1 z 2) 3;
-    [T: Primitive] Vector4<T>: (x 0 y 1 z 2 w 3) 4;
-    [T: Primitive] Matrix2<T>: (a 0 b 2 c 1 d 3) 4;
-    [T: Primitive] Matrix3<T>: (a 0 b 3 c 6 d 1 e 4 f 7 g 2 h 5 i 8) 9;
+    [T: Primitive] Vector2<T>: new(T: x 0 y 1) 2;
+    [T: Primitive] Vector3<T>: new(T: x 0 y 1 z 2) 3;
+    [T: Primitive] Vector4<T>: new(T: x 0 y 1 z 2 w 3) 4;
+    [T: Primitive] Matrix2<T>: new(T: a 0 b 2 c 1 d 3) 4;
+    [T: Primitive] Matrix3<T>: new(T: a 0 b 3 c 6 d 1 e 4 f 7 g 2 h 5 i 8) 9;
 }
 
 laws! {
@@ -106,10 +104,10 @@ laws! {
 pub struct Repeating<const R: usize, const K: usize, const C: usize>;
 
 impl<const R: usize, const K: usize, const C: usize> Exception for Repeating<R, K, C> {
-    type IsPossible<IsFlat: Flag> = IsFlat::Not;
+    type IsPossible<IsFlat: Flag, HasTails: Flag> = IsFlat::Not;
 
     #[inline(always)]
-    fn applies<'t, M: Mode>(cx: Cx<'t, M>, _: &[f64], link: Link<'t, M>) -> bool {
+    fn applies<'t, M: Mode>(cx: Cx<'t, M>, _: [&[f64]; 2], link: Link<'t, M>) -> bool {
         let stored = || cx.grid(&SMatrix::<f64, R, K>::zeros(), Source::linked(link)).stored();
         cx.memo().get().is_some() && cx.basis(stored()).is_some()
     }
@@ -125,63 +123,22 @@ impl<const R: usize, const K: usize, const C: usize> Exception for Repeating<R, 
     }
 }
 
-/// The length of a zero vector, which has a kink.
-#[derive(Clone, Copy)]
-pub struct Origin<const D: usize>;
-
-impl<const D: usize> Exception for Origin<D> {
-    type IsPossible<IsFlat: Flag> = Yes;
-
-    #[inline(always)]
-    fn applies<'t, M: Mode>(_: Cx<'t, M>, parts: &[f64], _: Link<'t, M>) -> bool {
-        parts.iter().map(|part| part * part).sum::<f64>() == 0.0
-    }
-
-    fn rule<'t, M: Mode>(
-        cx: Cx<'t, M>,
-        [parts, _]: [&[f64]; 2],
-        [source, _]: [Source<'t, M>; 2],
-    ) -> Source<'t, M> {
-        cx.norm(&SVector::<f64, D>::from_column_slice(parts), source).1
-    }
-}
-
-#[derive(Clone, Copy)]
-pub struct Direction;
-
-impl<const D: usize> Formula<D, 0, D> for Direction {
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn run<N: Number>(parts: [Lifted<N>; D], []: [Lifted<N>; 0]) -> [Lifted<N>; D] {
-        let [length] = Length::run(parts, []);
-        crate::array::tabulated(|at| parts[at] / length)
-    }
-}
-
-#[derive(Clone, Copy)]
-pub struct Area;
-
-impl Formula<4, 0, 1> for Area {
-    #[inline(always)]
-    fn run<N: Number>([a, b, c, d]: [Lifted<N>; 4], []: [Lifted<N>; 0]) -> [Lifted<N>; 1] {
-        [a * d - b * c]
-    }
-}
-
 method_laws! {
     [T: Field, const R: usize, const C: usize] SMatrix<T, R, C> {
         fn transpose() -> SMatrix<T, C, R> = Sums<Transposed<R, C>>;
         fn norm_squared() -> T = Squares<R, C>;
-        fn dot(SMatrix<T, R, C>) -> T = Products<Dot<R, C>>;
-        fn component_mul(SMatrix<T, R, C>) -> SMatrix<T, R, C> = Products<Entrywise<R, C>>;
+        fn dot(&SMatrix<T, R, C>) -> T = Products<Dot<R, C>>;
+        fn component_mul(&SMatrix<T, R, C>) -> SMatrix<T, R, C> = Products<Entrywise<R, C>>;
     }
     [T: Field, const D: usize] SMatrix<T, D, D> {
         fn trace() -> T = Sums<Trace<D>>;
     }
     [T: Field, const D: usize] SVector<T, D> {
         fn normalize() -> SVector<T, D> = Smooth<Direction, D, 0, D>;
+        fn norm() -> T = Length<D>;
     }
     [T: Field] Vector3<T> {
-        fn cross(Vector3<T>) -> Vector3<T> = Products<Cross>;
+        fn cross(&Vector3<T>) -> Vector3<T> = Products<Cross>;
     }
     [T: Field] Matrix2<T> {
         fn determinant() -> T = Smooth<Area, 4, 0, 1>;
@@ -231,18 +188,3 @@ macro_rules! from_columns {
 }
 from_columns!(2 3 4);
 
-#[derive(Clone, Copy)]
-pub struct Length;
-
-impl<const D: usize> Formula<D, 0, 1> for Length {
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn run<N: Number>(parts: [Lifted<N>; D], []: [Lifted<N>; 0]) -> [Lifted<N>; 1] {
-        [parts.iter().fold(Lifted(N::ZERO), |sum, &part| sum + part * part).sqrt()]
-    }
-}
-
-method_laws! {
-    [T: Field, const D: usize] SVector<T, D> {
-        fn norm() -> T = Unless<Origin<D>, Smooth<Length, D, 0, 1>>;
-    }
-}

@@ -60,28 +60,54 @@ macro_rules! overloads {
     };
 }
 
-/// `[generics] Type: (argument position ..) count;` is a `new` that puts floats in these positions.
+/// `[generics] Type: name(Part: argument position ..) count;` is a function that puts parts in these positions.
 macro_rules! listing {
-    ($([$($generics:tt)*] $type:ty: ($($argument:ident $position:literal)*) $count:literal;)*) => {$(
-        impl<$($generics)*> $crate::dispatch::FlatConstructor<{ $crate::structure::key("new") }, ($($crate::small::listing!(@float $argument),)*)> for $type {
+    ($([$($generics:tt)*] $type:ty: $name:ident($part:ty: $($argument:ident $position:literal)*) $count:literal;)*) => {$(
+        impl<$($generics)*> $crate::dispatch::FlatConstructor<{ $crate::structure::key(stringify!($name)) }, ($($crate::small::listing!(@part $argument $part),)*)> for $type {
             type Output = Self;
             type Pullback<'t, M: $crate::mode::Mode, C: $crate::typed::Given<'t, M>> =
                 $crate::typed::Literal<'t, M, C::Inputs, $crate::small::listing!(@keys $($position)*), C::Live, C::Shape, $count>;
 
             #[cfg_attr(not(debug_assertions), inline(always))]
             fn construct<'t, M: $crate::mode::Mode, C: $crate::typed::Given<'t, M>>(
-                ($($argument,)*): ($($crate::small::listing!(@float $argument),)*),
+                ($($argument,)*): ($($crate::small::listing!(@part $argument $part),)*),
                 call: C,
             ) -> (Self, C::Result, $crate::typed::Back<Self::Pullback<'t, M, C>>) {
                 let call = call.typed();
                 let (shadow, pullback) = call.cx.composed(std::marker::PhantomData, Default::default(), call.shadows);
-                (Self::new($($argument),*), C::result(shadow), $crate::typed::Back(pullback))
+                (Self::$name($($argument),*), C::result(shadow), $crate::typed::Back(pullback))
             }
         }
     )*};
-    (@float $argument:ident) => { T };
+    (@part $argument:ident $part:ty) => { $part };
     (@keys) => { () };
     (@keys $first:literal $($rest:literal)*) => { ($crate::shape::Nth<$first>, $crate::small::listing!(@keys $($rest)*)) };
 }
 
-pub(crate) use {laws, listing, overloads};
+/// `[generics] Owner { fn name(first: Type, second: Type) = Law; }`, where the second may be left out.
+macro_rules! flat_constructors {
+    ($($generics:tt $owner:ty { $(fn $name:ident $arguments:tt = $law:ty;)* })*) => {$($(
+        $crate::small::flat_constructors!(@one $generics $owner, $name $arguments = $law);
+    )*)*};
+    (@one [$($generics:tt)*] $owner:ty, $name:ident($a:ident: $first:ty $(, $b:ident: $second:ty)?) = $law:ty) => {
+        #[allow(unused_parens, reason = "without a second operand they make `()`")]
+        impl<$($generics)*> $crate::dispatch::FlatConstructor<
+            { $crate::structure::key(stringify!($name)) }, ($first, $($second,)?),
+        > for $owner {
+            type Output = Self;
+            type Pullback<'t, M: $crate::mode::Mode, C: $crate::typed::Given<'t, M>> =
+                $crate::small::ObeyedFor<'t, M, C, $law, $first, ($($second)?), Self>;
+
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            fn construct<'t, M: $crate::mode::Mode, C: $crate::typed::Given<'t, M>>(
+                ($a, $($b,)?): ($first, $($second,)?),
+                call: C,
+            ) -> (Self, C::Result, $crate::typed::Back<Self::Pullback<'t, M, C>>) {
+                let (shadow, pullback) = $crate::small::obey::<_, _, _, _, _, Self>(call, (&$a, &($($b)?)));
+                (Self::$name($a, $($b)?), shadow, pullback)
+            }
+        }
+    };
+}
+
+pub(crate) use {flat_constructors, laws, listing, overloads};

@@ -1,11 +1,9 @@
 //! How the floats of a result follow from those of two operands.
 
 use super::polynomials::each_entry;
-use crate::array::{array, unrolled};
-use crate::flag::{Flag, No, Yes};
-use crate::formula::Lifted;
-use crate::mode::{Mode, SLOPES};
-use crate::number::{Dual, Number, Rule};
+use crate::flag::{Flag, No, Or, Yes};
+use crate::mode::Mode;
+use crate::number::{Number, Rule};
 use crate::real::arithmetic::Div;
 use crate::shadow::{Cx, Link, Source};
 use std::marker::PhantomData;
@@ -27,10 +25,10 @@ pub trait Law: Copy + 'static {
 
 /// Operands that a law does not serve, and the rule on memory that does.
 pub trait Exception: Copy + 'static {
-    /// Whether there can be any, given whether the first operand is flat.
-    type IsPossible<IsFlat: Flag>: Flag;
+    /// Whether there can be any, given whether the first operand is flat, and whether floats have tangents.
+    type IsPossible<IsFlat: Flag, HasTails: Flag>: Flag;
 
-    fn applies<'t, M: Mode>(cx: Cx<'t, M>, first: &[f64], link: Link<'t, M>) -> bool;
+    fn applies<'t, M: Mode>(cx: Cx<'t, M>, operands: [&[f64]; 2], first: Link<'t, M>) -> bool;
     fn rule<'t, M: Mode>(
         cx: Cx<'t, M>,
         operands: [&[f64]; 2],
@@ -39,9 +37,9 @@ pub trait Exception: Copy + 'static {
 }
 
 impl Exception for () {
-    type IsPossible<IsFlat: Flag> = No;
+    type IsPossible<IsFlat: Flag, HasTails: Flag> = No;
 
-    fn applies<'t, M: Mode>(_: Cx<'t, M>, _: &[f64], _: Link<'t, M>) -> bool {
+    fn applies<'t, M: Mode>(_: Cx<'t, M>, _: [&[f64]; 2], _: Link<'t, M>) -> bool {
         false
     }
 
@@ -68,6 +66,29 @@ impl<E: Exception, W: Law> Law for Unless<E, W> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn pull<N: Number>(operands: [&[N]; 2], vary: [bool; 2], bars: &[N], sums: [&mut [N]; 2]) {
         W::pull(operands, vary, bars, sums);
+    }
+}
+
+/// The sum of two laws that add to their outputs, and have no exceptions.
+#[derive(Clone, Copy)]
+pub struct Added<V, W>(PhantomData<(V, W)>);
+
+impl<V: Law<Exception = ()>, W: Law<Exception = ()>> Law for Added<V, W> {
+    type Exception = ();
+    type NeedsOwn = Or<V::NeedsOwn, W::NeedsOwn>;
+    type NeedsOther = Or<V::NeedsOther, W::NeedsOther>;
+    const HAS_PRODUCTS: bool = V::HAS_PRODUCTS || W::HAS_PRODUCTS;
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn push<N: Number>(operands: [&[N]; 2], vary: [bool; 2], outputs: &mut [N]) {
+        V::push(operands, vary, outputs);
+        W::push(operands, vary, outputs);
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn pull<N: Number>(operands: [&[N]; 2], vary: [bool; 2], bars: &[N], [a, b]: [&mut [N]; 2]) {
+        V::pull(operands, vary, bars, [a, b]);
+        W::pull(operands, vary, bars, [a, b]);
     }
 }
 
@@ -115,60 +136,4 @@ impl<const R: usize, const C: usize> Law for Quotients<R, C> {
 #[cfg_attr(not(debug_assertions), inline(always))]
 fn quotient<N: Number>(inputs: [N; 2], vary: [bool; 2]) -> N {
     N::extend_by(Div, inputs, vary, inputs[0].value() / inputs[1].value())
-}
-
-/// A function without kinks, from `A` and `B` floats to `Y`.
-pub trait Formula<const A: usize, const B: usize, const Y: usize>: Copy + 'static {
-    fn run<N: Number>(a: [Lifted<N>; A], b: [Lifted<N>; B]) -> [Lifted<N>; Y];
-}
-
-/// The law of a formula. The backward sweep runs it on dual numbers, once for every few inputs.
-#[derive(Clone, Copy)]
-pub struct Smooth<F, const A: usize, const B: usize, const Y: usize>(PhantomData<F>);
-
-impl<F: Formula<A, B, Y>, const A: usize, const B: usize, const Y: usize> Law
-    for Smooth<F, A, B, Y>
-{
-    type Exception = ();
-    type NeedsOwn = Yes;
-    type NeedsOther = Yes;
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn push<N: Number>([a, b]: [&[N]; 2], _: [bool; 2], outputs: &mut [N]) {
-        let blank = Lifted(N::ZERO);
-        let result = F::run(array!(blank; |at| Lifted(a[at])), array!(blank; |at| Lifted(b[at])));
-        unrolled::<[(); Y]>(
-            #[cfg_attr(not(debug_assertions), inline(always))]
-            |at| outputs[at] = result[at].0,
-        );
-    }
-
-    #[inline]
-    fn pull<N: Number>(
-        [a, b]: [&[N]; 2],
-        vary: [bool; 2],
-        bars: &[N],
-        [first, second]: [&mut [N]; 2],
-    ) {
-        let (from, to) = (if vary[0] { 0 } else { A }, if vary[1] { A + B } else { A });
-        for start in (from..to).step_by(SLOPES) {
-            let lifted = |number: N, at: usize| {
-                Lifted(Dual::<N, SLOPES>::from_lanes(number, |lane| {
-                    N::constant(f64::from(at == start + lane))
-                }))
-            };
-            let blank = Lifted(Number::ZERO);
-            let result = F::run(
-                array!(blank; |at| lifted(a[at], at)),
-                array!(blank; |at| lifted(b[at], A + at)),
-            );
-            let mut sums = [N::ZERO; SLOPES];
-            for (Lifted(Dual(_, slopes)), &bar) in result.into_iter().zip(bars) {
-                sums = array!(N::ZERO; |lane| sums[lane] + bar * slopes[lane]);
-            }
-            for (at, sum) in (start..to).zip(sums) {
-                *(if at < A { &mut first[at] } else { &mut second[at - A] }) = sum;
-            }
-        }
-    }
 }

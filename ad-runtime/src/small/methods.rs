@@ -80,17 +80,27 @@ macro_rules! name {
 }
 
 methods!(transpose trace determinant norm norm_squared normalize norm_sqr conj; dot cross component_mul);
+#[cfg(feature = "glam")]
+methods! {
+    length length_squared conjugate inverse truncate to_array;
+    distance distance_squared perp_dot extend mul_vec3 mul_quat transform_point2 transform_point3
+    transform_vector2 transform_vector3
+}
 
-/// `[generics] Owner { fn name(Argument?) -> Output = Law; }`
+/// `[generics] Owner { fn name(argument?) -> Output = Law; }`, where an argument is `&Type` or `Type`.
 macro_rules! method_laws {
-    ($($generics:tt $owner:ty { $(fn $name:ident($($other:ty)?) -> $output:ty = $law:ty;)* })*) => {$($(
-        $crate::small::method_laws!(@one $generics $owner, $name($($other)?) -> $output = $law);
+    ($($generics:tt $owner:ty { $(fn $name:ident $arguments:tt -> $output:ty = $law:ty;)* })*) => {$($(
+        $crate::small::method_laws!(@one $generics $owner, $name $arguments -> $output = $law);
     )*)*};
     (@one $generics:tt $owner:ty, $name:ident() -> $output:ty = $law:ty) => {
         $crate::small::method_laws!(@impl $generics $owner, $name((), ()) -> $output = $law, |()|);
     };
-    (@one $generics:tt $owner:ty, $name:ident($other:ty) -> $output:ty = $law:ty) => {
+    (@one $generics:tt $owner:ty, $name:ident(&$other:ty) -> $output:ty = $law:ty) => {
         $crate::small::method_laws!(@impl $generics $owner, $name(&$other, $other) -> $output = $law, |other| other);
+    };
+    (@one $generics:tt $owner:ty, $name:ident($other:ty) -> $output:ty = $law:ty) => {
+        $crate::small::method_laws!(@impl $generics $owner,
+            $name($other, <$other as $crate::small::Small>::Core) -> $output = $law, |other| other);
     };
     (@impl [$($generics:tt)*] $owner:ty, $name:ident($given:ty, $core:ty) -> $output:ty = $law:ty,
         |$other:pat_param| $($argument:ident)?) => {

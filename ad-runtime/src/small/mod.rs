@@ -2,24 +2,24 @@
 //! which generic code and the less common operands get.
 #![expect(clippy::type_complexity, reason = "the types are the computation")]
 #![cfg_attr(
-    not(feature = "nalgebra"),
-    allow(
-        dead_code,
-        unused_imports,
-        reason = "only nalgebra has vectors and matrices to apply their laws to"
-    )
+    not(all(feature = "glam", feature = "nalgebra")),
+    allow(dead_code, unused_imports, unused_macros, reason = "some laws serve only one of them")
 )]
 
 mod impls;
 mod law;
+mod lengths;
 mod methods;
 mod polynomials;
+mod smooth;
 
-pub(crate) use impls::{laws, listing, overloads};
-pub use law::{Exception, Formula, Law, Quotients, Smooth, Unless};
+pub(crate) use impls::{flat_constructors, laws, listing, overloads};
+pub use law::*;
+pub use lengths::*;
 pub use methods::HasMethod;
 pub(crate) use methods::method_laws;
 pub use polynomials::*;
+pub use smooth::{AxisAngle, Formula, Numbers, Smooth};
 
 use crate::array::unrolled;
 use crate::dispatch::{Operand, Probe};
@@ -30,7 +30,7 @@ use crate::number::{Number, apart};
 use crate::order::Order;
 use crate::real::Primitive;
 use crate::shadow::{Cx, Link};
-use crate::shape::{Blank, Float, FloatsOf, Shape};
+use crate::shape::{Blank, Float, FloatsOf, Shape, Shaped};
 use crate::tape::Row;
 use crate::typed::{
     Back, Converted, Cotangent, Cotangents, Given, Hidden, Hint, Pull, Signature, Signed, Typed,
@@ -91,6 +91,19 @@ pub fn spell_all<T: Primitive, const N: usize>(values: &[T; N], floats: &mut [f6
     );
 }
 
+impl<T: Primitive, const N: usize> Small for [T; N]
+where
+    Self: Shaped,
+{
+    type Core = Self;
+    type Shape = <Self as Shaped>::Shape;
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn spell(&self, floats: &mut [f64]) {
+        spell_all(self, floats);
+    }
+}
+
 impl<T: Small> Probe<T> {
     /// The shape of what a law has just made. It is flat even where a stored value of its type is not.
     pub fn fresh_shape_or<K>(&self, _: Hint<K>) -> Hint<T::Shape> {
@@ -121,9 +134,12 @@ type Entered<'t, M, S, L, K> =
 type IsKept<W, Own, Other, L> =
     Or<And<<W as Law>::NeedsOwn, Varies<Own, L>>, And<<W as Law>::NeedsOther, Varies<Other, L>>>;
 
-type MayExcept<W, S, L> = And<
-    <<W as Law>::Exception as Exception>::IsPossible<<<S as Signature>::Shape as Shape>::Flat>,
-    Varies<S, L>,
+type MayExcept<M, W, S, L> = And<
+    <<W as Law>::Exception as Exception>::IsPossible<
+        <<S as Signature>::Shape as Shape>::Flat,
+        <<M as Mode>::Order as Order>::HasTails,
+    >,
+    Or<Varies<S, L>, Varies<Second<S>, L>>,
 >;
 
 /// The pullback of the law `W`, from the shapes `A` and `B` to `Y`, in a call with the arguments `S`.
@@ -142,7 +158,7 @@ pub struct Obeyed<
     entered: (Entered<'t, M, S, L, A>, Entered<'t, M, Second<S>, L, B>),
     first: Kept<IsKept<W, S, Second<S>, L>, Floats<A, M::Bar>>,
     second: Kept<IsKept<W, Second<S>, S, L>, Floats<B, M::Bar>>,
-    exception: Kept<MayExcept<W, S, L>, Option<Hidden<'t, M, S, L, K>>>,
+    exception: Kept<MayExcept<M, W, S, L>, Option<Hidden<'t, M, S, L, K>>>,
     result: Converted<'t, M, L, Y, L, K>,
 }
 
@@ -247,8 +263,8 @@ pub fn obey<'t, M: Mode, C: Given<'t, M>, W: Law, A: Small, B: Small, Y: Small>(
         shadow = Typed::new(tails, Link::NONE);
     }
     let ((mut shadow, result), mut exception) = (call.reshaped(shadow), None);
-    if const { MayExcept::<W, C::Inputs, C::Live>::IS_SET }
-        && W::Exception::applies(cx, floats.0.items(), link)
+    if const { MayExcept::<M, W, C::Inputs, C::Live>::IS_SET }
+        && W::Exception::applies(cx, [floats.0.items(), floats.1.items()], link)
     {
         let ruled = apart(move || {
             by_rule::<M, W::Exception, _, _, _>(call, [floats.0.items(), floats.1.items()])
@@ -260,7 +276,7 @@ pub fn obey<'t, M: Mode, C: Given<'t, M>, W: Law, A: Small, B: Small, Y: Small>(
         first: when!(IsKept<W, C::Inputs, Second<C::Inputs>, C::Live>, converted::<A::Shape, _, _>(a, M::keep)),
         second: when!(IsKept<W, Second<C::Inputs>, C::Inputs, C::Live>, converted::<B::Shape, _, _>(b, M::keep)),
         result,
-        exception: MayExcept::<W, C::Inputs, C::Live>::keep(exception),
+        exception: MayExcept::<M, W, C::Inputs, C::Live>::keep(exception),
     };
     (C::result(shadow), Back(pullback))
 }
@@ -322,7 +338,7 @@ impl<'t, M: Mode, S: Signature, L: Flag, K: Shape, W: Law, A: Shape, B: Shape, Y
         if const { !L::IS_SET } {
             return Cotangents::zeros();
         }
-        if let Some(Some(rule)) = MayExcept::<W, S, L>::recall(self.exception) {
+        if let Some(Some(rule)) = MayExcept::<M, W, S, L>::recall(self.exception) {
             return apart(move || rule.pull(cx, bar));
         }
         let bars = self.result.back(cx, bar).bars();

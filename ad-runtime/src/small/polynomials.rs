@@ -1,8 +1,9 @@
 //! Laws that are sums of floats, or of their products. Matrices are in the order of their columns.
 
-use super::Law;
+use super::{Formula, Law};
 use crate::array::unrolled;
 use crate::flag::{No, Yes};
+use crate::formula::Lifted;
 use crate::number::Number;
 use std::marker::PhantomData;
 
@@ -92,7 +93,13 @@ terms! { Linear:
     Unchanged<R, C> |visit| each_entry::<R, C>(#[inline(always)] |at| visit(at, true, [0, at]));
     Transposed<R, C> |visit| each_pair::<R, C>(#[inline(always)] |i, j| visit(i * C + j, true, [0, j * R + i]));
     Trace<D> |visit| each_entry::<D, 1>(#[inline(always)] |i| visit(0, true, [0, i * D + i]));
-    Conjugate<> |visit| { visit(0, true, [0, 0]); visit(1, false, [0, 1]) };
+    /// All but the `REAL` part change their signs.
+    Conjugate<D, REAL> |visit| each_entry::<D, 1>(#[inline(always)] |at| visit(at, at == REAL, [0, at]));
+    /// `D` floats of the first operand, from the position `FROM` on, go to the outputs from `TO` on.
+    Moved<D, FROM, TO> |visit| each_entry::<D, 1>(#[inline(always)] |at| visit(TO + at, true, [0, FROM + at]));
+    Splat<D> |visit| each_entry::<D, 1>(#[inline(always)] |at| visit(at, true, [0, 0]));
+    /// `D` floats, and then one.
+    Extended<D> |visit| { Unchanged::<D, 1>::terms(&mut visit); visit(D, true, [1, 0]) };
 }
 
 /// Its indices are a float of each operand.
@@ -157,6 +164,9 @@ terms! { Bilinear:
     Product<R, K, C> |visit| each_pair::<R, C>(#[inline(always)] |i, j| {
         each_entry::<K, 1>(#[inline(always)] |k| visit(j * R + i, true, [k * R + i, j * K + k]));
     });
+    /// The leading `D` by `D` entries of a matrix with `R` rows, times a vector.
+    Corner<D, R> |visit| each_pair::<D, D>(#[inline(always)] |i, k| visit(i, true, [k * R + i, k]));
+    Wedge<> |visit| { visit(0, true, [0, 1]); visit(0, false, [1, 0]) };
     Cross<> |visit| each_entry::<3, 1>(#[inline(always)] |i| {
         visit(i, true, [(i + 1) % 3, (i + 2) % 3]);
         visit(i, false, [(i + 2) % 3, (i + 1) % 3]);
@@ -194,6 +204,17 @@ impl<const R: usize, const C: usize> Law for Squares<R, C> {
             #[cfg_attr(not(debug_assertions), inline(always))]
             |at| sums[at] = bars[0] * (a[at] + a[at]),
         );
+    }
+}
+
+/// The determinant of a matrix of two by two.
+#[derive(Clone, Copy)]
+pub struct Area;
+
+impl Formula<4, 0, 1> for Area {
+    #[inline(always)]
+    fn run<N: Number>([a, b, c, d]: [Lifted<N>; 4], []: [Lifted<N>; 0]) -> [Lifted<N>; 1] {
+        [a * d - b * c]
     }
 }
 

@@ -38,7 +38,7 @@ macro_rules! positioned {
         }
     )*};
 }
-#[cfg(feature = "nalgebra")]
+#[cfg(any(feature = "glam", feature = "nalgebra"))]
 pub(crate) use positioned;
 
 positioned!([T, const N: usize] [T; N], [T] [T], [T] Vec<T>);

@@ -103,6 +103,39 @@ cases! {
         let (scale, rotation, shift) = (map * DAffine3::from_rotation_x(0.1 * x[1])).to_scale_rotation_translation();
         of_turn(rotation) + of_arrows(&[scale, shift, map.inverse().transform_point3(map.matrix3.y_axis)])
     }
+
+    fn vectors_beside_constants(x) {
+        let (a, b, fixed) = (arrow(x, 0), arrow(x, 3), DVec3::new(0.2, -0.5, 1.3));
+        let (flat, tall) = (a.truncate(), DVec4::new(x[3], 1.0, x[6], x[0]));
+        a.distance(fixed) * fixed.distance(b) + a.distance_squared(b) * fixed.distance_squared(a)
+            + flat.perp_dot(b.truncate()) * flat.length() + tall.normalize().dot(b.extend(x[1])) * tall.length()
+            + of_arrows(&[
+                fixed.cross(a).normalize(), -a * b / x[6], DVec3::splat(x[2]) * fixed, flat.normalize().extend(2.0),
+                tall.truncate() - DVec3::from_array(b.to_array()),
+            ])
+    }
+
+    fn rotations_beside_constants(x) {
+        let (q, v, fixed) = (turn(x, 0), arrow(x, 3), DQuat::from_xyzw(0.1, 0.7, -0.3, 0.6));
+        let about = DQuat::from_rotation_x(x[0]).mul_quat(DQuat::from_rotation_y(x[1])) * DQuat::from_rotation_z(x[2]);
+        of_turn(about * fixed - q.conjugate() / x[6]) + of_turn((-q + fixed * q).normalize()) * q.length_squared()
+            + of_turn(DQuat::from_axis_angle(v, x[6]) * DQuat::from_axis_angle(v, 0.3) * DQuat::from_axis_angle(DVec3::Y, x[1]))
+            + of_arrows(&[fixed * v, q * DVec3::Y, about.inverse().mul_vec3(v), DQuat::from_xyzw(x[0], 0.5, x[1], x[2]) * v])
+    }
+
+    fn maps_beside_constants(x) {
+        let (q, v, fixed) = (turn(x, 0), arrow(x, 3), DAffine3::from_rotation_translation(DQuat::from_rotation_x(0.4), DVec3::ONE));
+        let map = DAffine3::from_rotation_translation(q, v) * fixed * DAffine3::from_rotation_translation(DQuat::IDENTITY, v);
+        let whole = DMat4::from_cols(v.extend(0.0), DVec4::Y, arrow(x, 1).extend(0.0), arrow(x, 2).extend(1.0));
+        let (m, small) = (DMat3::from_quat(q) * x[2] - map.matrix3, DMat2::from_cols(v.truncate(), DVec2::new(x[0], x[6])));
+        let planar = DAffine2::from_mat2_translation(small, v.yz()) * DAffine2::from_angle_translation(x[1], v.xz());
+        (small * small.transpose()).determinant() + weigh(&(whole.transpose() * whole * v.extend(x[0])).to_array())
+            + planar.transform_point2(v.yx()).dot(planar.transform_vector2(DVec2::X))
+            + of_arrows(&[
+                map.transform_point3(v), map.transform_vector3(v), fixed.transform_point3(v), map.transform_point3(DVec3::Z),
+                whole.transform_point3(v), m.mul_vec3(v), (m * -m) * DVec3::X,
+            ])
+    }
 }
 
 #[test]
@@ -140,6 +173,38 @@ fn shortcuts_at_the_identity_have_the_smooth_maps_derivatives() {
     check!(|x| near_rest(x), [0.0; 3]);
     let curvature = hvp!(|v: DVec3| v.length().powi(2), DVec3::ZERO, &DVec3::Y);
     assert_close("length squared", &curvature.to_array(), &[0.0, 2.0, 0.0]);
+}
+
+#[test]
+fn a_distance_of_zero_has_no_slope_and_its_square_has_curvature() {
+    let here = DVec3::new(1.0, 2.0, 3.0);
+    assert_eq!(gradient!(|v: DVec3| v.distance(here) + v.x, here), DVec3::X);
+    assert_eq!(gradient!(|v: DVec3| (v - here).length() + v.x, here), DVec3::X);
+    let curvature = hvp!(|v: DVec3| here.distance(v).powi(2), here, &DVec3::Y);
+    assert_close("distance squared", &curvature.to_array(), &[0.0, 2.0, 0.0]);
+}
+
+#[test]
+fn padded_types_have_the_slopes_of_the_others() {
+    #[differentiate]
+    fn padded(x: &[f32]) -> f32 {
+        let (v, q) = (Vec3A::from_slice(x), Quat::from_scaled_axis(Vec3::from_slice(&x[2..])));
+        let map = Affine3A::from_rotation_translation(q, Vec3::from_slice(&x[4..]));
+        let moved = (map * map).transform_point3(Vec3::Y).dot(Vec3::X);
+        (Mat3A::from_quat(q).transpose() * (q * v).cross(v).normalize()).distance(v) * moved
+    }
+
+    #[differentiate]
+    fn packed(x: &[f64]) -> f64 {
+        let (v, q) = (arrow(x, 0), DQuat::from_scaled_axis(arrow(x, 2)));
+        let map = DAffine3::from_rotation_translation(q, arrow(x, 4));
+        let moved = (map * map).transform_point3(DVec3::Y).dot(DVec3::X);
+        (DMat3::from_quat(q).transpose() * (q * v).cross(v).normalize()).distance(v) * moved
+    }
+
+    check!(|x| packed(x), POINT);
+    let slopes = gradient!(|x| padded(x), &POINT.map(|float| float as f32)).to_flat();
+    assert_within("slopes", &slopes, &gradient!(|x| packed(x), &POINT), 1e-4);
 }
 
 #[test]

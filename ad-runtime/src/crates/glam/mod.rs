@@ -2,12 +2,15 @@
 //!
 //! A vector or a quaternion has a block of its floats, a matrix one of its columns, and an affine map
 //! one of its two fields. glam's types are not generic, so formulas run on the look-alikes in `lifted`.
+//! Outside memory all are flat, and `small` has the laws that keep them so.
 
 mod conversions;
+mod laws;
 mod lifted;
 mod matrices;
 mod operators;
 mod rotations;
+mod small;
 mod types;
 mod vectors;
 

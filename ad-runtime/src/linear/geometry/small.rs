@@ -1,16 +1,13 @@
 //! Points, quaternions and isometries, which have flat shapes.
 
-use crate::dispatch::FlatConstructor;
 use crate::formula::Lifted;
 use crate::linear::Float;
-use crate::mode::Mode;
 use crate::number::Number;
 use crate::real::Primitive;
 use crate::real::arithmetic::{Add, Mul, Sub};
 use crate::shape::{End, Fields, Record, Shaped, shaped};
 use crate::small::*;
-use crate::structure::key;
-use crate::typed::{Back, Given, positioned};
+use crate::typed::positioned;
 use nalgebra::*;
 
 /// `[generics] Wrapper => Inner, |this| &inner;`
@@ -64,9 +61,9 @@ impl<T: Primitive> Small for Isometry3<T> {
 overloads!([T] Isometry3<T>);
 
 listing! {
-    [T: Float] Point2<T>: (x 0 y 1) 2;
-    [T: Float] Point3<T>: (x 0 y 1 z 2) 3;
-    [T: Float] Quaternion<T>: (w 3 i 0 j 1 k 2) 4;
+    [T: Float] Point2<T>: new(T: x 0 y 1) 2;
+    [T: Float] Point3<T>: new(T: x 0 y 1 z 2) 3;
+    [T: Float] Quaternion<T>: new(T: w 3 i 0 j 1 k 2) 4;
 }
 
 laws! {
@@ -151,31 +148,8 @@ impl Formula<7, 7, 7> for Motion {
     }
 }
 
-#[derive(Clone, Copy)]
-pub struct AxisAngle;
-
-impl Formula<3, 1, 4> for AxisAngle {
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn run<N: Number>([x, y, z]: [Lifted<N>; 3], [angle]: [Lifted<N>; 1]) -> [Lifted<N>; 4] {
-        let half = Lifted(angle.0.scaled(0.5));
-        let sine = half.sin();
-        [x * sine, y * sine, z * sine, half.cos()]
-    }
-}
-
-impl<'a, T: Float + Small> FlatConstructor<{ key("from_axis_angle") }, (&'a Unit<Vector3<T>>, T)>
-    for UnitQuaternion<T>
-{
-    type Output = Self;
-    type Pullback<'t, M: Mode, C: Given<'t, M>> =
-        ObeyedFor<'t, M, C, Smooth<AxisAngle, 3, 1, 4>, Vector3<T>, T, Self>;
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn construct<'t, M: Mode, C: Given<'t, M>>(
-        (axis, angle): (&'a Unit<Vector3<T>>, T),
-        call: C,
-    ) -> (Self, C::Result, Back<Self::Pullback<'t, M, C>>) {
-        let (shadow, pullback) = obey::<_, _, _, Vector3<T>, T, Self>(call, (axis, &angle));
-        (Self::from_axis_angle(axis, angle), shadow, pullback)
+flat_constructors! {
+    ['a, T: Float + Small] UnitQuaternion<T> {
+        fn from_axis_angle(axis: &'a Unit<Vector3<T>>, angle: T) = Smooth<AxisAngle, 3, 1, 4>;
     }
 }

@@ -22,7 +22,7 @@ macro_rules! operators {
         impl<N: Number, $($generics)*> std::ops::$trait<$right> for $left {
             type Output = $output;
 
-            #[inline]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             fn $method(self, $b: $right) -> $output {
                 let $a = self;
                 $result

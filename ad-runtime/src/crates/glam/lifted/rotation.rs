@@ -39,16 +39,17 @@ impl<N: Number> Neg for Quaternion<N> {
 }
 
 impl<N: Number> Quaternion<N> {
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn new(imaginary: Space<N>, real: Lifted<N>) -> Self {
         Quaternion(imaginary.resized(real))
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn parts(self) -> (Space<N>, Lifted<N>) {
         (self.0.resized(c(0.0)), self.0.0[3])
     }
 
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn conjugate(self) -> Self {
         Self::new(-self.parts().0, self.parts().1)
     }

@@ -1,10 +1,10 @@
 //! Vectors.
 
 use super::{Quaternion, c, operators};
+use crate::array::{tabulated, unrolled};
 use crate::formula::{Length, Lifted, angle_per_length};
 use crate::number::Number;
 use crate::real::Primitive;
-use std::array::from_fn;
 use std::f64::consts::PI;
 use std::ops::Neg;
 
@@ -25,18 +25,19 @@ pointwise!(Add add, Sub sub, Mul mul, Div div, Rem rem);
 impl<N: Number, const D: usize> Neg for Vector<N, D> {
     type Output = Self;
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn neg(self) -> Self {
         self.map(Lifted::neg)
     }
 }
 
 impl<N: Number, const D: usize> Vector<N, D> {
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn from_fn(entry: impl FnMut(usize) -> Lifted<N>) -> Self {
-        Vector(from_fn(entry))
+        Vector(tabulated(entry))
     }
 
+    #[inline]
     pub fn axis(index: usize) -> Self {
         Self::from_fn(|other| c(f64::from(other == index)))
     }
@@ -46,48 +47,50 @@ impl<N: Number, const D: usize> Vector<N, D> {
         self.0.map(|entry| F::__ad_literal(entry.value() as f32, entry.value()))
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn map(self, change: impl Fn(Lifted<N>) -> Lifted<N>) -> Self {
         Self::from_fn(|i| change(self.0[i]))
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn zip(self, other: Self, combine: impl Fn(Lifted<N>, Lifted<N>) -> Lifted<N>) -> Self {
         Self::from_fn(|i| combine(self.0[i], other.0[i]))
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn reduce(self, combine: impl Fn(Lifted<N>, Lifted<N>) -> Lifted<N>) -> Lifted<N> {
-        (1..D).fold(self.0[0], |total, i| combine(total, self.0[i]))
+        let mut total = self.0[0];
+        unrolled::<[(); D]>(|i| total = if i > 0 { combine(total, self.0[i]) } else { total });
+        total
     }
 
     /// Cut, or padded with `filler`.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn resized<const E: usize>(self, filler: Lifted<N>) -> Vector<N, E> {
         Vector::from_fn(|i| self.0.get(i).copied().unwrap_or(filler))
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn dot(self, other: Self) -> Lifted<N> {
         (self * other).reduce(|a, b| a + b)
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn norm(self) -> Lifted<N> {
         self.dot(self).sqrt()
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn length(self) -> Length<N, D> {
         Length::of(self.0, || self.norm())
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn normalize(self) -> Self {
         self / self.norm()
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn lerp(self, other: Self, t: Lifted<N>) -> Self {
         self * (c(1.0) - t) + other * t
     }
@@ -189,7 +192,7 @@ impl<N: Number> Vector<N, 2> {
 }
 
 impl<N: Number> Vector<N, 3> {
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn cross(self, other: Self) -> Self {
         Self::from_fn(|i| {
             let (j, k) = ((i + 1) % 3, (i + 2) % 3);
