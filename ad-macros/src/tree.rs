@@ -191,8 +191,7 @@ pub enum Node<'a> {
     Closure {
         function: Function<'a>,
         source: &'a syn::ExprClosure,
-        /// Whether a rule is likely to call it, with erased shadows.
-        is_for_rule: bool,
+        caller: Caller,
     },
     /// A function's name as an argument, which may be called as a closure.
     FunctionName(&'a ExprPath),
@@ -515,4 +514,15 @@ impl<'a> Statement<'a> {
             Statement::Expr(expr) => vec![expr],
         }
     }
+}
+
+/// What is likely to call a closure. Any other can too, more slowly.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Caller {
+    #[default]
+    GeneratedCode,
+    /// It passes erased shadows.
+    Rule,
+    /// The rule of ndarray's `mapv`, which calls as generated code does, or asks for a slope.
+    FloatMap,
 }

@@ -7,7 +7,7 @@
 use crate::array::array;
 use crate::mode::Mode;
 use crate::number::Number;
-use crate::shadow::{Adjoint, Cx, Shadow, Source};
+use crate::shadow::{Adjoint, Cx, Link, Shadow, Source};
 use crate::tape::Mark;
 
 /// The last argument of a derivative: the shadows of the others.
@@ -204,6 +204,11 @@ impl<'t, M: Mode> Cx<'t, M> {
     #[inline]
     pub fn opaque(self) -> Shadow<'t, M> {
         Shadow::OPAQUE
+    }
+
+    #[inline]
+    pub fn closed(self) -> Shadow<'t, M> {
+        Shadow::linked(Link::CLOSED)
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]

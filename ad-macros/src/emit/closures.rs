@@ -11,7 +11,7 @@ use super::{Emitter, Flow, Value, dead, refusals};
 use crate::analysis::live::Live;
 use crate::kind::Kind;
 use crate::names::{code, inlining};
-use crate::tree::{self, Expr, Function, Node, Var};
+use crate::tree::{self, Caller, Expr, Function, Node, Var};
 use crate::vocabulary::{INFERRED_RESULTS, among};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
@@ -157,10 +157,12 @@ impl Emitter<'_> {
                 );
             }
         };
-        let is_typed = !matches!(expr.node, Node::Closure { is_for_rule: true, .. });
+        let caller =
+            if let Node::Closure { caller, .. } = expr.node { caller } else { Caller::default() };
+        let is_closed = caller == Caller::FloatMap && captured.is_empty();
         let (enter, (outcome, result)) = self.repeated(&expr.uses.writes, |this| {
-            if is_typed {
-                return this.typed_closure(function, &names, bind);
+            if caller != Caller::Rule {
+                return this.typed_closure(function, (&names, is_closed), bind);
             }
             let count = names.len();
             let enter = code!(span =>
@@ -169,9 +171,9 @@ impl Emitter<'_> {
             );
             (enter, this.function(function, &[], bind))
         });
-        let leave = match is_typed {
-            true => code!(span => __entry.leave(__shadow, __pullback)),
-            false => code!(span => __cx.leave(__entry, __shadow, __pullback)),
+        let leave = match caller {
+            Caller::Rule => code!(span => __cx.leave(__entry, __shadow, __pullback)),
+            _ => code!(span => __entry.leave(__shadow, __pullback)),
         };
         self.agenda.untyped_closures -= usize::from(is_untyped);
         let outside = self.closures.pop().unwrap_or_default().1;
@@ -205,8 +207,7 @@ impl Emitter<'_> {
         };
         let (learn, ExprClosure { capture, output, .. }) =
             (dead(&quote!(#(#hints.learn(&#names);)*)), source);
-        let inline =
-            (is_typed && !hints.is_empty() && function.is_inlined()).then(|| inlining(true));
+        let inline = (!hints.is_empty() && function.is_inlined()).then(|| inlining(true));
         let code = code!(span => #inline #capture |#(#inputs),*| #output {
             #learn
             #unique
@@ -217,7 +218,9 @@ impl Emitter<'_> {
             #result_hint
             __value
         });
-        let register = self.linked(&code!(span => __cx.opaque()));
+        let shadow =
+            if is_closed { code!(span => __cx.closed()) } else { code!(span => __cx.opaque()) };
+        let register = self.linked(&shadow);
         Value { code, shadow: Some(register), flow: Flow { activity, sink: Some(sink) } }
     }
 

@@ -7,7 +7,7 @@ use super::{Input, Lowering, Position, bare, tables, uses_of};
 use crate::kind::{Kind, names_type, type_arguments};
 use crate::libraries::LIKE_MODULES;
 use crate::names::{code, is_capitalised};
-use crate::tree::{Expr, Method, Node, Shape, Stop, Template, Uses, Vars};
+use crate::tree::{Caller, Expr, Method, Node, Shape, Stop, Template, Uses, Vars};
 use crate::vocabulary::*;
 use proc_macro2::Span;
 use quote::{ToTokens, quote};
@@ -52,7 +52,8 @@ impl<'a> Lowering<'a> {
         {
             return meaning;
         }
-        let position = Position { is_for_rule: among(GENERATORS, &name), ..Position::default() };
+        let caller = if among(GENERATORS, &name) { Caller::Rule } else { Caller::GeneratedCode };
+        let position = Position { caller, ..Position::default() };
         let arguments =
             self.arguments(call.args.iter(), &Vars::new(), &|_| (None, position.clone()));
         let template: Template = {
@@ -304,7 +305,7 @@ impl<'a> Lowering<'a> {
         self.finish(
             source,
             closure.inputs_begin.span,
-            Node::Closure { function, source: closure, is_for_rule: position.is_for_rule },
+            Node::Closure { function, source: closure, caller: position.caller },
             Kind::Closure,
             uses,
         )
@@ -394,7 +395,11 @@ impl<'a> Lowering<'a> {
                 Position {
                     parameters,
                     may_mutate: true,
-                    is_for_rule: arity.is_some(),
+                    caller: match arity {
+                        Some(_) if name == "mapv" => Caller::FloatMap,
+                        Some(_) => Caller::Rule,
+                        None => Caller::GeneratedCode,
+                    },
                     only_reads: table.is_some(),
                     is_error: name == "ok_or",
                     ..Position::default()

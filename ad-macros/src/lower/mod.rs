@@ -24,7 +24,8 @@ pub use chains::any;
 use crate::doubts::Doubt;
 use crate::kind::Kind;
 use crate::tree::{
-    Expr, Function, Label, Node, Parameter, Program, Question, Stop, Uses, Var, Variable, Vars,
+    Caller, Expr, Function, Label, Node, Parameter, Program, Question, Stop, Uses, Var, Variable,
+    Vars,
 };
 use patterns::Origin;
 use proc_macro2::{Span, TokenStream};
@@ -230,7 +231,7 @@ struct Position {
     /// For a closure: what its parameters match, and whether it may be `FnMut`.
     parameters: Vec<Origin>,
     may_mutate: bool,
-    is_for_rule: bool,
+    caller: Caller,
     /// Whether it changes no variable, and may get copies of their shadows.
     only_reads: bool,
 }

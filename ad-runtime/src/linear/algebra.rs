@@ -2,7 +2,7 @@
 
 use super::geometry::smooth;
 use super::outputs::with_magnitude;
-use super::pointwise::{Bound, Stream, fixed, made, scalar};
+use super::pointwise::{Bound, Stream, entries, fixed, made, numbers, scalar};
 use super::{Arithmetic, Float};
 use crate::dispatch::Operator;
 use crate::formula::{Lifted, formula, formulas};
@@ -94,7 +94,7 @@ impl<T: Arithmetic, R: Dim, C: Dim, S: Storage<T, R, C>> Matrix<T, R, C, S> {
                 .flat_map(|i| (0..other.ncols()).map(move |j| other[(i, j)].number())),
             shadows: made(cx.grid(other, that).transposed()).shadows,
         };
-        (self.tr_dot(other), cx.dot(self.len(), cx.stream(self, this), by_row).1)
+        (self.tr_dot(other), cx.dot(self.len(), cx.stream(self, this), by_row))
     }
 
     fn row_sum(&self, [this]: Sources) -> RowOVector<T, C>
@@ -188,11 +188,11 @@ impl<T: Arithmetic, R: Dim, C: Dim, S: Storage<T, R, C>> Matrix<T, R, C, S> {
     where
         ShapeConstraint: DimEq<R, R2> + DimEq<C, C2>,
     {
-        (self.dot(other), cx.dot(self.len(), cx.stream(self, this), cx.stream(other, that)).1)
+        (self.dot(other), cx.dot(self.len(), cx.stream(self, this), cx.stream(other, that)))
     }
 
     fn sum(&self, [this]: Sources) -> T {
-        (self.sum(), cx.dot(self.len(), cx.grid(self, this).linear(), fixed(1.0)).1)
+        (self.sum(), cx.weighted_sum(cx.grid(self, this).scalars(), 1.0))
     }
 
     fn component_mul<R2: Dim, C2: Dim, S2: Storage<T, R2, C2>>(
@@ -245,26 +245,23 @@ impl<T: Float, R: Dim, C: Dim, S: Storage<T, R, C>> Matrix<T, R, C, S> {
     }
 
     fn magnitude_squared(&self, [this]: Sources) -> T {
-        (
-            self.magnitude_squared(),
-            cx.dot(self.len(), cx.stream(self, this), cx.stream(self, this)).1,
-        )
+        (self.magnitude_squared(), cx.dot(self.len(), cx.stream(self, this), cx.stream(self, this)))
     }
 
     fn lp_norm(&self, p: i32, [this, _]: Sources) -> T {
         let (norm, len) = (self.lp_norm(p), self.len());
-        let (entries, exponent) = (cx.stream(self, this), fixed(p.into()));
+        let (bases, exponent) = (cx.stream(self, this), fixed(p.into()));
         // An even power is smooth at zero, where the kink of `abs` would hide its curvature.
         let powers = if p % 2 == 0 {
-            cx.paired(slopes::powf, true, len, entries, exponent)
+            cx.paired(slopes::powf, true, len, bases, exponent)
         } else {
             let magnitudes = Stream {
-                values: self.iter().map(|entry| entry.number().abs()),
-                shadows: made(cx.paired(slopes::copysign, true, len, entries, fixed(1.0))).shadows,
+                values: numbers(self).map(f64::abs),
+                shadows: made(cx.paired(slopes::copysign, true, len, bases, fixed(1.0))).shadows,
             };
             cx.paired(slopes::powf, true, len, magnitudes, exponent)
         };
-        let (total, sum) = (norm.number().powi(p), cx.dot(len, made(powers), fixed(1.0)).1);
+        let (total, sum) = (norm.number().powi(p), cx.weighted_sum(entries(powers), 1.0));
         let root = || formula!(cx, |at| at.lift(&total, sum).powf(Lifted::of(1.0 / f64::from(p))));
         let at_origin = || if p == 2 { cx.norm(self, this).1 } else { Source::CONSTANT };
         (norm, if total == 0.0 { at_origin() } else { root() })
@@ -373,21 +370,18 @@ impl<T: Float, R: Dim, C: Dim, S: Storage<T, R, C>> Matrix<T, R, C, S> {
     }
 
     fn mean(&self, [this]: Sources) -> T {
-        (
-            self.mean(),
-            cx.dot(self.len(), cx.grid(self, this).linear(), fixed(1.0 / self.len() as f64)).1,
-        )
+        (self.mean(), cx.weighted_sum(cx.grid(self, this).scalars(), 1.0 / self.len() as f64))
     }
 
     fn variance(&self, [this]: Sources) -> T {
         let (len, share) = (self.len(), 1.0 / self.len().max(1) as f64);
-        let (mean, centre) = cx.dot(len, cx.stream(self, this), fixed(share));
+        let (mean, centre) =
+            (self.mean().number(), cx.weighted_sum(cx.grid(self, this).scalars(), share));
         let shadows =
             made(cx.pointwise(Sub, len, cx.grid(self, this).linear(), scalar(mean, centre)))
                 .shadows;
-        let gaps =
-            || Stream { values: self.iter().map(move |entry| entry.number() - mean), shadows };
-        (self.variance(), cx.dot(1, scalar(0.0, cx.dot(len, gaps(), gaps()).1), fixed(share)).1)
+        let gaps = || Stream { values: numbers(self).map(move |entry| entry - mean), shadows };
+        (self.variance(), cx.dot(1, scalar(0.0, cx.dot(len, gaps(), gaps())), fixed(share)))
     }
 
     fn row_mean(&self, [this]: Sources) -> RowOVector<T, C>
@@ -413,7 +407,7 @@ impl<T: Float, R: Dim, C: Dim, S: Storage<T, R, C>> Matrix<T, R, C, S> {
     }
 
     fn norm_squared(&self, [this]: Sources) -> T {
-        (self.norm_squared(), cx.dot(self.len(), cx.stream(self, this), cx.stream(self, this)).1)
+        (self.norm_squared(), cx.dot(self.len(), cx.stream(self, this), cx.stream(self, this)))
     }
 
     fn normalize(&self, [this]: Sources) -> OMatrix<T, R, C>
@@ -457,7 +451,7 @@ impl<T: Arithmetic, D: Dim, S: Storage<T, D, D>> Matrix<T, D, D, S> {
 impl<T: Arithmetic, D: Dim, S: Storage<T, D, D>> Matrix<T, D, D, S> {
     fn trace(&self, [this]: Sources) -> T {
         let diagonal = cx.grid(self, this).select((self.nrows(), 1), |i, _| Some((i, i)));
-        (self.trace(), cx.dot(self.nrows(), made(diagonal), fixed(1.0)).1)
+        (self.trace(), cx.weighted_sum(entries(diagonal), 1.0))
     }
 }
 
@@ -475,7 +469,7 @@ impl<T: Arithmetic, D: Dim, S: Storage<T, D>> Vector<T, D, S> {
         let (between, len, start) =
             (self.lerp(other, t), self.len(), || cx.grid(self, this).linear());
         let gaps = Stream {
-            values: other.iter().zip(self).map(|(b, a)| b.number() - a.number()),
+            values: numbers(other).zip(numbers(self)).map(|(b, a)| b - a),
             shadows: made(cx.pointwise(Sub, len, cx.grid(other, that).linear(), start())).shadows,
         };
         (

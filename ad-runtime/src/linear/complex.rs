@@ -255,7 +255,7 @@ impl<T: Float, R: Dim, C: Dim, S: Storage<Complex<T>, R, C>> &Matrix<Complex<T>,
     fn norm_squared(&self, [this]: Sources) -> T {
         let parts = tall(cx, self, this);
         let stream = || cx.stream(&parts.values, parts.source);
-        (self.norm_squared(), cx.dot(2 * self.len(), stream(), stream()).1)
+        (self.norm_squared(), cx.dot(2 * self.len(), stream(), stream()))
     }
 
     fn normalize(&self, [this]: Sources) -> OMatrix<Complex<T>, R, C>

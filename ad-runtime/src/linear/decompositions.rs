@@ -4,7 +4,7 @@
 //! a solve costs no more than it has to.
 
 use super::dense::*;
-use super::pointwise::{Stream, fixed, made};
+use super::pointwise::{Stream, entries, fixed, made};
 use super::{Float, small_inverse};
 use crate::formula::{Lifted, constructors, formula};
 use crate::mode::Mode;
@@ -296,12 +296,8 @@ fn ln_determinant<'t, M: Mode, T: Float, D: Dim>(
     let len = l.nrows();
     let shadows = made(cx.grid(l, source).select((len, 1), |i, _| Some((i, i)))).shadows;
     let diagonal = Stream { values: (0..len).map(|i| l[(i, i)].number()), shadows };
-    cx.dot(
-        len,
-        made(cx.paired(slopes::log, true, len, diagonal, fixed(std::f64::consts::E))),
-        fixed(2.0),
-    )
-    .1
+    let logarithms = cx.paired(slopes::log, true, len, diagonal, fixed(std::f64::consts::E));
+    cx.weighted_sum(entries(logarithms), 2.0)
 }
 
 /// Our copy of an `LU`, and its matrix.

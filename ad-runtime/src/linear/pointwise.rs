@@ -10,9 +10,9 @@ use crate::order::Order;
 use crate::real::Primitive;
 use crate::real::arithmetic::Div;
 use crate::real::slopes::either;
-use crate::shadow::{Cx, Scalar, Shadow, Source};
+use crate::shadow::{Cx, Scalar, Shadow, Slot, Source};
 use nalgebra::{Dim, Matrix, RawStorage};
-use std::iter::repeat;
+use std::iter::{Repeat, repeat};
 
 /// The shadows of an operand's floats.
 #[derive(Clone, Copy)]
@@ -23,7 +23,13 @@ pub enum Shadows<'t, M: Mode> {
     Same(Source<'t, M>),
 }
 
-impl<M: Mode> Shadows<'_, M> {
+impl<'t, M: Mode> Shadows<'t, M> {
+    /// For a rule that is linear, and so needs no values.
+    #[inline]
+    pub fn linear(self) -> Stream<'t, M, Repeat<f64>> {
+        Stream { values: repeat(0.0), shadows: self }
+    }
+
     #[inline]
     pub fn is_constant(self) -> bool {
         matches!(self, Shadows::Each([]))
@@ -50,47 +56,68 @@ impl<M: Mode> Shadows<'_, M> {
     }
 }
 
+pub trait Values: Iterator<Item = f64> + Clone {}
+
+impl<I: Iterator<Item = f64> + Clone> Values for I {}
+
 /// An operand's floats, by column.
 pub struct Stream<'t, M: Mode, I> {
     pub values: I,
     pub shadows: Shadows<'t, M>,
 }
 
-impl<M: Mode, I: Iterator<Item = f64>> Stream<'_, M, I> {
+impl<M: Mode, I: Values> Stream<'_, M, I> {
     #[inline]
-    pub fn jets(self) -> impl Iterator<Item = Jet<M>> {
+    pub fn jets(self) -> impl Iterator<Item = Jet<M>> + Clone {
         self.values
             .enumerate()
             .map(move |(index, value)| M::Order::join(value, self.shadows.tail(index)))
     }
 }
 
+/// A matrix's floats, by column. Unlike its `iter`, this can be cloned, and a vector's is vectorised.
 #[inline]
-pub fn scalar<M: Mode>(
-    value: f64,
-    source: Source<'_, M>,
-) -> Stream<'_, M, impl Iterator<Item = f64> + use<M>> {
+pub fn numbers<T: Primitive, R: Dim, C: Dim, S: RawStorage<T, R, C>>(
+    matrix: &Matrix<T, R, C, S>,
+) -> impl Values {
+    let (mut row, mut column) = (0, 0);
+    (0..matrix.len()).map(move |index| {
+        if C::try_to_usize() == Some(1) {
+            return matrix[(index, 0)].number();
+        }
+        let entry = matrix[(row, column)];
+        (row, column) = if row + 1 < matrix.nrows() { (row + 1, column) } else { (0, column + 1) };
+        entry.number()
+    })
+}
+
+#[inline]
+pub fn scalar<M: Mode>(value: f64, source: Source<'_, M>) -> Stream<'_, M, Repeat<f64>> {
     Stream { values: repeat(value), shadows: Shadows::Same(source.resolved()) }
 }
 
 #[inline]
-pub fn fixed<'t, M: Mode>(value: f64) -> Stream<'t, M, impl Iterator<Item = f64> + use<M>> {
+pub fn fixed<'t, M: Mode>(value: f64) -> Stream<'t, M, Repeat<f64>> {
     Stream { values: repeat(value), shadows: Shadows::Each(&[]) }
 }
 
 impl<'t, M: Mode> Grid<'t, M> {
-    /// For a rule that is linear, and so needs no values.
     #[inline]
-    pub fn linear(self) -> Stream<'t, M, impl Iterator<Item = f64> + use<M>> {
-        Stream { values: repeat(0.0), shadows: Shadows::Each(self.scalars()) }
+    pub fn linear(self) -> Stream<'t, M, Repeat<f64>> {
+        Shadows::Each(self.scalars()).linear()
     }
 }
 
-/// The same, for the shadow of a matrix that a rule has just made.
+/// A matrix that a rule has just made, for a rule that is linear.
 #[inline]
-pub fn made<M: Mode>(owned: Source<'_, M>) -> Stream<'_, M, impl Iterator<Item = f64> + use<M>> {
-    let scalars = owned.shadow.link.first().map_or(&[][..], |first| first.block.scalars.get());
-    Stream { values: repeat(0.0), shadows: Shadows::Each(scalars) }
+pub fn made<M: Mode>(owned: Source<'_, M>) -> Stream<'_, M, Repeat<f64>> {
+    Shadows::Each(entries(owned)).linear()
+}
+
+/// The scalars of a matrix that a rule has just made.
+#[inline]
+pub fn entries<M: Mode>(owned: Source<'_, M>) -> &[Scalar<M>] {
+    Slot::scalars_from(owned.shadow.link.first())
 }
 
 impl<'t, M: Mode> Cx<'t, M> {
@@ -99,9 +126,9 @@ impl<'t, M: Mode> Cx<'t, M> {
         self,
         matrix: &'m Matrix<T, R, C, S>,
         source: Source<'t, M>,
-    ) -> Stream<'t, M, impl Iterator<Item = f64> + use<'m, M, T, R, C, S>> {
+    ) -> Stream<'t, M, impl Values + use<'m, M, T, R, C, S>> {
         let shadows = Shadows::Each(self.grid(matrix, source).scalars());
-        Stream { values: matrix.iter().map(T::number), shadows }
+        Stream { values: numbers(matrix), shadows }
     }
 
     /// The matrix of `left operator right`.
@@ -110,8 +137,8 @@ impl<'t, M: Mode> Cx<'t, M> {
         self,
         operator: Op,
         len: usize,
-        left: Stream<'t, M, impl Iterator<Item = f64>>,
-        right: Stream<'t, M, impl Iterator<Item = f64>>,
+        left: Stream<'t, M, impl Values>,
+        right: Stream<'t, M, impl Values>,
     ) -> Source<'t, M> {
         self.paired(operator, Op::Curved::IS_SET, len, left, right)
     }
@@ -123,8 +150,8 @@ impl<'t, M: Mode> Cx<'t, M> {
         rule: impl Rule<2>,
         is_curved: bool,
         len: usize,
-        left: Stream<'t, M, impl Iterator<Item = f64>>,
-        right: Stream<'t, M, impl Iterator<Item = f64>>,
+        left: Stream<'t, M, impl Values>,
+        right: Stream<'t, M, impl Values>,
     ) -> Source<'t, M> {
         let sides = [left.shadows, right.shadows];
         if sides.iter().all(|side| side.is_constant()) {
@@ -132,16 +159,31 @@ impl<'t, M: Mode> Cx<'t, M> {
         }
         let vary = sides.map(|side| !side.is_constant());
         let kept = [vary[0] || rule.shares_record(), vary[1]];
-        let mut records = kept.map(|is_kept| self.room(if is_curved && is_kept { len } else { 0 }));
-        let mut pairs = left.jets().zip(right.jets());
-        let mut outputs = &*self.tape().fill(len, |index| {
-            let inputs = pairs.next().map_or([Number::ZERO; 2], <[_; 2]>::from);
-            let value = rule.value([inputs[0].value(), inputs[1].value()]);
-            let (output, record) = linearise(rule, inputs, [true; 2], value, M::REVERSE);
-            keep(&mut records, index, record.map(M::keep));
-            Scalar::new(M::Order::tail(output))
-        });
-        let ([first, second], results) = (records.map(|records| &*records), outputs);
+        let lens = kept.map(|is_kept| if is_curved && is_kept && M::REVERSE { len } else { 0 });
+        let pairs = left.jets().zip(right.jets());
+        let step = |(a, b): (Jet<M>, Jet<M>)| {
+            let value = rule.value([a.value(), b.value()]);
+            let (output, record) = linearise(rule, [a, b], [true; 2], value, M::REVERSE);
+            (Scalar::new(M::Order::tail(output)), record.map(M::keep))
+        };
+        let (mut outputs, first, second): (&[_], &[_], &[_]) = if const { M::Order::LEVELS == 0 } {
+            // A loop that writes one slice is vectorised.
+            (
+                self.tape().fill(len, |_| Scalar::zero()),
+                self.tape().collect(lens[0], pairs.clone(), |_, pair| step(pair).1[0]),
+                self.tape().collect(lens[1], pairs, |_, pair| step(pair).1[1]),
+            )
+        } else {
+            let mut records = lens.map(|len| self.room(len));
+            let outputs = self.tape().collect(len, pairs, |index, pair| {
+                let (output, record) = step(pair);
+                keep(&mut records, index, record);
+                output
+            });
+            let [first, second] = records;
+            (outputs, first, second)
+        };
+        let results = outputs;
         self.event(move || {
             let bars = || results.iter().map(|result| result.bar.get());
             if !is_curved {
@@ -155,7 +197,22 @@ impl<'t, M: Mode> Cx<'t, M> {
             sides[1]
                 .add(bars().zip(records).map(|(bar, (&a, &b))| rule.pull(bar, [a, b], 1, false)));
         });
-        block_of(self, &mut outputs, len)
+        block_of(self, &mut outputs, results.len())
+    }
+
+    /// The sum of some entries, times a constant.
+    #[inline]
+    pub(crate) fn weighted_sum(self, entries: &'t [Scalar<M>], weight: f64) -> Source<'t, M> {
+        let jets = entries.iter().map(|entry| M::Order::join(0.0, entry.tail.get()));
+        let total = jets.fold(Jet::<M>::ZERO, |sum, jet| sum + jet);
+        let result = self.source(Shadow::of(total.guarded_mul(Number::constant(weight))));
+        if let Some(sum) = result.scalar {
+            self.event(move || {
+                let bar = sum.bar.get().guarded_mul(Number::constant(weight));
+                entries.iter().for_each(|entry| entry.add(bar));
+            });
+        }
+        result
     }
 
     /// The sum of the products of the pairs.
@@ -163,17 +220,18 @@ impl<'t, M: Mode> Cx<'t, M> {
     pub(crate) fn dot(
         self,
         len: usize,
-        left: Stream<'t, M, impl Iterator<Item = f64>>,
-        right: Stream<'t, M, impl Iterator<Item = f64>>,
-    ) -> (f64, Source<'t, M>) {
-        let sides = [left.shadows, right.shadows];
-        let mut slopes = sides.map(|side| self.room(if side.is_constant() { 0 } else { len }));
-        let mut total = Jet::<M>::ZERO;
-        for (index, (a, b)) in left.jets().zip(right.jets()).take(len).enumerate() {
-            total = total + if M::Order::LEVELS == 0 { a * b } else { a.guarded_mul(b) };
-            keep(&mut slopes, index, [b, a].map(M::keep));
-        }
-        let (slopes, result) = (slopes.map(|slopes| &*slopes), self.source(Shadow::of(total)));
+        left: Stream<'t, M, impl Values>,
+        right: Stream<'t, M, impl Values>,
+    ) -> Source<'t, M> {
+        let (sides, left, right) = ([left.shadows, right.shadows], left.jets(), right.jets());
+        let lens = sides.map(|side| if side.is_constant() || !M::REVERSE { 0 } else { len });
+        let slopes = [
+            self.tape().collect(lens[0], right.clone(), |_, jet| M::keep(jet)),
+            self.tape().collect(lens[1], left.clone(), |_, jet| M::keep(jet)),
+        ];
+        let terms = left.zip(right).take(if M::Order::LEVELS == 0 { 0 } else { len });
+        let total = terms.fold(Jet::<M>::ZERO, |sum, (a, b)| sum + a.guarded_mul(b));
+        let result = self.source(Shadow::of(total));
         if let Some(sum) = result.scalar {
             self.event(move || {
                 let bar = sum.bar.get();
@@ -186,7 +244,7 @@ impl<'t, M: Mode> Cx<'t, M> {
                 }
             });
         }
-        (total.value(), result)
+        result
     }
 
     /// The Euclidean norm, whose slopes at the origin are zero.
@@ -196,7 +254,8 @@ impl<'t, M: Mode> Cx<'t, M> {
         matrix: &Matrix<T, R, C, S>,
         source: Source<'t, M>,
     ) -> (f64, Source<'t, M>) {
-        let (square, squared) =
+        let square: f64 = numbers(matrix).map(|entry| entry * entry).sum();
+        let squared =
             self.dot(matrix.len(), self.stream(matrix, source), self.stream(matrix, source));
         let root = if square == 0.0 {
             let grid = self.grid(matrix, source);

@@ -187,4 +187,3 @@ macro_rules! from_columns {
     )*};
 }
 from_columns!(2 3 4);
-

@@ -68,7 +68,7 @@ stages! {
 macro_rules! parts {
     ($([$($generics:tt)*] $type:ty, |$part:ident, $locator:ident| $source:expr;)*) => {$(
         impl<$($generics)*> Part for $type {
-            #[inline]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             fn source<'t, M: Mode>(&self, $locator: Locator<'t, M>) -> Source<'t, M> {
                 let $part = self;
                 $source

@@ -180,6 +180,9 @@ impl<'t, M: Mode> Link<'t, M> {
     /// The link of a closure or an iterator, which holds its shadows itself.
     pub const OPAQUE: Self = Link { block: None, index_and_tie: 1 << TIE_BITS };
 
+    /// The same for a closure that is *closed*: it captures no shadow, and can be sampled.
+    pub const CLOSED: Self = Link { block: None, index_and_tie: 2 << TIE_BITS };
+
     #[inline]
     pub fn new(tie: Tie, slot: Slot<'t, M>) -> Self {
         Link { block: Some(slot.block), index_and_tie: slot.index << TIE_BITS | tie as usize }
@@ -204,6 +207,11 @@ impl<'t, M: Mode> Link<'t, M> {
     #[inline]
     pub fn is_none(self) -> bool {
         self.block.is_none() && self.index_and_tie <= LENT
+    }
+
+    #[inline]
+    pub fn is_closed(self) -> bool {
+        self.block.is_none() && self.index_and_tie == Self::CLOSED.index_and_tie
     }
 
     /// Whether it has to be followed to reach the value's parts.

@@ -17,6 +17,9 @@ pub enum Message<'t, M: Mode> {
     Arguments(&'t [Source<'t, M>]),
     /// The same from generated code: with their shapes, and for a closure that expects others.
     Offered(Parcel<'t>, &'t dyn Offering<'t, M>),
+    /// For a closed closure from a float to a float: it is to give its slope, in place of a pullback.
+    Sample,
+    Slope(f64),
     /// From the closure or iterator that has just returned.
     Result(Source<'t, M>),
     /// For the `checkpoint` function that is about to be called: this time it is to be taped.
@@ -160,6 +163,11 @@ impl<'t, M: Mode> Cx<'t, M> {
     #[inline]
     pub fn exchange(self, message: Message<'t, M>) -> Message<'t, M> {
         self.0.message.replace(message)
+    }
+
+    #[inline(always)]
+    pub(crate) fn message(self) -> Message<'t, M> {
+        self.0.message.get()
     }
 
     /// A block of these parts, and its scalars.

@@ -31,7 +31,10 @@ fn scaled<N: Number, const D: usize>(parts: Numbers<N, D>, factor: Lifted<N>) ->
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn gap<N: Number, const D: usize, const E: usize>(a: Numbers<N, D>, b: Numbers<N, E>) -> Numbers<N, D> {
+fn gap<N: Number, const D: usize, const E: usize>(
+    a: Numbers<N, D>,
+    b: Numbers<N, E>,
+) -> Numbers<N, D> {
     tabulated(
         #[cfg_attr(not(debug_assertions), inline(always))]
         |at| if E == 0 { a[at] } else { a[at] - b[at] },

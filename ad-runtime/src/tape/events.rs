@@ -7,7 +7,7 @@ use std::cell::Cell;
 /// of a closure.
 #[derive(Default)]
 pub struct Events<'t> {
-    newest: Cell<Option<&'t (dyn Event<'t> + 't)>>,
+    newest: Cell<Option<&'t Event<'t, dyn Fn() + 't>>>,
     count: Cell<usize>,
 }
 
@@ -15,25 +15,15 @@ pub struct Events<'t> {
 #[derive(Clone, Copy)]
 pub struct Mark(usize);
 
-trait Event<'t> {
-    fn older(&self) -> Option<&'t (dyn Event<'t> + 't)>;
-    fn run(&self);
-}
-
-impl<'t, F: Fn()> Event<'t> for (Option<&'t (dyn Event<'t> + 't)>, F) {
-    fn older(&self) -> Option<&'t (dyn Event<'t> + 't)> {
-        self.0
-    }
-
-    fn run(&self) {
-        self.1();
-    }
+struct Event<'t, F: ?Sized> {
+    older: Option<&'t Event<'t, dyn Fn() + 't>>,
+    pullback: F,
 }
 
 impl<'t> Events<'t> {
     #[inline]
     pub fn push(&self, tape: &'t Tape, pullback: impl Fn() + Copy + 't) {
-        self.newest.set(Some(tape.put((self.newest.get(), pullback))));
+        self.newest.set(Some(tape.put(Event { older: self.newest.get(), pullback })));
         self.count.set(self.count.get() + 1);
     }
 
@@ -61,10 +51,10 @@ impl<'t> Events<'t> {
             && let Some(event) = self.newest.get()
         {
             // An event may unwind those before it, so it is removed first.
-            self.newest.set(event.older());
+            self.newest.set(event.older);
             self.count.set(self.count.get() - 1);
             if run {
-                event.run();
+                (event.pullback)();
             }
         }
     }

@@ -38,7 +38,7 @@ impl<'t, R: Copy> Log<'t, R> {
         self.older.len + self.used
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn push(&mut self, record: R) {
         if !self.is_kept {
             return;

@@ -38,6 +38,11 @@ fn last_row<D: ndarray::RemoveAxis>(
     }
 }
 
+#[differentiate]
+fn squared<T: NdFloat>(array: &Array2<T>) -> Array2<T> {
+    array.mapv(|z| z * z)
+}
+
 cases! {
     fn an_option_zips_no_iterator(x) {
         let (first, second) = (x.first(), x.last());
@@ -61,6 +66,30 @@ cases! {
         corner /= &(a.row(0).exp() + 1.0);
         b.row_mut(0).add_assign(&row);
         weigh(&(-b + a))
+    }
+
+    fn maps_of_floats(x) {
+        let (a, mut seen) = (twisted(x, 3, 4), x[0]);
+        let (strided, spread) = (a.slice(s![..;2, 1..]), a.row(1));
+        let looped = a.mapv(|z| {
+            let mut powers = vec![z];
+            (0..3).for_each(|k| powers.push(powers[k] * z.cos()));
+            if z > 0.0 { powers[3] } else { powers.iter().sum() }
+        });
+        let running = strided.mapv(|z| { seen = (seen * z).sin() + x[2]; seen });
+        weigh(&looped) + weigh(&running) * seen + weigh(&strided.mapv(f64::exp)) + weigh(&a.mapv(|_| 2.0))
+            + weigh(&spread.broadcast((2, 4)).unwrap().mapv(|z| z * z)) + weigh(&squared(&a))
+            + weigh(&Array::range(0.0, 3.0, 1.0).mapv(|z| z * x[1])) + weigh(&strided.abs().powf(x[3]))
+    }
+
+    fn sums_along_each_axis(x) {
+        let (a, mut b) = (twisted(x, 3, 4), Array2::<f64>::ones((2, 3)));
+        b.row_mut(0).assign(&a.column(2));
+        let mut c = a.t().as_standard_layout().into_owned();
+        c += &a.column(0);
+        c *= &a.t();
+        weigh(&a.sum_axis(Axis(0))) * weigh(&a.slice(s![.., ..;2]).mean_axis(Axis(1)).unwrap())
+            + weigh(&b.sum_axis(Axis(0))) * c.sum() + weigh(&a.slice(s![..0, ..]).sum_axis(Axis(0)))
     }
 
     fn products(x) {
@@ -120,6 +149,21 @@ cases! {
         }
         sum + weigh(&Zip::from(&a).and(&b).map_collect(|a, &b| a * b.exp()))
     }
+}
+
+#[test]
+fn a_masked_element_of_a_map_has_no_slope() {
+    let mask = array![0.0, 1.0];
+    let slopes = gradient!(|a: &Array1<f64>| a.mapv(|z| z.sqrt()).dot(&mask), &array![0.0, 4.0]);
+    assert_eq!(slopes, array![0.0, 0.25]);
+}
+
+#[test]
+fn a_closure_that_captures_nothing_leaves_one_slope_an_element() {
+    let a = Array1::<f64>::linspace(0.0, 1.0, 10_000);
+    let slopes = gradient!(|a: &Array1<f64>| a.mapv(|z| (z * z).sin() * z.exp()).sum(), &a);
+    assert_close("the last", &[slopes[9_999]], &[1_f64.exp() * (2.0 * 1_f64.cos() + 1_f64.sin())]);
+    assert!(ad_runtime::last_tape_size() < 32 * a.len());
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use super::products::product;
 use super::shapes::fallible;
-use super::slots::{extent, from_shadows, list, listed, overwrite, shadows_of, stream};
+use super::slots::{from_shadows, list, listed, overwrite, shadows_of, span, stream};
 use crate::formula::{Lifted, constructors, formula};
 use crate::iteration::{Pair, Positional};
 use crate::library::Rules;
@@ -126,7 +126,7 @@ conversions! {
     ['a, A, S: Data<Elem = A>, D] &'a ArrayBase<S, D> => ArrayView<'a, A, D>, |_, _, source| source.suffix(0);
     ['a, A] &'a mut [A] => ArrayViewMut1<'a, A>, |cx, slice, place| Elements::open(cx, place, slice.len()).suffix(0);
     ['a, A, S: DataMut<Elem = A>, D: Dimension] &'a mut ArrayBase<S, D> => ArrayViewMut<'a, A, D>,
-        |cx, array, place| Elements::open(cx, place, extent(array).1).suffix(0);
+        |cx, array, place| Elements::open(cx, place, span(array)).suffix(0);
 }
 
 /// Joining views gives the shadows' places too.

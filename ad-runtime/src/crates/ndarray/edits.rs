@@ -1,7 +1,7 @@
 //! Writing an array in place.
 
 use super::operators::{Side, update};
-use super::slots::{from_shadows, listed, locator_mut, overwrite, shadows_of, stream};
+use super::slots::{from_shadows, listed, locator_mut, overwrite, replace, shadows_of, stream};
 use crate::linear::pointwise::{made, scalar};
 use crate::real::Primitive;
 use crate::real::arithmetic::{Add, Div, Mul, Sub};
@@ -63,7 +63,7 @@ macro_rules! updates {
                 let (len, spread) = (self.len(), other.broadcast(self.raw_dim()).expect("ndarray has broadcast it"));
                 let step = cx.pointwise(Mul, len, stream(cx, spread, that), scalar(factor.number(), by));
                 let sum = cx.pointwise(Add, len, listed(cx, self, this).linear(), made(step));
-                overwrite(cx, (self, this), |index| sum.part(index));
+                replace(cx, (self, this), sum);
                 constant(())
             }
         }

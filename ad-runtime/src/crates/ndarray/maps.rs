@@ -2,6 +2,7 @@
 //!
 //! ndarray makes a new array's elements in the order of its memory, which is that of its slots.
 
+use super::float_maps::{by_closure, by_derivative, is_float};
 use super::slots::{locator, locator_mut};
 use crate::iteration::Pair;
 use crate::linear::access::Making;
@@ -74,12 +75,18 @@ impl<A, D: Dimension> ArrayRef<A, D> {
         (self.map_mut(|element| new.push(apply(cx, locator.find(element), &mut f))), new.finish())
     }
 
-    fn mapv<B, F: FnMut(A) -> B>(&self, mut f: F, [this, _]: Sources) -> Array<B, D>
+    fn mapv<B, F: FnMut(A) -> B>(&self, mut f: F, [this, closure]: Sources) -> Array<B, D>
     where
         A: Clone,
     {
-        let locator = locator(cx, self, this);
-        mapped(cx, self, |element| apply(cx, (element.clone(), locator.clone_of(element)), &mut f))
+        if is_float::<A>() && is_float::<B>() {
+            by_closure(cx, self, [this, closure], f)
+        } else {
+            let locator = locator(cx, self, this);
+            mapped(cx, self, |element| {
+                apply(cx, (element.clone(), locator.clone_of(element)), &mut f)
+            })
+        }
     }
 
     fn map_inplace<'a, F: FnMut(&'a mut A)>(&'a mut self, mut f: F, [this, _]: Sources)
@@ -195,20 +202,19 @@ macro_rules! pointwise {
         pastey::paste! {
             #[rules(Pointwise)]
             impl<A: Primitive + Float, D: Dimension> ArrayRef<A, D> {
-                $(fn $name(&self, [this]: Sources) -> Array<A, D> {
-                    let locator = locator(cx, self, this);
-                    mapped(cx, self, |x| cx.follow([locator.clone_of(x)], |call| Inherent(*x).[<__ad_ $name>](call)))
+                $(fn $name(&self, sources: Sources) -> Array<A, D> {
+                    by_derivative(cx, self, sources, |x, call| Inherent(x).[<__ad_ $name>](call))
                 })*
 
-                $(fn $with(&self, $argument: $type, [this, that]: Sources) -> Array<A, D> {
-                    let locator = locator(cx, self, this);
-                    mapped(cx, self, |x| cx.follow([locator.clone_of(x), that], |call| Inherent(*x).[<__ad_ $with>]($argument, call)))
+                $(fn $with(&self, $argument: $type, sources: Sources) -> Array<A, D> {
+                    by_derivative(cx, self, sources, |x, call| Inherent(x).[<__ad_ $with>]($argument, call))
                 })*
 
                 fn pow2(&self, [this]: Sources) -> Array<A, D> {
-                    let locator = locator(cx, self, this);
-                    let square = |x: &A| cx.follow([locator.clone_of(x), Source::CONSTANT], |call| Inherent(*x).__ad_powi(2, call)).1;
-                    mapped(cx, self, |x| (*x * *x, square(x)))
+                    by_derivative(cx, self, [this, Source::CONSTANT], |x, call| {
+                        let (_, shadow, pullback) = Inherent(x).__ad_powi(2, call);
+                        (x * x, shadow, pullback)
+                    })
                 }
 
                 fn clamp(&self, low: A, high: A, [this, below, above]: Sources) -> Array<A, D> {

@@ -6,7 +6,9 @@
 
 mod constructors;
 mod edits;
+mod float_maps;
 mod iteration;
+mod lines;
 mod maps;
 mod operators;
 mod products;

@@ -1,8 +1,9 @@
 //! The operators of arrays, with broadcasting.
 
-use super::slots::{arranged, overwrite, stream};
+use super::slots::{arranged, listed, replace, stream};
 use crate::dispatch::{Apply, ApplyInPlace, Binary, Compound, Operand, Operator};
-use crate::linear::pointwise::{Stream, scalar};
+use crate::flag::Flag;
+use crate::linear::pointwise::{Shadows, Stream, Values, scalar};
 use crate::mode::Mode;
 use crate::pullback::{Call, Deferred, Ruled};
 use crate::real::Primitive;
@@ -23,12 +24,20 @@ pub trait Side {
     fn axes(&self) -> &[usize];
 
     /// `None` if it cannot be broadcast to this shape.
-    fn stream<'t, M: Mode>(
+    fn stream<'a, 't: 'a, M: Mode>(
+        &'a self,
+        cx: Cx<'t, M>,
+        source: Source<'t, M>,
+        shape: impl Dimension,
+    ) -> Option<Stream<'t, M, impl Values>>;
+
+    /// The same for a rule that needs no values.
+    fn shadows<'t, M: Mode>(
         &self,
         cx: Cx<'t, M>,
         source: Source<'t, M>,
         shape: impl Dimension,
-    ) -> Option<Stream<'t, M, impl Iterator<Item = f64>>>;
+    ) -> Option<Shadows<'t, M>>;
 }
 
 impl<T: Operand> Side for T {
@@ -36,13 +45,22 @@ impl<T: Operand> Side for T {
         &[]
     }
 
-    fn stream<'t, M: Mode>(
+    fn stream<'a, 't: 'a, M: Mode>(
+        &'a self,
+        _: Cx<'t, M>,
+        source: Source<'t, M>,
+        _: impl Dimension,
+    ) -> Option<Stream<'t, M, impl Values>> {
+        Some(scalar(self.number(), source))
+    }
+
+    fn shadows<'t, M: Mode>(
         &self,
         _: Cx<'t, M>,
         source: Source<'t, M>,
         _: impl Dimension,
-    ) -> Option<Stream<'t, M, impl Iterator<Item = f64>>> {
-        Some(scalar(self.number(), source))
+    ) -> Option<Shadows<'t, M>> {
+        Some(Shadows::Same(source.resolved()))
     }
 }
 
@@ -57,11 +75,17 @@ pub fn combined<'t, M: Mode, Op: Operator, D: Dimension>(
         let of = |axes: &[usize]| axes.iter().rev().nth(index).copied().filter(|&len| len != 1);
         *len = of(left.axes()).or(of(right.axes())).unwrap_or(1);
     }
-    let streams =
-        left.stream(cx, sources[0], shape.clone()).zip(right.stream(cx, sources[1], shape.clone()));
-    streams.map_or(Source::CONSTANT, |(left, right)| {
-        cx.pointwise(Op::default(), shape.size(), left, right)
-    })
+    let (operator, len) = (Op::default(), shape.size());
+    let result = || {
+        Some(if const { Op::Curved::IS_SET } {
+            let left = left.stream(cx, sources[0], shape.clone())?;
+            cx.pointwise(operator, len, left, right.stream(cx, sources[1], shape)?)
+        } else {
+            let left = left.shadows(cx, sources[0], shape.clone())?.linear();
+            cx.pointwise(operator, len, left, right.shadows(cx, sources[1], shape)?.linear())
+        })
+    };
+    result().unwrap_or(Source::CONSTANT)
 }
 
 macro_rules! binary {
@@ -104,10 +128,16 @@ macro_rules! operands {
                 self.shape()
             }
 
-            fn stream<'t, M: Mode>(&self, cx: Cx<'t, M>, source: Source<'t, M>, shape: impl Dimension)
-                -> Option<Stream<'t, M, impl Iterator<Item = f64>>>
+            fn stream<'v, 't: 'v, M: Mode>(&'v self, cx: Cx<'t, M>, source: Source<'t, M>, shape: impl Dimension)
+                -> Option<Stream<'t, M, impl Values>>
             {
                 Some(stream(cx, self.broadcast(shape)?, source))
+            }
+
+            fn shadows<'t, M: Mode>(&self, cx: Cx<'t, M>, source: Source<'t, M>, shape: impl Dimension)
+                -> Option<Shadows<'t, M>>
+            {
+                Some(Shadows::Each(listed(cx, &self.broadcast(shape)?, source).scalars()))
             }
         }
 
@@ -139,7 +169,7 @@ pub fn update<'t, M: Mode, Op: Operator, A: Primitive, D: Dimension>(
     sources: [Source<'t, M>; 2],
 ) {
     let listed = combined::<M, Op, D>(cx, (&target, other), sources);
-    overwrite(cx, (target, sources[0]), |index| listed.part(index));
+    replace(cx, (target, sources[0]), listed);
 }
 
 impl<Op: ApplyInPlace<Self, B>, A: Primitive, S: DataMut<Elem = A>, D: Dimension, B: Side>

@@ -37,7 +37,7 @@ pub fn product<'t, M: Mode, A: Primitive>(
     (b, right): (&ArrayRef<A, impl Dimension>, Source<'t, M>),
 ) -> Source<'t, M> {
     if (a.ndim(), b.ndim()) == (1, 1) {
-        let sum = cx.dot(a.len(), stream(cx, a.view(), left), stream(cx, b.view(), right)).1;
+        let sum = cx.dot(a.len(), stream(cx, a.view(), left), stream(cx, b.view(), right));
         return gather(cx, [sum]);
     }
     let rows = if a.ndim() == 1 { 1 } else { a.shape()[0] };

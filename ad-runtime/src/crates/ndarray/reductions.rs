@@ -1,8 +1,9 @@
 //! Sums, products, means and variances, of a whole array or along an axis.
 
-use super::slots::{list, listed, locator, paired, stream};
+use super::lines::Lines;
+use super::slots::{in_order, list, listed, locator, paired};
 use crate::formula::{Lifted, formula};
-use crate::linear::pointwise::{Stream, fixed, made, scalar};
+use crate::linear::pointwise::{Stream, made, scalar};
 use crate::linear::views::Part;
 use crate::mode::Mode;
 use crate::real::Primitive;
@@ -22,7 +23,7 @@ fn weighted_sum<'t, M: Mode, A, D: Dimension>(
     (array, source): Operand<'_, 't, M, A, D>,
     weight: f64,
 ) -> Source<'t, M> {
-    cx.dot(array.len(), listed(cx, array, source).linear(), fixed(weight)).1
+    cx.weighted_sum(listed(cx, array, source).scalars(), weight)
 }
 
 fn mean<'t, M: Mode, A, D: Dimension>(
@@ -52,12 +53,14 @@ fn spread<'t, M: Mode, A: Primitive, D: Dimension>(
     is_root: bool,
 ) -> Source<'t, M> {
     let len = array.len();
-    let (mean, centre) = cx.dot(len, stream(cx, array.view(), source), fixed(1.0 / len as f64));
-    let shadows =
-        made(cx.pointwise(Sub, len, listed(cx, array, source).linear(), scalar(mean, centre)))
-            .shadows;
-    let gaps = || Stream { values: array.iter().map(move |x| x.number() - mean), shadows };
-    let (squares, sum) = cx.dot(len, gaps(), gaps());
+    let values = in_order(cx, array.view()).iter().map(A::number);
+    let (centre, its_source) =
+        (values.clone().sum::<f64>() / len as f64, mean(cx, (array, source)));
+    let linear = listed(cx, array, source).linear();
+    let shadows = made(cx.pointwise(Sub, len, linear, scalar(centre, its_source))).shadows;
+    let gaps = || Stream { values: values.clone().map(move |x| x - centre), shadows };
+    let squares: f64 = gaps().values.map(|gap| gap * gap).sum();
+    let sum = cx.dot(len, gaps(), gaps());
     formula!(cx, |at| {
         let variance = at.lift(&squares, sum) / (Lifted::of(len as f64) - at.lift(&fewer, given));
         if is_root { variance.sqrt() } else { variance }
@@ -74,6 +77,19 @@ fn by_lane<'t, M: Mode, A, D: Dimension>(
     let locator = locator(cx, array, source);
     let each = array.lanes(axis).into_iter().map(|lane| reduce((&lane, lane.source(locator))));
     list(cx, Vec::from_iter(each).into_iter())
+}
+
+/// The same for each lane's sum, times a constant.
+fn lane_sums<'t, M: Mode, A, D: Dimension>(
+    cx: Cx<'t, M>,
+    operand: Operand<'_, 't, M, A, D>,
+    axis: Axis,
+    weight: f64,
+) -> Source<'t, M> {
+    match Lines::along(cx, operand, axis) {
+        Some(lines) => lines.summed(cx, weight),
+        None => by_lane(cx, operand, axis, |lane| weighted_sum(cx, lane, weight)),
+    }
 }
 
 #[rules(Reduction)]
@@ -136,11 +152,7 @@ impl<A: Primitive, D: Dimension> ArrayRef<A, D> {
         A: Zero,
         D: RemoveAxis,
     {
-        paired(
-            cx,
-            self.sum_axis(axis),
-            by_lane(cx, (self, this), axis, |lane| weighted_sum(cx, lane, 1.0)),
-        )
+        paired(cx, self.sum_axis(axis), lane_sums(cx, (self, this), axis, 1.0))
     }
 
     fn product_axis(&self, axis: Axis, [this, _]: Sources) -> Array<A, D::Smaller>
@@ -160,8 +172,8 @@ impl<A: Primitive, D: Dimension> ArrayRef<A, D> {
         A: Zero + FromPrimitive + ops::Div<Output = A>,
         D: RemoveAxis,
     {
-        let with_shadow =
-            |means| paired(cx, means, by_lane(cx, (self, this), axis, |lane| mean(cx, lane)));
+        let weight = || 1.0 / self.len_of(axis) as f64;
+        let with_shadow = |means| paired(cx, means, lane_sums(cx, (self, this), axis, weight()));
         packed(cx, self.mean_axis(axis).map(with_shadow))
     }
 

@@ -1,56 +1,66 @@
 //! Where the shadows of an array's elements are.
 
+use super::lines::Lines;
 use crate::iteration::Pair;
 use crate::linear::grid::{Grid, Layout};
-use crate::linear::pointwise::{Shadows, Stream};
+use crate::linear::pointwise::{Shadows, Stream, Values};
 use crate::linear::views::{Locator, Part};
 use crate::mode::Mode;
 use crate::real::Primitive;
 use crate::rules::parts::{Elements, load, shared, store};
 use crate::shadow::{Cx, Link, Source, Tie};
-use ndarray::{Array, ArrayRef, ArrayView, ArrayViewMut, Dimension};
+use ndarray::{Array, ArrayRef, ArrayView, ArrayViewMut, Axis, Dimension};
 use std::ptr;
 
-/// The lowest address of an element, and how many slots there are from it to the highest.
+/// The lowest address of an element.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn lowest<A, D: Dimension>(array: &ArrayRef<A, D>) -> usize {
+    let address = array.as_ptr().addr();
+    if array.strides().iter().fold(0, |signs, stride| signs | stride) >= 0 {
+        return address;
+    }
+    std::hint::cold_path();
+    address - reach(array, isize::is_negative) * size_of::<A>()
+}
+
+/// How many slots there are from the lowest element to the highest.
 #[inline]
-pub fn extent<A, D: Dimension>(array: &ArrayRef<A, D>) -> (usize, usize) {
-    if array.is_empty() {
-        return (array.as_ptr().addr(), 0);
-    }
-    let (mut below, mut span) = (0, 1);
-    for (&len, &stride) in array.shape().iter().zip(array.strides()) {
-        let reach = (len - 1) * stride.unsigned_abs();
-        span += reach;
-        below += if stride < 0 { reach } else { 0 };
-    }
-    (array.as_ptr().addr() - below * size_of::<A>(), span)
+pub fn span<A, D: Dimension>(array: &ArrayRef<A, D>) -> usize {
+    usize::from(!array.is_empty()) + reach(array, |_| true)
+}
+
+/// How many slots apart the ends of some axes are, in all.
+#[inline]
+fn reach<A, D: Dimension>(array: &ArrayRef<A, D>, counts: impl Fn(isize) -> bool) -> usize {
+    let axes = array.shape().iter().zip(array.strides());
+    let counted = axes.filter(|&(_, &stride)| !array.is_empty() && counts(stride));
+    counted.map(|(len, stride)| (len - 1) * stride.unsigned_abs()).sum()
 }
 
 /// How far an element's slot is from the array's first.
 #[inline]
-pub fn offset<A>(element: &A, lowest: usize) -> usize {
-    (ptr::from_ref(element).addr() - lowest) / size_of::<A>().max(1)
+pub fn offset_of<A>(element: *const A, lowest: usize) -> usize {
+    (element.addr() - lowest) / size_of::<A>().max(1)
 }
 
 /// For reading.
-#[inline]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn locator<'t, M: Mode, A, D: Dimension>(
     cx: Cx<'t, M>,
     array: &ArrayRef<A, D>,
     source: Source<'t, M>,
 ) -> Locator<'t, M> {
-    Locator { cx, first: source.shadow.link.first(), base: extent(array).0 }
+    Locator { cx, first: source.shadow.link.first(), base: lowest(array) }
 }
 
 /// For writing the array that a `&mut` points to, or a mutable view.
-#[inline]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn locator_mut<'t, M: Mode, A, D: Dimension>(
     cx: Cx<'t, M>,
     array: &ArrayRef<A, D>,
     place: Source<'t, M>,
 ) -> Locator<'t, M> {
-    let (base, span) = extent(array);
-    Locator { cx, first: cx.open(place.shadow.link, span), base }
+    Locator { cx, first: cx.open(place.shadow.link, span(array)), base: lowest(array) }
 }
 
 impl<'t, M: Mode> Locator<'t, M> {
@@ -60,7 +70,7 @@ impl<'t, M: Mode> Locator<'t, M> {
         let first = self.slot(ptr::without_provenance::<A>(if part.is_empty() {
             self.base
         } else {
-            extent(part).0
+            lowest(part)
         }));
         Source::linked(first.map_or(Link::NONE, |first| Link::new(tie, first)))
     }
@@ -100,7 +110,11 @@ pub fn listed<'t, M: Mode, A, D: Dimension>(
         return column(cx, source, array.len());
     }
     let locator = locator(cx, array, source);
-    column(cx, list(cx, array.iter().map(|element| locator.clone_of(element))), array.len())
+    let copy = match Lines::along(cx, (array, source), Axis(array.ndim() - 1)) {
+        Some(lines) => lines.joined(cx),
+        None => list(cx, array.iter().map(|element| locator.clone_of(element))),
+    };
+    column(cx, copy, array.len())
 }
 
 /// A new sequence of these.
@@ -120,12 +134,10 @@ pub fn arranged<'t, M: Mode, A, D: Dimension>(
     if array.is_standard_layout() || listed.shadow.link.is_none() {
         return listed;
     }
-    let (lowest, span) = extent(array);
-    let mut origins = vec![None; span];
-    array
-        .iter()
-        .enumerate()
-        .for_each(|(index, element)| origins[offset(element, lowest)] = Some(index));
+    let (lowest, mut origins) = (lowest(array), vec![None; span(array)]);
+    array.iter().enumerate().for_each(|(index, element)| {
+        origins[offset_of(ptr::from_ref(element), lowest)] = Some(index)
+    });
     list(
         cx,
         origins
@@ -160,14 +172,41 @@ pub fn overwrite<'t, M: Mode, A, D: Dimension>(
     }
 }
 
-/// The floats in logical order.
-pub fn stream<'a, 't, M: Mode, A: Primitive, D: Dimension>(
+/// Overwrites the floats of the array at `place` with those of a sequence that a rule has just made.
+pub fn replace<'t, M: Mode, A: Primitive, D: Dimension>(
+    cx: Cx<'t, M>,
+    (array, place): (&ArrayRef<A, D>, Source<'t, M>),
+    listed: Source<'t, M>,
+) {
+    match listed.shadow.link.first().filter(|_| array.is_standard_layout()) {
+        Some(new) => Elements { cx, first: locator_mut(cx, array, place).first }
+            .adopt(new.block, array.len()),
+        None => overwrite(cx, (array, place), |index| listed.part(index)),
+    }
+}
+
+/// The floats in logical order, as one slice.
+pub fn in_order<'a, 't: 'a, M: Mode, A: Primitive, D: Dimension>(
+    cx: Cx<'t, M>,
+    array: ArrayView<'a, A, D>,
+) -> &'a [A] {
+    array.to_slice().unwrap_or_else(|| {
+        let Some(&blank) = array.first() else { return &[] };
+        let copy = cx.tape().fill(array.len(), |_| blank);
+        let shaped = ArrayViewMut::from_shape(array.raw_dim(), &mut *copy);
+        shaped.expect("it has the array's length").assign(&array);
+        copy
+    })
+}
+
+/// The same with their shadows.
+pub fn stream<'a, 't: 'a, M: Mode, A: Primitive, D: Dimension>(
     cx: Cx<'t, M>,
     array: ArrayView<'a, A, D>,
     source: Source<'t, M>,
-) -> Stream<'t, M, impl Iterator<Item = f64> + use<'a, M, A, D>> {
+) -> Stream<'t, M, impl Values + use<'a, M, A, D>> {
     let shadows = Shadows::Each(listed(cx, &array, source).scalars());
-    Stream { values: array.into_iter().map(A::number), shadows }
+    Stream { values: in_order(cx, array).iter().map(A::number), shadows }
 }
 
 /// An array of the elements' shadows. What rearranges elements can be run on it too.

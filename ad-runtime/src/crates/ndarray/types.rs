@@ -1,17 +1,18 @@
 //! The tangents and the indices of arrays.
 
-use super::slots::{extent, locator, locator_mut};
+use super::slots::{locator_mut, lowest, offset_of};
 use crate::dispatch::{Foreign, Indexed, IndexedMut, Transparent};
 use crate::flag::{No, Yes};
 use crate::library::{Listed, Marker, are_in_order};
 use crate::linear::types::Entry;
 use crate::mode::Mode;
-use crate::rules::parts::{load, place};
+use crate::rules::parts::place;
 use crate::shadow::{Cx, Link, Source};
 use crate::structure::{Class, Classed, values};
 use crate::tangent::private::{Walker, WalkerMut};
 use crate::tangent::{Tangent, inactive};
 use ndarray::*;
+use std::ptr;
 
 /// Arrays are no `Carrier`s, whose rule for `to_owned` would hide theirs.
 pub struct Arrays;
@@ -56,7 +57,7 @@ fn walk<A: Entry, D: Dimension>(array: &ArrayRef<A, D>, is_borrow: bool, walker:
         Some(elements) if !is_borrow => A::walk_slice(elements, walker),
         Some(elements) => walker.spaced(elements.iter(), |index| index),
         None => {
-            let first = (array.as_ptr().addr() - extent(array).0) / size_of::<A>();
+            let first = (array.as_ptr().addr() - lowest(array)) / size_of::<A>();
             walker.spaced(array.iter(), |mut index| {
                 let axes = array.shape().iter().zip(array.strides()).rev();
                 axes.fold(first, |slot, (&len, &stride)| {
@@ -122,21 +123,21 @@ inactive!([T, Input: Dimension, Output: Dimension] SliceInfo<T, Input, Output>);
 impl<A, D: Dimension, I: NdIndex<D>> Indexed<I> for ArrayRef<A, D> {
     type Eventful = No;
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn element<'t, M: Mode>(
         &self,
         index: I,
-        cx: Cx<'t, M>,
+        _: Cx<'t, M>,
         whole: Source<'t, M>,
-        _: Class,
+        class: Class,
     ) -> Source<'t, M> {
-        let locator = locator(cx, self, whole);
-        load(self.get(index).and_then(|element| locator.slot(element)))
+        let Some(element) = self.get(index) else { return Source::CONSTANT };
+        whole.part_of(offset_of(ptr::from_ref(element), lowest(self)), class)
     }
 }
 
 impl<A, D: Dimension, I: NdIndex<D>> IndexedMut<I> for ArrayRef<A, D> {
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn element_mut<'t, M: Mode>(
         &mut self,
         index: I,
@@ -151,7 +152,7 @@ impl<A, D: Dimension, I: NdIndex<D>> IndexedMut<I> for ArrayRef<A, D> {
 impl<S: Data, D: Dimension, I: NdIndex<D>> Indexed<I> for ArrayBase<S, D> {
     type Eventful = No;
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn element<'t, M: Mode>(
         &self,
         index: I,
@@ -164,7 +165,7 @@ impl<S: Data, D: Dimension, I: NdIndex<D>> Indexed<I> for ArrayBase<S, D> {
 }
 
 impl<S: DataMut, D: Dimension, I: NdIndex<D>> IndexedMut<I> for ArrayBase<S, D> {
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn element_mut<'t, M: Mode>(
         &mut self,
         index: I,
