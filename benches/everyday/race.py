@@ -17,7 +17,7 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 WORK = HERE.parents[1] / "target" / "everyday"
 NATIVE = "-Ctarget-cpu=native"
-LIBRARIES = ("everyday", "ad_runtime", "nalgebra", "num_complex")
+LIBRARIES = ("everyday", "ad_runtime", "glam", "nalgebra", "num_complex")
 
 # Enzyme differentiates scalar code best, and clang vectorises the result.
 KERNEL_FLAGS = [
@@ -113,7 +113,7 @@ def main() -> None:
         rival = [build_enzyme(source, calls[source.stem], flags)] if source.stem in calls else []
         costs = plain_calls(ours + rival, options.rounds)
         compared += [costs] if rival else []
-        cells = [f"{cost:.3g}" for cost in costs] + ([] if rival else ["crashes"])
+        cells = [f"{cost:.3g}" for cost in costs] + ([] if rival else ["none"])
         print(f"| `{source.stem}` | {' | '.join(cells)} |", flush=True)
     means = (f"{statistics.geometric_mean(column):.3g}" for column in zip(*compared))
     print(f"| geometric mean, where Enzyme runs | {' | '.join(means)} |")

@@ -1,7 +1,4 @@
 //! Times a gradient through a root, and sparse derivatives of a five-point stencil.
-//!
-//! The calls are long, so it counts the process's CPU time, which a busy machine disturbs less. That
-//! comes from Linux's `/proc`.
 
 use ad_runtime::prelude::*;
 use echidna::sparse::{column_coloring, greedy_coloring};
@@ -9,29 +6,26 @@ use nalgebra::{DMatrix, DVector};
 use num_traits::Float;
 use peak_alloc::PeakAlloc;
 use std::hint::black_box;
+use std::time::Instant;
+
+const BATCHES: usize = 12;
+const BATCH_SECONDS: f64 = 0.05;
 
 #[global_allocator]
 static HEAP: PeakAlloc = PeakAlloc;
 
-/// The seconds that the process has spent in its own code, and in the kernel.
-fn cpu_time() -> [f64; 2] {
-    let status = std::fs::read_to_string("/proc/self/stat").expect("this is Linux");
-    let fields = Vec::from_iter(status.rsplit(") ").next().unwrap_or_default().split(' '));
-    [11, 12].map(|field| fields[field].parse::<f64>().expect("it counts ticks") / 100.0)
-}
-
-/// Prints and returns the user seconds of one call, beside their ratio to `base`.
+/// Prints and returns the seconds of one call, beside their ratio to `base`. They are the least of some
+/// batches, and include what the kernel spends on fresh pages.
 fn time<T>(name: &str, base: Option<f64>, mut call: impl FnMut() -> T) -> f64 {
-    (0..2).for_each(|_| drop(black_box(call())));
-    let (start, mut calls) = (cpu_time(), 0);
-    while cpu_time()[0] - start[0] < 1.0 {
-        (0..=calls).for_each(|_| drop(black_box(black_box(&mut call)())));
-        calls = 2 * calls + 1;
-    }
-    let [user, kernel] = [0, 1].map(|part| (cpu_time()[part] - start[part]) / f64::from(calls));
-    let ratio = user / base.unwrap_or(user);
-    println!("  {name:<34} {:>10.3} ms {ratio:>8.2}   kernel {:>8.3} ms", user * 1e3, kernel * 1e3);
-    user
+    let mut batch = |calls: u32| {
+        let start = Instant::now();
+        (0..calls).for_each(|_| drop(black_box(black_box(&mut call)())));
+        start.elapsed().as_secs_f64() / f64::from(calls)
+    };
+    let calls = (BATCH_SECONDS / batch(1).min(batch(1))).ceil() as u32;
+    let seconds = (0..BATCHES).map(|_| batch(calls)).fold(f64::INFINITY, f64::min);
+    println!("  {name:<34} {:>10.3} ms {:>8.2}", seconds * 1e3, seconds / base.unwrap_or(seconds));
+    seconds
 }
 
 /// Diffusion and a cubic reaction on a square with cold edges.
