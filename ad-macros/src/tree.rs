@@ -523,6 +523,6 @@ pub enum Caller {
     GeneratedCode,
     /// It passes erased shadows.
     Rule,
-    /// The rule of ndarray's `mapv`, which calls as generated code does, or asks for a slope.
-    FloatMap,
+    /// The rule of a matrix's or an array's map, which may also ask for just a slope.
+    Map,
 }

@@ -207,8 +207,8 @@ impl<'t, M: Mode> Cx<'t, M> {
     }
 
     #[inline]
-    pub fn closed(self) -> Shadow<'t, M> {
-        Shadow::linked(Link::CLOSED)
+    pub fn closed_unless(self, captures_vary: bool) -> Shadow<'t, M> {
+        Shadow::linked(if captures_vary { Link::OPAQUE } else { Link::CLOSED })
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]

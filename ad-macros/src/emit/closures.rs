@@ -127,6 +127,12 @@ impl Emitter<'_> {
         let originals = Vec::from_iter(
             captured.iter().map(|variable| (*variable, self.states[variable].clone())),
         );
+        let caller =
+            if let Node::Closure { caller, .. } = expr.node { caller } else { Caller::default() };
+        let captures =
+            originals.iter().fold(Live::NEVER, |all, (_, state)| all | state.storage.live());
+        let can_be_sampled =
+            caller == Caller::Map && captures != Live::ALWAYS && expr.uses.writes.is_empty();
         let homes = Vec::from_iter(
             captured
                 .iter()
@@ -157,23 +163,23 @@ impl Emitter<'_> {
                 );
             }
         };
-        let caller =
-            if let Node::Closure { caller, .. } = expr.node { caller } else { Caller::default() };
-        let is_closed = caller == Caller::FloatMap && captured.is_empty();
         let (enter, (outcome, result)) = self.repeated(&expr.uses.writes, |this| {
-            if caller != Caller::Rule {
-                return this.typed_closure(function, (&names, is_closed), bind);
+            if caller == Caller::GeneratedCode {
+                return this.typed_closure(function, &names, bind);
             }
-            let count = names.len();
+            let (count, name) =
+                (names.len(), if can_be_sampled { "enter_or_sample" } else { "enter" });
+            let name = Ident::new(name, span);
             let enter = code!(span =>
-                let __entry = __cx.enter::<#count>();
+                let __entry = __cx.#name::<#count>();
                 let __call = __entry.call(__cx);
             );
             (enter, this.function(function, &[], bind))
         });
         let leave = match caller {
-            Caller::Rule => code!(span => __cx.leave(__entry, __shadow, __pullback)),
-            _ => code!(span => __entry.leave(__shadow, __pullback)),
+            Caller::GeneratedCode => code!(span => __entry.leave(__shadow, __pullback)),
+            _ if can_be_sampled => code!(span => __entry.leave(__cx, __shadow, __pullback)),
+            _ => code!(span => __cx.leave(__entry, __shadow, __pullback)),
         };
         self.agenda.untyped_closures -= usize::from(is_untyped);
         let outside = self.closures.pop().unwrap_or_default().1;
@@ -207,8 +213,8 @@ impl Emitter<'_> {
         };
         let (learn, ExprClosure { capture, output, .. }) =
             (dead(&quote!(#(#hints.learn(&#names);)*)), source);
-        let inline = (!hints.is_empty() && function.is_inlined()).then(|| inlining(true));
-        let code = code!(span => #inline #capture |#(#inputs),*| #output {
+
+        let code = code!(span => #capture |#(#inputs),*| #output {
             #learn
             #unique
             let (__cx, [#(#homes),*]) = *#environment;
@@ -218,9 +224,15 @@ impl Emitter<'_> {
             #result_hint
             __value
         });
-        let shadow =
-            if is_closed { code!(span => __cx.closed()) } else { code!(span => __cx.opaque()) };
-        let register = self.linked(&shadow);
+        // An attribute may stand on the last expression of a block, and on few others.
+        let inline = inlining(true);
+        let is_inlined = !hints.is_empty() && function.is_inlined();
+        let code = if is_inlined { code!(span => { #inline #code }) } else { code };
+        let varies = captures.test();
+        let register = self.linked(&match can_be_sampled {
+            true => code!(span => __cx.closed_unless(#varies)),
+            false => code!(span => __cx.opaque()),
+        });
         Value { code, shadow: Some(register), flow: Flow { activity, sink: Some(sink) } }
     }
 

@@ -134,7 +134,7 @@ impl Emitter<'_> {
     pub(super) fn typed_closure(
         &mut self,
         function: &Function,
-        (names, is_closed): (&[Ident], bool),
+        names: &[Ident],
         enter: impl FnOnce(&mut Self, &[Register]),
     ) -> (TokenStream, (TokenStream, Flow)) {
         let (span, mut learn) = (function.body.span, TokenStream::new());
@@ -156,13 +156,12 @@ impl Emitter<'_> {
         let (learn, result_hint, hints) =
             (dead(&learn), result_hint.code, hints.iter().rev().map(|hint| &hint.code));
         let count = names.len();
-        let enter = if is_closed { code!(span => enter_closed) } else { code!(span => enter) };
         let start = code!(span =>
             #learn
             let __expected = __cx.none() #(.after(__cx.blank::<__rt::Yes, _>(__rt::agreed(#hints))))*;
             let __entry = __cx
                 .typed_call::<__rt::Yes, _, _>(__rt::agreed(#result_hint), __expected)
-                .#enter::<#count>();
+                .enter::<#count>();
             let __call = __entry.call;
         );
         (start, body)

@@ -387,6 +387,7 @@ impl<'a> Lowering<'a> {
             }
         }
         let table = self.possible_table(&receiver, call);
+        let may_map_floats = among("map mapv", &name) && *receiver.kind.peeled() == Kind::Unknown;
         let mut arguments = self.arguments(call.args.iter(), &receiver.uses.names, &|index| {
             let parameters = closure_parameters(&receiver, &name);
             let arity = closure_arity(&name, index, call.args.len());
@@ -396,7 +397,7 @@ impl<'a> Lowering<'a> {
                     parameters,
                     may_mutate: true,
                     caller: match arity {
-                        Some(_) if name == "mapv" => Caller::FloatMap,
+                        Some(_) if may_map_floats => Caller::Map,
                         Some(_) => Caller::Rule,
                         None => Caller::GeneratedCode,
                     },

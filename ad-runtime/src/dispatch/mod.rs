@@ -21,6 +21,7 @@ mod places;
 mod probe;
 mod questions;
 mod receivers;
+mod samples;
 mod steps;
 mod wrappers;
 
@@ -45,5 +46,7 @@ pub use places::*;
 pub use probe::*;
 pub use questions::*;
 pub use receivers::*;
+#[cfg(feature = "nalgebra")]
+pub(crate) use samples::can_sample;
 pub use steps::*;
 pub use wrappers::*;

@@ -1,5 +1,6 @@
 //! Iterating over a matrix, and copying its entries into a new one. These hold for any entries.
 
+use super::samples::samples;
 use super::views::{Locator, Parts};
 use crate::iteration::{Iterable, Traced};
 use crate::mode::Mode;
@@ -116,7 +117,7 @@ impl<'t, M: Mode> Making<'t, M> {
         Making { entries: Elements::new(cx, len), count: 0 }
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn push<T>(&mut self, (entry, source): (T, Source<'t, M>)) -> T {
         self.entries.set(self.count, source);
         self.count += 1;
@@ -175,15 +176,34 @@ impl<T: Scalar, R: Dim, C: Dim, S: Storage<T, R, C>> Matrix<T, R, C, S> {
         )
     }
 
-    fn map<U: Scalar, F: FnMut(T) -> U>(&self, mut f: F, [this, _]: Sources) -> OMatrix<U, R, C>
+    fn map<U: Scalar, F: FnMut(T) -> U>(
+        &self,
+        mut f: F,
+        [this, closure]: Sources,
+    ) -> OMatrix<U, R, C>
     where
         DefaultAllocator: Allocator<R, C>,
     {
-        let (grid, mut new) = (cx.grid(self, this), Making::new(cx, self.len()));
-        let mapped = self.map_with_location(|i, j, entry| {
-            new.push(cx.invoke([shared(grid.get(i, j))], || f(entry)))
-        });
-        (mapped, new.finish())
+        let grid = cx.grid(self, this);
+        if samples::<M, T, U>(closure) {
+            cx.sampled((self.len(), grid.scalars()), |mut sampler| {
+                self.map(
+                    #[cfg_attr(not(debug_assertions), inline(always))]
+                    move |entry| {
+                        sampler.call(
+                            #[cfg_attr(not(debug_assertions), inline(always))]
+                            || f(entry),
+                        )
+                    },
+                )
+            })
+        } else {
+            let mut new = Making::new(cx, self.len());
+            let mapped = self.map_with_location(|i, j, entry| {
+                new.push(cx.invoke([shared(grid.get(i, j))], || f(entry)))
+            });
+            (mapped, new.finish())
+        }
     }
 
     fn map_with_location<U: Scalar, F: FnMut(usize, usize, T) -> U>(

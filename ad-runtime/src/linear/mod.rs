@@ -22,6 +22,7 @@ pub mod pivoted;
 pub mod pointwise;
 mod products;
 pub mod reshaping;
+pub mod samples;
 mod small;
 mod small_inverse;
 #[cfg(feature = "sparse")]

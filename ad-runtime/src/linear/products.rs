@@ -2,7 +2,8 @@
 
 use super::dense::{Node, Product, Weights, plain, sum_of_products};
 use super::grid::{Grid, Layout};
-use super::pointwise::Shadows;
+use super::pointwise::{Shadows, numbers};
+use crate::array::array;
 use crate::formula::block_of;
 use crate::mode::Mode;
 use crate::number::Number;
@@ -20,6 +21,43 @@ const LARGE: usize = 12;
 const SHARED: usize = 32;
 
 type Copied<'t, M> = &'t [Cell<<M as Mode>::Bar>];
+
+/// Of a matrix that lies by column. One that is not needed is empty, and so are its columns.
+#[inline]
+fn column<T>(entries: &[T], index: usize, len: usize) -> &[T] {
+    entries.get(index * len..(index + 1) * len).unwrap_or_default()
+}
+
+#[inline]
+fn add_multiple<M: Mode>(
+    adjoints: &[Scalar<M>],
+    factor: M::Bar,
+    terms: impl Iterator<Item = M::Bar>,
+) {
+    let pairs = adjoints.iter().zip(terms);
+    if factor.is_ordinary() {
+        pairs.for_each(|(adjoint, term)| adjoint.add(term * factor));
+    } else {
+        pairs.for_each(|(adjoint, term)| adjoint.add(term.guarded_mul(factor)));
+    }
+}
+
+/// The sum of some adjoints, each times its weight. It is taken in parts, so that it is vectorised.
+#[inline]
+fn weighed<M: Mode>(adjoints: &[Scalar<M>], weights: Copied<'_, M>) -> M::Bar {
+    const PARTS: usize = 4;
+    let pairs = |start: usize| {
+        let pairs = adjoints[start..].iter().zip(&weights[start..]);
+        pairs.map(|(adjoint, weight)| (adjoint.bar.get(), weight.get()))
+    };
+    let (chunks, mut parts) = (adjoints.as_chunks::<PARTS>().0, [M::Bar::ZERO; PARTS]);
+    for (adjoints, weights) in chunks.iter().zip(weights.as_chunks::<PARTS>().0) {
+        parts = array!(M::Bar::ZERO; |at| parts[at] + adjoints[at].bar.get() * weights[at].get());
+    }
+    let most = (parts[0] + parts[2]) + (parts[1] + parts[3]);
+    let sum = pairs(chunks.len() * PARTS).fold(most, |sum, (bar, weight)| sum + bar * weight);
+    if sum.has_nan() { sum_of_products(pairs(0)) } else { sum }
+}
 
 impl<'t, M: Mode> Cx<'t, M> {
     /// The shadow of `a * b`, or of `a.tr_mul(b)` if it `is_transposed`.
@@ -62,17 +100,18 @@ impl<'t, M: Mode> Cx<'t, M> {
         let [x, y] = grids.map(Grid::scalars);
         let (a_rows, result) = (a.nrows(), Layout::packed(rows, columns));
         let mut outputs = &*self.tape().fill(result.len(), |index| {
+            if const { M::Order::LEVELS == 0 } {
+                return Scalar::zero();
+            }
             let (i, j) = result.position(index);
             let factors = |l| {
-                let (row, column) = turn(i, l);
-                let first = M::Order::join(
-                    a[(row, column)].number(),
-                    Shadows::Each(x).tail(row + column * a_rows),
-                );
+                let at = turn(i, l);
+                let first =
+                    M::Order::join(a[at].number(), Shadows::Each(x).tail(at.0 + at.1 * a_rows));
                 (first, M::Order::join(b[(l, j)].number(), Shadows::Each(y).tail(l + j * inner)))
             };
-            let turns = if M::Order::LEVELS == 0 { 0 } else { inner };
-            Scalar::<M>::new(M::Order::tail(sum_of_products((0..turns).map(factors))))
+
+            Scalar::<M>::new(M::Order::tail(sum_of_products((0..inner).map(factors))))
         });
         if M::REVERSE {
             let a_values = if y.is_empty() { &[] } else { self.remember(a, grids[0], x) };
@@ -80,25 +119,23 @@ impl<'t, M: Mode> Cx<'t, M> {
                 (if x.is_empty() { &[] } else { self.remember(b, grids[1], y) }, outputs);
             self.event(move || {
                 for (j, bars) in results.chunks_exact(rows.max(1)).enumerate() {
-                    for l in 0..inner {
-                        let (start, step) = if is_transposed { (l, inner) } else { (l * rows, 1) };
-                        let terms = bars
-                            .iter()
-                            .enumerate()
-                            .map(|(i, bar)| (start + i * step, bar.bar.get()));
-                        match b_values.get(l + j * inner).map(Cell::get) {
-                            Some(factor) if factor.is_ordinary() => {
-                                terms.clone().for_each(|(index, bar)| x[index].add(bar * factor))
-                            }
-                            Some(factor) => terms
-                                .clone()
-                                .for_each(|(index, bar)| x[index].add(bar.guarded_mul(factor))),
-                            None => {}
+                    let (b_values, y) = (column(b_values, j, inner), column(y, j, inner));
+                    if is_transposed {
+                        for (i, bar) in bars.iter().map(|bar| bar.bar.get()).enumerate() {
+                            add_multiple(column(x, i, inner), bar, b_values.iter().map(Cell::get));
+                            add_multiple(y, bar, column(a_values, i, inner).iter().map(Cell::get));
                         }
-                        if let Some(scalar) = y.get(l + j * inner) {
-                            let pairs = terms.map(|(index, bar)| (bar, a_values[index].get()));
-                            scalar.add(sum_of_products(pairs));
-                        }
+                        continue;
+                    }
+                    for (l, factor) in b_values.iter().enumerate() {
+                        add_multiple(
+                            column(x, l, rows),
+                            factor.get(),
+                            bars.iter().map(|bar| bar.bar.get()),
+                        );
+                    }
+                    for (l, scalar) in y.iter().enumerate() {
+                        scalar.add(weighed(bars, column(a_values, l, rows)));
                     }
                 }
             });
@@ -137,11 +174,16 @@ impl<'t, M: Mode> Cx<'t, M> {
         let len = matrix.len();
         if scalars.is_empty() && len >= SHARED {
             let span = Span { address: matrix.as_ptr().addr(), bytes: len * size_of::<T>() };
-            let numbers = || matrix.iter().map(T::number);
+
             let is_current = |copy: Copied<'t, M>| {
-                copy.iter().zip(numbers()).all(|(a, b)| a.get().value().to_bits() == b.to_bits())
+                let differences = copy
+                    .iter()
+                    .zip(numbers(matrix))
+                    .map(|(a, b)| a.get().value().to_bits() ^ b.to_bits());
+                // Without an early exit, the comparisons are vectorised.
+                differences.fold(0, |all, bits| all | bits) == 0
             };
-            return self.copy_constants(span, len, numbers(), is_current);
+            return self.copy_constants(span, len, numbers(matrix), is_current);
         }
         let whole = grid
             .first
@@ -152,8 +194,8 @@ impl<'t, M: Mode> Cx<'t, M> {
         {
             return snapshot.values;
         }
-        let values = self.tape().collect(len, matrix.iter(), |index, entry| {
-            Cell::new(M::keep(M::Order::join(entry.number(), Shadows::Each(scalars).tail(index))))
+        let values = self.tape().collect(len, numbers(matrix), |index, entry| {
+            Cell::new(M::keep(M::Order::join(entry, Shadows::Each(scalars).tail(index))))
         });
         if let Some(block) = whole {
             let snapshot =

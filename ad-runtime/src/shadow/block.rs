@@ -180,7 +180,7 @@ impl<'t, M: Mode> Link<'t, M> {
     /// The link of a closure or an iterator, which holds its shadows itself.
     pub const OPAQUE: Self = Link { block: None, index_and_tie: 1 << TIE_BITS };
 
-    /// The same for a closure that is *closed*: it captures no shadow, and can be sampled.
+    /// The same for a closure that is *closed*: it captures only constants, and can be sampled.
     pub const CLOSED: Self = Link { block: None, index_and_tie: 2 << TIE_BITS };
 
     #[inline]

@@ -3,14 +3,11 @@
 //! The caller offers its shadows as they are. A closure that expects the same shapes answers with a
 //! hidden pullback. Any other has them copied to memory, as a rule would have passed them.
 
-use super::{
-    Bar, Converted, Cotangent, Hidden, Hint, Passing, Pull, Shadows, Signature, Typed, TypedCall,
-};
+use super::{Bar, Converted, Hidden, Hint, Passing, Pull, Shadows, Signature, Typed, TypedCall};
 use crate::dispatch::Entry;
 use crate::flag::{And, Flag, No, Yes};
 use crate::mode::Mode;
 use crate::number::Number;
-use crate::order::Order;
 use crate::pullback::{Deferred, Pullback};
 use crate::shadow::{Cx, Message, Offering, Shadow, Source};
 use crate::shape::{Any, Either, Shape};
@@ -114,17 +111,6 @@ impl<'t, M: Mode, S: Signature, K: Shape> TypedCall<'t, M, S, Yes, K> {
         let call = self.cx.typed_call(PhantomData, shadows);
         Invoked { call, caller: Caller::Erased(entry, loads) }
     }
-
-    /// The same for a closure that captures no shadow, whose pullback can therefore run at once.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn enter_closed<const N: usize>(self) -> Closing<'t, M, S, K, N> {
-        if const { can_sample::<M>() } && matches!(self.cx.message(), Message::Sample) {
-            self.cx.exchange(Message::Nothing);
-            return Closing { call: self, ordinary: None };
-        }
-        let invoked = self.enter();
-        Closing { call: invoked.call, ordinary: Some(invoked) }
-    }
 }
 
 impl<'t, M: Mode, S: Signature, K: Shape, const N: usize> Invocation<'t, M, S, K, N> {
@@ -150,37 +136,10 @@ impl<'t, M: Mode, S: Signature, K: Shape, const N: usize> Invocation<'t, M, S, K
     }
 }
 
-/// Whether a slope is one float, and a shadow has no tangents.
-pub(crate) const fn can_sample<M: Mode>() -> bool {
-    M::REVERSE && M::Bar::IS_PLAIN && M::Order::LEVELS == 0
-}
-
 /// A call of a closure, from the inside.
 pub struct Invoked<'t, M: Mode, S: Signature, K: Shape, const N: usize> {
     pub call: TypedCall<'t, M, S, Yes, K>,
     caller: Caller<'t, M, S, K, N>,
-}
-
-/// The same for a closed closure. It has no `ordinary` caller if it is being sampled.
-pub struct Closing<'t, M: Mode, S: Signature, K: Shape, const N: usize> {
-    pub call: TypedCall<'t, M, S, Yes, K>,
-    ordinary: Option<Invoked<'t, M, S, K, N>>,
-}
-
-impl<'t, M: Mode, S: Signature, K: Shape, const N: usize> Closing<'t, M, S, K, N> {
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn leave<P: Pull<'t, M, Inputs = S, Live = Yes, Shape = K>>(
-        self,
-        shadow: Typed<'t, M, Yes, K>,
-        pullback: P,
-    ) {
-        if let Some(invoked) = self.ordinary {
-            invoked.leave(shadow, pullback);
-        } else if const { can_sample::<M>() } {
-            let slopes = pullback.pull(self.call.cx, Cotangent::of_scalar(Number::constant(1.0)));
-            self.call.cx.exchange(Message::Slope(S::part(slopes.0).0.scalar().value()));
-        }
-    }
 }
 
 enum Caller<'t, M: Mode, S: Signature, K: Shape, const N: usize> {

@@ -39,6 +39,11 @@ fn last_row<D: ndarray::RemoveAxis>(
 }
 
 #[differentiate]
+fn damped(array: &Array2<f64>, rate: f64) -> Array2<f64> {
+    array.mapv(|z| (z * rate).sin())
+}
+
+#[differentiate]
 fn squared<T: NdFloat>(array: &Array2<T>) -> Array2<T> {
     array.mapv(|z| z * z)
 }
@@ -77,8 +82,9 @@ cases! {
             if z > 0.0 { powers[3] } else { powers.iter().sum() }
         });
         let running = strided.mapv(|z| { seen = (seen * z).sin() + x[2]; seen });
-        weigh(&looped) + weigh(&running) * seen + weigh(&strided.mapv(f64::exp)) + weigh(&a.mapv(|_| 2.0))
+        weigh(&looped) + weigh(&running) * seen + weigh(&strided.mapv(f64::exp)) + weigh(&a.map(|z| z * z.sin())) + weigh(&a.mapv(|_| 2.0))
             + weigh(&spread.broadcast((2, 4)).unwrap().mapv(|z| z * z)) + weigh(&squared(&a))
+            + weigh(&damped(&a, 0.3)) * weigh(&damped(&a, x[4]))
             + weigh(&Array::range(0.0, 3.0, 1.0).mapv(|z| z * x[1])) + weigh(&strided.abs().powf(x[3]))
     }
 

@@ -84,6 +84,7 @@ cases! {
         let m = dense(x, 3, 4);
         let (left, right) = (m.view((0, 0), (2, 2)), m.view((1, 2), (2, 2)));
         weigh(&m.map(|v| v * x[0])) + weigh(&left.map(f64::exp))
+            + weigh(&right.map(|v| if v > 0.0 { v * v } else { v.sin() }))
             + weigh(&right.map_with_location(|i, j, v| v * x[i + 2 * j]))
             + weigh(&left.zip_map(&right, |a, b| a * b.cos()))
             + right.fold(x[1], |total, v| total * v + x[2])

@@ -27,6 +27,10 @@ cases! {
         a * b
     }
 
+    fn a_closure_is_borrowed_where_it_is_written(x) {
+        twice(&|y: &[f64; 1]| [y[0] * x[1]], [x[0]])[0]
+    }
+
     fn one_end_is_in_memory(x) {
         let pairs = [Pair { a: x[0], b: x[1] }, Pair { a: x[2], b: 2.0 }];
         opaque(|pair| pair.a * pair.b * x[3], &pairs) * kept(pairs[0]).b

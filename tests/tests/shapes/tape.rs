@@ -6,7 +6,7 @@ use crate::records::{Grid, Pair};
 use crate::tables::stretched;
 use ad_runtime::last_tape_size;
 use ad_runtime::prelude::*;
-use nalgebra::Vector3;
+use nalgebra::{DVector, Vector3};
 
 const TURNS: usize = 10_000;
 
@@ -40,6 +40,32 @@ fn a_constant_argument_keeps_nothing() {
     let data = vec![Pair { a: 2.0, b: 3.0 }; TURNS];
     assert_eq!(gradient!(|x| scaled(x, &data), 2.0), 6.0 * TURNS as f64);
     assert_floats_a_turn(0);
+}
+
+#[test]
+fn a_square_and_a_literal_power_keep_one_float_each() {
+    #[differentiate]
+    fn settle(mut x: f64, turns: usize) -> f64 {
+        for _ in 0..turns {
+            x = (x * x).powi(3);
+        }
+        x
+    }
+    assert_eq!(gradient!(|x| settle(x, 2), 1.0), 36.0);
+    gradient!(|x| settle(x, TURNS), 1.0);
+    assert_floats_a_turn(2);
+}
+
+#[test]
+fn a_map_that_captures_only_constants_keeps_one_slope_an_entry() {
+    #[differentiate]
+    fn damped(v: &DVector<f64>, rate: f64) -> f64 {
+        v.map(|z| (z * rate).sin() * z.exp()).sum()
+    }
+    let slopes = gradient!(|v: &DVector<f64>| damped(v, 3.0), &DVector::zeros(TURNS));
+    assert_eq!(slopes, DVector::repeat(TURNS, 3.0));
+    // The other two are the adjoints of the entry and of its image.
+    assert_floats_a_turn(3);
 }
 
 #[test]

@@ -2,10 +2,11 @@
 //!
 //! ndarray makes a new array's elements in the order of its memory, which is that of its slots.
 
-use super::float_maps::{by_closure, by_derivative, is_float};
+use super::float_maps::{as_visited, by_derivative};
 use super::slots::{locator, locator_mut};
 use crate::iteration::Pair;
 use crate::linear::access::Making;
+use crate::linear::samples::samples;
 use crate::linear::views::{Locator, Part};
 use crate::mode::Mode;
 use crate::real::Primitive;
@@ -55,12 +56,26 @@ fn replace_each<M: Mode, A: Clone, D: Dimension>(
 
 #[rules(Map)]
 impl<A, D: Dimension> ArrayRef<A, D> {
-    fn map<'a, B, F: FnMut(&'a A) -> B>(&'a self, mut f: F, [this, _]: Sources) -> Array<B, D>
+    fn map<'a, B, F: FnMut(&'a A) -> B>(&'a self, mut f: F, [this, closure]: Sources) -> Array<B, D>
     where
         A: 'a,
     {
-        let locator = locator(cx, self, this);
-        mapped(cx, self, |element| apply(cx, locator.find(element), &mut f))
+        if samples::<M, A, B>(closure) {
+            cx.sampled((self.len(), as_visited(cx, self, this)), |mut sampler| {
+                self.map(
+                    #[cfg_attr(not(debug_assertions), inline(always))]
+                    move |element| {
+                        sampler.call(
+                            #[cfg_attr(not(debug_assertions), inline(always))]
+                            || f(element),
+                        )
+                    },
+                )
+            })
+        } else {
+            let locator = locator(cx, self, this);
+            mapped(cx, self, |element| apply(cx, locator.find(element), &mut f))
+        }
     }
 
     fn map_mut<'a, B, F: FnMut(&'a mut A) -> B>(
@@ -79,8 +94,18 @@ impl<A, D: Dimension> ArrayRef<A, D> {
     where
         A: Clone,
     {
-        if is_float::<A>() && is_float::<B>() {
-            by_closure(cx, self, [this, closure], f)
+        if samples::<M, A, B>(closure) {
+            cx.sampled((self.len(), as_visited(cx, self, this)), |mut sampler| {
+                self.mapv(
+                    #[cfg_attr(not(debug_assertions), inline(always))]
+                    move |element| {
+                        sampler.call(
+                            #[cfg_attr(not(debug_assertions), inline(always))]
+                            || f(element),
+                        )
+                    },
+                )
+            })
         } else {
             let locator = locator(cx, self, this);
             mapped(cx, self, |element| {
