@@ -6,6 +6,7 @@
 
 use super::dead;
 use crate::names::local;
+use crate::tokens::is_punct;
 use proc_macro2::{Delimiter, Group, Span, TokenStream, TokenTree};
 use quote::quote;
 use std::collections::{BTreeMap, HashMap};
@@ -95,7 +96,7 @@ impl Placer<'_> {
     ) -> TokenStream {
         let mut follows_bang = false;
         let rewrite = |token: TokenTree| {
-            let is_macro = std::mem::replace(&mut follows_bang, is_mark(&token, '!'));
+            let is_macro = std::mem::replace(&mut follows_bang, is_punct(&token, '!'));
             let TokenTree::Group(group) = &token else {
                 self.note(&token, open);
                 return token;
@@ -114,7 +115,7 @@ impl Placer<'_> {
 
     fn block(&mut self, code: TokenStream, open: &mut Mentions) -> TokenStream {
         let (tokens, mut whole) = (Vec::from_iter(code), Mentions::new());
-        let statements = tokens.split_inclusive(|token| is_mark(token, ';')).map(|statement| {
+        let statements = tokens.split_inclusive(|token| is_punct(token, ';')).map(|statement| {
             let mut mentions = Mentions::new();
             let code = self.tokens(statement.iter().cloned(), &mut mentions);
             mentions.iter().for_each(|(&late, count)| *whole.entry(late).or_default() += count);
@@ -124,7 +125,7 @@ impl Placer<'_> {
         let (mut own, shared): (Mentions, Mentions) =
             whole.into_iter().partition(|(late, count)| self.in_body[late] == *count);
         // Without a `;`, the braces may be those of a struct or of a `match`.
-        let declares = own.len() >= FEWEST && tokens.iter().any(|token| is_mark(token, ';'));
+        let declares = own.len() >= FEWEST && tokens.iter().any(|token| is_punct(token, ';'));
         let left = if declares { Mentions::new() } else { std::mem::take(&mut own) };
         for (late, count) in shared.into_iter().chain(left) {
             *open.entry(late).or_default() += count;
@@ -156,8 +157,4 @@ impl Placer<'_> {
         }
         Some(code)
     }
-}
-
-fn is_mark(token: &TokenTree, mark: char) -> bool {
-    matches!(token, TokenTree::Punct(punct) if punct.as_char() == mark)
 }

@@ -136,7 +136,7 @@ pub fn derivative(
     let ending = dead(&ending);
     Ok(quote!({
         use #rt::{self as __rt, methods::*};
-                #head
+        #head
         let #outcome_name = #body;
         #ending
         #outcome_name
