@@ -58,12 +58,12 @@ pub fn small_method(name: &str, arguments: usize) -> bool {
     let [common, of_glam] = match arguments {
         0 => [
             "transpose trace determinant norm norm_squared normalize norm_sqr conj",
-            "length length_squared conjugate inverse truncate to_array",
+            "length length_squared length_recip normalize_or_zero conjugate inverse truncate to_array",
         ],
         1 => [
             "dot cross component_mul",
             "distance distance_squared perp_dot extend mul_vec3 mul_quat transform_point2
-             transform_point3 transform_vector2 transform_vector3",
+             transform_point3 transform_vector2 transform_vector3 project_onto reject_from",
         ],
         _ => return false,
     };

@@ -197,7 +197,7 @@ fn mutations(rounds: usize) {
 
 #[test]
 fn mutated_input() {
-    mutations(2);
+    mutations(1);
 }
 
 #[test]

@@ -82,9 +82,9 @@ macro_rules! name {
 methods!(transpose trace determinant norm norm_squared normalize norm_sqr conj; dot cross component_mul);
 #[cfg(feature = "glam")]
 methods! {
-    length length_squared conjugate inverse truncate to_array;
+    length length_squared length_recip normalize_or_zero conjugate inverse truncate to_array;
     distance distance_squared perp_dot extend mul_vec3 mul_quat transform_point2 transform_point3
-    transform_vector2 transform_vector3
+    transform_vector2 transform_vector3 project_onto reject_from
 }
 
 /// `[generics] Owner { fn name(argument?) -> Output = Law; }`, where an argument is `&Type` or `Type`.

@@ -111,7 +111,7 @@ cases! {
             + flat.perp_dot(b.truncate()) * flat.length() + tall.normalize().dot(b.extend(x[1])) * tall.length()
             + of_arrows(&[
                 fixed.cross(a).normalize(), -a * b / x[6], DVec3::splat(x[2]) * fixed, flat.normalize().extend(2.0),
-                tall.truncate() - DVec3::from_array(b.to_array()),
+                tall.truncate() - DVec3::from_array(b.to_array()), a.project_onto(b) * a.length_recip(), fixed.reject_from(b),
             ])
     }
 
@@ -180,6 +180,8 @@ fn a_distance_of_zero_has_no_slope_and_its_square_has_curvature() {
     let here = DVec3::new(1.0, 2.0, 3.0);
     assert_eq!(gradient!(|v: DVec3| v.distance(here) + v.x, here), DVec3::X);
     assert_eq!(gradient!(|v: DVec3| (v - here).length() + v.x, here), DVec3::X);
+    assert_eq!(gradient!(|v: DVec3| (v - here).normalize_or_zero().y + v.x, here), DVec3::X);
+    assert_eq!(gradient!(|v: Vec3| v.normalize_or_zero().y, Vec3::X * 1e-30), Vec3::ZERO);
     let curvature = hvp!(|v: DVec3| here.distance(v).powi(2), here, &DVec3::Y);
     assert_close("distance squared", &curvature.to_array(), &[0.0, 2.0, 0.0]);
 }

@@ -1,9 +1,65 @@
-//! The formulas of rotations, on flat shadows.
+//! The formulas of directions and rotations, on flat shadows.
 
 use super::lifted::{Quaternion, Vector};
 use crate::array::tabulated;
+use crate::formula::Lifted;
 use crate::number::Number;
-use crate::small::{AxisAngle, Formula, Numbers};
+use crate::small::{AxisAngle, Direction, Formula, Numbers};
+use std::marker::PhantomData;
+
+#[derive(Clone, Copy)]
+pub struct InverseLength;
+
+impl<const D: usize> Formula<D, 0, 1> for InverseLength {
+    #[inline]
+    fn run<N: Number>(parts: Numbers<N, D>, []: Numbers<N, 0>) -> Numbers<N, 1> {
+        [Vector(parts).norm().recip()]
+    }
+}
+
+/// A vector type, whose precision decides which lengths are too small or too large.
+pub trait Directed<const D: usize>: Copy + 'static {
+    fn has_direction(parts: [f64; D]) -> bool;
+}
+
+#[derive(Clone, Copy)]
+pub struct DirectionOrZero<V>(PhantomData<V>);
+
+impl<V: Directed<D>, const D: usize> Formula<D, 0, D> for DirectionOrZero<V> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn run<N: Number>(parts: Numbers<N, D>, []: Numbers<N, 0>) -> Numbers<N, D> {
+        if V::has_direction(parts.map(Lifted::value)) {
+            Direction::run(parts, [])
+        } else {
+            [Lifted(N::ZERO); D]
+        }
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn pull<N: Number>(
+        (parts, []): (Numbers<N, D>, Numbers<N, 0>),
+        vary: [bool; 2],
+        bars: Numbers<N, D>,
+    ) -> (Numbers<N, D>, Numbers<N, 0>) {
+        if V::has_direction(parts.map(Lifted::value)) {
+            Direction::pull((parts, []), vary, bars)
+        } else {
+            ([Lifted(N::ZERO); D], [])
+        }
+    }
+}
+
+/// The part of a vector along another, or else the `REST`.
+#[derive(Clone, Copy)]
+pub struct Projection<const REST: bool>;
+
+impl<const REST: bool, const D: usize> Formula<D, D, D> for Projection<REST> {
+    #[inline]
+    fn run<N: Number>(a: Numbers<N, D>, b: Numbers<N, D>) -> Numbers<N, D> {
+        let along = Vector(a).project_onto(Vector(b));
+        if REST { (Vector(a) - along).0 } else { along.0 }
+    }
+}
 
 /// A quaternion times a vector.
 #[derive(Clone, Copy)]

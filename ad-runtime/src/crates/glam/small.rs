@@ -75,7 +75,17 @@ macro_rules! vectors {
             [] $type {
                 fn distance($type) -> $float = Length<$len, $len>;
                 fn distance_squared($type) -> $float = Smooth<SquaredDistance, $len, $len, 1>;
+                fn length_recip() -> $float = Smooth<InverseLength, $len, 0, 1>;
+                fn normalize_or_zero() -> $type = Smooth<DirectionOrZero<$type>, $len, 0, $len>;
+                fn project_onto($type) -> $type = Smooth<Projection<false>, $len, $len, $len>;
+                fn reject_from($type) -> $type = Smooth<Projection<true>, $len, $len, $len>;
                 $($own)*
+            }
+        }
+        impl Directed<$len> for $type {
+            #[inline]
+            fn has_direction(parts: [f64; $len]) -> bool {
+                Self::from_array(parts.map(|part| part as $float)).try_normalize().is_some()
             }
         }
         flat_constructors! {
