@@ -136,8 +136,9 @@ impl<const D: usize> Formula<D, 0, D> for Direction {
         _: [bool; 2],
         bars: Numbers<N, D>,
     ) -> (Numbers<N, D>, Numbers<N, 0>) {
-        let inverse = Distance::run(parts, [])[0].recip();
-        let unit = scaled(parts, inverse);
-        (scaled(gap(bars, scaled(unit, dot(unit, bars))), inverse), [])
+        // The projection does not wait for the root.
+        let square = dot(parts, parts);
+        let across = gap(bars, scaled(parts, dot(parts, bars) / square));
+        (scaled(across, square.sqrt().recip()), [])
     }
 }
