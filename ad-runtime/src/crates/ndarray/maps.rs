@@ -96,12 +96,12 @@ impl<A, D: Dimension> ArrayRef<A, D> {
     {
         if samples::<M, A, B>(closure) {
             cx.sampled((self.len(), as_visited(cx, self, this)), |mut sampler| {
-                self.mapv(
+                self.map(
                     #[cfg_attr(not(debug_assertions), inline(always))]
                     move |element| {
                         sampler.call(
                             #[cfg_attr(not(debug_assertions), inline(always))]
-                            || f(element),
+                            || f(element.clone()),
                         )
                     },
                 )
