@@ -213,7 +213,6 @@ impl Emitter<'_> {
         };
         let (learn, ExprClosure { capture, output, .. }) =
             (dead(&quote!(#(#hints.learn(&#names);)*)), source);
-
         let code = code!(span => #capture |#(#inputs),*| #output {
             #learn
             #unique

@@ -80,6 +80,15 @@ cases! {
         weigh(&long) * weigh(&long.xyz()) * weigh(&b.xy()) + (a.transpose() * b).to_scalar()
     }
 
+    fn a_capture_of_a_map_starts_as_a_constant(x) {
+        let (mut m, mut gain) = (dense(x, 2, 2), 1.0);
+        for _ in 0..3 {
+            m = m.map(|v| (v * gain).sin());
+            gain *= x[1];
+        }
+        weigh(&m)
+    }
+
     fn maps(x) {
         let m = dense(x, 3, 4);
         let (left, right) = (m.view((0, 0), (2, 2)), m.view((1, 2), (2, 2)));

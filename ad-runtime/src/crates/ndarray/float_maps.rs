@@ -9,7 +9,7 @@ use crate::shadow::{Adjoint, Cx, Link, Scalar, Shadow, Source};
 use ndarray::{Array, ArrayRef, Dimension};
 
 /// The scalars of an array, in the order in which `map` visits its elements. A constant has none.
-pub fn as_visited<'t, M: Mode, A, D: Dimension>(
+fn as_visited<'t, M: Mode, A, D: Dimension>(
     cx: Cx<'t, M>,
     array: &ArrayRef<A, D>,
     source: Source<'t, M>,
@@ -67,4 +67,25 @@ pub fn by_derivative<
         }
     });
     (made, Source::linked(Link::owning(block)))
+}
+
+/// For a closure that can be sampled.
+#[inline]
+pub fn by_samples<'a, 't, M: Mode, A, B, D: Dimension>(
+    cx: Cx<'t, M>,
+    array: &'a ArrayRef<A, D>,
+    source: Source<'t, M>,
+    mut f: impl FnMut(&'a A) -> B,
+) -> Pair<'t, M, Array<B, D>> {
+    cx.sampled((array.len(), as_visited(cx, array, source)), |mut sampler| {
+        array.map(
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            move |element| {
+                sampler.call(
+                    #[cfg_attr(not(debug_assertions), inline(always))]
+                    || f(element),
+                )
+            },
+        )
+    })
 }

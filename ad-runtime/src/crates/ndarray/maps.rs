@@ -2,7 +2,7 @@
 //!
 //! ndarray makes a new array's elements in the order of its memory, which is that of its slots.
 
-use super::float_maps::{as_visited, by_derivative};
+use super::float_maps::{by_derivative, by_samples};
 use super::slots::{locator, locator_mut};
 use crate::iteration::Pair;
 use crate::linear::access::Making;
@@ -61,17 +61,7 @@ impl<A, D: Dimension> ArrayRef<A, D> {
         A: 'a,
     {
         if samples::<M, A, B>(closure) {
-            cx.sampled((self.len(), as_visited(cx, self, this)), |mut sampler| {
-                self.map(
-                    #[cfg_attr(not(debug_assertions), inline(always))]
-                    move |element| {
-                        sampler.call(
-                            #[cfg_attr(not(debug_assertions), inline(always))]
-                            || f(element),
-                        )
-                    },
-                )
-            })
+            by_samples(cx, self, this, f)
         } else {
             let locator = locator(cx, self, this);
             mapped(cx, self, |element| apply(cx, locator.find(element), &mut f))
@@ -95,17 +85,13 @@ impl<A, D: Dimension> ArrayRef<A, D> {
         A: Clone,
     {
         if samples::<M, A, B>(closure) {
-            cx.sampled((self.len(), as_visited(cx, self, this)), |mut sampler| {
-                self.map(
-                    #[cfg_attr(not(debug_assertions), inline(always))]
-                    move |element| {
-                        sampler.call(
-                            #[cfg_attr(not(debug_assertions), inline(always))]
-                            || f(element.clone()),
-                        )
-                    },
-                )
-            })
+            by_samples(
+                cx,
+                self,
+                this,
+                #[cfg_attr(not(debug_assertions), inline(always))]
+                move |element| f(element.clone()),
+            )
         } else {
             let locator = locator(cx, self, this);
             mapped(cx, self, |element| {
