@@ -26,19 +26,24 @@ stages! {
     };
 }
 
+/// A link's index is too narrow for a whole address.
+const HALF_ADDRESS: u32 = usize::BITS / 2;
+
 /// A producer, such as `Lanes`, does not tell where its array starts. So its shadow is a whole
-/// `Locator`: a link to the first slot, and one into an empty block whose index is the address.
+/// `Locator`: a link to the first slot, and two into an empty block whose indices make up the address.
 impl<'t, M: Mode> Locator<'t, M> {
-    /// A link has no room for two bits of an index. Whatever holds a float is aligned to four bytes.
     pub(super) fn stowed(self, tie: Tie) -> Source<'t, M> {
         let Some(first) = self.first else { return Source::CONSTANT };
-        let address = Slot { block: self.cx.zeros(0), index: self.base / 4 };
-        gather(self.cx, [Link::new(tie, first), Link::new(Tie::View, address)].map(Source::linked))
+        let block = self.cx.zeros(0);
+        let [high, low] = [self.base >> HALF_ADDRESS, self.base & (usize::MAX >> HALF_ADDRESS)]
+            .map(|index| Link::new(Tie::View, Slot { block, index }));
+        gather(self.cx, [Link::new(tie, first), high, low].map(Source::linked))
     }
 
     pub(super) fn unstowed(cx: Cx<'t, M>, source: Source<'t, M>) -> Self {
-        let [first, address] = [0, 1].map(|index| source.part(index).shadow.link.first());
-        Locator { cx, first, base: address.map_or(0, |address| 4 * address.index) }
+        let [first, high, low] = [0, 1, 2].map(|index| source.part(index).shadow.link.first());
+        let [high, low] = [high, low].map(|half| half.map_or(0, |half| half.index));
+        Locator { cx, first, base: high << HALF_ADDRESS | low }
     }
 }
 
