@@ -97,6 +97,7 @@ pub struct How {
     pub is_typed: bool,
     pub recurs: bool,
     pub nests: bool,
+    pub calls: bool,
 }
 
 impl How {
@@ -104,7 +105,7 @@ impl How {
         let (rt, exclusive) = (runtime(Span::call_site()), receiver.and_then(borrows_exclusively));
         let passing = [true, exclusive == Some(false), exclusive == Some(true)];
         let result = [self.is_retyped, self.is_dynamic, self.is_iterating, !self.is_constant];
-        let rest = [self.skips, self.is_typed, self.recurs, self.nests];
+        let rest = [self.skips, self.is_typed, self.recurs, self.nests, self.calls];
         let flags = passing.into_iter().chain(result).chain(rest).map(flag);
         quote!(#rt::How<#(#flags),*>)
     }

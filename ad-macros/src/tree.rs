@@ -99,6 +99,8 @@ pub struct Variable {
     pub is_capture: bool,
     /// Whether a macro that the body defines names it, so that calls of that need not.
     pub is_in_macro: bool,
+    /// Whether it is a function pointer in the plain function, and a closure in the derivative.
+    pub was_pointer: bool,
 }
 
 /// A function, a closure or an operator's body.

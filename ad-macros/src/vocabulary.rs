@@ -50,7 +50,7 @@ pub const WRITERS: &str = "push pop insert remove swap swap_remove clear truncat
     extend_from_slice append drain retain fill copy_from_slice reverse sort_by sort_unstable_by
     set_flat move_along next entry push_back push_front pop_back pop_front copy_from fill_diagonal
     set_row set_column axpy gemv gemm ger as_mut_slice by_ref get_or_insert make_contiguous
-    next_back next_if nth_back pop_first pop_last remove_entry split_at_mut_checked split_off";
+    next_back next_if pop_if nth_back pop_first pop_last remove_entry split_at_mut_checked split_off";
 
 /// Methods of slices whose closure only decides an order, and runs many times for each element.
 pub const ORDERINGS: &str = "sort_by sort_unstable_by sort_by_key sort_unstable_by_key \
@@ -113,13 +113,16 @@ pub fn operator_method(name: &str, arguments: usize) -> Option<(&'static str, bo
     traits.into_iter().find(|name| name.to_lowercase() == stem).map(|name| (name, assigns))
 }
 
-/// The operators that a trait of num-traits implies, but for `%`, which few number types have.
+/// The operators that a trait of num-traits or nalgebra implies, but for `%`, which few number types have.
 pub fn implied_operators(name: &str) -> &'static str {
     match name {
         "Num" | "NumOps" | "NumRef" | "Unsigned" => "Add Sub Mul Div",
         "Signed" => "Add Sub Mul Div Neg",
         "NumAssignOps" => "AddAssign SubAssign MulAssign DivAssign",
         "NumAssign" | "NumAssignRef" => "Add Sub Mul Div AddAssign SubAssign MulAssign DivAssign",
+        "ComplexField" | "SimdComplexField" => {
+            "Add Sub Mul Div Neg AddAssign SubAssign MulAssign DivAssign"
+        }
         _ => "",
     }
 }
@@ -128,7 +131,7 @@ pub fn implied_operators(name: &str) -> &'static str {
 pub const FOREIGN_BOUNDS: &str = "Copy Clone Debug Display Default PartialEq Eq PartialOrd Ord \
     Hash Send Sync Sized Any Fn FnMut FnOnce Iterator IntoIterator ExactSizeIterator
     DoubleEndedIterator From Into TryFrom TryInto AsRef AsMut Borrow Deref DerefMut Index IndexMut
-    Sum Product Neg Zero One Tangent";
+    Sum Product Neg Zero One Tangent ToPrimitive NumCast AsPrimitive";
 
 /// The methods of iterators that have rules, and may be the first call on a user's own.
 pub const ITERATOR_METHODS: &str = "all any chain cloned collect copied count enumerate filter \
@@ -214,7 +217,7 @@ pub fn closure_arity(method: &str, position: usize, count: usize) -> Option<usiz
           take_while skip_while map_while inspect try_for_each partition is_some_and is_none_or \
           is_ok_and
           is_err_and map_err retain retain_mut max_by_key min_by_key sort_by_key sort_unstable_by_key
-          sort_by_cached_key partition_point binary_search_by and_modify next_if
+          sort_by_cached_key partition_point binary_search_by and_modify next_if pop_if
           mapv mapv_into mapv_inplace map_inplace sorted_by_key dedup_by_key", 0, 1),
         ("reduce max_by min_by sort_by sort_unstable_by dedup_by sorted_by", 0, 2),
         ("fold try_fold rfold scan select_nth_unstable_by", 1, 2),

@@ -53,6 +53,7 @@ mod dispatch;
 mod dynamic;
 mod flag;
 mod formula;
+mod indices;
 mod iteration;
 mod kernel;
 mod library;
@@ -146,6 +147,7 @@ pub mod __private {
     #[cfg(feature = "rayon")]
     pub use crate::parallel::Fork;
     pub use crate::pullback::*;
+    pub use crate::real::numeral::{Numeral, Specimen};
     pub use crate::real::{__ad_float, Primitive, arithmetic as op, slopes};
     pub use crate::rules::{Accumulate, Offset, collect::Collect, functions, functions::iterate};
     pub use crate::shadow::*;

@@ -192,6 +192,11 @@ impl Emitter<'_> {
             }
             _ => None,
         };
+        if matches!(expr.node, Node::Variable(variable) if self.variables[variable].was_pointer) {
+            let (code, exclusive) = (&value.code, Some(quote!(__rt::Yes)));
+            let plain = code!(expr.span => __rt::pointer_for(&#code));
+            return Argument { plain, exclusive, ..Argument::from(value) };
+        }
         let keeper = self.kept_in(expr, &value.code);
         Argument {
             plain: self.coerced(&mut value, expr, true),
@@ -352,6 +357,7 @@ impl Emitter<'_> {
         for argument in arguments {
             if let Some(keeper) = &argument.keeper {
                 reasons.push(self.written_through(keeper, active, &ruled));
+                self.refuse_pointer(keeper, active, how);
             }
             reasons
                 .extend(argument.output.clone().map(|flag| self.circuit.gated([active], [flag])));

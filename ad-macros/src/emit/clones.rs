@@ -4,12 +4,13 @@
 use super::Emitter;
 use super::calls::Argument;
 use super::places::Place;
+use crate::analysis::witness::Witness;
 use crate::names::code;
-use proc_macro2::TokenStream;
+use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::Ident;
 
-/// A call of `fill`, `resize` or `extend_from_slice`.
+/// A call of `fill`, `resize`, `extend_from_slice` or `extend_from_within`.
 pub struct Filling {
     flag: TokenStream,
     start: Ident,
@@ -25,35 +26,53 @@ impl Emitter<'_> {
         arguments: &[Argument],
     ) -> Option<Filling> {
         let (span, this) = (name.span(), &receiver.code);
-        let given = match (name.to_string().as_str(), arguments) {
-            ("fill" | "extend_from_slice", [given]) | ("resize", [_, given]) => &given.value,
+        let (given, activity) = match (name.to_string().as_str(), arguments) {
+            ("fill" | "extend_from_slice", [given]) | ("resize", [_, given]) => {
+                given.value.shadow?;
+                (&given.value.code, given.value.flow.activity)
+            }
+            ("extend_from_within", [range]) => (&range.value.code, receiver.flow.activity),
             _ => return None,
         };
-        given.shadow?;
         let ty = self.type_of_place(receiver);
         let gates = [
             quote!(#ty.probe().peel().peel().peel().peel().is_sequence()),
             quote!(#ty.probe().peel().peel().peel().peel().has_floats()),
         ];
-        let is_checked = self.circuit.gated([given.flow.activity], gates);
+        let is_checked = self.circuit.gated([activity], gates);
         let (flag, start) = (self.flag_of(is_checked, span), self.name("t", span));
         let len =
             if name == "fill" { quote!(0) } else { quote!(__rt::Receives::len(#flag, &#this)) };
         self.forward(code!(span => let #start = #len;));
-        let original = if name == "extend_from_slice" { given.code.clone() } else { quote!(()) };
+        let original = match name == "extend_from_within" {
+            true => {
+                let first = self.name("t", span);
+                self.forward(code!(span => let #first = __rt::Within::first(#flag, &#given);));
+                code!(span => __rt::Receives::within(#flag, &#this, #first, #start))
+            }
+            false => given.clone(),
+        };
         Some(Filling { flag, start, original })
     }
 
     pub(super) fn check_filling(&mut self, name: &Ident, receiver: &Place, filling: Filling) {
         let (Filling { flag, start, original }, span, this) =
             (filling, name.span(), &receiver.code);
-        let check = match name == "extend_from_slice" {
+        let check = match name.to_string().starts_with("extend") {
             true => quote_spanned!(span=>
                 let __added = __rt::Receives::from(#flag, &#this, #start);
                 __rt::CopyCheck::check_copy(#flag, __added, &#original)),
             false => quote_spanned!(span=> __rt::Receives::check_repeated(#flag, &#this, #start)),
         };
         self.forward(code!(span => if __rt::is(#flag) { __rt::only_if(#flag); #check; }));
+    }
+
+    /// Has `iterator` compare each clone that it makes, if it is one that makes any.
+    pub(super) fn watch_clones(&mut self, iterator: &Ident, activity: Witness, span: Span) {
+        let made = self.type_of(iterator, span);
+        let is_watched = self.circuit.gated([activity], [quote!(#made.probe().clones_fields())]);
+        let flag = self.flag_of(is_watched, span);
+        self.forward(quote_spanned!(span=> __rt::Watch::watch(#flag, &mut #iterator);));
     }
 
     /// `ty` is the `Late` of the receiver's type.
@@ -81,14 +100,19 @@ impl Emitter<'_> {
                 (this.clone(), &value.code, self.circuit.gated([value.flow.activity], [gate]))
             }
             ("cloned", []) if !receiver.is_constant() => {
-                let made = self.type_of(result, span);
-                let is_watched =
-                    self.circuit.gated([activity], [quote!(#made.probe().clones_fields())]);
-                let flag = self.flag_of(is_watched, span);
-                self.forward(quote_spanned!(span=> __rt::Watch::watch(#flag, &mut #result);));
+                self.watch_clones(result, activity, span);
                 // An `Option` of a reference is still there to be compared.
                 let gates = [quote!(#ty.probe().is_copy()), quote!(#ty.probe().has_floats())];
                 (quote!(#result), this, self.circuit.gated([activity], gates))
+            }
+            ("concat", []) if !receiver.is_constant() => {
+                let pieces = quote!(#ty.probe().peel().peel().peel().peel());
+                let active = self.circuit.gated([activity], [quote!(#pieces.has_pieces())]);
+                let flag = self.checks_clone(active, &quote!(#result), span);
+                let check =
+                    quote_spanned!(span=> __rt::Joins::check_joined(#flag, &#result, &#this));
+                self.forward(code!(span => if __rt::is(#flag) { __rt::only_if(#flag); #check; }));
+                return;
             }
             _ => return,
         };

@@ -47,6 +47,15 @@ impl Emitter<'_> {
             .collect()
     }
 
+    /// Whether it is a closure that could be a function pointer.
+    pub(super) fn captures_nothing(&self, expr: &Expr) -> bool {
+        let Node::Closure { function, .. } = &expr.node else { return false };
+        let is_own = |&variable: &Var| {
+            variable >= function.first_variable && !self.variables[variable].is_capture
+        };
+        function.body.uses.names.iter().all(is_own)
+    }
+
     /// Names for a closure's parameters, and their declarations. `ty` is the type expected of it.
     fn inputs(&mut self, function: &Function, ty: Option<&Type>) -> (Vec<Ident>, Vec<TokenStream>) {
         let mut expected = Signature::default();

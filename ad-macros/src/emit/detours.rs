@@ -208,15 +208,15 @@ fn detour(
     }
 }
 
-/// A flag for whether `__core` is a float, and the method is that of num-traits.
+/// A flag for whether `__core` may be a float, and the method is that of num-traits.
 fn is_cast(name: &Ident, is_settled: &TokenStream) -> TokenStream {
     let span = name.span();
     let is_unimported = code!(span => __rt::and(
-        __core.is_concrete_float(),
-        __rt::probe(&__rt::CastsInScope.#name()).is_absent(),
+        __rt::or(__core.is_concrete_float(), __core.is_complex()),
+        __rt::probe(&__rt::Specimen.#name()).is_absent(),
     ));
     let may_be = code!(span =>
-        __rt::and(__core.is_float(), __rt::not(__rt::or(#is_settled, #is_unimported))));
+        __rt::and(__core.may_be_float(), __rt::not(__rt::or(#is_settled, #is_unimported))));
     if name == "as_" {
         return may_be;
     }

@@ -26,6 +26,8 @@ pub struct Callee<'c> {
     pub arguments: usize,
     exprs: &'c [Expr<'c>],
     pub has_closures: bool,
+    /// Whether one of those could be a function pointer.
+    may_pass_pointer: bool,
     /// The generics and the parameters of the fallback.
     pub signature: TokenStream,
     pub prelude: TokenStream,
@@ -120,6 +122,7 @@ impl Emitter<'_> {
             arguments: arguments.len(),
             exprs,
             has_closures: exprs.iter().any(is_closure),
+            may_pass_pointer: exprs.iter().any(|argument| self.captures_nothing(argument)),
             signature: self.fallback_signature(turbofish, arguments.len(), false),
             prelude: if expr.uses.writes.is_empty() {
                 quote!()
@@ -158,6 +161,11 @@ impl Emitter<'_> {
         if let Some(found) = found {
             self.check_associated(&callee, &arguments, &found, &value);
         }
+        if let (true, Some(repeated)) =
+            (among("repeat repeat_n", &last.ident.to_string()), arguments.first())
+        {
+            self.watch_clones(&value, repeated.value.flow.activity, span);
+        }
         if let Some(skips) = &callee.skips {
             self.refuse_outside_closures(&arguments, &how, skips);
         }
@@ -195,7 +203,8 @@ impl Emitter<'_> {
     /// A constant call has the `Late` of its result's type.
     fn free(&self, callee: &Callee, constant: Option<&Ident>) -> (TokenStream, TokenStream) {
         let is_constant = constant.is_some();
-        let Callee { path, name, late, prelude, plain, generics, lowered, .. } = callee;
+        let Callee { path, name, late, plain, generics, lowered, .. } = callee;
+        let mut prelude = callee.prelude.clone();
         let (span, standard, import) =
             (name.span(), standard(&path.path), self.import(path, name, callee.has_closures));
         let (mut bind, mut check, mut function) = (quote!(), quote!(), path.to_token_stream());
@@ -214,6 +223,9 @@ impl Emitter<'_> {
             // The user's span on the call's ends gives a panic the user's line.
             let name = local("function", span);
             function = quote_spanned!(span=> (*#name));
+        } else if callee.may_pass_pointer {
+            prelude.extend(import.clone());
+            function = code!(span => __Callee::accepting_closures(#path));
         }
         let (how, skips) = (quote!(#late.get()), callee.skips.iter());
         let restrict = is_constant.then(|| quote!(.if_retyped()));
@@ -255,7 +267,7 @@ impl Emitter<'_> {
             #late.learn(&#described);
             #(#skips.learn(&__Callee::skips());)*
         ));
-        let branches = dispatch(&how, prelude, &quote!(#function #plain), &called, span);
+        let branches = dispatch(&how, &prelude, &quote!(#function #plain), &called, span);
         let fallback = fallback(callee, standard);
         (how, code!(span => { #bind #fallback #learn #branches }))
     }
@@ -313,7 +325,7 @@ impl Emitter<'_> {
 
 /// What `__Callee` is where the function has no companion.
 fn fallback(
-    Callee { name, signature, arguments, .. }: &Callee,
+    Callee { name, signature, arguments, may_pass_pointer, .. }: &Callee,
     standard: Option<&Standard>,
 ) -> TokenStream {
     if let Some(Standard { companion, .. }) = standard {
@@ -321,11 +333,19 @@ fn fallback(
         return quote!(use __rt::functions::#companion as __Callee;);
     }
     let flags = vec![quote!(__rt::No); *arguments];
+    let accepting = may_pass_pointer.then(|| {
+        quote!(
+            fn accepting_closures<F>(function: F) -> F {
+                function
+            }
+        )
+    });
     code!(name.span() =>
         struct __Callee;
         impl __Callee {
             fn how() -> __rt::NoRule { __rt::default() }
             fn skips() -> (#(#flags,)*) { __rt::never() }
+            #accepting
             fn derivative #signature -> ! { __rt::never() }
         }
     )

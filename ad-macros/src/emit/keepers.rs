@@ -116,6 +116,14 @@ impl Emitter<'_> {
         self.circuit.refuse(lost, refusals::destructor(span));
     }
 
+    /// Refuses a function pointer that an `active` call may take for a closure.
+    pub(super) fn refuse_pointer(&mut self, keeper: &Keeper, active: Witness, how: &TokenStream) {
+        let ty = &keeper.ty;
+        let gate = quote!(#ty.probe().unless(__rt::not(#how.calls)).peel().is_pointer_on_floats());
+        let lost = self.circuit.gated([active], [gate]);
+        self.circuit.refuse(lost, refusals::function_pointer(ty.span()));
+    }
+
     /// Refuses a closure from outside the operator that takes floats, unless it only decides.
     pub(super) fn refuse_outside_closure(&mut self, (name, ty): &(Ident, Ident), passed: Witness) {
         let parameters = (0..6).map(syn::Index::from).map(|index| {

@@ -168,11 +168,22 @@ pub fn iteration(span: Span) -> Refusal {
 
 pub fn closure(span: Span) -> Refusal {
     let advice = "write the closure inside the `#[differentiate]` function or the operator's \
-        body, and take it as `impl Fn`, not as a function pointer";
+        body; in place of a field that is a function pointer, use a type parameter or an enum";
     refusal(
         span,
         "this closure or function pointer has no derivative",
         "it is called with an active argument",
+        advice,
+    )
+}
+
+pub fn function_pointer(span: Span) -> Refusal {
+    let advice = "pass the name of a `#[differentiate]` function, or a closure; if it only ever \
+        gets constants, put `#[tangent(skip)]` on the parameter that takes it";
+    refusal(
+        span,
+        "a function pointer has no derivative",
+        "this may be called with an active argument",
         advice,
     )
 }

@@ -10,7 +10,7 @@ use quote::{ToTokens, format_ident, quote};
 use syn::punctuated::Punctuated;
 use syn::{
     BoundLifetimes, GenericArgument, Generics, Ident, Path, PathArguments, Token, Type,
-    TypeParamBound, WherePredicate,
+    TypeParamBound, WherePredicate, parse_quote,
 };
 
 /// Each trait that bounds a type parameter, or an associated type such as `T::State`.
@@ -62,8 +62,49 @@ pub fn own(generics: &Generics) -> impl Iterator<Item = (Ident, Path)> {
     own.filter_map(|(name, path)| Some((name.get_ident()?.clone(), without_arguments(path))))
 }
 
+/// Adds the twins of a supertrait's or an associated type's bounds to them.
+pub fn extend(subject: &TokenStream, bounds: &mut Punctuated<TypeParamBound, Token![+]>) {
+    let rt = runtime(Span::call_site());
+    let twins = match traits(bounds).any(is_float) {
+        true => vec![quote!(#rt::Primitive)],
+        false => traits(bounds).flat_map(|bound| operators(subject, bound)).collect(),
+    };
+    bounds.extend(twins.iter().map(|twin| -> TypeParamBound { parse_quote!(#twin) }));
+}
+
+/// The derivatives of the operators and the casts that `bound` gives to `subject`.
+fn arithmetic(subject: &TokenStream, bound: &Path) -> Vec<WherePredicate> {
+    let twins = operators(subject, bound).into_iter().map(|twin| parse_quote!(#subject: #twin));
+    twins.chain(of_num_traits(subject, bound)).collect()
+}
+
+/// The twin of a trait whose name many crates use for one of their own. For such a namesake it is
+/// asked of `f64` instead.
+fn of_num_traits(subject: &TokenStream, bound: &Path) -> Option<WherePredicate> {
+    let (rt, own, path) = (runtime(Span::call_site()), name(bound), without_arguments(bound));
+    let arguments = type_arguments(&bound.segments.last()?.arguments).len();
+    let sample = match (own.as_str(), arguments) {
+        ("Zero" | "One" | "ToPrimitive" | "NumCast", 0) => quote!(#path),
+        ("AsPrimitive", 1) => quote!(#path<()>),
+        _ => return None,
+    };
+    let subject = quote!(#rt::Narrowed<{
+        struct __Has<T>(T);
+        impl<T: #sample> __Has<T> { const IT: bool = true; }
+        trait __Lacks { const IT: bool = false; }
+        impl<T> __Lacks for __Has<T> {}
+        <__Has<#rt::Specimen>>::IT
+    }, #subject>);
+    let operator = match own.as_str() {
+        "Zero" => quote!(Add),
+        "One" => quote!(Mul),
+        _ => return Some(parse_quote!(#subject: #rt::Numeral)),
+    };
+    Some(parse_quote!(#subject: #rt::Binary<#rt::op::#operator, #subject, Value = #subject>))
+}
+
 /// The derivatives of the operators that `bound` gives to `subject`.
-pub fn operators(subject: &TokenStream, bound: &Path) -> Vec<TokenStream> {
+fn operators(subject: &TokenStream, bound: &Path) -> Vec<TokenStream> {
     let (rt, own) = (runtime(Span::call_site()), name(bound));
     let right = argument(bound).map_or(subject.clone(), ToTokens::to_token_stream);
     let twin = |text: &str| {
@@ -96,6 +137,9 @@ pub fn conversion(bound: &Path, floats: &[Ident]) -> Option<TokenStream> {
         "FromIterator" => is_float(target).then(|| quote!(#rt::Collect<#target>)),
         _ if is_text || is_inactive(target) => None,
         "Into" => Some(quote!(#rt::ConversionInto<#target>)),
+        "From" => {
+            (!quote!(#target).to_string().contains("Err")).then(|| quote!(#rt::Conversion<#target>))
+        }
         "AsRef" => Some(quote!(#rt::Lends<#target>)),
         "AsMut" => Some(quote!(#rt::LendsMut<#target>)),
         // What else is borrowed is mostly the key of a map.
@@ -111,7 +155,7 @@ fn converted<'g>(generics: &'g Generics, subject: &Path, bound: &Path) -> Option
     let Type::Path(source) = argument(bound).filter(|_| name(bound) == "From")? else {
         return None;
     };
-    let is_followed = conversion(&syn::parse_quote!(Into<#subject>), &[]).is_some()
+    let is_followed = conversion(&parse_quote!(Into<#subject>), &[]).is_some()
         && !name(subject).contains("Err")
         && !generics.type_params().any(|parameter| subject.is_ident(&parameter.ident));
     let mut parameters = generics.type_params().map(|parameter| &parameter.ident);
@@ -143,9 +187,13 @@ pub fn added(
     let mut predicates = Vec::new();
     for (subject, bound) in of(generics) {
         let first = &subject.segments[0].ident;
+        let is_generic = generics.type_params().any(|parameter| parameter.ident == *first);
+        if name(bound) == "From" && !is_generic && converted(generics, &subject, bound).is_none() {
+            continue;
+        }
         if let Some(source) = converted(generics, &subject, bound) {
             if !is_left_out(source) && converts(source) && !floats.contains(source) {
-                predicates.push(syn::parse_quote!(#source: #rt::ConversionInto<#subject>));
+                predicates.push(parse_quote!(#source: #rt::ConversionInto<#subject>));
             }
             continue;
         }
@@ -154,13 +202,12 @@ pub fn added(
             _ if is_float(bound) => vec![quote!(#rt::Primitive)],
             Some(name) if floats.contains(name) => Vec::new(),
             _ => {
-                let conversion = conversion(bound, &floats).filter(|_| converts(first));
-                operators(&quote!(#subject), bound).into_iter().chain(conversion).collect()
+                predicates.extend(arithmetic(&quote!(#subject), bound));
+                Vec::from_iter(conversion(bound, &floats).filter(|_| converts(first)))
             }
         };
-        predicates.extend(
-            twins.iter().map(|twin| -> WherePredicate { syn::parse_quote!(#subject: #twin) }),
-        );
+        predicates
+            .extend(twins.iter().map(|twin| -> WherePredicate { parse_quote!(#subject: #twin) }));
     }
     for (binder, subject, bound) in compound(generics) {
         let names = generics.type_params().map(|parameter| &parameter.ident);
@@ -173,9 +220,8 @@ pub fn added(
         let conversion =
             conversion(bound, &floats).filter(|_| names.iter().all(|name| converts(name)));
         let twins = operators(&quote!(#subject), bound).into_iter().chain(conversion);
-        predicates.extend(
-            twins.map(|twin| -> WherePredicate { syn::parse_quote!(#binder #subject: #twin) }),
-        );
+        predicates
+            .extend(twins.map(|twin| -> WherePredicate { parse_quote!(#binder #subject: #twin) }));
     }
     predicates
 }
@@ -184,7 +230,7 @@ pub fn added(
 fn compound(generics: &Generics) -> impl Iterator<Item = (Option<&BoundLifetimes>, Type, &Path)> {
     let inline = generics.type_params().map(|parameter| {
         let name = &parameter.ident;
-        (None, syn::parse_quote!(#name), &parameter.bounds)
+        (None, parse_quote!(#name), &parameter.bounds)
     });
     let clauses = generics.where_clause.iter().flat_map(|clause| &clause.predicates);
     let clauses = clauses.filter_map(|predicate| match predicate {

@@ -22,6 +22,14 @@ fn closures(generics: &Generics) -> impl Iterator<Item = Ident> {
     bounded.filter_map(|(name, _)| name.get_ident().cloned())
 }
 
+/// Whether a parameter is a closure, and none is skipped.
+pub fn takes_closure(Original { signature, owner, skips, .. }: &Original) -> bool {
+    let names = Vec::from_iter(closures(&signature.generics).chain(closures(&owner.generics)));
+    let is_closure =
+        |word: &Ident| among("Fn FnMut FnOnce", &word.to_string()) || names.contains(word);
+    !skips.contains(&true) && mentions(signature.inputs.to_token_stream(), &is_closure)
+}
+
 /// Whether the result may hold a closure that the function is given, as a solver's constructor does.
 pub fn keeps_closure(Original { signature, owner, skips, .. }: &Original) -> bool {
     let is_given = |name: &Ident| {

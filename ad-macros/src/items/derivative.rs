@@ -3,7 +3,7 @@
 use super::canary::{self, Canary};
 use super::options::Options;
 use super::signature::{self, Owner, Pullback};
-use super::{callbacks, checkpoint, custom};
+use super::{callbacks, checkpoint, custom, pointers};
 use crate::analysis::live::MOST_PARAMETERS;
 use crate::emit;
 use crate::kind::Kind;
@@ -19,6 +19,7 @@ use quote::{ToTokens, quote};
 use syn::{Attribute, Block, Error, FnArg, Ident, Pat, Result, Signature, Type, parse_quote};
 
 /// A function as the user wrote it.
+#[derive(Clone)]
 pub struct Original<'o> {
     pub attributes: &'o [Attribute],
     pub signature: &'o Signature,
@@ -120,6 +121,9 @@ impl Original<'_> {
     }
 
     pub fn derivative(&self, name: Ident, wanted: Pullback, errors: &mut Vec<Error>) -> Derivative {
+        if let Some(signature) = &pointers::with_closures(self) {
+            return Original { signature, ..self.clone() }.derivative(name, wanted, errors);
+        }
         let pullback = self.granted(wanted);
         let convention = if pullback.is_typed() { Convention::Typed } else { Convention::Erased };
         let (body, Canary { items, gate }) = (self.body(convention, errors), canary::of(self));
@@ -140,6 +144,7 @@ impl Original<'_> {
             is_retyped: !self.options.is_constant && self.is_retyped(),
             is_constant: self.options.is_constant,
             skips: self.skips.contains(&true),
+            calls: callbacks::takes_closure(self),
             is_typed: pullback.is_typed(),
             recurs: pullback == Pullback::Opaque && body.may_recurse,
             nests: pullback == Pullback::Opaque && body.nests,

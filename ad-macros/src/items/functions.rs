@@ -49,6 +49,7 @@ pub fn expand(mut function: ItemFn, options: &Options, errors: &mut Vec<Error>) 
     let how = how.ty(None);
     let (conditions, allow) = (signature::inherited(&function.attrs, "cfg"), allow_lints());
     let (passed, companion) = (passed(&original, &signature), companion_name(name));
+    let accepting = super::pointers::accepting_closures(&original);
     let is_asked_about = is_capitalised(name) || among(LIKE_MODULES, &name.to_string());
     let answerer = is_asked_about.then(
         || quote!(#conditions #[doc(hidden)] #allow #visibility use #rt::annotated_function as #name;),
@@ -83,6 +84,7 @@ pub fn expand(mut function: ItemFn, options: &Options, errors: &mut Vec<Error>) 
             }
 
             #passed
+            #accepting
 
             #attributes
             pub #signature #body
@@ -98,7 +100,8 @@ fn passed(original: &Original, derivative: &Signature) -> TokenStream {
         && function.asyncness.is_none()
         && !matches!(signature::result(function), Type::Never(_))
         && !crate::names::is_retyped(function)
-        && !mentions(quote!(#function), &|word| word == "impl" || word == "dyn");
+        && !mentions(quote!(#function), &|word| word == "impl" || word == "dyn")
+        && !mentions(function.inputs.to_token_stream(), &|word| word == "fn");
     let answer = flag(is_passable);
     let answer = quote!(#[inline] pub fn is_passable() -> #answer { #answer });
     if !is_passable {

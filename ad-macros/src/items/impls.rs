@@ -9,25 +9,61 @@ use crate::names::{
     How, allow_lints, code, derivative_name, how_name, inherent_name, inlining, mentions, runtime,
     without_arguments,
 };
+use crate::questions::ask;
 use crate::tokens::replace_names;
 use crate::vocabulary::among;
 use proc_macro2::{Span, TokenStream};
-use quote::{ToTokens, quote};
+use quote::{ToTokens, format_ident, quote};
 use syn::{
     Error, Generics, Ident, ImplItem, ImplItemFn, ItemImpl, Path, Signature, Type, TypePath,
     WherePredicate, parse_quote,
 };
 
-/// Traits of std whose impls have no derivative to give.
+/// Traits of std and serde whose impls have no derivative to give.
 const INERT: &str = "Copy Debug Display Default PartialEq Eq PartialOrd Ord Hash Error FromStr Send Sync \
-    ExactSizeIterator FusedIterator LowerExp UpperExp";
+    ExactSizeIterator FusedIterator LowerExp UpperExp Serialize Deserialize";
 
 /// Traits of std whose impls could have a derivative, but get none.
 const UNFOLLOWED: &str = "Clone Drop Borrow BorrowMut Extend";
 
-pub fn unfollowed_trait(block: &ItemImpl) -> Option<syn::Ident> {
-    let name = &block.trait_.as_ref()?.0.segments.last()?.ident;
-    among(UNFOLLOWED, &name.to_string()).then(|| name.clone())
+/// Traits of num-traits, approx and rand that number types often have.
+const OF_LIBRARIES: &str = "Zero One ConstZero ConstOne Bounded Num Signed NumCast ToPrimitive \
+    FromPrimitive AbsDiffEq RelativeEq UlpsEq Distribution";
+
+fn trait_name(block: &ItemImpl) -> Option<&Ident> {
+    Some(&block.trait_.as_ref()?.0.segments.last()?.ident)
+}
+
+pub fn unfollowed_trait(block: &ItemImpl) -> Option<&Ident> {
+    trait_name(block).filter(|name| among(UNFOLLOWED, &name.to_string()))
+}
+
+pub fn is_of_a_library(block: &ItemImpl) -> bool {
+    trait_name(block).is_some_and(|name| among(OF_LIBRARIES, &name.to_string()))
+}
+
+/// Whether its trait is none of std's, and none that its module has `declared`.
+pub fn is_of_an_unseen_trait(block: &ItemImpl, declared: &[Ident]) -> bool {
+    trait_name(block).is_some_and(|name| {
+        let text = name.to_string();
+        let is_standard =
+            [INERT, UNFOLLOWED, "Deref DerefMut"].iter().any(|list| among(list, &text))
+                || overloads::is_operator(&text)
+                || std_traits::followed_method(&text).is_some();
+        !is_standard && !declared.contains(name)
+    })
+}
+
+/// The impl with its derivatives if its trait is annotated, and else as it is.
+pub fn expand_if_annotated(block: ItemImpl, options: &Options) -> TokenStream {
+    let (mut errors, plain) = (Vec::new(), block.to_token_stream());
+    let Some((path, _)) = &block.trait_ else { return plain };
+    let (path, conditions) = (without_arguments(path), signature::inherited(&block.attrs, "cfg"));
+    let expanded = expand(block, options, &mut errors);
+    let errors = errors.iter().map(Error::to_compile_error);
+    let answers = [quote!(#(#errors)* #expanded), plain];
+    let asked = ask(&path, &format_ident!("__Implemented"), "is_trait", answers);
+    quote!(#conditions const _: () = #asked;)
 }
 
 pub fn expand(mut block: ItemImpl, options: &Options, errors: &mut Vec<Error>) -> TokenStream {

@@ -14,6 +14,7 @@ mod namesakes;
 mod objects;
 mod options;
 mod overloads;
+mod pointers;
 #[cfg(feature = "print")]
 mod print;
 mod routes;
@@ -32,7 +33,7 @@ pub fn expand(options: TokenStream, tokens: TokenStream) -> TokenStream {
     let mut errors = Vec::new();
     let options = Options::parse(options, &mut errors);
     let expanded = match syn::parse2(tokens.clone()) {
-        Ok(Item::Impl(block)) if let Some(name) = impls::unfollowed_trait(&block) => {
+        Ok(Item::Impl(ref block)) if let Some(name) = impls::unfollowed_trait(block) => {
             let message = format!(
                 "derivatives are not followed through an impl of `{name}`: write an annotated \
                     method instead, or remove the attribute"
@@ -46,6 +47,9 @@ pub fn expand(options: TokenStream, tokens: TokenStream) -> TokenStream {
         {
             errors.push(error);
             tokens
+        }
+        Ok(Item::Impl(block)) if impls::is_of_a_library(&block) => {
+            impls::expand_if_annotated(block, &options.for_members(&mut errors))
         }
         Ok(Item::Fn(function)) if functions::is_associated(&function.sig) => {
             method(&tokens, &options, &mut errors)
@@ -110,6 +114,10 @@ fn module(mut module: ItemMod, options: &Options, errors: &mut Vec<Error>) -> To
         ));
         return module.into_token_stream();
     };
+    let declared = Vec::from_iter(items.iter().filter_map(|item| match item {
+        Item::Trait(declaration) => Some(declaration.ident.clone()),
+        _ => None,
+    }));
     for member in items {
         let attributes = match member {
             Item::Fn(syn::ItemFn { attrs, .. })
@@ -129,7 +137,12 @@ fn module(mut module: ItemMod, options: &Options, errors: &mut Vec<Error>) -> To
         };
         if !attributes.iter().any(is_test) {
             let options = options.overridden(attributes, errors);
-            *member = Item::Verbatim(item(member.clone(), &options, errors));
+            *member = Item::Verbatim(match member.clone() {
+                Item::Impl(block) if impls::is_of_an_unseen_trait(&block, &declared) => {
+                    impls::expand_if_annotated(block, &options.for_members(errors))
+                }
+                other => item(other, &options, errors),
+            });
         }
     }
     module.into_token_stream()

@@ -14,6 +14,11 @@ use quote::{ToTokens, format_ident, quote};
 use syn::visit_mut::VisitMut;
 use syn::{Error, Expr, ItemImpl, Path, Stmt, TypePath, parse_quote};
 
+pub fn is_operator(name: &str) -> bool {
+    operator_token(name.trim_end_matches("Assign")).is_some()
+        || among("Neg Not Index IndexMut From Sum Product", name)
+}
+
 /// `None` if the trait is no operator.
 pub fn expand(
     block: &mut ItemImpl,
@@ -25,9 +30,7 @@ pub fn expand(
     let last = path.segments.last()?;
     let name = last.ident.to_string();
     let operator = name.trim_end_matches("Assign");
-    if operator_token(operator).is_none()
-        && !among("Neg Not Index IndexMut From Sum Product", &name)
-    {
+    if !is_operator(&name) {
         return None;
     }
     let (span, rt, self_type) =

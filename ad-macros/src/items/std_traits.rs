@@ -24,6 +24,10 @@ const TRAITS: [(&str, &str); 8] = [
     ("DoubleEndedIterator", "next_back"),
 ];
 
+pub fn followed_method(name: &str) -> Option<&'static str> {
+    TRAITS.iter().find(|entry| entry.0 == name).map(|entry| entry.1)
+}
+
 /// `None` if the trait is another.
 pub fn expand(
     block: &mut ItemImpl,
@@ -33,7 +37,7 @@ pub fn expand(
     errors: &mut Vec<Error>,
 ) -> Option<TokenStream> {
     let name = bounds::name(path);
-    let followed = TRAITS.iter().find(|entry| entry.0 == name)?.1;
+    let followed = followed_method(&name)?;
     let method = methods(&mut block.items).find(|method| method.sig.ident == followed)?;
     let options = options.overridden(&mut method.attrs, errors);
     let mut twin = method.clone();

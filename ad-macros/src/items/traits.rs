@@ -16,7 +16,7 @@ use crate::vocabulary::{among, operator_token};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use syn::{
-    Error, FnArg, Ident, ItemTrait, ReceiverKind, Signature, TraitItem, Type, TypeParamBound,
+    Error, FnArg, Ident, ItemTrait, ReceiverKind, Signature, TraitItem, TraitItemType, Type,
     parse_quote,
 };
 
@@ -42,7 +42,6 @@ pub fn expand(
     options: &Options,
     errors: &mut Vec<Error>,
 ) -> TokenStream {
-    let is_float = bounds::traits(&declaration.supertraits).any(bounds::is_float);
     // `FloatCore` lacks most methods, so a trait built on it may have its own of those names.
     let has_float_methods = bounds::traits(&declaration.supertraits)
         .any(|path| bounds::is_float(path) && bounds::name(path) != "FloatCore");
@@ -58,7 +57,7 @@ pub fn expand(
     let (mut route, [parts, rewrite]) = (Route::new(&declaration), objects::declarations());
     let mut beside = objects::tangents(&declaration);
     beside.extend(companions(&declaration, has_float_methods));
-    add_supertraits(&mut declaration, is_float);
+    add_twins(&mut declaration);
     let (rt, allow) = (runtime(Span::call_site()), allow_lints());
     // With defaults, an impl without the attribute lacks the marker alone.
     let mut hidden = quote! {
@@ -148,18 +147,17 @@ pub fn expand(
     }
 }
 
-/// Code that is generic over the trait gets the derivatives of what its supertraits give.
-fn add_supertraits(declaration: &mut ItemTrait, is_float: bool) {
-    let rt = runtime(Span::call_site());
-    let twins = match is_float {
-        true => vec![quote!(#rt::Primitive)],
-        false => bounds::traits(&declaration.supertraits)
-            .flat_map(|bound| bounds::operators(&quote!(Self), bound))
-            .collect(),
-    };
-    declaration
-        .supertraits
-        .extend(twins.iter().map(|twin| -> TypeParamBound { parse_quote!(#twin) }));
+/// Code that is generic over the trait gets the derivatives of what its supertraits give, and the
+/// bounds of its associated types.
+fn add_twins(declaration: &mut ItemTrait) {
+    bounds::extend(&quote!(Self), &mut declaration.supertraits);
+    for item in &mut declaration.items {
+        if let TraitItem::Type(TraitItemType { ident, generics, bounds, .. }) = item
+            && generics.params.is_empty()
+        {
+            bounds::extend(&quote!(Self::#ident), bounds);
+        }
+    }
 }
 
 /// A macro of the trait's name, which answers `questions`. With type parameters there is a constant

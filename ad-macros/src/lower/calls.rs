@@ -341,6 +341,18 @@ impl<'a> Lowering<'a> {
         {
             return self.each(source, call, receiver, closure);
         }
+        if let Kind::Parallel(item) = &receiver.kind
+            && name == "cloned"
+            && !matches!(item.peeled(), Kind::Float | Kind::Integer)
+        {
+            // A hand-written `Clone` is checked where it is called by name.
+            let items = &call.receiver;
+            return self.desugared(
+                source,
+                code!(span => #items.map(|__item| __item.clone())),
+                position,
+            );
+        }
         if let Some(closure) = self.may_map(&receiver, call) {
             let origin = Origin { kind: receiver.kind.item(), ..Origin::default() };
             return self.table(source, (closure, origin), None, Some(receiver));
@@ -564,9 +576,9 @@ impl<'a> Lowering<'a> {
     }
 }
 
-/// Whether it is a `map`, or comes after one through adapters that keep its length.
+/// Whether it is a `map` or a `cloned`, or comes after one through adapters that keep its length.
 fn follows_map(stage: &ExprMethodCall) -> bool {
-    stage.method == "map"
+    among("map cloned", &stage.method.to_string())
         || among("enumerate zip with_max_len", &stage.method.to_string())
             && matches!(bare(&stage.receiver), E::MethodCall(earlier) if follows_map(earlier))
 }

@@ -260,6 +260,10 @@ impl<'a> Lowering<'a> {
                         .any(|name| *name == quote::quote!(#ty).to_string())
             };
             self.generic.extend(pattern.simple().filter(|_| input.ty.is_some_and(is_generic)));
+            if let (Some(variable), Some(ty @ Type::ImplTrait(_))) = (pattern.simple(), input.ty) {
+                self.variables[variable].was_pointer =
+                    crate::names::mentions(quote::quote!(#ty), &|word| word == "ForPointer");
+            }
             self.note_length(&pattern, input.ty, None);
             Parameter { pattern, ty: input.ty, kind, is_skipped: input.is_skipped }
         });

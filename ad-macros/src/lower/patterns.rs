@@ -302,6 +302,7 @@ impl<'a> Lowering<'a> {
                 is_enclosed: false,
                 is_capture: false,
                 is_in_macro: false,
+                was_pointer: false,
             })
         });
         let itself = Vars::from([variable]);

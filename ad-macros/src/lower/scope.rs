@@ -109,6 +109,7 @@ impl<'a> Lowering<'a> {
                     is_enclosed: false,
                     is_capture: true,
                     is_in_macro: false,
+                    was_pointer: false,
                 });
                 self.variables.len() - 1
             })

@@ -1,72 +1,76 @@
-//! num-traits' `to_f32`, `to_f64` and `as_` of a float.
+//! num-traits' `to_f32`, `to_f64` and `as_`.
 
 use super::{Detour, Direct, detours};
 use crate::dispatch::{Absent, ByRef, Operand, Probe, answers};
-use crate::flag::{Flag, No};
+use crate::flag::{No, Yes};
 use crate::mode::Mode;
 use crate::pullback::{Call, Ruled};
-use crate::real::Primitive;
+use crate::real::numeral::{Numeral, Specimen, cast_source};
 use crate::rules::parts::optional;
-use crate::shadow::Source;
+use num_complex::Complex;
 use num_traits::{AsPrimitive, ToPrimitive};
 use std::ops::Deref;
 
 pub struct AsCast;
 
+// Whether it is a float, or a type parameter that may be one.
+answers! { may_be_float:
+    0 [T: Operand<Float = No>] T => No;
+    1 [T: Numeral] T => Yes;
+    2 [T: ?Sized] T => No;
+}
+
+answers! { is_complex:
+    0 [T] Complex<T> => Yes;
+    1 [T: ?Sized] T => No;
+}
+
 answers! { as_cast:
-    0 [T: Primitive] T => Detour<AsCast, T>;
+    0 [T: Numeral] T => Detour<AsCast, T>;
     1 [T: ?Sized] T => Direct;
 }
 
 detours! {
-    [T: Primitive] AsCast, T => ByRef<No>, |this: &'a T| -> Casting<T> { Casting(*this) }
+    [T: Numeral] AsCast, T => ByRef<No>, |this: &'a T| -> Casting<'a, T> { Casting(this) }
 }
 
-pub struct Casting<T>(T);
+pub struct Casting<'a, T>(&'a T);
 
-impl<T: Primitive> Casting<T> {
+impl<T: Numeral> Casting<'_, T> {
     #[inline]
-    pub fn __ad_to_f32<'t, M: Mode>(self, call: Call<'t, M, 1>) -> Ruled<'t, M, Option<f32>, 1> {
-        call.defer(|cx, [source]| optional(cx, self.0.number().to_f32(), || source))
+    pub fn __ad_to_f32<'t, M: Mode>(self, call: Call<'t, M, 1>) -> Ruled<'t, M, Option<f32>, 1>
+    where
+        T: ToPrimitive,
+    {
+        call.defer(|cx, [this]| {
+            optional(cx, self.0.to_f32(), || cast_source::<M, T, f32>(cx, this))
+        })
     }
 
     #[inline]
-    pub fn __ad_to_f64<'t, M: Mode>(self, call: Call<'t, M, 1>) -> Ruled<'t, M, Option<f64>, 1> {
-        call.defer(|cx, [source]| optional(cx, Some(self.0.number()), || source))
+    pub fn __ad_to_f64<'t, M: Mode>(self, call: Call<'t, M, 1>) -> Ruled<'t, M, Option<f64>, 1>
+    where
+        T: ToPrimitive,
+    {
+        call.defer(|cx, [this]| {
+            optional(cx, self.0.to_f64(), || cast_source::<M, T, f64>(cx, this))
+        })
     }
 
     #[inline]
     pub fn __ad_as_<'t, M: Mode, To>(self, call: Call<'t, M, 1>) -> Ruled<'t, M, To, 1>
     where
         T: AsPrimitive<To>,
-        To: Operand + Copy + 'static,
+        To: Numeral + Copy + 'static,
     {
-        let kept = |source| if To::Float::IS_SET { source } else { Source::CONSTANT };
-        call.defer(|_, [source]| (self.0.as_(), kept(source)))
+        call.defer(|cx, [this]| (self.0.as_(), cast_source::<M, T, To>(cx, this)))
     }
 }
 
-/// `CastsInScope.to_f64()` is `Absent` unless `ToPrimitive` is imported, and likewise `as_`.
-#[derive(Clone, Copy)]
-pub struct CastsInScope;
-
+/// Makes `Specimen.to_f64()` be `Absent` unless `ToPrimitive` is imported, and likewise `as_`.
 pub struct CastsOutOfScope;
 
-impl ToPrimitive for CastsInScope {
-    fn to_i64(&self) -> Option<i64> {
-        None
-    }
-
-    fn to_u64(&self) -> Option<u64> {
-        None
-    }
-}
-
-impl AsPrimitive<()> for CastsInScope {
-    fn as_(self) {}
-}
-
-impl Deref for CastsInScope {
+impl Deref for Specimen {
     type Target = CastsOutOfScope;
 
     fn deref(&self) -> &CastsOutOfScope {

@@ -9,7 +9,6 @@ mod lending;
 mod operators;
 mod sequences;
 
-pub use casts::CastsInScope;
 pub use floats::signed_sample;
 pub use iterators::{OwnItems, Stepping, SteppingBack, require_items};
 pub use lending::{Borrows, Lends, LendsMut};

@@ -26,6 +26,7 @@ pub struct How<
     Typed = No,
     Recurs = No,
     Nests = No,
+    Calls = No,
 > {
     /// It has one.
     pub ruled: Ruled,
@@ -49,6 +50,8 @@ pub struct How<
     pub recurs: Recurs,
     /// Those callees include free functions.
     pub nests: Nests,
+    /// It takes a closure, which it may call with active arguments.
+    pub calls: Calls,
 }
 
 /// One of the runtime that takes typed shadows.
@@ -73,7 +76,8 @@ impl<
     Y: Flag,
     C: Flag,
     N: Flag,
-> How<R, S, E, T, D, I, V, K, Y, C, N>
+    L: Flag,
+> How<R, S, E, T, D, I, V, K, Y, C, N, L>
 {
     #[inline]
     pub fn is_plain(self) -> bool {
@@ -122,6 +126,8 @@ impl<
         No,
         And<Y, Not<And<D, U>>>,
         C,
+        No,
+        L,
     > {
         default()
     }

@@ -4,10 +4,12 @@
 use super::arithmetic::Operand;
 use super::probe::{Probe, answers};
 use crate::flag::{No, Yes};
+use crate::indices::start_of;
 use crate::tangent::Tangent;
 use crate::tangent::private::Walker;
 use std::fmt::Debug;
 use std::hash::Hash;
+use std::ops::RangeBounds;
 
 /// Compares values of type `T`, if the flag is set.
 pub trait CloneCheck<T: ?Sized>: Sized {
@@ -97,6 +99,11 @@ pub trait Receives<S: ?Sized>: Sized {
 
     fn len(self, sequence: &S) -> usize;
     fn from(self, sequence: &S, start: usize) -> &[Self::Element];
+    /// The originals, from `first` on, of the clones from `start` on.
+    fn within(self, sequence: &S, first: usize, start: usize) -> &[Self::Element] {
+        let tail = self.from(sequence, first);
+        &tail[..tail.len().saturating_sub(start - first)]
+    }
     #[track_caller]
     fn check_repeated(self, sequence: &S, start: usize);
 }
@@ -135,6 +142,50 @@ impl<S: Sliced<Element: Tangent> + ?Sized> Receives<S> for Yes {
     fn check_repeated(self, sequence: &S, start: usize) {
         check_repeated(Yes, Receives::from(Yes, sequence, start));
     }
+}
+
+/// Tells where a range starts, if the flag is set.
+pub trait Within<R> {
+    fn first(self, range: &R) -> usize;
+}
+
+impl<R> Within<R> for No {
+    #[inline]
+    fn first(self, _: &R) -> usize {
+        0
+    }
+}
+
+impl<R: RangeBounds<usize>> Within<R> for Yes {
+    #[inline]
+    fn first(self, range: &R) -> usize {
+        start_of(range)
+    }
+}
+
+/// Compares what `concat` has made with its pieces, if the flag is set.
+pub trait Joins<Whole, Pieces: ?Sized> {
+    #[track_caller]
+    fn check_joined(self, whole: &Whole, pieces: &Pieces);
+}
+
+impl<W, P: ?Sized> Joins<W, P> for No {
+    #[inline]
+    fn check_joined(self, _: &W, _: &P) {}
+}
+
+impl<T: Tangent, P: Sliced<Element: Sliced<Element = T>> + ?Sized> Joins<Vec<T>, P> for Yes {
+    fn check_joined(self, whole: &Vec<T>, pieces: &P) {
+        let originals = pieces.elements().iter().flat_map(Sliced::elements);
+        for (clone, original) in whole.iter().zip(originals).filter(|_| !T::IS_FLOAT) {
+            compare(clone, original, false);
+        }
+    }
+}
+
+answers! { has_pieces:
+    0 [P: Sliced<Element: Sliced> + ?Sized] P => Yes;
+    1 [T: ?Sized] T => No;
 }
 
 answers! { is_sequence:

@@ -1,4 +1,5 @@
 //! Views, whose slots are found by their addresses.
+#![expect(deprecated, reason = "existing code calls `slice` and its kin")]
 
 use super::grid::Grid;
 use crate::iteration::{Pair, Traced};
@@ -146,6 +147,11 @@ views! {
     generic_view[N: Dim, K: Dim](start: Span, shape: (N, K)) -> [N, K];
     view_range[A: DimRange<R>, B: DimRange<C>](rows: A, columns: B) -> [A::Size, B::Size];
     view_with_steps[](start: Span, shape: Span, steps: Span) -> [Dyn, Dyn, Dyn, Dyn];
+    slice[](start: Span, shape: Span) -> [Dyn, Dyn];
+    fixed_slice[const N: usize, const K: usize](row: usize, column: usize) -> [Const<N>, Const<K>];
+    generic_slice[N: Dim, K: Dim](start: Span, shape: (N, K)) -> [N, K];
+    slice_range[A: DimRange<R>, B: DimRange<C>](rows: A, columns: B) -> [A::Size, B::Size];
+    slice_with_steps[](start: Span, shape: Span, steps: Span) -> [Dyn, Dyn, Dyn, Dyn];
     as_view[N: Dim, K: Dim, RS: Dim, CS: Dim]() -> [N, K, RS, CS]
         where [ShapeConstraint: DimEq<R, N> + DimEq<C, K> + DimEq<RS, S::RStride> + DimEq<CS, S::CStride>];
 }

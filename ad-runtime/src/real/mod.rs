@@ -2,6 +2,7 @@
 
 pub mod arithmetic;
 pub mod methods;
+pub mod numeral;
 mod powers;
 pub mod slopes;
 
@@ -24,6 +25,7 @@ use std::ops::{AddAssign, DivAssign, MulAssign, RemAssign, SubAssign};
 pub trait Primitive:
     Operand<Float = Yes>
     + FloatValues
+    + numeral::Numeral
     + Tangent<Tangent = Self, Active = Yes>
     + Classed<Pointee = Self, Exclusive = No, Unit = No>
     + Carrier

@@ -1,12 +1,9 @@
 //! The methods of `Iterator` that return another.
 
+use super::cloning::Cloning;
 use super::flatten::Flattened;
 use super::stages::*;
-use crate::dispatch::{CloneCheck, Probe, Watch, answers};
-use crate::flag::{No, Settled, Yes};
 use crate::iteration::{Items, Traced};
-use crate::mode::Mode;
-use crate::tangent::Tangent;
 use ad_macros::rules;
 use std::iter::{Chain, Cycle, Enumerate, Fuse, Peekable, Rev, Skip, StepBy, Take};
 
@@ -177,18 +174,3 @@ impl<I: Iterator> I {
 }
 
 impl<T> IteratorHow for dyn Iterator<Item = T> + '_ {}
-
-type Cloned<'t, M, I, T> = Traced<'t, M, Staged<'t, M, I, Cloning<T>>>;
-
-answers! { clones_fields:
-    0 [M: Mode, I, T: Copy] Cloned<'_, M, I, T> => No;
-    1 [M: Mode, I, T: Tangent<Active: Settled>] Cloned<'_, M, I, T> => T::Active;
-    2 [M: Mode, I, T: Tangent] Cloned<'_, M, I, T> => Yes;
-    3 [T] T => No;
-}
-
-impl<M: Mode, I, T: Tangent> Watch<Cloned<'_, M, I, T>> for Yes {
-    fn watch(self, iterator: &mut Cloned<'_, M, I, T>) {
-        iterator.pairs.stage.0 = Some(|clone, original| Yes.check_clone(clone, original));
-    }
-}

@@ -4,12 +4,12 @@
 
 use super::collect::Collect;
 use super::parts::{copy, gather, lent, optional};
-use crate::dispatch::{Conversion, Operand};
-use crate::flag::Flag;
+use crate::dispatch::Conversion;
 use crate::library::Rules;
 use crate::mode::Mode;
 use crate::pullback::{Call, Ruled};
 use crate::real::Primitive;
+use crate::real::numeral::{Numeral, cast_source};
 use crate::shadow::{Cx, Source};
 use crate::structure::Classed;
 use num_complex::Complex;
@@ -65,7 +65,7 @@ conversions! {
     [T: ?Sized] Box<T> => Rc<T>, |_, _, source| source;
     [T: ?Sized] Box<T> => Arc<T>, |_, _, source| source;
 
-    [A: Primitive, B: Primitive] A => Option<B>, |cx, _, source| gather(cx, [source]);
+    [A: Numeral, B: Numeral] A => Option<B>, |cx, _, source| gather(cx, [cast_source::<M, A, B>(cx, source)]);
     [T] Vec<T> => Option<Vec<T>>, |cx, _, source| gather(cx, [source]);
     [T, const N: usize] [T; N] => Option<[T; N]>, |cx, _, source| gather(cx, [source]);
 
@@ -91,13 +91,14 @@ conversions! {
 
 impl Rules {
     #[inline]
-    pub fn cast<'t, M: Mode, From: Operand + NumCast, To: Operand + NumCast>(
+    pub fn cast<'t, M: Mode, From: Numeral + NumCast, To: Numeral + NumCast>(
         self,
         value: From,
         call: Call<'t, M, 1>,
     ) -> Ruled<'t, M, Option<To>, 1> {
-        let kept = |source| if To::Float::IS_SET { source } else { Source::CONSTANT };
-        call.defer(|cx, [source]| optional(cx, num_traits::cast(value), || kept(source)))
+        call.defer(|cx, [source]| {
+            optional(cx, num_traits::cast(value), || cast_source::<M, From, To>(cx, source))
+        })
     }
 }
 

@@ -1,5 +1,6 @@
 //! The free functions of std. Each has a companion of its name, as an annotated function has.
 
+use super::cloning::{Repeated, Repeating, Token};
 use super::parts::{Elements, cloned, constant, exchange, lent, load, shared, store};
 use super::stages::*;
 use crate::iteration::{Pair, Traced};
@@ -76,8 +77,8 @@ fn once<T>(value: T, [source]: Sources) -> Traced<'t, M, iter::Once<Pair<'t, M, 
 }
 
 #[rules]
-fn repeat<T: Clone>(value: T, [source]: Sources) -> Traced<'t, M, iter::Repeat<Pair<'t, M, T>>> {
-    cx.trace(iter::repeat((value, shared(source))))
+fn repeat<T: Clone>(value: T, [source]: Sources) -> Repeated<'t, M, iter::Repeat<Token>, T> {
+    cx.trace(staged(cx, iter::repeat(Token::CLONE), Repeating::new(value, source)))
 }
 
 #[rules]
@@ -85,8 +86,8 @@ fn repeat_n<T: Clone>(
     value: T,
     count: usize,
     [source, _]: Sources,
-) -> Traced<'t, M, iter::RepeatN<Pair<'t, M, T>>> {
-    cx.trace(iter::repeat_n((value, shared(source)), count))
+) -> Repeated<'t, M, iter::RepeatN<Token>, T> {
+    cx.trace(staged(cx, iter::repeat_n(Token::ORIGINAL, count), Repeating::new(value, source)))
 }
 
 /// A stage that needs no input.

@@ -3,6 +3,7 @@
 pub mod adapters;
 pub mod array;
 mod attempt;
+mod cloning;
 pub mod collect;
 pub mod conversions;
 pub mod entry;

@@ -3,6 +3,7 @@
 use super::indexing::Offset;
 use super::parts::*;
 use super::stages::{Staged, staged, stages};
+use crate::indices::{bounds_of, start_of};
 use crate::iteration::{Items, Pair, Positional, Traced};
 use crate::mode::Mode;
 use crate::shadow::{Cx, Source, Tie};
@@ -10,7 +11,7 @@ use crate::structure::Class;
 use ad_macros::rules;
 use std::borrow::Borrow;
 use std::cmp::Ordering;
-use std::ops::{Bound, Deref, RangeBounds};
+use std::ops::{Deref, RangeBounds};
 use std::ptr;
 use std::slice::{self, SliceIndex};
 
@@ -33,20 +34,6 @@ fn examine<'a, 't, M: Mode, T, R>(
     }
     let source = element(whole, index_at(slice.as_ptr().addr(), ptr::from_ref(item)));
     apply(cx, (item, source), f).0
-}
-
-/// The first index of a range that std has accepted.
-pub fn start_of(range: &impl RangeBounds<usize>) -> usize {
-    match range.start_bound() {
-        Bound::Included(&start) => start,
-        Bound::Excluded(&before) => before.saturating_add(1),
-        Bound::Unbounded => 0,
-    }
-}
-
-/// A range as a value that can be used twice.
-pub fn bounds_of(range: &impl RangeBounds<usize>) -> (Bound<usize>, Bound<usize>) {
-    (range.start_bound().cloned(), range.end_bound().cloned())
 }
 
 /// Finds the slots of a piece of a slice by its address.

@@ -187,15 +187,6 @@ pub struct Pairing;
 #[derive(Clone)]
 pub struct Copying;
 
-/// It may have a check of each clone against its original.
-pub struct Cloning<T>(pub Option<fn(&T, &T)>);
-
-impl<T> Clone for Cloning<T> {
-    fn clone(&self) -> Self {
-        Cloning(self.0)
-    }
-}
-
 /// For the items of an adapter of std that keeps one, and may be cloned with it.
 #[derive(Clone)]
 pub struct Sharing;
@@ -259,15 +250,6 @@ stages! {
 
     ['a, T: Copy] Copying, pure: true, Pair<'t, M, &'a T> => Pair<'t, M, T>,
     |_, _, (item, source)| (*item, cloned::<T, M>(source));
-
-    ['a, T: Clone] Cloning<T>, pure: true, Pair<'t, M, &'a T> => Pair<'t, M, T>,
-    |Cloning(check), _, (item, source)| {
-        let clone = item.clone();
-        if let Some(check) = check {
-            check(&clone, item);
-        }
-        (clone, cloned::<T, M>(source))
-    };
 
     [T] Sharing, pure: true, Pair<'t, M, T> => Pair<'t, M, T>,
     |_, _, (item, source)| (item, shared(source));

@@ -3,7 +3,8 @@
 //! Slots past the length are stale, so shrinking needs no work and growing writes every new slot.
 
 use super::parts::*;
-use super::slice::{bounds_of, permute, start_of};
+use super::slice::permute;
+use crate::indices::{bounds_of, start_of};
 use crate::iteration::{Items, Traced};
 use crate::mode::Mode;
 use crate::shadow::{Cx, Link, Slot, Source, Tie};
@@ -215,6 +216,12 @@ impl<T> Vec<T> {
         (self.remove(index), remove(cx, this, self.len() + 1, index))
     }
 
+    fn pop_if(&mut self, predicate: impl FnOnce(&mut T) -> bool, [this, _]: Sources) -> Option<T> {
+        let last = Elements::open(cx, this, self.len()).place(self.len().saturating_sub(1));
+        let popped = self.pop_if(|item| apply(cx, (item, last), predicate).0);
+        optional(cx, popped, || this.part(self.len()))
+    }
+
     fn swap_remove(&mut self, index: usize, [this, _]: Sources) -> T {
         let elements = Elements::open(cx, this, self.len());
         (self.swap_remove(index), exchange(cx, elements.slot(index), elements.get(self.len())))
@@ -300,6 +307,11 @@ impl<T> VecDeque<T> {
     fn rotate_right(&mut self, by: usize, [this, _]: Sources) {
         self.rotate_right(by);
         permute(cx, this, self.len(), |i| (i + self.len() - by) % self.len())
+    }
+
+    fn as_slices(&self, [this]: Sources) -> (&[T], &[T]) {
+        let (front, back) = self.as_slices();
+        ((front, back), gather(cx, [this.suffix(0), this.suffix(front.len())]))
     }
 
     fn make_contiguous(&mut self, [this]: Sources) -> &mut [T] {

@@ -12,6 +12,8 @@ mod walk;
 
 pub(crate) use impls::inactive;
 
+pub(crate) use impls::functions::FunctionPointer;
+
 use crate::stack::with_room;
 use activity::Activity;
 use std::fmt::Debug;

@@ -2,9 +2,11 @@
 
 use ad_runtime::prelude::*;
 use ad_tests::check;
+use num_complex::Complex;
+use num_traits::{AsPrimitive, NumCast, One, ToPrimitive, Zero};
 use std::borrow::Borrow;
 use std::iter::{Product, Sum};
-use std::ops::{Index, IndexMut, Mul};
+use std::ops::{Add, Index, IndexMut, Mul};
 
 const POINT: [f64; 3] = [0.7, -1.3, 0.4];
 
@@ -116,4 +118,86 @@ fn a_constructor_keeps_its_closure() {
         }
     }
     check!(|x| Descent::new(|at| at * at * x[0], x[2]).run(x[1]), POINT);
+}
+
+#[test]
+fn zero_and_one_bring_their_operators() {
+    #[differentiate]
+    fn horner<T: Zero + One + Clone>(coefficients: &[T], at: T) -> T {
+        coefficients.iter().fold(T::zero(), |sum, next| sum * at.clone() + next.clone()) + T::one()
+    }
+    check!(|x| horner(x, x[1]), POINT);
+}
+
+#[test]
+fn a_zero_of_ones_own_needs_no_operator() {
+    trait Zero {
+        const ZERO: Self;
+    }
+    #[derive(Tangent)]
+    struct Length(f64);
+    impl Zero for Length {
+        const ZERO: Self = Length(0.0);
+    }
+    #[differentiate]
+    fn or_zero<T: Zero>(value: Option<T>) -> T {
+        value.unwrap_or(T::ZERO)
+    }
+    check!(|x| or_zero(Some(Length(x[0] * x[1]))).0, POINT);
+}
+
+#[test]
+fn casts_of_any_number() {
+    #[differentiate]
+    fn total<T: ToPrimitive, U: AsPrimitive<f64>>(values: &[T], scale: U) -> f64 {
+        values.iter().map(|value| value.to_f64().unwrap().sin()).sum::<f64>() * scale.as_()
+    }
+    #[differentiate]
+    fn recast<T: NumCast, U: NumCast>(value: T) -> U {
+        U::from(value).unwrap()
+    }
+    check!(
+        |x| {
+            let (lifted, whole): (Complex<f64>, i32) = (recast(x[0]), recast(5.0 * x[1]));
+            let real: f64 = recast(lifted * lifted);
+            total(x, x[2]) + total(&[2_u8, 3], x[1]) * total(x, whole) + real
+        },
+        POINT
+    );
+}
+
+#[test]
+fn conversions_into_a_parameter() {
+    #[differentiate]
+    fn scaled<T: From<f64> + Mul<Output = T>>(value: T, scale: f64) -> T {
+        value * T::from(scale) * scale.into()
+    }
+    check!(|x| scaled(x[0], x[1]) * scaled(Complex::new(x[1], x[2]), x[0]).im, POINT);
+}
+
+#[test]
+fn bounds_of_associated_types() {
+    #[differentiate]
+    trait System {
+        type Time: num_traits::Float;
+        type State: Copy + Add<Output = Self::State> + Mul<Self::Time, Output = Self::State>;
+
+        fn rate(&self, state: Self::State) -> Self::State;
+    }
+    #[derive(Tangent)]
+    struct Decay(f64);
+    #[differentiate]
+    impl System for Decay {
+        type Time = f64;
+        type State = Complex<f64>;
+
+        fn rate(&self, state: Complex<f64>) -> Complex<f64> {
+            state * Complex::new(-self.0, 1.0)
+        }
+    }
+    #[differentiate]
+    fn euler<S: System>(system: &S, state: S::State, root: S::Time) -> S::State {
+        state + system.rate(state) * (root * root)
+    }
+    check!(|x| euler(&Decay(x[0]), Complex::new(x[1], 1.0), x[2]).re, POINT);
 }

@@ -401,3 +401,29 @@ fn a_skipped_parameter_takes_a_closure_from_outside_the_operator() {
     let force = |time: f64| time.cos();
     check!(|x| Driven.step(force, Driven::start(force, x[0])), [0.7]);
 }
+
+#[test]
+fn parameters_that_are_function_pointers() {
+    type Parameters = [f64];
+    #[differentiate]
+    fn halves(f: fn(f64, &Parameters) -> f64, p: &Parameters, [a, b]: [f64; 2], depth: u32) -> f64 {
+        let middle = 0.5 * (a + b);
+        if depth == 0 {
+            return (b - a) * f(middle, p);
+        }
+        halves(f, p, [a, middle], depth - 1) + halves(f, p, [middle, b], depth - 1)
+    }
+    #[differentiate]
+    fn integrate(f: fn(f64, &Parameters) -> f64, p: &Parameters) -> f64 {
+        halves(f, p, [0.0, p[0]], 2)
+    }
+    #[differentiate]
+    fn wave(t: f64, p: &Parameters) -> f64 {
+        (t * p[1]).sin()
+    }
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        integrate(wave, x) * integrate(|t, p| t * p[2], x)
+    }
+    check!(|x| f(x), [0.7, -1.3, 0.4]);
+}

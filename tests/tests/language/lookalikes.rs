@@ -3,8 +3,10 @@
 use ad_runtime::prelude::*;
 use ad_tests::check;
 use nalgebra::{Quaternion, UnitQuaternion};
+use rayon::prelude::*;
 use std::cell::Cell;
 use std::fmt::Write;
+use std::iter::{repeat, repeat_n};
 
 const POINT: [f64; 3] = [0.6, -1.1, 0.8];
 
@@ -94,7 +96,7 @@ impl Clone for Body {
 #[test]
 fn a_clone_that_is_no_copy_panics() {
     let bodies = &[Body { position: 0.5, force: 2.0 }][..];
-    let attempts: [fn(&[Body]); 10] = [
+    let attempts: [fn(&[Body]); 15] = [
         |bodies| {
             _ = gradient!(
                 |bodies: &[Body]| {
@@ -153,6 +155,35 @@ fn a_clone_that_is_no_copy_panics() {
             )
         },
         |bodies| _ = gradient!(|bodies: &[Body]| bodies[0].clone().force, bodies),
+        |bodies| _ = gradient!(|bodies: &[Body]| [bodies, bodies].concat()[0].force, bodies),
+        |bodies| {
+            _ = gradient!(
+                |bodies: &[Body]| bodies.par_iter().cloned().map(|b| b.force).sum::<f64>(),
+                bodies
+            )
+        },
+        |_| {
+            _ = gradient!(
+                |force: f64| repeat(Body { position: 0.0, force }).next().unwrap().force,
+                2.0
+            )
+        },
+        |_| {
+            _ = gradient!(
+                |force: f64| repeat_n(Body { position: 0.0, force }, 2).next().unwrap().force,
+                2.0
+            )
+        },
+        |_| {
+            _ = gradient!(
+                |force: f64| {
+                    let mut bodies = vec![Body { position: 0.0, force }];
+                    bodies.extend_from_within(..);
+                    bodies[1].force
+                },
+                2.0
+            )
+        },
         |bodies| {
             _ = gradient!(
                 |bodies: &[Body]| {
@@ -192,6 +223,9 @@ fn exact_clones_pass_their_checks() {
         let (nodes, mut copies) = ([node(0), node(1)], vec![node(2), node(2), node(2)]);
         copies[1..].clone_from_slice(&nodes);
         copies[0].clone_from(&nodes.last().cloned().unwrap());
+        copies.extend_from_within(1..2);
+        copies.extend(repeat_n(node(1), 2));
+        let mut copies = [&copies[..], &nodes].concat();
         copies.first_mut().cloned().unwrap().weights[0]
             * copies.iter().cloned().fold(1.0, |total, copy| total * copy.weights[0] + *copy.bias)
     }

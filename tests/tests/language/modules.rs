@@ -95,3 +95,59 @@ fn a_trait_of_another_crate() {
     let bond: Box<dyn Potential> = Box::new(Morse::new(2.0));
     check!(|x| Coulomb(x[0]).total(x).unwrap().0 * bond.pair(x[1]).0, [0.4, 1.2, 2.7]);
 }
+
+#[differentiate]
+mod beside_plain_traits {
+    use ad_runtime::prelude::*;
+    use std::ops::Add;
+
+    #[derive(Tangent)]
+    pub struct Length(pub f64);
+
+    impl Add for Length {
+        type Output = Length;
+
+        fn add(self, other: Length) -> Length {
+            Length(self.0.hypot(other.0))
+        }
+    }
+
+    impl num_traits::Zero for Length {
+        fn zero() -> Length {
+            Length(0.0)
+        }
+
+        fn is_zero(&self) -> bool {
+            self.0 == 0.0
+        }
+    }
+
+    impl super::Labelled for Length {
+        fn label(&self) -> String {
+            format!("{} m", self.0)
+        }
+    }
+
+    impl super::Squared for Length {
+        fn squared(&self) -> f64 {
+            self.0 * self.0
+        }
+    }
+}
+
+trait Labelled {
+    fn label(&self) -> String;
+}
+
+#[differentiate]
+trait Squared {
+    fn squared(&self) -> f64;
+}
+
+#[test]
+fn a_module_leaves_the_impls_of_plain_traits_alone() {
+    use beside_plain_traits::Length;
+    use num_traits::Zero;
+    assert_eq!(Length::zero().label(), "0 m");
+    check!(|x| (Length::zero() + Length(x[0]) + Length(x[1])).squared().sin(), [0.7, -1.3]);
+}

@@ -210,3 +210,15 @@ cases! {
         weigh(&lu.u()) + weigh(&qr.r()) + weigh(&m)
     }
 }
+
+#[test]
+#[expect(deprecated, reason = "these names are what it tests")]
+fn views_by_their_older_names() {
+    #[ad_runtime::differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let mut m = regular(x, 3);
+        m.slice_mut((0, 1), (2, 2)).scale_mut(x[0]);
+        weigh(&m.slice_range(1.., ..2)) * weigh(&m.fixed_slice::<2, 1>(0, 2))
+    }
+    ad_tests::check!(|x| f(x), crate::POINT);
+}

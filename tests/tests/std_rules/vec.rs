@@ -96,6 +96,12 @@ cases! {
         weigh_rows(&table) * weigh_rows(&copy)
     }
 
+    fn popping_on_a_condition(x) {
+        let mut stack = x.to_vec();
+        let kept = stack.pop_if(|last| { *last *= x[0]; false }).unwrap_or(1.0);
+        kept * stack.pop_if(|last| last.abs() < 9.0).unwrap() * stack[1]
+    }
+
     fn sliding_window(x) {
         let (mut window, mut total) = (VecDeque::new(), 0.0);
         for i in 0..50 {
@@ -119,6 +125,9 @@ cases! {
         queue.iter_mut().for_each(|v| *v *= x[2]);
         let taken = queue.remove(2).unwrap() + queue.pop_back().unwrap();
         queue.make_contiguous().reverse();
+        queue.push_front(x[3]);
+        let (front, back) = queue.as_slices();
+        let taken = taken * drain(front.iter().chain(back).copied());
         taken * queue.front().unwrap() * queue.get(4).unwrap() + drain(queue.iter().copied())
     }
 }

@@ -3,13 +3,14 @@
 use crate::dispatch::{Indexed, IndexedMut, Sequence, Sliced, Transparent};
 use crate::flag::No;
 use crate::formula::constructors;
+use crate::indices::start_of;
 use crate::iteration::{Items, Pair, Positional, Traced};
 use crate::mode::Mode;
 use crate::rules::Offset;
 use crate::rules::collect::{Collect, Collection, Extensible, Filling};
 use crate::rules::conversions::conversions;
 use crate::rules::parts::*;
-use crate::rules::slice::{ConcatHow, SliceHow, start_of};
+use crate::rules::slice::{ConcatHow, SliceHow};
 use crate::rules::sort::SortHow;
 use crate::rules::vec::{Sieve, remove, splice};
 use crate::shadow::{Cx, Link, Source};

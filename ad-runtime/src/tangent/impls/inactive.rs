@@ -43,25 +43,3 @@ inactive!([] NoTangent, [] (), [] bool, [] char, [] Ordering, [T: ?Sized] Phanto
 inactive!([] str, [] String, [] Cow<'_, str>, [] Path, [] PathBuf);
 inactive!([] dyn Any, [] dyn Any + Send, [] dyn Any + Send + Sync);
 inactive!([] RangeFull, [T, S] HashSet<T, S>, [T] BTreeSet<T>);
-
-// `fn(A)` does not cover `fn(&A)`, which is generic over a lifetime, so every way of passing each
-// argument needs an impl of its own. The lint warns of just that distinction.
-#[allow(coherence_leak_check)]
-mod function_pointers {
-
-    macro_rules! by_value_or_reference {
-        ([$($generics:tt)*] [$($inputs:tt)*]) => {
-            inactive!([$($generics)* R] fn($($inputs)*) -> R);
-        };
-        ([$($generics:tt)*] [$($inputs:tt)*] $next:ident $($rest:ident)*) => {
-            by_value_or_reference!([$($generics)*] [$($inputs)*]);
-            by_value_or_reference!([$($generics)* $next,] [$($inputs)* $next,] $($rest)*);
-            by_value_or_reference!([$($generics)* $next: ?Sized,] [$($inputs)* &$next,] $($rest)*);
-            by_value_or_reference!([$($generics)* $next: ?Sized,] [$($inputs)* &mut $next,] $($rest)*);
-        };
-    }
-
-    by_value_or_reference!([] [] A B C);
-    inactive!([A, B, C, D, R] fn(A, B, C, D) -> R, [A, B, C, D, E, R] fn(A, B, C, D, E) -> R);
-    inactive!([A, B, C, D, E, F, R] fn(A, B, C, D, E, F) -> R);
-}

@@ -1,6 +1,7 @@
 //! `Tangent` for the types of the standard library.
 
 mod floats;
+pub(crate) mod functions;
 mod inactive;
 mod maps;
 mod pointers;
