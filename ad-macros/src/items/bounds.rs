@@ -89,10 +89,10 @@ fn of_num_traits(subject: &TokenStream, bound: &Path) -> Option<WherePredicate> 
         _ => return None,
     };
     let subject = quote!(#rt::Narrowed<{
-        struct __Has<T>(T);
-        impl<T: #sample> __Has<T> { const IT: bool = true; }
+        struct __Has<__T>(__T);
+        impl<__T: #sample> __Has<__T> { const IT: bool = true; }
         trait __Lacks { const IT: bool = false; }
-        impl<T> __Lacks for __Has<T> {}
+        impl<__T> __Lacks for __Has<__T> {}
         <__Has<#rt::Specimen>>::IT
     }, #subject>);
     let operator = match own.as_str() {
@@ -220,6 +220,7 @@ pub fn added(
         let conversion =
             conversion(bound, &floats).filter(|_| names.iter().all(|name| converts(name)));
         let twins = operators(&quote!(#subject), bound).into_iter().chain(conversion);
+        predicates.extend(of_num_traits(&quote!(#subject), bound).filter(|_| binder.is_none()));
         predicates
             .extend(twins.map(|twin| -> WherePredicate { parse_quote!(#binder #subject: #twin) }));
     }

@@ -3,9 +3,9 @@
 use crate::mode::Mode;
 use crate::rules::parts::gather;
 use crate::shadow::{Cx, Source};
+use crate::shape::Shaped;
 use num_complex::Complex;
 use num_traits::{AsPrimitive, NumCast, One, ToPrimitive, Zero};
-use std::num::Wrapping;
 use std::ops::{Add, Mul};
 
 /// What a number is made of.
@@ -22,7 +22,7 @@ pub enum Digits {
     note = "generic code can cast floats, integers and complex numbers; if `{Self}` is a type \
         parameter, bound it by `NumCast`"
 )]
-pub trait Numeral {
+pub trait Numeral: Shaped {
     const __AD_DIGITS: Digits;
 }
 
@@ -36,11 +36,7 @@ macro_rules! numerals {
 numerals!(Float: f32 f64);
 numerals!(Integer: bool char u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize);
 
-impl<T> Numeral for Wrapping<T> {
-    const __AD_DIGITS: Digits = Digits::Integer;
-}
-
-impl<T: Numeral> Numeral for Complex<T> {
+impl<T: Numeral> Numeral for Complex<T> where Self: Shaped {
     const __AD_DIGITS: Digits = match T::__AD_DIGITS {
         Digits::Integer => Digits::Integer,
         _ => Digits::Complex,
