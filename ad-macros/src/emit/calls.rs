@@ -198,6 +198,10 @@ impl Emitter<'_> {
             return Argument { plain, exclusive, ..Argument::from(value) };
         }
         let keeper = self.kept_in(expr, &value.code);
+        if let Some(keeper) = keeper.as_ref().filter(|_| may_be_exclusive) {
+            value.flow.activity = self.unless_inert(value.flow.activity, keeper);
+        }
+
         Argument {
             plain: self.coerced(&mut value, expr, true),
             keeper,

@@ -65,6 +65,11 @@ impl Emitter<'_> {
         })
     }
 
+    /// In a loop the circuit may err towards active, even for an integer that a callee might have written.
+    pub(super) fn unless_inert(&mut self, activity: Witness, Keeper { ty, .. }: &Keeper) -> Witness {
+        self.circuit.gated([activity], [quote!(#ty.probe().may_carry())])
+    }
+
     /// Whether a callee could write a float through a `&mut` in the operand.
     pub(super) fn written_through(
         &mut self,

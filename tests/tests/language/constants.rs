@@ -185,3 +185,21 @@ fn data_zipped_with_parameters_stays_constant() {
 fn a_condition_on_a_range_of_floats() {
     check!(|x| if (x[0]..x[1]).contains(&1.0) { x[0] * x[1] } else { x[1] }, [0.5, 1.2]);
 }
+
+#[test]
+fn a_length_from_plain_code_stays_constant_in_a_loop() {
+    fn width(of: &[f64]) -> usize {
+        of.len()
+    }
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let (len, mut total) = (width(x), 0.0);
+        for index in 0..x.len() {
+            let mut row = nalgebra::RowDVector::<f64>::zeros(len);
+            row[index] = x[index] * x[0];
+            total += row.norm();
+        }
+        total
+    }
+    check!(|x| f(x), [0.7, -1.3, 0.4]);
+}
