@@ -46,6 +46,7 @@ compile_error!(
 
 mod array;
 mod check;
+mod cold;
 mod complex;
 mod crates;
 mod detours;

@@ -9,6 +9,7 @@ pub(crate) use lanes::any_nan;
 pub use rule::Rule;
 
 use crate::array::{array, repeat};
+use crate::cold::apart;
 
 use std::hint;
 use std::ops::{Add, Mul, Neg, Sub};
@@ -184,13 +185,6 @@ macro_rules! inline_unless_bulky {
 
 #[inline(never)]
 fn never_inlined<R>(compute: impl FnOnce() -> R) -> R {
-    compute()
-}
-
-/// Runs a cold path. The closure has copies of its numbers, so the hot path need not put them in memory.
-#[cold]
-#[inline(never)]
-pub(crate) fn apart<R>(compute: impl FnOnce() -> R) -> R {
     compute()
 }
 

@@ -66,7 +66,11 @@ impl Emitter<'_> {
     }
 
     /// In a loop the circuit may err towards active, even for an integer that a callee might have written.
-    pub(super) fn unless_inert(&mut self, activity: Witness, Keeper { ty, .. }: &Keeper) -> Witness {
+    pub(super) fn unless_inert(
+        &mut self,
+        activity: Witness,
+        Keeper { ty, .. }: &Keeper,
+    ) -> Witness {
         self.circuit.gated([activity], [quote!(#ty.probe().may_carry())])
     }
 

@@ -118,7 +118,7 @@ impl Emitter<'_> {
             }
             _ => (None, quote!(())),
         };
-        let slot = code!(span => __cx.slot(#link, &#code));
+        let slot = code!(span => slot(__cx, #link, &#code));
         let old = is_replaced.then_some(&code);
         let opened = self.open_slot(root, (&hint, &keys), &slot, old, span);
         Opened { redone: root.and_then(|_| redone(&place.projections)), ..opened }
@@ -147,7 +147,7 @@ impl Emitter<'_> {
         };
         self.forward(code!(span =>
             let #place = __cx.writing(#hint, #whole, #keys);
-            let #name = if #place.is_in_memory() { #slot } else { ::core::option::Option::None };
+            let #name = if #place.is_in_memory() { #place.#slot } else { ::core::option::Option::None };
             let #place = #place.#open;
         ));
         self.backward(&[place], code!(span => #place.unopen(__cx);));

@@ -93,7 +93,7 @@ pub fn expand(
     };
     let lent = match original.body.is_some_and(only_lends) {
         true => code!(span =>
-            let __call = __cx.call([#rt::Shadow::linked(__whole.collapsed()), __cx.constant()]);
+            let __call = __cx.call([#rt::Shadow::linked(__whole), __cx.constant()]);
             (#body).1.link
         ),
         false => code!(span =>

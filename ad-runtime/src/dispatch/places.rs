@@ -4,6 +4,7 @@
 //! link to link, each being that of a `&mut` to the place so far.
 
 use super::wrappers::Via;
+use crate::cold::apart;
 use crate::mode::Mode;
 use crate::pullback::Pullback;
 use crate::shadow::{Adjoint, Cx, Link, Shadow, Slot, Source, Tie, may_be_pointer};
@@ -132,18 +133,19 @@ impl<'t, M: Mode> Cx<'t, M> {
     /// The slot of a place that holds a `T`.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn slot<T>(self, place: Link<'t, M>, _: &T) -> Option<Slot<'t, M>> {
-        match place.get() {
+        if !place.is_place() {
+            std::hint::cold_path();
             // A matrix view that a method has borrowed.
-            Some((Tie::ViewMut, _)) => Some(self.home(Shadow::linked(place))),
-            _ => place.slot_of::<T>(),
+            return place.is_exclusive().then(|| apart(move || self.home(Shadow::linked(place))));
         }
+        place.slot_of::<T>()
     }
 
     /// Reads a slot that is about to be written.
     #[inline]
     pub fn load(self, slot: Option<Slot<'t, M>>) -> (Shadow<'t, M>, Adjoint<'t, M>) {
         let Some(slot) = slot else { return Source::CONSTANT.split() };
-        let scalar = &self.scalars_mut(slot, 1)[0];
+        let scalar = self.scalar_mut(slot);
         (Shadow { tail: scalar.tail.get(), link: slot.link() }, Adjoint(Some(scalar)))
     }
 

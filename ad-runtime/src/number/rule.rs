@@ -4,6 +4,7 @@
 //! cold path redoes it if it is NaN.
 
 use super::{Kink, Number};
+use crate::cold::apart;
 use std::hint;
 
 /// A function of `N` floats, and its partial derivatives at any order.
@@ -94,7 +95,7 @@ pub trait Rule<const N: usize>: Copy + 'static {
         }
         if self.kink().is_some_and(|kink| kink.has_sides(slope)) {
             hint::cold_path();
-            return super::apart(move || super::kinks::pull_by_lanes(bar, slope));
+            return apart(move || super::kinks::pull_by_lanes(bar, slope));
         }
         self.scale(bar, slope, is_straight)
     }

@@ -36,7 +36,10 @@ macro_rules! numerals {
 numerals!(Float: f32 f64);
 numerals!(Integer: bool char u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize);
 
-impl<T: Numeral> Numeral for Complex<T> where Self: Shaped {
+impl<T: Numeral> Numeral for Complex<T>
+where
+    Self: Shaped,
+{
     const __AD_DIGITS: Digits = match T::__AD_DIGITS {
         Digits::Integer => Digits::Integer,
         _ => Digits::Complex,

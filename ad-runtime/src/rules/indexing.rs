@@ -30,9 +30,9 @@ impl Offset for usize {
         whole.part_of(*self, class.of_element())
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn open<'t, M: Mode>(&self, cx: Cx<'t, M>, whole: Link<'t, M>, len: usize) -> Link<'t, M> {
-        cx.open_sequence(whole, len).map_or(Link::NONE, |first| first.offset(*self).place())
+        Link::to_part(cx.open_sequence(whole, len), *self)
     }
 }
 

@@ -79,6 +79,17 @@ impl<'t, M: Mode> Block<'t, M> {
         }
     }
 
+    /// Notes that its floats are about to change. It seldom stores, since a processor may hold back
+    /// every later load until it knows the address of a store.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn forget_copies(&self) {
+        if self.snapshot.get().is_some() || self.copied.get() != 0 {
+            std::hint::cold_path();
+            self.snapshot.set(None);
+            self.copied.set(0);
+        }
+    }
+
     /// How many slots may hold something.
     #[inline]
     pub fn extent(&self) -> usize {
@@ -122,7 +133,10 @@ impl<'t, M: Mode> Slot<'t, M> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn innermost(self) -> Self {
         // The optimiser merges the reads of one value only if they hold no loop.
-        self.stored_link().target().map_or(self, Slot::innermost_of_many)
+        match self.block.links.get().get(self.index) {
+            Some(link) if link.get().is_place() => self.innermost_of_many(),
+            _ => self,
+        }
     }
 
     #[cold]
@@ -204,6 +218,22 @@ impl<'t, M: Mode> Link<'t, M> {
         Some((tie, Slot { block: self.block?, index: self.index_and_tie >> TIE_BITS }))
     }
 
+    /// The slot that it names, whatever its tie.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn slot(self) -> Option<Slot<'t, M>> {
+        Some(Slot { block: self.block?, index: self.index_and_tie >> TIE_BITS })
+    }
+
+    /// The link of a `&mut` to a part, given the slot of the first unless writes are dropped.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn to_part(first: Option<Slot<'t, M>>, index: usize) -> Self {
+        let Some(first) = first else {
+            std::hint::cold_path();
+            return Link::NONE;
+        };
+        first.offset(index).place()
+    }
+
     #[inline]
     pub fn is_none(self) -> bool {
         self.block.is_none() && self.index_and_tie <= LENT
@@ -212,6 +242,12 @@ impl<'t, M: Mode> Link<'t, M> {
     #[inline]
     pub fn is_closed(self) -> bool {
         self.block.is_none() && self.index_and_tie == Self::CLOSED.index_and_tie
+    }
+
+    /// Whether it is the link of a `&` or a `&mut`.
+    #[inline]
+    pub(crate) fn is_lent(self) -> bool {
+        self.index_and_tie & LENT != 0
     }
 
     /// Whether it has to be followed to reach the value's parts.
@@ -272,11 +308,10 @@ impl<'t, M: Mode> Link<'t, M> {
     /// Turns a `&mut &mut T` into the `&mut T` that it coerces to.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn collapsed(self) -> Self {
-        let Some((Tie::Place, slot)) = self.get() else { return self };
-        if slot.stored_link().is_exclusive() {
-            slot.stored_link().collapsed_further()
-        } else {
-            self
+        let Some(slot) = self.target() else { return self };
+        match slot.block.links.get().get(slot.index) {
+            Some(link) if link.get().is_exclusive() => link.get().collapsed_further(),
+            _ => self,
         }
     }
 

@@ -4,10 +4,12 @@
 use super::block::{Block, Link, Scalar, Slot, Tie};
 use super::context::Cx;
 use super::read::{Shadow, Source};
+use crate::cold::apart;
 use crate::mode::Mode;
 use crate::number::Number;
 use crate::order::Order;
 use std::cell::Cell;
+use std::hint::cold_path;
 
 /// Where a value's adjoint is, if it is in memory.
 #[derive(Clone, Copy)]
@@ -32,13 +34,28 @@ impl<'t, M: Mode> Cx<'t, M> {
     /// The first `len` scalars from `first` on, which are about to be written.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn scalars_mut(self, first: Slot<'t, M>, len: usize) -> &'t [Scalar<M>] {
-        let (block, end) = (first.block, first.index + len);
-        block.snapshot.set(None);
-        block.copied.set(0);
-        if block.scalars.get().len() < end {
-            self.grow(block, end);
+        let (block, range) = (first.block, first.index..first.index.wrapping_add(len));
+        block.forget_copies();
+        match block.scalars.get().get(range) {
+            Some(scalars) => scalars,
+            None => &apart(move || self.grown(first, len))[..len],
         }
-        &block.scalars.get()[first.index..end]
+    }
+
+    /// The same for one scalar.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn scalar_mut(self, slot: Slot<'t, M>) -> &'t Scalar<M> {
+        slot.block.forget_copies();
+        match slot.block.scalars.get().get(slot.index) {
+            Some(scalar) => scalar,
+            None => apart(move || &self.grown(slot, 1)[0]),
+        }
+    }
+
+    /// The scalars from `first` on, once there are at least `len`.
+    fn grown(self, first: Slot<'t, M>, len: usize) -> &'t [Scalar<M>] {
+        self.grow(first.block, first.index + len);
+        &first.block.scalars.get()[first.index..]
     }
 
     #[cold]
@@ -63,11 +80,10 @@ impl<'t, M: Mode> Cx<'t, M> {
         match slot.block.links.get().get(slot.index) {
             Some(cell) => cell.set(link),
             None if link.is_none() => {}
-            None => self.grow_links(slot)[slot.index].set(link),
+            None => apart(move || self.grow_links(slot)[slot.index].set(link)),
         }
     }
 
-    #[inline(never)]
     fn grow_links(self, slot: Slot<'t, M>) -> &'t [Cell<Link<'t, M>>] {
         let old = slot.block.links.get();
         let len = (slot.index + 1).max(2 * old.len()).max(slot.block.scalars.get().len());
@@ -78,7 +94,7 @@ impl<'t, M: Mode> Cx<'t, M> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn write(self, slot: Slot<'t, M>, shadow: Shadow<'t, M>) -> &'t Scalar<M> {
-        let scalar = &self.scalars_mut(slot, 1)[0];
+        let scalar = self.scalar_mut(slot);
         scalar.tail.set(shadow.tail);
         self.set_link(slot, shadow.link);
         scalar
@@ -115,18 +131,25 @@ impl<'t, M: Mode> Cx<'t, M> {
         len: usize,
         most: usize,
     ) -> Option<Slot<'t, M>> {
-        match place.get()? {
-            (Tie::Place, slot) => match slot.stored_link().get() {
-                Some((Tie::Own, first)) if !first.block.is_shared.get() => Some(first),
-                _ => Some(self.open_further(slot, len, most)),
-            },
-            (_, slot) => Some(slot),
+        let Some(slot) = place.slot() else {
+            cold_path();
+            return None;
+        };
+        if !place.is_place() {
+            return Some(slot);
         }
+        if let Some(link) = slot.block.links.get().get(slot.index).map(Cell::get)
+            && let Some(first) = link.slot()
+            && !link.is_lent()
+            && !first.block.is_shared.get()
+        {
+            return Some(first);
+        }
+        cold_path();
+        Some(apart(move || self.open_further(slot, len, most)))
     }
 
     /// The same for a slot that holds another `&mut`, a constant or a shared value.
-    #[cold]
-    #[inline(never)]
     fn open_further(self, slot: Slot<'t, M>, len: usize, most: usize) -> Slot<'t, M> {
         let owner = slot.innermost();
         match owner.stored_link().get() {
@@ -168,7 +191,7 @@ impl<'t, M: Mode> Cx<'t, M> {
     /// The place of a field or an element of the value at `place`, which has `len` parts.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn part_mut(self, place: Link<'t, M>, index: usize, len: usize) -> Link<'t, M> {
-        self.open(place, len).map_or(Link::NONE, |first| Link::new(Tie::Place, first.offset(index)))
+        Link::to_part(self.open(place, len), index)
     }
 
     /// The place of the slice from element `start` on.

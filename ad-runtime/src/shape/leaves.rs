@@ -58,7 +58,7 @@ macro_rules! with_a_float {
             #[cfg_attr(not(debug_assertions), inline(always))]
             fn open<'t, M: Mode>(cx: Cx<'t, M>, slot: Option<Slot<'t, M>>) -> Adjoint<'t, M> {
                 let Some(slot) = slot else { return Adjoint(None) };
-                Adjoint(Some(&cx.scalars_mut(slot, 1)[0]))
+                Adjoint(Some(cx.scalar_mut(slot)))
             }
 
             #[cfg_attr(not(debug_assertions), inline(always))]

@@ -22,11 +22,12 @@ pub use polynomials::*;
 pub use smooth::{AxisAngle, Formula, Numbers, Smooth};
 
 use crate::array::unrolled;
+use crate::cold::apart;
 use crate::dispatch::{Operand, Probe};
 use crate::flag::{And, Flag, Kept, No, Or, Yes, when};
 use crate::formula::{Guarded, Holds};
 use crate::mode::{Jet, Mode};
-use crate::number::{Number, apart};
+use crate::number::Number;
 use crate::order::Order;
 use crate::real::Primitive;
 use crate::shadow::{Cx, Link};

@@ -2,6 +2,7 @@
 #![allow(unsafe_code)]
 
 use super::large::ask_for_huge_pages;
+use crate::cold::apart;
 use std::cell::{Cell, RefCell};
 use std::mem::{MaybeUninit, needs_drop};
 use std::{ptr, slice};
@@ -50,7 +51,7 @@ impl Arena {
         }
         let slack = if starts_a_line { LINE / size_of::<Word>() - 1 } else { 0 };
         if self.words_left() < words + slack {
-            self.grow(words + slack);
+            apart(move || self.grow(words + slack));
         }
         let next = self.next.get();
         let start = next.wrapping_add((next.addr() / size_of::<Word>()).wrapping_neg() & slack);
@@ -94,7 +95,6 @@ impl Arena {
         unsafe { span[..count].assume_init_ref() }
     }
 
-    #[cold]
     fn grow(&self, words: usize) {
         let mut chunk = Vec::with_capacity(words.max(self.capacity.get()).max(SMALLEST_CHUNK));
         ask_for_huge_pages(chunk.spare_capacity_mut());

@@ -1,6 +1,7 @@
 //! Pullbacks that are found at run time.
 
 use super::Tape;
+use crate::cold::apart;
 use std::cell::Cell;
 
 /// A stack of pullbacks whose number the macro cannot know, such as a buffer's growth or the calls
@@ -36,7 +37,7 @@ impl<'t> Events<'t> {
     #[inline]
     pub fn unwind(&self, mark: Mark) {
         if self.count.get() > mark.0 {
-            self.pop_to(mark, true);
+            apart(move || self.pop_to(mark, true));
         }
     }
 
@@ -45,7 +46,7 @@ impl<'t> Events<'t> {
         self.pop_to(mark, false);
     }
 
-    #[inline(never)]
+    #[inline]
     fn pop_to(&self, mark: Mark, run: bool) {
         while self.count.get() > mark.0
             && let Some(event) = self.newest.get()

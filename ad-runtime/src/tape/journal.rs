@@ -2,6 +2,7 @@
 #![allow(unsafe_code)]
 
 use super::Tape;
+use crate::cold::apart;
 use std::mem::MaybeUninit;
 
 /// A loop may stop long before its iterator ends, so no page is larger than this.
@@ -48,22 +49,19 @@ impl<'t, R: Copy> Journal<'t, R> {
         if self.used >= self.page.len() {
             // The parts go by value, so that the journal can stay in registers.
             let full = Journal { page: std::mem::take(&mut self.page), ..*self }.finish();
-            (self.page, self.older) = Self::turn_page(self.tape, full.newest, full.older);
+            let tape = self.tape;
+            (self.page, self.older) = apart(move || Self::turn_page(tape, full));
             self.used = 0;
         }
         self.page[self.used].write(record);
         self.used += 1;
     }
 
-    #[cold]
-    #[inline(never)]
     fn turn_page(
         tape: &'t Tape,
-        newest: &'t [R],
-        older: Option<&'t Page<'t, R>>,
+        pages: Pages<'t, R>,
     ) -> (&'t mut [MaybeUninit<R>], Option<&'t Page<'t, R>>) {
-        let pages = Pages { newest, older };
-        let end = pages.first_turn() + newest.len();
+        let end = pages.first_turn() + pages.newest.len();
         (Self::page(tape, end.max(FEWEST_RECORDS)), Some(tape.put(Page { pages, end })))
     }
 

@@ -13,10 +13,11 @@ use super::Policy;
 use super::convert::{Spilled, load, unload};
 use super::pins::View;
 use super::register::{Cotangent, HasInner, HasView, Typed, is_scalar};
+use crate::cold::apart;
 use crate::flag::{And, Flag, Kept, Not, Yes};
 use crate::mode::Mode;
-use crate::number::{Number, apart};
-
+use crate::number::Number;
+use crate::order::Order;
 use crate::shadow::{Adjoint, Cx, Link, Shadow, Slot, Source};
 use crate::shape::{Home, Keys, Shape};
 use crate::structure::Class;
@@ -115,11 +116,10 @@ impl<'t, M: Mode, L0: Flag, K: Shape, Q: Keys<K>, L: Flag, P: Policy>
         }
         let (view, slot) = (HasView::<L0, K>::open(self.root.view), self.keys.slot());
         if class == Class::Float {
-            if let Some(scalar) = view.scalars.get(slot) {
-                return Source {
-                    shadow: Shadow { tail: scalar.tail.get(), link: Link::NONE },
-                    scalar: Some(scalar),
-                };
+            if K::IsPinned::IS_SET || !self.root.link().is_place() {
+                let scalar = view.scalars.get(slot);
+                let tail = scalar.map_or(M::Order::NO_TAIL, |scalar| scalar.tail.get());
+                return Source { shadow: Shadow { tail, link: Link::NONE }, scalar };
             }
         } else if class == Class::Shared && const { !is_scalar::<PartShape<K, Q, P>>() } {
             if let Some((link, _)) = self.field() {

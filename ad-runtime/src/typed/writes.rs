@@ -120,6 +120,18 @@ impl<M: Mode, L: Flag, K: Shape, Q: Keys<K>, P: Shape> Writing<M, L, K, Q, P> {
         InMemory::<L, K>::IS_SET
     }
 
+    /// The slot of the `T` that the link is a `&mut` to.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn slot<'t, T>(self, cx: Cx<'t, M>, link: Link<'t, M>, value: &T) -> Option<Slot<'t, M>> {
+        // Opening a flat value's block follows any further `&mut`.
+        if const { P::Flat::IS_SET && !P::IsFloat::IS_SET && !std::mem::needs_drop::<T>() }
+            && let Some(slot) = link.target()
+        {
+            return Some(slot);
+        }
+        cx.slot(link, value)
+    }
+
     /// For a place whose value is changed.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn open<'t>(self, cx: Cx<'t, M>, slot: Option<Slot<'t, M>>) -> Place<'t, M, L, K, Q, P> {
