@@ -243,17 +243,16 @@ fn printed(
     adjoints: &TokenStream,
 ) -> [TokenStream; 2] {
     segments::cut(&mut steps, parameters.iter().copied().chain(result));
-    let Sweeps { forward, prologue, backward } = sweeps::print(steps);
+    let Sweeps { forward, registers, backward } = sweeps::print(steps);
     let (span, seed) = (function.body.span, result.map(Register::adjoint).into_iter());
-    let inline = inlining(function.is_small());
+    let backward = code!(span => #(#seed = __bar;)* #backward #adjoints);
+    let (backward, inline) =
+        (super::adjoints::declare(&registers, backward), inlining(function.is_small()));
     [
         code!(span => let __cx = __call.cx; let __ties = __cx.ties(); #forward),
         code!(span => #inline move |__cx, __bar| {
             let __zero = __cx.zero();
-            #prologue
-            #(#seed = __bar;)*
             #backward
-            #adjoints
         }),
     ]
 }

@@ -3,6 +3,7 @@
 //! Each node becomes steps: its own code with the shadow beside it, and the pullback for the
 //! backward sweep. `sweeps` prints them.
 
+mod adjoints;
 mod agenda;
 mod associated;
 mod bodies;

@@ -2,10 +2,11 @@
 //!
 //! The compiler needs quadratic time and memory for what one closure captures.
 
+use super::adjoints::{self, Mentions, note};
 use super::registers::{Register, adjoint};
 use super::sweeps::{Step, is_lent};
 use crate::names::{code, local};
-use proc_macro2::{Span, TokenStream, TokenTree};
+use proc_macro2::{Span, TokenStream};
 use std::collections::BTreeMap;
 use syn::Ident;
 
@@ -15,9 +16,6 @@ const LONG: usize = 400;
 /// The fewest and the most pullbacks in a segment.
 const SHORTEST: usize = 4;
 const LONGEST: usize = 64;
-
-/// How often the backward code names each adjoint.
-type Mentions = BTreeMap<usize, usize>;
 
 /// `ends` are the registers whose adjoints the code around the steps uses.
 pub fn cut(steps: &mut Vec<Step>, ends: impl Iterator<Item = Register>) {
@@ -37,18 +35,6 @@ fn each_backward(steps: &[Step], visit: &mut impl FnMut(&[Ident], &TokenStream))
             Step::Nested { blocks, .. } => {
                 blocks.iter().for_each(|block| each_backward(&block.steps, visit));
             }
-            _ => {}
-        }
-    }
-}
-
-fn note(code: TokenStream, mentions: &mut Mentions) {
-    for token in code {
-        match token {
-            TokenTree::Ident(name) if let Some(register) = Register::of_adjoint(&name) => {
-                *mentions.entry(register).or_default() += 1;
-            }
-            TokenTree::Group(group) => note(group.stream(), mentions),
             _ => {}
         }
     }
@@ -101,13 +87,13 @@ impl Cutter {
         let (span, backward) = (Span::call_site(), backward.iter().rev());
         let name = local(&format!("segment{}", self.count), span);
         let shared = named.keys().filter(|number| !own.contains_key(number));
-        let (shared, own) =
-            (Vec::from_iter(shared.copied().map(adjoint)), own.values().map(|own| own.zeroed()));
+        let shared = Vec::from_iter(shared.copied().map(adjoint));
+        let backward =
+            adjoints::declare(&Vec::from_iter(own.into_values()), backward.cloned().collect());
         steps.push(Step::Forward(code!(span =>
             let #name = __cx.segment(move |__cx, (#(mut #shared,)*)| {
                 let __zero = __cx.zero();
-                #(#own)*
-                #(#backward)*
+                #backward
                 (#(#shared,)*)
             });
         )));

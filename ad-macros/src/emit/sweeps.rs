@@ -5,8 +5,8 @@
 //! sweep needs no branches of its own: it goes through the runs in reverse, and undoes those that
 //! happened. A loop logs the runs of each turn.
 
-use super::dead;
 use super::registers::Register;
+use super::{adjoints, dead};
 use crate::names::{hidden, inlining, local};
 use crate::tree::{Label, Template};
 use proc_macro2::{Span, TokenStream};
@@ -104,12 +104,6 @@ struct Region {
     declarations: TokenStream,
 }
 
-impl Region {
-    fn adjoints(&self) -> TokenStream {
-        self.registers.iter().map(|register| register.zeroed()).collect()
-    }
-}
-
 #[derive(Default)]
 struct Run {
     saved: Vec<Ident>,
@@ -167,22 +161,21 @@ struct Printer {
 
 pub struct Sweeps {
     pub forward: TokenStream,
-    /// Declares the adjoints.
-    pub prologue: TokenStream,
+    /// Those whose adjoints `backward` leaves to be declared.
+    pub registers: Vec<Register>,
     pub backward: TokenStream,
 }
 
 pub fn print(steps: Vec<Step>) -> Sweeps {
     let mut printer = Printer::default();
     let (forward, backward) = printer.block(Block { steps, tail: TokenStream::new() }, false);
-    let (logs, declarations, adjoints) =
-        (&printer.logs, &printer.region.declarations, printer.region.adjoints());
+    let (logs, Region { declarations, registers, .. }) = (printer.logs, printer.region);
     let cx = local("cx", Span::call_site());
     Sweeps {
         forward: quote!(#(let mut #logs = #cx.log();)* #declarations #forward #(let #logs =
             #logs.finish();)*),
-        prologue: quote!(#(let mut #logs = #logs;)* #adjoints),
-        backward,
+        registers,
+        backward: quote!(#(let mut #logs = #logs;)* #backward),
     }
 }
 
@@ -305,10 +298,9 @@ impl Printer {
         let region = std::mem::replace(&mut self.region, outer);
 
         let ([log, finished], turn, runs) = (log_names(label), turn_name(label), &region.runs);
-        let (adjoints, inline, declarations) =
-            (region.adjoints(), inlining(true), &region.declarations);
-        let code =
-            quote!(__rt::rewind(#finished, #inline |#turn, (#(#runs,)*)| { #adjoints #backward }););
+        let (backward, inline, declarations) =
+            (adjoints::declare(&region.registers, backward), inlining(true), &region.declarations);
+        let code = quote!(__rt::rewind(#finished, #inline |#turn, (#(#runs,)*)| { #backward }););
         run.save(&finished);
         run.backward.push((vec![finished], code));
         let (guard, value) = (guard(label), local("value", Span::call_site()));
@@ -332,17 +324,17 @@ impl Printer {
         let mut push = TokenStream::new();
         if !backward.is_empty() {
             self.count += 1;
-            let (log, start, runs, adjoints) = (
+            let (log, start, runs, backward) = (
                 numbered("log", self.count),
                 numbered("start", self.count),
                 &region.runs,
-                region.adjoints(),
+                adjoints::declare(&region.registers, backward),
             );
             before.extend(quote!(let #start = #log.count();));
             push = quote!(#log.push((#(#runs,)*)));
             let code = quote! {
                 while let ::core::option::Option::Some((#(#runs,)*)) = #log.pop_above(#start) {
-                    #adjoints #backward
+                    #backward
                 }
             };
             run.save(&start);

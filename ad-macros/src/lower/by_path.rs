@@ -142,3 +142,12 @@ pub fn float_closure(path: &ExprPath, floats: &[Ident]) -> Option<TokenStream> {
         .map(|index| if index > 0 && name == "powi" { quote!(i32) } else { quote!(#owner) });
     Some(code!(name.span() => |#(#parameters: #types),*| #path(#(#parameters),*)))
 }
+
+/// Whether it is a call such as `T::from(2)`, which gives an `Option` of a generic float.
+pub fn casts_to_float(source: &E, floats: &[Ident]) -> bool {
+    let E::Call(ExprCall { func, .. }) = super::bare(source) else { return false };
+    let E::Path(ExprPath { qself: None, path, .. }) = &**func else { return false };
+    matches!(Vec::from_iter(&path.segments)[..], [owner, name]
+        if floats.contains(&owner.ident)
+            && among("from from_f32 from_f64 from_i32 from_u32 from_usize", &name.ident.to_string()))
+}

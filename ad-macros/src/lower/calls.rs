@@ -1,6 +1,6 @@
 //! Calls, method calls and closures.
 
-use super::by_path::{float_in_brackets, float_path_arity, slice_in_brackets};
+use super::by_path::{casts_to_float, float_in_brackets, float_path_arity, slice_in_brackets};
 use super::patterns::Origin;
 use super::scope::Frame;
 use super::{Input, Lowering, Position, bare, tables, uses_of};
@@ -493,6 +493,11 @@ impl<'a> Lowering<'a> {
     }
 
     fn result_kind(&self, method: &Method, name: &str) -> Kind {
+        if among("unwrap expect", name)
+            && casts_to_float(method.receiver.source, &self.context.floats)
+        {
+            return Kind::Float;
+        }
         let (receiver, twin) = match (&method.receiver.kind, serial_twin(name)) {
             (Kind::Iterator(item), Some("into_iter")) => return Kind::Parallel(item.clone()),
             (receiver, Some(twin)) => (receiver.clone(), twin),
