@@ -31,7 +31,7 @@ impl Layout {
 
     #[inline]
     pub fn offset(self, row: usize, column: usize) -> usize {
-        row * self.strides.0 + column * self.strides.1
+        row.wrapping_mul(self.strides.0).wrapping_add(column.wrapping_mul(self.strides.1))
     }
 
     /// The row and the column of the entry at `index`, counting by column.

@@ -8,12 +8,12 @@ use crate::library::{Listed, Marker, are_in_order};
 use crate::mode::Mode;
 use crate::number::Number;
 use crate::real::Primitive;
-use crate::rules::parts::place;
 use crate::shadow::{Cx, Link, Scalar, Source};
 use crate::shape::Key;
 use crate::structure::{Carrier, Class, Classed, Field, fields, key, values};
 use crate::tangent::private::{Walker, WalkerMut};
 use crate::tangent::{Tangent, inactive};
+use crate::typed::Strided;
 use nalgebra::allocator::Allocator;
 use nalgebra::{
     ArrayStorage, Const, DefaultAllocator, Dim, Dyn, IsContiguous, Matrix, MatrixView,
@@ -198,8 +198,15 @@ inactive_matrices!(bool u8 u16 u32 u64 usize i8 i16 i32 i64 isize);
 inactive!([] Dyn, [const N: usize] Const<N>);
 
 /// An index into a matrix.
-pub trait Position {
+pub trait Position: Copy {
     fn position(self, layout: Layout) -> (usize, usize);
+
+    /// Any slot will do for an index that is out of range.
+    #[inline]
+    fn slot(self, layout: Layout) -> usize {
+        let (row, column) = self.position(layout);
+        layout.offset(row, column)
+    }
 }
 
 impl Position for usize {
@@ -213,6 +220,13 @@ impl Position for (usize, usize) {
     #[inline]
     fn position(self, _: Layout) -> (usize, usize) {
         self
+    }
+}
+
+impl<I: Position, T, R: Dim, C: Dim, S: RawStorage<T, R, C>> Strided<I> for Matrix<T, R, C, S> {
+    #[inline]
+    fn slot(&self, index: &I) -> usize {
+        index.slot(Layout::of(self))
     }
 }
 
@@ -242,8 +256,8 @@ impl<I: Position, T, R: Dim, C: Dim, S: RawStorageMut<T, R, C>> IndexedMut<I>
         cx: Cx<'t, M>,
         whole: Link<'t, M>,
     ) -> Link<'t, M> {
-        let (row, column) = index.position(Layout::of(self));
-        place(cx.grid_mut(self, Source::linked(whole)).slot(row, column)).shadow.link
+        let grid = cx.grid_mut(self, Source::linked(whole));
+        Link::to_part(grid.first, index.slot(grid.layout))
     }
 }
 

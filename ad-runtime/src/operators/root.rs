@@ -130,13 +130,17 @@ fn dense<'h, X: Tangent, Y: Tangent>(
     if flat_len(&value) != len {
         return Err(flat_len(&value));
     }
-    let (packed, swaps) = (home.fill(len * len, |index| jacobian[index]), home.fill(len, |_| 0));
-    let Some(lu) = Lu::new(packed, swaps, scratch.fill(len, |_| 0.0)) else {
+    let (packed, rows) =
+        (home.fill(len * len, |index| jacobian[index]), home.fill(len, |_| Default::default()));
+    let Some(lu) = Lu::new(packed, rows, scratch.fill(len, |_| 0.0)) else {
         return Ok(Factors::Unknown);
     };
-    let entries = jacobian.chunks_exact(len.max(1)).enumerate().flat_map(|(row, slopes)| {
-        slopes.iter().enumerate().map(move |(column, &slope)| (row, column, slope))
+    let mut indices = (0..len * len).filter(|&index| jacobian[index] != 0.0);
+    let entries = scratch.fill(indices.clone().count(), |_| {
+        let index = indices.next().expect("they have been counted");
+        (index / len, index % len, jacobian[index])
     });
+    let entries = entries.iter().copied();
     Ok(confirmed(Factors::Dense(lu), entries, Probe { tape: &scratch, solution, value, columns }))
 }
 

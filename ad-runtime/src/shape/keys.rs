@@ -37,6 +37,10 @@ pub type Whole = Nth<WHOLE>;
 #[derive(Clone, Copy, Default)]
 pub struct Unkeyed;
 
+/// A step to this slot, which no flat value takes.
+#[derive(Clone, Copy, Default)]
+pub struct InBlock(pub usize);
+
 /// The step `K`, which leads to a constant unless the flag is set.
 #[derive(Clone, Copy, Default)]
 pub struct Followed<F, K>(PhantomData<(F, K)>);
@@ -58,6 +62,16 @@ impl Key for usize {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn redone(self, index: usize) -> usize {
         index
+    }
+}
+
+impl Key for InBlock {
+    const INDEX: Option<usize> = Some(0);
+    type Inline = No;
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn distance(self) -> usize {
+        self.0
     }
 }
 

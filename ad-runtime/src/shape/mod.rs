@@ -11,7 +11,7 @@ mod records;
 mod shaped;
 mod sizes;
 
-pub use keys::{Followed, Key, Keys, Nth, Unkeyed, Whole};
+pub use keys::{Followed, InBlock, Key, Keys, Nth, Unkeyed, Whole};
 pub use leaves::{Any, Blank, Float, Home, Linked, Pinned, Viewed};
 pub use records::{End, Fields, Parts, Record, Repeated};
 pub use shaped::{HasParts, Shaped, ShapedFields};

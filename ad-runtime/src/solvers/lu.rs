@@ -3,6 +3,7 @@
 use crate::number::Number;
 #[cfg(feature = "sparse")]
 use crate::tape::Owned;
+use std::ops::Range;
 
 #[derive(Clone, Copy)]
 pub enum Factors<'a> {
@@ -37,65 +38,110 @@ impl Factors<'_> {
 pub struct Lu<'a> {
     /// By row. The unit diagonal of L is left out.
     packed: &'a [f64],
-    /// The row that each step has swapped with its own.
-    swaps: &'a [usize],
+    rows: &'a [Row],
+}
+
+/// What a dense LU keeps beside each row.
+#[derive(Clone, Copy, Default)]
+pub struct Row {
+    /// The row that its step has swapped with it.
+    swap: usize,
+    /// Its entries before `start` and from `end` on are zero.
+    start: usize,
+    end: usize,
 }
 
 impl<'a> Lu<'a> {
     /// Factors a square matrix that is stored by row, unless it is singular. `sizes` is scratch.
-    pub fn new(matrix: &'a mut [f64], swaps: &'a mut [usize], sizes: &mut [f64]) -> Option<Self> {
-        let len = swaps.len();
-        for (size, row) in sizes.iter_mut().zip(matrix.chunks_exact(len.max(1))) {
-            *size = row.iter().map(|entry| entry.abs()).sum();
+    pub fn new(matrix: &'a mut [f64], rows: &'a mut [Row], sizes: &mut [f64]) -> Option<Self> {
+        let len = rows.len();
+        for ((size, row), entries) in
+            sizes.iter_mut().zip(&mut *rows).zip(matrix.chunks_exact(len.max(1)))
+        {
+            row.start = entries.iter().position(|&entry| entry != 0.0)?;
+            row.end = entries.iter().rposition(|&entry| entry != 0.0)? + 1;
+            *size = entries[row.start..row.end].iter().map(|entry| entry.abs()).sum();
         }
-        if !sizes.iter().all(|size| size.is_finite() && *size > 0.0) {
+        if !sizes.iter().all(|size| size.is_finite()) {
             return None;
         }
         for step in 0..len {
-            let best = pivot(matrix, sizes, step)?;
-            swaps[step] = best;
-            sizes.swap(step, best);
-            (0..len).for_each(|column| matrix.swap(step * len + column, best * len + column));
+            let best = pivot(matrix, rows, sizes, step)?;
             let (above, below) = matrix.split_at_mut((step + 1) * len);
-            let (pivot, rest) = (above[step * len + step], &above[step * len + step + 1..]);
-            for row in below.chunks_exact_mut(len).filter(|row| row[step] != 0.0) {
-                row[step] /= pivot;
-                let factor = row[step];
-                row[step + 1..].iter_mut().zip(rest).for_each(|(entry, u)| *entry -= factor * u);
+            let own = &mut above[step * len..];
+            if best != step {
+                own.swap_with_slice(&mut below[(best - step - 1) * len..][..len]);
+                sizes.swap(step, best);
+                rows.swap(step, best);
+            }
+            rows[step].swap = best;
+            let (pivot, end) = (own[step], rows[step].end);
+            for (entries, row) in below.chunks_exact_mut(len).zip(&mut rows[step + 1..]) {
+                if entries[step] != 0.0 {
+                    let factor = entries[step] / pivot;
+                    (entries[step], row.end) = (factor, row.end.max(end));
+                    let pairs = entries[step + 1..end].iter_mut().zip(&own[step + 1..end]);
+                    pairs.for_each(|(entry, u)| *entry -= factor * u);
+                }
             }
         }
-        Some(Lu { packed: matrix, swaps })
+        Some(Lu { packed: matrix, rows })
     }
 
     fn solve<N: Number>(self, vector: &mut [N], is_transposed: bool) {
-        let len = self.swaps.len();
-        let at = |i, j| self.packed[if is_transposed { j * len + i } else { i * len + j }];
-        let substitute = |vector: &mut [N], i: usize, known: std::ops::Range<usize>, divides| {
-            // A zero stops an infinite tangent, but it still belongs to a pattern.
-            let known = known.filter(|&j| N::IS_TRACED || at(i, j) != 0.0);
-            let rest = known.fold(vector[i], |rest, j| rest - vector[j].scaled(at(i, j)));
-            vector[i] = if divides { rest.scaled(at(i, i).recip()) } else { rest };
+        let len = self.rows.len();
+        let swaps = self.rows.iter().map(|row| row.swap).enumerate();
+        let inverse = |i: usize| self.packed[i * len + i].recip();
+        let reduced = |vector: &[N], i, columns| {
+            self.terms::<N>(i, columns)
+                .fold(vector[i], |rest, (j, entry)| rest - vector[j].scaled(entry))
         };
-        let swaps = self.swaps.iter().copied().enumerate();
-        if !is_transposed {
-            swaps.clone().for_each(|(step, row)| vector.swap(step, row));
-        }
-        (0..len).for_each(|i| substitute(vector, i, 0..i, is_transposed));
-        (0..len).rev().for_each(|i| substitute(vector, i, i + 1..len, !is_transposed));
+        let spread = |vector: &mut [N], i: usize, columns| {
+            let known = vector[i];
+            self.terms::<N>(i, columns)
+                .for_each(|(j, entry)| vector[j] = vector[j] - known.scaled(entry));
+        };
         if is_transposed {
+            for i in 0..len {
+                vector[i] = vector[i].scaled(inverse(i));
+                spread(vector, i, i + 1..len);
+            }
+            (0..len).rev().for_each(|i| spread(vector, i, 0..i));
             swaps.rev().for_each(|(step, row)| vector.swap(step, row));
+        } else {
+            swaps.for_each(|(step, row)| vector.swap(step, row));
+            (0..len).for_each(|i| vector[i] = reduced(vector, i, 0..i));
+            (0..len)
+                .rev()
+                .for_each(|i| vector[i] = reduced(vector, i, i + 1..len).scaled(inverse(i)));
         }
+    }
+
+    /// The entries of a row in some columns. A zero stops an infinite tangent, but it still belongs to a pattern.
+    fn terms<N: Number>(
+        self,
+        row: usize,
+        columns: Range<usize>,
+    ) -> impl Iterator<Item = (usize, f64)> {
+        let (len, Row { start, end, .. }) = (self.rows.len(), self.rows[row]);
+        let columns =
+            if N::IS_TRACED { columns } else { columns.start.max(start)..columns.end.min(end) };
+        let entries = &self.packed[row * len..][..len];
+        columns.map(|j| (j, entries[j])).filter(|term| N::IS_TRACED || term.1 != 0.0)
     }
 }
 
 /// The row whose entry is largest for its size. An entry that is no more than the
 /// rounding of the terms that cancelled in it becomes zero, which takes no units to tell.
-fn pivot(matrix: &mut [f64], sizes: &[f64], step: usize) -> Option<usize> {
+fn pivot(matrix: &mut [f64], rows: &[Row], sizes: &[f64], step: usize) -> Option<usize> {
     let len = sizes.len();
     loop {
-        let ratios = (step..len).map(|row| (row, matrix[row * len + step].abs() / sizes[row]));
+        let entries = (step..len).map(|row| (row, matrix[row * len + step].abs()));
+        let ratios =
+            entries.filter(|entry| entry.1 != 0.0).map(|(row, entry)| (row, entry / sizes[row]));
         let (best, _) = ratios.max_by(|a, b| a.1.total_cmp(&b.1)).filter(|best| best.1 > 0.0)?;
-        let terms = (0..step).map(|j| (matrix[best * len + j] * matrix[j * len + step]).abs());
+        let terms = (rows[best].start..step)
+            .map(|j| (matrix[best * len + j] * matrix[j * len + step]).abs());
         let rounding = terms.sum::<f64>() * 8.0 * len as f64 * f64::EPSILON;
         if matrix[best * len + step].abs() > rounding {
             return Some(best);

@@ -8,7 +8,7 @@ use crate::dispatch::{Both, Pending, Probe, Reference, answers};
 use crate::flag::{And, Flag, No, Yes};
 use crate::mode::Mode;
 use crate::shadow::{Cx, Source};
-use crate::shape::{Key, Nth, Shape, Unkeyed};
+use crate::shape::{InBlock, Key, Nth, Shape, Unkeyed};
 use crate::structure::Class;
 use std::marker::PhantomData;
 use std::ops::Deref;
@@ -55,7 +55,20 @@ impl<T: Positioned<I> + ?Sized, I> Probe<Both<T, I>> {
     }
 }
 
-impl<T: ?Sized, I> Probe<Both<T, I>, 1> {
+/// A container that knows the slot of each element, whatever its strides.
+pub trait Strided<I> {
+    /// Any slot will do for an index that is out of range.
+    fn slot(&self, index: &I) -> usize;
+}
+
+impl<T: Strided<I> + ?Sized, I> Probe<Both<T, I>, 1> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn key(&self, container: &T, index: &I) -> InBlock {
+        InBlock(container.slot(index))
+    }
+}
+
+impl<T: ?Sized, I> Probe<Both<T, I>, 2> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn key(&self, _: &T, _: &I) -> Unkeyed {
         Unkeyed

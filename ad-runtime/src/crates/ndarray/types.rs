@@ -1,16 +1,17 @@
 //! The tangents and the indices of arrays.
 
-use super::slots::{locator_mut, lowest, offset_of};
+use super::slots::{lowest, offset_of, span};
 use crate::dispatch::{Foreign, Indexed, IndexedMut, Transparent};
 use crate::flag::{No, Yes};
 use crate::library::{Listed, Marker, are_in_order};
 use crate::linear::types::Entry;
 use crate::mode::Mode;
-use crate::rules::parts::place;
 use crate::shadow::{Cx, Link, Source};
+use crate::shape::HasParts;
 use crate::structure::{Class, Classed, values};
 use crate::tangent::private::{Walker, WalkerMut};
 use crate::tangent::{Tangent, inactive};
+use crate::typed::Strided;
 use ndarray::*;
 use std::ptr;
 
@@ -120,6 +121,33 @@ inactive_arrays!(bool u8 u16 u32 u64 usize i8 i16 i32 i64 isize);
 inactive!([] Axis, [] Slice, [] Order, [] ShapeError, [I] Dim<I>, [D] Shape<D>, [D] StrideShape<D>);
 inactive!([T, Input: Dimension, Output: Dimension] SliceInfo<T, Input, Output>);
 
+impl<S: RawData, D> HasParts for ArrayBase<S, D> {}
+impl<A, D> HasParts for ArrayRef<A, D> {}
+
+impl<A, D: Dimension, I: NdIndex<D> + Clone> Strided<I> for ArrayRef<A, D> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn slot(&self, index: &I) -> usize {
+        slot_of(self, index.clone())
+    }
+}
+
+impl<S: Data, D: Dimension, I: NdIndex<D> + Clone> Strided<I> for ArrayBase<S, D> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn slot(&self, index: &I) -> usize {
+        slot_of(self, index.clone())
+    }
+}
+
+/// The plain code is about to panic if the index is out of range.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn slot_of<A, D: Dimension>(array: &ArrayRef<A, D>, index: impl NdIndex<D>) -> usize {
+    let Some(element) = array.get(index) else {
+        std::hint::cold_path();
+        return 0;
+    };
+    offset_of(ptr::from_ref(element), lowest(array))
+}
+
 impl<A, D: Dimension, I: NdIndex<D>> Indexed<I> for ArrayRef<A, D> {
     type Eventful = No;
 
@@ -131,8 +159,7 @@ impl<A, D: Dimension, I: NdIndex<D>> Indexed<I> for ArrayRef<A, D> {
         whole: Source<'t, M>,
         class: Class,
     ) -> Source<'t, M> {
-        let Some(element) = self.get(index) else { return Source::CONSTANT };
-        whole.part_of(offset_of(ptr::from_ref(element), lowest(self)), class)
+        whole.part_of(slot_of(self, index), class)
     }
 }
 
@@ -144,8 +171,7 @@ impl<A, D: Dimension, I: NdIndex<D>> IndexedMut<I> for ArrayRef<A, D> {
         cx: Cx<'t, M>,
         whole: Link<'t, M>,
     ) -> Link<'t, M> {
-        let locator = locator_mut(cx, self, Source::linked(whole));
-        place(self.get(index).and_then(|element| locator.slot(element))).shadow.link
+        Link::to_part(cx.open(whole, span(self)), slot_of(self, index))
     }
 }
 
