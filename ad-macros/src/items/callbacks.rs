@@ -22,12 +22,26 @@ fn closures(generics: &Generics) -> impl Iterator<Item = Ident> {
     bounded.filter_map(|(name, _)| name.get_ident().cloned())
 }
 
-/// Whether a parameter is a closure, and none is skipped.
-pub fn takes_closure(Original { signature, owner, skips, .. }: &Original) -> bool {
+/// Whether a parameter is a closure that may get active arguments, and none is skipped. `invokes` is set
+/// if the body itself gives some to any closure.
+pub fn calls_closure(
+    Original { signature, owner, skips, body, .. }: &Original,
+    invokes: bool,
+) -> bool {
     let names = Vec::from_iter(closures(&signature.generics).chain(closures(&owner.generics)));
     let is_closure =
         |word: &Ident| among("Fn FnMut FnOnce", &word.to_string()) || names.contains(word);
-    !skips.contains(&true) && mentions(signature.inputs.to_token_stream(), &is_closure)
+    let body = body.filter(|_| !invokes && !owner.is_abstract).map(ToTokens::to_token_stream);
+    let may_be_called = |input: &FnArg| {
+        mentions(input.to_token_stream(), &is_closure)
+            && body.as_ref().is_none_or(|body| !only_calls(body, input))
+    };
+    !skips.contains(&true) && signature.inputs.iter().any(may_be_called)
+}
+
+fn only_calls(body: &TokenStream, input: &FnArg) -> bool {
+    matches!(input, FnArg::Typed(syn::PatType { pat, .. })
+        if matches!(&**pat, Pat::Ident(name) if is_only_called(&name.ident, body.clone())))
 }
 
 /// Whether the result may hold a closure that the function is given, as a solver's constructor does.
@@ -57,12 +71,7 @@ pub fn relax(derivative: &mut Signature, original: &Original) {
     if owner.is_sealed || owner.is_abstract || has_threads || !original.is_typed() {
         return;
     }
-    let is_only_called = |input: &FnArg| match input {
-        FnArg::Typed(syn::PatType { pat, .. }) => {
-            matches!(&**pat, Pat::Ident(name) if is_only_called(&name.ident, body.clone()))
-        }
-        FnArg::Receiver(_) => false,
-    };
+    let is_only_called = |input: &FnArg| only_calls(&body, input);
     for (input, written) in derivative.inputs.iter_mut().zip(&signature.inputs) {
         if let FnArg::Typed(input) = input
             && let Type::ImplTrait(ty) = &mut *input.ty

@@ -42,6 +42,8 @@ pub struct Body {
     pub may_recurse: bool,
     /// Whether it calls a free function.
     nests: bool,
+    /// Whether it may give a closure an active argument.
+    invokes: bool,
     pub is_inlined: bool,
 }
 
@@ -144,7 +146,7 @@ impl Original<'_> {
             is_retyped: !self.options.is_constant && self.is_retyped(),
             is_constant: self.options.is_constant,
             skips: self.skips.contains(&true),
-            calls: callbacks::takes_closure(self),
+            calls: callbacks::calls_closure(self, body.invokes),
             is_typed: pullback.is_typed(),
             recurs: pullback == Pullback::Opaque && body.may_recurse,
             nests: pullback == Pullback::Opaque && body.nests,
@@ -356,6 +358,7 @@ impl Original<'_> {
             all.is_inlined &= configured.is_inlined;
             all.may_recurse |= configured.may_recurse;
             all.nests |= configured.nests;
+            all.invokes |= configured.invokes;
             Ok(configured.code)
         })?;
         Ok(Body { code, ..all })
@@ -384,7 +387,13 @@ impl Original<'_> {
                 "a `streaming` function needs a sum of the form `items.map(|item| term).sum()`",
             ));
         }
+        let tracked = crate::analysis::tracked::variables(&program);
+        let is_invoked = |part: &tree::Expr| {
+            matches!(&part.node, Node::Invoke(_, arguments)
+                if arguments.iter().any(|argument| !argument.uses.names.is_disjoint(&tracked)))
+        };
         Ok(Body {
+            invokes: tree::any(&program.function.body, &is_invoked),
             code: job.derivative(&program)?,
             is_typed: convention != Convention::Erased,
             may_recurse: tree::any(&program.function.body, &|part| part.may_call()),

@@ -403,6 +403,25 @@ fn a_skipped_parameter_takes_a_closure_from_outside_the_operator() {
 }
 
 #[test]
+fn a_function_pointer_from_a_field_may_be_called_with_constants() {
+    #[derive(Tangent)]
+    struct Driven {
+        forcing: fn(f64) -> f64,
+        gain: f64,
+    }
+    #[differentiate]
+    fn response(forcing: fn(f64) -> f64, gain: f64) -> f64 {
+        (0..3).map(|step| forcing(f64::from(step)) * gain * gain).sum()
+    }
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let system = Driven { forcing: f64::sin, gain: x[0] };
+        response(system.forcing, system.gain)
+    }
+    check!(|x| f(x), [0.7]);
+}
+
+#[test]
 fn parameters_that_are_function_pointers() {
     type Parameters = [f64];
     #[differentiate]
