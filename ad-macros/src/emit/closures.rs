@@ -187,8 +187,7 @@ impl Emitter<'_> {
         });
         let leave = match caller {
             Caller::GeneratedCode => code!(span => __entry.leave(__shadow, __pullback)),
-            _ if can_be_sampled => code!(span => __entry.leave(__cx, __shadow, __pullback)),
-            _ => code!(span => __cx.leave(__entry, __shadow, __pullback)),
+            _ => code!(span => __entry.leave(__cx, __shadow, __pullback)),
         };
         self.agenda.untyped_closures -= usize::from(is_untyped);
         let outside = self.closures.pop().unwrap_or_default().1;

@@ -33,6 +33,7 @@ mod pins;
 mod places;
 mod read_only;
 mod reads;
+mod receivers;
 mod refusals;
 mod registers;
 mod segments;

@@ -7,10 +7,7 @@ use crate::names::mentions;
 use crate::vocabulary::among;
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
-use syn::punctuated::Punctuated;
-use syn::{FnArg, Generics, Ident, Pat, Signature, Token, Type, TypeParamBound, WherePredicate};
-
-type Bounds = Punctuated<TypeParamBound, Token![+]>;
+use syn::{FnArg, Generics, Ident, Pat, Signature, Type, TypeParamBound, WherePredicate};
 
 fn is_closure_trait(path: &syn::Path) -> bool {
     among("Fn FnMut FnOnce", &bounds::name(path))
@@ -109,7 +106,7 @@ pub fn relax(derivative: &mut Signature, original: &Original) {
     }
 }
 
-fn loosen(list: &mut Bounds) {
+fn loosen(list: &mut bounds::List) {
     let stays = |bound: &TypeParamBound| match bound {
         TypeParamBound::Trait(bound) => !among("Send Sync", &bounds::name(&bound.path)),
         TypeParamBound::Lifetime(lifetime) => lifetime.ident != "static",

@@ -136,7 +136,7 @@ fn passed(original: &Original, derivative: &Signature) -> TokenStream {
             move |#(#arguments),*| {
                 let __entry = __cx.enter::<#count>();
                 let (__value, __shadow, __pullback) = #call;
-                __cx.leave(__entry, __shadow, __pullback);
+                __entry.leave(__cx, __shadow, __pullback);
                 __value
             }
         }

@@ -3,6 +3,7 @@
 use super::derivative::{Derivative, Original};
 use super::options::Options;
 use super::signature::{self, Owner, Pullback};
+use super::twins;
 use super::{bounds, overloads, slices, std_traits, traits};
 use crate::kind::{Kind, type_arguments};
 use crate::names::{
@@ -137,8 +138,8 @@ fn narrowing(block: &ItemImpl, path: &Path) -> [Vec<WherePredicate>; 2] {
     let (rt, generics) = (runtime(Span::call_site()), &block.generics);
     let is_argument = |name: &Ident| mentions(path.to_token_stream(), &|word| word == name);
     let (mut own, inherited) = (
-        bounds::added(generics, is_argument, |_| false),
-        bounds::added(generics, |name| !is_argument(name), |_| true),
+        twins::added(generics, is_argument, |_| false),
+        twins::added(generics, |name| !is_argument(name), |_| true),
     );
     let arguments =
         path.segments.last().map(|last| type_arguments(&last.arguments)).unwrap_or_default();
@@ -162,7 +163,7 @@ fn narrowing(block: &ItemImpl, path: &Path) -> [Vec<WherePredicate>; 2] {
                 .filter(|(subject, bound)| subject.is_ident(parameter) && suits_f64(bound))
                 .map(|(_, bound)| -> WherePredicate { parse_quote!(#parameter: #bound) }),
         );
-        for predicate in bounds::added(&simple, |_| false, |_| false) {
+        for predicate in twins::added(&simple, |_| false, |_| false) {
             let narrowed = replace_names(quote!(#predicate), &|word, _| {
                 is_parameter(&word.to_string()).then(|| quote!(#rt::Narrowed<#is_unbounded, #word>))
             });

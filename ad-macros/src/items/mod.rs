@@ -22,6 +22,7 @@ pub mod signature;
 mod slices;
 mod std_traits;
 mod traits;
+mod twins;
 mod wrappers;
 
 use options::Options;

@@ -1,10 +1,10 @@
 //! Impls of std's operator traits cannot gain methods, so each gets a twin impl of a runtime trait.
 
-use super::bounds;
 use super::derivative::{Body, Original, typed_outcome};
 use super::impls::{methods, original};
 use super::options::Options;
 use super::signature::{self, Owner};
+use super::twins;
 use crate::kind::type_arguments;
 use crate::lower::{Convention, any};
 use crate::names::{allow_lints, code, flag, inlining, runtime, without_arguments};
@@ -272,7 +272,7 @@ pub fn twin_impl(block: &ItemImpl, twin: TokenStream) -> TokenStream {
     twin.pop();
 
     let (mut generics, self_type) = (block.generics.clone(), &block.self_ty);
-    generics.make_where_clause().predicates.extend(bounds::added(
+    generics.make_where_clause().predicates.extend(twins::added(
         &block.generics,
         |_| false,
         |_| true,

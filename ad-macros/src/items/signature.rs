@@ -3,6 +3,7 @@
 use super::bounds;
 use super::derivative::Original;
 use super::options::Direction;
+use super::twins;
 use crate::lower::Context;
 use crate::names::{derivative_output, local, mentions, runtime};
 use crate::vocabulary::among;
@@ -216,7 +217,7 @@ fn add_bounds(signature: &mut Signature, Original { owner, options, skips, .. }:
         fn visit_type_impl_trait_mut(&mut self, ty: &mut syn::TypeImplTrait) {
             syn::visit_mut::visit_type_impl_trait_mut(self, ty);
             let twins = Vec::from_iter(
-                bounds::traits(&ty.bounds).filter_map(|bound| bounds::conversion(bound, &[])),
+                bounds::traits(&ty.bounds).filter_map(|bound| twins::conversion(bound, &[])),
             );
             let twins: Punctuated<TypeParamBound, Token![+]> = parse_quote!(#(#twins)+*);
             ty.bounds.extend(twins);
@@ -240,8 +241,8 @@ fn add_bounds(signature: &mut Signature, Original { owner, options, skips, .. }:
             .peekable();
         is_followed && (having.peek().is_none() || having.any(|(_, is_skipped)| !is_skipped))
     };
-    let mut predicates = bounds::added(&owner.generics, |_| owner.is_sealed, converts);
-    predicates.extend(bounds::added(&signature.generics, |_| false, converts));
+    let mut predicates = twins::added(&owner.generics, |_| owner.is_sealed, converts);
+    predicates.extend(twins::added(&signature.generics, |_| false, converts));
     signature.generics.make_where_clause().predicates.extend(predicates);
     for (input, is_skipped) in signature.inputs.iter_mut().zip(skips) {
         if is_followed && !is_skipped {

@@ -7,6 +7,7 @@ use super::derivative::{Derivative, Original};
 use super::options::Options;
 use super::routes::Route;
 use super::signature::{self, Owner, Pullback};
+use super::twins;
 use super::{bounds, impls, objects, slices};
 use crate::names::{
     How, allow_lints, borrows_exclusively, code, derivative_name, dynamic_name, is_retyped,
@@ -150,12 +151,12 @@ pub fn expand(
 /// Code that is generic over the trait gets the derivatives of what its supertraits give, and the
 /// bounds of its associated types.
 fn add_twins(declaration: &mut ItemTrait) {
-    bounds::extend(&quote!(Self), &mut declaration.supertraits);
+    twins::extend(&quote!(Self), &mut declaration.supertraits);
     for item in &mut declaration.items {
         if let TraitItem::Type(TraitItemType { ident, generics, bounds, .. }) = item
             && generics.params.is_empty()
         {
-            bounds::extend(&quote!(Self::#ident), bounds);
+            twins::extend(&quote!(Self::#ident), bounds);
         }
     }
 }
@@ -168,7 +169,7 @@ fn companions(declaration: &ItemTrait, is_float: bool) -> TokenStream {
         (runtime(Span::call_site()), signature::inherited(attrs, "cfg"), allow_lints());
     let answerer = if is_float { quote!(float_trait) } else { quote!(annotated_trait) };
     let is_bounded =
-        |name: &Ident| !bounds::added(generics, |other| other != name, |_| false).is_empty();
+        |name: &Ident| !twins::added(generics, |other| other != name, |_| false).is_empty();
     let bits = generics
         .type_params()
         .take(64)
@@ -199,7 +200,7 @@ pub fn dispatcher(original: &Original, derivative: &TokenStream) -> (Signature, 
     let mode = code!(span => __mode: #rt::AnyMode<'_, '_, #count>);
     signature.inputs.push(parse_quote!(#mode));
     let Owner { generics, is_sealed, .. } = original.owner;
-    let added = bounds::added(generics, |_| *is_sealed, |_| true);
+    let added = twins::added(generics, |_| *is_sealed, |_| true);
     signature.generics.make_where_clause().predicates.extend(added);
     let (modes, call) = (
         MODES.split(' ').chain(TRACED_MODES.split_whitespace()).map(|mode| format_ident!("{mode}")),

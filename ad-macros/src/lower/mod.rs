@@ -8,6 +8,7 @@ mod control;
 mod doubts;
 mod each;
 mod imports;
+mod kinds;
 mod libraries;
 mod macros;
 mod observers;

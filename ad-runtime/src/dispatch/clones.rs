@@ -57,13 +57,6 @@ impl<I> Watch<I> for No {
     fn watch(self, _: &mut I) {}
 }
 
-/// A sequence whose elements `to_vec` clones.
-pub trait Sequence {}
-
-impl<T> Sequence for [T] {}
-impl<T, const N: usize> Sequence for [T; N] {}
-impl<T> Sequence for Vec<T> {}
-
 /// A sequence, or any pointers to one.
 pub trait Sliced {
     type Element;
@@ -190,7 +183,7 @@ answers! { has_pieces:
 
 answers! { is_sequence:
     0 [T: Operand] T => No;
-    1 [T: Sequence + ?Sized] T => Yes;
+    1 [T: Sliced + ?Sized] T => Yes;
     2 [T: ?Sized] T => No;
 }
 

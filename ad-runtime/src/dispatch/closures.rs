@@ -21,6 +21,17 @@ impl<'t, M: Mode, const N: usize> Entry<'t, M, N> {
     pub fn call(&self, cx: Cx<'t, M>) -> Call<'t, M, N> {
         cx.call(array!(Shadow::CONSTANT; |i| self.arguments[i].shadow))
     }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn leave(self, cx: Cx<'t, M>, result: Shadow<'t, M>, pullback: impl Pullback<'t, M, N>) {
+        cx.exchange(match self.bystander {
+            None => Message::Result(cx.conclude(self.arguments, result, pullback)),
+            Some((message, mark)) => {
+                cx.discard(mark);
+                message
+            }
+        });
+    }
 }
 
 impl<'t, M: Mode> Cx<'t, M> {
@@ -78,22 +89,6 @@ impl<'t, M: Mode> Cx<'t, M> {
             }
         };
         Entry { arguments: array!(Source::CONSTANT; |i| arguments[i]), bystander: None }
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn leave<const N: usize>(
-        self,
-        entry: Entry<'t, M, N>,
-        result: Shadow<'t, M>,
-        pullback: impl Pullback<'t, M, N>,
-    ) {
-        self.exchange(match entry.bystander {
-            None => Message::Result(self.conclude(entry.arguments, result, pullback)),
-            Some((message, mark)) => {
-                self.discard(mark);
-                message
-            }
-        });
     }
 
     /// What a closure needs of its surroundings, behind a reference that outlives them.

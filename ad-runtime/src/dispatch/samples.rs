@@ -42,7 +42,7 @@ impl<'t, M: Mode, const N: usize> Sampled<'t, M, N> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn leave(self, cx: Cx<'t, M>, result: Shadow<'t, M>, pullback: impl Pullback<'t, M, N>) {
         if let Sampled::No(entry) = self {
-            cx.leave(entry, result, pullback);
+            entry.leave(cx, result, pullback);
         } else if const { can_sample::<M>() && N == 1 } {
             let slopes = pullback.pull(cx, Number::constant(1.0));
             cx.exchange(Message::Slope(slopes.as_slice()[0].value()));

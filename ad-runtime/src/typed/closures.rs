@@ -159,7 +159,7 @@ impl<'t, M: Mode, S: Signature, K: Shape, const N: usize> Invoked<'t, M, S, K, N
             Caller::Typed(exchange) => exchange.reply.set(Some((shadow, cx.hide(No, pullback)))),
             Caller::Erased(entry, loads) => {
                 let (shadow, pullback) = through_memory(cx, loads, (shadow, pullback));
-                cx.leave(entry, shadow, pullback);
+                entry.leave(cx, shadow, pullback);
             }
         }
     }

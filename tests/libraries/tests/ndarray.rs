@@ -49,6 +49,19 @@ fn squared<T: NdFloat>(array: &Array2<T>) -> Array2<T> {
 }
 
 cases! {
+    fn loops_index_views_with_any_strides(x) {
+        let mut a = twisted(x, 3, 4);
+        let (view, column, mut total) = (a.slice(s![..;-1, 1..;2]), a.column(2), 0.0);
+        for i in 0..view.nrows() {
+            total = 0.9 * total + view[[i, 1]] * view[(0, i % 2)] * column[i] + column[1];
+        }
+        let mut part = a.slice_mut(s![1..;-1, ..;2]);
+        for i in 0..part.nrows() {
+            part[[i, 0]] *= total;
+        }
+        weigh(&a)
+    }
+
     fn an_option_zips_no_iterator(x) {
         let (first, second) = (x.first(), x.last());
         first.zip(second).map_or(0.0, |(a, b)| a * b)

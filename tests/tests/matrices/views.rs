@@ -202,6 +202,15 @@ cases! {
         weigh(&m) + view.dot(&copy)
     }
 
+    fn loops_index_views_with_steps(x) {
+        let (m, mut total) = (regular(x, 4), 0.0);
+        let (view, row) = (m.view_with_steps((1, 0), (2, 2), (1, 1)), m.row(2));
+        for i in 0..view.len() {
+            total = 0.7 * total + view[i] * row[i] + view[(i / 2, i % 2)] * row[1];
+        }
+        total
+    }
+
     fn factors_of_a_view_outlive_writes_to_its_parent(x) {
         let mut m = regular(x, 3);
         let mut whole = m.columns_mut(0, 3);

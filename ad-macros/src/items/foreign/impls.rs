@@ -5,6 +5,7 @@ use crate::items::bounds;
 use crate::items::derivative::Derivative;
 use crate::items::impls::{methods, original, probe};
 use crate::items::signature::{self, Owner, Pullback};
+use crate::items::twins;
 use crate::kind::Kind;
 use crate::lower::Convention;
 use crate::names::{
@@ -192,7 +193,7 @@ impl Rules<'_> {
             .iter()
             .flat_map(|clause| clause.predicates.iter().cloned());
         generics.make_where_clause().predicates.extend(own);
-        let added = bounds::added(&generics, |_| false, |_| true);
+        let added = twins::added(&generics, |_| false, |_| true);
         generics.make_where_clause().predicates.extend(added);
 
         let ((parameters, _, clause), ty) = (generics.split_for_impl(), &self.block.self_ty);

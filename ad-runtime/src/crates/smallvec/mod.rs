@@ -1,6 +1,6 @@
 //! smallvec. A `SmallVec` has the shadow and the tangent of a `Vec`, and the methods of its slice.
 
-use crate::dispatch::{Indexed, IndexedMut, Sequence, Sliced, Transparent};
+use crate::dispatch::{Indexed, IndexedMut, Sliced, Transparent};
 use crate::flag::No;
 use crate::formula::constructors;
 use crate::indices::start_of;
@@ -24,7 +24,6 @@ use std::ops::RangeBounds;
 carriers!([A: Array] SmallVec<A>);
 
 impl<A: Array> Transparent for SmallVec<A> {}
-impl<A: Array> Sequence for SmallVec<A> {}
 
 impl<A: Array> Sliced for SmallVec<A> {
     type Element = A::Item;
