@@ -171,7 +171,8 @@ pub fn type_arguments(arguments: &PathArguments) -> Vec<&Type> {
 
 /// Whether a path's segment is a type or a trait, and not a module.
 pub fn names_type(segment: &Ident) -> bool {
-    is_capitalised(segment) || Kind::named(segment, &[]) != Kind::Unknown
+    let is_complex = || crate::vocabulary::among("c32 c64 c128", &segment.to_string());
+    is_capitalised(segment) || Kind::named(segment, &[]) != Kind::Unknown || is_complex()
 }
 
 /// Whether a path names a function of a type or of a trait.

@@ -11,9 +11,6 @@ const LIBM: &str = "fabs sqrt cbrt exp exp2 exp10 expm1 log log1p log2 log10 sin
 const GLAM: &str =
     "vec2 vec3 vec3a vec4 dvec2 dvec3 dvec4 quat dquat mat2 mat3 mat3a mat4 dmat2 dmat3 dmat4";
 
-/// Functions of num-traits that share their names with modules, which an import would take for companions.
-pub const LIKE_MODULES: &str = "cast pow";
-
 /// The methods of itertools that have rules.
 pub const ITERTOOLS: &str = "cartesian_product circular_tuple_windows collect_tuple collect_vec \
     interleave product1 sorted_by sorted_by_key sum1 tuple_combinations tuple_windows tuples zip_eq";

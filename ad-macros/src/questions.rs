@@ -1,5 +1,5 @@
 //! What only name resolution can tell: whether a macro, a scalar trait, or a function that is named
-//! like a type or a module is annotated.
+//! like a type is annotated.
 //!
 //! An annotated item exports a macro under its own name. Generated code imports that name over a
 //! default, and the macro that it gets picks one of two blocks. For a body, one block is its

@@ -61,22 +61,28 @@ fn companion(function: &ItemFn) -> Result<TokenStream> {
     let how = How { is_retyped: is_retyped(&function.sig), ..How::default() }.ty(None);
     let (mut signature, body) = derivative(function.sig.clone(), &function.block)?;
     signature.ident = format_ident!("derivative");
+    signature.inputs.insert(0, parse_quote!(self));
     Ok(quote! {
         #[doc(hidden)]
         #[allow(non_camel_case_types)]
-        pub struct #name {}
+        pub enum #name { __Companion }
 
         impl #name {
             #[inline]
-            pub fn how() -> #how {
+            pub fn or(self, _: impl Sized) -> Self {
+                self
+            }
+
+            #[inline]
+            pub fn how(&self) -> #how {
                 #rt::default()
             }
 
-            pub fn skips() -> (#rt::No,) {
+            pub fn skips(&self) -> (#rt::No,) {
                 (#rt::No,)
             }
 
-            pub fn is_standard() -> #rt::Yes {
+            pub fn is_standard(&self) -> #rt::Yes {
                 #rt::Yes
             }
 

@@ -29,8 +29,6 @@ pub struct Program<'a> {
     pub seeds: Vars,
     /// The un-annotated functions that the body defines. They hide any annotated namesake.
     pub plain_functions: Vec<Ident>,
-    /// The callees that count as un-annotated until a question has been answered.
-    pub unconfirmed: Vec<&'a syn::ExprPath>,
     pub stops: Vec<Stop<'a>>,
     /// The paths of calls whose owner was taken for a trait of std or num-traits, such as `Mul::mul`.
     pub trait_calls: Vec<Stop<'a>>,

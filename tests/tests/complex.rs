@@ -311,3 +311,10 @@ fn as_a_point() {
         1e-8,
     );
 }
+
+#[test]
+fn an_alias_in_lower_case_names_the_type() {
+    #[allow(non_camel_case_types)]
+    type c64 = num_complex::Complex<f64>;
+    check!(|x| (c64::new(x[0], x[1]) * c64::from_polar(x[1], x[0])).re, [0.7, 1.3]);
+}

@@ -7,12 +7,11 @@ use super::{Emitter, Value, dead, registers};
 use crate::analysis::live::Live;
 use crate::kind::{Kind, is_associated};
 use crate::libraries::{SMALL_CONSTRUCTORS, library_function};
-use crate::names::{code, companion_name, hidden, local, without_arguments};
+use crate::names::{code, local};
 use crate::tree::{Expr, Node};
 use crate::vocabulary::{STANDARD_FUNCTIONS, Standard, among};
 use proc_macro2::TokenStream;
-use quote::{ToTokens, format_ident, quote, quote_spanned};
-use syn::ext::IdentExt;
+use quote::{format_ident, quote, quote_spanned};
 use syn::{ExprPath, Ident, Index, Path, PathArguments};
 
 /// The pieces of one call.
@@ -63,7 +62,6 @@ impl Emitter<'_> {
     ) -> Value {
         let is_generic = path.path.segments.iter().any(|segment| !segment.arguments.is_none());
         if !arguments.iter().all(can_be_named)
-            || self.is_unconfirmed(path)
             || expr.kind != Kind::Unknown
             || is_associated(path)
             || is_generic
@@ -123,7 +121,7 @@ impl Emitter<'_> {
             exprs,
             has_closures: exprs.iter().any(is_closure),
             may_pass_pointer: exprs.iter().any(|argument| self.captures_nothing(argument)),
-            signature: self.fallback_signature(turbofish, arguments.len(), false),
+            signature: self.fallback_signature(turbofish, arguments.len(), !is_associated(path)),
             prelude: if expr.uses.writes.is_empty() {
                 quote!()
             } else {
@@ -198,40 +196,45 @@ impl Emitter<'_> {
         }
     }
 
-    /// A function's companion is a type of its name, so `use` finds it, or else leaves the fallback.
-    ///
     /// A constant call has the `Late` of its result's type.
     fn free(&self, callee: &Callee, constant: Option<&Ident>) -> (TokenStream, TokenStream) {
-        let is_constant = constant.is_some();
-        let Callee { path, name, late, plain, generics, lowered, .. } = callee;
-        let mut prelude = callee.prelude.clone();
-        let (span, standard, import) =
-            (name.span(), standard(&path.path), self.import(path, name, callee.has_closures));
-        let (mut bind, mut check, mut function) = (quote!(), quote!(), path.to_token_stream());
-        if let Some(Standard { module, arguments, .. }) = standard {
-            let (module, pinned) =
-                (format_ident!("{module}"), arguments.parse::<TokenStream>().unwrap_or_default());
-            let original = code!(span => ::core::#module::#name);
-            function = code!(span =>
-                __rt::confirm({ #import __Callee::is_standard() }, #path, #original::<#pinned>,
-                    #original)
-            );
-        } else if !callee.has_closures && !is_constant {
-            // A call by path is what tells a closure its parameters' types, so it gets no check.
-            bind = code!(span => let __function = &#path;);
-            check = code!(span => __rt::check_companion::<__Callee>(__function););
-            // The user's span on the call's ends gives a panic the user's line.
-            let name = local("function", span);
-            function = quote_spanned!(span=> (*#name));
-        } else if callee.may_pass_pointer {
-            prelude.extend(import.clone());
-            function = code!(span => __Callee::accepting_closures(#path));
+        let Callee { path, name, late, prelude, plain, generics, lowered, .. } = callee;
+        let (span, standard) = (name.span(), standard(&path.path));
+        let companion = self.companion(path, name, &fallback(callee, standard));
+        let (mut bind, mut check) = (code!(span => let __callee = #companion;), quote!());
+        let mut function = match standard {
+            Some(Standard { module, arguments, .. }) => {
+                let (module, pinned) = (
+                    format_ident!("{module}"),
+                    arguments.parse::<TokenStream>().unwrap_or_default(),
+                );
+                let original = code!(span => ::core::#module::#name);
+                code!(span => __rt::confirm(__callee.is_standard(), #path, #original::<#pinned>, #original))
+            }
+            // A closure learns its parameters' types only from a function that is named in the call.
+            None if callee.has_closures => {
+                bind.extend(code!(span => let __function = __rt::late();));
+                check = code!(span => __rt::check_companion(&__callee, __function.probe()););
+                // The tuple keeps it from being coerced to a pointer too early.
+                code!(span => (__function.pass(#path),).0)
+            }
+            None => {
+                bind.extend(code!(span => let __function = &#path;));
+                check = code!(span => __rt::check_companion(&__callee, __rt::probe(__function)););
+                // The user's span on the call's ends gives a panic the user's line.
+                let name = local("function", span);
+                quote_spanned!(span=> (*#name))
+            }
+        };
+        if standard.is_none() && callee.may_pass_pointer {
+            function = code!(span => __callee.accepting_closures(#function));
         }
+        let may_be_foreign = standard.is_none() && !callee.has_closures && constant.is_none();
         let (how, skips) = (quote!(#late.get()), callee.skips.iter());
-        let restrict = is_constant.then(|| quote!(.if_retyped()));
-        let mut described = code!(span => __Callee::how() #restrict);
-        let mut called = code!(span => #import #check __Callee::derivative #generics #lowered);
-        if let Some(pinned) = library_function(&name.to_string()).filter(|_| !bind.is_empty()) {
+        let restrict = constant.map(|_| quote!(.if_retyped()));
+        let mut described = code!(span => __callee.how() #restrict);
+        let mut called = code!(span => #check __callee.derivative #generics #lowered);
+        if let Some(pinned) = library_function(&name.to_string()).filter(|_| may_be_foreign) {
             // The name is common, so only the function's own type can tell that it is the library's.
             let pinned: TokenStream = pinned.parse().unwrap_or_default();
             let blanks = vec![quote!(_: impl Sized); callee.arguments + 1];
@@ -252,103 +255,52 @@ impl Emitter<'_> {
                 #called
             });
         }
-        if !bind.is_empty() && generics.is_none() && path.path.get_ident().is_some() {
+        if may_be_foreign && generics.is_none() && path.path.get_ident().is_some() {
             let pieces = Pieces { bind: &mut bind, described: &mut described, called: &mut called };
             try_renamed(name, callee.exprs, lowered, pieces);
         }
         if let Some(result) = constant {
             // Here the derivative may exist and still go unused. Then only its value's type counts,
             // which may be all that tells its generic arguments.
-            let exists = code!(span => { #import __Callee::how().ruled });
+            let exists = code!(span => __callee.how().ruled);
             called = code!(span => __rt::pick(#how.ruled, #result.gives(#exists, { #called })));
         }
         let learn = dead(&code!(span =>
-            #import
             #late.learn(&#described);
-            #(#skips.learn(&__Callee::skips());)*
+            #(#skips.learn(&__callee.skips());)*
         ));
-        let branches = dispatch(&how, &prelude, &quote!(#function #plain), &called, span);
-        let fallback = fallback(callee, standard);
-        (how, code!(span => { #bind #fallback #learn #branches }))
-    }
-
-    /// The `How` of a free function, which is not called through its derivative.
-    pub(super) fn companion_how(&self, path: &ExprPath) -> Option<TokenStream> {
-        let name = &path.path.segments.last().filter(|_| !is_associated(path))?.ident;
-        let import = self.import(path, name, false);
-        Some(code!(name.span() => {
-            struct __Callee;
-            impl __Callee { fn how() -> __rt::NoRule { __rt::default() } }
-            { #import __Callee::how() }
-        }))
-    }
-
-    fn is_unconfirmed(&self, path: &ExprPath) -> bool {
-        self.unconfirmed.iter().any(|callee| std::ptr::eq(*callee, path))
-    }
-
-    /// Gives the name `__Callee` to the function's companion, if it has one.
-    pub(super) fn import(&self, path: &ExprPath, name: &Ident, has_closures: bool) -> TokenStream {
-        let (span, mut bare) = (name.span(), without_arguments(&path.path));
-        if self.is_unconfirmed(path) {
-            return quote!();
-        }
-        let companion = companion_name(name);
-        if companion != *name && !self.plain_functions.contains(name) {
-            bare.segments.pop();
-            let (colon, names) = (bare.leading_colon, bare.segments.iter());
-            let module = (!bare.segments.is_empty()).then(|| quote!(use #colon #(#names::)* *;));
-            // With a constant of that name, the import resolves even without a companion.
-            return code!(span => #module const #companion: () = (); use #companion as __Callee;);
-        }
-        match bare.get_ident() {
-            Some(name)
-                if self.plain_functions.contains(name)
-                    || among("self super crate", &name.to_string()) =>
-            {
-                quote!()
-            }
-            // On its own the name is ambiguous with a type that the language has reserved.
-            Some(name) if among("f16 f128", &name.to_string()) => {
-                code!(span => use self::#name as __Callee;)
-            }
-            // `use` may not name a variable, and this span sees none. Beside the item it finds the
-            // companion alone.
-            Some(name) if !has_closures => {
-                let name = Ident::new_raw(&name.unraw().to_string(), hidden(span));
-                code!(span => fn #name() {} use #name as __Callee;)
-            }
-            _ => code!(span => use #bare as __Callee;),
-        }
+        let branches = dispatch(&how, prelude, &quote!(#function #plain), &called, span);
+        (how, code!(span => { #bind #learn #branches }))
     }
 }
 
-/// What `__Callee` is where the function has no companion.
+/// What stands in for a companion where the function has none.
 fn fallback(
     Callee { name, signature, arguments, may_pass_pointer, .. }: &Callee,
     standard: Option<&Standard>,
 ) -> TokenStream {
     if let Some(Standard { companion, .. }) = standard {
         let companion = format_ident!("{companion}");
-        return quote!(use __rt::functions::#companion as __Callee;);
+        return quote!(__rt::functions::#companion::__Companion);
     }
     let flags = vec![quote!(__rt::No); *arguments];
     let accepting = may_pass_pointer.then(|| {
         quote!(
-            fn accepting_closures<F>(function: F) -> F {
+            fn accepting_closures<F>(&self, function: F) -> F {
                 function
             }
         )
     });
-    code!(name.span() =>
-        struct __Callee;
-        impl __Callee {
-            fn how() -> __rt::NoRule { __rt::default() }
-            fn skips() -> (#(#flags,)*) { __rt::never() }
+    code!(name.span() => {
+        struct __Fallback;
+        impl __Fallback {
+            fn how(&self) -> __rt::NoRule { __rt::default() }
+            fn skips(&self) -> (#(#flags,)*) { __rt::never() }
             #accepting
             fn derivative #signature -> ! { __rt::never() }
         }
-    )
+        __Fallback
+    })
 }
 
 /// The function of std that the path may name.

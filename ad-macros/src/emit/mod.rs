@@ -10,6 +10,7 @@ mod bodies;
 mod calls;
 mod clones;
 mod closures;
+mod companions;
 mod control;
 mod conversions;
 mod detours;
@@ -76,7 +77,6 @@ pub fn derivative(
     let mut emitter = Emitter {
         variables: &program.variables,
         plain_functions: &program.plain_functions,
-        unconfirmed: &program.unconfirmed,
         context,
         tracked: tracked::variables(program),
         doubts: verbatim::by_span(&program.doubts),
@@ -148,7 +148,6 @@ pub fn derivative(
 struct Emitter<'p> {
     variables: &'p [Variable],
     plain_functions: &'p [Ident],
-    unconfirmed: &'p [&'p syn::ExprPath],
     context: &'p Context,
     tracked: Vars,
     doubts: HashMap<String, Vec<&'p Doubt>>,

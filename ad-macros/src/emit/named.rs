@@ -39,24 +39,15 @@ impl Emitter<'_> {
         }
         let (function, closure, late) =
             (self.name("t", span), self.name("t", span), self.late(span));
-        let (import, learn) = (
-            self.import(path, &name, false),
-            dead(&code!(span => #late.learn(&__Callee::is_passable());)),
-        );
+        let companion = self.companion(path, &name, &quote!(__rt::NoCompanion::__Companion));
+        let learn = dead(&code!(span => #late.learn(&__callee.is_passable());));
         self.forward(code!(span =>
             let #function = #path;
             let #closure = {
-                struct __Callee;
-                impl __Callee {
-                    fn is_passable() -> __rt::No { __rt::No }
-                    fn closure<F>(_: impl Sized, function: F) -> F { function }
-                }
-                {
-                    #import
-                    #learn
-                    if __rt::is(#late.get()) { __rt::check_companion::<__Callee>(&#function); }
-                    __Callee::closure(__cx, #function)
-                }
+                let __callee = #companion;
+                #learn
+                if __rt::is(#late.get()) { __rt::check_companion(&__callee, __rt::probe(&#function)); }
+                __callee.closure(__cx, #function)
             };
         ));
         let borrow = matches!(argument.node, Node::Borrow { .. }).then(|| quote!(&));
@@ -111,8 +102,7 @@ pub fn try_renamed(name: &Ident, arguments: &[Expr], lowered: &TokenStream, piec
             let #is = __rt::probe_both(__function, __original).is_same();
             __rt::confirm(#is, __function, &::core::#module::#original::<#pinned>, __original);
         ));
-        *described =
-            code!(span => __rt::choose(#is, __rt::functions::#original::how(), #described));
+        *described = code!(span => __rt::choose(#is, __rt::functions::#original::__Companion.how(), #described));
         *called = code!(span => if __rt::is(#is) {
             __rt::only_if(#is);
             struct __Other;

@@ -4,9 +4,7 @@ use super::derivative::{Derivative, Original};
 use super::options::Options;
 use super::signature::{self, Owner, Pullback};
 use crate::kind::Kind;
-use crate::libraries::LIKE_MODULES;
 use crate::names::{allow_lints, code, companion_name, flag, is_capitalised, mentions, runtime};
-use crate::vocabulary::among;
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use syn::{Error, Ident, ItemFn, Signature, Type};
@@ -42,16 +40,16 @@ pub fn expand(mut function: ItemFn, options: &Options, errors: &mut Vec<Error>) 
         body: Some(&function.block),
         owner: &Owner { is_concrete: true, is_seen: true, ..Owner::default() },
         options,
-        paths: [quote!(#name), quote!(Self::derivative)],
+        paths: [quote!(#name), quote!(Self::__Companion.derivative)],
     };
-    let Derivative { preamble: attributes, signature, block: body, how } =
+    let Derivative { preamble: attributes, mut signature, block: body, how } =
         original.derivative(format_ident!("derivative"), Pullback::Opaque, errors);
     let how = how.ty(None);
     let (conditions, allow) = (signature::inherited(&function.attrs, "cfg"), allow_lints());
     let (passed, companion) = (passed(&original, &signature), companion_name(name));
     let accepting = super::pointers::accepting_closures(&original);
-    let is_asked_about = is_capitalised(name) || among(LIKE_MODULES, &name.to_string());
-    let answerer = is_asked_about.then(
+    signature.inputs.insert(0, syn::parse_quote!(self));
+    let answerer = is_capitalised(name).then(
         || quote!(#conditions #[doc(hidden)] #allow #visibility use #rt::annotated_function as #name;),
     );
     quote! {
@@ -61,7 +59,7 @@ pub fn expand(mut function: ItemFn, options: &Options, errors: &mut Vec<Error>) 
         #conditions
         #[doc(hidden)]
         #allow
-        #visibility struct #companion {}
+        #visibility enum #companion { __Companion }
 
         #conditions
         #[doc(hidden)]
@@ -70,16 +68,21 @@ pub fn expand(mut function: ItemFn, options: &Options, errors: &mut Vec<Error>) 
             pub const IS_RULED: bool = true;
 
             #[inline]
-            pub fn how() -> #how {
+            pub fn or(self, _: impl Sized) -> Self {
+                self
+            }
+
+            #[inline]
+            pub fn how(&self) -> #how {
                 #rt::default()
             }
 
-            pub fn skips() -> (#(#flags,)*) {
+            pub fn skips(&self) -> (#(#flags,)*) {
                 #rt::never()
             }
 
             #[inline]
-            pub fn is_standard() -> #rt::No {
+            pub fn is_standard(&self) -> #rt::No {
                 #rt::No
             }
 
@@ -103,9 +106,9 @@ fn passed(original: &Original, derivative: &Signature) -> TokenStream {
         && !mentions(quote!(#function), &|word| word == "impl" || word == "dyn")
         && !mentions(function.inputs.to_token_stream(), &|word| word == "fn");
     let answer = flag(is_passable);
-    let answer = quote!(#[inline] pub fn is_passable() -> #answer { #answer });
+    let answer = quote!(#[inline] pub fn is_passable(&self) -> #answer { #answer });
     if !is_passable {
-        return quote!(#answer pub fn closure<F>(_: impl Sized, function: F) -> F { function });
+        return quote!(#answer pub fn closure<F>(self, _: impl Sized, function: F) -> F { function });
     }
     let mut generics = derivative.generics.clone();
     generics.params.pop();
@@ -129,7 +132,7 @@ fn passed(original: &Original, derivative: &Signature) -> TokenStream {
         #answer
 
         #[inline]
-        pub fn closure #generics(__cx: #rt::Cx<'__t, __M>, _: impl #bound)
+        pub fn closure #generics(self, __cx: #rt::Cx<'__t, __M>, _: impl #bound)
             -> impl ::core::marker::Copy #(+ #rt::Captures<#lifetimes>)* + #bound
         #clause
         {

@@ -9,6 +9,7 @@ mod derivative;
 pub mod foreign;
 mod functions;
 mod impls;
+mod imports;
 pub mod macros;
 mod namesakes;
 mod objects;
@@ -59,9 +60,11 @@ pub fn expand(options: TokenStream, tokens: TokenStream) -> TokenStream {
             item(parsed, &options, &mut errors)
         }
         Ok(Item::Macro(definition)) if definition.ident.is_some() => macros::expand(definition),
+        Ok(Item::Use(import)) => imports::expand(&import),
         Ok(_) => {
             let message = "`#[differentiate]` goes on a function, a method, an `impl` block, a \
-                trait, a `macro_rules!` or an inline module; for a type, use `#[derive(Tangent)]`";
+                trait, a `macro_rules!`, a `use` or an inline module; for a type, use \
+                `#[derive(Tangent)]`";
             errors.push(Error::new(proc_macro2::Span::call_site(), message));
             tokens
         }

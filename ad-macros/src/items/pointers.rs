@@ -54,7 +54,7 @@ pub fn accepting_closures(original: &Original) -> TokenStream {
         !mentions(quote!(#function), &|word| among("impl unsafe extern", &word.to_string()));
     let Some(retyped) = with_closures(original).filter(|_| is_nameable) else {
         return quote!(
-            pub fn accepting_closures<F>(function: F) -> F {
+            pub fn accepting_closures<F>(&self, function: F) -> F {
                 function
             }
         );
@@ -71,7 +71,7 @@ pub fn accepting_closures(original: &Original) -> TokenStream {
     }
     let clause = &generics.where_clause;
     quote! {
-        pub fn accepting_closures #generics(_: fn(#(#written),*) #output) -> fn(#(#accepted),*) #output
+        pub fn accepting_closures #generics(&self, _: fn(#(#written),*) #output) -> fn(#(#accepted),*) #output
         #clause
         {
             #rt::never()

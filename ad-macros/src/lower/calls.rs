@@ -6,7 +6,6 @@ use super::patterns::Origin;
 use super::scope::Frame;
 use super::{Input, Lowering, Position, bare, tables, uses_of};
 use crate::kind::{Kind, names_type};
-use crate::libraries::LIKE_MODULES;
 use crate::names::{code, is_capitalised};
 use crate::tree::{Caller, Expr, Method, Node, Shape, Stop, Template, Uses, Vars};
 use crate::vocabulary::*;
@@ -105,12 +104,6 @@ impl<'a> Lowering<'a> {
                 let is_constant =
                     name == "__ad_float" || is_float && among(FLOAT_CONSTRUCTORS, &name);
                 let uses = self.exchange(uses_of(&arguments));
-                if among(LIKE_MODULES, &name)
-                    && !self.context.functions.contains(last)
-                    && self.ask_about_function(path, &uses.flows)
-                {
-                    self.unconfirmed.push(path);
-                }
                 self.doubt_operands(span, &Vec::from_iter(&arguments), false);
                 self.lend_results(&arguments, &uses);
                 self.finish(

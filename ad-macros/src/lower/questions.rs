@@ -26,12 +26,11 @@ impl<'a> Lowering<'a> {
     }
 
     /// The question stands outside the body, so it cannot be about what the body declares or imports.
-    /// Tells whether it could be asked.
     pub(super) fn ask_about_function(
         &mut self,
         ExprPath { qself, path, .. }: &ExprPath,
         flows: &Vars,
-    ) -> bool {
+    ) {
         let mut names = path.segments.iter().map(|segment| &segment.ident);
         let is_free =
             names.next_back().is_some_and(|last| last != "Self" && !self.imports.declares(last))
@@ -41,7 +40,6 @@ impl<'a> Lowering<'a> {
             && self.imports.behind(path).is_some_and(|uses| uses.is_empty());
         let question = || (Question::Function(without_arguments(path)), flows.clone());
         self.questions.extend(is_asked.then(question));
-        is_asked
     }
 
     pub(super) fn ask_about_macro(&mut self, invocation: &'a Macro, names: &Vars) {

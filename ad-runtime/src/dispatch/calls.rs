@@ -274,24 +274,6 @@ pub fn confirm<F: Confirm<N, P, S>, N, P, S>(
     named
 }
 
-/// A plain function can hide an annotated namesake that a glob imports, but not its companion.
-#[inline]
-#[track_caller]
-pub fn check_companion<Companion>(function: &impl Sized) {
-    let (name, companion) =
-        (std::any::type_name_of_val(function), std::any::type_name::<Companion>());
-    // The companion of a function that is called `std` has a prefix.
-    let is_renamed = || {
-        companion.rsplit_once("__ad_").is_some_and(|(module, own)| {
-            name.strip_prefix(module).is_some_and(|rest| rest.starts_with(own))
-        })
-    };
-    assert!(
-        name.starts_with(companion) || is_renamed(),
-        "`{name}` has no `#[differentiate]`, and hides a function that has: rename one of them"
-    );
-}
-
 impl<T: ?Sized> Probe<Both<T, T>> {
     #[inline]
     pub fn is_same(&self) -> Yes {

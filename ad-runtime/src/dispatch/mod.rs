@@ -7,6 +7,7 @@ mod clearing;
 mod clones;
 mod closures;
 mod coercions;
+mod companions;
 mod constructors;
 mod convert;
 mod errors;
@@ -34,6 +35,7 @@ pub use clones::*;
 pub use closures::*;
 #[cfg(any(feature = "glam", feature = "nalgebra", feature = "smallvec"))]
 pub(crate) use coercions::Transparent;
+pub use companions::*;
 pub use constructors::{Constructor, FlatConstructor};
 
 pub use convert::*;

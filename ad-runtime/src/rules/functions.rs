@@ -141,7 +141,7 @@ macro_rules! renamed {
             pub fn $name<'t, M: Mode, $($generics)*>(self, $($argument: $type,)* call: Call<'t, M, $count>)
                 -> Ruled<'t, M, $result, $count>
             {
-                $name::derivative($($argument,)* call)
+                $name::__Companion.derivative($($argument,)* call)
             }
         }
     )*};

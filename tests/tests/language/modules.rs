@@ -151,3 +151,72 @@ fn a_module_leaves_the_impls_of_plain_traits_alone() {
     assert_eq!(Length::zero().label(), "0 m");
     check!(|x| (Length::zero() + Length(x[0]) + Length(x[1])).squared().sin(), [0.7, -1.3]);
 }
+
+mod special {
+    use ad_runtime::differentiate;
+
+    pub mod sinc {
+        #[ad_runtime::differentiate]
+        pub fn sinc<T: num_traits::Float>(x: T) -> T {
+            x.sin() / x
+        }
+    }
+    pub use sinc::*;
+
+    mod midpoint {
+        pub const NODE: f64 = 0.5;
+
+        #[ad_runtime::differentiate]
+        pub fn midpoint(f: impl Fn(f64) -> f64, end: f64) -> f64 {
+            end * f(NODE * end)
+        }
+    }
+    #[differentiate]
+    pub(super) use self::midpoint::{NODE, midpoint};
+
+    pub mod table {
+        pub fn table<T: Into<f64>>(entry: T) -> f64 {
+            entry.into().sqrt()
+        }
+    }
+    pub use table::table;
+
+    #[differentiate]
+    pub fn mean_square(end: f64) -> f64 {
+        midpoint(|t| t * t, end) / end
+    }
+}
+
+#[test]
+fn functions_that_are_named_like_their_modules() {
+    use special::{NODE, mean_square, sinc, table};
+
+    #[differentiate]
+    fn twice(f: impl Fn(f64) -> f64, x: f64) -> f64 {
+        f(f(x))
+    }
+    #[differentiate]
+    fn folded(x: f64) -> f64 {
+        twice(sinc, x)
+    }
+    check!(|x| sinc(x[0]) * special::sinc(x[1]) + sinc::sinc(NODE * x[1]), [0.7, 1.3]);
+    check!(|x| folded(x[0]) * table(2_u8) + mean_square(x[1]), [0.7, 1.3]);
+}
+
+mod scaled {
+    #[ad_runtime::differentiate]
+    pub fn apply(f: impl Fn(f64) -> f64, x: f64) -> f64 {
+        2.0 * f(x)
+    }
+}
+
+#[test]
+#[should_panic = "hides a function"]
+fn a_plain_function_that_takes_a_closure_does_not_get_the_derivative_of_one_that_it_hides() {
+    #[allow(unused_imports, reason = "the function is hidden")]
+    use scaled::*;
+    fn apply(f: impl Fn(f64) -> f64, x: f64) -> f64 {
+        f(x)
+    }
+    gradient!(|x: f64| apply(|t| t * t, x), 1.0);
+}
