@@ -1,9 +1,9 @@
 //! What the spelling of a program proves about its types. It only ever picks faster code.
 
 use crate::names::is_capitalised;
-use crate::vocabulary::{FLOAT_TYPES, INTEGER_TYPES};
+use crate::vocabulary::{FLOAT_TRAITS, FLOAT_TYPES, INTEGER_TYPES, among};
 use std::rc::Rc;
-use syn::{ExprPath, GenericArgument, Ident, PathArguments, Type};
+use syn::{ExprPath, GenericArgument, Ident, PathArguments, Type, TypeParamBound};
 
 #[derive(Clone, Default, PartialEq)]
 pub enum Kind {
@@ -37,6 +37,7 @@ impl Kind {
             Type::Tuple(tuple) => {
                 Kind::Tuple(tuple.elems.iter().map(|ty| Kind::of(ty, floats)).collect())
             }
+            Type::ImplTrait(opaque) if opaque.bounds.iter().any(is_float_bound) => Kind::Float,
             Type::Path(path) if path.qself.is_none() && path.path.segments.len() == 1 => {
                 let segment = &path.path.segments[0];
                 match (&segment.arguments, type_arguments(&segment.arguments).as_slice()) {
@@ -160,6 +161,11 @@ impl Kind {
     }
 }
 
+fn is_float_bound(bound: &TypeParamBound) -> bool {
+    let TypeParamBound::Trait(bound) = bound else { return false };
+    bound.path.segments.last().is_some_and(|last| among(FLOAT_TRAITS, &last.ident.to_string()))
+}
+
 pub fn type_arguments(arguments: &PathArguments) -> Vec<&Type> {
     let PathArguments::AngleBracketed(arguments) = arguments else { return Vec::new() };
     let types = arguments.args.iter().filter_map(|argument| match argument {
@@ -171,7 +177,7 @@ pub fn type_arguments(arguments: &PathArguments) -> Vec<&Type> {
 
 /// Whether a path's segment is a type or a trait, and not a module.
 pub fn names_type(segment: &Ident) -> bool {
-    let is_complex = || crate::vocabulary::among("c32 c64 c128", &segment.to_string());
+    let is_complex = || among("c32 c64 c128", &segment.to_string());
     is_capitalised(segment) || Kind::named(segment, &[]) != Kind::Unknown || is_complex()
 }
 

@@ -34,10 +34,17 @@ fn is_libm(name: &str) -> bool {
         || among("lgamma_r lgammaf_r", name)
 }
 
-/// Any generic arguments that the function of this name accepts, if it has a rule.
-pub fn library_function(name: &str) -> Option<&'static str> {
+/// The functions with rules that this name may mean: each one's name in the runtime, and any generic
+/// arguments that it accepts.
+pub fn library_functions(name: &str) -> Vec<(String, &'static str)> {
+    let of_nalgebra = (name == "clamp").then(|| ("nalgebra_clamp".to_owned(), "f64"));
+    pinned(name).map(|pinned| (name.to_owned(), pinned)).into_iter().chain(of_nalgebra).collect()
+}
+
+fn pinned(name: &str) -> Option<&'static str> {
     match name {
         "distance" | "distance_squared" | "center" => Some("f64, 1"),
+        "clamp" | "clamp_min" | "clamp_max" => Some("f64"),
         "convert" | "cast" => Some("f64, f64"),
         _ if cfg!(feature = "glam") && among(GLAM, name) => Some(""),
         _ if cfg!(feature = "ndarray")

@@ -98,6 +98,7 @@ pub struct How {
     pub recurs: bool,
     pub nests: bool,
     pub calls: bool,
+    pub takes: Option<Type>,
 }
 
 impl How {
@@ -107,7 +108,8 @@ impl How {
         let result = [self.is_retyped, self.is_dynamic, self.is_iterating, !self.is_constant];
         let rest = [self.skips, self.is_typed, self.recurs, self.nests, self.calls];
         let flags = passing.into_iter().chain(result).chain(rest).map(flag);
-        quote!(#rt::How<#(#flags),*>)
+        let takes = self.takes.iter();
+        quote!(#rt::How<#(#flags),* #(, #rt::Late<#takes>)*>)
     }
 }
 

@@ -177,7 +177,8 @@ pub const ERROR_HANDLERS: &str =
 pub const LOGGERS: &str = "trace debug info warn error";
 
 /// Functions with rules that take a closure.
-pub const GENERATORS: &str = "from_fn from_fn_generic from_shape_fn successors repeat_with";
+pub const GENERATORS: &str = "from_fn from_fn_generic from_shape_fn successors repeat_with \
+    max_by min_by";
 
 /// Methods that start a visible chain.
 pub const ITERATOR_SOURCES: &str =
@@ -254,6 +255,8 @@ pub const STANDARD_FUNCTIONS: &[Standard] = &[
     standard("mem", "drop", "drop", "()"),
     standard("hint", "black_box", "black_box", "()"),
     standard("convert", "identity", "identity", "()"),
+    standard("cmp", "max_by", "max_by", "(), fn(&(), &()) -> ::core::cmp::Ordering"),
+    standard("cmp", "min_by", "min_by", "(), fn(&(), &()) -> ::core::cmp::Ordering"),
     standard("slice", "from_ref", "from_ref", "()"),
     standard("array", "from_fn", "array_from_fn", "(), 0, fn(usize)"),
     standard("iter", "from_fn", "iter_from_fn", "(), fn() -> Option<()>"),

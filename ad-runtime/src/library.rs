@@ -8,8 +8,8 @@ pub use crate::crates::libm::originals::*;
 #[cfg(feature = "ndarray")]
 pub use crate::crates::ndarray::originals::*;
 #[cfg(feature = "nalgebra")]
-pub use nalgebra::{center, convert, distance, distance_squared};
-pub use num_traits::cast::cast;
+pub use nalgebra::{center, clamp as nalgebra_clamp, convert, distance, distance_squared};
+pub use num_traits::{cast::cast, clamp, clamp_max, clamp_min};
 
 #[cfg(not(feature = "nalgebra"))]
 pub use stand_ins::*;
@@ -18,6 +18,7 @@ pub use stand_ins::*;
 mod stand_ins {
     pub fn center<T, const D: usize>() {}
     pub fn convert<From, To>() {}
+    pub fn nalgebra_clamp<T>() {}
     pub fn distance<T, const D: usize>() {}
     pub fn distance_squared<T, const D: usize>() {}
 }

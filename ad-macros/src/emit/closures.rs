@@ -84,7 +84,8 @@ impl Emitter<'_> {
             }
             Node::Closure { function, source, .. } => {
                 let (names, inputs) = self.inputs(function, None);
-                let hint = |_| self.mapped_item.take().unwrap_or_else(|| self.late(expr.span));
+                let (mut item, mapped) = self.mapped.take().unzip();
+                let hint = |_| item.take().unwrap_or_else(|| self.late(expr.span));
                 let hints: Vec<_> = names.iter().map(hint).collect();
                 let (learn, patterns) = (
                     dead(&quote!(#(#hints.learn(&#names);)*)),
@@ -92,9 +93,11 @@ impl Emitter<'_> {
                 );
                 let ExprClosure { capture, output, body, .. } = source;
                 // Its result may have nothing but the real closure to be inferred from.
-                let result = (!may_be_retyped(&function.body)).then(|| self.late(expr.span));
+                let is_alike = !may_be_retyped(&function.body);
+                let result = mapped.or_else(|| is_alike.then(|| self.late(expr.span)));
                 let learn_result = result
                     .as_ref()
+                    .filter(|_| is_alike)
                     .map(|result| dead(&code!(expr.span => #result.learn(&__value);)));
                 let body = match learn_result {
                     Some(learn) => code!(expr.span => let __value = #body; #learn __value),

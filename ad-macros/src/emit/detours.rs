@@ -27,6 +27,8 @@ pub struct Clues {
     pub radix: Option<TokenStream>,
     /// The `Late` of the argument's type, if that decides the detour.
     pub operand: Option<Ident>,
+    /// The `Late` of the first argument's type, which may tell a generic trait's parameter.
+    pub first: Option<Ident>,
     /// Whether it is an `iter` or an `iter_mut` whose receiver a loop would rather walk.
     pub is_walked: bool,
 }
@@ -51,7 +53,8 @@ pub fn find_how(name: &Ident, receiver: &Ident, clues: &Clues) -> TokenStream {
         true => code!(span => __core.unless(__core.is_concrete_float())),
         false => code!(span => __core),
     };
-    let mut how = code!(span => let __how = #owner.value().#probe(););
+    let own = how_of(&code!(span => #owner.value()), name, clues);
+    let mut how = code!(span => let __how = #own;);
     let mut is_settled = code!(span => __how.ruled);
     if let Some(is_hidden) = is_hidden(name, clues) {
         how.extend(code!(span =>
@@ -68,7 +71,7 @@ pub fn find_how(name: &Ident, receiver: &Ident, clues: &Clues) -> TokenStream {
         None => code!(span => (__how, __core.is_unsized(), (), __is_beyond, __core)),
     };
     let beyond = match clues.may_be_wrapped || clues.may_extend_slices {
-        true => look_beyond(name, clues.arguments, &code!(span => #owner.value().#probe().ruled)),
+        true => look_beyond(name, clues, &code!(span => #own.ruled)),
         false => code!(span => let __is_beyond = __rt::No;),
     };
     // The fallback is on `&T`, so lookup finds it before it could deref to another type's method.
@@ -80,6 +83,19 @@ pub fn find_how(name: &Ident, receiver: &Ident, clues: &Clues) -> TokenStream {
         #how
         #result
     })
+}
+
+/// The `How` of the method that lookup finds on `owner`.
+fn how_of(owner: &TokenStream, name: &Ident, clues: &Clues) -> TokenStream {
+    let (span, probe) = (name.span(), how_name(name));
+    match &clues.first {
+        Some(first) => code!(span => ({
+            let __found = #owner.#probe();
+            #first.taken_as(__found.takes).tie();
+            __found
+        })),
+        None => code!(span => #owner.#probe()),
+    }
 }
 
 /// A flag for whether the call means another method than the one that `__how` tells of, if it may.
@@ -122,13 +138,13 @@ fn is_absent(name: &Ident, arguments: usize, is_asked: &TokenStream) -> TokenStr
 }
 
 /// Moves `__core` on to a wrapper's field or a sequence's slice, unless it has a method of this name itself.
-fn look_beyond(name: &Ident, arguments: usize, is_ruled: &TokenStream) -> TokenStream {
-    let probe = how_name(name);
-    let is_absent = is_absent(name, arguments, &code!(name.span() => __may_be_beyond));
+fn look_beyond(name: &Ident, clues: &Clues, is_ruled: &TokenStream) -> TokenStream {
+    let next = how_of(&code!(name.span() => __next), name, clues);
+    let is_absent = is_absent(name, clues.arguments, &code!(name.span() => __may_be_beyond));
     code!(name.span() =>
         let (__is_wrapper, __is_ruled) = (__core.is_wrapper(), #is_ruled);
         let __next = __rt::choose(__is_ruled, __core.value(), __core.sliced().value());
-        let __goes_on = __rt::or(__is_wrapper, __next.#probe().ruled);
+        let __goes_on = __rt::or(__is_wrapper, #next.ruled);
         let __may_be_beyond = __rt::and(__goes_on, __rt::not(__is_ruled));
         let __is_absent = #is_absent;
         let __is_beyond = __rt::and(__is_absent, __is_wrapper);

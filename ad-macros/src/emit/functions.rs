@@ -1,12 +1,12 @@
 //! Calls by path, of free functions and of associated ones.
 
 use super::calls::{Argument, Passed, Site, dispatch, forwarded};
-use super::named::{Pieces, function_path, try_renamed};
+use super::named::{Pieces, function_path, try_libraries, try_renamed};
 use super::values::is_closure;
 use super::{Emitter, Value, dead, registers};
 use crate::analysis::live::Live;
 use crate::kind::{Kind, is_associated};
-use crate::libraries::{SMALL_CONSTRUCTORS, library_function};
+use crate::libraries::SMALL_CONSTRUCTORS;
 use crate::names::{code, local};
 use crate::tree::{Expr, Node};
 use crate::vocabulary::{STANDARD_FUNCTIONS, Standard, among};
@@ -234,30 +234,13 @@ impl Emitter<'_> {
         let restrict = constant.map(|_| quote!(.if_retyped()));
         let mut described = code!(span => __callee.how() #restrict);
         let mut called = code!(span => #check __callee.derivative #generics #lowered);
-        if let Some(pinned) = library_function(&name.to_string()).filter(|_| may_be_foreign) {
-            // The name is common, so only the function's own type can tell that it is the library's.
-            let pinned: TokenStream = pinned.parse().unwrap_or_default();
-            let blanks = vec![quote!(_: impl Sized); callee.arguments + 1];
-            bind.extend(code!(span =>
-                let __original = &__rt::library::#name;
-                let __is = __rt::probe_both(__function, __original).is_same();
-                __rt::confirm(__is, __function, &__rt::library::#name::<#pinned>, __original);
-            ));
-            described = code!(span => __rt::choose(__is, __rt::default::<__rt::ByValue<__rt::No>>(), #described));
-            let arguments = &callee.lowered;
-            called = code!(span => if __rt::is(__is) {
-                __rt::only_if(__is);
-                struct __Other;
-                impl __Other { fn #name(self, #(#blanks),*) -> ! { __rt::never() } }
-                __rt::choose(__is, __rt::library::Rules, __Other).#name #arguments
-            } else {
-                __rt::only_if(__rt::not(__is));
-                #called
-            });
-        }
-        if may_be_foreign && generics.is_none() && path.path.get_ident().is_some() {
-            let pieces = Pieces { bind: &mut bind, described: &mut described, called: &mut called };
-            try_renamed(name, callee.exprs, lowered, pieces);
+        if may_be_foreign {
+            let mut pieces =
+                Pieces { bind: &mut bind, described: &mut described, called: &mut called };
+            try_libraries(name, callee.arguments, lowered, &mut pieces);
+            if generics.is_none() && path.path.get_ident().is_some() {
+                try_renamed(name, callee.exprs, lowered, &mut pieces);
+            }
         }
         if let Some(result) = constant {
             // Here the derivative may exist and still go unused. Then only its value's type counts,
@@ -308,7 +291,7 @@ fn standard(path: &Path) -> Option<&'static Standard> {
     let mut names = path.segments.iter().rev().map(|segment| &segment.ident);
     let (name, module) = (names.next()?, names.next());
     // Without a module, these are mostly the user's own.
-    if module.is_none() && among("identity from_ref", &name.to_string()) {
+    if module.is_none() && among("identity from_ref max_by min_by", &name.to_string()) {
         return None;
     }
     STANDARD_FUNCTIONS

@@ -71,7 +71,14 @@ impl Emitter<'_> {
         }
         let filling = (!is_library(method.receiver.kind.peeled()) && method.may_mutate)
             .then(|| self.watch_filling(name, &place, &arguments));
-        let lookup = self.look_up(method, &place, &arguments, is_walked);
+        let first = (arguments.first().zip(method.arguments.first()))
+            .filter(|(argument, expr)| has_own_type(&argument.value, expr) && !is_of_std(method))
+            .map(|(argument, expr)| self.type_of_value(&argument.value.code, expr));
+        if let Some(Early { first: Some(guessed), .. }) = &early {
+            let first = first.clone().unwrap_or_else(|| self.type_of(&quote!(()), span));
+            self.forward(dead(&code!(span => #guessed.taken_as(*#first).tie();)));
+        }
+        let lookup = self.look_up(method, &place, (&arguments, first), is_walked);
         if let Lookup { ty, is_beyond: Some(is_beyond), .. } = &lookup {
             let (via, key) =
                 (quote!(#ty.probe().via(#is_beyond)), quote!(#ty.probe().via_key(#is_beyond)));
@@ -194,7 +201,7 @@ impl Emitter<'_> {
         &mut self,
         method: &Method,
         place: &Place,
-        arguments: &[Argument],
+        (arguments, first): (&[Argument], Option<Ident>),
         is_walked: bool,
     ) -> Lookup {
         let (name, span, ty) = (method.name, method.name.span(), self.type_of_place(place));
@@ -221,6 +228,7 @@ impl Emitter<'_> {
             arguments: count,
             radix: radix(method),
             operand,
+            first,
             is_walked,
         };
         let declared = self.type_of(&find_how(name, &ty, &clues), span);
@@ -394,4 +402,19 @@ fn may_extend_slices(method: &Method) -> bool {
         && ![SLICE_METHODS, POINTER_METHODS, "len push into_iter"]
             .iter()
             .any(|known| among(known, &name))
+}
+
+/// Whether a copy of the argument has a type without the help of the call.
+fn has_own_type(value: &Value, expr: &Expr) -> bool {
+    let is_spelt = match &expr.node {
+        Node::Borrow { place, .. } => place.is_place(),
+        _ => expr.is_place() || expr.kind == Kind::Float,
+    };
+    is_spelt || super::values::temporary(&value.code).is_some()
+}
+
+/// Whether the method is most likely one of std's for sequences and iterators.
+fn is_of_std(method: &Method) -> bool {
+    matches!(method.receiver.kind.peeled(), Kind::Sequence(_) | Kind::Iterator(_))
+        && !may_extend_slices(method)
 }

@@ -103,7 +103,7 @@ pub fn derivative(
         is_observed: false,
         keeps_type: false,
         is_walked: false,
-        mapped_item: None,
+        mapped: None,
         count: 0,
         errors: Vec::new(),
     };
@@ -188,8 +188,8 @@ struct Emitter<'p> {
     keeps_type: bool,
     /// Whether the next value is an `iter` or an `iter_mut` that may give its receiver to a loop.
     is_walked: bool,
-    /// The `Late` that has to learn the type of the next closure's parameter.
-    mapped_item: Option<Ident>,
+    /// The `Late`s that have to learn the types of the next closure's parameter and result.
+    mapped: Option<(Ident, Ident)>,
     count: usize,
     errors: Vec<Error>,
 }

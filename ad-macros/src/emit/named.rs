@@ -1,8 +1,10 @@
-//! Free functions that are not called by their own names: arguments, and std's under other names.
+//! Free functions whose names do not lead to their derivatives: arguments, those of libraries, and std's
+//! under other names.
 
 use super::{Emitter, dead};
 use crate::kind::Kind;
-use crate::names::code;
+use crate::libraries::library_functions;
+use crate::names::{code, local};
 use crate::tree::{Expr, Node};
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
@@ -11,7 +13,7 @@ use syn::{ExprPath, Ident};
 /// A function that is passed by name.
 pub struct Named {
     pub name: Ident,
-    /// A flag for whether the derivative gets a closure with a derivative in its place.
+    /// A flag for whether the derivative gets a closure with a derivative in its place, or needs none.
     pub is_followed: TokenStream,
 }
 
@@ -30,19 +32,19 @@ impl Emitter<'_> {
     pub(super) fn passed_function(&mut self, argument: &Expr) -> Option<(Named, [TokenStream; 2])> {
         let path = function_path(argument)?;
         let (name, span) = (path.path.segments.last()?.ident.clone(), argument.span);
-        let source = argument.source;
+        let function = self.name("t", span);
+        let borrow = matches!(argument.node, Node::Borrow { .. }).then(|| quote!(&));
+        self.forward(quote!(let #function = #path;));
+        // Without parameters, it gives a constant.
+        let is_nullary = self.type_of(&code!(span => __rt::probe(&#function).is_nullary()), span);
         if crate::kind::is_associated(path) {
-            return Some((
-                Named { name, is_followed: quote!(__rt::No) },
-                [quote!(#source), quote!(#source)],
-            ));
+            let codes = [quote!(#borrow #function), quote!(#borrow #function)];
+            return Some((Named { name, is_followed: quote!(#is_nullary.get()) }, codes));
         }
-        let (function, closure, late) =
-            (self.name("t", span), self.name("t", span), self.late(span));
+        let (closure, late) = (self.name("t", span), self.late(span));
         let companion = self.companion(path, &name, &quote!(__rt::NoCompanion::__Companion));
         let learn = dead(&code!(span => #late.learn(&__callee.is_passable());));
         self.forward(code!(span =>
-            let #function = #path;
             let #closure = {
                 let __callee = #companion;
                 #learn
@@ -50,9 +52,8 @@ impl Emitter<'_> {
                 __callee.closure(__cx, #function)
             };
         ));
-        let borrow = matches!(argument.node, Node::Borrow { .. }).then(|| quote!(&));
         let codes = [closure, function].map(|name| quote!(#borrow #name));
-        Some((Named { name, is_followed: quote!(#late.get()) }, codes))
+        Some((Named { name, is_followed: quote!(__rt::or(#late.get(), #is_nullary.get())) }, codes))
     }
 }
 
@@ -85,32 +86,69 @@ pub struct Pieces<'p> {
     pub called: &'p mut TokenStream,
 }
 
-/// Lets a call find the rule of a function of std that was imported under another name. Only the
-/// function's own type can tell that.
-pub fn try_renamed(name: &Ident, arguments: &[Expr], lowered: &TokenStream, pieces: Pieces) {
-    let (span, Pieces { bind, described, called }) = (name.span(), pieces);
-    let blanks = vec![quote!(_: impl Sized); arguments.len() + 1];
-    for (module, original, pinned) in candidates(arguments) {
-        let (is, module, original) = (
-            crate::names::local(&format!("is_{original}"), span),
-            format_ident!("{module}"),
-            format_ident!("{original}"),
-        );
+/// A function with a rule that a call may be of. Only the function's own type can tell.
+struct Candidate {
+    original: TokenStream,
+    /// Any generic arguments that it accepts.
+    pinned: &'static str,
+    how: TokenStream,
+    /// A value, and its method that is the derivative.
+    rules: TokenStream,
+    method: Ident,
+}
+
+impl Pieces<'_> {
+    fn try_first(&mut self, candidate: Candidate, arguments: usize, lowered: &TokenStream) {
+        let Candidate { original, pinned, how, rules, method } = candidate;
+        let (span, Pieces { bind, described, called }) = (method.span(), self);
+        let (is, blanks) =
+            (local(&format!("is_{method}"), span), vec![quote!(_: impl Sized); arguments + 1]);
         let pinned: TokenStream = pinned.parse().unwrap_or_default();
         bind.extend(code!(span =>
-            let __original = &::core::#module::#original;
+            let __original = &#original;
             let #is = __rt::probe_both(__function, __original).is_same();
-            __rt::confirm(#is, __function, &::core::#module::#original::<#pinned>, __original);
+            __rt::confirm(#is, __function, &#original::<#pinned>, __original);
         ));
-        *described = code!(span => __rt::choose(#is, __rt::functions::#original::__Companion.how(), #described));
-        *called = code!(span => if __rt::is(#is) {
+        **described = code!(span => __rt::choose(#is, #how, #described));
+        **called = code!(span => if __rt::is(#is) {
             __rt::only_if(#is);
             struct __Other;
-            impl __Other { fn #original(self, #(#blanks),*) -> ! { __rt::never() } }
-            __rt::choose(#is, __rt::functions::Renamed, __Other).#original #lowered
+            impl __Other { fn #method(self, #(#blanks),*) -> ! { __rt::never() } }
+            __rt::choose(#is, #rules, __Other).#method #lowered
         } else {
             __rt::only_if(__rt::not(#is));
             #called
         });
+    }
+}
+
+/// Lets a call find the rule of a library's function of this name.
+pub fn try_libraries(name: &Ident, arguments: usize, lowered: &TokenStream, pieces: &mut Pieces) {
+    for (method, pinned) in library_functions(&name.to_string()) {
+        let (span, method) = (name.span(), Ident::new(&method, name.span()));
+        let candidate = Candidate {
+            original: code!(span => __rt::library::#method),
+            pinned,
+            how: code!(span => __rt::default::<__rt::ByValue<__rt::No>>()),
+            rules: code!(span => __rt::library::Rules),
+            method,
+        };
+        pieces.try_first(candidate, arguments, lowered);
+    }
+}
+
+/// Lets a call find the rule of a function of std that was imported under another name.
+pub fn try_renamed(name: &Ident, arguments: &[Expr], lowered: &TokenStream, pieces: &mut Pieces) {
+    for (module, original, pinned) in candidates(arguments) {
+        let (span, module) = (name.span(), format_ident!("{module}"));
+        let method = Ident::new(original, span);
+        let candidate = Candidate {
+            original: code!(span => ::core::#module::#method),
+            pinned,
+            how: code!(span => __rt::functions::#method::__Companion.how()),
+            rules: code!(span => __rt::functions::Renamed),
+            method,
+        };
+        pieces.try_first(candidate, arguments.len(), lowered);
     }
 }

@@ -25,6 +25,8 @@ pub struct Early {
     pub copy: Option<Value>,
     /// Otherwise this borrows the receiver while they are evaluated.
     pub held: Ident,
+    /// The `Late` of the first argument's type, which the method's lookup needed before its time.
+    pub first: Option<Ident>,
 }
 
 impl Emitter<'_> {
@@ -54,10 +56,11 @@ impl Emitter<'_> {
         let (span, code, held) =
             (method.name.span(), &place.code, self.name("t", method.name.span()));
         // Two calls would need two types of closure.
-        let (flag, copy) = if method.arguments.iter().any(is_closure) {
+        let first = (!method.arguments.iter().any(is_closure)).then(|| self.late(span));
+        let (flag, copy) = if first.is_none() {
             (inner_flag(false), None)
         } else {
-            let Lookup { ty, how, .. } = self.look_up(method, place, &[], false);
+            let Lookup { ty, how, .. } = self.look_up(method, place, (&[], first.clone()), false);
             let is_number =
                 quote!(__rt::and(__rt::not(#ty.probe().may_be_view()), __rt::not(#how.exclusive)));
             let is_taken = quote!(__rt::and(#how.ruled, #how.by_value()));
@@ -73,7 +76,7 @@ impl Emitter<'_> {
         };
         // Without a copy, the compiler refuses arguments that change the receiver.
         self.forward(code!(span => let #held = __rt::hold(__rt::not(#flag), &#code);));
-        Some(Early { flag, copy, held })
+        Some(Early { flag, copy, held, first })
     }
 
     /// In `self.step(self.size)` the plain call reads its argument before it borrows the receiver.
@@ -81,7 +84,10 @@ impl Emitter<'_> {
         for (expr, argument) in method.arguments.iter().zip(arguments) {
             if method.may_mutate && is_part_of(expr, &method.receiver) {
                 argument.value = self.bound(argument.value.clone(), expr.span);
-                argument.plain = argument.value.code.clone();
+                // The first spelling may be what learns the parameter's type.
+                let (first, read) = (&argument.plain, &argument.value.code);
+                argument.plain =
+                    code!(expr.span => if false { __rt::never(); #first } else { #read });
             }
         }
     }

@@ -38,11 +38,12 @@ impl Emitter<'_> {
         let ty = self.type_of_place(&place);
         let is_array = self.type_of(&code!(span => #ty.probe().is_array()), span);
         let (is_array, item) = (quote!(#is_array.get()), self.late(span));
+        let [given, element] = [(); 2].map(|()| self.late(span));
         let call = |this: &mut Self| {
-            this.mapped_item = Some(item.clone());
+            this.mapped = Some((item.clone(), given.clone()));
             (this.is_observed, this.keeps_type) = (is_observed, true);
             let value = this.value(method);
-            this.mapped_item = None;
+            this.mapped = None;
             value
         };
         let fill = |this: &mut Self| {
@@ -56,6 +57,11 @@ impl Emitter<'_> {
                 this.fetch(&place, Reading::eager(hint, quote!(cloned(__rt::Class::Value))));
             let items = Value { code, shadow, flow: Flow { activity: flow, sink: None } };
             let value = this.filled(expr, table, Some(items));
+            // Where there is no array, only the method's closure can tell the table's element type.
+            let filled = &value.code;
+            this.forward(dead(
+                &code!(span => #element.learn(&#filled[0]); #element.taken_as(*#given).tie();),
+            ));
             let activity = this.circuit.gated([value.flow.activity], [is_array.clone()]);
             Value { flow: Flow { activity, ..value.flow }, ..value }
         };

@@ -12,7 +12,7 @@ use crate::vocabulary::{among, operator_token};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use syn::visit_mut::VisitMut;
-use syn::{Error, Expr, ItemImpl, Path, Stmt, TypePath, parse_quote};
+use syn::{Error, Expr, ImplItem, ItemImpl, Path, Stmt, Type, parse_quote};
 
 pub fn is_operator(name: &str) -> bool {
     operator_token(name.trim_end_matches("Assign")).is_some()
@@ -38,11 +38,7 @@ pub fn expand(
     let right = type_arguments(&last.arguments)
         .first()
         .map_or(quote!(#self_type), ToTokens::to_token_stream);
-    let mut output = Output(if name == "IndexMut" {
-        parse_quote!(::core::ops::Index<#right>)
-    } else {
-        path.clone()
-    });
+    let mut output = Output(output(block, &right));
 
     let method = methods(&mut block.items).next()?;
     let options = options.overridden(&mut method.attrs, errors);
@@ -288,19 +284,23 @@ pub fn with_trait(path: &Path, body: &TokenStream) -> TokenStream {
     quote!({ use #path as _; #body })
 }
 
+/// The impl's `Output`. An `IndexMut` has that of its `Index`.
+fn output(block: &ItemImpl, right: &TokenStream) -> Type {
+    let declared = block.items.iter().find_map(|item| match item {
+        ImplItem::Type(output) if output.ident == "Output" => Some(output.ty.clone()),
+        _ => None,
+    });
+    declared.unwrap_or_else(|| parse_quote!(<Self as ::core::ops::Index<#right>>::Output))
+}
+
 /// Spells `Self::Output` out, since the twin is an impl of another trait.
-struct Output(Path);
+struct Output(Type);
 
 impl VisitMut for Output {
-    fn visit_type_path_mut(&mut self, ty: &mut TypePath) {
-        let (names, path) = (
-            Vec::from_iter(ty.path.segments.iter().map(|segment| segment.ident.to_string())),
-            &self.0,
-        );
-        if ty.qself.is_none() && names == ["Self", "Output"] {
-            *ty = parse_quote!(<Self as #path>::Output);
-        } else {
-            syn::visit_mut::visit_type_path_mut(self, ty);
+    fn visit_type_mut(&mut self, ty: &mut Type) {
+        match quote!(#ty).to_string() == quote!(Self::Output).to_string() {
+            true => *ty = self.0.clone(),
+            false => syn::visit_mut::visit_type_mut(self, ty),
         }
     }
 }

@@ -211,14 +211,19 @@ pub fn derivative(function: &Original, name: Ident, pullback: Pullback) -> Signa
 }
 
 fn add_bounds(signature: &mut Signature, Original { owner, options, skips, .. }: &Original) {
-    struct Conversions;
+    /// Adds twins to the bounds of an `impl Trait`.
+    struct Anonymous {
+        converts: bool,
+    }
 
-    impl VisitMut for Conversions {
+    impl VisitMut for Anonymous {
         fn visit_type_impl_trait_mut(&mut self, ty: &mut syn::TypeImplTrait) {
             syn::visit_mut::visit_type_impl_trait_mut(self, ty);
-            let twins = Vec::from_iter(
-                bounds::traits(&ty.bounds).filter_map(|bound| twins::conversion(bound, &[])),
-            );
+            let twin = |bound| match bounds::is_float(bound) {
+                true => Some(twins::of_a_float()),
+                false => twins::conversion(bound, &[]).filter(|_| self.converts),
+            };
+            let twins = Vec::from_iter(bounds::traits(&ty.bounds).filter_map(twin));
             let twins: Punctuated<TypeParamBound, Token![+]> = parse_quote!(#(#twins)+*);
             ty.bounds.extend(twins);
         }
@@ -245,9 +250,7 @@ fn add_bounds(signature: &mut Signature, Original { owner, options, skips, .. }:
     predicates.extend(twins::added(&signature.generics, |_| false, converts));
     signature.generics.make_where_clause().predicates.extend(predicates);
     for (input, is_skipped) in signature.inputs.iter_mut().zip(skips) {
-        if is_followed && !is_skipped {
-            Conversions.visit_fn_arg_mut(input);
-        }
+        Anonymous { converts: is_followed && !is_skipped }.visit_fn_arg_mut(input);
     }
 }
 

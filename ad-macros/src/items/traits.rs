@@ -104,8 +104,11 @@ pub fn expand(
             forwards.push(slices::forward(&original, &own));
         }
         hidden.extend(slices::declaration(&original));
-        let probe = impls::probe(&original, &How { is_dynamic, ..how })
-            .map(|(attributes, probe)| quote!(#attributes #probe));
+        let probe = impls::probe(
+            &original,
+            &How { is_dynamic, takes: telling_argument(&method.sig, &generics), ..how },
+        )
+        .map(|(attributes, probe)| quote!(#attributes #probe));
         if method.default.is_none() && is_retyped(&method.sig) {
             let conditions = signature::inherited(&method.attrs, "cfg");
             hidden.extend(quote!(#probe #conditions #[doc(hidden)] #signature;));
@@ -178,6 +181,21 @@ fn companions(declaration: &ItemTrait, is_float: bool) -> TokenStream {
     let bounded = bits.reduce(|all, bit| all | bit).into_iter();
     let head = quote!(#conditions #[doc(hidden)] #allow #vis);
     quote!(#head use #rt::#answerer as #ident; #(#head const #ident: u64 = #bounded;)*)
+}
+
+/// The type of a method's first argument, if that is a parameter of the trait or a reference to one.
+fn telling_argument(signature: &Signature, generics: &syn::Generics) -> Option<Type> {
+    let FnArg::Typed(first) = signature.inputs.iter().nth(1)? else { return None };
+    let mut ty = Type::clone(&first.ty);
+    let target = match &mut ty {
+        Type::Reference(reference) => {
+            reference.lifetime = None;
+            &*reference.elem
+        }
+        other => other,
+    };
+    let name = quote!(#target).to_string();
+    generics.type_params().any(|parameter| parameter.ident == name).then_some(ty)
 }
 
 /// Whether `Self` is a parameter's type or the result's, which a body needs to be sized.

@@ -70,11 +70,15 @@ fn is_made_from(bound: &Bound, source: &Ident) -> bool {
     name(bound.path) == "From" && is_source && bound.plain_subject().is_some_and(is_followed)
 }
 
+pub fn of_a_float() -> TokenStream {
+    let rt = runtime(Span::call_site());
+    quote!(#rt::Primitive)
+}
+
 /// Adds the twins of a supertrait's or an associated type's bounds to them.
 pub fn extend(subject: &TokenStream, bounds: &mut List) {
-    let rt = runtime(Span::call_site());
     let twins = match traits(bounds).any(is_float) {
-        true => vec![quote!(#rt::Primitive)],
+        true => vec![of_a_float()],
         false => traits(bounds).flat_map(|bound| operators(subject, bound)).collect(),
     };
     bounds.extend(twins.iter().map(|twin| -> TypeParamBound { parse_quote!(#twin) }));

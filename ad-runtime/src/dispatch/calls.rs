@@ -27,6 +27,7 @@ pub struct How<
     Recurs = No,
     Nests = No,
     Calls = No,
+    Takes = (),
 > {
     /// It has one.
     pub ruled: Ruled,
@@ -52,6 +53,8 @@ pub struct How<
     pub nests: Nests,
     /// It takes a closure, which it may call with active arguments.
     pub calls: Calls,
+    /// The `Late` of its first argument's type, if that tells which impl of a generic trait is meant.
+    pub takes: Takes,
 }
 
 /// One of the runtime that takes typed shadows.
@@ -77,7 +80,8 @@ impl<
     C: Flag,
     N: Flag,
     L: Flag,
-> How<R, S, E, T, D, I, V, K, Y, C, N, L>
+    A,
+> How<R, S, E, T, D, I, V, K, Y, C, N, L, A>
 {
     #[inline]
     pub fn is_plain(self) -> bool {
@@ -248,6 +252,21 @@ ties! {
     1 [S] Option<S>;
     1 [S, E] Result<S, E>;
     2 [S: ?Sized, R] R;
+}
+
+impl<A: ?Sized> Late<A> {
+    /// Asks whether a `How`'s `takes` could be the type of this argument.
+    pub fn taken_as<T>(self, _: T) -> Probe<Both<T, Self>> {
+        default()
+    }
+}
+
+impl<T> Probe<Both<T, T>> {
+    pub fn tie(&self) {}
+}
+
+impl<T, U> Probe<Both<T, U>, 1> {
+    pub fn tie(&self) {}
 }
 
 /// Proves that a function with the name of one in std, and no derivative of its own, is that one.

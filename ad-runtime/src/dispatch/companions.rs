@@ -1,7 +1,7 @@
 //! The companions of free functions, which are enums with the functions' names.
 
-use super::{NoRule, Probe};
-use crate::flag::No;
+use super::{NoRule, Probe, answers};
+use crate::flag::{No, Yes};
 use std::any::type_name;
 
 /// What the search for a companion gives where the function has none.
@@ -29,6 +29,11 @@ impl NoCompanion {
     pub fn closure<F>(self, _cx: impl Sized, function: F) -> F {
         function
     }
+}
+
+answers! { is_nullary:
+    0 [F: FnOnce() -> R, R] F => Yes;
+    1 [F] F => No;
 }
 
 /// A plain function can hide an annotated namesake that a glob imports, but not its companion.

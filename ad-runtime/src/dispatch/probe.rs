@@ -86,6 +86,13 @@ impl<T: ?Sized> Clone for Late<T> {
 
 impl<T: ?Sized> Copy for Late<T> {}
 
+impl<T: ?Sized> Default for Late<T> {
+    #[inline]
+    fn default() -> Self {
+        Late(PhantomData)
+    }
+}
+
 /// It is a reference so that a closure which names it borrows no local variable.
 #[inline]
 pub fn late<'a, T: ?Sized>() -> &'a Late<T> {

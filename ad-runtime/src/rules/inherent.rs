@@ -3,6 +3,7 @@
 //! `#[rules]` cannot write these, because the receiver's type already names the mode. The plain
 //! methods are for the dead branch of a call.
 
+use super::cloning::{Repeated, Token};
 use super::functions::Endless;
 use super::parts::{ask, lent, packed};
 use super::slice::Pieces;
@@ -63,21 +64,20 @@ impl<'a, 't, M: Mode, T> Pieces<'t, M, ChunksExact<'a, T>> {
 
 /// `take` of an endless iterator has a length, and that of `repeat` has a back too. std knows so only
 /// if no other adapter comes in between.
-impl<'t, M: Mode, T: Clone> Traced<'t, M, Repeat<Pair<'t, M, T>>> {
+impl<'t, M: Mode, T: Clone> Repeated<'t, M, Repeat<Token>, T> {
     pub fn __ad_take(
         self,
         n: usize,
         call: Call<'t, M, 2>,
-    ) -> Limited<'t, M, Take<Repeat<Pair<'t, M, T>>>> {
-        call.defer(|cx, _| cx.trace(self.pairs.take(n)))
+    ) -> Ruled<'t, M, Repeated<'t, M, Take<Repeat<Token>>, T>, 2> {
+        call.defer(|cx, _| cx.trace(staged(cx, self.pairs.inner.take(n), self.pairs.stage)))
     }
 }
 
 impl<'t, M: Mode, F> Traced<'t, M, Endless<'t, M, Generating<F>>> {
-    pub fn __ad_take(self, n: usize, call: Call<'t, M, 2>) -> Limited<'t, M, Counted<'t, M, F>> {
+    pub fn __ad_take(self, n: usize, call: Call<'t, M, 2>) -> Ruled<'t, M, Counted<'t, M, F>, 2> {
         call.defer(|cx, _| cx.trace(staged(cx, repeat_n((), n), self.pairs.stage)))
     }
 }
 
-type Counted<'t, M, F> = Staged<'t, M, RepeatN<()>, Generating<F>>;
-type Limited<'t, M, Pairs> = Ruled<'t, M, Traced<'t, M, Pairs>, 2>;
+type Counted<'t, M, F> = Traced<'t, M, Staged<'t, M, RepeatN<()>, Generating<F>>>;

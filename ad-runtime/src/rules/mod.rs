@@ -3,6 +3,7 @@
 pub mod adapters;
 pub mod array;
 mod attempt;
+mod choices;
 mod cloning;
 pub mod collect;
 pub mod conversions;

@@ -367,3 +367,21 @@ fn a_method_lends_its_own_buffer() {
         [0.5, 1.2]
     );
 }
+
+#[test]
+fn a_value_is_both_the_receiver_and_the_argument() {
+    #[derive(Tangent, Clone, Copy)]
+    struct Pair(f64, f64);
+
+    #[differentiate]
+    impl Pair {
+        fn times(self, other: Pair) -> Pair {
+            Pair(self.0 * other.0, self.1 * other.0)
+        }
+
+        fn square(self) -> Pair {
+            self.times(self)
+        }
+    }
+    check!(|x| Pair(x[0], x[1]).square().1, [0.7, 1.3]);
+}

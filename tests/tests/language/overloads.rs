@@ -173,3 +173,19 @@ fn a_written_sum() {
 fn operators_called_by_name() {
     check!(|x| Mul::mul(Add::add(Pair(x[0], x[1]), Pair(1.0, x[0])), Pair(x[1], 2.0)), [0.5, 1.2]);
 }
+
+#[test]
+fn an_operator_whose_impl_elides_a_lifetime_and_names_its_output() {
+    #[derive(Tangent)]
+    struct Total<T>(T);
+
+    #[differentiate]
+    impl<T: num_traits::Float> std::ops::Add<&Total<T>> for Total<T> {
+        type Output = Self;
+
+        fn add(self, other: &Total<T>) -> Self::Output {
+            Total(self.0.hypot(other.0))
+        }
+    }
+    check!(|x| (Total(x[0]) + &Total(x[1])).0, [0.7, 1.3]);
+}

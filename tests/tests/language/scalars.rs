@@ -261,3 +261,12 @@ fn a_cast_takes_its_type_from_the_call_that_it_is_given_to() {
 fn a_literal_is_the_point_of_a_generic_function() {
     assert_eq!(gradient!(half_square, 0.25), 0.25);
 }
+
+#[test]
+fn a_float_whose_type_has_no_name() {
+    #[differentiate]
+    fn widened(value: impl num_traits::Float) -> f64 {
+        (value.sin() * value).to_f64().unwrap()
+    }
+    check!(|x| widened(x[0] * x[1]), [0.7, 1.3]);
+}

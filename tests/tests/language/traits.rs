@@ -210,3 +210,40 @@ fn a_generic_struct_borrows_a_trait_object() {
     }
     check!(|x| output(&Stage { gain: &Square(x[0]), offset: x[1] }, x[2]), [0.7, -1.3, 0.4]);
 }
+
+#[test]
+fn the_first_argument_tells_which_impl_of_a_generic_trait_is_meant() {
+    #[differentiate]
+    trait Feed<T> {
+        fn feed(&mut self, input: T) -> f64;
+    }
+
+    #[derive(Tangent)]
+    struct Average(f64);
+
+    #[derive(Tangent)]
+    struct Cascade(Average, Average);
+
+    #[differentiate]
+    impl Feed<f64> for Average {
+        fn feed(&mut self, input: f64) -> f64 {
+            self.0 += 0.3 * (input.sin() - self.0);
+            self.0
+        }
+    }
+
+    #[differentiate]
+    impl Feed<&(f64, f64)> for Average {
+        fn feed(&mut self, input: &(f64, f64)) -> f64 {
+            self.feed(input.0 * input.1)
+        }
+    }
+
+    #[differentiate]
+    impl Cascade {
+        fn step(&mut self, input: (f64, f64)) -> f64 {
+            self.1.feed(self.0.feed(&input))
+        }
+    }
+    check!(|x| Cascade(Average(x[0]), Average(x[1])).step((x[1], x[2])), [0.7, 1.3, -0.4]);
+}

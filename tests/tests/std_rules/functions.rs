@@ -16,6 +16,20 @@ cases! {
         total
     }
 
+    fn choices_among_arguments(x) {
+        let (low, high) = (x[0] - 9.0, x[1] + 9.0);
+        let clamped = [
+            num_traits::clamp(x[2], low, high),
+            num_traits::clamp(20.0 + x[3], low, high),
+            num_traits::clamp_min(low, x[4]),
+            num_traits::clamp_max(high, x[5]),
+            nalgebra::clamp(x[3] - 20.0, low, high),
+        ];
+        let larger = std::cmp::max_by(x[0], x[1], |a, b| a.total_cmp(b));
+        let first = std::cmp::min_by([x[2], x[3]], [x[4], x[5]], |a, b| a[0].total_cmp(&b[0]));
+        weigh(&clamped) * larger * first[1]
+    }
+
     fn swaps_references(x) {
         let (mut a, mut b) = (x[0], x[1]);
         let (mut p, mut q) = (&mut a, &mut b);

@@ -67,4 +67,20 @@ cases! {
         copy[0] *= x[2];
         weigh(&copy) * weigh(&held.unwrap())
     }
+
+    fn falls_back_on_a_function_without_parameters(x) {
+        let all = Some(x.to_vec()).unwrap_or_else(Vec::new);
+        let absent = x.get(99).copied().unwrap_or_else(Default::default);
+        weigh(&all) + absent + x.first().map_or_else(num_traits::Zero::zero, |v| v.sin())
+    }
+
+    fn maps_to_a_type_that_later_code_tells(x) {
+        let given = x.get(..2);
+        let mut kept = given.map(|pair| Vec::with_capacity(pair.len()));
+        if let Some(kept) = kept.as_mut() {
+            kept.push(x[2].sin());
+        }
+        let total: Option<f64> = given.map(|pair| pair.iter().sum());
+        kept.unwrap()[0] * total.unwrap()
+    }
 }
