@@ -202,6 +202,8 @@ impl Emitter<'_> {
         let (span, standard) = (name.span(), standard(&path.path));
         let companion = self.companion(path, name, &fallback(callee, standard));
         let (mut bind, mut check) = (code!(span => let __callee = #companion;), quote!());
+        // The user's span on the call's ends gives a panic the user's line.
+        let held = local("function", span);
         let mut function = match standard {
             Some(Standard { module, arguments, .. }) => {
                 let (module, pinned) = (
@@ -216,14 +218,12 @@ impl Emitter<'_> {
                 bind.extend(code!(span => let __function = __rt::late();));
                 check = code!(span => __rt::check_companion(&__callee, __function.probe()););
                 // The tuple keeps it from being coerced to a pointer too early.
-                code!(span => (__function.pass(#path),).0)
+                quote_spanned!(span=> (#held.pass(#path),).0)
             }
             None => {
                 bind.extend(code!(span => let __function = &#path;));
                 check = code!(span => __rt::check_companion(&__callee, __rt::probe(__function)););
-                // The user's span on the call's ends gives a panic the user's line.
-                let name = local("function", span);
-                quote_spanned!(span=> (*#name))
+                quote_spanned!(span=> (*#held))
             }
         };
         if standard.is_none() && callee.may_pass_pointer {

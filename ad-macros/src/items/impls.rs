@@ -15,9 +15,10 @@ use crate::tokens::replace_names;
 use crate::vocabulary::among;
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
+use syn::visit_mut::VisitMut;
 use syn::{
-    Error, Generics, Ident, ImplItem, ImplItemFn, ItemImpl, Path, Signature, Type, TypePath,
-    WherePredicate, parse_quote,
+    Error, Generics, Ident, ImplItem, ImplItemFn, ItemImpl, Lifetime, Path, Signature, Type,
+    TypePath, WherePredicate, parse_quote,
 };
 
 /// Traits of std and serde whose impls have no derivative to give.
@@ -91,8 +92,10 @@ pub fn expand(mut block: ItemImpl, options: &Options, errors: &mut Vec<Error>) -
     if let Some(twin) = super::wrappers::expand(&block, options) {
         return quote!(#block #twin);
     }
-    let twin = overloads::expand(&mut block, &path, &owner, options, errors)
-        .or_else(|| std_traits::expand(&mut block, &path, &owner, options, errors));
+    let (mut named, named_path) = with_lifetimes_named(&block, &path);
+    let twin = overloads::expand(&mut named, &named_path, &owner, options, errors)
+        .or_else(|| std_traits::expand(&mut named, &named_path, &owner, options, errors));
+    block.items = named.items;
     if let Some(twin) = twin {
         let namesakes = super::namesakes::expand(&block);
         return quote!(#block #twin #namesakes);
@@ -129,6 +132,38 @@ pub fn expand(mut block: ItemImpl, options: &Options, errors: &mut Vec<Error>) -
     block.items.push(ImplItem::Verbatim(hidden));
     let block = holder.map_or_else(|| quote!(#block), |holder| holder.around(&block, &path));
     quote!(#block #namesakes)
+}
+
+/// The impl and its trait, where a conversion's elided lifetimes have names. Its twin has their types in
+/// the bound of a closure, where they would stand for any lifetime.
+fn with_lifetimes_named(block: &ItemImpl, path: &Path) -> (ItemImpl, Path) {
+    struct Namer(Vec<Lifetime>);
+
+    impl VisitMut for Namer {
+        fn visit_lifetime_mut(&mut self, lifetime: &mut Lifetime) {
+            if lifetime.ident == "_" {
+                *lifetime = Lifetime::new(&format!("'__e{}", self.0.len()), Span::call_site());
+                self.0.push(lifetime.clone());
+            }
+        }
+
+        fn visit_type_mut(&mut self, ty: &mut Type) {
+            match ty {
+                Type::FnPtr(_) | Type::TraitObject(_) => return,
+                Type::Reference(to) => _ = to.lifetime.get_or_insert(parse_quote!('_)),
+                _ => {}
+            }
+            syn::visit_mut::visit_type_mut(self, ty);
+        }
+    }
+
+    let (mut block, mut path, mut namer) = (block.clone(), path.clone(), Namer(Vec::new()));
+    if among("From Into", &bounds::name(&path)) {
+        namer.visit_path_mut(&mut path);
+        namer.visit_type_mut(&mut block.self_ty);
+    }
+    namer.0.iter().for_each(|name| block.generics.params.insert(0, parse_quote!(#name)));
+    (block, path)
 }
 
 /// The bounds that the derivatives need of an impl's type parameters: those for the impl itself, and

@@ -114,7 +114,7 @@ integers! {
 macro_rules! identities {
     ($([$($generics:tt)*] $type:ty),*) => { conversions! { $([$($generics)*] $type => $type, |_, _, source| source;)* } };
 }
-identities!([A, B] (A, B), [A, B, C] (A, B, C), [A, B, C, D] (A, B, C, D), [T] Complex<T>);
+identities!([A, B] (A, B), [A, B, C] (A, B, C), [A, B, C, D] (A, B, C, D), [T] Option<T>, [T] Complex<T>);
 
 macro_rules! maps {
     ($($comparable:ident $type:ty),*) => {$(

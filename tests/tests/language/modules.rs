@@ -203,6 +203,7 @@ fn functions_that_are_named_like_their_modules() {
     check!(|x| folded(x[0]) * table(2_u8) + mean_square(x[1]), [0.7, 1.3]);
 }
 
+#[allow(dead_code, reason = "the function is hidden")]
 mod scaled {
     #[ad_runtime::differentiate]
     pub fn apply(f: impl Fn(f64) -> f64, x: f64) -> f64 {
@@ -213,7 +214,7 @@ mod scaled {
 #[test]
 #[should_panic = "hides a function"]
 fn a_plain_function_that_takes_a_closure_does_not_get_the_derivative_of_one_that_it_hides() {
-    #[allow(unused_imports, reason = "the function is hidden")]
+    #[allow(unused_imports)]
     use scaled::*;
     fn apply(f: impl Fn(f64) -> f64, x: f64) -> f64 {
         f(x)

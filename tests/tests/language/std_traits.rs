@@ -235,3 +235,22 @@ fn conversions_of_a_type_parameter() {
     }
     check!(|x| wave(Turns(x[0])) * wave(Radians(x[1])) + cosine(Turns(x[1])), [0.1, 0.7]);
 }
+
+#[test]
+fn conversions_with_elided_lifetimes_and_into_an_option() {
+    #[derive(Tangent)]
+    struct Ends(f64, f64);
+
+    #[differentiate]
+    impl From<&[f64]> for Ends {
+        fn from(all: &[f64]) -> Self {
+            Ends(all[0], all[all.len() - 1])
+        }
+    }
+
+    #[differentiate]
+    fn area(ends: Ends, scale: impl Into<Option<f64>>) -> f64 {
+        ends.0 * ends.1 * scale.into().unwrap_or(1.0)
+    }
+    check!(|x| area(Ends::from(x), x[1]) + area(x.into(), None), [0.7, 1.3, -0.4]);
+}
