@@ -4,7 +4,7 @@ use super::derivative::{Body, Original, typed_outcome};
 use super::impls::{methods, original};
 use super::options::Options;
 use super::signature::{self, Owner};
-use super::twins;
+use super::{bounds, twins};
 use crate::kind::type_arguments;
 use crate::lower::{Convention, any};
 use crate::names::{allow_lints, code, flag, inlining, runtime, without_arguments};
@@ -38,7 +38,7 @@ pub fn expand(
     let right = type_arguments(&last.arguments)
         .first()
         .map_or(quote!(#self_type), ToTokens::to_token_stream);
-    let mut output = Output(output(block, &right));
+    let mut output = Output(output(block, path));
 
     let method = methods(&mut block.items).next()?;
     let options = options.overridden(&mut method.attrs, errors);
@@ -284,13 +284,19 @@ pub fn with_trait(path: &Path, body: &TokenStream) -> TokenStream {
     quote!({ use #path as _; #body })
 }
 
-/// The impl's `Output`. An `IndexMut` has that of its `Index`.
-fn output(block: &ItemImpl, right: &TokenStream) -> Type {
-    let declared = block.items.iter().find_map(|item| match item {
-        ImplItem::Type(output) if output.ident == "Output" => Some(output.ty.clone()),
+/// The impl's `Output`. Its definition is best, since the trait's path may elide a lifetime.
+fn output(block: &ItemImpl, path: &Path) -> Type {
+    let declared = Vec::from_iter(block.items.iter().filter_map(|item| match item {
+        ImplItem::Type(output) => Some(&output.ty),
         _ => None,
-    });
-    declared.unwrap_or_else(|| parse_quote!(<Self as ::core::ops::Index<#right>>::Output))
+    }));
+    match (&declared[..], bounds::argument(path)) {
+        ([only], _) => Type::clone(only),
+        (_, Some(index)) if bounds::name(path) == "IndexMut" => {
+            parse_quote!(<Self as ::core::ops::Index<#index>>::Output)
+        }
+        _ => parse_quote!(<Self as #path>::Output),
+    }
 }
 
 /// Spells `Self::Output` out, since the twin is an impl of another trait.
