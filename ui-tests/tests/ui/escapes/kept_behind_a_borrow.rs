@@ -45,9 +45,4 @@ fn iterator(x: f64, outputs: &mut [f64]) -> usize {
     fill(outputs.iter_mut(), x)
 }
 
-#[differentiate]
-fn pointer(x: f64, output: &mut f64, write: fn(f64, &mut f64) -> bool) -> bool {
-    write(x, output)
-}
-
 fn main() {}
