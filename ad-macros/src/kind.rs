@@ -3,7 +3,7 @@
 use crate::names::is_capitalised;
 use crate::vocabulary::{FLOAT_TRAITS, FLOAT_TYPES, INTEGER_TYPES, among};
 use std::rc::Rc;
-use syn::{ExprPath, GenericArgument, Ident, PathArguments, Type, TypeParamBound};
+use syn::{ExprPath, GenericArgument, Ident, Path, PathArguments, Type, TypeParamBound};
 
 #[derive(Clone, Default, PartialEq)]
 pub enum Kind {
@@ -161,9 +161,13 @@ impl Kind {
     }
 }
 
+/// Whether the trait makes what it bounds a float.
+pub fn is_float_trait(path: &Path) -> bool {
+    path.segments.last().is_some_and(|last| among(FLOAT_TRAITS, &last.ident.to_string()))
+}
+
 fn is_float_bound(bound: &TypeParamBound) -> bool {
-    let TypeParamBound::Trait(bound) = bound else { return false };
-    bound.path.segments.last().is_some_and(|last| among(FLOAT_TRAITS, &last.ident.to_string()))
+    matches!(bound, TypeParamBound::Trait(bound) if is_float_trait(&bound.path))
 }
 
 pub fn type_arguments(arguments: &PathArguments) -> Vec<&Type> {

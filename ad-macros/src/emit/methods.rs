@@ -212,7 +212,9 @@ impl Emitter<'_> {
                     || small_method(&name.to_string(), count))
                     && !is_closure(expr)
             })
-            .map(|(argument, expr)| self.type_of_value(&argument.value.code, expr));
+            .map(|(argument, expr)| {
+                first.clone().unwrap_or_else(|| self.type_of_value(&argument.value.code, expr))
+            });
         let may_be_own = *method.receiver.kind.peeled() == Kind::Unknown;
         let text = name.to_string();
         let may_be_wrapped = may_be_own

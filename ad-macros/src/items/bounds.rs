@@ -1,6 +1,6 @@
 //! Reading the bounds of an item's generics.
 
-use crate::kind::type_arguments;
+use crate::kind::{is_float_trait, type_arguments};
 use crate::names::without_arguments;
 use crate::vocabulary::{FLOAT_TRAITS, FOREIGN_BOUNDS, among, operator_token};
 use syn::punctuated::Punctuated;
@@ -69,13 +69,9 @@ pub fn argument(bound: &Path) -> Option<&Type> {
     type_arguments(&bound.segments.last()?.arguments).first().copied()
 }
 
-pub fn is_float(path: &Path) -> bool {
-    among(FLOAT_TRAITS, &name(path))
-}
-
 /// The type parameters that a float trait bounds.
 pub fn floats(generics: &Generics) -> Vec<Ident> {
-    let bounded = of(generics).filter(|(_, path)| is_float(path));
+    let bounded = of(generics).filter(|(_, path)| is_float_trait(path));
     bounded.filter_map(|(name, _)| name.get_ident().cloned()).collect()
 }
 

@@ -16,6 +16,7 @@ use crate::questions::Job;
 use crate::tree::{self, Node};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
+use std::cell::LazyCell;
 use syn::{Attribute, Block, Error, FnArg, Ident, Pat, Result, Signature, Type, parse_quote};
 
 /// A function as the user wrote it.
@@ -387,7 +388,7 @@ impl Original<'_> {
                 "a `streaming` function needs a sum of the form `items.map(|item| term).sum()`",
             ));
         }
-        let tracked = crate::analysis::tracked::variables(&program);
+        let tracked = LazyCell::new(|| crate::analysis::tracked::variables(&program));
         let is_invoked = |part: &tree::Expr| {
             matches!(&part.node, Node::Invoke(_, arguments)
                 if arguments.iter().any(|argument| !argument.uses.names.is_disjoint(&tracked)))

@@ -12,7 +12,7 @@ use crate::vocabulary::{among, operator_token};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use syn::visit_mut::VisitMut;
-use syn::{Error, Expr, ImplItem, ItemImpl, Path, Stmt, Type, parse_quote};
+use syn::{Error, Expr, ImplItem, ItemImpl, Path, Stmt, Type, TypePath, parse_quote};
 
 pub fn is_operator(name: &str) -> bool {
     operator_token(name.trim_end_matches("Assign")).is_some()
@@ -304,7 +304,9 @@ struct Output(Type);
 
 impl VisitMut for Output {
     fn visit_type_mut(&mut self, ty: &mut Type) {
-        match quote!(#ty).to_string() == quote!(Self::Output).to_string() {
+        let is_output = matches!(ty, Type::Path(TypePath { qself: None, path, .. })
+            if path.segments.iter().map(|segment| segment.ident.to_string()).eq(["Self", "Output"]));
+        match is_output {
             true => *ty = self.0.clone(),
             false => syn::visit_mut::visit_type_mut(self, ty),
         }

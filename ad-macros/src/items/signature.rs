@@ -4,6 +4,7 @@ use super::bounds;
 use super::derivative::Original;
 use super::options::Direction;
 use super::twins;
+use crate::kind::is_float_trait;
 use crate::lower::Context;
 use crate::names::{derivative_output, local, mentions, runtime};
 use crate::vocabulary::among;
@@ -219,7 +220,7 @@ fn add_bounds(signature: &mut Signature, Original { owner, options, skips, .. }:
     impl VisitMut for Anonymous {
         fn visit_type_impl_trait_mut(&mut self, ty: &mut syn::TypeImplTrait) {
             syn::visit_mut::visit_type_impl_trait_mut(self, ty);
-            let twin = |bound| match bounds::is_float(bound) {
+            let twin = |bound| match is_float_trait(bound) {
                 true => Some(twins::of_a_float()),
                 false => twins::conversion(bound, &[]).filter(|_| self.converts),
             };

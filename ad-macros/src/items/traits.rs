@@ -9,6 +9,7 @@ use super::routes::Route;
 use super::signature::{self, Owner, Pullback};
 use super::twins;
 use super::{bounds, impls, objects, slices};
+use crate::kind::is_float_trait;
 use crate::names::{
     How, allow_lints, borrows_exclusively, code, derivative_name, dynamic_name, is_retyped,
     mentions, runtime,
@@ -45,7 +46,7 @@ pub fn expand(
 ) -> TokenStream {
     // `FloatCore` lacks most methods, so a trait built on it may have its own of those names.
     let has_float_methods = bounds::traits(&declaration.supertraits)
-        .any(|path| bounds::is_float(path) && bounds::name(path) != "FloatCore");
+        .any(|path| is_float_trait(path) && bounds::name(path) != "FloatCore");
     let owner = Owner {
         generics: declaration.generics.clone(),
         is_abstract: true,

@@ -1,9 +1,9 @@
 //! The bounds that a derivative adds to its function's. Where a type parameter is a float, or has an
 //! operator or a conversion, the derivative asks for a *twin*: the trait with that one's derivative.
 
-use super::bounds::{self, Bound, List, argument, is_float, name, traits};
+use super::bounds::{self, Bound, List, argument, name, traits};
 use crate::derive::is_inactive;
-use crate::kind::{Kind, type_arguments};
+use crate::kind::{Kind, is_float_trait, type_arguments};
 use crate::names::{mentions, runtime, without_arguments};
 use crate::vocabulary::{among, implied_operators, operator_token};
 use proc_macro2::{Span, TokenStream};
@@ -43,8 +43,9 @@ pub fn added(
         if names.iter().all(|name| is_left_out(name)) {
             continue;
         }
-        if plain.is_some() && is_float(path) {
-            predicates.push(parse_quote!(#subject: #rt::Primitive));
+        if plain.is_some() && is_float_trait(path) {
+            let twin = of_a_float();
+            predicates.push(parse_quote!(#subject: #twin));
         } else if !plain.is_some_and(|plain| floats.iter().any(|float| plain.is_ident(float))) {
             let is_followed =
                 (has_parameter || name(path) != "From") && names.iter().all(|name| converts(name));
@@ -77,7 +78,7 @@ pub fn of_a_float() -> TokenStream {
 
 /// Adds the twins of a supertrait's or an associated type's bounds to them.
 pub fn extend(subject: &TokenStream, bounds: &mut List) {
-    let twins = match traits(bounds).any(is_float) {
+    let twins = match traits(bounds).any(is_float_trait) {
         true => vec![of_a_float()],
         false => traits(bounds).flat_map(|bound| operators(subject, bound)).collect(),
     };
