@@ -171,7 +171,7 @@ pub enum Node<'a> {
         operator: Option<Arithmetic>,
         value: Child<'a>,
     },
-    Cast(Child<'a>, &'a Type),
+    Cast(Child<'a>, Template),
     Convert(Child<'a>, Template),
     Clone(Child<'a>),
     /// A value whose parts are its operands, in order.
@@ -208,6 +208,9 @@ pub enum Node<'a> {
         function: Function<'a>,
     },
     Table(Table<'a>),
+    Fusion(Fusion<'a>),
+    /// Adds an item to the `collection` of a loop around it.
+    Push(Var, Child<'a>),
     Block(Block<'a>),
     If(Child<'a>, Child<'a>, Option<Child<'a>>),
     Match(Child<'a>, Vec<Arm<'a>>),
@@ -252,6 +255,20 @@ pub struct Table<'a> {
     pub otherwise: Option<Child<'a>>,
 }
 
+/// A chain and its consumer, as a loop and as a call. Only the result's type tells whether they mean the same.
+pub struct Fusion<'a> {
+    pub target: Target,
+    pub looped: Child<'a>,
+    pub called: Child<'a>,
+}
+
+/// What such a loop gives.
+pub enum Target {
+    Vector,
+    /// Its items go through `__ad_term`, with this variable.
+    Float(Ident),
+}
+
 pub struct For<'a> {
     pub label: Label,
     /// The variables from this one on are its own.
@@ -259,8 +276,15 @@ pub struct For<'a> {
     pub pattern: Pattern<'a>,
     pub iterable: Child<'a>,
     pub body: Child<'a>,
-    /// The `Vec` that each turn pushes an item on, if the loop stands for a `collect`.
-    pub collection: Option<Ident>,
+    /// The `Vec` that it pushes items on, if the loop stands for a `collect`.
+    pub collection: Option<Collection>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Collection {
+    pub vector: Var,
+    /// Whether each turn pushes one item.
+    pub is_exact: bool,
 }
 
 pub struct Block<'a> {
@@ -460,10 +484,12 @@ impl<'a> Node<'a> {
             Node::Convert(part, _)
             | Node::Clone(part)
             | Node::Loop(_, part)
+            | Node::Push(_, part)
             | Node::Try(_, part) => vec![part],
             Node::Index(a, b) | Node::Assign { place: a, value: b, .. } | Node::Repeat(a, b, _) => {
                 vec![a, b]
             }
+            Node::Fusion(Fusion { looped, called, .. }) => vec![looped, called],
             Node::For(counted) => vec![&counted.iterable, &counted.body],
             Node::Observe(parts, _)
             | Node::Range(parts, _)

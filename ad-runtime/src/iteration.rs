@@ -8,7 +8,7 @@ use crate::flag::{No, Yes};
 use crate::mode::Mode;
 use crate::pullback::{Call, Ruled};
 use crate::seeds::note_free_order;
-use crate::shadow::{Cx, Link, Message, Shadow, Slot, Source};
+use crate::shadow::{Cx, Link, Shadow, Slot, Source};
 use crate::structure::Carrier;
 use std::any::type_name;
 use std::collections::VecDeque;
@@ -25,10 +25,10 @@ pub struct Traced<'t, M: Mode, Pairs> {
 }
 
 impl<'t, M: Mode, Pairs> Traced<'t, M, Pairs> {
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn announce<T>(&self, pair: Option<(T, Source<'t, M>)>) -> Option<T> {
         let (item, source) = pair?;
-        self.cx.exchange(Message::Result(source));
+        self.cx.mailbox().send_result(source);
         Some(item)
     }
 }
@@ -36,7 +36,7 @@ impl<'t, M: Mode, Pairs> Traced<'t, M, Pairs> {
 impl<'t, M: Mode, T, Pairs: Iterator<Item = (T, Source<'t, M>)>> Iterator for Traced<'t, M, Pairs> {
     type Item = T;
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn next(&mut self) -> Option<T> {
         let pair = self.pairs.next();
         self.announce(pair)
@@ -103,7 +103,7 @@ pub enum Access {
 
 impl Access {
     /// The source of the item in this slot.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn source<M: Mode>(self, slot: Slot<'_, M>) -> Source<'_, M> {
         match self {
             Access::Owned => slot.read(),
@@ -137,7 +137,7 @@ impl<'t, M: Mode, I: Iterator> Items<'t, M, I> {
         Items { cx, iterator, origin: first.map_or(Origin::Messages, slots) }
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn skip_slots(&mut self, count: usize) {
         if let Origin::Slots { next, .. } = &mut self.origin {
             *next = next.offset(count);
@@ -145,7 +145,7 @@ impl<'t, M: Mode, I: Iterator> Items<'t, M, I> {
     }
 
     /// `offset` is how far from the front the item was.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn pair(
         &mut self,
         offset: impl FnOnce(&I) -> usize,
@@ -155,12 +155,9 @@ impl<'t, M: Mode, I: Iterator> Items<'t, M, I> {
             return Some((advance(&mut self.iterator)?, Source::CONSTANT));
         }
         let Origin::Slots { next, access } = self.origin else {
-            self.cx.exchange(Message::Nothing);
+            self.cx.mailbox().clear();
             let item = advance(&mut self.iterator)?;
-            let Message::Result(source) = self.cx.exchange(Message::Nothing) else {
-                return Some((item, Source::CONSTANT));
-            };
-            return Some((item, source));
+            return Some((item, self.cx.mailbox().take_result()));
         };
         let item = advance(&mut self.iterator)?;
         Some((item, access.source(next.offset(offset(&self.iterator)))))
@@ -170,7 +167,7 @@ impl<'t, M: Mode, I: Iterator> Items<'t, M, I> {
 impl<'t, M: Mode, I: Iterator> Iterator for Items<'t, M, I> {
     type Item = (I::Item, Source<'t, M>);
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn next(&mut self) -> Option<Self::Item> {
         let pair = self.pair(|_| 0, I::next);
         self.skip_slots(1);

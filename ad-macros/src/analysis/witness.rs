@@ -35,6 +35,8 @@ pub struct Circuit {
     /// Edges lead from a node to its inputs. A node's weight is its gates.
     graph: DiGraph<Vec<TokenStream>, ()>,
     outputs: Vec<(Witness, Output)>,
+    /// The flags that keep the current code alive.
+    branches: Vec<TokenStream>,
     pub never: Witness,
     pub always: Witness,
 }
@@ -50,7 +52,7 @@ impl Circuit {
     pub fn new() -> Circuit {
         let mut graph = DiGraph::new();
         let (never, always) = (graph.add_node(Vec::new()), graph.add_node(Vec::new()));
-        Circuit { graph, outputs: Vec::new(), never, always }
+        Circuit { graph, outputs: Vec::new(), branches: Vec::new(), never, always }
     }
 
     pub fn gated(
@@ -76,7 +78,18 @@ impl Circuit {
     }
 
     pub fn refuse_unless(&mut self, node: Witness, excuse: Witness, refusal: Refusal) {
+        let node =
+            if self.branches.is_empty() { node } else { self.gated([node], self.branches.clone()) };
         self.outputs.push((node, Output::Refuse { refusal, excuse }));
+    }
+
+    /// Until the branch ends, a refusal counts only if the flag is set.
+    pub fn begin_branch(&mut self, flag: &TokenStream) {
+        self.branches.push(flag.clone());
+    }
+
+    pub fn end_branch(&mut self) {
+        self.branches.pop();
     }
 
     pub fn export(&mut self, node: Witness, late: Ident) {

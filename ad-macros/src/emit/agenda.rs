@@ -60,6 +60,13 @@ impl Emitter<'_> {
         code!(span => #late.get())
     }
 
+    /// The same once the whole function is typed, before the questions of the code that follows.
+    pub(super) fn at_end(&mut self, code: &TokenStream, span: Span) -> TokenStream {
+        let late = self.late(span);
+        self.agenda.last.extend(code!(span => #late.learn(&#code);));
+        code!(span => #late.get())
+    }
+
     /// Emits an expression. If its type follows from its operands', its questions are due at once. A call
     /// whose type `is_expected` by the code around it may take its generic arguments from that.
     pub(super) fn asking<T>(

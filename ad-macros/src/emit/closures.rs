@@ -347,6 +347,7 @@ fn may_be_retyped(value: &Expr) -> bool {
         Node::List(parts, _) => parts.iter().any(may_be_retyped),
         Node::Convert(operand, _) => may_be_retyped(operand),
         Node::Table(table) => table.otherwise.is_some(),
+        Node::Fusion(fusion) => may_be_retyped(&fusion.called),
         Node::Method(method) => !among(INFERRED_RESULTS, &method.name.to_string()),
         Node::Call(_, arguments) => !arguments.is_empty(),
         Node::Closure { .. } | Node::Invoke(..) | Node::Clone(_) => true,

@@ -343,15 +343,19 @@ impl Emitter<'_> {
         )
     }
 
-    /// One of two values, of which the flag keeps the second. The other may have any type.
+    /// One of two values, of which the flag keeps the second. The other may have any type, unless it is
+    /// the first and that `leads`.
     pub(super) fn by_flag(
         &mut self,
-        flag: &TokenStream,
+        (flag, leads): (&TokenStream, bool),
         unset: impl FnOnce(&mut Self) -> Value,
         set: impl FnOnce(&mut Self) -> Value,
     ) -> Value {
         let (key, opposite) = (self.join(None), quote!(__rt::not(#flag)));
-        let blocks = vec![self.live_if(key, &opposite, unset), self.live_if(key, flag, set)];
+        let blocks = vec![
+            self.live_if(key, (&opposite, leads), unset),
+            self.live_if(key, (flag, false), set),
+        ];
         self.joined(
             key,
             Form::Branches,
@@ -364,14 +368,14 @@ impl Emitter<'_> {
     fn live_if(
         &mut self,
         key: Label,
-        flag: &TokenStream,
+        (flag, leads): (&TokenStream, bool),
         emit: impl FnOnce(&mut Self) -> Value,
     ) -> super::sweeps::Block {
         self.block(|this| {
             this.forward(quote!(__rt::only_if(#flag);));
             let value = emit(this);
             let code = this.arrive(key, value);
-            quote!(__rt::pick(#flag, #code))
+            if leads { code } else { quote!(__rt::pick(#flag, #code)) }
         })
     }
 

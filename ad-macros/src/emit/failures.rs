@@ -86,6 +86,7 @@ impl Emitter<'_> {
             }
             Node::Method(method) => self.origin(&method.receiver),
             Node::Table(table) => self.origin(table.otherwise.as_ref()?),
+            Node::Fusion(fusion) => self.origin(&fusion.called),
             _ => None,
         }
     }

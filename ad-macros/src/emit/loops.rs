@@ -137,12 +137,12 @@ impl Emitter<'_> {
             self.check_copy(expr.source);
             return self.constant(quote!(()));
         }
-        match few_turns(&counted.iterable) {
-            Some(_) => self.turns(expr, counted),
+        self.collecting(counted, |this| match few_turns(&counted.iterable) {
+            Some(_) => this.turns(expr, counted),
             None => {
-                self.pinning(expr, (counted.label, &counted.body), |this| this.turns(expr, counted))
+                this.pinning(expr, (counted.label, &counted.body), |this| this.turns(expr, counted))
             }
-        }
+        })
     }
 
     fn turns(&mut self, expr: &Expr, counted: &For) -> Value {
@@ -188,7 +188,8 @@ impl Emitter<'_> {
             let (ty, [log, finished]) = (self.late(span), log_names(*target));
             let keeping = self.keeping(&ty, counted, &walks);
             let learn = dead(&code!(span => #ty.learn(__items.items());));
-            let collection = counted.collection.iter();
+            let exact = counted.collection.iter().filter(|collection| collection.is_exact);
+            let collection = exact.map(|collection| &self.variables[collection.vector].name);
             open = code!(span =>
                 #learn
                 #(#collection.reserve(::core::iter::Iterator::size_hint(__items.items()).0);)*

@@ -18,6 +18,7 @@ mod entries;
 mod escapes;
 mod failures;
 mod functions;
+mod fusion;
 mod hiders;
 mod hints;
 mod indices;
@@ -30,6 +31,7 @@ mod methods;
 mod named;
 mod operators;
 mod patterns;
+mod piles;
 mod pins;
 mod places;
 mod read_only;
@@ -99,6 +101,7 @@ pub fn derivative(
         left: BTreeSet::new(),
         counters: HashMap::new(),
         pins: HashMap::new(),
+        piles: HashMap::new(),
         outside_loops: HashMap::new(),
         is_observed: false,
         keeps_type: false,
@@ -170,6 +173,8 @@ struct Emitter<'p> {
     counters: HashMap<Var, TokenStream>,
     /// The variables that are pinned, and whether a method borrows each mutably after all.
     pins: HashMap<Var, Witness>,
+    /// The vectors that are being collected.
+    piles: HashMap<Var, piles::Pile>,
     /// The variables from outside that each loop names. An arm's loop may be written more than once.
     outside_loops: HashMap<Label, Vars>,
     /// The block that is being written.

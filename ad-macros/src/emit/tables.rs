@@ -65,7 +65,7 @@ impl Emitter<'_> {
             let activity = this.circuit.gated([value.flow.activity], [is_array.clone()]);
             Value { flow: Flow { activity, ..value.flow }, ..value }
         };
-        self.by_flag(&is_array, call, fill)
+        self.by_flag((&is_array, false), call, fill)
     }
 
     fn filled(

@@ -38,6 +38,9 @@ impl<'a> Lowering<'a> {
         if is_capitalised(last) && !self.context.functions.contains(last) {
             return self.construct(source, call, path, last, &position);
         }
+        if let Some(step) = self.fused_step(source, call, (path, last)) {
+            return step;
+        }
         let slice = slice_in_brackets(path);
         let owner =
             owner.or_else(|| float_in_brackets(path, &self.context.floats)).or(slice.as_ref());
@@ -309,11 +312,16 @@ impl<'a> Lowering<'a> {
         call: &'a ExprMethodCall,
         position: Position,
     ) -> Expr<'a> {
-        if let Some(fused) =
-            self.stream(source, call).or_else(|| self.fuse(source, call, &position))
-        {
-            return fused;
-        }
+        let fused = self.stream(source, call).or_else(|| self.fuse(source, call, &position));
+        fused.unwrap_or_else(|| self.unfused_call(source, call, position))
+    }
+
+    pub(super) fn unfused_call(
+        &mut self,
+        source: &'a E,
+        call: &'a ExprMethodCall,
+        position: Position,
+    ) -> Expr<'a> {
         if let Some(meaning) = self.respelt(call).or_else(|| super::each::flattened(call)) {
             return self.desugared(source, meaning, position);
         }

@@ -1,16 +1,21 @@
 //! Fuses a visible iterator chain and its consumer into one `for` loop, which needs no closures.
 
+use super::search::any;
+use super::stages::{Turns, can_go_first, is_visible, last_stage};
 use super::{Lowering, Position, bare};
 use crate::kind::{Kind, type_arguments};
-use crate::names::{code, is_capitalised, mentions, runtime};
-use crate::tree::{Expr, Node, Statement};
-use crate::vocabulary::{
-    CONVERSION_METHODS, INFERRED_RESULTS, ITERATOR_SOURCES, READERS, SELECTORS, among,
+use crate::names::{code, mentions, runtime};
+use crate::tree::{Collection, Expr, Fusion, Node, Statement, Target, Template, Var};
+use crate::vocabulary::{CONVERSION_METHODS, INFERRED_RESULTS, among};
+use proc_macro2::{Span, TokenStream};
+use quote::{ToTokens, quote};
+use std::rc::Rc;
+use syn::{
+    Expr as E, ExprCall, ExprForLoop, ExprMethodCall, ExprPath, GenericArgument, Ident, Type,
 };
-use proc_macro2::TokenStream;
-use quote::quote;
-use syn::visit::Visit;
-use syn::{Expr as E, ExprMethodCall, GenericArgument, Ident, ReturnType, Type};
+
+/// The most characters in a chain that is written twice, as a loop and as a call.
+const LONGEST_TWIN: usize = 600;
 
 impl<'a> Lowering<'a> {
     pub(super) fn fuse(
@@ -22,261 +27,278 @@ impl<'a> Lowering<'a> {
         if !is_visible(&call.receiver) {
             return None;
         }
-        if call.method == "collect" {
-            return self.collected(source, call, position);
-        }
         let span = call.method.span();
         let (total, item) = (self.fresh_name(span), self.fresh_name(span));
-        let kind = self.turbofish_kind(call.turbofish.as_ref()).or(&position.expected);
-        let arguments: Vec<_> = call.args.iter().collect();
-        let rt = runtime(span);
-        let ty = call.turbofish.as_ref().map(|turbofish| &turbofish.args).into_iter();
-        let (start, step) = match (call.method.to_string().as_str(), arguments.as_slice()) {
-            // These are where the sums and products of std start.
-            ("sum", []) if kind == Kind::Float => (
-                code!(span => let mut #total #(: #ty)* = #rt::__ad_float(-0.0);),
-                code!(span => #total += #item;),
-            ),
-            ("product", []) if kind == Kind::Float => (
-                code!(span => let mut #total #(: #ty)* = #rt::__ad_float(1.0);),
-                code!(span => #total *= #item;),
-            ),
-            ("for_each", [action]) => {
-                let action = self.inlined(action, &[&item])?;
-                (code!(span => let #total = ();), code!(span => #action;))
-            }
-            ("fold", [first, next]) if can_go_first(first, &call.receiver) => {
-                let next = self.inlined(next, &[&total, &item])?;
-                (code!(span => let mut #total = #first;), code!(span => #total = #next;))
-            }
-            _ => return None,
+        let (start, step) =
+            match (call.method.to_string().as_str(), &Vec::from_iter(&call.args)[..]) {
+                ("collect", []) => return self.collected(source, call, position),
+                ("sum" | "product", []) => return self.accumulated(source, call, position),
+                ("for_each", [action]) => {
+                    let action = self.inlined(action, &[&item])?;
+                    (code!(span => let #total = ();), code!(span => #action;))
+                }
+                ("fold", [first, next]) if can_go_first(first, &call.receiver) => {
+                    let next = self.inlined(next, &[&total, &item])?;
+                    (code!(span => let mut #total = #first;), code!(span => #total = #next;))
+                }
+                ("min_by" | "max_by", [compare]) if !any(&call.receiver, lends) => {
+                    let step = self.keep_extreme(call, compare, [&total, &item])?;
+                    (code!(span => let mut #total = ::core::option::Option::None;), step)
+                }
+                _ => return None,
+            };
+        let turns = match unpacked(call, &total) {
+            Some(turns) => turns,
+            None => self.turns(&call.receiver, (&item, None), step),
         };
-        let (base, pattern, body) = match self.unpacked(call, &total) {
-            Some((pattern, step)) => (&*call.receiver, pattern, step),
-            None => self.stages(&call.receiver, (&item, None), step),
-        };
-        let taken = self.taken(call, base);
-        Some(self.desugared(
-            source,
-            code!(span => { #start #taken for #pattern in #base { #body } #total }),
-            Position::default(),
+        let (taken, turns) = (self.taken(call.args.last()?), turns.statements(span));
+        let meaning = code!(span => { #start #taken #turns #total });
+        Some(self.desugared(source, meaning, Position::default()))
+    }
+
+    /// A `for` loop whose chain ends with closures.
+    pub(super) fn fuse_loop(
+        &mut self,
+        source: &'a E,
+        counted: &'a ExprForLoop,
+    ) -> Option<Expr<'a>> {
+        let ExprForLoop { label, for_token, pat, expr: chain, body, .. } = counted;
+        let nests = mentions(chain.to_token_stream(), &|word| word == "flat_map");
+        let jumps = |part: &E| matches!(part, E::Break(_) | E::Continue(_) | E::Macro(_));
+        if !is_visible(chain) || nests && any(source, jumps) {
+            return None;
+        }
+        let (span, label) = (for_token.span, label.iter());
+        let item = self.fresh_name(span);
+        let turns = self.turns(chain, (&item, None), code!(span => let #pat = #item; #body));
+        let statement = turns.statements(span);
+        // The body would see the setup's variables, and the loop can have only one label.
+        (!turns.is_over(chain) && !turns.has_setup())
+            .then(|| self.desugared(source, quote!(#(#label)* #statement), Position::default()))
+    }
+
+    /// The turn of a `min_by`, which keeps the first of equal items, or of a `max_by`, which keeps the last.
+    fn keep_extreme(
+        &mut self,
+        call: &ExprMethodCall,
+        compare: &E,
+        [best, item]: [&Ident; 2],
+    ) -> Option<TokenStream> {
+        let span = call.method.span();
+        let (old, new, rt) = (self.fresh_name(span), self.fresh_name(span), runtime(span));
+        let (order, some) =
+            (self.inlined(compare, &[&old, &new])?, code!(span => ::core::option::Option::Some));
+        let test = if call.method == "min_by" { code!(span => ==) } else { code!(span => !=) };
+        Some(code!(span =>
+            if #rt::__ad_is_unset(&#best, &#item) || match &#best {
+                #some(#old) => { let #new = &#item; (#order) #test ::core::cmp::Ordering::Greater }
+                _ => true,
+            } {
+                #best = #some(#item);
+            }
         ))
     }
 
-    /// A `collect` into what is spelt as a `Vec`, as a loop that pushes.
+    /// A `sum` or a `product` of floats.
+    fn accumulated(
+        &mut self,
+        source: &'a E,
+        call: &'a ExprMethodCall,
+        position: &Position,
+    ) -> Option<Expr<'a>> {
+        let (span, rt) = (call.method.span(), runtime(call.method.span()));
+        let (total, item) = (self.fresh_name(span), self.fresh_name(span));
+        // These are where the sums and products of std start.
+        let (first, operator) = match call.method == "sum" {
+            true => (code!(span => -0.0), code!(span => +=)),
+            false => (code!(span => 1.0), code!(span => *=)),
+        };
+        let looped = |this: &mut Self, ty: Option<&Type>, term: TokenStream| {
+            let (ty, step) = (ty.into_iter(), code!(span => #total #operator #term;));
+            let turns = this.turns(&call.receiver, (&item, None), step).statements(span);
+            let start = code!(span => let mut #total #(: #ty)* = #rt::__ad_float(#first););
+            this.desugared(source, code!(span => { #start #turns #total }), Position::default())
+        };
+        let kind = self.turbofish_kind(call.turbofish.as_ref()).or(&position.expected);
+        if kind == Kind::Float {
+            return Some(looped(self, turbofish(call), quote!(#item)));
+        }
+        let may_be_alias = |ty: &Type| {
+            matches!(ty, Type::Infer(_) | Type::Path(_)) && !quote!(#ty).to_string().contains('<')
+        };
+        if kind != Kind::Unknown || !self.spelt(call, position).is_none_or(may_be_alias) {
+            return None;
+        }
+        let handle = self.fresh_name(span);
+        let term = code!(span => #rt::__ad_term(#handle, &#total, #item));
+        self.beside_call(source, call, Target::Float(handle), |this| looped(this, None, term))
+    }
+
+    /// A `collect` into a `Vec`, as a loop that pushes.
     fn collected(
         &mut self,
         source: &'a E,
         call: &'a ExprMethodCall,
         position: &Position,
     ) -> Option<Expr<'a>> {
-        let spelt = call.turbofish.as_ref().and_then(|turbofish| match turbofish.args.first()? {
-            GenericArgument::Type(ty) => Some(ty),
-            _ => None,
-        });
-        let ty = spelt
-            .or(position.ty.as_deref().filter(|ty| self.kind_of(Some(ty)) == position.expected))?;
-        let (kind, element) = (self.kind_of(Some(ty)), element_of(ty)?);
-        let is_spelt = !mentions(quote!(#element), &|word| word == "_");
-        let may_be_open = |part: &E| match part {
-            E::MethodCall(call) => {
-                call.turbofish.is_none()
-                    && [INFERRED_RESULTS, CONVERSION_METHODS]
-                        .iter()
-                        .any(|names| among(names, &call.method.to_string()))
-            }
-            E::Call(call) => call.args.is_empty(),
-            _ => false,
-        };
-        let lends = |part: &E| match part {
-            E::MethodCall(call) => call.method.to_string().ends_with("_mut"),
-            E::Reference(borrow) => borrow.mutability.is_some(),
-            _ => false,
-        };
-        let is_plain =
-            !mentions(quote!(#element), &|word| among("impl dyn mut", &word.to_string()))
-                && call.args.is_empty();
-        if kind.is_inert()
-            || !is_plain
-            || !is_stage(&call.receiver)
-            || any(&call.receiver, lends)
-            || !is_spelt && any(&call.receiver, may_be_open)
-        {
+        if last_stage(&call.receiver).is_none() || any(&call.receiver, lends) {
             return None;
         }
+        let Some(ty) = self.spelt(call, position) else {
+            let ty = syn::parse_quote!(::std::vec::Vec<_>);
+            let looped = |this: &mut Self| this.pushed(source, call, (&ty, None));
+            return match any(&call.receiver, |part| may_be_open(part) && !is_sum(part)) {
+                true => None,
+                false => self.beside_call(source, call, Target::Vector, looped),
+            };
+        };
+        let element = element_of(ty)?;
+        let is_spelt = !mentions(quote!(#element), &|word| word == "_");
+        let is_plain =
+            !mentions(quote!(#element), &|word| among("impl dyn mut", &word.to_string()));
+        (!self.kind_of(Some(ty)).is_inert()
+            && is_plain
+            && (is_spelt || !any(&call.receiver, may_be_open)))
+        .then(|| self.pushed(source, call, (ty, is_spelt.then_some(element))))
+    }
+
+    fn pushed(
+        &mut self,
+        source: &'a E,
+        call: &ExprMethodCall,
+        (ty, element): (&Type, Option<&Type>),
+    ) -> Expr<'a> {
         let span = call.method.span();
         let (items, item) = (self.fresh_name(span), self.fresh_name(span));
-        let (base, pattern, body) = self.stages(
-            &call.receiver,
-            (&item, is_spelt.then_some(element)),
-            code!(span => #items.push(#item);),
-        );
-        let taken = self.taken(call, base);
-        let meaning = code!(span => {
-            let mut #items: #ty = ::std::vec::Vec::new();
-            #taken
-            for #pattern in #base { #body }
-            #items
-        });
+        let rt = runtime(span);
+        let push = code!(span => #rt::__ad_push(&mut #items, #item););
+        let turns = self.turns(&call.receiver, (&item, element), push);
+        let (statements, vector) = (turns.statements(span), self.variables.len());
+        let meaning =
+            code!(span => { let mut #items: #ty = ::std::vec::Vec::new(); #statements #items });
         let mut fused = self.desugared(source, meaning, Position::default());
         if let Node::Block(block) = &mut fused.node
             && let Some(Statement::Expr(last)) = block.statements.last_mut()
             && let Node::For(counted) = &mut last.node
-            && !mentions(quote!(#call), &|word| word == "filter" || word == "filter_map")
         {
-            counted.collection = Some(items);
+            counted.collection = Some(Collection { vector, is_exact: turns.is_exact });
         }
-        Some(fused)
+        fused
     }
 
-    /// The pattern and the body of a `fold` or a `for_each` that takes a tuple apart at once. As the
-    /// loop's own pattern, the tuple needs no shadow.
-    fn unpacked(&self, call: &ExprMethodCall, total: &Ident) -> Option<(TokenStream, TokenStream)> {
-        let E::Closure(closure) = bare(call.args.last()?) else { return None };
-        let (span, body) = (call.method.span(), &closure.body);
-        let pattern = closure.inputs.last().filter(|last| matches!(last, syn::Pat::Tuple(_)))?;
-        let step = match closure.inputs.first().filter(|_| call.method == "fold") {
-            Some(sum) => code!(span => #total = { let #sum = #total; (#body) };),
-            None => code!(span => (#body);),
-        };
-        (!is_stage(&call.receiver)).then(|| (quote!(#pattern), step))
-    }
-
-    /// Gives the loop its own copy of each closure that the chain's fused part takes by name.
-    fn taken(&self, mut stage: &ExprMethodCall, base: &E) -> TokenStream {
-        let mut names = Vec::new();
-        loop {
-            if let Some(E::Path(path)) = stage.args.last().map(bare) {
-                names.extend(path.path.get_ident().filter(|name| !names.contains(name)));
-            }
-            match bare(&stage.receiver) {
-                E::MethodCall(inner) if !std::ptr::eq(&*stage.receiver, base) => stage = inner,
-                _ => break,
-            }
-        }
-        let take = |name: &Ident| match self.lookup(name) {
-            Some(variable) if !self.variables[variable].is_capture => {
-                quote!(let mut #name = #name;)
-            }
-            // Around an operator it may be a function, which lowering must not take for a variable.
-            None if self.context.is_operator && !is_capitalised(name) => {
-                let rt = runtime(name.span());
-                quote!(#rt::rebind!(#name);)
-            }
-            _ => quote!(),
-        };
-        names.into_iter().map(take).collect()
-    }
-
-    /// Moves the chain's last `map`s, `filter`s and `filter_map`s into the loop's body, whose item may have a type.
-    fn stages<'e>(
+    /// The calls that these loops make of the runtime's functions, which have nodes of their own.
+    pub(super) fn fused_step(
         &mut self,
-        chain: &'e E,
-        (item, ty): (&Ident, Option<&Type>),
-        body: TokenStream,
-    ) -> (&'e E, TokenStream, TokenStream) {
-        if let E::MethodCall(stage) = bare(chain)
-            && let (Some(function), None) = (stage.args.first(), &stage.turbofish)
-        {
-            let span = stage.method.span();
-            let (input, types) = (self.fresh_name(span), ty.into_iter());
-            let declared = quote!(#item #(: #types)*);
-            if stage.method == "map"
-                && let Some(mapped) = self.inlined(function, &[&input])
-            {
-                // As the loop's own pattern, a tuple keeps the activity of its parts apart.
-                if let E::Closure(closure) = bare(function)
-                    && !matches!(closure.inputs[0], syn::Pat::Type(_))
-                    && !is_stage(&stage.receiver)
-                    && !mentions(body.clone(), &|name| {
-                        mentions(quote::ToTokens::to_token_stream(&closure.inputs[0]), &|bound| {
-                            bound == name
-                        })
-                    })
-                {
-                    let (pattern, value) = (&closure.inputs[0], &closure.body);
-                    return (
-                        &stage.receiver,
-                        quote!(#pattern),
-                        code!(span => let #declared = #value; #body),
-                    );
-                }
-                return self.stages(
-                    &stage.receiver,
-                    (&input, None),
-                    code!(span => let #declared = #mapped; #body),
-                );
+        source: &'a E,
+        call: &'a ExprCall,
+        (path, name): (&ExprPath, &Ident),
+    ) -> Option<Expr<'a>> {
+        match Vec::from_iter(&call.args)[..] {
+            [handle, total, item] if name == "__ad_term" => {
+                let (item, start) = (self.child(item), quote!(#handle, #total,));
+                let (function, uses) = (path.to_token_stream(), item.uses.clone());
+                let template: Template = Rc::new(move |item| quote!(#function(#start #(#item)*)));
+                Some(self.finish(
+                    source,
+                    name.span(),
+                    Node::Cast(item, template),
+                    Kind::Float,
+                    uses,
+                ))
             }
-            if stage.method == "filter_map"
-                && let Some(mapped) = self.inlined(function, &[&input])
-            {
-                let (found, some) =
-                    (self.fresh_name(span), code!(span => ::core::option::Option::Some));
-                let body =
-                    code!(span => if let #some(#found) = #mapped { let #declared = #found; #body });
-                return self.stages(&stage.receiver, (&input, None), body);
+            [E::Reference(items), item] if name == "__ad_push" => {
+                let (place, item) = (self.expr(&items.expr), self.expr(item));
+                let (vector, stored) =
+                    (place.root()?, self.store(source, name.span(), place, None, item));
+                let Node::Assign { value, .. } = stored.node else { return None };
+                Some(Expr { node: Node::Push(vector, value), ..stored })
             }
-            if stage.method == "filter"
-                && let Some(test) = self.inlined(function, &[&input])
-            {
-                return self.stages(
-                    &stage.receiver,
-                    (item, ty),
-                    code!(span => if { let #input = &#item; #test } { #body }),
-                );
-            }
-        }
-        (chain, quote!(#item), body)
-    }
-
-    /// The body of a closure, or the call of a path, with these arguments.
-    fn inlined(&self, function: &E, arguments: &[&Ident]) -> Option<TokenStream> {
-        match bare(function) {
-            E::Closure(closure) => {
-                let is_plain = closure.capture.is_none()
-                    && closure.asyncness.is_none()
-                    && matches!(closure.output, ReturnType::Default);
-                let leaves = may_return(&closure.body);
-                let (patterns, body) = (closure.inputs.iter(), &closure.body);
-                (is_plain && !leaves && closure.inputs.len() == arguments.len())
-                    .then(|| quote!({ #(let #patterns = #arguments;)* (#body) }))
-            }
-            E::Path(path) => Some(quote!(#path(#(#arguments),*))),
             _ => None,
         }
     }
-}
 
-/// Whether a fold's first value may be computed before its iterator, as the fused loop does.
-fn can_go_first(first: &E, mut chain: &E) -> bool {
-    while let E::MethodCall(stage) = bare(chain)
-        && is_stage(chain)
-    {
-        chain = &stage.receiver;
+    /// The type of a call's result, if its turbofish or its position has one.
+    fn spelt<'c>(&self, call: &'c ExprMethodCall, position: &'c Position) -> Option<&'c Type> {
+        turbofish(call)
+            .or(position.ty.as_deref().filter(|ty| self.kind_of(Some(ty)) == position.expected))
     }
-    let may_write = |part: &E| match part {
-        E::MethodCall(call) => !is_visible(part) && !among(READERS, &call.method.to_string()),
-        _ => matches!(part, E::Block(_) | E::If(_) | E::Match(_) | E::Call(_) | E::Macro(_)),
-    };
-    let shares_a_name =
-        || mentions(quote!(#first), &|name| mentions(quote!(#chain), &|other| other == name));
-    !any(first, |part| matches!(part, E::MethodCall(_)))
-        && !((any(first, may_write) || any(chain, may_write)) && shares_a_name())
-}
 
-/// Whether a closure's body may leave it, which it could not do from inside a loop.
-pub fn may_return(body: &E) -> bool {
-    struct Finder(bool);
-
-    impl Visit<'_> for Finder {
-        fn visit_macro(&mut self, invocation: &syn::Macro) {
-            self.0 |= crate::tokens::may_return(quote!(#invocation));
+    /// The loop, and the call for any other result than the `target`.
+    fn beside_call(
+        &mut self,
+        source: &'a E,
+        call: &'a ExprMethodCall,
+        target: Target,
+        looped: impl FnOnce(&mut Self) -> Expr<'a>,
+    ) -> Option<Expr<'a>> {
+        if self.fallback.is_some() || call.to_token_stream().to_string().len() > LONGEST_TWIN {
+            return None;
         }
+        let first = self.variables.len();
+        let looped = Box::new(looped(self));
+        let is_outside = |&variable: &Var| variable < first || self.variables[variable].is_capture;
+        let only_reads = !looped.uses.changes().iter().any(is_outside);
+        self.fallback = Some(if only_reads { first } else { 0 });
+        let called = Box::new(self.unfused_call(source, call, Position::default()));
+        self.fallback = None;
+        let mut uses = called.uses.clone();
+        uses.add(&looped.uses);
+        let (span, kind) = (called.span, called.kind.clone());
+        Some(Expr {
+            node: Node::Fusion(Fusion { target, looped, called }),
+            source,
+            span,
+            kind,
+            uses,
+        })
     }
+}
 
-    let mut finder = Finder(false);
-    finder.visit_expr(body);
-    finder.0 || any(body, |part| matches!(part, E::Return(_) | E::Try(_)))
+/// The loop of a `fold` or a `for_each` that takes a tuple apart at once. As the loop's own pattern, the
+/// tuple needs no shadow.
+fn unpacked<'e>(call: &'e ExprMethodCall, total: &Ident) -> Option<Turns<'e>> {
+    let E::Closure(closure) = bare(call.args.last()?) else { return None };
+    let (span, body): (Span, _) = (call.method.span(), &closure.body);
+    let pattern = closure.inputs.last().filter(|last| matches!(last, syn::Pat::Tuple(_)))?;
+    let step = match (call.method.to_string().as_str(), closure.inputs.first()) {
+        ("fold", sum) => code!(span => #total = { let #sum = #total; (#body) };),
+        ("for_each", _) => code!(span => (#body);),
+        _ => return None,
+    };
+    last_stage(&call.receiver).is_none().then(|| Turns::new(&call.receiver, quote!(#pattern), step))
+}
+
+fn turbofish(call: &ExprMethodCall) -> Option<&Type> {
+    match call.turbofish.as_ref()?.args.first()? {
+        GenericArgument::Type(ty) => Some(ty),
+        _ => None,
+    }
+}
+
+/// Whether only its context may tell its type.
+fn may_be_open(part: &E) -> bool {
+    match part {
+        E::MethodCall(call) => {
+            call.turbofish.is_none()
+                && [INFERRED_RESULTS, CONVERSION_METHODS]
+                    .iter()
+                    .any(|names| among(names, &call.method.to_string()))
+        }
+        E::Call(call) => call.args.is_empty(),
+        _ => false,
+    }
+}
+
+fn is_sum(part: &E) -> bool {
+    matches!(part, E::MethodCall(call) if call.method == "sum" || call.method == "product")
+}
+
+fn lends(part: &E) -> bool {
+    match part {
+        E::MethodCall(call) => call.method.to_string().ends_with("_mut"),
+        E::Reference(borrow) => borrow.mutability.is_some(),
+        _ => false,
+    }
 }
 
 /// The `T` of a `Vec<T>`.
@@ -285,38 +307,4 @@ fn element_of(ty: &Type) -> Option<&Type> {
     let only =
         path.segments.first().filter(|only| path.segments.len() == 1 && only.ident == "Vec")?;
     type_arguments(&only.arguments).first().copied()
-}
-
-fn is_stage(chain: &E) -> bool {
-    matches!(bare(chain), E::MethodCall(stage) if among("map filter filter_map", &stage.method.to_string()))
-}
-
-/// Whether it starts at a range, or at a method such as `iter`, and has only std's adapters.
-fn is_visible(chain: &E) -> bool {
-    match bare(chain) {
-        E::Range(_) => true,
-        E::MethodCall(stage) => {
-            let name = stage.method.to_string();
-            let is_adapter = among(SELECTORS, &name)
-                || among("map filter_map zip enumerate copied cloned chain", &name);
-            among(ITERATOR_SOURCES, &name) || is_adapter && is_visible(&stage.receiver)
-        }
-        _ => false,
-    }
-}
-
-/// Whether any part of the expression passes the test.
-pub fn any(expression: &E, test: fn(&E) -> bool) -> bool {
-    struct Finder(fn(&E) -> bool, bool);
-
-    impl Visit<'_> for Finder {
-        fn visit_expr(&mut self, part: &E) {
-            self.1 |= self.0(part);
-            syn::visit::visit_expr(self, part);
-        }
-    }
-
-    let mut finder = Finder(test, false);
-    finder.visit_expr(expression);
-    finder.1
 }

@@ -1,12 +1,11 @@
 //! Blocks, branches, loops and exits.
 
 use super::by_path::float_closure;
-use super::chains::any;
 use super::conditional::is_conditional;
 use super::patterns::Origin;
 use super::questions::LocalMacro;
 use super::values::common_kind;
-use super::{Lowering, Position, bare, uses_of};
+use super::{Lowering, Position, any, bare, uses_of};
 use crate::kind::Kind;
 use crate::names::{code, hidden};
 use crate::tree::{Arm, Block, Expr, For, Let, Node, Pattern, Statement, Uses};
@@ -324,6 +323,9 @@ impl<'a> Lowering<'a> {
                     self.inside(endless.label.as_ref(), true, |this| body(this, &endless.body));
                 uses.add(&Uses { lends: Default::default(), ..body.uses.clone() });
                 (endless.loop_token.span, label, Node::Loop(label, body), uses)
+            }
+            E::ForLoop(counted) if let Some(fused) = self.fuse_loop(source, counted) => {
+                return fused;
             }
             E::ForLoop(counted) => {
                 let (iterable, depth) = (self.counter(&counted.expr), self.scope.len());

@@ -16,11 +16,13 @@ mod patterns;
 mod questions;
 mod roots;
 mod scope;
+mod search;
+mod stages;
 mod survey;
 mod tables;
 mod values;
 
-pub use chains::any;
+pub use search::any;
 
 use crate::doubts::Doubt;
 use crate::kind::Kind;
@@ -143,6 +145,7 @@ fn lower_knowing<'a>(
         edges: Vec::new(),
         seeds: Vars::new(),
         errors: Vec::new(),
+        fallback: None,
         count: 0,
     };
     lowering.survey(body);
@@ -214,6 +217,8 @@ struct Lowering<'a> {
     edges: Vec<(Vars, Vars)>,
     seeds: Vars,
     errors: Vec<Error>,
+    /// Set inside the call that stands beside a loop. Its closures only read the variables before this one.
+    fallback: Option<Var>,
     count: usize,
 }
 

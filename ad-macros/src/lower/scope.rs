@@ -128,7 +128,8 @@ impl<'a> Lowering<'a> {
         ident: &Ident,
         variable: Var,
     ) -> Expr<'a> {
-        if self.capturing(variable).any(|frame| frame.is_closure) {
+        let is_copied = self.fallback.is_some_and(|first| variable < first);
+        if !is_copied && self.capturing(variable).any(|frame| frame.is_closure) {
             self.variables[variable].is_enclosed = true;
         }
         let Variable { kind, may_lend, .. } = &self.variables[variable];

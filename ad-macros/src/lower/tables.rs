@@ -12,7 +12,7 @@ use syn::{Expr as E, ExprCall, ExprClosure, ExprLit, ExprPath, Lit, Type};
 fn simple(argument: &E) -> Option<&ExprClosure> {
     let E::Closure(closure) = bare(argument) else { return None };
     let is_plain = closure.capture.is_none() && closure.asyncness.is_none();
-    (is_plain && closure.inputs.len() == 1 && !super::chains::may_return(&closure.body))
+    (is_plain && closure.inputs.len() == 1 && !super::search::may_return(&closure.body))
         .then_some(closure)
 }
 

@@ -2,10 +2,11 @@
 
 use super::probe::{Both, Probe, answers};
 use crate::array::array;
+use crate::cold::apart;
 use crate::flag::{No, Yes};
 use crate::mode::Mode;
 use crate::pullback::{Call, Pullback};
-use crate::shadow::{Cx, Message, Shadow, Slot, Source};
+use crate::shadow::{Cx, Mailbox, Message, Shadow, Slot, Source};
 use crate::tangent::Tangent;
 use crate::tape::Mark;
 
@@ -13,7 +14,7 @@ use crate::tape::Mark;
 pub struct Entry<'t, M: Mode, const N: usize> {
     arguments: [Source<'t, M>; N],
     /// Plain code may call the closure too, and has its own message under way.
-    bystander: Option<(Message<'t, M>, Mark)>,
+    bystander: Option<(Option<&'t Mailbox<'t, M>>, Mark)>,
 }
 
 impl<'t, M: Mode, const N: usize> Entry<'t, M, N> {
@@ -24,19 +25,20 @@ impl<'t, M: Mode, const N: usize> Entry<'t, M, N> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn leave(self, cx: Cx<'t, M>, result: Shadow<'t, M>, pullback: impl Pullback<'t, M, N>) {
-        cx.exchange(match self.bystander {
-            None => Message::Result(cx.conclude(self.arguments, result, pullback)),
-            Some((message, mark)) => {
-                cx.discard(mark);
-                message
-            }
-        });
+        let Some((interrupted, mark)) = self.bystander else {
+            return cx.mailbox().send_result(cx.conclude(self.arguments, result, pullback));
+        };
+        cx.discard(mark);
+        match interrupted {
+            Some(copy) => apart(move || cx.mailbox().restore(copy)),
+            None => cx.mailbox().clear(),
+        }
     }
 }
 
 impl<'t, M: Mode> Cx<'t, M> {
     /// Calls a closure, and gets the shadow of its result.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     #[track_caller]
     pub fn invoke<const N: usize, R>(
         self,
@@ -52,42 +54,38 @@ impl<'t, M: Mode> Cx<'t, M> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn offer<const N: usize>(self, arguments: [Source<'t, M>; N]) {
-        self.exchange(Message::Arguments(self.tape().put(arguments)));
+        self.mailbox().send(Message::Arguments(self.tape().put(arguments)));
     }
 
     /// The source of a closure's result, which has this size.
     #[track_caller]
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn answer(self, has_active_argument: bool, size: usize) -> Source<'t, M> {
-        if let Message::Result(result) = self.exchange(Message::Nothing) {
-            return result;
-        }
         // A result that is too small for a float is a predicate's, or a comparison's.
         assert!(
-            (1..size_of::<f32>()).contains(&size) || !has_active_argument,
+            self.mailbox().has_result()
+                || (1..size_of::<f32>()).contains(&size)
+                || !has_active_argument,
             "a closure without a derivative was called with an active argument: \
              write the closure inside the `#[differentiate]` function or the operator's body"
         );
-        Source::CONSTANT
+        self.mailbox().take_result()
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn enter<const N: usize>(self) -> Entry<'t, M, N> {
-        self.accept(self.exchange(Message::Nothing))
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn accept<const N: usize>(self, message: Message<'t, M>) -> Entry<'t, M, N> {
-        let arguments = match message {
+        let (mailbox, constants) = (self.mailbox(), [Source::CONSTANT; N]);
+        let arguments = match mailbox.peek() {
             Message::Arguments(arguments) => arguments,
             Message::Offered(_, offer) => offer.sources(),
-            other => {
-                return Entry {
-                    arguments: [Source::CONSTANT; N],
-                    bystander: Some((other, self.mark())),
-                };
+            message => {
+                let interrupted = (!matches!(message, Message::Nothing))
+                    .then(|| apart(move || self.tape().put(mailbox.clone())));
+                mailbox.clear();
+                return Entry { arguments: constants, bystander: Some((interrupted, self.mark())) };
             }
         };
+        mailbox.clear();
         Entry { arguments: array!(Source::CONSTANT; |i| arguments[i]), bystander: None }
     }
 

@@ -3,6 +3,7 @@
 mod aggregates;
 mod arithmetic;
 mod calls;
+mod chains;
 mod clearing;
 mod clones;
 mod closures;
@@ -30,6 +31,7 @@ mod wrappers;
 pub use aggregates::Built;
 pub use arithmetic::*;
 pub use calls::*;
+pub use chains::*;
 pub use clearing::*;
 pub use clones::*;
 pub use closures::*;

@@ -22,8 +22,9 @@ pub enum Sampled<'t, M: Mode, const N: usize> {
 impl<'t, M: Mode> Cx<'t, M> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn enter_or_sample<const N: usize>(self) -> Sampled<'t, M, N> {
-        if const { can_sample::<M>() && N == 1 } && matches!(self.message(), Message::Sample) {
-            self.exchange(Message::Nothing);
+        if const { can_sample::<M>() && N == 1 } && matches!(self.mailbox().peek(), Message::Sample)
+        {
+            self.mailbox().clear();
             return Sampled::Yes;
         }
         Sampled::No(self.enter())
@@ -45,7 +46,7 @@ impl<'t, M: Mode, const N: usize> Sampled<'t, M, N> {
             entry.leave(cx, result, pullback);
         } else if const { can_sample::<M>() && N == 1 } {
             let slopes = pullback.pull(cx, Number::constant(1.0));
-            cx.exchange(Message::Slope(slopes.as_slice()[0].value()));
+            cx.mailbox().send(Message::Slope(slopes.as_slice()[0].value()));
         }
     }
 }

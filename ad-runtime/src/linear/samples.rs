@@ -25,9 +25,10 @@ pub struct Sampler<'s, 't, M: Mode> {
 impl<M: Mode> Sampler<'_, '_, M> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn call<B>(&mut self, closure: impl FnOnce() -> B) -> B {
-        self.cx.exchange(Message::Sample);
+        self.cx.mailbox().send(Message::Sample);
         let value = closure();
-        let (Message::Slope(slope), Some(place)) = (self.cx.message(), self.slopes.next()) else {
+        let (Message::Slope(slope), Some(place)) = (self.cx.mailbox().peek(), self.slopes.next())
+        else {
             unreachable!("a closed closure gives its slope, once for each entry")
         };
         *place = slope;
@@ -45,7 +46,7 @@ impl<'t, M: Mode> Cx<'t, M> {
     ) -> (R, Source<'t, M>) {
         let slopes = self.tape().fill(len, |_| 0.0);
         let made = map(Sampler { cx: self, slopes: slopes.iter_mut() });
-        self.exchange(Message::Nothing);
+        self.mailbox().clear();
         let (block, slopes) = (self.zeros(len), &*slopes);
         let outputs = block.scalars.get();
         self.event(move || {

@@ -84,10 +84,9 @@ impl<'t, M: Mode> Replayed<'t, M> {
 impl<'t, M: Mode> Cx<'t, M> {
     /// Starts a call. The type of the closure tells the function from others.
     pub fn checkpoint<F: Fn()>(self, _: F, is_send: impl Flag) -> Checkpoint<'t> {
-        let (tape, message) = (self.tape(), self.exchange(Message::Nothing));
-        let is_replay = matches!(message, Message::Replay);
-        if !is_replay {
-            self.exchange(message);
+        let (tape, is_replay) = (self.tape(), matches!(self.mailbox().peek(), Message::Replay));
+        if is_replay {
+            self.mailbox().clear();
         }
         let may_be_left_out = M::REVERSE && !is_replay && tape.admits(is_send);
         let site = may_be_left_out.then(|| self.reuse().site::<F>(tape));
@@ -103,7 +102,7 @@ impl<'t, M: Mode> Cx<'t, M> {
     /// A context for the call in the backward sweep.
     pub fn replay(self, tape: &Tape) -> Cx<'_, M> {
         let cx = Cx::new(tape);
-        cx.exchange(Message::Replay);
+        cx.mailbox().send(Message::Replay);
         cx
     }
 

@@ -44,7 +44,7 @@ pub fn cloned<T, M: Mode>(reference: Source<'_, M>) -> Source<'_, M> {
 }
 
 /// A `self` that has parts. Auto-deref may have copied it from behind a reference.
-#[inline]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn taken<M: Mode>(receiver: Source<'_, M>) -> Source<'_, M> {
     match receiver.shadow.link.get() {
         None | Some((Tie::Own, _)) => receiver,
@@ -53,7 +53,7 @@ pub fn taken<M: Mode>(receiver: Source<'_, M>) -> Source<'_, M> {
 }
 
 /// What is moved out of a `Some`, an `Ok` or an `Err`.
-#[inline]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn payload<M: Mode>(variant: Source<'_, M>) -> Source<'_, M> {
     taken(variant).part(0)
 }
@@ -94,13 +94,13 @@ pub fn packed<'t, M: Mode, T>(
 }
 
 /// The inverse of `packed`.
-#[inline]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn unpacked<M: Mode, T>((value, source): Pair<'_, M, Option<T>>) -> Option<Pair<'_, M, T>> {
-    value.map(|value| (value, payload(source)))
+    Some((value?, payload(source)))
 }
 
 /// Calls a closure on an item.
-#[inline]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn apply<'t, M: Mode, T, R>(
     cx: Cx<'t, M>,
     (item, source): Pair<'t, M, T>,
@@ -110,7 +110,7 @@ pub fn apply<'t, M: Mode, T, R>(
 }
 
 /// Calls a closure on a `&` to an item, for a result that carries no derivative.
-#[inline]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn ask<'t, M: Mode, T, R>(
     cx: Cx<'t, M>,
     (item, source): &Pair<'t, M, T>,

@@ -38,9 +38,10 @@ pub fn staged<M: Mode, I, S>(cx: Cx<'_, M>, inner: I, stage: S) -> Staged<'_, M,
 impl<'t, M: Mode, I: Iterator, S: Stage<'t, M, I::Item>> Iterator for Staged<'t, M, I, S> {
     type Item = S::Out;
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn next(&mut self) -> Option<S::Out> {
-        self.inner.next().map(|input| self.stage.pass(self.cx, input))
+        let input = self.inner.next()?;
+        Some(self.stage.pass(self.cx, input))
     }
 
     #[inline]
@@ -93,7 +94,7 @@ pub struct Sifted<I>(pub I);
 impl<T, I: Iterator<Item = Option<T>>> Iterator for Sifted<I> {
     type Item = T;
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn next(&mut self) -> Option<T> {
         self.0.find_map(identity)
     }
@@ -130,7 +131,7 @@ impl<I, const LATCHES: bool> Until<I, LATCHES> {
 impl<T, I: Iterator<Item = Option<T>>, const LATCHES: bool> Iterator for Until<I, LATCHES> {
     type Item = T;
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn next(&mut self) -> Option<T> {
         if LATCHES && self.is_over {
             return None;
@@ -168,7 +169,7 @@ macro_rules! stages {
             type Out = $output;
             const IS_PURE: bool = $is_pure;
 
-            #[inline]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             fn pass(&mut self, $cx: $crate::shadow::Cx<'t, M>, $item: $input) -> $output {
                 let $this = self;
                 $body
@@ -225,7 +226,7 @@ pub struct Succeeding<'t, M: Mode, T, F>(pub Cx<'t, M>, pub Option<T>, pub Held<
 impl<'t, M: Mode, T, F: FnMut(&T) -> Option<T>> Iterator for Succeeding<'t, M, T, F> {
     type Item = Pair<'t, M, T>;
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn next(&mut self) -> Option<Self::Item> {
         let Succeeding(cx, next, held, f) = self;
         let (item, source) = unpacked((next.take(), held.0))?;

@@ -2,40 +2,18 @@
 
 use super::block::{Block, Link, Scalar, Slot};
 use super::memo::Memo;
+use super::messages::Mailbox;
 use super::read::{Shadow, Source};
 use super::reuse::Reuse;
 use crate::array::array;
 use crate::mode::Mode;
-use crate::tape::{Events, Log, Mark, Parcel, Tape};
+use crate::tape::{Events, Log, Mark, Tape};
 use std::cell::Cell;
-
-/// Closures and iterators keep the user's signatures, so their shadows are passed on the side.
-#[derive(Clone, Copy)]
-pub enum Message<'t, M: Mode> {
-    Nothing,
-    /// For the closure that is about to be called.
-    Arguments(&'t [Source<'t, M>]),
-    /// The same from generated code: with their shapes, and for a closure that expects others.
-    Offered(Parcel<'t>, &'t dyn Offering<'t, M>),
-    /// For a closed closure from a float to a float: it is to give its slope, in place of a pullback.
-    Sample,
-    Slope(f64),
-    /// From the closure or iterator that has just returned.
-    Result(Source<'t, M>),
-    /// For the `checkpoint` function that is about to be called: this time it is to be taped.
-    Replay,
-}
-
-/// The arguments of a closure.
-pub trait Offering<'t, M: Mode> {
-    /// Copies them to memory.
-    fn sources(&'t self) -> &'t [Source<'t, M>];
-}
 
 pub struct Sweep<'t, M: Mode> {
     tape: &'t Tape,
     events: Events<'t>,
-    message: Cell<Message<'t, M>>,
+    mailbox: Mailbox<'t, M>,
     /// How often code without a derivative has had the chance to change the user's floats.
     epoch: Cell<usize>,
     /// Stands for the scalars of constant sequences.
@@ -53,12 +31,12 @@ pub struct Sweep<'t, M: Mode> {
 pub struct Cx<'t, M: Mode>(&'t Sweep<'t, M>);
 
 impl<'t, M: Mode> Sweep<'t, M> {
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn new(tape: &'t Tape) -> Self {
         Sweep {
             tape,
-            events: Events::default(),
-            message: Cell::new(Message::Nothing),
+            events: Events::new(),
+            mailbox: Mailbox::new(),
             epoch: Cell::new(0),
             ignored: Cell::new(&[]),
             memo: Cell::new(None),
@@ -159,15 +137,9 @@ impl<'t, M: Mode> Cx<'t, M> {
         self.0.epoch.set(self.epoch() + 1);
     }
 
-    /// Leaves a message, and returns the one that was there.
-    #[inline]
-    pub fn exchange(self, message: Message<'t, M>) -> Message<'t, M> {
-        self.0.message.replace(message)
-    }
-
-    #[inline(always)]
-    pub(crate) fn message(self) -> Message<'t, M> {
-        self.0.message.get()
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn mailbox(self) -> &'t Mailbox<'t, M> {
+        &self.0.mailbox
     }
 
     /// A block of these parts, and its scalars.

@@ -6,7 +6,6 @@ use std::cell::Cell;
 
 /// A stack of pullbacks whose number the macro cannot know, such as a buffer's growth or the calls
 /// of a closure.
-#[derive(Default)]
 pub struct Events<'t> {
     newest: Cell<Option<&'t Event<'t, dyn Fn() + 't>>>,
     count: Cell<usize>,
@@ -22,6 +21,11 @@ struct Event<'t, F: ?Sized> {
 }
 
 impl<'t> Events<'t> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn new() -> Self {
+        Events { newest: Cell::new(None), count: Cell::new(0) }
+    }
+
     #[inline]
     pub fn push(&self, tape: &'t Tape, pullback: impl Fn() + Copy + 't) {
         self.newest.set(Some(tape.put(Event { older: self.newest.get(), pullback })));

@@ -92,21 +92,21 @@ impl<'t, M: Mode, S: Signature, K: Shape> TypedCall<'t, M, S, Yes, K> {
         let offer = self.cx.tape().put(Offer { exchange, stored: Cell::new(None) });
         let mark = self.cx.mark();
         let typed = Parcel::new::<Exchange<'static, M, S, K>>(&offer.exchange);
-        self.cx.exchange(Message::Offered(typed, offer));
+        self.cx.mailbox().send(Message::Offered(typed, offer));
         Invocation { offer, mark, active, writes }
     }
 
     /// Starts a closure that expects the shapes of this call.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn enter<const N: usize>(self) -> Invoked<'t, M, S, K, N> {
-        let message = self.cx.exchange(Message::Nothing);
-        if let Message::Offered(typed, _) = message
+        if let Message::Offered(typed, _) = self.cx.mailbox().peek()
             && let Some(exchange) = typed.open::<Exchange<'static, M, S, K>>()
         {
+            self.cx.mailbox().clear();
             let call = self.cx.typed_call(PhantomData, exchange.call.shadows);
             return Invoked { call, caller: Caller::Typed(exchange) };
         }
-        let entry = self.cx.accept(message);
+        let entry = self.cx.enter();
         let (shadows, loads) = Shadows::load(self.cx, &entry.call(self.cx).shadows);
         let call = self.cx.typed_call(PhantomData, shadows);
         Invoked { call, caller: Caller::Erased(entry, loads) }

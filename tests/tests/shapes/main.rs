@@ -7,6 +7,7 @@ extern crate ad_tests;
 /// Its entries are far enough apart that finite differences cross no comparison.
 const POINT: [f64; 6] = [0.7, -1.4, 0.9, 2.1, -0.3, 1.6];
 
+mod chains;
 mod closures;
 mod constants;
 mod kernels;

@@ -1,5 +1,6 @@
 //! What a turn of a loop keeps on the tape, which shows whether its shadows were flat.
 
+use crate::chains::Signal;
 use crate::closures::twice;
 use crate::kernels::weighted;
 use crate::records::{Grid, Pair};
@@ -147,13 +148,20 @@ fn a_closure_of_flat_values_keeps_no_block() {
 }
 
 #[test]
-fn a_collect_keeps_no_event() {
+fn a_collect_and_a_sum_keep_only_the_adjoints_wherever_they_stand() {
     #[differentiate]
-    fn copies(x: f64, turns: usize) -> Vec<f64> {
-        (0..turns).map(|_| -x).collect()
+    fn copies(x: f64, turns: usize) -> Signal {
+        Signal { samples: (0..turns).map(|_| -x).collect(), energy: (0..turns).map(|_| x).sum() }
     }
-    assert_eq!(gradient!(|x| copies(x, TURNS)[TURNS - 1], 3.0), -1.0);
-    assert_floats_a_turn(6);
+    let slope = gradient!(
+        |x| {
+            let made = copies(x, TURNS);
+            made.samples[7] + made.energy
+        },
+        3.0
+    );
+    assert_eq!(slope, TURNS as f64 - 1.0);
+    assert_floats_a_turn(1);
 }
 
 #[test]

@@ -8,7 +8,7 @@ use crate::formula::constructors;
 use crate::linear::views::{Locator, Part};
 use crate::mode::Mode;
 use crate::rules::parts::{Elements, constant, gather};
-use crate::shadow::{Cx, Message, Source, Tie};
+use crate::shadow::{Cx, Source, Tie};
 use ad_macros::rules;
 use ndarray::iter::{AxisIter, AxisIterMut, Indices};
 use ndarray::*;
@@ -54,11 +54,9 @@ macro_rules! along_an_axis {
         impl<M: Mode, A, D> Located for Over<'_, M, $iterator<'_, A, D>> {
             fn locator<'t, N: Mode>(&self, cx: Cx<'t, N>, _: Source<'t, N>) -> Locator<'t, N> {
                 // The types do not tell that both contexts are the same, so it goes as a message.
-                self.cx.exchange(Message::Result(self.pairs.stage.stowed(Tie::View)));
-                let Message::Result(stowed) = cx.exchange(Message::Nothing) else {
-                    unreachable!("an iterator stays in the sweep that made it")
-                };
-                Locator::unstowed(cx, stowed)
+                self.cx.mailbox().send_result(self.pairs.stage.stowed(Tie::View));
+                assert!(cx.mailbox().has_result(), "an iterator stays in the sweep that made it");
+Locator::unstowed(cx, cx.mailbox().take_result())
             }
         }
     )*};

@@ -1,0 +1,42 @@
+//! A `collect` or a `sum` whose result's type is not spelt. The loop runs if that turns out to be a `Vec`
+//! or a float, and else the call.
+
+use super::{Emitter, Value};
+use crate::names::code;
+use crate::tree::{Fusion, Target};
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::quote;
+
+impl Emitter<'_> {
+    pub(super) fn fusion(&mut self, fusion: &Fusion, span: Span, is_observed: bool) -> Value {
+        let [wanted, made] = [(); 2].map(|()| self.late(span));
+        let is_looped = match &fusion.target {
+            Target::Vector => {
+                self.at_end(&code!(span => #wanted.beside(*#made).is_collected()), span)
+            }
+            Target::Float(handle) => {
+                let item = self.late(span);
+                let question = code!(span => #wanted.beside(#made.and(*#item)).is_summed());
+                let is_looped = self.at_end(&question, span);
+                self.forward(code!(span => let #handle = (#is_looped, *#item);));
+                is_looped
+            }
+        };
+        let branch = |this: &mut Self, (expr, is_observed), ty: &Ident, flag: &TokenStream| {
+            this.circuit.begin_branch(flag);
+            (this.is_observed, this.keeps_type) = (is_observed, true);
+            let value = this.value(expr);
+            let value = this.bound(value, span);
+            this.circuit.end_branch();
+            let code = &value.code;
+            this.forward(super::dead(&code!(span => #ty.learn(&#code);)));
+            value
+        };
+        let (called, looped) = ((&*fusion.called, is_observed), (&*fusion.looped, false));
+        self.by_flag(
+            (&is_looped, true),
+            |this| branch(this, called, &wanted, &quote!(__rt::not(#is_looped))),
+            |this| branch(this, looped, &made, &is_looped),
+        )
+    }
+}
