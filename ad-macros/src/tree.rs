@@ -171,7 +171,7 @@ pub enum Node<'a> {
         operator: Option<Arithmetic>,
         value: Child<'a>,
     },
-    Cast(Child<'a>, Template),
+    Cast(Child<'a>, &'a Type),
     Convert(Child<'a>, Template),
     Clone(Child<'a>),
     /// A value whose parts are its operands, in order.
@@ -211,6 +211,8 @@ pub enum Node<'a> {
     Fusion(Fusion<'a>),
     /// Adds an item to the `collection` of a loop around it.
     Push(Var, Child<'a>),
+    /// Adds an item to the total of a `Target::Sum`.
+    Add { total: Var, item: Child<'a>, handle: &'a syn::Expr },
     Block(Block<'a>),
     If(Child<'a>, Child<'a>, Option<Child<'a>>),
     Match(Child<'a>, Vec<Arm<'a>>),
@@ -265,8 +267,8 @@ pub struct Fusion<'a> {
 /// What such a loop gives.
 pub enum Target {
     Vector,
-    /// Its items go through `__ad_term`, with this variable.
-    Float(Ident),
+    /// A float or a small vector. The runtime's functions for it take this variable.
+    Sum(Ident),
 }
 
 pub struct For<'a> {
@@ -485,6 +487,7 @@ impl<'a> Node<'a> {
             | Node::Clone(part)
             | Node::Loop(_, part)
             | Node::Push(_, part)
+            | Node::Add { item: part, .. }
             | Node::Try(_, part) => vec![part],
             Node::Index(a, b) | Node::Assign { place: a, value: b, .. } | Node::Repeat(a, b, _) => {
                 vec![a, b]

@@ -49,9 +49,14 @@ impl Emitter<'_> {
     }
 
     fn result(&mut self, function: &Function) -> Value {
-        self.labelled(Some(function.label), quote!(), function.result, |this| {
+        let parameters = function.parameters.iter();
+        let copies = parameters.flat_map(|given| self.withdraw(&given.pattern, &function.body));
+        let copies = Vec::from_iter(copies);
+        let result = self.labelled(Some(function.label), quote!(), function.result, |this| {
             this.scoped(&function.body, function.result)
-        })
+        });
+        self.deposit(copies);
+        result
     }
 
     /// The `Outcome` of a function, whose `Call` has these captures first. `enter` binds them all.

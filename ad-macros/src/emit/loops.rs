@@ -175,7 +175,10 @@ impl Emitter<'_> {
                 }
                 let item = this.item(&items, *target, is_whole);
                 this.bind_item(pattern, &item);
-                this.turn(body)
+                let copies = if is_whole { this.withdraw(pattern, body) } else { Vec::new() };
+                let tail = this.turn(body);
+                this.deposit(copies);
+                tail
             })
         });
 

@@ -46,6 +46,7 @@ mod temporaries;
 mod values;
 mod variables;
 mod verbatim;
+mod withdrawals;
 mod writes;
 mod zips;
 

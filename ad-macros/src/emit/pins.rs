@@ -143,8 +143,8 @@ impl Emitter<'_> {
         let code = code!(span => __cx.pin(#pinning, #flag, #shadow));
         let register = self.step(&code, original.register(), (Form::Typed, original.live()), span);
         let storage = match original {
-            Storage::Local { is_homed, is_written, .. } => {
-                Storage::Local { register, is_homed, is_written }
+            Storage::Local { is_homed, is_written, is_reference, .. } => {
+ Storage::Local { register, is_homed, is_written, is_reference }
             }
             _ => Storage::Register(register),
         };

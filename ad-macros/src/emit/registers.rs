@@ -125,15 +125,26 @@ impl Emitter<'_> {
         &mut self,
         code: &TokenStream,
         from: Option<Register>,
-        (form, live): (Form, Live),
+        kind: (Form, Live),
         span: Span,
     ) -> Register {
+        self.named_step(code, from, kind, span).0
+    }
+
+    /// The same, which also returns the record's name.
+    pub(super) fn named_step(
+        &mut self,
+        code: &TokenStream,
+        from: Option<Register>,
+        (form, live): (Form, Live),
+        span: Span,
+    ) -> (Register, Ident) {
         let (to, undo) = (self.register(form, live), self.name("p", span));
         let (shadow, adjoint, from) = (to.shadow(), to.adjoint(), sum(from));
         self.forward(quote!(let (mut #shadow, #undo) = #code;));
         self.backward(&[&undo], code!(span => #undo.undo(__cx, #from, #adjoint);));
-        to
-    }
+ (to, undo)
+ }
 
     /// Has the backward sweep give the adjoint of `result` to those of the arguments, by a `Pull`.
     pub(super) fn give(

@@ -5,7 +5,7 @@ use super::registers::shadow;
 use super::{Emitter, Flow, Value};
 use crate::kind::Kind;
 use crate::names::code;
-use crate::tree::{Expr, Node, Template, Uses};
+use crate::tree::{Expr, Node, Uses};
 use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::Type;
@@ -71,7 +71,7 @@ impl Emitter<'_> {
             Node::Assign { place, operator, value } => {
                 self.assign(place, operator.as_ref(), value, span)
             }
-            Node::Cast(operand, template) => self.cast(expr, operand, template),
+            Node::Cast(operand, ty) => self.cast(expr, operand, ty),
             Node::Convert(operand, template) => self.convert(expr, operand, template, ty),
             Node::Clone(original) => self.clone_of(original, span),
             Node::List(parts, template) => {
@@ -91,6 +91,7 @@ impl Emitter<'_> {
             Node::Each { name, items, function } => self.each(expr, name, items, function),
             Node::Table(table) => self.table(expr, table, is_observed),
             Node::Push(vector, item) => self.push(*vector, item),
+            Node::Add { total, item, handle } => self.add_term(*total, item, handle),
             Node::Fusion(fusion) => self.fusion(fusion, expr.span, is_observed),
             Node::Block(block) => self.statements(block, ty),
             Node::If(condition, then, otherwise) => {
@@ -175,10 +176,11 @@ impl Emitter<'_> {
         exprs.iter().enumerate().map(evaluate).collect()
     }
 
-    fn cast(&mut self, expr: &Expr, operand: &Expr, template: &Template) -> Value {
+    fn cast(&mut self, expr: &Expr, operand: &Expr, ty: &Type) -> Value {
         self.is_observed = expr.kind.is_inert();
         let value = self.operand(operand, &Uses::default());
-        let cast = Value { code: template(std::slice::from_ref(&value.code)), ..value };
+        let (code, span) = (&value.code, expr.span);
+ let cast = Value { code: code!(span => (#code as #ty)), ..value };
         match expr.kind {
             Kind::Unknown => self.shadowed_if(quote!(keeps_slope), cast, expr),
             _ if expr.kind.is_inert() => self.constant(cast.code),

@@ -21,6 +21,8 @@ pub enum Storage {
         register: Register,
         is_homed: Witness,
         is_written: Witness,
+        /// Whether its link is that of the `&mut` that the variable holds, and not that of a slot for it.
+        is_reference: bool,
     },
     /// A `Slot`, which closures can use.
     Home(Ident, Live),
@@ -123,6 +125,7 @@ impl Emitter<'_> {
             register: self.step(&code, first, (Form::Typed, live), span),
             is_homed,
             is_written,
+            is_reference: false,
         }
     }
 

@@ -60,8 +60,9 @@ impl Emitter<'_> {
             self.circuit.feed(is_lent, is_used);
         }
         // The link of a `&mut` in a register is already that of what it points to.
-        let first =
-            first_pointee(&place.projections).filter(|_| matches!(root, Storage::Register(_)));
+        let is_followed =
+            matches!(root, Storage::Register(_) | Storage::Local { is_reference: true, .. });
+        let first = first_pointee(&place.projections).filter(|_| is_followed);
         let steps = place.projections.iter().enumerate().filter(|step| Some(step.0) != first);
         let steps = steps.map(|(_, projection)| match projection {
             Projection::Position(index) => code!(span => __cx.part_mut(__link, #index, #index + 1)),
@@ -104,7 +105,7 @@ impl Emitter<'_> {
         let hint = self.stored_hint(kind, |this| this.type_of(&code, span));
         let link = self.link(place, self.circuit.never);
         let (root, keys) = match &place.root {
-            Some(Storage::Local { register, is_homed, is_written }) => {
+            Some(Storage::Local { register, is_homed, is_written, .. }) => {
                 let keys = keys(&place.projections, span);
                 self.circuit.feed(*is_written, self.circuit.always);
                 if hint.form != Form::Float || !place.projections.iter().all(Projection::is_inline)

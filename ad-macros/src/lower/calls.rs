@@ -38,7 +38,7 @@ impl<'a> Lowering<'a> {
         if is_capitalised(last) && !self.context.functions.contains(last) {
             return self.construct(source, call, path, last, &position);
         }
-        if let Some(step) = self.fused_step(source, call, (path, last)) {
+        if let Some(step) = self.fused_step(source, call, last) {
             return step;
         }
         let slice = slice_in_brackets(path);

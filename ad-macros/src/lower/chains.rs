@@ -5,13 +5,12 @@ use super::stages::{Turns, can_go_first, is_visible, last_stage};
 use super::{Lowering, Position, bare};
 use crate::kind::{Kind, type_arguments};
 use crate::names::{code, mentions, runtime};
-use crate::tree::{Collection, Expr, Fusion, Node, Statement, Target, Template, Var};
+use crate::tree::{Collection, Expr, Fusion, Node, Statement, Target, Var};
 use crate::vocabulary::{CONVERSION_METHODS, INFERRED_RESULTS, among};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
-use std::rc::Rc;
 use syn::{
-    Expr as E, ExprCall, ExprForLoop, ExprMethodCall, ExprPath, GenericArgument, Ident, Type,
+    Expr as E, ExprCall, ExprForLoop, ExprMethodCall, GenericArgument, Ident, Type,
 };
 
 /// The most characters in a chain that is written twice, as a loop and as a call.
@@ -99,7 +98,7 @@ impl<'a> Lowering<'a> {
         ))
     }
 
-    /// A `sum` or a `product` of floats.
+    /// A `sum` or a `product`.
     fn accumulated(
         &mut self,
         source: &'a E,
@@ -108,30 +107,28 @@ impl<'a> Lowering<'a> {
     ) -> Option<Expr<'a>> {
         let (span, rt) = (call.method.span(), runtime(call.method.span()));
         let (total, item) = (self.fresh_name(span), self.fresh_name(span));
-        // These are where the sums and products of std start.
-        let (first, operator) = match call.method == "sum" {
-            true => (code!(span => -0.0), code!(span => +=)),
-            false => (code!(span => 1.0), code!(span => *=)),
-        };
-        let looped = |this: &mut Self, ty: Option<&Type>, term: TokenStream| {
-            let (ty, step) = (ty.into_iter(), code!(span => #total #operator #term;));
+        let looped = |this: &mut Self, start: TokenStream, step: TokenStream| {
             let turns = this.turns(&call.receiver, (&item, None), step).statements(span);
-            let start = code!(span => let mut #total #(: #ty)* = #rt::__ad_float(#first););
             this.desugared(source, code!(span => { #start #turns #total }), Position::default())
         };
         let kind = self.turbofish_kind(call.turbofish.as_ref()).or(&position.expected);
         if kind == Kind::Float {
-            return Some(looped(self, turbofish(call), quote!(#item)));
+            // These are where the sums and products of std start.
+            let (first, operator) = match call.method == "sum" {
+                true => (code!(span => -0.0), code!(span => +=)),
+                false => (code!(span => 1.0), code!(span => *=)),
+            };
+            let ty = turbofish(call).into_iter();
+            let start = code!(span => let mut #total #(: #ty)* = #rt::__ad_float(#first););
+            return Some(looped(self, start, code!(span => #total #operator #item;)));
         }
-        let may_be_alias = |ty: &Type| {
-            matches!(ty, Type::Infer(_) | Type::Path(_)) && !quote!(#ty).to_string().contains('<')
-        };
-        if kind != Kind::Unknown || !self.spelt(call, position).is_none_or(may_be_alias) {
+        if kind != Kind::Unknown || call.method != "sum" {
             return None;
         }
         let handle = self.fresh_name(span);
-        let term = code!(span => #rt::__ad_term(#handle, &#total, #item));
-        self.beside_call(source, call, Target::Float(handle), |this| looped(this, None, term))
+        let start = code!(span => let mut #total = #rt::__ad_start_sum(#handle););
+        let step = code!(span => #rt::__ad_add(#handle, &mut #total, #item););
+        self.beside_call(source, call, Target::Sum(handle), |this| looped(this, start, step))
     }
 
     /// A `collect` into a `Vec`, as a loop that pushes.
@@ -191,30 +188,22 @@ impl<'a> Lowering<'a> {
         &mut self,
         source: &'a E,
         call: &'a ExprCall,
-        (path, name): (&ExprPath, &Ident),
+        name: &Ident,
     ) -> Option<Expr<'a>> {
-        match Vec::from_iter(&call.args)[..] {
-            [handle, total, item] if name == "__ad_term" => {
-                let (item, start) = (self.child(item), quote!(#handle, #total,));
-                let (function, uses) = (path.to_token_stream(), item.uses.clone());
-                let template: Template = Rc::new(move |item| quote!(#function(#start #(#item)*)));
-                Some(self.finish(
-                    source,
-                    name.span(),
-                    Node::Cast(item, template),
-                    Kind::Float,
-                    uses,
-                ))
-            }
-            [E::Reference(items), item] if name == "__ad_push" => {
-                let (place, item) = (self.expr(&items.expr), self.expr(item));
-                let (vector, stored) =
-                    (place.root()?, self.store(source, name.span(), place, None, item));
-                let Node::Assign { value, .. } = stored.node else { return None };
-                Some(Expr { node: Node::Push(vector, value), ..stored })
-            }
-            _ => None,
-        }
+        let (handle, target, item) = match Vec::from_iter(&call.args)[..] {
+            [_] if name == "__ad_start_sum" => return Some(self.constant(source, Kind::Unknown)),
+            [handle, E::Reference(total), item] if name == "__ad_add" => (Some(handle), total, item),
+            [E::Reference(vector), item] if name == "__ad_push" => (None, vector, item),
+            _ => return None,
+        };
+        let (place, item) = (self.expr(&target.expr), self.expr(item));
+        let (target, stored) = (place.root()?, self.store(source, name.span(), place, None, item));
+        let Node::Assign { value: item, .. } = stored.node else { return None };
+        let node = match handle {
+            Some(handle) => Node::Add { total: target, item, handle },
+            None => Node::Push(target, item),
+        };
+        Some(Expr { node, ..stored })
     }
 
     /// The type of a call's result, if its turbofish or its position has one.

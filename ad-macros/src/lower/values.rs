@@ -342,9 +342,8 @@ impl<'a> Lowering<'a> {
             return self.unsupported(source, "a raw pointer");
         }
         let (operand, kind) = (self.child(&cast.expr), self.kind_of(Some(&cast.ty)));
-        let (uses, span, ty) = (operand.uses.clone(), cast.as_token.span, cast.ty.clone());
-        let template: Template = Rc::new(move |operand| code!(span => (#(#operand)* as #ty)));
-        self.finish(source, span, Node::Cast(operand, template), kind, uses)
+        let uses = operand.uses.clone();
+        self.finish(source, cast.as_token.span, Node::Cast(operand, &cast.ty), kind, uses)
     }
 
     /// An expression in a position where a range can only be one of integers.

@@ -13,6 +13,8 @@ type Pair = Record<Repeated<Float, 2>>;
 
 shaped!([T: Primitive] Complex<T> => Pair);
 
+impl<T: Primitive> crate::dispatch::Additive for Complex<T> {}
+
 impl<T: Primitive> Small for Complex<T> {
     type Core = Self;
     type Shape = Pair;

@@ -2,7 +2,9 @@
 
 use super::probe::{Both, Late, Probe, answers};
 use crate::flag::{No, Yes};
-use crate::real::Primitive;
+use crate::shape::Shaped;
+use std::iter::{Sum, empty};
+use std::ops::AddAssign;
 
 impl<T> Late<T> {
     pub fn beside<U>(self, _: Late<U>) -> Probe<Both<T, U>> {
@@ -23,33 +25,50 @@ answers! { is_collected:
 
 // The result's type, and those of the loop's total and items.
 answers! { is_summed:
-    0 [F: Primitive] Both<F, (F, F)> => Yes;
-    1 [F: Primitive] Both<F, (F, &F)> => Yes;
+    0 [S: Additive + Sum + AddAssign] Both<S, (S, S)> => Yes;
+    1 ['a, S: Additive + Sum<&'a S> + AddAssign<&'a S>] Both<S, (S, &'a S)> => Yes;
     2 [S, I] Both<S, (f64, I)> => No;
 }
 
-/// The flag of a loop that adds items of the type `I` to an `F`.
-pub trait Term<I, F> {
-    fn float(item: I) -> F;
+/// A type with a flat shape, whose `Sum` adds the items one by one and float by float.
+pub trait Additive: Shaped {}
+
+/// The flag of a loop that adds items of the type `I` to an `S`. If it is not set, they may have any type.
+pub trait Summing<S, I> {
+    fn start() -> S;
+    fn add(total: &mut S, item: I);
 }
 
-impl<I: std::borrow::Borrow<F>, F: Copy> Term<I, F> for Yes {
+impl<S: Sum<I> + AddAssign<I>, I> Summing<S, I> for Yes {
     #[inline(always)]
-    fn float(item: I) -> F {
-        *item.borrow()
+    fn start() -> S {
+        empty().sum()
+    }
+
+    #[inline(always)]
+    fn add(total: &mut S, item: I) {
+        *total += item;
     }
 }
 
-impl<I, F> Term<I, F> for No {
-    fn float(_: I) -> F {
+impl<S, I> Summing<S, I> for No {
+    fn start() -> S {
+        unreachable!()
+    }
+
+    fn add(_: &mut S, _: I) {
         unreachable!()
     }
 }
 
-/// An item as a float, whatever its type is in a loop that will not run.
 #[inline(always)]
-pub fn __ad_term<Runs: Term<I, F>, I, F>(_: (Runs, Late<I>), _total: &F, item: I) -> F {
-    Runs::float(item)
+pub fn __ad_start_sum<F: Summing<S, I>, S, I>(_: (F, Late<I>)) -> S {
+    F::start()
+}
+
+#[inline(always)]
+pub fn __ad_add<F: Summing<S, I>, S, I>(_: (F, Late<I>), total: &mut S, item: I) {
+    F::add(total, item);
 }
 
 /// Whether a search has no best item yet. It tells that one's type.

@@ -1,7 +1,7 @@
 //! Matrices of up to sixteen floats, which have flat shapes.
 
 use super::Float as Field;
-use crate::dispatch::FlatConstructor;
+use crate::dispatch::{Additive, FlatConstructor};
 use crate::flag::Flag;
 use crate::mode::Mode;
 use crate::real::Primitive;
@@ -39,6 +39,8 @@ where
 {
     type Shape = <Sides<R, 1> as Size>::Shape;
 }
+
+impl<T: Primitive, const R: usize> Additive for SVector<T, R> where Sides<R, 1>: Size {}
 
 impl<T: Primitive, const R: usize, const C: usize> Small for SMatrix<T, R, C>
 where

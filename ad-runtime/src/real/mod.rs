@@ -6,7 +6,7 @@ pub mod numeral;
 mod powers;
 pub mod slopes;
 
-use crate::dispatch::Operand;
+use crate::dispatch::{Additive, Operand};
 use crate::flag::{No, Yes};
 use crate::shape::{Float, Shaped};
 use crate::structure::{Carrier, Classed};
@@ -30,6 +30,7 @@ pub trait Primitive:
     + Classed<Pointee = Self, Exclusive = No, Unit = No>
     + Carrier
     + Shaped<Shape = Float>
+    + Additive
     + AddAssign
     + MulAssign
     + for<'a> AddAssign<&'a Self>
@@ -43,6 +44,9 @@ pub trait Primitive:
     /// The literal `narrow` or `wide`, whichever has this type.
     fn __ad_literal(narrow: f32, wide: f64) -> Self;
 }
+
+impl Additive for f32 {}
+impl Additive for f64 {}
 
 impl Primitive for f32 {
     #[inline(always)]

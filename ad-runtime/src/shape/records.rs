@@ -66,7 +66,8 @@ impl<'t, M: Mode> Finder<'t, M> for Option<Slot<'t, M>> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn part<K: Shape>(self, index: usize) -> K::Sites<'t, M> {
         let Some(first) = self else { return K::find(Source::CONSTANT) };
-        K::find(Source::linked(first.offset(index).stored_link()))
+        // A flat value holds no `&mut`.
+        K::find(Source::linked(first.offset(index).stored_link().direct()))
     }
 }
 

@@ -24,6 +24,7 @@ mod sites;
 mod subscripts;
 mod tables;
 mod walks;
+mod withdrawals;
 mod writes;
 
 pub use call::*;

@@ -132,6 +132,18 @@ impl<'t, M: Mode, L: Flag, K: Shape> Typed<'t, M, L, K> {
         self.shadow().source()
     }
 
+    /// Adds the tangents of a flat term.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn add(&mut self, term: Self) {
+        if const { M::Order::LEVELS > 0 } && let Some(sums) = L::edit(&mut self.tails) {
+            let (sums, terms, join) = (sums.items_mut(), term.tails(), M::Order::join);
+            unrolled::<FloatsOf<K>>(
+                #[cfg_attr(not(debug_assertions), inline(always))]
+                |at| sums[at] = M::Order::tail(join(0.0, sums[at]) + join(0.0, terms.items()[at])),
+            );
+        }
+    }
+
     /// Notes that the value has been used by value.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn moved<T>(self, _: &T) {

@@ -15,6 +15,8 @@ type Map<const LEN: usize> = Record<Fields<Square<LEN>, Fields<Row<LEN>, End>>>;
 macro_rules! flat {
     ($($type:ident => $shape:ty: $floats:ident;)*) => {$(
         shaped!([] $type => $shape);
+
+        impl crate::dispatch::Additive for $type {}
         overloads!([] $type);
 
         impl Small for $type {
