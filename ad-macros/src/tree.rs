@@ -91,6 +91,8 @@ pub struct Variable {
     pub is_opened: bool,
     /// Whether it is spelt as an array, or a reference to one, that is short enough to be flat.
     pub is_short: bool,
+    /// Whether an array is spelt anywhere in its type or in what its first value comes from.
+    pub has_arrays: bool,
     /// Whether a closure uses it.
     pub is_enclosed: bool,
     /// Whether an operator's body takes it from the plain code around it.
@@ -212,7 +214,11 @@ pub enum Node<'a> {
     /// Adds an item to the `collection` of a loop around it.
     Push(Var, Child<'a>),
     /// Adds an item to the total of a `Target::Sum`.
-    Add { total: Var, item: Child<'a>, handle: &'a syn::Expr },
+    Add {
+        total: Var,
+        item: Child<'a>,
+        handle: &'a syn::Expr,
+    },
     Block(Block<'a>),
     If(Child<'a>, Child<'a>, Option<Child<'a>>),
     Match(Child<'a>, Vec<Arm<'a>>),

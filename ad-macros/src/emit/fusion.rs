@@ -46,7 +46,8 @@ impl Emitter<'_> {
         let (span, value) = (item.span, self.operand(item, &Uses::default()));
         if let Some(sum) = self.states.get(&total).and_then(|state| state.storage.register()) {
             let (shadow, adjoint) = (sum.shadow(), sum.adjoint());
-            let term = self.reshaped(value.shadow, &Hint::of(quote!(#shadow.hint())), sum.live, span);
+            let term =
+                self.reshaped(value.shadow, &Hint::of(quote!(#shadow.hint())), sum.live, span);
             let (term_shadow, term_adjoint) = (term.shadow(), term.adjoint());
             self.forward(code!(span => __rt::Typed::add(&mut #shadow, #term_shadow);));
             self.backward(&[], code!(span => __rt::add(&mut #term_adjoint, #adjoint);));

@@ -144,7 +144,7 @@ impl Emitter<'_> {
         let register = self.step(&code, original.register(), (Form::Typed, original.live()), span);
         let storage = match original {
             Storage::Local { is_homed, is_written, is_reference, .. } => {
- Storage::Local { register, is_homed, is_written, is_reference }
+                Storage::Local { register, is_homed, is_written, is_reference }
             }
             _ => Storage::Register(register),
         };

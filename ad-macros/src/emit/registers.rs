@@ -143,8 +143,8 @@ impl Emitter<'_> {
         let (shadow, adjoint, from) = (to.shadow(), to.adjoint(), sum(from));
         self.forward(quote!(let (mut #shadow, #undo) = #code;));
         self.backward(&[&undo], code!(span => #undo.undo(__cx, #from, #adjoint);));
- (to, undo)
- }
+        (to, undo)
+    }
 
     /// Has the backward sweep give the adjoint of `result` to those of the arguments, by a `Pull`.
     pub(super) fn give(

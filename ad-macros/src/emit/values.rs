@@ -180,7 +180,7 @@ impl Emitter<'_> {
         self.is_observed = expr.kind.is_inert();
         let value = self.operand(operand, &Uses::default());
         let (code, span) = (&value.code, expr.span);
- let cast = Value { code: code!(span => (#code as #ty)), ..value };
+        let cast = Value { code: code!(span => (#code as #ty)), ..value };
         match expr.kind {
             Kind::Unknown => self.shadowed_if(quote!(keeps_slope), cast, expr),
             _ if expr.kind.is_inert() => self.constant(cast.code),

@@ -1,9 +1,9 @@
 //! A parameter or a loop's item that is a `&mut` to a few floats works on a copy of their shadow, which
 //! is written back at the end. Nothing else can see them in between.
 
+use super::Emitter;
 use super::registers::{Form, Register};
 use super::variables::Storage;
-use super::Emitter;
 use crate::kind::Kind;
 use crate::names::code;
 use crate::tree::{self, Expr, Node, Pattern, Var};
@@ -19,7 +19,8 @@ pub struct Withdrawn(Ident, Register);
 impl Emitter<'_> {
     /// Withdraws what the pattern's variables point to, where `scope` makes that worth while.
     pub(super) fn withdraw(&mut self, pattern: &Pattern, scope: &Expr) -> Vec<Withdrawn> {
-        let chosen = pattern.variables().into_iter().filter(|&variable| self.is_worth(variable, scope));
+        let chosen =
+            pattern.variables().into_iter().filter(|&variable| self.is_worth(variable, scope));
         Vec::from_iter(chosen).into_iter().filter_map(|variable| self.copy_out(variable)).collect()
     }
 
@@ -36,7 +37,9 @@ impl Emitter<'_> {
         let tree::Variable { kind, is_mutable, is_enclosed, is_in_macro, is_short, .. } =
             &self.variables[variable];
         let may_be_flat = match kind {
-            Kind::Exclusive(target) => *is_short || matches!(**target, Kind::Unknown | Kind::Tuple(_)),
+            Kind::Exclusive(target) => {
+                *is_short || matches!(**target, Kind::Unknown | Kind::Tuple(_))
+            }
             _ => *kind == Kind::Unknown,
         };
         let is_own = |part: &Expr| matches!(part.node, Node::Variable(used) if used == variable);
@@ -45,8 +48,10 @@ impl Emitter<'_> {
             _ => false,
         };
         let is_unseen = |part: &Expr| {
-            matches!(part.node, Node::Unsupported(_) | Node::Solver(_) | Node::Operator { .. } | Node::Each { .. })
-                && part.uses.names.contains(&variable)
+            matches!(
+                part.node,
+                Node::Unsupported(_) | Node::Solver(_) | Node::Operator { .. } | Node::Each { .. }
+            ) && part.uses.names.contains(&variable)
         };
         may_be_flat
             && !(*is_mutable || *is_enclosed || *is_in_macro)
@@ -58,7 +63,8 @@ impl Emitter<'_> {
     }
 
     fn copy_out(&mut self, variable: Var) -> Option<Withdrawn> {
-        let (span, original) = (self.variables[variable].name.span(), self.states.get(&variable)?.storage.clone());
+        let (span, original) =
+            (self.variables[variable].name.span(), self.states.get(&variable)?.storage.clone());
         let (from, ty) = (original.register()?, self.type_of_variable(variable, span));
         let withdrawal = self.later(&quote!(#ty.probe().withdrawal()), span);
         let (is_written, is_linked) = (self.circuit.any([]), self.circuit.any([]));

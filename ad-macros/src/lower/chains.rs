@@ -9,9 +9,7 @@ use crate::tree::{Collection, Expr, Fusion, Node, Statement, Target, Var};
 use crate::vocabulary::{CONVERSION_METHODS, INFERRED_RESULTS, among};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
-use syn::{
-    Expr as E, ExprCall, ExprForLoop, ExprMethodCall, GenericArgument, Ident, Type,
-};
+use syn::{Expr as E, ExprCall, ExprForLoop, ExprMethodCall, GenericArgument, Ident, Type};
 
 /// The most characters in a chain that is written twice, as a loop and as a call.
 const LONGEST_TWIN: usize = 600;
@@ -192,7 +190,9 @@ impl<'a> Lowering<'a> {
     ) -> Option<Expr<'a>> {
         let (handle, target, item) = match Vec::from_iter(&call.args)[..] {
             [_] if name == "__ad_start_sum" => return Some(self.constant(source, Kind::Unknown)),
-            [handle, E::Reference(total), item] if name == "__ad_add" => (Some(handle), total, item),
+            [handle, E::Reference(total), item] if name == "__ad_add" => {
+                (Some(handle), total, item)
+            }
             [E::Reference(vector), item] if name == "__ad_push" => (None, vector, item),
             _ => return None,
         };

@@ -299,6 +299,7 @@ impl<'a> Lowering<'a> {
                 is_holder: false,
                 is_opened: false,
                 is_short: false,
+                has_arrays: false,
                 is_enclosed: false,
                 is_capture: false,
                 is_in_macro: false,

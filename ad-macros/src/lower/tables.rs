@@ -5,7 +5,8 @@ use super::patterns::Origin;
 use super::scope::Frame;
 use super::{Input, Lowering, bare};
 use crate::kind::Kind;
-use crate::tree::{Expr, Node, Pattern, Table};
+use crate::tree::{self, Expr, Node, Pattern, Table};
+use syn::visit::Visit;
 use syn::{Expr as E, ExprCall, ExprClosure, ExprLit, ExprPath, Lit, Type};
 
 /// The closure, if it has one parameter and is sure to run to its end.
@@ -20,6 +21,18 @@ fn simple(argument: &E) -> Option<&ExprClosure> {
 fn is_short(len: &E) -> bool {
     const LONGEST: usize = 16;
     matches!(len, E::Lit(ExprLit { lit: Lit::Int(len), .. }) if len.base10_parse().is_ok_and(|len: usize| len <= LONGEST))
+}
+
+fn has_array(ty: &Type) -> bool {
+    struct Finder(bool);
+    impl Visit<'_> for Finder {
+        fn visit_type_array(&mut self, _: &syn::TypeArray) {
+            self.0 = true;
+        }
+    }
+    let mut finder = Finder(false);
+    finder.visit_type(ty);
+    finder.0
 }
 
 /// Whether it is a variable, or a field of one.
@@ -45,7 +58,7 @@ pub fn either<'a>(table: Option<Expr<'a>>, method: Expr<'a>) -> Expr<'a> {
 }
 
 impl<'a> Lowering<'a> {
-    /// Notes a variable whose type or first value spells a short array.
+    /// Notes a variable whose type or first value spells an array.
     pub(super) fn note_length(
         &mut self,
         pattern: &Pattern,
@@ -61,10 +74,17 @@ impl<'a> Lowering<'a> {
             (_, Some(E::Array(array))) => array.elems.len() <= 4,
             _ => false,
         };
-        pattern
-            .simple()
-            .into_iter()
-            .for_each(|variable| self.variables[variable].is_short = is_spelt);
+        let is_array = |part: &Expr| match part.node {
+            Node::Variable(variable) => self.variables[variable].has_arrays,
+            Node::Table(_) => true,
+            _ => matches!(part.source, E::Array(_) | E::Repeat(_)),
+        };
+        let has_arrays =
+            ty.map_or_else(|| value.is_some_and(|value| tree::any(value, &is_array)), has_array);
+        if let Some(variable) = pattern.simple() {
+            self.variables[variable].is_short = is_spelt;
+            self.variables[variable].has_arrays = has_arrays;
+        }
     }
 
     pub(super) fn table_by_index(

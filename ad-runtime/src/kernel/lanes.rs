@@ -228,6 +228,12 @@ impl<'t, M: Mode> Cx<'t, M> {
         Some(first)
     }
 
+    /// The place of one of `len` sequences. A loop without turns may name one that is not there.
+    #[inline]
+    pub fn member_mut(self, whole: Link<'t, M>, index: usize, len: usize) -> Link<'t, M> {
+        if index < len { Link::to_part(self.open_sequence(whole, len), index) } else { Link::NONE }
+    }
+
     #[inline]
     pub fn lane(self, first: Option<Slot<'t, M>>, len: usize) -> Lane<'t, M> {
         Lane(first.map_or_else(

@@ -135,7 +135,9 @@ impl<'t, M: Mode, L: Flag, K: Shape> Typed<'t, M, L, K> {
     /// Adds the tangents of a flat term.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn add(&mut self, term: Self) {
-        if const { M::Order::LEVELS > 0 } && let Some(sums) = L::edit(&mut self.tails) {
+        if const { M::Order::LEVELS > 0 }
+            && let Some(sums) = L::edit(&mut self.tails)
+        {
             let (sums, terms, join) = (sums.items_mut(), term.tails(), M::Order::join);
             unrolled::<FloatsOf<K>>(
                 #[cfg_attr(not(debug_assertions), inline(always))]

@@ -43,3 +43,43 @@ cases! {
             - folded(x, x, 0.5) * folded(&DATA, x, x[4])
     }
 }
+
+#[differentiate]
+pub fn eliminate(rows: &mut [Vec<f64>], to: usize, from: usize, factor: f64) {
+    for column in 0..rows[to].len() {
+        rows[to][column] -= factor * rows[from][column];
+    }
+}
+
+#[differentiate]
+fn shift(rows: &mut [Vec<f64>], to: usize, from: usize) {
+    for column in 1..6 {
+        rows[to][column] += rows[from][column - 1] * rows[to][column];
+    }
+}
+
+#[differentiate]
+fn overlap(rows: &[&[f64]], row: usize) -> f64 {
+    (0..row).map(|column| rows[row][column] * rows[row - 1][column]).sum()
+}
+
+cases! {
+    fn two_rows_may_be_the_same_or_share_a_block(x) {
+        let mut rows = vec![x.to_vec(); 3];
+        for (to, from) in [(0, 1), (1, 1), (2, 0)] {
+            eliminate(&mut rows, to, from, x[to]);
+            shift(&mut rows, from, from);
+            shift(&mut rows, to, from);
+        }
+        rows.iter().flatten().map(|entry| (entry * 1e-3).atan()).sum::<f64>()
+    }
+
+    fn a_loop_without_turns_may_name_a_row_that_is_not_there(x) {
+        let rows = [x, &DATA[..], &x[1..]];
+        let mut table = vec![x.to_vec()];
+        for column in 0..table.len() - 1 {
+            table[7][column] *= x[0];
+        }
+        overlap(&rows, 0) + overlap(&rows, 1) * overlap(&rows, 2) * table[0][1]
+    }
+}

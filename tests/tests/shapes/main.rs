@@ -18,3 +18,4 @@ mod pins;
 mod records;
 mod tables;
 mod tape;
+mod withdrawals;

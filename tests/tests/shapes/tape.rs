@@ -2,9 +2,10 @@
 
 use crate::chains::Signal;
 use crate::closures::twice;
-use crate::kernels::weighted;
+use crate::kernels::{eliminate, weighted};
 use crate::records::{Grid, Pair};
 use crate::tables::stretched;
+use crate::withdrawals::Filter;
 use ad_runtime::last_tape_size;
 use ad_runtime::prelude::*;
 use nalgebra::{DVector, Vector3};
@@ -193,4 +194,35 @@ fn a_search_of_a_sorted_slice_leaves_nothing_on_the_tape() {
         sizes[1] - sizes[0]
     });
     assert!(many < few + few / 10, "{few} bytes grew to {many}");
+}
+
+#[test]
+fn a_kernel_over_rows_keeps_no_addresses() {
+    #[differentiate]
+    fn corner(factor: f64, len: usize) -> f64 {
+        let mut rows = vec![vec![1.0; len], vec![2.0; len]];
+        eliminate(&mut rows, 0, 1, factor);
+        rows[0][0]
+    }
+    assert_eq!(gradient!(|factor| corner(factor, TURNS), 3.0), -2.0);
+    // The adjoints of both rows, and the entries that the factor meets.
+    assert_floats_a_turn(3);
+}
+
+#[test]
+fn a_withdrawn_record_keeps_one_set_of_addresses() {
+    #[differentiate]
+    fn delay(filter: &mut Filter) {
+        for _ in 0..TURNS {
+            filter.delays = [filter.delays[1] + filter.gain, filter.delays[0]];
+        }
+    }
+    #[differentiate]
+    fn delayed(gain: f64) -> f64 {
+        let mut filters = vec![Filter { gain, ..Filter::default() }];
+        delay(&mut filters[0]);
+        filters[0].delays[0]
+    }
+    assert_eq!(gradient!(delayed, 3.0), (TURNS / 2) as f64);
+    assert_floats_a_turn(0);
 }

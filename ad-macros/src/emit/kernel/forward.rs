@@ -205,21 +205,22 @@ impl Forward<'_, '_> {
 
     fn nest(&mut self, body: &Loop, declared: &mut Vec<syn::Ident>) -> TokenStream {
         let (names, span, len) = (self.names, self.names.span, self.names.plain(body.len));
-        // These follow the loop, so that the backward sweep finds them above its inner loops' rows.
-        let mut copies = TokenStream::new();
+        // Rows follow the loop, so that the backward sweep finds them above its inner loops' rows. The
+        // rest precede it, or its sums would have to outlast a call, and be kept in memory.
+        let (mut before, mut copies) = (TokenStream::new(), TokenStream::new());
         for &index in
             self.needs.copied.iter().filter(|&&index| self.plan.windows[index].turn == body.turn)
         {
             let window = self.plan.windows[index];
             let (source, rows, start) =
                 (names.source(window.root), names.rows(window.root), names.plain(window.start));
-            copies.extend(if !self.plan.has_rows(window.root) {
+            if self.plan.has_rows(window.root) {
+                copies.extend(quote!(#rows.keep(&#source, #start, #len);));
+            } else {
                 let saved = names.saved(Saved::Window(index));
                 declared.push(saved.clone());
-                quote!(#saved = #source.copy(#start, #len);)
-            } else {
-                quote!(#rows.keep(&#source, #start, #len);)
-            });
+                before.extend(quote!(#saved = #source.copy(#start, #len);));
+            }
         }
         let (Loop { pattern, iterator, .. }, turn, code) =
             (body, names.plain(body.turn), self.level(&body.items));
@@ -233,13 +234,13 @@ impl Forward<'_, '_> {
         let rows: TokenStream =
             rows.map(|(rows, source)| quote!(let #rows = #source.rows(#len);)).collect();
         if record.is_empty() {
-            return quote!(#rows for (#turn, #pattern) in
+            return quote!(#before #rows for (#turn, #pattern) in
                 ::core::iter::Iterator::enumerate(#iterator) { #code } #copies);
         }
         let turns = names.saved(Saved::Turns(body.turn));
         declared.push(turns.clone());
         code!(span =>
-            #rows #turns = __cx.ledger(#iterator, #len, #[cfg_attr(not(debug_assertions),
+            #before #rows #turns = __cx.ledger(#iterator, #len, #[cfg_attr(not(debug_assertions),
             inline(always))] |#turn, #pattern| { #code (#(#record,)*) }); #copies)
     }
 

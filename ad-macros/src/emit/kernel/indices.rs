@@ -1,10 +1,11 @@
 //! The integers of a kernel: which elements it visits, in a form that the backward sweep can redo.
 
-use super::plan::{Access, Id, Op, Root, Window};
+use super::plan::{Access, Id, Member, Op, Root, Window};
 use super::recognise::{Local, Recogniser, Slice};
 use crate::kind::Kind;
 use crate::tree::{self, Expr, Node, Var};
-use quote::{ToTokens, quote};
+use proc_macro2::TokenStream;
+use quote::{ToTokens, format_ident, quote};
 
 /// What an iterator gives, turn by turn.
 pub enum Items {
@@ -205,27 +206,16 @@ impl<'e> Recogniser<'e, '_> {
             Node::Borrow { place: inner, .. } | Node::Deref(inner) => self.slice(inner),
             Node::Variable(variable) => match self.locals.get(variable) {
                 Some(Local::Slice(slice)) => Some(*slice),
-                None if self.emitter.states.contains_key(variable)
-                    || self.is_fixed(expr, *variable) =>
-                {
-                    let (start, source) = (self.zero(), expr.source);
-                    let len = self.define_at(0, Op::Integer(quote!(#source.len())), false);
-                    self.plan.roots.push(Root {
-                        variable: *variable,
-                        expr,
-                        len,
-                        is_written: false,
-                        is_taken: false,
-                        is_copied: false,
-                        is_constant: !self.emitter.states.contains_key(variable),
-                        live: self.emitter.live_of(*variable),
-                    });
-                    let slice = Slice { root: self.plan.roots.len() - 1, start, len };
+                None => {
+                    let slice = self.root(expr, *variable, None)?;
                     self.locals.insert(*variable, Local::Slice(slice));
                     Some(slice)
                 }
                 _ => None,
             },
+            Node::Index(whole, index) if whole.kind.element() != Some(Kind::Float) => {
+                self.member(expr, whole, index)
+            }
             Node::Index(whole, range) => {
                 let (whole, (start, end)) = (self.slice(whole)?, ends(range)?);
                 let start =
@@ -236,6 +226,77 @@ impl<'e> Recogniser<'e, '_> {
                     start: self.calculate("plus", whole.start, start),
                     len: self.calculate("beyond", end, start),
                 })
+            }
+            _ => None,
+        }
+    }
+
+    fn root(
+        &mut self,
+        expr: &'e Expr<'e>,
+        variable: Var,
+        member: Option<Member<'e>>,
+    ) -> Option<Slice> {
+        let is_constant = !self.emitter.states.contains_key(&variable);
+        if is_constant
+            && !self.is_fixed(member.as_ref().map_or(expr, |member| member.whole), variable)
+        {
+            return None;
+        }
+        let floats =
+            member.as_ref().map_or(expr.source.to_token_stream(), |Member { whole, index }| {
+                let whole = whole.source;
+                quote!(<[_]>::get(&#whole[..], #index).map_or(&[][..], |__member| &__member[..]))
+            });
+        let len = self.define_at(0, Op::Integer(quote!(#floats.len())), false);
+        self.plan.roots.push(Root {
+            variable,
+            expr,
+            member,
+            floats,
+            len,
+            is_written: false,
+            is_taken: false,
+            is_copied: false,
+            is_constant,
+            live: self.emitter.live_of(variable),
+        });
+        Some(Slice { root: self.plan.roots.len() - 1, start: self.zero(), len })
+    }
+
+    /// `whole[index]`, if it is the same sequence throughout the nest.
+    fn member(
+        &mut self,
+        expr: &'e Expr<'e>,
+        whole: &'e Expr<'e>,
+        index: &'e Expr<'e>,
+    ) -> Option<Slice> {
+        let Node::Variable(variable) = whole.node else { return None };
+        let declared = &self.emitter.variables[variable];
+        let is_inside =
+            variable >= self.levels.get(1).map_or(Var::MAX, |level| level.first_variable);
+        // General code is quicker for rows that may well be short.
+        if is_inside || declared.has_arrays || self.level_of(&index.uses.names) > 0 {
+            return None;
+        }
+        let text = |expr: &Expr| expr.source.to_token_stream().to_string();
+        let is_same = |root: &Root| root.variable == variable && text(root.expr) == text(expr);
+        if let Some(root) = self.plan.roots.iter().position(is_same) {
+            return Some(Slice { root, start: self.zero(), len: self.plan.roots[root].len });
+        }
+        let index = self.integer(index).and_then(|id| self.spelt_out(id))?;
+        self.root(expr, variable, Some(Member { whole, index }))
+    }
+
+    /// The code of an integer from before the nest, which needs none of the kernel's variables.
+    fn spelt_out(&self, id: Id) -> Option<TokenStream> {
+        match &self.plan.nodes[id].op {
+            _ if self.plan.nodes[id].level > 0 => None,
+            Op::Count(code) | Op::Integer(code) => Some(code.clone()),
+            Op::Calculate(method, left, right) => {
+                let (method, left, right) =
+                    (format_ident!("{method}"), self.spelt_out(*left)?, self.spelt_out(*right)?);
+                Some(quote!(__rt::position::#method(#left, #right)))
             }
             _ => None,
         }

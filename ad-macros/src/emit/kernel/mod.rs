@@ -27,6 +27,7 @@ use needs::{Needs, Saved};
 use plan::{Id, Item, Op, Plan};
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
+use std::collections::HashMap;
 use syn::{Ident, Index};
 
 /// The variables of one kernel.
@@ -132,7 +133,14 @@ impl<'p> Emitter<'p> {
             this.circuit.any(version)
         };
         let cells = plan.cells.iter().map(|cell| version(self, cell.variable)).collect();
-        let roots = plan.roots.iter().map(|root| version(self, root.variable)).collect();
+        let mut versions = HashMap::new();
+        let roots = plan
+            .roots
+            .iter()
+            .map(|root| {
+                *versions.entry(root.variable).or_insert_with(|| version(self, root.variable))
+            })
+            .collect();
         Forward { emitter: self, plan, needs, names, nodes: Default::default(), cells, roots }
     }
 
@@ -190,19 +198,26 @@ impl<'p> Emitter<'p> {
         // Two of them may share a block, so every block has grown before any adjoints are taken.
         for index in plan.active_roots() {
             let root = &plan.roots[index];
-            let (place, first) = (self.place(root.expr), names.first(index));
-            let code = &place.code;
-            let (method, from) = if root.is_written {
+            let (first, code) = (names.first(index), &root.floats);
+            let place = self.place(root.member.as_ref().map_or(root.expr, |member| member.whole));
+            let (method, mut from) = if root.is_written {
                 (quote!(reserve_mut), self.link(&place, self.circuit.always))
             } else {
                 (quote!(reserve), self.source(&place))
             };
+            if let Some(plan::Member { index, .. }) = &root.member {
+                let whole = &place.code;
+                from = match root.is_written {
+                    true => code!(span => __cx.member_mut(#from, #index, #whole.len())),
+                    false => code!(span => #from.part_of(#index, __rt::Class::Shared)),
+                };
+            }
             self.mark(span);
             self.forward(code!(span => let #first = __cx.#method(#from, #code.len());));
         }
         for (index, root) in plan.roots.iter().enumerate() {
             let (first, lane, source, code) =
-                (names.first(index), names.lane(index), names.source(index), root.expr.source);
+                (names.first(index), names.lane(index), names.source(index), &root.floats);
             let first = if root.is_constant {
                 quote!(::core::option::Option::None)
             } else {

@@ -47,10 +47,14 @@ pub enum Op<'e> {
     Call(&'e Expr<'e>, Vec<Id>),
 }
 
-/// A sequence of floats from outside the nest.
+/// A sequence of floats from outside the nest: a variable, or a *member* of one, such as `a[i]`. Two
+/// members of a variable may turn out to be the same.
 pub struct Root<'e> {
     pub variable: Var,
     pub expr: &'e Expr<'e>,
+    pub member: Option<Member<'e>>,
+    /// The code of its floats, which cannot panic.
+    pub floats: TokenStream,
     pub len: Id,
     pub is_written: bool,
     /// Whether the nest moves it or borrows it mutably, so that nothing may borrow it meanwhile.
@@ -60,6 +64,13 @@ pub struct Root<'e> {
     /// Data, which has no adjoints. One copy of it serves every inner loop that reads it.
     pub is_constant: bool,
     pub live: Live,
+}
+
+pub struct Member<'e> {
+    /// The variable.
+    pub whole: &'e Expr<'e>,
+    /// Code that can run before the nest.
+    pub index: TokenStream,
 }
 
 impl Root<'_> {
@@ -147,6 +158,23 @@ impl Plan<'_> {
 
     pub fn is_datum(&self, access: &Access) -> bool {
         self.roots[access.root].is_constant
+    }
+
+    /// The variable that holds what is accessed.
+    pub fn holder(&self, access: &Access) -> Var {
+        self.roots[access.root].variable
+    }
+
+    /// Makes what the nest does to one member of a variable count for the others.
+    pub fn spread_over_members(&mut self) {
+        for from in 0..self.roots.len() {
+            let Root { variable, is_written, is_taken, is_copied, .. } = self.roots[from];
+            for root in self.roots.iter_mut().filter(|root| root.variable == variable) {
+                root.is_written |= is_written;
+                root.is_taken |= is_taken;
+                root.is_copied |= is_copied;
+            }
+        }
     }
 
     /// The roots that have adjoints.

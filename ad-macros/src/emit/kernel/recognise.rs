@@ -63,6 +63,7 @@ pub fn plan<'e>(
         has_searches,
     };
     expr.uses.exits.is_empty().then(|| recogniser.nest(expr, counted))??;
+    recogniser.plan.spread_over_members();
     if recogniser.plan.roots.iter().any(|root| root.is_copied && root.is_written) {
         return None;
     }

@@ -21,7 +21,7 @@ impl Plan<'_> {
                 Item::Let(_, _, cell) => own.extend(*cell),
                 Item::Store { target: Target::Element(access), .. } => {
                     accesses.push(*access);
-                    stored.push(access.root);
+                    stored.push(self.holder(access));
                 }
                 Item::Store { target: Target::Cell(cell), summand, .. } if !own.contains(cell) => {
                     match summand {
@@ -36,7 +36,9 @@ impl Plan<'_> {
             access.window.is_some_and(|window| self.windows[window].turn == body.turn)
         };
         let clash = |a: &Access, b: &Access| {
-            a.root == b.root && stored.contains(&a.root) && a.window != b.window
+            let [from, to] =
+                [a, b].map(|access| access.window.map(|window| self.windows[window].start));
+            self.holder(a) == self.holder(b) && stored.contains(&self.holder(a)) && from != to
         };
         accesses.iter().all(|a| is_own_window(a) && !accesses.iter().any(|b| clash(a, b)))
             && !summed.iter().any(|cell| read.contains(cell))
@@ -105,11 +107,11 @@ impl Plan<'_> {
             };
             // An early pass changes no adjoint that it reads, so it cannot follow a float that is
             // stored and then used.
-            if written.contains(&access.root) {
+            if written.contains(&self.holder(access)) {
                 return BTreeMap::new();
             }
             if is_store {
-                written.push(access.root);
+                written.push(self.holder(access));
             } else {
                 read.extend(access.window.filter(|window| !read.contains(window)));
             }
