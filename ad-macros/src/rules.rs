@@ -112,7 +112,9 @@ fn traits(name: &Ident, block: &ItemImpl) -> Result<TokenStream> {
         let (mut signature, body) = derivative(method.sig.clone(), &method.block)?;
         signature.ident = derivative_name(&signature.ident);
         let attributes = &method.attrs;
-        definitions.push(quote!(#(#attributes)* #[inline] #[track_caller] #signature #body));
+        let is_inlined = crate::names::mentions(quote!(#(#attributes)*), &|word| word == "inline");
+        let inline = (!is_inlined).then(|| quote!(#[inline]));
+        definitions.push(quote!(#(#attributes)* #inline #[track_caller] #signature #body));
         for input in &mut signature.inputs {
             match input {
                 FnArg::Receiver(receiver) => receiver.mutability = None,

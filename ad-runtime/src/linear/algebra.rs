@@ -180,6 +180,7 @@ impl<T: Arithmetic, R: Dim, C: Dim, S: Storage<T, R, C>> Matrix<T, R, C, S> {
 // Complex matrices have these too.
 #[rules(CommonAlgebra)]
 impl<T: Arithmetic, R: Dim, C: Dim, S: Storage<T, R, C>> Matrix<T, R, C, S> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn dot<R2: Dim, C2: Dim, S2: RawStorage<T, R2, C2>>(
         &self,
         other: &Matrix<T, R2, C2, S2>,
@@ -245,7 +246,7 @@ impl<T: Float, R: Dim, C: Dim, S: Storage<T, R, C>> Matrix<T, R, C, S> {
     }
 
     fn magnitude_squared(&self, [this]: Sources) -> T {
-        (self.magnitude_squared(), cx.dot(self.len(), cx.stream(self, this), cx.stream(self, this)))
+        (self.magnitude_squared(), cx.squares(self.len(), cx.stream(self, this)))
     }
 
     fn lp_norm(&self, p: i32, [this, _]: Sources) -> T {
@@ -407,7 +408,7 @@ impl<T: Float, R: Dim, C: Dim, S: Storage<T, R, C>> Matrix<T, R, C, S> {
     }
 
     fn norm_squared(&self, [this]: Sources) -> T {
-        (self.norm_squared(), cx.dot(self.len(), cx.stream(self, this), cx.stream(self, this)))
+        (self.norm_squared(), cx.squares(self.len(), cx.stream(self, this)))
     }
 
     fn normalize(&self, [this]: Sources) -> OMatrix<T, R, C>

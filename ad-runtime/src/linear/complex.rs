@@ -254,8 +254,8 @@ impl<T: Float, R: Dim, C: Dim, S: Storage<Complex<T>, R, C>> &Matrix<Complex<T>,
 
     fn norm_squared(&self, [this]: Sources) -> T {
         let parts = tall(cx, self, this);
-        let stream = || cx.stream(&parts.values, parts.source);
-        (self.norm_squared(), cx.dot(2 * self.len(), stream(), stream()))
+
+        (self.norm_squared(), cx.squares(2 * self.len(), cx.stream(&parts.values, parts.source)))
     }
 
     fn normalize(&self, [this]: Sources) -> OMatrix<Complex<T>, R, C>

@@ -1,5 +1,6 @@
 //! Where the shadows of a matrix's entries are.
 
+use crate::cold::apart;
 use crate::mode::Mode;
 use crate::rules::parts::{Elements, shared, store};
 use crate::shadow::{Cx, Scalar, Slot, Source, Tie};
@@ -190,12 +191,12 @@ impl<'t, M: Mode> Grid<'t, M> {
     }
 
     /// The scalars of a matrix of floats, by column. A constant has none.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn scalars(self) -> &'t [Scalar<M>] {
         let Some(first) = self.first else { return &[] };
         match first.block.scalars.get().get(first.index..first.index + self.layout.len()) {
             Some(scalars) if self.layout.is_packed() => scalars,
-            _ => self.copy().shadow.link.first().map_or(&[], |first| first.block.scalars.get()),
+            _ => apart(move || Slot::scalars_from(self.copy().shadow.link.first())),
         }
     }
 }

@@ -45,6 +45,15 @@ impl<'t, M: Mode> Shadows<'t, M> {
         }
     }
 
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn add_multiple(self, bar: M::Bar, slopes: &[M::Bar]) {
+        if bar.is_ordinary() {
+            self.add(slopes.iter().map(|&slope| bar * slope));
+        } else {
+            self.add(slopes.iter().map(|&slope| bar.guarded_mul(slope)));
+        }
+    }
+
     #[inline]
     fn add(self, bars: impl Iterator<Item = M::Bar>) {
         match self {
@@ -216,7 +225,7 @@ impl<'t, M: Mode> Cx<'t, M> {
     }
 
     /// The sum of the products of the pairs.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn dot(
         self,
         len: usize,
@@ -224,27 +233,47 @@ impl<'t, M: Mode> Cx<'t, M> {
         right: Stream<'t, M, impl Values>,
     ) -> Source<'t, M> {
         let (sides, left, right) = ([left.shadows, right.shadows], left.jets(), right.jets());
-        let lens = sides.map(|side| if side.is_constant() || !M::REVERSE { 0 } else { len });
-        let slopes = [
-            self.tape().collect(lens[0], right.clone(), |_, jet| M::keep(jet)),
-            self.tape().collect(lens[1], left.clone(), |_, jet| M::keep(jet)),
-        ];
+        let slopes =
+            [self.factors(sides[0], len, right.clone()), self.factors(sides[1], len, left.clone())];
         let terms = left.zip(right).take(if M::Order::LEVELS == 0 { 0 } else { len });
         let total = terms.fold(Jet::<M>::ZERO, |sum, (a, b)| sum + a.guarded_mul(b));
         let result = self.source(Shadow::of(total));
         if let Some(sum) = result.scalar {
             self.event(move || {
                 let bar = sum.bar.get();
-                for (side, slopes) in sides.into_iter().zip(slopes) {
-                    if bar.is_ordinary() {
-                        side.add(slopes.iter().map(|&slope| bar * slope));
-                    } else {
-                        side.add(slopes.iter().map(|&slope| bar.guarded_mul(slope)));
-                    }
-                }
+                sides[0].add_multiple(bar, slopes[0]);
+                sides[1].add_multiple(bar, slopes[1]);
             });
         }
         result
+    }
+
+    /// The sum of the squares.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn squares(self, len: usize, entries: Stream<'t, M, impl Values>) -> Source<'t, M> {
+        let (side, jets) = (entries.shadows, entries.jets());
+        let slopes = self.factors(side, len, jets.clone().map(|jet| jet + jet));
+        let terms = jets.take(if M::Order::LEVELS == 0 { 0 } else { len });
+        let total = terms.fold(Jet::<M>::ZERO, |sum, jet| sum + jet.guarded_mul(jet));
+        let result = self.source(Shadow::of(total));
+        if let Some(sum) = result.scalar {
+            self.event(move || side.add_multiple(sum.bar.get(), slopes));
+        }
+        result
+    }
+
+    /// Keeps the slopes by one side's floats, if the backward sweep needs them.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn factors(
+        self,
+        side: Shadows<'t, M>,
+        len: usize,
+        slopes: impl Iterator<Item = Jet<M>>,
+    ) -> &'t [M::Bar] {
+        if side.is_constant() || !M::REVERSE {
+            return &[];
+        }
+        self.tape().collect(len, slopes, |_, jet| M::keep(jet))
     }
 
     /// The Euclidean norm, whose slopes at the origin are zero.
@@ -255,8 +284,7 @@ impl<'t, M: Mode> Cx<'t, M> {
         source: Source<'t, M>,
     ) -> (f64, Source<'t, M>) {
         let square: f64 = numbers(matrix).map(|entry| entry * entry).sum();
-        let squared =
-            self.dot(matrix.len(), self.stream(matrix, source), self.stream(matrix, source));
+        let squared = self.squares(matrix.len(), self.stream(matrix, source));
         let root = if square == 0.0 {
             let grid = self.grid(matrix, source);
             self.length_at_origin((0..matrix.len()).map(|index| grid.nth(index)))

@@ -95,6 +95,7 @@ macro_rules! views {
         pastey::paste! {
             #[ad_macros::rules(MatrixView)]
             impl<T, R: Dim, C: Dim, S: RawStorage<T, R, C>> Matrix<T, R, C, S> {$(
+                #[cfg_attr(not(debug_assertions), inline(always))]
                 fn $name<$($generics)*>(&self, $($argument: $type,)* [this, ..]: Sources)
                     -> views!(@type MatrixView<'_> $([$($shape),*])+)
                 where
@@ -103,6 +104,7 @@ macro_rules! views {
                     Locator::new(cx.grid(self, this), self.as_ptr()).find(self.$name($($argument),*))
                 }
 
+                #[cfg_attr(not(debug_assertions), inline(always))]
                 fn [<$name _mut>]<$($generics)*>(&mut self, $($argument: $type,)* [this, ..]: Sources)
                     -> views!(@type MatrixViewMut<'_> $([$($shape),*])+)
                 where
