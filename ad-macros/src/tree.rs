@@ -5,6 +5,7 @@
 use crate::doubts::Doubt;
 use crate::kind::Kind;
 use crate::operator::{Operator, Sweep};
+use crate::vocabulary::among;
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
 use std::collections::BTreeSet;
@@ -252,6 +253,14 @@ pub struct Method<'a> {
     pub may_move: bool,
     /// The path, if it was written as `Type::name(receiver, ..)`, which may coerce the receiver.
     pub path: Option<&'a ExprPath>,
+}
+
+impl Method<'_> {
+    /// Whether it is spelt as one that makes an iterator of a slice.
+    pub fn iterates_slice(&self) -> bool {
+        let names = ["iter iter_mut", "windows chunks chunks_exact chunks_mut chunks_exact_mut"];
+        names.get(self.arguments.len()).is_some_and(|names| among(names, &self.name.to_string()))
+    }
 }
 
 /// `array::from_fn` by this path, or the `map` of these items.

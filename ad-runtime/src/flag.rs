@@ -188,3 +188,24 @@ impl<T, U> Pick<T, U> for No {
 pub fn pick<F: Pick<T, U>, T, U>(_: F, value: T) -> U {
     F::pick(value)
 }
+
+/// What a branch has saved, if it has run. It takes no room unless the flag keeps the branch alive.
+#[derive(Clone, Copy)]
+pub struct Flagged<F: Flag, T: Copy>(Kept<F, Option<T>>);
+
+impl<F: Flag, T: Copy> Flagged<F, T> {
+    #[inline(always)]
+    pub fn none() -> Self {
+        Flagged(F::keep(None))
+    }
+
+    #[inline(always)]
+    pub fn some(_: F, saved: T) -> Self {
+        Flagged(F::keep(Some(saved)))
+    }
+
+    #[inline(always)]
+    pub fn get(&self) -> &Option<T> {
+        if F::IS_SET { F::lend(&self.0) } else { &None }
+    }
+}

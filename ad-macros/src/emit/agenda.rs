@@ -63,8 +63,12 @@ impl Emitter<'_> {
     /// The same once the whole function is typed, before the questions of the code that follows.
     pub(super) fn at_end(&mut self, code: &TokenStream, span: Span) -> TokenStream {
         let late = self.late(span);
-        self.agenda.last.extend(code!(span => #late.learn(&#code);));
+        self.tell_at_end(&late, code);
         code!(span => #late.get())
+    }
+
+    pub(super) fn tell_at_end(&mut self, late: &syn::Ident, code: &TokenStream) {
+        self.agenda.last.extend(code!(late.span() => #late.learn(&#code);));
     }
 
     /// Emits an expression. If its type follows from its operands', its questions are due at once. A call

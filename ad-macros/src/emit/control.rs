@@ -371,12 +371,13 @@ impl Emitter<'_> {
         (flag, leads): (&TokenStream, bool),
         emit: impl FnOnce(&mut Self) -> Value,
     ) -> super::sweeps::Block {
-        self.block(|this| {
+        let block = self.block(|this| {
             this.forward(quote!(__rt::only_if(#flag);));
             let value = emit(this);
             let code = this.arrive(key, value);
             if leads { code } else { quote!(__rt::pick(#flag, #code)) }
-        })
+        });
+        super::sweeps::Block { flag: Some(flag.clone()), ..block }
     }
 
     pub(super) fn choice(&mut self, scrutinee: &Expr, arms: &[Arm], ty: Option<&Type>) -> Value {

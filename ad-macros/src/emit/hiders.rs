@@ -18,17 +18,36 @@ impl Emitter<'_> {
     pub(super) fn refuse_float_hider(
         &mut self,
         method: &Method,
-        (ty, question): (&Ident, TokenStream),
+        asked: (&Ident, TokenStream),
         active: Witness,
     ) {
+        let is_hidden = self.float_hider(method, asked);
+        let refused = self.circuit.gated([active], [is_hidden]);
+        self.circuit.refuse(refused, refusals::float_hider(method.name));
+    }
+
+    /// The flag of that refusal.
+    pub(super) fn float_hider(
+        &mut self,
+        method: &Method,
+        (ty, question): (&Ident, TokenStream),
+    ) -> TokenStream {
         let span = method.name.span();
         let float = code!(span => #ty.probe().peel_reference().peel_reference());
         let is_lent = code!(span =>
             __rt::and(#ty.probe().is_reference(), __rt::not(#ty.probe().is_exclusive())));
         let is_asked = code!(span => __rt::and(#is_lent, #float.#question()));
         let is_hidden = self.type_of(&hides_float_method(method, &float, &is_asked), span);
-        let refused = self.circuit.gated([active], [quote!(#is_hidden.get())]);
-        self.circuit.refuse(refused, refusals::float_hider(method.name));
+        quote!(#is_hidden.get())
+    }
+
+    /// A flag for whether a method with a slice's name is another, if it may be.
+    pub(super) fn slice_hider(&mut self, method: &Method) -> Option<TokenStream> {
+        let (span, is_hidden) = (method.name.span(), is_hidden(method.name, &Clues::default())?);
+        let ty = self.type_of(method.receiver.source, span);
+        let flag = code!(span => { let __core = #ty.probe().peel().peel(); #is_hidden });
+        let flag = self.type_of(&flag, span);
+        Some(quote!(#flag.get()))
     }
 
     /// The same for a loop whose calls are not emitted one by one. It reads these `sequences` of floats.
@@ -49,12 +68,9 @@ impl Emitter<'_> {
                     self.refuse_float_hider(method, (&ty, quote!(is_float)), always);
                 }
             } else if sequences.iter().any(|sequence| text(sequence) == text(receiver))
-                && let Some(is_hidden) = is_hidden(name, &Clues::default())
+                && let Some(is_hidden) = self.slice_hider(method)
             {
-                let ty = self.type_of(receiver.source, span);
-                let flag = code!(span => { let __core = #ty.probe().peel().peel(); #is_hidden });
-                let flag = self.type_of(&flag, span);
-                let refused = self.circuit.gated([always], [quote!(#flag.get())]);
+                let refused = self.circuit.gated([always], [is_hidden]);
                 self.circuit.refuse(refused, refusals::unruled(&name.to_string(), false, span));
             }
         }

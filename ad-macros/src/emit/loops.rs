@@ -98,7 +98,7 @@ fn adapter<'e, 'a>(expr: &'e Expr<'a>) -> Option<(&'e Method<'a>, &'static str)>
         _ => return None,
     };
     let receiver = &method.receiver;
-    let is_visible = source(receiver).is_some()
+    let is_visible = is_of_slice(receiver)
         || adapter(receiver).is_some()
         || matches!(crate::lower::bare(receiver.source), syn::Expr::Range(_));
     let is_plain =
@@ -111,6 +111,11 @@ fn source<'e, 'a>(expr: &'e Expr<'a>) -> Option<&'e Method<'a>> {
     let Node::Method(method) = &expr.node else { return None };
     let is_named = method.name == "iter" || method.name == "iter_mut";
     (is_named && method.arguments.is_empty() && method.path.is_none()).then_some(method)
+}
+
+/// Whether it is a method by which a slice gives its items or its pieces.
+fn is_of_slice(expr: &Expr) -> bool {
+    matches!(&expr.node, Node::Method(method) if method.iterates_slice() && method.path.is_none())
 }
 
 /// Whether the loop has a turn for each item of the one sequence that it walks.
@@ -137,11 +142,13 @@ impl Emitter<'_> {
             self.check_copy(expr.source);
             return self.constant(quote!(()));
         }
-        self.collecting(counted, |this| match few_turns(&counted.iterable) {
-            Some(_) => this.turns(expr, counted),
-            None => {
-                this.pinning(expr, (counted.label, &counted.body), |this| this.turns(expr, counted))
-            }
+        self.beside_kernel(expr, counted, |this| {
+            this.collecting(counted, |this| match few_turns(&counted.iterable) {
+                Some(_) => this.turns(expr, counted),
+                None => this.pinning(expr, (counted.label, &counted.body), |this| {
+                    this.turns(expr, counted)
+                }),
+            })
         })
     }
 
@@ -247,7 +254,7 @@ impl Emitter<'_> {
             return self.walk(expr, later, is_shuffled);
         };
         let (span, name) = (expr.span, method.name);
-        if source(&method.receiver).is_some() && *method.receiver.kind.peeled() == Kind::Unknown {
+        if is_of_slice(&method.receiver) && *method.receiver.kind.peeled() == Kind::Unknown {
             // The user's own iterator may have an inherent method of this name.
             let (ty, source) = (format_ident!("{ty}"), expr.source);
             self.forward(dead(&code!(span => let ::core::iter::#ty { .. } = #source;)));

@@ -103,6 +103,7 @@ pub fn derivative(
         counters: HashMap::new(),
         pins: HashMap::new(),
         piles: HashMap::new(),
+        is_fallback: false,
         outside_loops: HashMap::new(),
         is_observed: false,
         keeps_type: false,
@@ -174,6 +175,8 @@ struct Emitter<'p> {
     counters: HashMap<Var, TokenStream>,
     /// The variables that are pinned, and whether a method borrows each mutably after all.
     pins: HashMap<Var, Witness>,
+    /// Whether the current loop only runs if the kernel beside it cannot.
+    is_fallback: bool,
     /// The vectors that are being collected.
     piles: HashMap<Var, piles::Pile>,
     /// The variables from outside that each loop names. An arm's loop may be written more than once.
@@ -266,7 +269,7 @@ impl Emitter<'_> {
 
     fn block(&mut self, emit: impl FnOnce(&mut Self) -> TokenStream) -> Block {
         let (steps, tail) = self.collect(emit);
-        Block { steps, tail }
+        Block { steps, tail, flag: None }
     }
 
     /// A block that may run any number of times.

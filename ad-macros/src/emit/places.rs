@@ -25,7 +25,7 @@ pub struct Place {
     /// The `Late` of its type, if one has learnt that.
     pub ty: Option<Ident>,
     /// Flags that are all set unless the place is in a skipped field.
-    followed: Vec<TokenStream>,
+    pub followed: Vec<TokenStream>,
     /// Flags that are all set unless the place is in a type without a tangent.
     declared: Vec<TokenStream>,
 }

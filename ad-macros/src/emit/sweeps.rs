@@ -48,6 +48,8 @@ pub enum Form {
 pub struct Block {
     pub steps: Vec<Step>,
     pub tail: TokenStream,
+    /// The flag that keeps it alive, if it may be dead.
+    pub flag: Option<TokenStream>,
 }
 
 pub fn label(label: Label) -> Lifetime {
@@ -102,6 +104,8 @@ struct Region {
     registers: Vec<Register>,
     runs: Vec<Ident>,
     declarations: TokenStream,
+    /// Those of the blocks around the current step.
+    flags: Vec<TokenStream>,
 }
 
 #[derive(Default)]
@@ -168,7 +172,7 @@ pub struct Sweeps {
 
 pub fn print(steps: Vec<Step>) -> Sweeps {
     let mut printer = Printer::default();
-    let (forward, backward) = printer.block(Block { steps, tail: TokenStream::new() }, false);
+    let (forward, backward) = printer.block(Block { steps, ..Block::default() }, false);
     let (logs, Region { declarations, registers, .. }) = (printer.logs, printer.region);
     let cx = local("cx", Span::call_site());
     Sweeps {
@@ -182,6 +186,8 @@ pub fn print(steps: Vec<Step>) -> Sweeps {
 impl Printer {
     fn block(&mut self, block: Block, mut is_optional: bool) -> (TokenStream, TokenStream) {
         let (mut forward, mut backward, mut run) = (TokenStream::new(), Vec::new(), Run::default());
+        let depth = self.region.flags.len();
+        self.region.flags.extend(block.flag);
         let mut steps = block.steps.into_iter().peekable();
         while let Some(mut step) = steps.next() {
             while let Step::Dead(code) = &mut step
@@ -201,6 +207,7 @@ impl Printer {
             forward.extend(code);
         }
         backward.push(self.save(run, is_optional, &mut forward));
+        self.region.flags.truncate(depth);
         // A last step that ends in braces would be the value of a block that has none, and diverges.
         forward.extend(if block.tail.is_empty() { quote!(;) } else { block.tail });
         (forward, backward.into_iter().rev().collect())
@@ -215,7 +222,12 @@ impl Printer {
         let (name, saved) = (numbered("run", self.count), &run.saved);
         let (saved, backward) = (quote!((#(#saved,)*)), run.undo(&name));
         self.region.runs.push(name.clone());
-        if is_optional {
+        let flag = self.region.flags.iter().cloned().reduce(|a, b| quote!(__rt::and(#a, #b)));
+        if let Some(flag) = flag {
+            self.region.declarations.extend(quote!(let mut #name = __rt::Flagged::none();));
+            forward.extend(quote!(#name = __rt::Flagged::some(#flag, #saved);));
+            quote!(if let ::core::option::Option::Some(#name) = __rt::Flagged::get(&#name) { #backward })
+        } else if is_optional {
             self.region.declarations.extend(quote!(let mut #name = ::core::option::Option::None;));
             forward.extend(quote!(#name = ::core::option::Option::Some(#saved);));
             quote!(if let ::core::option::Option::Some(#name) = &#name { #backward })
@@ -290,11 +302,11 @@ impl Printer {
     fn counted(
         &mut self,
         label: Label,
-        Block { steps, tail }: Block,
+        Block { steps, tail, .. }: Block,
         run: &mut Run,
     ) -> TokenStream {
         let outer = std::mem::take(&mut self.region);
-        let (forward, backward) = self.block(Block { steps, tail: TokenStream::new() }, false);
+        let (forward, backward) = self.block(Block { steps, ..Block::default() }, false);
         let region = std::mem::replace(&mut self.region, outer);
 
         let ([log, finished], turn, runs) = (log_names(label), turn_name(label), &region.runs);

@@ -1,6 +1,7 @@
 //! The adjoints of a sequence, and arithmetic on several of them at once.
 
 use crate::array::{array, repeat};
+use crate::cold::apart;
 use crate::dispatch::Operand;
 use crate::flag::{Flag, Kept};
 use crate::mode::{Jet, Mode};
@@ -87,6 +88,30 @@ impl<T: Number, const W: usize> Lanes<T, W> {
             std::hint::cold_path();
         }
         self.times(other)
+    }
+
+    #[inline]
+    pub fn reciprocal(self) -> Self {
+        Lanes(array!(T::ZERO; |lane| T::evaluate(crate::real::slopes::recip, [self.0[lane]])))
+    }
+
+    /// The cotangent of a divisor, from that of the quotient. `Div` has the same rule for one float.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn through_divisor(self, inverse: Self, opposite: Self) -> Self {
+        let (slopes, mut is_in_range) = (opposite * inverse, true);
+        // Unlike `is_normal`, this test is vectorised. A zero quotient has a zero slope.
+        repeat!(W, |lane| {
+            let size = slopes.0[lane].value().abs();
+            let least = opposite.0[lane].value().abs().min(f64::MIN_POSITIVE);
+            is_in_range &= (size - least) * (f64::MAX - size) >= 0.0;
+        });
+        if T::LEVELS == 0 {
+            if is_in_range {
+                return self.times(slopes);
+            }
+            std::hint::cold_path();
+        }
+        self.through(crate::real::arithmetic::Div, [inverse, opposite], 1)
     }
 
     /// `Rule::pull`, which tests all lanes at once.
@@ -210,20 +235,21 @@ impl<'t, M: Mode> Cx<'t, M> {
     }
 
     /// The first slot of a sequence that is read, whose block gets a scalar for each element.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn reserve(self, source: Source<'t, M>, len: usize) -> Option<Slot<'t, M>> {
         let first = source.shadow.link.first()?;
         if first.block.scalars.get().len() < first.index + len {
-            self.grow(first.block, first.index + len);
+            apart(move || self.grow(first.block, first.index + len));
         }
         Some(first)
     }
 
     /// The same for one that is written. In a skipped field, it gets slots that nothing else reads.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn reserve_mut(self, place: Link<'t, M>, len: usize) -> Option<Slot<'t, M>> {
-        let first =
-            self.open(place, len).unwrap_or_else(|| Slot { block: self.zeros(len), index: 0 });
+        let first = self
+            .open(place, len)
+            .unwrap_or_else(|| Slot { block: apart(move || self.zeros(len)), index: 0 });
         self.scalars_mut(first, len);
         Some(first)
     }
@@ -234,11 +260,11 @@ impl<'t, M: Mode> Cx<'t, M> {
         if index < len { Link::to_part(self.open_sequence(whole, len), index) } else { Link::NONE }
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn lane(self, first: Option<Slot<'t, M>>, len: usize) -> Lane<'t, M> {
-        Lane(first.map_or_else(
-            || self.ignored(len),
-            |first| &first.block.scalars.get()[first.index..][..len],
-        ))
+        Lane(match first {
+            Some(first) => &first.block.scalars.get()[first.index..][..len],
+            None => self.ignored(len),
+        })
     }
 }

@@ -3,6 +3,7 @@
 mod extremum;
 mod lanes;
 pub mod position;
+pub mod presumed;
 mod values;
 
 pub use extremum::{Winners, not_a_number};

@@ -7,6 +7,7 @@
 //!
 //! Nothing tells of a write to a constant, so its last copy is found by address, and then compared.
 
+use crate::cold::apart;
 use crate::dispatch::Operand;
 use crate::mode::Mode;
 use crate::number::Number;
@@ -98,13 +99,16 @@ impl<'t, M: Mode, T: Operand> Values<'t, '_, M, T> {
             if low <= first.index && first.index + len <= high {
                 return &snapshot.values[first.index - snapshot.start..][..len];
             }
-            return window.fill(first, snapshot);
+            return apart(move || window.fill(first, snapshot));
         }
         // Other windows are likely to lie in the rest, as those of a stencil do.
         if len > SHORT && len + SHORT / 8 >= self.floats.len() {
-            return &self.first_copy()[start..][..len];
+            return &apart(move || self.first_copy())[start..][..len];
         }
-        window.first_copy()
+        if window.is_due() || len >= if self.first.is_some() { SHORT + 1 } else { SHARED } {
+            return apart(move || window.first_copy());
+        }
+        window.own_copy()
     }
 
     #[inline]
@@ -138,27 +142,34 @@ impl<'t, M: Mode, T: Operand> Values<'t, '_, M, T> {
         })
     }
 
-    #[inline]
+    /// A copy that later windows may share.
+    #[inline(never)]
     fn first_copy(self) -> Copied<'t, M> {
-        let len = self.floats.len();
-        if let Some(first) = self.first {
-            if self.is_due() {
-                return self.start_snapshot(first);
-            }
-            first
-                .block
-                .copied
-                .set(first.block.copied.get().saturating_add(len.try_into().unwrap_or(u32::MAX)));
-        } else if len >= SHARED {
-            let (floats, span) = (self.floats, Span::of(self.floats));
+        let (floats, len) = (self.floats, self.floats.len());
+        let Some(first) = self.first else {
             let is_current = |copy| is_copy_of(copy, floats);
-            return self.cx.copy_constants(span, len, floats.iter().map(T::number), is_current);
+            return self.cx.copy_constants(
+                Span::of(floats),
+                len,
+                floats.iter().map(T::number),
+                is_current,
+            );
+        };
+        if self.is_due() {
+            return self.start_snapshot(first);
         }
-        let values = self.cx.tape().collect(len, self.numbers(), |_, number| Cell::new(number));
-        if let Some(first) = self.first.filter(|_| len > SHORT) {
-            self.remember(first, values, (first.index, first.index + len));
-        }
+        let values = self.own_copy();
+        self.remember(first, values, (first.index, first.index + len));
         values
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn own_copy(self) -> Copied<'t, M> {
+        let len = self.floats.len();
+        if let Some(Slot { block, .. }) = self.first {
+            block.copied.set(block.copied.get().saturating_add(len.try_into().unwrap_or(u32::MAX)));
+        }
+        self.cx.tape().collect(len, self.numbers(), |_, number| Cell::new(number))
     }
 
     /// Makes `values` the block's snapshot. They start where `filled` does.
@@ -223,10 +234,10 @@ pub struct Row<'t, M: Mode> {
 }
 
 impl<'t, M: Mode> Rows<'t, M> {
-    #[inline]
-    pub fn keep<T: Operand>(self, values: &Values<'t, '_, M, T>, start: usize, len: usize) {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn keep<T: Operand>(self, values: Values<'t, '_, M, T>, start: usize, len: usize) {
         if let Rows::Stack(newest) = self {
-            Row::push(newest, values, start, len);
+            apart(move || Row::push(newest, values, start, len));
         }
     }
 
@@ -241,11 +252,10 @@ impl<'t, M: Mode> Rows<'t, M> {
 }
 
 impl<'t, M: Mode> Row<'t, M> {
-    #[cold]
     #[inline(never)]
     fn push<T: Operand>(
         newest: &Cell<Option<&'t Self>>,
-        values: &Values<'t, '_, M, T>,
+        values: Values<'t, '_, M, T>,
         start: usize,
         len: usize,
     ) {

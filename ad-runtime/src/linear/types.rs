@@ -4,6 +4,7 @@ use super::grid::Layout;
 use crate::dispatch::{Indexed, IndexedMut, Transparent, Window};
 use crate::flag::{No, Yes};
 use crate::formula::{Holds, Lift, Lifted, Output, Pass, block_of};
+use crate::kernel::presumed::Packed;
 use crate::library::{Listed, Marker, are_in_order};
 use crate::mode::Mode;
 use crate::number::Number;
@@ -286,5 +287,22 @@ impl<M: Mode, N: Number, R: Dim, C: Dim, S: RawStorage<Lifted<N>, R, C>> Output<
     #[inline]
     fn arrange<'t>(&self, cx: Cx<'t, M>, scalars: &mut &'t [Scalar<M>]) -> Source<'t, M> {
         block_of(cx, scalars, self.len())
+    }
+}
+
+impl<T, R: Dim, C: Dim> Packed for Matrix<T, R, C, VecStorage<T, R, C>>
+where
+    VecStorage<T, R, C>: RawStorage<T, R, C>,
+{
+    type Item = T;
+
+    #[inline]
+    fn items(&self) -> &[T] {
+        self.data.as_slice()
+    }
+
+    #[inline]
+    fn height(&self) -> usize {
+        self.nrows()
     }
 }

@@ -100,8 +100,9 @@ impl<'t, M: Mode> Cx<'t, M> {
     #[inline]
     pub fn ignored(self, len: usize) -> &'t [Scalar<M>] {
         if self.0.ignored.get().len() < len {
-            std::hint::cold_path();
-            self.0.ignored.set(self.tape().fill(2 * len, |_| Scalar::zero()));
+            crate::cold::apart(move || {
+                self.0.ignored.set(self.tape().fill(2 * len, |_| Scalar::zero()))
+            });
         }
         &self.0.ignored.get()[..len]
     }

@@ -74,6 +74,19 @@ cases! {
         rows.iter().flatten().map(|entry| (entry * 1e-3).atan()).sum::<f64>()
     }
 
+    fn pieces_and_adapters_find_their_elements(x) {
+        let (mut values, mut total) = (x.to_vec(), 0.0);
+        for (piece, window) in values.chunks_mut(4).zip(x.windows(3).skip(1)) {
+            for (value, factor) in piece.iter_mut().rev().zip(window) {
+                *value *= factor / x[0];
+            }
+        }
+        for (i, value) in (1..=4).rev().zip(values.iter().step_by(2).take(3)) {
+            total = total * x[i] + value;
+        }
+        total
+    }
+
     fn a_loop_without_turns_may_name_a_row_that_is_not_there(x) {
         let rows = [x, &DATA[..], &x[1..]];
         let mut table = vec![x.to_vec()];

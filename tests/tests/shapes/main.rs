@@ -15,6 +15,7 @@ mod laws;
 mod loops;
 mod operators;
 mod pins;
+mod presumptions;
 mod records;
 mod tables;
 mod tape;

@@ -3,6 +3,7 @@
 use crate::chains::Signal;
 use crate::closures::twice;
 use crate::kernels::{eliminate, weighted};
+use crate::presumptions::Rod;
 use crate::records::{Grid, Pair};
 use crate::tables::stretched;
 use crate::withdrawals::Filter;
@@ -225,4 +226,18 @@ fn a_withdrawn_record_keeps_one_set_of_addresses() {
     }
     assert_eq!(gradient!(delayed, 3.0), (TURNS / 2) as f64);
     assert_floats_a_turn(0);
+}
+
+#[test]
+fn a_loop_over_fields_keeps_no_addresses() {
+    #[differentiate]
+    fn heated(x: f64, len: usize) -> f64 {
+        let mut rod = Rod { heat: vec![0.0; len], flux: vec![0.0; len], rate: 0.0, width: 0 };
+        rod.flux[1] = x;
+        rod.step();
+        rod.heat[2]
+    }
+    assert_eq!(gradient!(|x| heated(x, TURNS), 3.0), -1.0);
+    // These are the adjoints of the two fields.
+    assert_floats_a_turn(2);
 }

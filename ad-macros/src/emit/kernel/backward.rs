@@ -218,7 +218,7 @@ impl<'b> Backward<'b> {
                 .map(|(index, &operand)| self.give(operand, &part(index)))
                 .collect::<TokenStream>()
         };
-        match (op, slopes(op)) {
+        match (op, slopes(self.plan, id)) {
             (Op::Get(cell, _), _) => {
                 let is_outside = !self.cells.contains(cell);
                 live.guard(self.add_to(names.cell_adjoint(*cell), is_outside, &quote!(#bar)))
@@ -255,6 +255,13 @@ impl<'b> Backward<'b> {
                     self.times(id, &other)
                 }
             }),
+            (_, Slopes::Quotient) => each(&|index| {
+                let (divisor, quotient) = (self.value(operands[1]), self.value(id));
+                match index {
+                    0 => quote!(#divisor.reciprocal().steady_times(#bar)),
+                    _ => quote!(#bar.through_divisor(#divisor.reciprocal(), -#quotient)),
+                }
+            }),
             (_, Slopes::Square) => each(&|_| {
                 let base = self.value(operands[0]);
                 self.times(id, &quote!(#base + #base))
@@ -279,6 +286,10 @@ impl<'b> Backward<'b> {
         let (op, bar) = (&self.plan.nodes[id].op, self.names.adjoint(id));
         let saved = |part| self.names.saved(Saved::Slope(id, part));
         let rule = match op {
+            Op::Arithmetic(operator, _) if operator.name == "Div" && operand == 1 => {
+                let (inverse, opposite) = (saved(0), saved(1));
+                return quote!(#bar.through_divisor(#inverse, #opposite));
+            }
             Op::Arithmetic(operator, _) => {
                 let name = format_ident!("{}", operator.name);
                 quote!(__rt::op::#name)

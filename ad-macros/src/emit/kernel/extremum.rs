@@ -28,6 +28,7 @@ pub fn recognise(plan: &Plan) -> Option<Extremum> {
     match Vec::from_iter(operands.iter().map(|&operand| &plan.nodes[operand].op)).as_slice() {
         [Op::Get(..), Op::Read(Access { window: Some(window), .. }, _)]
             if (*name == "max" || *name == "min")
+                && !plan.is_presumed
                 && root.member.is_none()
                 && !root.is_written
                 && !root.is_taken

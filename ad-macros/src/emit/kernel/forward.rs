@@ -22,6 +22,10 @@ pub struct Forward<'f, 'p> {
     pub nodes: HashMap<Id, Witness>,
     pub cells: Vec<Witness>,
     pub roots: Vec<Witness>,
+    /// How many loops the current item is inside.
+    pub depth: usize,
+    /// The flags of the presumptions.
+    pub answers: Vec<TokenStream>,
 }
 
 impl Forward<'_, '_> {
@@ -36,10 +40,15 @@ impl Forward<'_, '_> {
                 }
                 Item::Close => scopes.pop().map(|inner| quote!({ #inner })).unwrap_or_default(),
                 Item::Plain(code) => code.clone(),
+                Item::Presume(presumption) => {
+                    let (code, answer) = self.emitter.ask(*presumption, self.names);
+                    self.answers.extend(answer);
+                    code
+                }
                 Item::Define(id) => self.define(*id, &mut declared),
                 Item::Let(pattern, value, cell) => {
                     let (plain, jet, name) = (
-                        self.names.plain(*value),
+                        self.value(*value),
                         self.names.jet(*value),
                         cell.map(|cell| self.names.cell(cell)).into_iter(),
                     );
@@ -48,12 +57,21 @@ impl Forward<'_, '_> {
                     });
                     quote!(let #pattern = #plain; #(let mut #name = #jet;)*)
                 }
-                Item::Store { target, place, value, .. } => self.store(*target, place, *value),
+                Item::Store { target, place, value, .. } => {
+                    self.store(*target, place.as_ref(), *value)
+                }
                 Item::Loop(body) => self.nest(body, &mut declared),
             };
             scopes.last_mut().into_iter().for_each(|scope| scope.extend(code.clone()));
         }
         quote!(#(let #declared;)* #(#scopes)*)
+    }
+
+    /// The user's value of a node.
+    fn value(&self, id: Id) -> TokenStream {
+        let (plain, node) = (self.names.plain(id), &self.plan.nodes[id]);
+        let is_spelt = is_integer(&node.op) || matches!(node.op, Op::Literal(_));
+        if is_spelt || node.level == self.depth { quote!(#plain) } else { self.plan.copied(&plain) }
     }
 
     fn activity(&self, target: Target) -> Witness {
@@ -63,17 +81,18 @@ impl Forward<'_, '_> {
         }
     }
 
-    fn store(&mut self, target: Target, place: &TokenStream, value: Id) -> TokenStream {
+    fn store(&mut self, target: Target, place: Option<&TokenStream>, value: Id) -> TokenStream {
         self.emitter.circuit.feed(self.activity(target), self.nodes[&value]);
-        let (names, plain, jet) = (self.names, self.names.plain(value), self.names.jet(value));
+        let (names, plain, jet) = (self.names, self.value(value), self.names.jet(value));
+        let place = place.into_iter();
         match target {
             Target::Cell(cell) => {
                 let cell = names.cell(cell);
-                quote!(#place = #plain; #cell = #jet;)
+                quote!(#(#place = #plain;)* #cell = #jet;)
             }
             Target::Element(access) => {
                 let (lane, index) = (names.lane(access.root), names.plain(access.index));
-                quote!(#place = #plain; #lane.set(#index, #jet);)
+                quote!(#(#place = #plain;)* #lane.set(#index, #jet);)
             }
         }
     }
@@ -81,7 +100,7 @@ impl Forward<'_, '_> {
     fn define(&mut self, id: Id, declared: &mut Vec<syn::Ident>) -> TokenStream {
         let (names, op, operands) = (self.names, &self.plan.nodes[id].op, self.plan.operands(id));
         let (span, plain, jet) = (names.span, names.plain(id), names.jet(id));
-        let values: Vec<_> = operands.iter().map(|&operand| names.plain(operand)).collect();
+        let values: Vec<_> = operands.iter().map(|&operand| self.value(operand)).collect();
         if is_integer(op) {
             let code = match op {
                 Op::Count(code) | Op::Integer(code) => code.clone(),
@@ -95,6 +114,7 @@ impl Forward<'_, '_> {
             return quote!(#plain = #code;);
         }
         declared.extend([plain.clone(), jet.clone()]);
+        let number = self.plan.operand(&plain);
         let activity = match op {
             Op::Get(cell, _) => self.cells[*cell],
             Op::Read(access, _) => self.roots[access.root],
@@ -108,14 +128,14 @@ impl Forward<'_, '_> {
             }
             Op::Read(access, code) if !self.plan.is_datum(access) => {
                 let (lane, index) = (names.lane(access.root), names.plain(access.index));
-                let constant = code!(span => __cx.jet(&#plain, __cx.constant()));
+                let constant = code!(span => __cx.jet(&#number, __cx.constant()));
                 let read = self.plan.roots[access.root]
                     .has_lane()
-                    .choose(quote!(#lane.get(#index, &#plain)), &constant);
+                    .choose(quote!(#lane.get(#index, &#number)), &constant);
                 return quote!(#plain = #code; #jet = #read;);
             }
             Op::Literal(code) | Op::Constant(code) | Op::Read(_, code) => {
-                return code!(span => #plain = #code; #jet = __cx.jet(&#plain, __cx.constant()););
+                return code!(span => #plain = #code; #jet = __cx.jet(&#number, __cx.constant()););
             }
             Op::Call(expr, _) => return self.call(id, expr, &operands, declared),
             Op::Arithmetic(operator, _) => {
@@ -129,7 +149,14 @@ impl Forward<'_, '_> {
                         .unwrap_or_default(),
                 );
                 let (last, first) = (&values[values.len() - 1], &values[..values.len() - 1]);
-                (quote!(#(#first)* #symbol #last), quote!(__rt::op::#name))
+                let value = match &self.plan.nodes[id].update {
+                    Some((place, symbol)) => {
+                        let updated = self.plan.operand(place);
+                        quote!({ #place #symbol #last; #updated })
+                    }
+                    None => quote!(#(#first)* #symbol #last),
+                };
+                (value, quote!(__rt::op::#name))
             }
             Op::Method(name, ..) if is_negative_power(self.plan, op) => {
                 let (base, exponent) = (&values[0], &values[1]);
@@ -153,7 +180,7 @@ impl Forward<'_, '_> {
             inputs.into_iter().map(|(jet, live)| (jet, live.test())).unzip();
         let slopes = names.slopes(id);
         declared.push(slopes.clone());
-        let mut applied = code!(span => __cx.apply(#rule, [#(#jets),*], [#(#vary),*], &#plain));
+        let mut applied = code!(span => __cx.apply(#rule, [#(#jets),*], [#(#vary),*], &#number));
         if matches!(op, Op::Method(_, _, Some(exponent)) if !is_literal(exponent)) {
             applied = code!(span => {
                 let (__jet, __record) = #applied;
@@ -215,15 +242,23 @@ impl Forward<'_, '_> {
             let (source, rows, start) =
                 (names.source(window.root), names.rows(window.root), names.plain(window.start));
             if self.plan.has_rows(window.root) {
-                copies.extend(quote!(#rows.keep(&#source, #start, #len);));
+                // The nest may borrow the rest of a field's struct mutably, through a `DerefMut`.
+                let source = if self.plan.roots[window.root].field.is_some() {
+                    super::values(self.plan, self.needs, names, window.root)
+                } else {
+                    quote!(#source)
+                };
+                copies.extend(quote!(#rows.keep(#source, #start, #len);));
             } else {
                 let saved = names.saved(Saved::Window(index));
                 declared.push(saved.clone());
                 before.extend(quote!(#saved = #source.copy(#start, #len);));
             }
         }
+        self.depth += 1;
         let (Loop { pattern, iterator, .. }, turn, code) =
             (body, names.plain(body.turn), self.level(&body.items));
+        self.depth -= 1;
         let record = self.record(Some(body.turn));
         let has_rows = |root: &usize| {
             self.plan.nodes[body.turn].level == 1 && self.needs.keeps_rows(self.plan, *root)
@@ -237,11 +272,11 @@ impl Forward<'_, '_> {
             return quote!(#before #rows for (#turn, #pattern) in
                 ::core::iter::Iterator::enumerate(#iterator) { #code } #copies);
         }
-        let turns = names.saved(Saved::Turns(body.turn));
+        let (turns, guard) = (names.saved(Saved::Turns(body.turn)), self.plan.guard());
         declared.push(turns.clone());
         code!(span =>
             #before #rows #turns = __cx.ledger(#iterator, #len, #[cfg_attr(not(debug_assertions),
-            inline(always))] |#turn, #pattern| { #code (#(#record,)*) }); #copies)
+            inline(always))] |#turn, #pattern| { #guard #code (#(#record,)*) }); #copies)
     }
 
     /// The code of what a level saves.

@@ -1,43 +1,19 @@
 //! The integers of a kernel: which elements it visits, in a form that the backward sweep can redo.
 
 use super::plan::{Access, Id, Member, Op, Root, Window};
+use super::presumptions::{Presumption, may_be_sequence, presumed};
 use super::recognise::{Local, Recogniser, Slice};
 use crate::kind::Kind;
 use crate::tree::{self, Expr, Node, Var};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
 
-/// What an iterator gives, turn by turn.
-pub enum Items {
-    /// The integers from this one on.
-    Counting(Id),
-    Elements(Slice),
-    Pair(Box<Items>, Box<Items>),
-    Inactive,
-}
-
-impl Items {
-    /// Whether they are those of a range, perhaps enumerated.
-    fn counts(&self) -> bool {
-        match self {
-            Items::Counting(_) => true,
-            Items::Pair(left, right) => left.counts() && right.counts(),
-            _ => false,
-        }
-    }
-}
-
-pub struct Course {
-    pub items: Items,
-    /// `None` if only the iterator knows.
-    pub len: Option<Id>,
-}
-
 /// Whether it can be evaluated twice.
 pub fn is_pure(expr: &Expr) -> bool {
     !tree::any(expr, &|part| match &part.node {
         Node::Constant
         | Node::Variable(_)
+        | Node::Field(..)
         | Node::Index(..)
         | Node::Deref(_)
         | Node::Cast(..)
@@ -51,18 +27,17 @@ pub fn is_pure(expr: &Expr) -> bool {
     })
 }
 
-fn is_temporary(expr: &Expr) -> bool {
-    match &expr.node {
-        Node::Borrow { place: base, .. }
-        | Node::Field(base, _)
-        | Node::Index(base, _)
-        | Node::Deref(base) => is_temporary(base),
-        node => !matches!(node, Node::Variable(_)),
-    }
+pub fn is_spelt_alike(first: &Expr, second: &Expr) -> bool {
+    first.source.to_token_stream().to_string() == second.source.to_token_stream().to_string()
+}
+
+/// Whether it is a field of a variable, or a field of that.
+fn is_field(expr: &Expr) -> bool {
+    matches!(&expr.node, Node::Field(base, _) if matches!(base.node, Node::Variable(_)) || is_field(base))
 }
 
 /// The ends of a range that has no `=`.
-fn ends<'e>(range: &'e Expr<'e>) -> Option<(Option<&'e Expr<'e>>, Option<&'e Expr<'e>>)> {
+pub fn ends<'e>(range: &'e Expr<'e>) -> Option<(Option<&'e Expr<'e>>, Option<&'e Expr<'e>>)> {
     let mut source = range.source;
     while let syn::Expr::Paren(syn::ExprParen { expr, .. })
     | syn::Expr::Group(syn::ExprGroup { expr, .. }) = source
@@ -84,7 +59,7 @@ fn ends<'e>(range: &'e Expr<'e>) -> Option<(Option<&'e Expr<'e>>, Option<&'e Exp
 }
 
 impl<'e> Recogniser<'e, '_> {
-    fn count(&mut self, count: impl ToTokens) -> Id {
+    pub fn count(&mut self, count: impl ToTokens) -> Id {
         let count = count.into_token_stream();
         let is_same =
             |op: &Op| matches!(op, Op::Count(known) if known.to_string() == count.to_string());
@@ -95,21 +70,32 @@ impl<'e> Recogniser<'e, '_> {
             .unwrap_or_else(|| self.define_at(0, Op::Count(count), false))
     }
 
-    fn is_zero(&self, id: Id) -> bool {
-        matches!(&self.plan.nodes[id].op, Op::Count(count) if count.to_string() == "0")
+    fn is_count(&self, id: Id, digits: &str) -> bool {
+        matches!(&self.plan.nodes[id].op, Op::Count(count) if count.to_string() == digits)
     }
 
     /// Whether it cannot be negative.
-    fn is_length(&self, id: Id) -> bool {
+    pub fn is_length(&self, id: Id) -> bool {
         matches!(self.plan.nodes[id].op, Op::Turn)
             || self.plan.roots.iter().any(|root| root.len == id)
     }
 
+    /// An integer that is computed once, before the nest.
+    fn fixed(&mut self, code: TokenStream) -> Id {
+        let is_same = |node: &super::plan::Node| {
+            node.level == 0
+                && matches!(&node.op, Op::Integer(known) if known.to_string() == code.to_string())
+        };
+        let known = self.plan.nodes.iter().position(is_same);
+        known.unwrap_or_else(|| self.define_at(0, Op::Integer(code), false))
+    }
+
     pub fn calculate(&mut self, method: &'static str, left: Id, right: Id) -> Id {
         match method {
-            "plus" if self.is_zero(left) => return right,
-            "plus" | "minus" if self.is_zero(right) => return left,
-            "beyond" if self.is_zero(right) && self.is_length(left) => return left,
+            "plus" if self.is_count(left, "0") => return right,
+            "plus" | "minus" if self.is_count(right, "0") => return left,
+            "times" if self.is_count(right, "1") => return left,
+            "beyond" if self.is_count(right, "0") && self.is_length(left) => return left,
             _ => {}
         }
         let is_same = |op: &Op| {
@@ -148,6 +134,7 @@ impl<'e> Recogniser<'e, '_> {
             }
             Node::Method(method) if let Node::Variable(variable) = method.receiver.node => {
                 if self.emitter.tracked.contains(&variable)
+                    && method.receiver.kind.element() == Some(Kind::Float)
                     && let Some(slice) = self.slice(&method.receiver)
                 {
                     return Some(slice.len);
@@ -157,12 +144,25 @@ impl<'e> Recogniser<'e, '_> {
             Node::Constant | Node::Variable(_) => true,
             _ => false,
         };
-        if expr.kind != Kind::Integer && !matches!(expr.node, Node::Constant) {
+        let level = match expr.node {
+            Node::Field(..) if self.outside_variable(expr).is_some() => 0,
+            _ if is_anywhere || is_field(expr) => self.level_of(&expr.uses.names),
+            _ => self.levels.len() - 1,
+        };
+        let code = if self.plan.is_presumed {
+            self.presume_at(level, Presumption::Of(expr, "is_position"))
+                .filter(|()| matches!(expr.kind, Kind::Integer | Kind::Unknown))?;
+            presumed("position", &quote!((#source)))
+        } else if expr.kind == Kind::Integer || matches!(expr.node, Node::Constant) {
+            quote!(__rt::position::of(#source))
+        } else {
             return None;
-        }
-        let level =
-            if is_anywhere { self.level_of(&expr.uses.names) } else { self.levels.len() - 1 };
-        let id = self.define_at(level, Op::Integer(quote!(__rt::position::of(#source))), false);
+        };
+        let id = if level == 0 && is_field(expr) {
+            self.fixed(code)
+        } else {
+            self.define_at(level, Op::Integer(code), false)
+        };
         if let Node::Variable(variable) = expr.node
             && !self.emitter.variables[variable].is_mutable
         {
@@ -199,22 +199,24 @@ impl<'e> Recogniser<'e, '_> {
 
     /// Part of a sequence of floats.
     pub fn slice(&mut self, expr: &'e Expr<'e>) -> Option<Slice> {
-        if expr.kind.element() != Some(Kind::Float) {
+        let is_open = self.plan.is_presumed
+            && may_be_sequence(&expr.kind)
+            && expr.kind.element().is_none_or(|element| element == Kind::Unknown);
+        if expr.kind.element() != Some(Kind::Float) && !is_open {
             return None;
         }
         match &expr.node {
             Node::Borrow { place: inner, .. } | Node::Deref(inner) => self.slice(inner),
-            Node::Variable(variable) => match self.locals.get(variable) {
-                Some(Local::Slice(slice)) => Some(*slice),
-                None => {
-                    let slice = self.root(expr, *variable, None)?;
-                    self.locals.insert(*variable, Local::Slice(slice));
-                    Some(slice)
+            Node::Variable(variable) if let Some(local) = self.locals.get(variable) => {
+                if let Local::Slice(slice) = local {
+                    Some(*slice)
+                } else {
+                    None
                 }
-                _ => None,
-            },
-            Node::Index(whole, index) if whole.kind.element() != Some(Kind::Float) => {
-                self.member(expr, whole, index)
+            }
+            Node::Variable(_) | Node::Field(..) => self.root(expr, None),
+            Node::Index(whole, index) if ends(index).is_none() => {
+                self.root(expr, Some((whole, index)))
             }
             Node::Index(whole, range) => {
                 let (whole, (start, end)) = (self.slice(whole)?, ends(range)?);
@@ -231,61 +233,72 @@ impl<'e> Recogniser<'e, '_> {
         }
     }
 
+    /// `member` is the sequence of sequences and the index, if `expr` is spelt so.
     fn root(
         &mut self,
         expr: &'e Expr<'e>,
-        variable: Var,
-        member: Option<Member<'e>>,
+        member: Option<(&'e Expr<'e>, &'e Expr<'e>)>,
     ) -> Option<Slice> {
-        let is_constant = !self.emitter.states.contains_key(&variable);
-        if is_constant
-            && !self.is_fixed(member.as_ref().map_or(expr, |member| member.whole), variable)
-        {
+        let whole = member.map_or(expr, |member| member.0);
+        let (variable, is_constant) = match whole.node {
+            _ if let Some(variable) = self.outside_variable(whole) => (variable, false),
+            Node::Variable(variable)
+                if expr.kind.element() == Some(Kind::Float) && self.is_fixed(whole, variable) =>
+            {
+                (variable, true)
+            }
+            _ => return None,
+        };
+        // General code is quicker for members that may well be short.
+        let is_unfit = |(_, index): (_, &Expr)| {
+            self.emitter.variables[variable].has_arrays || self.level_of(&index.uses.names) > 0
+        };
+        if member.is_some_and(is_unfit) {
             return None;
         }
-        let floats =
-            member.as_ref().map_or(expr.source.to_token_stream(), |Member { whole, index }| {
-                let whole = whole.source;
-                quote!(<[_]>::get(&#whole[..], #index).map_or(&[][..], |__member| &__member[..]))
-            });
+        let is_same = |root: &Root| root.variable == variable && is_spelt_alike(root.expr, expr);
+        if let Some(root) = self.plan.roots.iter().position(is_same) {
+            return Some(Slice { root, start: self.zero(), len: self.plan.roots[root].len });
+        }
+        let is_spelt = expr.kind.element() == Some(Kind::Float);
+        if !is_spelt {
+            self.presume_at(
+                0,
+                Presumption::Of(
+                    whole,
+                    if member.is_some() { "has_members" } else { "has_numbers" },
+                ),
+            )?;
+        }
+        let items = |sequence: &dyn ToTokens| {
+            if is_spelt { quote!((&#sequence[..])) } else { presumed("items", &sequence) }
+        };
+        let (mut floats, mut own) = (items(whole.source), None);
+        if let Some((_, index)) = member {
+            let (index, inner) = (
+                self.integer(index).and_then(|id| self.spelt_out(id))?,
+                items(&quote!((*__member))),
+            );
+            own = Some(Member { whole, members: floats.clone(), index: index.clone() });
+            floats = quote!(<[_]>::get(#floats, #index).map_or(&[][..], |__member| #inner));
+        }
         let len = self.define_at(0, Op::Integer(quote!(#floats.len())), false);
+        let (declared, later) = self.emitter.variables.split_at(variable + 1);
+        let is_shadowed = later.iter().any(|other| other.name == declared[variable].name);
         self.plan.roots.push(Root {
             variable,
+            field: if let Node::Field(_, field) = whole.node { Some(field) } else { None },
             expr,
-            member,
+            member: own,
             floats,
             len,
             is_written: false,
-            is_taken: false,
+            is_taken: is_field(whole) && is_shadowed,
             is_copied: false,
             is_constant,
             live: self.emitter.live_of(variable),
         });
         Some(Slice { root: self.plan.roots.len() - 1, start: self.zero(), len })
-    }
-
-    /// `whole[index]`, if it is the same sequence throughout the nest.
-    fn member(
-        &mut self,
-        expr: &'e Expr<'e>,
-        whole: &'e Expr<'e>,
-        index: &'e Expr<'e>,
-    ) -> Option<Slice> {
-        let Node::Variable(variable) = whole.node else { return None };
-        let declared = &self.emitter.variables[variable];
-        let is_inside =
-            variable >= self.levels.get(1).map_or(Var::MAX, |level| level.first_variable);
-        // General code is quicker for rows that may well be short.
-        if is_inside || declared.has_arrays || self.level_of(&index.uses.names) > 0 {
-            return None;
-        }
-        let text = |expr: &Expr| expr.source.to_token_stream().to_string();
-        let is_same = |root: &Root| root.variable == variable && text(root.expr) == text(expr);
-        if let Some(root) = self.plan.roots.iter().position(is_same) {
-            return Some(Slice { root, start: self.zero(), len: self.plan.roots[root].len });
-        }
-        let index = self.integer(index).and_then(|id| self.spelt_out(id))?;
-        self.root(expr, variable, Some(Member { whole, index }))
     }
 
     /// The code of an integer from before the nest, which needs none of the kernel's variables.
@@ -312,11 +325,30 @@ impl<'e> Recogniser<'e, '_> {
     }
 
     pub fn element(&mut self, sequence: &'e Expr<'e>, index: &'e Expr<'e>) -> Option<Access> {
-        let (slice, index) = (self.slice(sequence)?, self.integer(index)?);
+        let slice = self.slice(sequence)?;
+        let index = match (&index.node, &index.kind) {
+            // Of all that a root may be, only a matrix takes a pair.
+            (Node::List(pair, _), Kind::Tuple(_))
+                if let [row, column] = pair.as_slice()
+                    && self.plan.is_presumed
+                    && sequence.kind.element().is_none() =>
+            {
+                let root = &self.plan.roots[slice.root];
+                let (is_whole, height) = (
+                    root.member.is_none() && is_spelt_alike(root.expr, sequence),
+                    presumed("height", root.expr.source),
+                );
+                let height = is_whole.then(|| self.fixed(height))?;
+                let (row, column) = (self.integer(row)?, self.integer(column)?);
+                let start = self.calculate("times", column, height);
+                self.calculate("plus", start, row)
+            }
+            _ => self.integer(index)?,
+        };
         Some(self.access(slice, index))
     }
 
-    fn access(&mut self, slice: Slice, index: Id) -> Access {
+    pub fn access(&mut self, slice: Slice, index: Id) -> Access {
         let (root, index) = (slice.root, self.calculate("plus", slice.start, index));
         let window = self.unit_stride(index).map(|(turn, start)| {
             let window = Window { root, start, turn };
@@ -346,70 +378,6 @@ impl<'e> Recogniser<'e, '_> {
 
     pub fn zero(&mut self) -> Id {
         self.count(quote!(0))
-    }
-
-    pub fn course(&mut self, iterable: &'e Expr<'e>) -> Option<Course> {
-        if let Some((Some(start), Some(end))) =
-            ends(iterable).filter(|_| !self.emitter.is_active(iterable))
-        {
-            let (start, end) = (self.integer(start)?, self.integer(end));
-            // A start such as `usize::MAX`, which stands for none, would count as negative.
-            let is_small =
-                self.is_length(start) || !matches!(self.plan.nodes[start].op, Op::Integer(_));
-            return Some(Course {
-                items: Items::Counting(start),
-                len: end.filter(|_| is_small).map(|end| self.calculate("beyond", end, start)),
-            });
-        }
-        let Node::Method(method) = &iterable.node else {
-            return self.elements(iterable, &iterable.kind);
-        };
-        let pair = |left, right| Items::Pair(Box::new(left), Box::new(right));
-        match (method.name.to_string().as_str(), method.arguments.as_slice()) {
-            (name @ ("iter" | "iter_mut"), []) => {
-                self.elements(&method.receiver, &Kind::Unknown.borrowed(name == "iter_mut"))
-            }
-            _ if !matches!(method.receiver.kind, Kind::Iterator(_)) => None,
-            ("copied" | "cloned", []) => self.course(&method.receiver),
-            ("enumerate", []) => {
-                let inner = self.course(&method.receiver)?;
-                Some(Course { items: pair(Items::Counting(self.zero()), inner.items), ..inner })
-            }
-            ("zip", [other]) => {
-                let (left, right) = (self.course(&method.receiver)?, self.course(other)?);
-                // An end such as `usize::MAX`, which stands for no limit, would count as negative.
-                let lens = left
-                    .len
-                    .zip(right.len)
-                    .filter(|_| !left.items.counts() && !right.items.counts());
-                let len = lens.map(|(left, right)| self.calculate("least", left, right));
-                Some(Course { items: pair(left.items, right.items), len })
-            }
-            _ => None,
-        }
-    }
-
-    fn elements(&mut self, sequence: &'e Expr<'e>, held_as: &Kind) -> Option<Course> {
-        let is_active = self.emitter.is_active(sequence);
-        let slice =
-            (is_active || self.levels.len() > 1).then(|| self.held(sequence, held_as)).flatten();
-        match slice {
-            Some(slice) => Some(Course { items: Items::Elements(slice), len: Some(slice.len) }),
-            // The iterator gets a `let` of its own, which a temporary would not outlast.
-            None if is_active || is_temporary(sequence) => None,
-            None => sequence.kind.element().map(|_| Course { items: Items::Inactive, len: None }),
-        }
-    }
-
-    pub fn item(&mut self, items: &Items, turn: Id) -> Local {
-        match items {
-            Items::Counting(start) => Local::Integer(self.calculate("plus", *start, turn)),
-            Items::Elements(slice) => Local::Element(self.access(*slice, turn)),
-            Items::Pair(left, right) => {
-                Local::Tuple(vec![self.item(left, turn), self.item(right, turn)])
-            }
-            Items::Inactive => Local::Inactive,
-        }
     }
 }
 

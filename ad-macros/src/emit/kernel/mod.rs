@@ -5,11 +5,13 @@
 //! sweep, and keeps one copy of a sequence for as long as that does not change.
 
 mod backward;
+mod courses;
 mod extremum;
 mod forward;
 mod indices;
 mod needs;
 mod plan;
+mod presumptions;
 mod recognise;
 mod schedule;
 mod search;
@@ -18,6 +20,7 @@ use super::Emitter;
 use super::registers::{Register, shadow};
 use super::sweeps::Step;
 use super::variables::Storage;
+use crate::analysis::witness::Witness;
 use crate::kind::Kind;
 use crate::names::{code, local};
 use crate::tree::{Expr, For};
@@ -27,6 +30,7 @@ use needs::{Needs, Saved};
 use plan::{Id, Item, Op, Plan};
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
+use recognise::Trust;
 use std::collections::HashMap;
 use syn::{Ident, Index};
 
@@ -69,50 +73,68 @@ fn is_integer(op: &Op) -> bool {
     matches!(op, Op::Count(_) | Op::Integer(_) | Op::Turn | Op::Calculate(..))
 }
 
+/// The runtime's `Values` of a root.
+fn values(plan: &Plan, needs: &Needs, names: Names, root: usize) -> TokenStream {
+    let (first, plan::Root { floats, is_constant, .. }) = (names.first(root), &plan.roots[root]);
+    let first = if *is_constant { quote!(::core::option::Option::None) } else { quote!(#first) };
+    let floats = needs.root_readers(plan, root).choose(floats.clone(), &quote!(&[]));
+    code!(names.span => __cx.values(#first, #floats))
+}
+
 impl<'p> Emitter<'p> {
     /// Emits the loop, if it is a kernel.
     pub(super) fn kernel(&mut self, expr: &Expr, counted: &For) -> bool {
-        let Some(mut plan) = recognise::plan(self, expr, counted, false) else { return false };
+        let Some(mut plan) = recognise::plan(self, expr, counted, Trust::Spelt) else {
+            return false;
+        };
+        if extremum::recognise(&plan).is_none() {
+            plan = recognise::plan(self, expr, counted, Trust::Searching).unwrap_or(plan);
+        }
+        let suits = self.suits(&plan, counted);
+        if suits {
+            self.refuse_hiders_in(expr, &Vec::from_iter(plan.roots.iter().map(|root| root.expr)));
+            self.planned(expr, &plan, self.circuit.always);
+        }
+        suits
+    }
+
+    fn suits(&self, plan: &Plan, counted: &For) -> bool {
         // General code keeps short arrays in registers, and the records of a few turns too.
         let is_short = |root: &plan::Root| self.variables[root.variable].is_short;
         let has_loops =
             crate::tree::any(&counted.body, &|part| matches!(part.node, crate::tree::Node::For(_)));
         let is_brief = super::loops::few_turns(&counted.iterable).is_some() && !has_loops;
-        if is_brief || !plan.roots.is_empty() && plan.roots.iter().all(is_short) {
-            return false;
-        }
-        if extremum::recognise(&plan).is_none() {
-            plan = recognise::plan(self, expr, counted, true).unwrap_or(plan);
-        }
-        let is_register =
-            |cell: &plan::Cell| matches!(self.states[&cell.variable].storage, Storage::Register(_));
-        if !plan
-            .cells
-            .iter()
-            .all(|cell| cell.outside.is_none() || !cell.is_written || is_register(cell))
-        {
-            return false;
-        }
-        self.refuse_hiders_in(expr, &Vec::from_iter(plan.roots.iter().map(|root| root.expr)));
+        let is_in_memory = |cell: &plan::Cell| {
+            cell.outside.is_some()
+                && cell.is_written
+                && !matches!(self.states[&cell.variable].storage, Storage::Register(_))
+        };
+        !(is_brief
+            || !plan.roots.is_empty() && plan.roots.iter().all(is_short)
+            || plan.cells.iter().any(is_in_memory))
+    }
+
+    /// Emits a kernel that runs if `is_used` is set, and returns the flags that it depends on.
+    fn planned(&mut self, expr: &Expr, plan: &Plan, is_used: Witness) -> Vec<TokenStream> {
         self.count += 1;
-        let names = Names { kernel: self.count, span: expr.span };
+        let (names, mut answers) = (Names { kernel: self.count, span: expr.span }, Vec::new());
         let mut inputs: Vec<_> = plan
             .cells
             .iter()
             .map(|cell| cell.outside.and_then(|outside| self.input(outside)))
             .collect();
-        match (extremum::recognise(&plan), inputs.as_slice()) {
+        match (extremum::recognise(plan), inputs.as_slice()) {
             (Some(extremum), &[Some(best)]) => {
-                inputs[0] = Some(self.extremum(expr, &plan, names, &extremum, best))
+                inputs[0] = Some(self.extremum(expr, plan, names, &extremum, best))
             }
-            _ => self.nest_of_loops(&plan, names, &inputs),
+            _ => answers = self.nest_of_loops(plan, (names, is_used), &inputs),
         }
         for (cell, input) in plan.cells.iter().zip(inputs).filter(|(cell, _)| cell.is_written) {
             let variable =
                 cell.outside.and_then(|_| self.states[&cell.variable].storage.register());
             variable.into_iter().for_each(|variable| self.copy(input, variable, expr.span));
         }
-        true
+        answers
     }
 
     /// A copy of the register of a float from outside the nest.
@@ -141,7 +163,17 @@ impl<'p> Emitter<'p> {
                 *versions.entry(root.variable).or_insert_with(|| version(self, root.variable))
             })
             .collect();
-        Forward { emitter: self, plan, needs, names, nodes: Default::default(), cells, roots }
+        Forward {
+            emitter: self,
+            plan,
+            needs,
+            names,
+            nodes: Default::default(),
+            cells,
+            roots,
+            depth: 0,
+            answers: Vec::new(),
+        }
     }
 
     fn extremum(
@@ -192,23 +224,29 @@ impl<'p> Emitter<'p> {
         chosen
     }
 
-    /// Finds the adjoints of the sequences, and prepares to copy their values.
-    fn lanes(&mut self, plan: &Plan, needs: &Needs, names: Names) {
-        let span = names.span;
+    /// Finds the adjoints of the sequences, and prepares to copy their values. Returns flags that are all
+    /// set unless a skipped field is written.
+    fn lanes(
+        &mut self,
+        plan: &Plan,
+        needs: &Needs,
+        (names, is_used): (Names, Witness),
+    ) -> Vec<TokenStream> {
+        let (span, mut followed) = (names.span, Vec::new());
         // Two of them may share a block, so every block has grown before any adjoints are taken.
         for index in plan.active_roots() {
             let root = &plan.roots[index];
             let (first, code) = (names.first(index), &root.floats);
             let place = self.place(root.member.as_ref().map_or(root.expr, |member| member.whole));
             let (method, mut from) = if root.is_written {
-                (quote!(reserve_mut), self.link(&place, self.circuit.always))
+                followed.extend(place.followed.clone());
+                (quote!(reserve_mut), self.link(&place, is_used))
             } else {
                 (quote!(reserve), self.source(&place))
             };
-            if let Some(plan::Member { index, .. }) = &root.member {
-                let whole = &place.code;
+            if let Some(plan::Member { index, members, .. }) = &root.member {
                 from = match root.is_written {
-                    true => code!(span => __cx.member_mut(#from, #index, #whole.len())),
+                    true => code!(span => __cx.member_mut(#from, #index, #members.len())),
                     false => code!(span => #from.part_of(#index, __rt::Class::Shared)),
                 };
             }
@@ -218,24 +256,26 @@ impl<'p> Emitter<'p> {
         for (index, root) in plan.roots.iter().enumerate() {
             let (first, lane, source, code) =
                 (names.first(index), names.lane(index), names.source(index), &root.floats);
-            let first = if root.is_constant {
-                quote!(::core::option::Option::None)
-            } else {
+            if !root.is_constant {
                 let len = root.has_lane().choose(quote!(#code.len()), &quote!(0));
                 self.forward(code!(span => let #lane = __cx.lane(#first, #len);));
-                quote!(#first)
-            };
+            }
             if needs.copies(plan, index) {
-                let floats =
-                    needs.root_readers(plan, index).choose(quote!(&#code[..]), &quote!(&[]));
-                self.forward(code!(span => let #source = __cx.values(#first, #floats);));
+                let values = values(plan, needs, names, index);
+                self.forward(quote!(let #source = #values;));
             }
         }
+        followed
     }
 
-    fn nest_of_loops(&mut self, plan: &Plan, names: Names, inputs: &[Option<Register>]) {
+    fn nest_of_loops(
+        &mut self,
+        plan: &Plan,
+        (names, is_used): (Names, Witness),
+        inputs: &[Option<Register>],
+    ) -> Vec<TokenStream> {
         let (needs, span) = (Needs::of(plan), names.span);
-        self.lanes(plan, &needs, names);
+        let followed = self.lanes(plan, &needs, (names, is_used));
         let rows = (0..plan.roots.len()).filter(|&root| needs.keeps_rows(plan, root));
         let (mut enter, mut leave, mut open, mut close) =
             <(TokenStream, TokenStream, TokenStream, TokenStream)>::default();
@@ -244,7 +284,7 @@ impl<'p> Emitter<'p> {
             let (jet, adjoint, source, shadow, outer) = (
                 names.cell(index),
                 names.cell_adjoint(index),
-                outside.source,
+                plan.operand(outside.source),
                 shadow(Some(*register)),
                 register.adjoint(),
             );
@@ -262,13 +302,17 @@ impl<'p> Emitter<'p> {
         let mut forward = self.forward_sweep(plan, &needs, names);
         let (code, record, saved) =
             (forward.level(&plan.items), forward.record(None::<Id>), names.name("saved", ""));
-        let Forward { cells, roots, .. } = forward;
+        let Forward { cells, roots, answers, .. } = forward;
         self.forward(quote!(#enter #code #leave let #saved = (#(#record,)*);));
+        // The general code beside a presumed kernel tells what becomes active.
+        let gate = plan.is_presumed.then(|| quote!(__rt::No));
         for (cell, activity) in plan.cells.iter().zip(cells).filter(|(cell, _)| cell.is_written) {
+            let activity = self.circuit.gated([activity], gate.clone());
             self.activate(cell.variable, activity);
         }
         for (root, activity) in plan.roots.iter().zip(roots).filter(|(root, _)| root.is_written) {
             let sink = self.lend(root.variable, []);
+            let activity = self.circuit.gated([activity], gate.clone());
             self.circuit.feed(sink, activity);
         }
 
@@ -285,5 +329,6 @@ impl<'p> Emitter<'p> {
             .chain([saved])
             .collect();
         self.steps.push(Step::Backward { saved, code });
+        [followed, answers].concat()
     }
 }

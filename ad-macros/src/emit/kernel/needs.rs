@@ -37,14 +37,20 @@ pub enum Slopes {
     /// `Add`, `Sub` and `Neg`.
     Signs,
     Product,
+    /// A quotient by what is the same on every turn.
+    Quotient,
     Square,
     /// `exp`, whose slope is its value.
     Itself,
     Saved,
 }
 
-pub fn slopes(op: &Op) -> Slopes {
-    match op {
+pub fn slopes(plan: &Plan, id: Id) -> Slopes {
+    let is_outer = |operand: Id| plan.nodes[operand].level < plan.nodes[id].level;
+    match &plan.nodes[id].op {
+        Op::Arithmetic(operator, operands) if operator.name == "Div" && is_outer(operands[1]) => {
+            Slopes::Quotient
+        }
         Op::Arithmetic(operator, _) if matches!(operator.name, "Add" | "Sub" | "Neg") => {
             Slopes::Signs
         }
@@ -163,13 +169,19 @@ impl Needs {
         let (op, operands) = (&plan.nodes[id].op, plan.operands(id));
         let active = (0..operands.len()).filter(|&index| plan.nodes[operands[index]].is_active);
         let live = |index: usize| plan.nodes[operands[index]].live;
-        match (op, slopes(op)) {
+        match (op, slopes(plan, id)) {
             (Op::Read(access, _), _) => self.position(plan, access),
             (Op::Call(..), _) => _ = self.saved.insert((turn, Saved::Pullback(id))),
             (_, Slopes::Signs) => {}
             (_, Slopes::Product) => {
                 active.for_each(|index| self.value(plan, operands[1 - index], live(index)))
             }
+            (_, Slopes::Quotient) => active.for_each(|index| {
+                self.value(plan, operands[1], live(index));
+                if index == 1 {
+                    self.value(plan, id, live(index));
+                }
+            }),
             (_, Slopes::Square) => self.value(plan, operands[0], live(0)),
             (_, Slopes::Itself) => self.value(plan, id, live(0)),
             (_, Slopes::Saved) => {
@@ -192,7 +204,7 @@ impl Needs {
         let is_cheap = match op {
             Op::Count(_) | Op::Literal(_) | Op::Turn | Op::Calculate(..) => true,
             Op::Arithmetic(..) | Op::Method(..) => {
-                matches!(slopes(op), Slopes::Signs | Slopes::Product | Slopes::Square)
+                matches!(slopes(plan, id), Slopes::Signs | Slopes::Product | Slopes::Square)
             }
             Op::Read(Access { root, window: Some(window), .. }, _)
                 if !plan.roots[*root].is_written && !plan.roots[*root].is_taken =>

@@ -1,5 +1,6 @@
 //! A kernel: a nest of loops with nothing in it but float arithmetic on scalars and elements.
 
+use super::presumptions::Presumption;
 use crate::analysis::live::Live;
 use crate::tree::{Arithmetic, Expr, Var};
 use proc_macro2::TokenStream;
@@ -16,6 +17,8 @@ pub struct Plan<'e> {
     pub windows: Vec<Window>,
     /// What is computed before the outermost loop, and then that loop.
     pub items: Vec<Item<'e>>,
+    /// Whether it has to compile for other types than floats too.
+    pub is_presumed: bool,
 }
 
 pub struct Node<'e> {
@@ -25,6 +28,8 @@ pub struct Node<'e> {
     pub is_active: bool,
     /// The parameters that it depends on.
     pub live: Live,
+    /// The place and the operator, if a compound assignment computes it.
+    pub update: Option<(TokenStream, &'e TokenStream)>,
 }
 
 pub enum Op<'e> {
@@ -47,17 +52,19 @@ pub enum Op<'e> {
     Call(&'e Expr<'e>, Vec<Id>),
 }
 
-/// A sequence of floats from outside the nest: a variable, or a *member* of one, such as `a[i]`. Two
-/// members of a variable may turn out to be the same.
+/// A sequence of floats from outside the nest: a variable, a field, or a *member* of one, such as `a[i]`.
 pub struct Root<'e> {
     pub variable: Var,
+    /// The last field on the way. Roots that differ neither in this nor in the variable may be the same.
+    pub field: Option<&'e syn::Member>,
     pub expr: &'e Expr<'e>,
     pub member: Option<Member<'e>>,
     /// The code of its floats, which cannot panic.
     pub floats: TokenStream,
     pub len: Id,
     pub is_written: bool,
-    /// Whether the nest moves it or borrows it mutably, so that nothing may borrow it meanwhile.
+    /// Whether the nest moves it or borrows it mutably, so that nothing may borrow it meanwhile. A field
+    /// is borrowed anew each time, which it cannot be if the nest may reuse its variable's name.
     pub is_taken: bool,
     /// Whether the nest uses it by value, which for an array is a copy that later writes miss.
     pub is_copied: bool,
@@ -67,8 +74,9 @@ pub struct Root<'e> {
 }
 
 pub struct Member<'e> {
-    /// The variable.
     pub whole: &'e Expr<'e>,
+    /// The code of the slice of all members.
+    pub members: TokenStream,
     /// Code that can run before the nest.
     pub index: TokenStream,
 }
@@ -80,7 +88,7 @@ impl Root<'_> {
     }
 }
 
-/// A float variable that is mutable, or is from outside the nest.
+/// A float variable that is mutable, or a variable or a field from outside the nest.
 pub struct Cell<'e> {
     pub variable: Var,
     pub outside: Option<&'e Expr<'e>>,
@@ -111,16 +119,17 @@ pub enum Target {
 
 pub enum Item<'e> {
     Plain(TokenStream),
+    Presume(Presumption<'e>),
     Open,
     Close,
     Define(Id),
     /// `let pattern = value;`, which may start a cell.
     Let(&'e Pat, Id, Option<usize>),
     /// `summand` is what was added, and whether it was subtracted instead. The target's adjoint then
-    /// stays as it is.
+    /// stays as it is. There is no `place` if the value's node has updated that.
     Store {
         target: Target,
-        place: TokenStream,
+        place: Option<TokenStream>,
         value: Id,
         summand: Option<(Id, bool)>,
     },
@@ -160,16 +169,18 @@ impl Plan<'_> {
         self.roots[access.root].is_constant
     }
 
-    /// The variable that holds what is accessed.
-    pub fn holder(&self, access: &Access) -> Var {
-        self.roots[access.root].variable
+    /// What the roots that may be the same as this one have in common.
+    pub fn holder(&self, root: usize) -> (Var, Option<String>) {
+        let Root { variable, field, .. } = self.roots[root];
+        (variable, field.map(crate::names::member_name))
     }
 
-    /// Makes what the nest does to one member of a variable count for the others.
-    pub fn spread_over_members(&mut self) {
-        for from in 0..self.roots.len() {
-            let Root { variable, is_written, is_taken, is_copied, .. } = self.roots[from];
-            for root in self.roots.iter_mut().filter(|root| root.variable == variable) {
+    /// Makes what the nest does to a root count for all that may be the same.
+    pub fn spread_over_aliases(&mut self) {
+        let holders = Vec::from_iter((0..self.roots.len()).map(|root| self.holder(root)));
+        for (from, holder) in holders.iter().enumerate() {
+            let Root { is_written, is_taken, is_copied, .. } = self.roots[from];
+            for (root, _) in self.roots.iter_mut().zip(&holders).filter(|pair| pair.1 == holder) {
                 root.is_written |= is_written;
                 root.is_taken |= is_taken;
                 root.is_copied |= is_copied;

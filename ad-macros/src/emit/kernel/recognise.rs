@@ -1,12 +1,18 @@
 //! Turns a `for` loop into a `Plan`, if it is a kernel. Any `None` leaves it to the general code.
 
+use super::indices::{is_pure, is_spelt_alike};
+use super::needs::is_literal;
 use super::plan::{Access, Cell, Id, Item, Loop, Node as Planned, Op, Plan, Target};
+use super::presumptions::{Presumption, may_be_float, presumed};
 use super::search;
 use crate::analysis::live::Live;
 use crate::emit::Emitter;
 use crate::kind::Kind;
 use crate::names::{code, local};
-use crate::tree::{Arithmetic, Block, Expr, For, Let, Node, PatternStep, Statement, Var, Vars};
+use crate::tree::{
+    Arithmetic, Block, Expr, For, Let, Method, Node, PatternStep, Statement, Var, Vars,
+};
+use crate::vocabulary::{among, float_method_arguments};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use std::collections::HashMap;
@@ -44,31 +50,49 @@ pub struct Recogniser<'e, 'r> {
     pub plan: Plan<'e>,
     pub levels: Vec<Level<'e>>,
     pub locals: HashMap<Var, Local>,
-    /// Whether a search is cut down to its winning turns.
-    has_searches: bool,
+    trust: Trust,
+    /// The variables that the nest has in an index.
+    indices: Vars,
+}
+
+/// How far a plan goes beyond the loop's spelling.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Trust {
+    Spelt,
+    /// A search is cut down to its winning turns.
+    Searching,
+    Presuming,
 }
 
 pub fn plan<'e>(
     emitter: &Emitter,
     expr: &'e Expr<'e>,
     counted: &'e For<'e>,
-    has_searches: bool,
+    trust: Trust,
 ) -> Option<Plan<'e>> {
+    let index = |part: &'e Expr| {
+        if let Node::Index(_, index) = &part.node { Some(&index.uses.names) } else { None }
+    };
     let outside = Level { items: Vec::new(), changes: Vars::new(), first_variable: 0 };
     let mut recogniser = Recogniser {
         emitter,
-        plan: Plan::default(),
+        plan: Plan { is_presumed: trust == Trust::Presuming, ..Plan::default() },
         levels: vec![outside],
         locals: HashMap::new(),
-        has_searches,
+        trust,
+        indices: crate::tree::all(expr).filter_map(index).flatten().copied().collect(),
     };
     expr.uses.exits.is_empty().then(|| recogniser.nest(expr, counted))??;
-    recogniser.plan.spread_over_members();
+    recogniser.plan.spread_over_aliases();
     if recogniser.plan.roots.iter().any(|root| root.is_copied && root.is_written) {
         return None;
     }
     let items = recogniser.levels.pop()?.items;
     Some(Plan { items, ..recogniser.plan })
+}
+
+fn is_of_floats(operator: &Arithmetic) -> bool {
+    among("Add Sub Mul Div Rem Neg", operator.name)
 }
 
 impl<'e> Recogniser<'e, '_> {
@@ -89,7 +113,7 @@ impl<'e> Recogniser<'e, '_> {
             Op::Call(..) => Live::ALWAYS,
             _ => Live::NEVER,
         };
-        plan.nodes.push(Planned { op, level, is_active, live });
+        plan.nodes.push(Planned { op, level, is_active, live, update: None });
         self.levels[level].items.push(Item::Define(self.plan.nodes.len() - 1));
         self.plan.nodes.len() - 1
     }
@@ -121,8 +145,8 @@ impl<'e> Recogniser<'e, '_> {
         let course = self.course(iterable)?;
         let (span, found) =
             (iterable.span, local(&format!("w{}", self.plan.nodes.len()), iterable.span));
-        let search =
-            search::recognise(counted, self.emitter.variables).filter(|_| self.has_searches);
+        let search = search::recognise(counted, self.emitter.variables)
+            .filter(|_| self.trust == Trust::Searching);
         let items = code!(span => ::core::iter::IntoIterator::into_iter(#source));
         let (start, len) = if let Some(search) = &search {
             let (search, winner) = (
@@ -240,8 +264,18 @@ impl<'e> Recogniser<'e, '_> {
             return Some(());
         }
         let (variable, declared) = simple?;
-        let local = if declared.kind == Kind::Float {
+        let is_open = self.plan.is_presumed && may_be_float(&declared.kind);
+        let unspelt = if is_open && !declared.is_mutable {
+            self.other_than_float(variable, value)
+        } else {
+            None
+        };
+        let local = if let Some(local) = unspelt {
+            self.push(Item::Plain(source.to_token_stream()));
+            local?
+        } else if declared.kind == Kind::Float || is_open {
             let value = if let Node::Call(_, arguments) = &value.node
+                && !self.plan.is_presumed
                 && self.emitter.is_active(value)
             {
                 self.call(value, arguments)?
@@ -269,6 +303,21 @@ impl<'e> Recogniser<'e, '_> {
         Some(())
     }
 
+    /// What a variable of an unknown type stands for, if its value or its use is not that of a new float.
+    fn other_than_float(&mut self, variable: Var, value: &'e Expr<'e>) -> Option<Option<Local>> {
+        match &value.node {
+            Node::Variable(alias)
+                if let Some(local @ (Local::Element(_) | Local::Inactive | Local::Integer(_))) =
+                    self.locals.get(alias) =>
+            {
+                Some(Some(local.clone()))
+            }
+            Node::Borrow { .. } => Some(self.held(value, &value.kind).map(Local::Slice)),
+            _ if self.indices.contains(&variable) => Some(self.integer(value).map(Local::Integer)),
+            _ => None,
+        }
+    }
+
     fn assign(
         &mut self,
         place: &'e Expr<'e>,
@@ -276,19 +325,30 @@ impl<'e> Recogniser<'e, '_> {
         value: &'e Expr<'e>,
     ) -> Option<()> {
         let operand = self.float(value)?;
-        let (target, code) = self.target(place).filter(|_| place.kind == Kind::Float)?;
+        let is_spelt = place.kind == Kind::Float && value.kind.is_float_operand();
+        let is_open = self.plan.is_presumed
+            && matches!(place.kind, Kind::Unknown | Kind::Float)
+            && operator.is_none_or(is_of_floats);
+        let (target, code) = self.target(place).filter(|_| is_spelt || is_open)?;
         match target {
+            Target::Cell(_) if !matches!(place.node, Node::Variable(_)) => return None,
             Target::Cell(cell) => self.plan.cells[cell].is_written = true,
             Target::Element(access) => self.plan.roots[access.root].is_written = true,
         }
         let summand = operator
             .filter(|operator| matches!(operator.name, "Add" | "Sub"))
             .map(|operator| (operand, operator.name == "Sub"));
+        // Another type may have the compound operator alone.
+        let update = operator.filter(|_| !is_spelt).map(|operator| &operator.token);
         let value = operator.map_or(operand, |operator| {
-            let old = self.load(target, code.clone(), summand.is_none());
+            let read = if is_spelt { code.clone() } else { presumed("number", &code) };
+            let old = self.load(target, read, summand.is_none());
             self.define(Op::Arithmetic(operator, vec![old, operand]), summand.is_none())
         });
-        self.push(Item::Store { target, place: code, value, summand });
+        if let Some(symbol) = update {
+            self.plan.nodes[value].update = Some((code.clone(), symbol));
+        }
+        self.push(Item::Store { target, place: update.is_none().then_some(code), value, summand });
         Some(())
     }
 
@@ -302,26 +362,18 @@ impl<'e> Recogniser<'e, '_> {
     /// A float in a variable or a sequence, and the code that names it.
     fn target(&mut self, place: &'e Expr<'e>) -> Option<(Target, TokenStream)> {
         let source = place.source;
-        let code = if place.kind == Kind::Float { quote!(#source) } else { quote!((*#source)) };
+        let is_bare = place.kind == Kind::Float || may_be_float(&place.kind);
+        let code = if is_bare { quote!(#source) } else { quote!((*#source)) };
         let target = match &place.node {
             Node::Index(sequence, index) => Target::Element(self.element(sequence, index)?),
             Node::Deref(pointer) => self.target(pointer)?.0,
             Node::Variable(variable) => match self.locals.get(variable) {
                 Some(Local::Cell(cell)) => Target::Cell(*cell),
                 Some(Local::Element(access)) => Target::Element(*access),
-                None if place.kind.is_float_operand()
-                    && self.emitter.states.contains_key(variable) =>
-                {
-                    self.plan.cells.push(Cell {
-                        variable: *variable,
-                        outside: Some(place),
-                        is_written: false,
-                    });
-                    self.locals.insert(*variable, Local::Cell(self.plan.cells.len() - 1));
-                    Target::Cell(self.plan.cells.len() - 1)
-                }
+                None => Target::Cell(self.outside_cell(place)?),
                 _ => return None,
             },
+            Node::Field(..) => Target::Cell(self.outside_cell(place)?),
             _ => return None,
         };
         match target {
@@ -330,43 +382,103 @@ impl<'e> Recogniser<'e, '_> {
         }
     }
 
-    fn float(&mut self, expr: &'e Expr<'e>) -> Option<Id> {
+    fn outside_cell(&mut self, place: &'e Expr<'e>) -> Option<usize> {
+        let is_field = matches!(place.node, Node::Field(..));
+        let is_same = |cell: &Cell| {
+            cell.outside.is_some_and(|known| {
+                if is_field {
+                    is_spelt_alike(known, place)
+                } else {
+                    matches!(known.node, Node::Variable(_))
+                }
+            })
+        };
+        let variable = self.outside_variable(place)?;
+        if let Some(known) =
+            self.plan.cells.iter().position(|cell| cell.variable == variable && is_same(cell))
+        {
+            return Some(known);
+        }
+        if place.kind != Kind::Float && (is_field || !place.kind.is_float_operand()) {
+            self.presume_at(0, Presumption::Of(place, "is_number"))
+                .filter(|()| place.kind == Kind::Unknown)?;
+        }
+        self.plan.cells.push(Cell { variable, outside: Some(place), is_written: false });
+        Some(self.plan.cells.len() - 1)
+    }
+
+    /// The tracked variable from outside the nest that this is, or is a field of. The nest changes only
+    /// the floats that it assigns to.
+    pub fn outside_variable(&self, place: &Expr) -> Option<Var> {
+        match place.node {
+            Node::Field(ref base, _) => self.outside_variable(base),
+            Node::Variable(variable) => (self.emitter.states.contains_key(&variable)
+                && !self.locals.contains_key(&variable))
+            .then_some(variable),
+            _ => None,
+        }
+    }
+
+    /// A float without a derivative.
+    fn constant(&mut self, expr: &'e Expr<'e>) -> Option<Id> {
         let source = expr.source;
-        if !expr.kind.is_float_operand() {
+
+        let code = match expr.kind {
+            Kind::Float => quote!(#source),
+            _ if expr.kind.is_float_operand() => quote!(*#source),
+            _ if expr.is_place() => self.plan.copied(source),
+            _ => quote!(#source),
+        };
+        if let Some(access) = self.datum(expr) {
+            return Some(self.define(Op::Read(access, code), false));
+        }
+        let id = match (&expr.node, source) {
+            (_, syn::Expr::Lit(_)) => self.define_at(0, Op::Literal(code), false),
+            (Node::Variable(_), _) => {
+                self.define_at(self.level_of(&expr.uses.names), Op::Constant(code), false)
+            }
+            (Node::Closure { .. }, _) => return None,
+            _ => self.define(Op::Constant(code), false),
+        };
+        self.presume_float(id, expr)
+    }
+
+    fn float(&mut self, expr: &'e Expr<'e>) -> Option<Id> {
+        if !(expr.kind.is_float_operand() || self.plan.is_presumed && may_be_float(&expr.kind)) {
             return None;
         }
-        if !self.emitter.is_active(expr) {
-            let code = if expr.kind == Kind::Float { quote!(#source) } else { quote!(*#source) };
-            if let Some(access) = self.datum(expr) {
-                return Some(self.define(Op::Read(access, code), false));
-            }
-            return Some(match (&expr.node, source) {
-                (_, syn::Expr::Lit(_)) => self.define_at(0, Op::Literal(code), false),
-                (Node::Variable(_), _) => {
-                    self.define_at(self.level_of(&expr.uses.names), Op::Constant(code), false)
-                }
-                _ => self.define(Op::Constant(code), false),
-            });
-        }
         match &expr.node {
+            _ if !self.emitter.is_active(expr) => self.constant(expr),
             Node::Variable(variable) if let Some(Local::Float(id)) = self.locals.get(variable) => {
                 Some(*id)
             }
-            Node::Variable(_) | Node::Index(..) | Node::Deref(_) => {
-                let (target, code) = self.target(expr)?;
-                let level = if let Target::Cell(_) = target {
-                    self.level_of(&expr.uses.names)
-                } else {
-                    self.levels.len() - 1
-                };
-                Some(if let Target::Cell(cell) = target {
-                    self.recent_value(level, cell)
-                        .unwrap_or_else(|| self.define_at(level, Op::Get(cell, code), true))
-                } else {
-                    self.load(target, code, true)
-                })
+            Node::Variable(variable) if let Some(Local::Inactive) = self.locals.get(variable) => {
+                self.constant(expr)
             }
-            Node::Arithmetic(operator, left, right) => {
+            Node::Cast(count, _) if may_be_float(&count.kind) && is_pure(count) => {
+                self.presume(Presumption::Of(count, "is_position"))?;
+                self.constant(expr)
+            }
+            Node::Variable(_) | Node::Field(..) | Node::Index(..) | Node::Deref(_) => {
+                let (target, code) = self.target(expr)?;
+                let code = if expr.kind == Kind::Float { code } else { self.plan.copied(&code) };
+                let Target::Cell(cell) = target else {
+                    let id = self.load(target, code, true);
+                    return if let Node::Variable(_) = expr.node {
+                        self.presume_float(id, expr)
+                    } else {
+                        Some(id)
+                    };
+                };
+                let level = if let Node::Field(..) = expr.node {
+                    0
+                } else {
+                    self.level_of(&expr.uses.names)
+                };
+                self.recent_value(level, cell)
+                    .or_else(|| Some(self.define_at(level, Op::Get(cell, code), true)))
+            }
+            Node::Arithmetic(operator, left, right) if is_of_floats(operator) => {
                 let operands = [left]
                     .into_iter()
                     .chain(right)
@@ -374,10 +486,14 @@ impl<'e> Recogniser<'e, '_> {
                     .collect::<Option<_>>()?;
                 Some(self.define(Op::Arithmetic(operator, operands), true))
             }
-            Node::Method(method) if method.receiver.kind.is_float_operand() => {
+            Node::Method(method)
+                if method.receiver.kind.is_float_operand() && !self.plan.is_presumed
+                    || self.may_be_of_float(method) =>
+            {
                 let mut operands = vec![self.float(&method.receiver)?];
+                self.presume_method(method, operands[0]);
                 let exponent = method.arguments.first().filter(|_| method.name == "powi");
-                if exponent.is_some_and(|exponent| !super::indices::is_pure(exponent)) {
+                if exponent.is_some_and(|exponent| !is_pure(exponent)) {
                     return None;
                 }
                 for argument in &method.arguments[usize::from(exponent.is_some())..] {
@@ -395,6 +511,18 @@ impl<'e> Recogniser<'e, '_> {
             Node::Block(block) => self.block(block, |this, tail| this.float(tail?)),
             _ => None,
         }
+    }
+
+    /// Whether a rule of the call would compile for any receiver.
+    fn may_be_of_float(&self, method: &Method) -> bool {
+        let is_spelt = method.receiver.kind.is_float_operand();
+        let has_count = |exponent: &Expr| is_literal(&exponent.source.to_token_stream());
+        self.plan.is_presumed
+            && float_method_arguments(&method.name.to_string()) == Some(method.arguments.len())
+            && (is_spelt
+                || method.path.is_none()
+                    && method.turbofish.is_none()
+                    && (method.name != "powi" || has_count(&method.arguments[0])))
     }
 
     /// A read of the cell at this level that nothing can have outdated, so that it is saved once.

@@ -21,7 +21,7 @@ impl Plan<'_> {
                 Item::Let(_, _, cell) => own.extend(*cell),
                 Item::Store { target: Target::Element(access), .. } => {
                     accesses.push(*access);
-                    stored.push(self.holder(access));
+                    stored.push(self.holder(access.root));
                 }
                 Item::Store { target: Target::Cell(cell), summand, .. } if !own.contains(cell) => {
                     match summand {
@@ -38,7 +38,9 @@ impl Plan<'_> {
         let clash = |a: &Access, b: &Access| {
             let [from, to] =
                 [a, b].map(|access| access.window.map(|window| self.windows[window].start));
-            self.holder(a) == self.holder(b) && stored.contains(&self.holder(a)) && from != to
+            self.holder(a.root) == self.holder(b.root)
+                && stored.contains(&self.holder(a.root))
+                && from != to
         };
         accesses.iter().all(|a| is_own_window(a) && !accesses.iter().any(|b| clash(a, b)))
             && !summed.iter().any(|cell| read.contains(cell))
@@ -75,8 +77,8 @@ impl Plan<'_> {
                 }
                 Item::Define(id) if steady.contains(id) => {
                     let operands = self.operands(*id);
-                    match slopes(&self.nodes[*id].op) {
-                        Slopes::Signs => steady.extend(operands),
+                    match slopes(self, *id) {
+                        Slopes::Signs | Slopes::Quotient => steady.extend(operands),
                         Slopes::Product if operands.iter().any(|&factor| is_outer(factor)) => {
                             steady.extend(operands)
                         }
@@ -107,11 +109,11 @@ impl Plan<'_> {
             };
             // An early pass changes no adjoint that it reads, so it cannot follow a float that is
             // stored and then used.
-            if written.contains(&self.holder(access)) {
+            if written.contains(&self.holder(access.root)) {
                 return BTreeMap::new();
             }
             if is_store {
-                written.push(self.holder(access));
+                written.push(self.holder(access.root));
             } else {
                 read.extend(access.window.filter(|window| !read.contains(window)));
             }
