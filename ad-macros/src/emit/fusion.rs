@@ -13,13 +13,13 @@ impl Emitter<'_> {
         let [wanted, made] = [(); 2].map(|()| self.late(span));
         let is_looped = match &fusion.target {
             Target::Vector => {
-                self.at_end(&code!(span => #wanted.beside(*#made).is_collected()), span)
+                self.at_end(&code!(span => #wanted.beside(#made.copied()).is_collected()), span)
             }
             Target::Sum(handle) => {
                 let item = self.late(span);
-                let question = code!(span => #wanted.beside(#made.and(*#item)).is_summed());
+                let question = code!(span => #wanted.beside(#made.and(#item.copied())).is_summed());
                 let is_looped = self.at_end(&question, span);
-                self.forward(code!(span => let #handle = (#is_looped, *#item);));
+                self.forward(code!(span => let #handle = (#is_looped, #item.copied());));
                 is_looped
             }
         };

@@ -76,7 +76,7 @@ impl Emitter<'_> {
             .map(|(argument, expr)| self.type_of_value(&argument.value.code, expr));
         if let Some(Early { first: Some(guessed), .. }) = &early {
             let first = first.clone().unwrap_or_else(|| self.type_of(&quote!(()), span));
-            self.forward(dead(&code!(span => #guessed.taken_as(*#first).tie();)));
+            self.forward(dead(&code!(span => #guessed.taken_as(#first.copied()).tie();)));
         }
         let lookup = self.look_up(method, &place, (&arguments, first), is_walked);
         if let Lookup { ty, is_beyond: Some(is_beyond), .. } = &lookup {

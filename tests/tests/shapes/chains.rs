@@ -45,6 +45,12 @@ cases! {
         signal.energy * signal.samples[1]
     }
 
+    fn a_move_closure_has_its_own_unspelt_sum(x) {
+        let owned = x.to_vec();
+        let scaled = move |gain: f64| Signal { samples: Vec::new(), energy: owned.iter().map(|a| a * gain).sum() };
+        scaled(x[0]).energy
+    }
+
     fn other_results_take_only_the_items_that_they_need(x) {
         let mut taken = 0;
         let others = Others {

@@ -68,6 +68,20 @@ pub const LOOPS: &[&str] = &[
     "for #t in $long.iter() { $mut_real = $mut_real.max((#t * 1.5).sin() + 2.0); }",
     "for #i in 0..$seq.len() { $mut_real = $mut_real.max($seq[#i]); }",
     "for #t in &$long[1..] { $mut_real = $mut_real.min(*#t); }",
+    "for #i in (1..$mut_seq.len()).rev() {
+        $block@kernel<#i: count, $mut_seq[#i - 1]: mut real, $mut_seq[#i]: mut real> }",
+    "for (#i, #t) in $mut_seq.iter_mut().enumerate().skip($int).step_by(2) {
+        $block@kernel_rest<#i: count, #t: &mut real> }",
+    "for #w in $seq.windows(2) { $block@kernel_rest<#w: long, #w[0]: real, #w[1]: real> }",
+    "for #c in $mut_seq.chunks_mut(2) { for #j in 0..#c.len() {
+        $block@kernel_rest<#c[0]: mut real, #c[#j]: mut real> } }",
+    "{ let #a: usize = $int % 2; let #b: usize = $int % 2;
+        for #j in 0..$mut_grid[#a].len().min($mut_grid[#b].len()) {
+        $block@kernel<$mut_grid[#a][#j]: mut real, $mut_grid[#b][#j]: mut real> } }",
+    "for #i in 1..$mut_body.path.len() {
+        $block@kernel<$mut_body.path[#i - 1]: real, $mut_body.path[#i]: mut real> }",
+    "for #i in 0..$body.path.len() { for #j in 0..#i {
+        $block@kernel<$body.mass: real, $body.path[#i - #j]: real, $body.path[#j]: real> } }",
 ];
 
 pub const STATEMENTS: &[&str] = &[
