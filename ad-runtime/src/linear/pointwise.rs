@@ -93,6 +93,8 @@ pub fn numbers<T: Primitive, R: Dim, C: Dim, S: RawStorage<T, R, C>>(
     (0..matrix.len()).map(move |index| {
         if C::try_to_usize() == Some(1) {
             return matrix[(index, 0)].number();
+        } else if let (Some(rows), Some(_)) = (R::try_to_usize(), C::try_to_usize()) {
+            return matrix[(index % rows, index / rows)].number();
         }
         let entry = matrix[(row, column)];
         (row, column) = if row + 1 < matrix.nrows() { (row + 1, column) } else { (0, column + 1) };
