@@ -166,7 +166,13 @@ impl Emitter<'_> {
                 .__ad_subscript(::core::clone::Clone::clone(&#index), __cx.typed_call::<#flag, _, _>(__hint, #shadows));
             (__shadow, __pullback)
         });
-        let element = self.combine(&code, &arguments, form, span);
+        let (element, pullback) = (self.register(form, whole.live), self.name("p", span));
+        let (shadow, bar, sum) = (element.shadow(), element.adjoint(), whole.adjoint());
+        self.forward(quote!(let (#shadow, #pullback) = #code;));
+        self.backward(
+            &[&pullback],
+            code!(span => __rt::Pull::pull_into(#pullback, __cx, #bar, &mut #sum);),
+        );
         self.redo(redone(std::slice::from_ref(step)).as_ref(), true);
         Some(element)
     }

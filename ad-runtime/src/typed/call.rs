@@ -8,7 +8,7 @@
 use super::Closed;
 use super::convert::Converted;
 use super::register::{Bar, Cotangent, Typed};
-use super::signature::{Arguments, Cotangents, Shadows, Signature};
+use super::signature::{Arguments, Cotangents, FirstBar, Shadows, Signature};
 use super::{Hint, Positions};
 use crate::array::array;
 use crate::flag::{Flag, Kept, Yes};
@@ -119,6 +119,18 @@ pub trait Pull<'t, M: Mode>: Copy + 't {
         bar: Cotangent<M, Self::Live, Self::Shape>,
     ) -> Cotangents<M, Self::Inputs> {
         (*self).pull(cx, bar)
+    }
+
+    /// The same for the pullback of an element, which adds to the adjoint of its container. A row of
+    /// zeros with one float at a varying index would stall the processor.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn pull_into(
+        self,
+        cx: Cx<'_, M>,
+        bar: Cotangent<M, Self::Live, Self::Shape>,
+        container: &mut FirstBar<M, Self::Inputs>,
+    ) {
+        self.pull(cx, bar).give(container);
     }
 
     /// As `Keys::redone`, for the pullback of an element.

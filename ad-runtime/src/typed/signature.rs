@@ -82,7 +82,7 @@ pub trait Signature: Copy + 'static {
 pub type RowOf<S, T> = <<S as Signature>::Parts as Parts>::Floats<T>;
 
 type First<'t, M, S> = Typed<'t, M, <S as Signature>::Live, <S as Signature>::Shape>;
-type FirstBar<M, S> = Cotangent<M, <S as Signature>::Live, <S as Signature>::Shape>;
+pub(super) type FirstBar<M, S> = Cotangent<M, <S as Signature>::Live, <S as Signature>::Shape>;
 
 /// An argument, and then the `Rest`.
 #[derive(Clone, Copy)]

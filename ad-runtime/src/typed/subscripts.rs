@@ -2,6 +2,7 @@
 
 use super::reads::Read;
 use super::register::{Cotangent, Typed, zero};
+use super::signature::FirstBar;
 use super::{Back, Cotangents, Given, Pull, PullFor, Signature, Signed};
 use super::{Hint, Policy};
 use crate::dispatch::{Both, Pending, Probe, Reference, answers};
@@ -166,13 +167,18 @@ impl<'t, M: Mode, S: Signature, L: Flag, K: Shape, Q: Key, E: Flag> Pull<'t, M>
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn pull(self, cx: Cx<'_, M>, bar: Cotangent<M, L, K>) -> Cotangents<M, S> {
         let mut whole = zero();
+        self.pull_into(cx, bar, &mut whole);
+        Cotangents::join(whole, Cotangents::zeros())
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn pull_into(self, cx: Cx<'_, M>, bar: Cotangent<M, L, K>, container: &mut FirstBar<M, S>) {
         self.read.undo_around(
-            &mut whole,
+            container,
             bar,
             #[cfg_attr(not(debug_assertions), inline(always))]
             || self.pending.unwind(cx),
         );
-        Cotangents::join(whole, Cotangents::zeros())
     }
 }
 
