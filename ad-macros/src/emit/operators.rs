@@ -6,9 +6,16 @@ use super::values::effects;
 use super::{Emitter, Flow, Value, refusals};
 use crate::kind::Kind;
 use crate::names::{code, local};
-use crate::tree::{Arithmetic, Expr, Uses};
+use crate::tree::{self, Arithmetic, Expr, Node, Uses};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
+
+pub enum Usage {
+    /// With the code of the left operand, if that may bring a cheaper rule.
+    Binary(Option<TokenStream>),
+    /// With the hint of its place.
+    Compound(Hint),
+}
 
 impl Emitter<'_> {
     pub(super) fn arithmetic(
@@ -25,11 +32,17 @@ impl Emitter<'_> {
             (self.is_observed, self.keeps_type) = (is_observed, true);
             self.operand(operand, &later)
         };
+        let is_square =
+            operator.name == "Mul" && right.is_some_and(|right| is_repeated(left, right));
         let mut operands: Vec<_> = [(left, later)]
             .into_iter()
-            .chain(right.map(|right| (right, Uses::default())))
+            .chain(right.filter(|_| !is_square).map(|right| (right, Uses::default())))
             .map(operand)
             .collect();
+        if is_square {
+            let Value { ref code, shadow, flow } = operands[0];
+            operands.push(Value { code: code.clone(), shadow, flow });
+        }
         let flow = Flow {
             activity: self.circuit.any(operands.iter().map(|operand| operand.flow.activity)),
             sink: None,
@@ -52,8 +65,21 @@ impl Emitter<'_> {
             let result = self.primitive(operator, ([a, b], registers), [Some(left), right], span);
             return Value { code: quote!(#value), shadow: Some(result), flow };
         }
+        let shortcut = match factor(operator, [Some(left), right]) {
+            Some((factor, is_first)) => Some((
+                times(factor),
+                right.filter(|_| is_first).map_or((a, left), |right| (b, right)),
+            )),
+            None => is_square.then(|| (quote!(Square), (a, left))),
+        };
+        let shortcut = shortcut.map(|(rule, (code, operand))| {
+            let ty = self.type_of_value(code, operand);
+            let is_float = self.later(&quote!(#ty.probe().is_number_or_lent()), span);
+            code!(span => __rt::OfFloats::left(#is_float, __rt::op::#rule, #a))
+        });
+        let form = Usage::Binary(shortcut);
         let (value, result, ruled) =
-            self.overloaded(operator, ([a, b], registers), &plain, flow, None);
+            self.overloaded(operator, ([a, b], registers), &plain, flow, form);
         let activity = self.circuit.gated([flow.activity], [ruled]);
         Value {
             code: quote!(#value),
@@ -72,8 +98,7 @@ impl Emitter<'_> {
     ) -> Register {
         let mut name = format_ident!("{}", operator.name).into_token_stream();
         if let Some((factor, is_first)) = factor(operator, operands) {
-            let bits = factor.to_bits();
-            name = quote!(Times::<#bits>);
+            name = times(factor);
             if is_first {
                 codes.reverse();
                 registers.reverse();
@@ -107,17 +132,20 @@ impl Emitter<'_> {
     }
 
     /// An operator on types that the macro does not know. Returns its `ruled` flag too.
-    ///
-    /// A compound one has the hint of its place.
     pub(super) fn overloaded(
         &mut self,
         operator: &Arithmetic,
         ([a, b], registers): ([&TokenStream; 2], [Option<Register>; 2]),
         plain: &TokenStream,
         flow: Flow,
-        in_place: Option<Hint>,
+        usage: Usage,
     ) -> (syn::Ident, Register, TokenStream) {
         let span = syn::spanned::Spanned::span(&operator.token);
+        let (in_place, left) = match usage {
+            Usage::Binary(left) => (None, left),
+            Usage::Compound(hint) => (Some(hint), None),
+        };
+        let left = left.as_ref().unwrap_or(a);
         let (name, is_compound) = (format_ident!("{}", operator.name), in_place.is_some());
         let form = if is_compound { quote!(compound) } else { quote!(binary) };
         let site =
@@ -131,7 +159,7 @@ impl Emitter<'_> {
                 ))
             ),
             false => code!(span =>
-                __site.ruled(__rt::Overload::<__rt::op::#name, _>::overload(__site.left(#a), #b, __given))
+                __site.ruled(__rt::Overload::<__rt::op::#name, _>::overload(__site.left(#left), #b, __given))
             ),
         };
         let (ty, Hint { code: hint, form }) = match in_place {
@@ -161,6 +189,24 @@ impl Emitter<'_> {
         self.circuit.refuse(unruled, refusals::operator(&name, &operator.token.to_string(), span));
         (value, result, quote!(#how.ruled))
     }
+}
+
+/// Whether the second is sure to have the value of the first.
+fn is_repeated(first: &Expr, second: &Expr) -> bool {
+    let may_differ = |part: &Expr| match part.node {
+        Node::Arithmetic(..) => !matches!(part.kind, Kind::Float | Kind::Integer),
+        Node::Constant => !matches!(part.source, syn::Expr::Lit(_) | syn::Expr::Path(_)),
+        _ => !part.is_place(),
+    };
+    let text = |expr: &Expr| expr.source.to_token_stream().to_string();
+    first.uses.names == second.uses.names
+        && !tree::any(first, &may_differ)
+        && text(first) == text(second)
+}
+
+fn times(factor: f64) -> TokenStream {
+    let bits = factor.to_bits();
+    quote!(Times::<#bits>)
 }
 
 /// What a product or a quotient multiplies by, if it has a literal, and whether that comes first.

@@ -2,6 +2,7 @@
 
 use super::hints::Hint;
 use super::indices::redone;
+use super::operators::Usage;
 use super::places::{Place, Projection};
 use super::reads::keys;
 use super::registers::{Form, Register, sum, typed};
@@ -251,7 +252,7 @@ impl Emitter<'_> {
                 code: quote!(#shadow.hint()),
                 form: old.map_or(Form::Typed, |old| old.form),
             };
-            self.overloaded(operator, (operands, registers), plain, flow, Some(hint)).1
+            self.overloaded(operator, (operands, registers), plain, flow, Usage::Compound(hint)).1
         };
         opened.iter().for_each(|opened| self.store(opened, Some(new)));
         variable.into_iter().for_each(|variable| self.copy(Some(new), variable, span));

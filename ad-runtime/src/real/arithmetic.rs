@@ -130,7 +130,8 @@ macro_rules! unary {
 
 unary!(Neg neg, Not not);
 
-/// A product with the constant of these bits, which is finite and not zero. It needs no record.
+/// A product with the constant of these bits, on either side. That is finite and not zero, so the rule
+/// needs no record.
 #[derive(Clone, Copy, Default)]
 pub struct Times<const BITS: u64>;
 
@@ -157,7 +158,7 @@ impl<const BITS: u64> Rule<2> for Times<BITS> {
 
     #[inline(always)]
     fn slopes<T: Number>(self, _: [T; 2], _: T) -> [T; 2] {
-        [c(f64::from_bits(BITS)), c(0.0)]
+        [c(f64::from_bits(BITS)); 2]
     }
 }
 
@@ -170,19 +171,21 @@ impl Operator for Square {
     type Shared = No;
 }
 
-impl Rule<2> for Square {
+impl<const N: usize> Rule<N> for Square {
     #[inline(always)]
     fn is_guarded(self) -> bool {
         true
     }
 
     #[inline(always)]
-    fn value(self, [operand, _]: [f64; 2]) -> f64 {
-        operand * operand
+    fn value(self, inputs: [f64; N]) -> f64 {
+        inputs[0] * inputs[0]
     }
 
     #[inline(always)]
-    fn slopes<T: Number>(self, [operand, _]: [T; 2], _: T) -> [T; 2] {
-        [operand + operand, c(0.0)]
+    fn slopes<T: Number>(self, inputs: [T; N], _: T) -> [T; N] {
+        let mut slopes = [c(0.0); N];
+        slopes[0] = inputs[0] + inputs[0];
+        slopes
     }
 }

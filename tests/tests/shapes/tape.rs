@@ -241,3 +241,18 @@ fn a_loop_over_fields_keeps_no_addresses() {
     // These are the adjoints of the two fields.
     assert_floats_a_turn(2);
 }
+
+#[test]
+fn a_literal_factor_and_a_square_are_known_for_fields_too() {
+    #[differentiate]
+    fn settle(x: f64, turns: usize) -> f64 {
+        let mut pair = Pair { a: x, b: 0.0 };
+        for _ in 0..turns {
+            pair.a = 4.0 * (pair.a * pair.a) / 4.0;
+        }
+        pair.a
+    }
+    assert_eq!(gradient!(|x| settle(x, 3), 1.0), 8.0);
+    gradient!(|x| settle(x, TURNS), 1.0);
+    assert_floats_a_turn(1);
+}
