@@ -23,11 +23,13 @@ answers! { is_collected:
     2 [B, V] Both<B, V> => No;
 }
 
-// The result's type, and those of the loop's total and items.
+// The result's type, and those of the loop's total and items. The third level gives a type to a total that
+// is not needed, unless a function's bounds have already suggested one.
 answers! { is_summed:
     0 [S: Additive + Sum + AddAssign] Both<S, (S, S)> => Yes;
     1 ['a, S: Additive + Sum<&'a S> + AddAssign<&'a S>] Both<S, (S, &'a S)> => Yes;
     2 [S, I] Both<S, (f64, I)> => No;
+    3 [S, V] Both<S, V> => No;
 }
 
 /// A type with a flat shape, whose `Sum` adds the items one by one and float by float.
