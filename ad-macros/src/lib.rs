@@ -15,6 +15,7 @@ mod limits;
 mod lower;
 mod names;
 mod operator;
+mod optimisations;
 mod outermost;
 mod questions;
 #[cfg(test)]

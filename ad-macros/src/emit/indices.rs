@@ -5,6 +5,7 @@
 use super::Emitter;
 use super::places::Projection;
 use super::sweeps::{Step, turn_name};
+use crate::optimisations::Optimisation;
 use crate::tree::{Expr, For, Node};
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
@@ -77,7 +78,8 @@ impl Emitter<'_> {
 
     /// Notes the variable of a loop that numbers its turns, if that counts up from a literal.
     pub(super) fn note_counter(&mut self, For { label, pattern, iterable, .. }: &For) {
-        if let syn::Expr::Range(range) = crate::lower::bare(iterable.source)
+        if Optimisation::Counters.is_on()
+            && let syn::Expr::Range(range) = crate::lower::bare(iterable.source)
             && let Some(start) = range.start.as_deref().and_then(literal)
             && let Some(variable) =
                 pattern.simple().filter(|&variable| !self.variables[variable].is_mutable)

@@ -5,6 +5,7 @@ use super::variables::Storage;
 use super::{Emitter, Value};
 use crate::kind::Kind;
 use crate::names::code;
+use crate::optimisations::Optimisation;
 use crate::tree::{Expr, Label, Node, Var, Vars};
 use quote::quote;
 
@@ -119,7 +120,8 @@ impl Emitter<'_> {
             let may_change = survey.written.contains(variable)
                 || !is_borrowed && survey.taken.contains(variable)
                 || is_enclosed && survey.lent.contains(variable);
-            matches!(kind.peeled(), Kind::Unknown | Kind::Sequence(_) | Kind::Tuple(_))
+            Optimisation::Pins.is_on()
+                && matches!(kind.peeled(), Kind::Unknown | Kind::Sequence(_) | Kind::Tuple(_))
                 && !may_change
                 && !self.pins.contains_key(variable)
         });

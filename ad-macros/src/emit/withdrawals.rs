@@ -6,6 +6,7 @@ use super::registers::{Form, Register};
 use super::variables::Storage;
 use crate::kind::Kind;
 use crate::names::code;
+use crate::optimisations::Optimisation;
 use crate::tree::{self, Expr, Node, Pattern, Var};
 use quote::quote;
 use syn::Ident;
@@ -53,7 +54,8 @@ impl Emitter<'_> {
                 Node::Unsupported(_) | Node::Solver(_) | Node::Operator { .. } | Node::Each { .. }
             ) && part.uses.names.contains(&variable)
         };
-        may_be_flat
+        Optimisation::Withdrawals.is_on()
+            && may_be_flat
             && !(*is_mutable || *is_enclosed || *is_in_macro)
             && self.in_place != Some(variable)
             && scope.uses.writes.contains(&variable)

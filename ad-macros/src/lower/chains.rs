@@ -5,6 +5,7 @@ use super::stages::{Turns, can_go_first, is_visible, last_stage};
 use super::{Lowering, Position, bare};
 use crate::kind::{Kind, type_arguments};
 use crate::names::{code, mentions, runtime};
+use crate::optimisations::Optimisation;
 use crate::tree::{Collection, Expr, Fusion, Node, Statement, Target, Var};
 use crate::vocabulary::{CONVERSION_METHODS, INFERRED_RESULTS, among};
 use proc_macro2::{Span, TokenStream};
@@ -21,7 +22,7 @@ impl<'a> Lowering<'a> {
         call: &'a ExprMethodCall,
         position: &Position,
     ) -> Option<Expr<'a>> {
-        if !is_visible(&call.receiver) {
+        if !(Optimisation::Chains.is_on() && is_visible(&call.receiver)) {
             return None;
         }
         let span = call.method.span();
@@ -62,7 +63,7 @@ impl<'a> Lowering<'a> {
         let ExprForLoop { label, for_token, pat, expr: chain, body, .. } = counted;
         let nests = mentions(chain.to_token_stream(), &|word| word == "flat_map");
         let jumps = |part: &E| matches!(part, E::Break(_) | E::Continue(_) | E::Macro(_));
-        if !is_visible(chain) || nests && any(source, jumps) {
+        if !(Optimisation::Chains.is_on() && is_visible(chain)) || nests && any(source, jumps) {
             return None;
         }
         let (span, label) = (for_token.span, label.iter());

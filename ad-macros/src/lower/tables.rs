@@ -5,6 +5,7 @@ use super::patterns::Origin;
 use super::scope::Frame;
 use super::{Input, Lowering, bare};
 use crate::kind::Kind;
+use crate::optimisations::Optimisation;
 use crate::tree::{self, Expr, Node, Pattern, Table};
 use syn::visit::Visit;
 use syn::{Expr as E, ExprCall, ExprClosure, ExprLit, ExprPath, Lit, Type};
@@ -57,6 +58,12 @@ pub fn either<'a>(table: Option<Expr<'a>>, method: Expr<'a>) -> Expr<'a> {
     }
 }
 
+/// The closure of a `map`, if a table could take its place.
+fn mapped(call: &syn::ExprMethodCall) -> Option<&ExprClosure> {
+    let is_named = call.method == "map" && call.turbofish.is_none() && call.args.len() == 1;
+    call.args.first().filter(|_| is_named && Optimisation::Tables.is_on()).and_then(simple)
+}
+
 impl<'a> Lowering<'a> {
     /// Notes a variable whose type or first value spells an array.
     pub(super) fn note_length(
@@ -95,10 +102,11 @@ impl<'a> Lowering<'a> {
     ) -> Option<Expr<'a>> {
         let names =
             Vec::from_iter(path.path.segments.iter().map(|segment| segment.ident.to_string()));
-        let is_named = matches!(
-            names.join("::").as_str(),
-            "array::from_fn" | "std::array::from_fn" | "core::array::from_fn"
-        );
+        let is_named = Optimisation::Tables.is_on()
+            && matches!(
+                names.join("::").as_str(),
+                "array::from_fn" | "std::array::from_fn" | "core::array::from_fn"
+            );
         let closure =
             call.args.first().filter(|_| is_named && call.args.len() == 1).and_then(simple)?;
         let origin = Origin { kind: Kind::Integer, ..Origin::default() };
@@ -111,7 +119,6 @@ impl<'a> Lowering<'a> {
         receiver: &Expr,
         call: &'a syn::ExprMethodCall,
     ) -> Option<&'a ExprClosure> {
-        let is_named = call.method == "map" && call.turbofish.is_none() && call.args.len() == 1;
         let is_spelt = match receiver.node {
             Node::Variable(variable) => self.variables[variable].is_short,
             _ => {
@@ -122,7 +129,7 @@ impl<'a> Lowering<'a> {
         let is_array = is_spelt
             && matches!(receiver.kind, Kind::Sequence(_))
             && receiver.uses.lends.is_empty();
-        call.args.first().filter(|_| is_named && is_array).and_then(simple)
+        mapped(call).filter(|_| is_array)
     }
 
     /// The `map` as a table, if the receiver may be an array, and the closure is small enough to be
@@ -133,10 +140,9 @@ impl<'a> Lowering<'a> {
         call: &'a syn::ExprMethodCall,
     ) -> Option<Expr<'a>> {
         const LONGEST: usize = 160;
-        let is_named = call.method == "map" && call.turbofish.is_none() && call.args.len() == 1;
         let may_be_array = matches!(receiver.kind.peeled(), Kind::Unknown | Kind::Sequence(_))
             && is_path(receiver);
-        let closure = call.args.first().filter(|_| is_named && may_be_array).and_then(simple)?;
+        let closure = mapped(call).filter(|_| may_be_array)?;
         let is_small = quote::quote!(#closure).to_string().len() <= LONGEST
             && !super::any(&closure.body, |part| {
                 matches!(part, E::Closure(_) | E::Macro(_) | E::Block(_))

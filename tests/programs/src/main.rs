@@ -8,7 +8,7 @@ mod syntax;
 mod toolchain;
 mod translate;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use batch::Batch;
 use clap::Parser;
 use report::Report;
@@ -18,7 +18,7 @@ use std::process::ExitCode;
 use std::sync::Mutex;
 use std::{fs, thread};
 use syn::File;
-use toolchain::Toolchain;
+use toolchain::{Build, Toolchain};
 
 /// Checks the value, both first derivatives and a Hessian-vector product of random programs.
 #[derive(Parser)]
@@ -44,6 +44,8 @@ struct Options {
     /// Start no more batches after a fault.
     #[arg(long)]
     fail_fast: bool,
+    #[command(flatten)]
+    build: Build,
     /// Check the programs in these files, such as saved failures, and generate none.
     files: Vec<PathBuf>,
 }
@@ -76,7 +78,7 @@ impl Options {
 
 fn main() -> Result<ExitCode> {
     let options = Options::parse();
-    let toolchain = Toolchain::prepare()?;
+    let toolchain = Toolchain::prepare(&options.build)?;
     let count = if options.files.is_empty() { options.count } else { options.files.len() as u64 };
     let (positions, report) = (Mutex::new(0..count), Report::new(&toolchain.directory));
 
@@ -109,5 +111,7 @@ fn main() -> Result<ExitCode> {
         println!("{}", fs::read_to_string(path)?);
     }
     println!("{}", report.totals());
+    let is_telling = !options.files.is_empty() || report.is_mostly_checked();
+    ensure!(is_telling, "fewer than half have a derivative that was checked");
     Ok(if report.has_faults() { ExitCode::FAILURE } else { ExitCode::SUCCESS })
 }

@@ -57,6 +57,13 @@ impl<'r> Report<'r> {
         !self.tally().faults.is_empty()
     }
 
+    /// Whether at least half of the programs had a gradient other than zero, and were right.
+    pub fn is_mostly_checked(&self) -> bool {
+        let outcomes = &self.tally().outcomes;
+        2 * outcomes.iter().filter(|&&outcome| outcome == Outcome::Checked).count()
+            >= outcomes.len()
+    }
+
     /// The library's faults. Any cut of an invalid program would count as the same fault.
     pub fn shrinkable(&self) -> Vec<(PathBuf, Verdict)> {
         let mut faults = self.tally().faults.clone();

@@ -10,25 +10,42 @@ use std::process::{Command, Stdio};
 
 const FIXTURES: &str = include_str!("../fixtures/shared.rs");
 
+/// How the programs are compiled.
+#[derive(clap::Args)]
+pub struct Build {
+    /// Compile with optimisation and without debug assertions, as in a release build.
+    #[arg(long)]
+    optimised: bool,
+    /// Switch off these optimisations of loops.
+    #[arg(long, value_delimiter = ',', value_parser = OPTIMISATIONS)]
+    without: Vec<String>,
+}
+
+/// The variants of `Optimisation` in `ad-macros`.
+const OPTIMISATIONS: [&str; 6] = ["kernels", "chains", "tables", "pins", "withdrawals", "counters"];
+
 pub struct Toolchain {
     /// Where failing programs are kept, and scratch files go.
     pub directory: PathBuf,
     scratch: PathBuf,
     /// The flags that make the library, the oracle and the fixtures available.
     flags: Vec<String>,
+    without: String,
 }
 
 impl Toolchain {
-    pub fn prepare() -> Result<Toolchain> {
+    pub fn prepare(build: &Build) -> Result<Toolchain> {
         let (mut flags, mut directory) = (Vec::new(), PathBuf::new());
-        for (name, library) in build_libraries()? {
+        for (name, library) in build_libraries(build)? {
             let profile = library.parent().context("a library is in a directory")?;
             flags.push(format!("--extern={name}={}", library.display()));
             flags.push(format!("-Ldependency={}", profile.join("deps").display()));
             directory = profile.with_file_name("programs");
         }
+        flags.extend(build.optimised.then(|| "-Copt-level=2".to_owned()));
         let scratch = directory.join(format!("scratch-{}", std::process::id()));
-        let mut toolchain = Toolchain { directory, scratch, flags };
+        let mut toolchain =
+            Toolchain { directory, scratch, flags, without: build.without.join(",") };
         toolchain.build_fixtures()?;
         Ok(toolchain)
     }
@@ -72,6 +89,7 @@ impl Toolchain {
             .args([&file, output, "--edition=2024", "--error-format=short", "--cap-lints=allow"])
             .arg("-Ccodegen-units=1")
             .args(&self.flags)
+            .env("AD_WITHOUT", &self.without)
             .current_dir(directory)
             .output()
             .context("cannot run rustc")?;
@@ -87,9 +105,14 @@ impl Drop for Toolchain {
 }
 
 /// The name and the file of the library and of the oracle.
-fn build_libraries() -> Result<Vec<(String, PathBuf)>> {
+fn build_libraries(build: &Build) -> Result<Vec<(String, PathBuf)>> {
+    // Generic code is optimised where it is used, so the dependencies can stay as they are.
+    let as_in_release = ["opt-level=2", "debug-assertions=false"]
+        .map(|setting| format!("--config=profile.dev.package.ad-runtime.{setting}"));
     let output = Command::new(env!("CARGO"))
         .args(["build", "--package=ad-runtime", "--package=ad-oracle", "--no-default-features"])
+        .args(["--package=ad-macros", "--features=ad-macros/switches"])
+        .args(as_in_release.iter().filter(|_| build.optimised))
         .args(["--config=profile.dev.package.ad-oracle.opt-level=2", "--quiet"])
         .arg("--message-format=json-render-diagnostics")
         .current_dir(env!("CARGO_MANIFEST_DIR"))

@@ -9,6 +9,7 @@ use crate::analysis::live::Live;
 use crate::emit::Emitter;
 use crate::kind::Kind;
 use crate::names::{code, local};
+use crate::optimisations::Optimisation;
 use crate::tree::{
     Arithmetic, Block, Expr, For, Let, Method, Node, PatternStep, Statement, Var, Vars,
 };
@@ -82,7 +83,8 @@ pub fn plan<'e>(
         trust,
         indices: crate::tree::all(expr).filter_map(index).flatten().copied().collect(),
     };
-    expr.uses.exits.is_empty().then(|| recogniser.nest(expr, counted))??;
+    (Optimisation::Kernels.is_on() && expr.uses.exits.is_empty())
+        .then(|| recogniser.nest(expr, counted))??;
     recogniser.plan.spread_over_aliases();
     if recogniser.plan.roots.iter().any(|root| root.is_copied && root.is_written) {
         return None;
