@@ -95,7 +95,8 @@ pub struct How {
     pub is_constant: bool,
     pub skips: bool,
     pub is_typed: bool,
-    pub recurs: bool,
+    /// Its flag, unless that is `No`.
+    pub recurs: Option<TokenStream>,
     pub nests: bool,
     pub calls: bool,
     pub takes: Option<Type>,
@@ -106,8 +107,9 @@ impl How {
         let (rt, exclusive) = (runtime(Span::call_site()), receiver.and_then(borrows_exclusively));
         let passing = [true, exclusive == Some(false), exclusive == Some(true)];
         let result = [self.is_retyped, self.is_dynamic, self.is_iterating, !self.is_constant];
-        let rest = [self.skips, self.is_typed, self.recurs, self.nests, self.calls];
-        let flags = passing.into_iter().chain(result).chain(rest).map(flag);
+        let recurs = self.recurs.clone().unwrap_or_else(|| flag(false));
+        let flags = passing.into_iter().chain(result).chain([self.skips, self.is_typed]).map(flag);
+        let flags = flags.chain([recurs, flag(self.nests), flag(self.calls)]);
         let takes = self.takes.iter();
         quote!(#rt::How<#(#flags),* #(, #rt::Late<#takes>)*>)
     }

@@ -24,12 +24,16 @@ pub struct Nesting {
     /// How many branches, loops and closures are around the current step, and one more after an exit.
     pub conditions: usize,
     cuts: Vec<Witness>,
+    is_method: bool,
 }
 
 impl Nesting {
     pub fn new(function: &Function) -> Nesting {
         let may_exit = tree::any(&function.body, &|part| part.is_unknown_macro());
-        Nesting { conditions: usize::from(may_exit), cuts: Vec::new() }
+        let is_method = function.parameters.first().is_some_and(
+            |first| matches!(first.pattern.source, syn::Pat::Ident(name) if name.ident == "self"),
+        );
+        Nesting { conditions: usize::from(may_exit), cuts: Vec::new(), is_method }
     }
 }
 
@@ -43,6 +47,7 @@ pub fn generic_result(function: &Function, context: &Context) -> Option<TokenStr
 impl Emitter<'_> {
     /// Notes a call, with the flags of these names from its `How`.
     pub(super) fn note_call(&mut self, recurs: &TokenStream, nests: Option<TokenStream>) {
+        let nests = nests.filter(|_| !self.nesting.is_method);
         let gate = if self.nesting.conditions > 0 { Some(recurs.clone()) } else { nests };
         let cut = gate.map(|gate| self.circuit.gated([self.circuit.always], [gate]));
         self.nesting.cuts.extend(cut);

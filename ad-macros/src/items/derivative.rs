@@ -3,14 +3,14 @@
 use super::canary::{self, Canary};
 use super::options::Options;
 use super::signature::{self, Owner, Pullback};
-use super::{callbacks, checkpoint, custom, pointers};
+use super::{callbacks, checkpoint, custom, leaves, pointers};
 use crate::analysis::live::MOST_PARAMETERS;
 use crate::emit;
 use crate::kind::Kind;
 use crate::lower::{Context, Convention, Input, Syntax};
 use crate::names::{
-    How, allow_lints, borrows_exclusively, code, derivative_output, inlining, is_retyped, mentions,
-    runtime,
+    How, allow_lints, borrows_exclusively, code, derivative_output, flag, inlining, is_retyped,
+    mentions, runtime,
 };
 use crate::questions::Job;
 use crate::tree::{self, Node};
@@ -149,7 +149,8 @@ impl Original<'_> {
             skips: self.skips.contains(&true),
             calls: callbacks::calls_closure(self, body.invokes),
             is_typed: pullback.is_typed(),
-            recurs: pullback == Pullback::Opaque && body.may_recurse,
+            recurs: (pullback == Pullback::Opaque && body.may_recurse)
+                .then(|| leaves::has_own_types(self).unwrap_or_else(|| flag(true))),
             nests: pullback == Pullback::Opaque && body.nests,
             ..How::default()
         };
@@ -159,7 +160,7 @@ impl Original<'_> {
     fn typed_block(&self, body: &Body, pullback: Pullback, gate: &TokenStream) -> TokenStream {
         let (span, rt) = (Span::call_site(), runtime(Span::call_site()));
         let (statements, is_deep) =
-            (body.typed(self.signature.inputs.len()), crate::names::flag(body.may_recurse));
+            (body.typed(self.signature.inputs.len()), flag(body.may_recurse));
         if pullback == Pullback::Hidden {
             let deepen = body.may_recurse.then(|| self.deepen(&quote!(true)));
             let outcome = typed_outcome(&code!(span => __cx.hide(#is_deep, __pullback)));

@@ -10,6 +10,7 @@ pub mod foreign;
 mod functions;
 mod impls;
 mod imports;
+mod leaves;
 pub mod macros;
 mod namesakes;
 mod objects;

@@ -271,7 +271,10 @@ impl<O: Order<Lower = Base>, Y: Infallible> Job<Reverse<O>, Y> for Hessian<'_> {
         >,
     ) {
         let digest = Digest::of(&value.level());
-        self.first.get_or_insert(digest).confirm(digest, "the body of a Hessian");
+        match self.first {
+            Some(first) => first.confirm(digest, "the body of a Hessian"),
+            None => self.first = Some(digest),
+        }
         point.sweep(&pullback, point.descending(&value, shadow)).each(
             #[cfg_attr(not(debug_assertions), inline(always))]
             |row, bar| match O::Number::LANES {

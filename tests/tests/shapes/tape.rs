@@ -256,3 +256,41 @@ fn a_literal_factor_and_a_square_are_known_for_fields_too() {
     gradient!(|x| settle(x, TURNS), 1.0);
     assert_floats_a_turn(1);
 }
+
+#[test]
+fn a_branch_around_helpers_on_aliases_keeps_nothing() {
+    type Point = [f64; 2];
+    #[differentiate]
+    fn area(a: Point, b: Point) -> f64 {
+        a[0] * b[1] - a[1] * b[0]
+    }
+    #[differentiate]
+    fn unsigned(a: Point, b: Point) -> f64 {
+        if a[0] > 0.0 { area(a, b) } else { area(b, a) }
+    }
+    assert_eq!(gradient!(|a| unsigned(a, [3.0, 5.0]), [1.0, 2.0]), [5.0, -3.0]);
+    assert_eq!(last_tape_size(), 0);
+}
+
+#[test]
+fn a_helper_on_an_alias_may_still_recurse_through_an_operator() {
+    #[derive(Tangent, Clone, Copy)]
+    struct Halved(f64);
+    type Number = Halved;
+    #[differentiate]
+    impl std::ops::Neg for Halved {
+        type Output = f64;
+        fn neg(self) -> f64 {
+            descend(0.5 * self.0)
+        }
+    }
+    #[differentiate]
+    fn negated(x: Number) -> f64 {
+        -x
+    }
+    #[differentiate]
+    fn descend(x: f64) -> f64 {
+        if x > 1.0 { negated(Halved(x)) } else { x * x }
+    }
+    assert_eq!(gradient!(descend, 3.0), 2.0 * 3.0 / 16.0);
+}
