@@ -37,14 +37,19 @@ fn is_libm(name: &str) -> bool {
 /// The functions with rules that this name may mean: each one's name in the runtime, and any generic
 /// arguments that it accepts.
 pub fn library_functions(name: &str) -> Vec<(String, &'static str)> {
-    let of_nalgebra = (name == "clamp").then(|| ("nalgebra_clamp".to_owned(), "f64"));
-    pinned(name).map(|pinned| (name.to_owned(), pinned)).into_iter().chain(of_nalgebra).collect()
+    let namesake = match name {
+        "clamp" => Some("nalgebra_clamp"),
+        "pow" => Some("whole_pow"),
+        _ => None,
+    };
+    let namesake = namesake.map(|other| (other.to_owned(), "f64"));
+    pinned(name).map(|pinned| (name.to_owned(), pinned)).into_iter().chain(namesake).collect()
 }
 
 fn pinned(name: &str) -> Option<&'static str> {
     match name {
         "distance" | "distance_squared" | "center" => Some("f64, 1"),
-        "clamp" | "clamp_min" | "clamp_max" => Some("f64"),
+        "abs" | "signum" | "clamp" | "clamp_min" | "clamp_max" => Some("f64"),
         "convert" | "cast" => Some("f64, f64"),
         _ if cfg!(feature = "glam") && among(GLAM, name) => Some(""),
         _ if cfg!(feature = "ndarray")

@@ -37,7 +37,7 @@ pub const INTEGER_METHODS: &str = "min max pow abs abs_diff div_ceil rem_euclid 
 
 /// Methods that no one writes with `&mut self`. A derivative that does take it is refused.
 pub const READERS: &str = "len is_empty iter get first last windows chunks chunks_exact split_at \
-    split_first split_last
+    split_first split_last chunk_by
     to_vec to_owned as_slice as_ref concat contains contains_key keys values is_some is_none \
     is_ok is_err
     partition_point binary_search_by sin_cos to_flat copied cloned
@@ -50,7 +50,8 @@ pub const WRITERS: &str = "push pop insert remove swap swap_remove clear truncat
     extend_from_slice append drain retain fill copy_from_slice reverse sort_by sort_unstable_by
     set_flat move_along next entry push_back push_front pop_back pop_front copy_from fill_diagonal
     set_row set_column axpy gemv gemm ger as_mut_slice by_ref get_or_insert make_contiguous
-    next_back next_if pop_if nth_back pop_first pop_last remove_entry split_at_mut_checked split_off";
+    next_back next_if pop_if nth_back pop_first pop_last remove_entry split_at_mut_checked split_off
+    splice take_if to_mut";
 
 /// Methods of slices whose closure only decides an order, and runs many times for each element.
 pub const ORDERINGS: &str = "sort_by sort_unstable_by sort_by_key sort_unstable_by_key \
@@ -64,7 +65,8 @@ pub const SLICE_METHODS: &str = "binary_search_by binary_search_by_key chunks ch
     sort_by_key sort_unstable sort_unstable_by sort_unstable_by_key split_at split_at_checked \
     split_at_mut split_at_mut_checked split_first split_first_mut split_last split_last_mut swap \
     swap_with_slice to_vec windows array_windows as_chunks as_flattened first_chunk last_chunk \
-    split_first_chunk split_last_chunk get_disjoint_mut get_unchecked get_unchecked_mut";
+    split_first_chunk split_last_chunk get_disjoint_mut get_unchecked get_unchecked_mut \
+    chunk_by split rchunks_exact";
 
 /// Un-annotated calls that would hide a float in a result that looks inactive.
 pub const SMUGGLERS: &str = "to_bits to_ne_bytes to_le_bytes to_be_bytes integer_decode transmute \
@@ -218,9 +220,9 @@ pub fn closure_arity(method: &str, position: usize, count: usize) -> Option<usiz
           take_while skip_while map_while inspect try_for_each partition is_some_and is_none_or \
           is_ok_and
           is_err_and map_err retain retain_mut max_by_key min_by_key sort_by_key sort_unstable_by_key
-          sort_by_cached_key partition_point binary_search_by and_modify next_if pop_if
+          sort_by_cached_key partition_point binary_search_by and_modify next_if pop_if take_if
           mapv mapv_into mapv_inplace map_inplace sorted_by_key dedup_by_key", 0, 1),
-        ("reduce max_by min_by sort_by sort_unstable_by dedup_by sorted_by", 0, 2),
+        ("reduce max_by min_by sort_by sort_unstable_by dedup_by sorted_by chunk_by", 0, 2),
         ("fold try_fold rfold scan select_nth_unstable_by", 1, 2),
         ("map_or map_or_else", 1, 1),
         ("zip_map", 1, 2),
@@ -255,6 +257,8 @@ pub const STANDARD_FUNCTIONS: &[Standard] = &[
     standard("mem", "drop", "drop", "()"),
     standard("hint", "black_box", "black_box", "()"),
     standard("convert", "identity", "identity", "()"),
+    standard("cmp", "max", "max", "()"),
+    standard("cmp", "min", "min", "()"),
     standard("cmp", "max_by", "max_by", "(), fn(&(), &()) -> ::core::cmp::Ordering"),
     standard("cmp", "min_by", "min_by", "(), fn(&(), &()) -> ::core::cmp::Ordering"),
     standard("slice", "from_ref", "from_ref", "()"),

@@ -34,6 +34,7 @@ register! {
     rules::adapters: Iterator;
     rules::array: Array;
     rules::collect: Extend;
+    rules::cow: Cow;
     rules::entry: HashEntry HashOccupied HashVacant TreeEntry TreeOccupied TreeVacant;
     rules::into_iter: Positional Iterable;
     rules::iterator: Iterator;
@@ -43,7 +44,7 @@ register! {
     rules::push: Push;
     rules::ranges: Range;
     rules::result: Result ResultRef ResultOption;
-    rules::slice: Slice Concat Nested;
+    rules::slice: Slice Concat Nested NestedVec;
     rules::sort: Sort;
     rules::tangent: Tangent;
     rules::vec: Vec Deque GrowableVec GrowableDeque;

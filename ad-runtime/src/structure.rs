@@ -2,6 +2,7 @@
 
 use crate::flag::{Flag, No, Yes};
 use crate::shape::{Key, Nth};
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::ops::ControlFlow;
 use std::rc::Rc;
@@ -149,7 +150,13 @@ floats!(f32, f64);
 carriers!([T] [T], [T, const N: usize] [T; N], [T] Vec<T>, [T] VecDeque<T>);
 carriers!([T] Option<T>, [T, E] Result<T, E>, [K, T, S] HashMap<K, T, S>, [K, T] BTreeMap<K, T>);
 
-carriers!([B, C] ControlFlow<B, C>);
+carriers!([B, C] ControlFlow<B, C>, [T] Reverse<T>);
+
+impl<T, const VARIANT: u64> Field<VARIANT, { key("0") }> for Reverse<T> {
+    const INDEX: usize = 0;
+    type Key = Nth<0>;
+    type Followed = Yes;
+}
 
 macro_rules! payloads {
     ($([$($generics:tt)*] $type:ty: $variant:literal),*) => {$(

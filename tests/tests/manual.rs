@@ -13,6 +13,7 @@ fn row(module: &str) -> &'static str {
         "vec" | "push" | "collect" => "`Vec`, `VecDeque`",
         "iterator" | "adapters" => "iterators",
         "option" => "`Option`, `bool`",
+        "cow" => "`Cow` of a slice of `Copy` items",
         "ranges" => "`RangeInclusive`",
         "result" => "`Result`",
         "maps" | "entry" => "`HashMap`, `BTreeMap`",

@@ -291,7 +291,7 @@ fn standard(path: &Path) -> Option<&'static Standard> {
     let mut names = path.segments.iter().rev().map(|segment| &segment.ident);
     let (name, module) = (names.next()?, names.next());
     // Without a module, these are mostly the user's own.
-    if module.is_none() && among("identity from_ref max_by min_by", &name.to_string()) {
+    if module.is_none() && among("identity from_ref max max_by min min_by", &name.to_string()) {
         return None;
     }
     STANDARD_FUNCTIONS

@@ -9,7 +9,7 @@ use super::{Float, small_inverse};
 use crate::formula::{Lifted, constructors, formula};
 use crate::mode::Mode;
 use crate::real::slopes;
-use crate::rules::parts::{constant, gather, optional, taken};
+use crate::rules::parts::{constant, gather, lent, optional, taken};
 use crate::shadow::{Cx, Source};
 use crate::structure::carriers;
 use crate::tangent::inactive;
@@ -238,11 +238,20 @@ where
     DefaultAllocator: Allocator<D, D>,
 {
     fn l(&self, [this]: Sources) -> OMatrix<T, D, D> {
-        (self.l(), taken(this))
+        (self.l(), lower_triangle(cx, self, this))
     }
 
     fn unpack(self, [this]: Sources) -> OMatrix<T, D, D> {
-        (self.unpack(), taken(this))
+        let source = lower_triangle(cx, &self, this);
+        (self.unpack(), source)
+    }
+
+    fn l_dirty(&self, [this]: Sources) -> &OMatrix<T, D, D> {
+        (self.l_dirty(), lent(this))
+    }
+
+    fn unpack_dirty(self, [this]: Sources) -> OMatrix<T, D, D> {
+        (self.unpack_dirty(), taken(this))
     }
 
     fn solve<R2: Dim, C2: Dim, S2: Storage<T, R2, C2>>(
@@ -286,6 +295,19 @@ where
         let (logarithm, source) = (self.ln_determinant(), ln_determinant(cx, self.l_dirty(), this));
         (self.determinant(), formula!(cx, |at| at.lift(&logarithm, source).exp()))
     }
+}
+
+/// Where the factor is an operator's point, the entries above its diagonal have tangents too.
+fn lower_triangle<'t, M: Mode, T: Float, D: Dim>(
+    cx: Cx<'t, M>,
+    factor: &Cholesky<T, D>,
+    source: Source<'t, M>,
+) -> Source<'t, M>
+where
+    DefaultAllocator: Allocator<D, D>,
+{
+    let l = factor.l_dirty();
+    cx.grid(l, source).select(l.shape(), |i, j| (i >= j).then_some((i, j)))
 }
 
 fn ln_determinant<'t, M: Mode, T: Float, D: Dim>(

@@ -28,6 +28,7 @@ mod small_inverse;
 #[cfg(feature = "sparse")]
 pub mod sparse;
 pub mod spectra;
+mod stored;
 pub mod types;
 pub mod views;
 

@@ -65,3 +65,13 @@ fn max_by<T, F: FnOnce(&T, &T) -> Ordering>(a: T, b: T, f: F, [first, second, _]
 fn min_by<T, F: FnOnce(&T, &T) -> Ordering>(a: T, b: T, f: F, [first, second, _]: Sources) -> T {
     cmp::min_by((a, first), (b, second), of_pairs(cx, f))
 }
+
+#[rules]
+fn max<T: Ord>(a: T, b: T, [first, second]: Sources) -> T {
+    cmp::max_by((a, first), (b, second), |a, b| a.0.cmp(&b.0))
+}
+
+#[rules]
+fn min<T: Ord>(a: T, b: T, [first, second]: Sources) -> T {
+    cmp::min_by((a, first), (b, second), |a, b| a.0.cmp(&b.0))
+}

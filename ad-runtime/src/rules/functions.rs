@@ -1,6 +1,6 @@
 //! The free functions of std. Each has a companion of its name, as an annotated function has.
 
-pub use super::choices::{max_by, min_by};
+pub use super::choices::{max, max_by, min, min_by};
 use super::cloning::{Repeated, Repeating, Token};
 use super::parts::{Elements, cloned, constant, exchange, lent, load, shared, store};
 use super::stages::*;

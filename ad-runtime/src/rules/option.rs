@@ -151,6 +151,13 @@ impl<T> Option<T> {
         (self.take(), exchange(cx, this.shadow.link.slot_of::<Self>(), Source::CONSTANT))
     }
 
+    fn take_if<P: FnOnce(&mut T) -> bool>(&mut self, f: P, [this, _]: Sources) -> Option<T> {
+        match self.take_if(|value| apply(cx, (value, payload_mut(cx, this)), f).0) {
+            None => constant(None),
+            taken => (taken, exchange(cx, this.shadow.link.slot_of::<Self>(), Source::CONSTANT)),
+        }
+    }
+
     fn replace(&mut self, value: T, [this, that]: Sources) -> Option<T> {
         (self.replace(value), exchange(cx, this.shadow.link.slot_of::<Self>(), gather(cx, [that])))
     }

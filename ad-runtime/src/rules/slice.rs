@@ -2,6 +2,7 @@
 
 use super::indexing::Offset;
 use super::parts::*;
+use super::splits::{Rest, Runs, Split};
 use super::stages::{Staged, staged, stages};
 use crate::indices::{bounds_of, start_of};
 use crate::iteration::{Items, Pair, Positional, Traced};
@@ -272,6 +273,30 @@ impl<T> [T] {
         Slicing::shared(cx, self, this).trace(self.rchunks(size))
     }
 
+    fn rchunks_exact(
+        &self,
+        size: usize,
+        [this, _]: Sources,
+    ) -> Pieces<'t, M, slice::RChunksExact<'_, T>> {
+        Slicing::shared(cx, self, this).trace(self.rchunks_exact(size))
+    }
+
+    fn chunk_by<F: FnMut(&T, &T) -> bool>(
+        &self,
+        f: F,
+        [this, _]: Sources,
+    ) -> Traced<'t, M, Runs<'_, 't, M, T, F>> {
+        cx.trace(Runs { rest: Rest::new(cx, self, this), belong_together: f })
+    }
+
+    fn split<F: FnMut(&T) -> bool>(
+        &self,
+        f: F,
+        [this, _]: Sources,
+    ) -> Traced<'t, M, Split<'_, 't, M, T, F>> {
+        cx.trace(Split { rest: Some(Rest::new(cx, self, this)), is_separator: f })
+    }
+
     fn chunks_mut(
         &mut self,
         size: usize,
@@ -456,13 +481,26 @@ impl<V: Positional, const N: usize> ConcatHow for [V; N] {}
 #[rules(Nested)]
 impl<T, const N: usize> [[T; N]] {
     fn as_flattened(&self, [this]: Sources) -> &[T] {
-        let all = self.as_flattened();
-        (
-            all,
-            lent(Elements::build(cx, all.len(), |i| shared(this.part(i / N).part(i % N))).owner()),
-        )
+        (self.as_flattened(), lent(flattened::<M, N>(cx, this, self.len())))
     }
 }
 
 impl<T, const N: usize> NestedHow for Vec<[T; N]> {}
 impl<T, const N: usize, const LEN: usize> NestedHow for [[T; N]; LEN] {}
+
+#[rules(NestedVec)]
+impl<T, const N: usize> Vec<[T; N]> {
+    fn into_flattened(self, [this]: Sources) -> Vec<T> {
+        let source = flattened::<M, N>(cx, this, self.len());
+        (self.into_flattened(), source)
+    }
+}
+
+/// A new sequence with the elements of `len` arrays.
+fn flattened<'t, M: Mode, const N: usize>(
+    cx: Cx<'t, M>,
+    arrays: Source<'t, M>,
+    len: usize,
+) -> Source<'t, M> {
+    Elements::build(cx, len * N, |i| shared(arrays.part(i / N).part(i % N))).owner()
+}

@@ -248,6 +248,23 @@ impl<T> Vec<T> {
         constant(())
     }
 
+    // std takes the replacement only when the result is dropped, which is mostly at once.
+    fn splice<R: RangeBounds<usize>, I: IntoIterator<Item = T>>(
+        &mut self,
+        range: R,
+        replacement: I,
+        [this, _, given]: Sources,
+    ) -> Traced<'t, M, Items<'t, M, vec::IntoIter<T>>> {
+        let detached = |(item, source)| (item, cx.detach(source));
+        let (items, sources): (Vec<T>, Vec<_>) = cx.items(replacement, given).map(detached).unzip();
+        let (len, start) = (self.len(), start_of(&range));
+        let removed = Vec::from_iter(self.splice(range, items));
+        let shadows = Elements::build(cx, removed.len(), |i| this.part(start + i));
+        splice(cx, this, len, start..start + removed.len(), sources.len())
+            .write(sources.len(), |i| sources[i]);
+        cx.trace(Items::owning(cx, removed.into_iter(), shadows.first))
+    }
+
     fn dedup(&mut self, [this]: Sources)
     where
         T: PartialEq,

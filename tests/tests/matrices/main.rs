@@ -22,6 +22,7 @@ mod operators;
 mod orders;
 mod reshaping;
 mod spectra;
+mod stored;
 mod tangents;
 mod views;
 

@@ -2,6 +2,25 @@ use crate::{drain, weigh};
 use std::{array, hint, iter, mem};
 
 cases! {
+    fn of_num_traits(x) {
+        num_traits::pow(x[1], 3) * num_traits::abs(x[4]) + num_traits::signum(x[1]) * num_traits::pow(x[2], 0) * x[0]
+    }
+
+    fn extremes_of_ordered_values(x) {
+        #[derive(ad_runtime::Tangent, Clone, Copy, PartialEq, PartialOrd)]
+        struct Cost(f64);
+        impl Eq for Cost {}
+        impl Ord for Cost {
+            fn cmp(&self, other: &Cost) -> std::cmp::Ordering {
+                self.0.total_cmp(&other.0)
+            }
+        }
+        let mut costs = Vec::from_iter(x.iter().map(|v| std::cmp::Reverse(Cost(v * v))));
+        costs.sort();
+        let (low, high) = (std::cmp::min(Cost(x[0]), Cost(x[1])), std::cmp::max(Cost(x[2]), Cost(x[3])));
+        weigh(&[low.0, high.0, costs[0].0.0, costs[4].0.0])
+    }
+
     fn memory(x) {
         let (mut a, mut b) = (x[0], 2.0);
         mem::swap(&mut a, &mut b);

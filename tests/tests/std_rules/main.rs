@@ -13,6 +13,7 @@ mod adapters;
 mod array;
 mod collect;
 mod conversions;
+mod cow;
 mod entry;
 mod functions;
 mod into_iter;

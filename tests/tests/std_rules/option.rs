@@ -1,6 +1,13 @@
 use crate::{drain, weigh};
 
 cases! {
+    fn takes_on_a_condition(x) {
+        let (mut first, mut second) = (Some(x[0]), Some(x[1]));
+        let taken = first.take_if(|v| { *v *= x[2]; *v > 0.0 });
+        let kept = second.take_if(|v| { *v *= x[3]; *v > 0.0 });
+        weigh(&[first.unwrap_or(x[4]), second.unwrap(), taken.unwrap(), kept.unwrap_or(x[5])])
+    }
+
     fn unwraps(x) {
         let (some, none) = (Some(x[0]), None::<f64>);
         weigh(&[

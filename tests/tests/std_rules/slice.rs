@@ -1,6 +1,15 @@
 use crate::{drain, rows, weigh, weigh_rows};
 
 cases! {
+    fn pieces_that_a_closure_ends(x) {
+        let mut total = 0.0;
+        for run in x.chunk_by(|a, b| a < b).chain(x.split(|v| *v < 0.0)).chain(x[1..].rchunks_exact(2)) {
+            total = 0.5 * total + weigh(run);
+        }
+        let empty = x[..0].split(|v| *v < 0.0).count() + x[..0].chunk_by(|a, b| a < b).count();
+        total * empty as f64 + weigh(&vec![[x[0], x[1]], [x[2], x[3] * x[4]]].into_flattened())
+    }
+
     fn pieces_that_are_arrays(x) {
         let ([a, b], (pairs, rest)) = (*x.first_chunk().unwrap(), x[1..].as_chunks::<2>());
         let ((head, tail), (front, [last])) =

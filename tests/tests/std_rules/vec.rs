@@ -2,6 +2,14 @@ use crate::{drain, rows, weigh, weigh_rows};
 use std::collections::VecDeque;
 
 cases! {
+    fn splices(x) {
+        let mut v = x.to_vec();
+        let removed = drain(v.splice(1..3, [x[0] * x[1]]));
+        v.splice(..1, x.iter().map(|v| v * x[2]));
+        v.splice(9.., Vec::new());
+        removed + weigh(&v)
+    }
+
     fn rotations_ranges_and_duplicates_by_key(x) {
         let mut queue: VecDeque<f64> = x.iter().map(|value| value * value).collect();
         queue.rotate_left(3);

@@ -1,8 +1,9 @@
-//! Tuples of up to twelve elements.
+//! Tuples of up to twelve elements, and `Reverse`, which is like a tuple of one.
 
 use crate::tangent::activity::Activity;
 use crate::tangent::walk::walk_field;
 use crate::tangent::{Tangent, Walker, WalkerMut};
+use std::cmp::Reverse;
 
 macro_rules! any_active {
     ($only:ident) => { $only::Active };
@@ -40,3 +41,21 @@ fn walk_mut(&mut self, walker: &mut impl WalkerMut) {
     };
 }
 tuples!([] A 0 B 1 C 2 D 3 E 4 F 5 G 6 H 7 I 8 J 9 K 10 L 11);
+
+impl<T: Tangent> Tangent for Reverse<T> {
+    type Tangent = (T::Tangent,);
+    type Active = T::Active;
+    const IS_FIXED: bool = T::IS_FIXED;
+
+    fn zero_tangent(&self) -> Self::Tangent {
+        (self.0.zero_tangent(),)
+    }
+
+    fn walk(&self, walker: &mut impl Walker) {
+        walk_field(walker, 0, "0", &self.0);
+    }
+
+    fn walk_mut(&mut self, walker: &mut impl WalkerMut) {
+        self.0.walk_mut(walker);
+    }
+}
