@@ -1,6 +1,7 @@
 //! Greedy colourings. Each round hands out 64 colours, so that a set of them is one word, and the time
 //! is linear in the entries however long a row is.
 
+use crate::Memory;
 use nalgebra_sparse::pattern::SparsityPattern;
 use std::cmp::Reverse;
 
@@ -8,25 +9,38 @@ use std::cmp::Reverse;
 pub const NO_COLOUR: u32 = u32::MAX;
 
 /// Colours the `lines` of a pattern, so that no two of a colour meet at an index that `counts`.
-pub fn disjoint(
+pub fn disjoint<M: Memory>(
     pattern: &SparsityPattern,
-    mut lines: Vec<usize>,
+    lines: impl IntoIterator<Item = usize>,
     counts: impl Fn(usize) -> bool,
 ) -> Vec<u32> {
-    let indices = |line| pattern.lane(line).iter().copied().filter(|&index| counts(index));
-    let (mut colours, mut first) = (vec![NO_COLOUR; pattern.major_dim()], 0);
-    lines.retain(|&line| indices(line).next().is_some());
-    while !lines.is_empty() {
-        let mut seen = vec![0_u64; pattern.minor_dim()];
-        lines.retain(|&line| {
-            let free = indices(line).fold(0, |taken, index| taken | seen[index]).trailing_ones();
-            if free < u64::BITS {
-                colours[line] = first + free;
-                indices(line).for_each(|index| seen[index] |= 1 << free);
+    let (offsets, all) = (pattern.major_offsets(), pattern.minor_indices());
+    let indices = |line: usize| {
+        all[offsets[line]..offsets[line + 1]].iter().copied().filter(|&index| counts(index))
+    };
+    let mut colours = M::filled(pattern.major_dim(), NO_COLOUR);
+    let mut round = |first: u32, lines: &mut dyn Iterator<Item = usize>| {
+        let (mut seen, mut left) = (M::filled(pattern.minor_dim(), 0_u64), Vec::new());
+        for line in lines {
+            match indices(line)
+                .map(|index| seen[index])
+                .reduce(|a, b| a | b)
+                .map(u64::trailing_ones)
+            {
+                None => {}
+                Some(u64::BITS) => left.push(line),
+                Some(free) => {
+                    colours[line] = first + free;
+                    indices(line).for_each(|index| seen[index] |= 1 << free);
+                }
             }
-            free == u64::BITS
-        });
+        }
+        left
+    };
+    let (mut left, mut first) = (round(0, &mut lines.into_iter()), 0);
+    while !left.is_empty() {
         first += u64::BITS;
+        left = round(first, &mut left.into_iter());
     }
     colours
 }

@@ -5,9 +5,12 @@
 
 mod colouring;
 mod factors;
+mod memory;
 mod plan;
+mod sets;
 mod support;
 
 pub use factors::Factors;
+pub use memory::Memory;
 pub use plan::{Directions, Plan};
 pub use support::{Fingerprint, Support, Tracing};

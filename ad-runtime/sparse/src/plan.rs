@@ -1,5 +1,6 @@
 //! Which directions to take for a pattern, and where each result goes in the matrix.
 
+use crate::Memory;
 use crate::colouring::{NO_COLOUR, disjoint, long_rows, star};
 use nalgebra_sparse::pattern::SparsityPattern;
 
@@ -32,27 +33,29 @@ struct Pick {
 
 impl Plan {
     /// For a Jacobian whose pattern has a lane for each row.
-    pub fn jacobian(rows: &SparsityPattern) -> Plan {
-        let (pattern, long) = (rows.transpose(), long_rows(rows));
-        let by_rows = disjoint(rows, long, |_| true);
+    pub fn jacobian<M: Memory>(rows: &SparsityPattern) -> Plan {
+        let (pattern, long) = (transposed::<M>(rows), long_rows(rows));
+        let by_rows = disjoint::<M>(rows, long, |_| true);
         let is_short = |row: usize| by_rows[row] == NO_COLOUR;
-        let by_columns = disjoint(&pattern, Vec::from_iter(0..pattern.major_dim()), is_short);
-        let columns = Directions::new(&by_columns, &pattern, rows.major_dim(), |row, column| {
-            is_short(row).then_some((row, column))
-        });
-        let rows = Directions::new(&by_rows, &pattern, rows.minor_dim(), |row, column| {
+        let by_columns = disjoint::<M>(&pattern, 0..pattern.major_dim(), is_short);
+        let columns =
+            Directions::new::<M>(&by_columns, &pattern, rows.major_dim(), |row, column| {
+                is_short(row).then_some((row, column))
+            });
+        let rows = Directions::new::<M>(&by_rows, &pattern, rows.minor_dim(), |row, column| {
             (!is_short(row)).then_some((column, row))
         });
         Plan { pattern, columns, rows }
     }
 
     /// For a Hessian. Both of a pair of entries are read from one result, so it is exactly symmetric.
-    pub fn hessian(rows: &SparsityPattern) -> Plan {
-        let pattern = nalgebra_sparse::ops::serial::spadd_pattern(rows, &rows.transpose());
+    pub fn hessian<M: Memory>(rows: &SparsityPattern) -> Plan {
+        let pattern = nalgebra_sparse::ops::serial::spadd_pattern(rows, &transposed::<M>(rows));
         let colours = star(&pattern);
-        let columns = Directions::new(&colours, &pattern, pattern.major_dim(), |row, column| {
-            Some(if colours[row] >= colours[column] { (row, column) } else { (column, row) })
-        });
+        let columns =
+            Directions::new::<M>(&colours, &pattern, pattern.major_dim(), |row, column| {
+                Some(if colours[row] >= colours[column] { (row, column) } else { (column, row) })
+            });
         Plan { pattern, columns, rows: Directions::default() }
     }
 }
@@ -60,7 +63,7 @@ impl Plan {
 impl Directions {
     /// `source` gets an entry's row and column. It gives the result that has the entry and the axis
     /// that moves it, unless the other mode finds it.
-    fn new(
+    fn new<M: Memory>(
         colours: &[u32],
         pattern: &SparsityPattern,
         results: usize,
@@ -70,23 +73,14 @@ impl Directions {
             return Directions::default();
         };
         assert!(u32::try_from(pattern.nnz()).is_ok(), "the sparse matrix has too many entries");
-        let each = |visit: &mut dyn FnMut(usize, Pick)| {
-            for (column, span) in pattern.major_offsets().windows(2).enumerate() {
-                for entry in span[0]..span[1] {
-                    if let Some((result, axis)) = source(pattern.minor_indices()[entry], column) {
-                        visit(result, Pick { colour: colours[axis], entry: entry as u32 });
-                    }
-                }
-            }
-        };
         // Each offset starts as the end of its picks, and counts down as they are placed.
-        let mut offsets = vec![0_u32; results + 1];
-        each(&mut |result, _| offsets[result] += 1);
+        let mut offsets = M::filled(results + 1, 0_u32);
+        each_entry(pattern, &source, |_, result, _| offsets[result] += 1);
         (0..results).for_each(|result| offsets[result + 1] += offsets[result]);
-        let mut picks = vec![Pick::default(); offsets[results] as usize];
-        each(&mut |result, pick| {
+        let mut picks = M::filled(offsets[results] as usize, Pick::default());
+        each_entry(pattern, &source, |entry, result, axis| {
             offsets[result] -= 1;
-            picks[offsets[result] as usize] = pick;
+            picks[offsets[result] as usize] = Pick { colour: colours[axis], entry: entry as u32 };
         });
         Directions { colours: colours.to_vec(), count: last as usize + 1, offsets, picks }
     }
@@ -125,9 +119,51 @@ impl Directions {
     }
 }
 
+/// The same as `SparsityPattern::transpose`, in this memory.
+fn transposed<M: Memory>(pattern: &SparsityPattern) -> SparsityPattern {
+    // Each lane's start is one place late, and becomes the next one's as it is filled.
+    let mut offsets = M::filled(pattern.minor_dim() + 2, 0);
+    pattern.minor_indices().iter().for_each(|&minor| offsets[minor + 2] += 1);
+    (2..offsets.len()).for_each(|lane| offsets[lane] += offsets[lane - 1]);
+    let mut indices = M::filled(pattern.nnz(), 0);
+    each_entry(
+        pattern,
+        |minor, major| Some((minor, major)),
+        |_, minor, major| {
+            indices[offsets[minor + 1]] = major;
+            offsets[minor + 1] += 1;
+        },
+    );
+    offsets.pop();
+    SparsityPattern::try_from_offsets_and_indices(
+        pattern.minor_dim(),
+        pattern.major_dim(),
+        offsets,
+        indices,
+    )
+    .expect("each lane is sorted")
+}
+
+/// Shows `visit` each stored entry for which `source` gives a result and an axis, and those two.
+#[inline]
+fn each_entry(
+    pattern: &SparsityPattern,
+    source: impl Fn(usize, usize) -> Option<(usize, usize)>,
+    mut visit: impl FnMut(usize, usize, usize),
+) {
+    for (column, span) in pattern.major_offsets().windows(2).enumerate() {
+        for (entry, &row) in (span[0]..).zip(&pattern.minor_indices()[span[0]..span[1]]) {
+            if let Some((result, axis)) = source(row, column) {
+                visit(entry, result, axis);
+            }
+        }
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::memory::Heap;
     use nalgebra_sparse::{CooMatrix, CscMatrix};
 
     /// Whole numbers, so that every sum is exact. The first `full` rows and columns have no gaps.
@@ -163,17 +199,17 @@ mod tests {
         for (seed, (density, full)) in (0..).zip(shapes) {
             let matrix = random(150, density, full, seed);
             let turned = matrix.transpose();
-            assert_eq!(recovered(&Plan::jacobian(turned.pattern()), &matrix), matrix);
+            assert_eq!(recovered(&Plan::jacobian::<Heap>(turned.pattern()), &matrix), matrix);
             let symmetric = &matrix + &turned;
-            assert_eq!(recovered(&Plan::hessian(matrix.pattern()), &symmetric), symmetric);
+            assert_eq!(recovered(&Plan::hessian::<Heap>(matrix.pattern()), &symmetric), symmetric);
         }
     }
 
     #[test]
     fn full_rows_and_columns_take_a_colour_each() {
         let arrow = random(200, 0.0, 3, 0) + CscMatrix::identity(200);
-        let plan = Plan::jacobian(arrow.pattern());
+        let plan = Plan::jacobian::<Heap>(arrow.pattern());
         assert_eq!((plan.columns.count(), plan.rows.count()), (4, 3));
-        assert_eq!(Plan::hessian(arrow.pattern()).columns.count(), 4);
+        assert_eq!(Plan::hessian::<Heap>(arrow.pattern()).columns.count(), 4);
     }
 }

@@ -4,7 +4,7 @@ use super::Offset;
 use super::conversions::conversions;
 use super::parts::{copy, store, taken};
 use super::slice::SliceHow;
-use crate::dispatch::{Indexed, Sliced, Transparent};
+use crate::dispatch::{Both, Indexed, Probe, Sliced, Step, Transparent, default};
 use crate::flag::{No, Yes};
 use crate::mode::Mode;
 use crate::shadow::{Cx, Source};
@@ -24,6 +24,13 @@ impl<T: Clone, const VARIANT: u64> Field<VARIANT, { key("0") }> for Cow<'_, [T]>
     const INDEX: usize = WHOLE;
     type Key = Whole;
     type Followed = Yes;
+}
+
+impl<T: Clone, U: ?Sized> Probe<Both<Cow<'_, [T]>, U>, 1> {
+    #[inline]
+    pub fn pointer(&self) -> Step<Yes, Yes, Yes> {
+        default()
+    }
 }
 
 impl<T: Clone> Sliced for Cow<'_, [T]> {

@@ -1,8 +1,8 @@
 //! Sparse Jacobians and Hessians: find the pattern, colour it, and take a few directions.
 
 use crate::order::WIDTH;
-use crate::tape::large;
-use ad_sparse::{Fingerprint, Plan, Support, Tracing};
+use crate::tape::large::{HugePages, copy_of_pattern};
+use ad_sparse::{Fingerprint, Memory, Plan, Support, Tracing};
 use nalgebra_sparse::CscMatrix;
 use nalgebra_sparse::pattern::SparsityPattern;
 
@@ -66,15 +66,19 @@ impl Sparsity {
         let key = Key { inputs: function.inputs(), is_symmetric: F::IS_SYMMETRIC, outputs };
         kept.take_if(|(old, _)| *old != key);
         let (_, plan) = kept.get_or_insert_with(|| (key, plan(function)));
-        assembled(entries(plan, function), large::copy_of_pattern(&plan.pattern))
+        assembled(entries(plan, function), copy_of_pattern(&plan.pattern))
     }
 }
 
 fn plan<F: Compressible>(function: &mut F) -> Plan {
-    let mut tracing = Tracing::begin(function.inputs());
+    let mut tracing = Tracing::begin::<HugePages>(function.inputs());
     function.supports(Support::listed, |output| tracing.add(output));
     let rows = tracing.finish();
-    if F::IS_SYMMETRIC { Plan::hessian(&rows) } else { Plan::jacobian(&rows) }
+    if F::IS_SYMMETRIC {
+        Plan::hessian::<HugePages>(&rows)
+    } else {
+        Plan::jacobian::<HugePages>(&rows)
+    }
 }
 
 fn assembled(entries: Vec<f64>, pattern: SparsityPattern) -> CscMatrix<f64> {
@@ -82,7 +86,7 @@ fn assembled(entries: Vec<f64>, pattern: SparsityPattern) -> CscMatrix<f64> {
 }
 
 fn entries(Plan { pattern, columns, rows }: &Plan, function: &mut impl Compressible) -> Vec<f64> {
-    let mut entries = large::zeros(pattern.nnz());
+    let mut entries = HugePages::filled(pattern.nnz(), 0.0);
     for first in (0..columns.count()).step_by(WIDTH) {
         function.columns(
             |input| columns.seed(first, input),

@@ -2,9 +2,9 @@
 //! the TLB.
 #![allow(unsafe_code)]
 
-#[cfg(feature = "sparse")]
-use nalgebra_sparse::pattern::SparsityPattern;
 use std::mem::MaybeUninit;
+#[cfg(feature = "sparse")]
+use {ad_sparse::Memory, nalgebra_sparse::pattern::SparsityPattern};
 
 pub(super) fn ask_for_huge_pages<T>(memory: &mut [MaybeUninit<T>]) {
     const HUGE_PAGE: usize = 2 << 20;
@@ -21,23 +21,21 @@ pub(super) fn ask_for_huge_pages<T>(memory: &mut [MaybeUninit<T>]) {
 }
 
 #[cfg(feature = "sparse")]
-fn with_capacity<T>(len: usize) -> Vec<T> {
-    let mut items = Vec::with_capacity(len);
-    ask_for_huge_pages(items.spare_capacity_mut());
-    items
-}
+pub struct HugePages;
 
 #[cfg(feature = "sparse")]
-pub fn zeros(len: usize) -> Vec<f64> {
-    let mut zeros = with_capacity(len);
-    zeros.resize(len, 0.0);
-    zeros
+impl Memory for HugePages {
+    fn with_capacity<T>(len: usize) -> Vec<T> {
+        let mut items = Vec::with_capacity(len);
+        ask_for_huge_pages(items.spare_capacity_mut());
+        items
+    }
 }
 
 #[cfg(feature = "sparse")]
 pub fn copy_of_pattern(pattern: &SparsityPattern) -> SparsityPattern {
     let [offsets, indices] = [pattern.major_offsets(), pattern.minor_indices()].map(|original| {
-        let mut copy = with_capacity(original.len());
+        let mut copy = HugePages::with_capacity(original.len());
         copy.extend_from_slice(original);
         copy
     });
