@@ -53,20 +53,13 @@ impl Holder {
             Node::Field(base, _) => {
                 let whole = Holder::of(base)?;
                 Some(Holder {
-                    code: if is_path(base) { code } else { whole.code },
+                    code: if base.is_path() { code } else { whole.code },
                     is_field: true,
                     ..whole
                 })
             }
             _ => None,
         }
-    }
-}
-
-fn is_path(place: &Expr) -> bool {
-    match &place.node {
-        Node::Field(base, _) => is_path(base),
-        node => matches!(node, Node::Variable(_)),
     }
 }
 

@@ -399,6 +399,19 @@ impl Expr<'_> {
         matches!((&self.node, self.source), (Node::Unsupported(_), syn::Expr::Macro(_)))
     }
 
+    /// Whether it is a variable, or a field of one at any depth.
+    pub fn is_path(&self) -> bool {
+        match &self.node {
+            Node::Field(base, _) => base.is_path(),
+            node => matches!(node, Node::Variable(_)),
+        }
+    }
+
+    pub fn is_spelt_like(&self, other: &Expr) -> bool {
+        let (ours, theirs) = (self.source, other.source);
+        quote!(#ours).to_string() == quote!(#theirs).to_string()
+    }
+
     /// Whether it calls a free function, or a closure.
     pub fn calls_by_name(&self) -> bool {
         match &self.node {

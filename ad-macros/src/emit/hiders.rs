@@ -8,7 +8,7 @@ use crate::kind::Kind;
 use crate::names::code;
 use crate::tree::{self, Expr, Method, Node};
 use proc_macro2::TokenStream;
-use quote::{ToTokens, quote};
+use quote::quote;
 use std::collections::BTreeSet;
 use syn::Ident;
 
@@ -52,7 +52,6 @@ impl Emitter<'_> {
 
     /// The same for a loop whose calls are not emitted one by one. It reads these `sequences` of floats.
     pub(super) fn refuse_hiders_in(&mut self, nest: &Expr, sequences: &[&Expr]) {
-        let text = |expr: &Expr| expr.source.to_token_stream().to_string();
         let (mut asked, always) = (BTreeSet::new(), self.circuit.always);
         for part in tree::all(nest) {
             let Node::Method(method) = &part.node else { continue };
@@ -67,7 +66,7 @@ impl Emitter<'_> {
                     let ty = self.type_of(&code!(span => &#source[0]), span);
                     self.refuse_float_hider(method, (&ty, quote!(is_float)), always);
                 }
-            } else if sequences.iter().any(|sequence| text(sequence) == text(receiver))
+            } else if sequences.iter().any(|sequence| sequence.is_spelt_like(receiver))
                 && let Some(is_hidden) = self.slice_hider(method)
             {
                 let refused = self.circuit.gated([always], [is_hidden]);

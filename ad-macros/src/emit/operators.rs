@@ -198,10 +198,9 @@ fn is_repeated(first: &Expr, second: &Expr) -> bool {
         Node::Constant => !matches!(part.source, syn::Expr::Lit(_) | syn::Expr::Path(_)),
         _ => !part.is_place(),
     };
-    let text = |expr: &Expr| expr.source.to_token_stream().to_string();
     first.uses.names == second.uses.names
         && !tree::any(first, &may_differ)
-        && text(first) == text(second)
+        && first.is_spelt_like(second)
 }
 
 fn times(factor: f64) -> TokenStream {

@@ -36,14 +36,6 @@ fn has_array(ty: &Type) -> bool {
     finder.0
 }
 
-/// Whether it is a variable, or a field of one.
-fn is_path(place: &Expr) -> bool {
-    match &place.node {
-        Node::Field(base, _) => is_path(base),
-        node => matches!(node, Node::Variable(_)),
-    }
-}
-
 /// The `method` call, with the table that it may be instead.
 pub fn either<'a>(table: Option<Expr<'a>>, method: Expr<'a>) -> Expr<'a> {
     let Some(Expr { node: Node::Table(table), mut uses, .. }) = table else { return method };
@@ -141,7 +133,7 @@ impl<'a> Lowering<'a> {
     ) -> Option<Expr<'a>> {
         const LONGEST: usize = 160;
         let may_be_array = matches!(receiver.kind.peeled(), Kind::Unknown | Kind::Sequence(_))
-            && is_path(receiver);
+            && receiver.is_path();
         let closure = mapped(call).filter(|_| may_be_array)?;
         let is_small = quote::quote!(#closure).to_string().len() <= LONGEST
             && !super::any(&closure.body, |part| {

@@ -20,9 +20,18 @@ pub enum Items {
         step: Id,
     },
     Pair(Box<Items>, Box<Items>),
-    /// The items of another iterator, whose turn this method of `position` makes of the two integers.
-    Moved(Box<Items>, &'static str, [Option<Id>; 2]),
+    /// The items of another iterator, in another order.
+    Reordered(Box<Items>, Order),
     Inactive,
+}
+
+/// Which of an iterator's items each turn gets.
+#[derive(Clone, Copy)]
+pub enum Order {
+    Skipping(Id),
+    Stepping(Id),
+    /// Backwards, from the item with this number.
+    DownFrom(Id),
 }
 
 impl Items {
@@ -31,7 +40,7 @@ impl Items {
         match self {
             Items::Counting(_) => true,
             Items::Pair(left, right) => left.counts() && right.counts(),
-            Items::Moved(inner, ..) => inner.counts(),
+            Items::Reordered(inner, _) => inner.counts(),
             _ => false,
         }
     }
@@ -114,10 +123,9 @@ impl<'e> Recogniser<'e, '_> {
             ("enumerate", []) => Course { items: pair(Items::Counting(self.zero()), items), len },
             ("take", [count]) if is_pure(count) => Course { items, len: None },
             (name @ ("skip" | "step_by"), [count]) => {
-                let (method, count) =
-                    (if name == "skip" { "plus" } else { "times" }, self.integer(count)?);
+                let order = if name == "skip" { Order::Skipping } else { Order::Stepping };
                 Course {
-                    items: Items::Moved(Box::new(items), method, [None, Some(count)]),
+                    items: Items::Reordered(Box::new(items), order(self.integer(count)?)),
                     len: None,
                 }
             }
@@ -126,7 +134,7 @@ impl<'e> Recogniser<'e, '_> {
                 let one = self.count(quote!(1));
                 let last = self.calculate("minus", len, one);
                 Course {
-                    items: Items::Moved(Box::new(items), "minus", [Some(last), None]),
+                    items: Items::Reordered(Box::new(items), Order::DownFrom(last)),
                     len: Some(len),
                 }
             }
@@ -184,9 +192,12 @@ impl<'e> Recogniser<'e, '_> {
             Items::Pair(ref left, ref right) => {
                 Local::Tuple(vec![self.item(left, turn), self.item(right, turn)])
             }
-            Items::Moved(ref inner, method, operands) => {
-                let [left, right] = operands.map(|operand| operand.unwrap_or(turn));
-                let turn = self.calculate(method, left, right);
+            Items::Reordered(ref inner, order) => {
+                let turn = match order {
+                    Order::Skipping(count) => self.calculate("plus", turn, count),
+                    Order::Stepping(step) => self.calculate("times", turn, step),
+                    Order::DownFrom(last) => self.calculate("minus", last, turn),
+                };
                 self.item(inner, turn)
             }
             Items::Inactive => Local::Inactive,

@@ -31,7 +31,7 @@ pub fn recognise(plan: &Plan) -> Option<Extremum> {
                 && !plan.is_presumed
                 && root.member.is_none()
                 && !root.is_written
-                && !root.is_taken
+                && !root.is_unborrowable
                 && !root.is_constant
                 && !has_calls =>
         {

@@ -27,13 +27,8 @@ pub fn is_pure(expr: &Expr) -> bool {
     })
 }
 
-pub fn is_spelt_alike(first: &Expr, second: &Expr) -> bool {
-    first.source.to_token_stream().to_string() == second.source.to_token_stream().to_string()
-}
-
-/// Whether it is a field of a variable, or a field of that.
 fn is_field(expr: &Expr) -> bool {
-    matches!(&expr.node, Node::Field(base, _) if matches!(base.node, Node::Variable(_)) || is_field(base))
+    matches!(expr.node, Node::Field(..)) && expr.is_path()
 }
 
 /// The ends of a range that has no `=`.
@@ -60,14 +55,7 @@ pub fn ends<'e>(range: &'e Expr<'e>) -> Option<(Option<&'e Expr<'e>>, Option<&'e
 
 impl<'e> Recogniser<'e, '_> {
     pub fn count(&mut self, count: impl ToTokens) -> Id {
-        let count = count.into_token_stream();
-        let is_same =
-            |op: &Op| matches!(op, Op::Count(known) if known.to_string() == count.to_string());
-        self.plan
-            .nodes
-            .iter()
-            .position(|node| is_same(&node.op))
-            .unwrap_or_else(|| self.define_at(0, Op::Count(count), false))
+        self.fixed(Op::Count(count.into_token_stream()))
     }
 
     fn is_count(&self, id: Id, digits: &str) -> bool {
@@ -81,13 +69,15 @@ impl<'e> Recogniser<'e, '_> {
     }
 
     /// An integer that is computed once, before the nest.
-    fn fixed(&mut self, code: TokenStream) -> Id {
-        let is_same = |node: &super::plan::Node| {
-            node.level == 0
-                && matches!(&node.op, Op::Integer(known) if known.to_string() == code.to_string())
+    fn fixed(&mut self, op: Op<'e>) -> Id {
+        let is_same = |node: &super::plan::Node| match (&node.op, &op) {
+            (Op::Count(known), Op::Count(code)) | (Op::Integer(known), Op::Integer(code)) => {
+                node.level == 0 && known.to_string() == code.to_string()
+            }
+            _ => false,
         };
         let known = self.plan.nodes.iter().position(is_same);
-        known.unwrap_or_else(|| self.define_at(0, Op::Integer(code), false))
+        known.unwrap_or_else(|| self.define_at(0, op, false))
     }
 
     pub fn calculate(&mut self, method: &'static str, left: Id, right: Id) -> Id {
@@ -159,7 +149,7 @@ impl<'e> Recogniser<'e, '_> {
             return None;
         };
         let id = if level == 0 && is_field(expr) {
-            self.fixed(code)
+            self.fixed(Op::Integer(code))
         } else {
             self.define_at(level, Op::Integer(code), false)
         };
@@ -256,7 +246,7 @@ impl<'e> Recogniser<'e, '_> {
         if member.is_some_and(is_unfit) {
             return None;
         }
-        let is_same = |root: &Root| root.variable == variable && is_spelt_alike(root.expr, expr);
+        let is_same = |root: &Root| root.variable == variable && root.expr.is_spelt_like(expr);
         if let Some(root) = self.plan.roots.iter().position(is_same) {
             return Some(Slice { root, start: self.zero(), len: self.plan.roots[root].len });
         }
@@ -293,7 +283,7 @@ impl<'e> Recogniser<'e, '_> {
             floats,
             len,
             is_written: false,
-            is_taken: is_field(whole) && is_shadowed,
+            is_unborrowable: is_field(whole) && is_shadowed,
             is_copied: false,
             is_constant,
             live: self.emitter.live_of(variable),
@@ -319,7 +309,7 @@ impl<'e> Recogniser<'e, '_> {
     pub fn held(&mut self, expr: &'e Expr<'e>, kind: &Kind) -> Option<Slice> {
         let slice = self.slice(expr)?;
         let root = &mut self.plan.roots[slice.root];
-        root.is_taken |= !matches!(kind, Kind::Shared(_));
+        root.is_unborrowable |= !matches!(kind, Kind::Shared(_));
         root.is_copied |= matches!(kind, Kind::Sequence(_));
         Some(slice)
     }
@@ -335,10 +325,10 @@ impl<'e> Recogniser<'e, '_> {
             {
                 let root = &self.plan.roots[slice.root];
                 let (is_whole, height) = (
-                    root.member.is_none() && is_spelt_alike(root.expr, sequence),
+                    root.member.is_none() && root.expr.is_spelt_like(sequence),
                     presumed("height", root.expr.source),
                 );
-                let height = is_whole.then(|| self.fixed(height))?;
+                let height = is_whole.then(|| self.fixed(Op::Integer(height)))?;
                 let (row, column) = (self.integer(row)?, self.integer(column)?);
                 let start = self.calculate("times", column, height);
                 self.calculate("plus", start, row)

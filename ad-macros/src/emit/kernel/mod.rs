@@ -7,6 +7,7 @@
 mod backward;
 mod courses;
 mod extremum;
+mod floats;
 mod forward;
 mod indices;
 mod needs;

@@ -207,7 +207,7 @@ impl Needs {
                 matches!(slopes(plan, id), Slopes::Signs | Slopes::Product | Slopes::Square)
             }
             Op::Read(Access { root, window: Some(window), .. }, _)
-                if !plan.roots[*root].is_written && !plan.roots[*root].is_taken =>
+                if !plan.roots[*root].is_written && !plan.roots[*root].is_unborrowable =>
             {
                 self.copied.insert(*window);
                 self.read(Saved::Window(*window), live);

@@ -63,9 +63,9 @@ pub struct Root<'e> {
     pub floats: TokenStream,
     pub len: Id,
     pub is_written: bool,
-    /// Whether the nest moves it or borrows it mutably, so that nothing may borrow it meanwhile. A field
-    /// is borrowed anew each time, which it cannot be if the nest may reuse its variable's name.
-    pub is_taken: bool,
+    /// Whether nothing may borrow it while the nest runs: the nest moves it or borrows it mutably, or it is
+    /// a field, which is borrowed anew each time, of a variable whose name the nest may reuse.
+    pub is_unborrowable: bool,
     /// Whether the nest uses it by value, which for an array is a copy that later writes miss.
     pub is_copied: bool,
     /// Data, which has no adjoints. One copy of it serves every inner loop that reads it.
@@ -179,10 +179,10 @@ impl Plan<'_> {
     pub fn spread_over_aliases(&mut self) {
         let holders = Vec::from_iter((0..self.roots.len()).map(|root| self.holder(root)));
         for (from, holder) in holders.iter().enumerate() {
-            let Root { is_written, is_taken, is_copied, .. } = self.roots[from];
+            let Root { is_written, is_unborrowable, is_copied, .. } = self.roots[from];
             for (root, _) in self.roots.iter_mut().zip(&holders).filter(|pair| pair.1 == holder) {
                 root.is_written |= is_written;
-                root.is_taken |= is_taken;
+                root.is_unborrowable |= is_unborrowable;
                 root.is_copied |= is_copied;
             }
         }
