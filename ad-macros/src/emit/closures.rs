@@ -151,7 +151,6 @@ impl Emitter<'_> {
                 .filter_map(|variable| self.enclose(*variable, moved.contains(variable))),
         );
 
-        let first_late = self.lates.len();
         let ((names, inputs), sink) = (self.inputs(function, ty), self.circuit.any([]));
         self.closures.push((function.first_variable, TokenStream::new()));
         let is_untyped =
@@ -206,13 +205,7 @@ impl Emitter<'_> {
         let result_hint =
             hints.get(names.len()).map(|hint| dead(&code!(span => #hint.learn(&__value);)));
         let environment = self.name("k", span);
-        // A reference to a `Late` would make a returned closure's captures have to outlive the tape.
-        let lates: Vec<_> =
-            self.lates[first_late..].iter().chain(hints).filter(|_| is_move).collect();
-        let lates = quote!(#(let #lates = #lates.copied();)*);
-        self.forward(
-            code!(span => #lates #outside let #environment = __cx.environment([#(#homes),*]);),
-        );
+        self.forward(code!(span => #outside let #environment = __cx.environment([#(#homes),*]);));
         let unique = moved.iter().any(|variable| expr.uses.writes.contains(variable)).then(|| {
             let name = self.name("u", span);
             self.forward(quote!(let #name = __rt::Unique;));
@@ -224,7 +217,7 @@ impl Emitter<'_> {
         };
         let (learn, ExprClosure { capture, output, .. }) =
             (dead(&quote!(#(#hints.learn(&#names);)*)), source);
-        let code = code!(span => #capture |#(#inputs),*| #output {
+        let body = code!(span =>
             #learn
             #unique
             let (__cx, [#(#homes),*]) = *#environment;
@@ -233,7 +226,11 @@ impl Emitter<'_> {
             #leave;
             #result_hint
             __value
-        });
+        );
+        // In a closure that is returned, a captured `Late` would ask its type to outlive the tape.
+        let may_ask = is_move || !self.context.opaque.is_empty();
+        let lates = may_ask.then(|| super::lates::uncaptured(&self.lates, &body));
+        let code = code!(span => #capture |#(#inputs),*| #output { #lates #body });
         // An attribute may stand on the last expression of a block, and on few others.
         let inline = inlining(true);
         let is_inlined = !hints.is_empty() && function.is_inlined();

@@ -5,11 +5,12 @@
 //! function get them back from one more `Late` for each batch.
 
 use super::dead;
-use crate::names::local;
+use crate::names::{local, mentions};
+use std::cell::RefCell;
 use crate::tokens::is_punct;
 use proc_macro2::{Delimiter, Group, Span, TokenStream, TokenTree};
 use quote::quote;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use syn::Ident;
 
 /// A block that has fewer to itself leaves them to the block around it.
@@ -50,6 +51,17 @@ pub fn declare(lates: &[Ident], body: TokenStream, ending: TokenStream) -> Decla
     let head = declaration(&Vec::from_iter(left.map(|(late, _)| late).chain(&placer.carriers)));
     let recalls = placer.recalls;
     Declared { head, body, ending: quote!(#recalls #ending) }
+}
+
+/// Starts a closure with this body, so that it captures none of the `Late`s.
+pub fn uncaptured(lates: &[Ident], body: &TokenStream) -> TokenStream {
+    let words = RefCell::new(HashSet::new());
+    mentions(body.clone(), &|word| {
+        words.borrow_mut().insert(word.to_string());
+        false
+    });
+    let named = Vec::from_iter(lates.iter().filter(|late| words.borrow().contains(&late.to_string())));
+    quote!(let (#(#named,)*) = (#(__rt::uncaptured!(#named),)*);)
 }
 
 /// One `let` for all, as each is a scope that every later name is looked up through.

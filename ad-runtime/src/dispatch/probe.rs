@@ -75,7 +75,7 @@ pub fn never() -> ! {
 }
 
 /// A type that is learnt at one place in a function and needed at another.
-pub struct Late<T: ?Sized>(PhantomData<fn(&T)>);
+pub struct Late<T: ?Sized>(pub PhantomData<fn(&T)>);
 
 impl<T: ?Sized> Clone for Late<T> {
     #[inline]
@@ -99,7 +99,23 @@ pub fn late<'a, T: ?Sized>() -> &'a Late<T> {
     &Late(PhantomData)
 }
 
+/// A `Late` of the same type as another. A closure that calls this does not capture the other, since the
+/// update reads no field.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __ad_uncaptured {
+    ($late:ident) => {
+        $crate::__private::Late { 0: ::core::marker::PhantomData, ..*$late }.lent()
+    };
+}
+pub use crate::__ad_uncaptured as uncaptured;
+
 impl<T: ?Sized> Late<T> {
+    #[inline]
+    pub fn lent<'a>(self) -> &'a Self {
+        late()
+    }
+
     /// Says that it is the type of this value.
     pub fn learn(self, _: &T) {}
 
