@@ -6,10 +6,10 @@
 
 use super::dead;
 use crate::names::{local, mentions};
-use std::cell::RefCell;
 use crate::tokens::is_punct;
 use proc_macro2::{Delimiter, Group, Span, TokenStream, TokenTree};
 use quote::quote;
+use std::cell::RefCell;
 use std::collections::{BTreeMap, HashMap, HashSet};
 use syn::Ident;
 
@@ -60,7 +60,8 @@ pub fn uncaptured(lates: &[Ident], body: &TokenStream) -> TokenStream {
         words.borrow_mut().insert(word.to_string());
         false
     });
-    let named = Vec::from_iter(lates.iter().filter(|late| words.borrow().contains(&late.to_string())));
+    let named =
+        Vec::from_iter(lates.iter().filter(|late| words.borrow().contains(&late.to_string())));
     quote!(let (#(#named,)*) = (#(__rt::uncaptured!(#named),)*);)
 }
 
@@ -163,7 +164,7 @@ impl Placer<'_> {
         let needed = Vec::from_iter(needed.map(|&late| &self.lates[late]));
         if !needed.is_empty() {
             let carrier = local(&format!("batch{}", self.carriers.len()), Span::call_site());
-            code.extend(dead(&quote!(#carrier.learn(&(#(#needed,)*));)));
+            code.extend(dead(&quote!(__rt::uncaptured!(#carrier).learn(&(#(#needed,)*));)));
             self.recalls.extend(quote!(let (#(#needed,)*) = #carrier.value();));
             self.carriers.push(carrier);
         }

@@ -109,3 +109,15 @@ fn boxes_in_options_and_vectors_become_trait_objects() {
     }
     check!(|x| value(x), POINT);
 }
+
+#[test]
+fn iterators_whose_closures_take_references_to_generic_items() {
+    #[differentiate]
+    fn rises<T: Clone + PartialOrd + std::ops::Sub<Output = T>>(
+        samples: &[T],
+    ) -> impl Iterator<Item = T> + '_ {
+        let pairs = samples.iter().zip(samples.iter().skip(1));
+        pairs.filter(|(a, b)| a < b).map(move |(a, b)| b.clone() - a.clone())
+    }
+    ad_tests::check!(|x| rises(x).product::<f64>(), [0.7, -1.4, 0.9, 2.1]);
+}

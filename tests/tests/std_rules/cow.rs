@@ -17,7 +17,7 @@ cases! {
     fn a_write_leaves_the_original_alone(x) {
         let original = x.to_vec();
         let (changed, same) = (without_negatives(&original), without_negatives(&original[2..4]));
-        weigh(&changed) * weigh(&original) + same[1] * same.iter().sum::<f64>()
+        weigh(&*changed) * weigh(&original) + same[1] * same.iter().sum::<f64>()
     }
 
     fn either_variant_can_be_cloned_and_owned(x) {
