@@ -376,9 +376,10 @@ impl Emitter<'_> {
             code!(span => if __rt::is(#how.dynamic) {
                 __rt::only_if(#how.dynamic);
                 let mut __exchange = __rt::Exchange::new(__passing.erased());
-                let __value = __rt::choose(__rt::and(#usable, #how.dynamic), __this,
-                    __Fallback).#dynamic(#(#codes,)* __exchange.any());
-                __rt::pick(#how.dynamic, __exchange.outcome(__value))
+                let __is_usable = __rt::and(#usable, #how.dynamic);
+                let __value =
+                    __rt::choose(__is_usable, __this, __Fallback).#dynamic(#(#codes,)* __exchange.any());
+                __rt::pick(__is_usable, __exchange.outcome(__value))
             } else {
                 __rt::only_if(__rt::not(#how.dynamic));
                 #direct
@@ -390,7 +391,7 @@ impl Emitter<'_> {
             struct __Fallback;
             impl __Fallback {
                 fn #name #signature -> ! { __rt::never() }
-                fn #dynamic(self, #(#blanks,)* _: impl Sized) -> ! { __rt::never() }
+                fn #dynamic(self, #(#blanks,)* _: impl Sized) {}
             }
             #call
         })
