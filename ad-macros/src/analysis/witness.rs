@@ -41,6 +41,12 @@ pub struct Circuit {
     pub always: Witness,
 }
 
+pub struct Printed {
+    pub code: TokenStream,
+    /// The exported flags that depend on no type, which the code leaves out.
+    pub constants: HashMap<Ident, bool>,
+}
+
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Term {
     Known(bool),
@@ -96,7 +102,7 @@ impl Circuit {
         self.outputs.push((node, Output::Export(late)));
     }
 
-    pub fn print(mut self) -> TokenStream {
+    pub fn print(mut self) -> Printed {
         let outputs = std::mem::take(&mut self.outputs);
         let excuses = outputs.iter().filter_map(|(_, output)| match output {
             Output::Refuse { excuse, .. } => Some(*excuse),
@@ -116,6 +122,7 @@ impl Circuit {
             terms,
             names: HashMap::new(),
             code: TokenStream::new(),
+            constants: HashMap::new(),
             refusals: Vec::new(),
         };
         for mut cycle in kosaraju_scc(&self.graph) {
@@ -135,6 +142,7 @@ struct Printer<'c> {
     /// The variable of each flag that has been written, by its code.
     names: HashMap<String, Term>,
     code: TokenStream,
+    constants: HashMap<Ident, bool>,
     /// The checks that share each error's words.
     refusals: Vec<(Refusal, TokenStream)>,
 }
@@ -198,6 +206,9 @@ impl Printer<'_> {
         let term = self.terms[&node];
         let flag = term.code();
         match output {
+            Output::Export(late) if let Term::Known(is_set) = term => {
+                self.constants.insert(late, is_set);
+            }
             Output::Export(late) => self.code.extend(quote!(#late.learn(&#flag);)),
             Output::Refuse { .. } if term == Term::Known(false) => {}
             Output::Refuse { refusal, excuse } => {
@@ -214,7 +225,7 @@ impl Printer<'_> {
         }
     }
 
-    fn finish(mut self) -> TokenStream {
+    fn finish(mut self) -> Printed {
         for (refusal, checks) in self.refusals {
             let [message, label, advice] =
                 refusal.words().map(|text| text.replace('{', "{{").replace('}', "}}"));
@@ -226,7 +237,7 @@ impl Printer<'_> {
                 #checks
             }));
         }
-        self.code
+        Printed { code: self.code, constants: self.constants }
     }
 }
 

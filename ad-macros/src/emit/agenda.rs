@@ -9,7 +9,7 @@ use super::sweeps::Step;
 use crate::kind::is_associated;
 use crate::names::{code, mentions};
 use crate::sharing::shared;
-use crate::tree::{self, Expr, Node, Statement};
+use crate::tree::{self, Expr, Node, Pattern, Statement, Var, Vars};
 use crate::vocabulary::{INFERRED_RESULTS, among};
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
@@ -17,6 +17,8 @@ use std::collections::VecDeque;
 
 /// How many statements may yet tell the generic arguments of a call.
 const PATIENCE: usize = 6;
+/// How many `Late`s those may declare between them. There are about four for an operator.
+const PATIENCE_IN_LATES: usize = 256;
 
 #[derive(Default)]
 pub struct Agenda {
@@ -24,20 +26,35 @@ pub struct Agenda {
     current: TokenStream,
     /// Those of the calls of free functions since the last statement ended.
     calls: TokenStream,
-    /// Those of the last statements that call a function, oldest first.
-    waiting: VecDeque<TokenStream>,
+    /// Those of the last statements that call a function, oldest first, after the number of `Late`s then.
+    waiting: VecDeque<(usize, TokenStream)>,
     /// Those for the end of the function.
     last: TokenStream,
     /// How many closures around the current statement only learn their parameters' types when called.
     pub untyped_closures: usize,
+    /// The variables whose types follow from a signature.
+    pub settled: Vars,
     /// Whether the next value meets a pattern, which may tell its type.
     pub is_matched: bool,
 }
 
 impl Agenda {
     pub fn remaining(self) -> TokenStream {
-        self.waiting.into_iter().chain([self.calls, self.last, self.current]).collect()
+        let waiting = self.waiting.into_iter().map(|(_, questions)| questions);
+        waiting.chain([self.calls, self.last, self.current]).collect()
     }
+
+    /// The questions that have waited long enough, now that there are this many `Late`s.
+    fn overdue(&mut self, lates: usize) -> TokenStream {
+        let old = self.waiting.partition_point(|(then, _)| lates - then > PATIENCE_IN_LATES);
+        let count = old.max(self.waiting.len().saturating_sub(PATIENCE));
+        self.waiting.drain(..count).map(|(_, questions)| questions).collect()
+    }
+}
+
+/// Whether it leaves nothing to inference.
+pub fn is_complete(ty: &syn::Type) -> bool {
+    !mentions(quote!(#ty), &|word| word == "_")
 }
 
 /// Whether only later code may tell its type.
@@ -90,22 +107,58 @@ impl Emitter<'_> {
         if !is_emitted || self.agenda.untyped_closures > 0 || tree::any(expr, &may_be_open) {
             return emit(self);
         }
-        let outer = std::mem::take(&mut self.agenda.current);
-        let result = emit(self);
-        let own = std::mem::replace(&mut self.agenda.current, outer);
+        let (result, own) = self.off_agenda(emit);
         match expr.node {
-            _ if own.is_empty() => {}
             Node::Call(..) => self.agenda.calls.extend(own),
-            _ => self.steps.push(Step::Dead(shared(own))),
+            _ => self.ask_now(own),
         }
         result
     }
 
+    /// Emits the bindings of a match's arm. If the scrutinee tells their types, the arm need not.
+    pub(super) fn binding(
+        &mut self,
+        (pattern, scrutinee): (&Pattern, &Expr),
+        emit: impl FnOnce(&mut Self),
+    ) {
+        let place =
+            if let Node::Borrow { place, .. } = &scrutinee.node { place } else { scrutinee };
+        if place.root().is_some_and(|root| self.agenda.settled.contains(&root)) {
+            self.agenda.settled.extend(pattern.variables());
+        }
+        self.asking_about(place.root(), emit);
+    }
+
+    /// Emits what only asks about this variable's type, which need not wait if that is settled.
+    pub(super) fn asking_about<T>(
+        &mut self,
+        variable: Option<Var>,
+        emit: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        if !variable.is_some_and(|variable| self.agenda.settled.contains(&variable)) {
+            return emit(self);
+        }
+        let (result, own) = self.off_agenda(emit);
+        self.ask_now(own);
+        result
+    }
+
+    /// Emits something, and takes its questions off the agenda.
+    fn off_agenda<T>(&mut self, emit: impl FnOnce(&mut Self) -> T) -> (T, TokenStream) {
+        let outer = std::mem::take(&mut self.agenda.current);
+        let result = emit(self);
+        (result, std::mem::replace(&mut self.agenda.current, outer))
+    }
+
+    /// Asks these questions here, with any that are overdue.
+    fn ask_now(&mut self, mut due: TokenStream) {
+        due.extend(self.agenda.overdue(self.lates.len()));
+        self.steps.extend((!due.is_empty()).then(|| Step::Dead(shared(due))));
+    }
+
     /// Asks about a closure's own types. Those that only its calls tell wait for the end of the function.
     pub(super) fn once_typed<T>(&mut self, ask: impl FnOnce(&mut Self) -> T) -> T {
-        let outer = std::mem::take(&mut self.agenda.current);
-        let result = ask(self);
-        let own = std::mem::replace(&mut self.agenda.current, outer);
+        let (result, own) = self.off_agenda(ask);
         let agenda = &mut self.agenda;
         if agenda.untyped_closures > 0 { &mut agenda.last } else { &mut agenda.current }
             .extend(own);
@@ -114,17 +167,12 @@ impl Emitter<'_> {
 
     /// Emits a statement, and then the questions that are due.
     pub(super) fn with_questions(&mut self, statement: &Statement, emit: impl FnOnce(&mut Self)) {
-        let outer = std::mem::take(&mut self.agenda.current);
-        emit(self);
+        let ((), own) = self.off_agenda(emit);
         let agenda = &mut self.agenda;
-        let own = std::mem::replace(&mut agenda.current, outer);
         let (is_spelt, value) = match statement {
             Statement::Item(_) => return,
             Statement::Expr(expr) => (matches!(expr.node, Node::Call(..)), Some(&**expr)),
-            Statement::Let(local) => (
-                local.ty.is_some_and(|ty| !mentions(quote!(#ty), &|word| word == "_")),
-                local.value.as_ref(),
-            ),
+            Statement::Let(local) => (local.ty.is_some_and(is_complete), local.value.as_ref()),
         };
         let has = |test: &dyn Fn(&Expr) -> bool| {
             !is_spelt && value.is_none_or(|value| tree::any(value, &test))
@@ -137,10 +185,7 @@ impl Emitter<'_> {
         } else {
             due = own;
         }
-        agenda.waiting.push_back(waiting);
-        if agenda.waiting.len() > PATIENCE {
-            due.extend(agenda.waiting.pop_front());
-        }
-        self.steps.extend((!due.is_empty()).then_some(Step::Dead(shared(due))));
+        agenda.waiting.push_back((self.lates.len(), waiting));
+        self.ask_now(due);
     }
 }

@@ -409,7 +409,7 @@ impl Emitter<'_> {
                 (pattern.source, arm.guard.iter().map(|guard| self.guard(guard, arm, &value)));
             heads.push(quote!(#source #(if #guard)*));
             blocks.push(self.conditionally(|this| {
-                this.bind(routes, &value);
+                this.binding((pattern, scrutinee), |this| this.bind(routes, &value));
                 this.bind_guard(arm);
                 if let syn::Pat::Lit(syn::ExprLit { lit: syn::Lit::Float(literal), .. }) = source {
                     let ties = local("ties", literal.span());

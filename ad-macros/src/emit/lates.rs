@@ -5,7 +5,7 @@
 //! function get them back from one more `Late` for each batch.
 
 use super::dead;
-use crate::names::{local, mentions};
+use crate::names::{inner_flag, local, mentions};
 use crate::tokens::is_punct;
 use proc_macro2::{Delimiter, Group, Span, TokenStream, TokenTree};
 use quote::quote;
@@ -20,6 +20,9 @@ const BATCH: usize = 24;
 /// How often some code names each `Late`, by its position in the list.
 type Mentions = BTreeMap<usize, usize>;
 
+/// The `Late`s of flags that the macro knows.
+type Constants = HashMap<Ident, bool>;
+
 pub struct Declared {
     /// Goes before `body`.
     pub head: TokenStream,
@@ -28,12 +31,17 @@ pub struct Declared {
     pub ending: TokenStream,
 }
 
-pub fn declare(lates: &[Ident], body: TokenStream, ending: TokenStream) -> Declared {
+pub fn declare(
+    (lates, constants): (&[Ident], &Constants),
+    body: TokenStream,
+    ending: TokenStream,
+) -> Declared {
     if lates.len() <= 2 * BATCH {
-        return Declared { head: declaration(&Vec::from_iter(lates)), body, ending };
+        return Declared { head: declaration(&Vec::from_iter(lates), constants), body, ending };
     }
     let mut placer = Placer {
         lates,
+        constants,
         positions: lates.iter().map(Ident::to_string).zip(0..).collect(),
         in_body: Mentions::new(),
         in_ending: Mentions::new(),
@@ -48,7 +56,8 @@ pub fn declare(lates: &[Ident], body: TokenStream, ending: TokenStream) -> Decla
     });
     let body = placer.tokens(body, &mut Mentions::new());
     let left = lates.iter().zip(&placer.is_placed).filter(|(_, is_placed)| !**is_placed);
-    let head = declaration(&Vec::from_iter(left.map(|(late, _)| late).chain(&placer.carriers)));
+    let left = Vec::from_iter(left.map(|(late, _)| late).chain(&placer.carriers));
+    let head = declaration(&left, constants);
     let recalls = placer.recalls;
     Declared { head, body, ending: quote!(#recalls #ending) }
 }
@@ -66,13 +75,17 @@ pub fn uncaptured(lates: &[Ident], body: &TokenStream) -> TokenStream {
 }
 
 /// One `let` for all, as each is a scope that every later name is looked up through.
-fn declaration(lates: &[&Ident]) -> TokenStream {
-    let values = lates.iter().map(|_| quote!(__rt::late()));
+fn declaration(lates: &[&Ident], constants: &Constants) -> TokenStream {
+    let values = lates.iter().map(|&late| {
+        let flag = constants.get(late).map(|&is_set| inner_flag(is_set)).into_iter();
+        quote!(__rt::late #(::<#flag>)* ())
+    });
     quote!(let (#(#lates,)*) = (#(#values,)*);)
 }
 
 struct Placer<'l> {
     lates: &'l [Ident],
+    constants: &'l Constants,
     positions: HashMap<String, usize>,
     in_body: Mentions,
     in_ending: Mentions,
@@ -159,7 +172,7 @@ impl Placer<'_> {
     fn batch(&mut self, positions: &[usize]) -> Option<TokenStream> {
         positions.iter().for_each(|&late| self.is_placed[late] = true);
         let names = Vec::from_iter(positions.iter().map(|&late| &self.lates[late]));
-        let mut code = (!names.is_empty()).then(|| declaration(&names))?;
+        let mut code = (!names.is_empty()).then(|| declaration(&names, self.constants))?;
         let needed = positions.iter().filter(|late| self.in_ending.contains_key(late));
         let needed = Vec::from_iter(needed.map(|&late| &self.lates[late]));
         if !needed.is_empty() {

@@ -54,7 +54,7 @@ pub use variables::clear;
 
 use crate::analysis::live::{self, Live};
 use crate::analysis::tracked;
-use crate::analysis::witness::{Circuit, Witness};
+use crate::analysis::witness::{Circuit, Printed, Witness};
 use crate::doubts::Doubt;
 use crate::lower::{Context, Convention};
 use crate::names::{code, hidden, local, runtime};
@@ -136,10 +136,10 @@ pub fn derivative(
         .iter()
         .map(refusals::own_stop)
         .chain(program.trait_calls.iter().map(refusals::own_trait));
-    let questions =
-        shared(emitter.agenda.remaining().into_iter().chain(emitter.circuit.print()).collect());
+    let Printed { code: circuit, constants } = emitter.circuit.print();
+    let questions = shared(emitter.agenda.remaining().into_iter().chain(circuit).collect());
     let lates::Declared { head, body, ending } =
-        lates::declare(&emitter.lates, outcome, checks.chain([questions]).collect());
+        lates::declare((&emitter.lates, &constants), outcome, checks.chain([questions]).collect());
     let ending = dead(&ending);
     Ok(quote!({
         use #rt::{self as __rt, methods::*};

@@ -208,6 +208,9 @@ impl Emitter<'_> {
                 self.active(parameter, argument, register)
             };
             self.bind_value(&parameter.pattern, value);
+            if parameter.ty.is_some_and(super::agenda::is_complete) {
+                self.agenda.settled.extend(parameter.pattern.variables());
+            }
         }
     }
 
