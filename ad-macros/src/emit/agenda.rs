@@ -6,11 +6,11 @@
 
 use super::Emitter;
 use super::sweeps::Step;
-use crate::kind::is_associated;
+use crate::kind::{Kind, is_associated};
 use crate::names::{code, mentions};
 use crate::sharing::shared;
-use crate::tree::{self, Expr, Node, Pattern, Statement, Var, Vars};
-use crate::vocabulary::{INFERRED_RESULTS, among};
+use crate::tree::{self, Expr, Let, Node, Pattern, Statement, Var, Vars};
+use crate::vocabulary::{INFERRED_RESULTS, ITERATOR_METHODS, SLICE_METHODS, among};
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
 use std::collections::VecDeque;
@@ -32,8 +32,8 @@ pub struct Agenda {
     last: TokenStream,
     /// How many closures around the current statement only learn their parameters' types when called.
     pub untyped_closures: usize,
-    /// The variables whose types follow from a signature.
-    pub settled: Vars,
+    /// The variables whose types follow from types that are spelt out.
+    settled: Vars,
     /// Whether the next value meets a pattern, which may tell its type.
     pub is_matched: bool,
 }
@@ -115,27 +115,56 @@ impl Emitter<'_> {
         result
     }
 
-    /// Emits the bindings of a match's arm. If the scrutinee tells their types, the arm need not.
-    pub(super) fn binding(
-        &mut self,
-        (pattern, scrutinee): (&Pattern, &Expr),
-        emit: impl FnOnce(&mut Self),
-    ) {
-        let place =
-            if let Node::Borrow { place, .. } = &scrutinee.node { place } else { scrutinee };
-        if place.root().is_some_and(|root| self.agenda.settled.contains(&root)) {
-            self.agenda.settled.extend(pattern.variables());
-        }
-        self.asking_about(place.root(), emit);
+    /// Whether its type follows from types that are spelt out, so that no later code can add to it.
+    pub(super) fn is_settled(&self, expr: &Expr) -> bool {
+        let is_scalar = |part: &Expr| matches!(part.kind, Kind::Float | Kind::Integer);
+        !tree::any(expr, &|part| match &part.node {
+            Node::Variable(variable) => !is_scalar(part) && !self.agenda.settled.contains(variable),
+            Node::Constant | Node::Observe(..) => !is_scalar(part),
+            Node::Method(method) => {
+                let name = method.name.to_string();
+                let of_std =
+                    [ITERATOR_METHODS, SLICE_METHODS, "as_deref as_deref_mut values values_mut"];
+                is_inferred(part) || !of_std.iter().any(|names| among(names, &name))
+            }
+            Node::Field(..) | Node::Index(..) | Node::Deref(_) | Node::Borrow { .. } => false,
+            Node::Arithmetic(..) | Node::Clone(_) | Node::Repeat(..) => false,
+            _ => true,
+        })
     }
 
-    /// Emits what only asks about this variable's type, which need not wait if that is settled.
-    pub(super) fn asking_about<T>(
+    /// Notes the variables of a `let` as settled, if they are.
+    fn settle(&mut self, local: &Let) {
+        let is_settled = local.value.as_ref().is_some_and(|value| self.is_settled(value));
+        if local.ty.map_or(is_settled, is_complete) {
+            self.agenda.settled.extend(local.pattern.variables());
+        }
+    }
+
+    /// Puts questions back that `off_agenda` took.
+    pub(super) fn resume(&mut self, questions: TokenStream) {
+        self.agenda.current.extend(questions);
+    }
+
+    /// Emits the bindings of a pattern, whose value's type may be settled.
+    pub(super) fn binding(
         &mut self,
-        variable: Option<Var>,
-        emit: impl FnOnce(&mut Self) -> T,
-    ) -> T {
-        if !variable.is_some_and(|variable| self.agenda.settled.contains(&variable)) {
+        (pattern, is_settled): (&Pattern, bool),
+        emit: impl FnOnce(&mut Self),
+    ) {
+        if is_settled {
+            self.agenda.settled.extend(pattern.variables());
+        }
+        self.at_once_if(is_settled, emit);
+    }
+
+    /// Like `later`, for a question about this variable's type alone.
+    pub(super) fn about(&mut self, variable: Var, code: &TokenStream, span: Span) -> TokenStream {
+        self.at_once_if(self.agenda.settled.contains(&variable), |this| this.later(code, span))
+    }
+
+    fn at_once_if<T>(&mut self, is_due: bool, emit: impl FnOnce(&mut Self) -> T) -> T {
+        if !is_due {
             return emit(self);
         }
         let (result, own) = self.off_agenda(emit);
@@ -144,7 +173,7 @@ impl Emitter<'_> {
     }
 
     /// Emits something, and takes its questions off the agenda.
-    fn off_agenda<T>(&mut self, emit: impl FnOnce(&mut Self) -> T) -> (T, TokenStream) {
+    pub(super) fn off_agenda<T>(&mut self, emit: impl FnOnce(&mut Self) -> T) -> (T, TokenStream) {
         let outer = std::mem::take(&mut self.agenda.current);
         let result = emit(self);
         (result, std::mem::replace(&mut self.agenda.current, outer))
@@ -168,6 +197,9 @@ impl Emitter<'_> {
     /// Emits a statement, and then the questions that are due.
     pub(super) fn with_questions(&mut self, statement: &Statement, emit: impl FnOnce(&mut Self)) {
         let ((), own) = self.off_agenda(emit);
+        if let Statement::Let(local) = statement {
+            self.settle(local);
+        }
         let agenda = &mut self.agenda;
         let (is_spelt, value) = match statement {
             Statement::Item(_) => return,

@@ -164,14 +164,10 @@ impl Emitter<'_> {
                     (*parameter.kind.peeled() != Kind::Float).then(|| this.type_of(name, span));
                 let activity =
                     this.circuit.gated([sink], gate.map(|ty| quote!(#ty.probe().may_carry())));
-                this.bind_value(
-                    &parameter.pattern,
-                    Value {
-                        code: quote!(#name),
-                        shadow: Some(register),
-                        flow: Flow { activity, sink: None },
-                    },
-                );
+                let (pattern, flow) = (&parameter.pattern, Flow { activity, sink: None });
+                let value = Value { code: quote!(#name), shadow: Some(register), flow };
+                let is_settled = parameter.ty.is_some_and(super::agenda::is_complete);
+                this.binding((pattern, is_settled), |this| this.bind_value(pattern, value));
             }
         };
         let (enter, (outcome, result)) = self.repeated(&expr.uses.writes, |this| {

@@ -385,21 +385,29 @@ impl Emitter<'_> {
             .iter()
             .flat_map(|arm| arm.alternatives.iter().map(move |pattern| (pattern, arm)))
             .collect();
-        let value = if cases
-            .iter()
-            .any(|(pattern, _)| !pattern.variables().is_disjoint(&self.tracked))
-        {
-            self.scrutinee(scrutinee, cases.iter().any(|(pattern, _)| pattern.borrows_mutably()))
-        } else if scrutinee.is_place() {
-            let place = self.place(scrutinee);
-            self.constant(place.code)
-        } else if scrutinee.uses.exits.is_empty()
-            && scrutinee.uses.changes().is_disjoint(&self.tracked)
-        {
-            self.as_written(scrutinee)
-        } else {
-            self.observed(scrutinee)
-        };
+        // A pattern tells an `Option`'s `as_ref` from that of the trait, whose result may be open.
+        let is_settled = self.is_settled(match &scrutinee.node {
+            Node::Method(it) if it.name == "as_ref" || it.name == "as_mut" => &it.receiver,
+            _ => scrutinee,
+        });
+        let mut questions = TokenStream::new();
+        let value =
+            if cases.iter().any(|(pattern, _)| !pattern.variables().is_disjoint(&self.tracked)) {
+                let borrows_mutably = cases.iter().any(|(pattern, _)| pattern.borrows_mutably());
+                let value;
+                (value, questions) =
+                    self.off_agenda(|this| this.scrutinee(scrutinee, borrows_mutably));
+                value
+            } else if scrutinee.is_place() {
+                let place = self.place(scrutinee);
+                self.constant(place.code)
+            } else if scrutinee.uses.exits.is_empty()
+                && scrutinee.uses.changes().is_disjoint(&self.tracked)
+            {
+                self.as_written(scrutinee)
+            } else {
+                self.observed(scrutinee)
+            };
         cases.iter().for_each(|(pattern, _)| self.match_failure(pattern, scrutinee));
         let routes: Vec<_> =
             cases.iter().map(|(pattern, _)| self.routes(pattern, &value)).collect();
@@ -409,7 +417,10 @@ impl Emitter<'_> {
                 (pattern.source, arm.guard.iter().map(|guard| self.guard(guard, arm, &value)));
             heads.push(quote!(#source #(if #guard)*));
             blocks.push(self.conditionally(|this| {
-                this.binding((pattern, scrutinee), |this| this.bind(routes, &value));
+                this.binding((pattern, is_settled), |this| {
+                    this.resume(std::mem::take(&mut questions));
+                    this.bind(routes, &value);
+                });
                 this.bind_guard(arm);
                 if let syn::Pat::Lit(syn::ExprLit { lit: syn::Lit::Float(literal), .. }) = source {
                     let ties = local("ties", literal.span());

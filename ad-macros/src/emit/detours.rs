@@ -124,8 +124,7 @@ pub fn is_hidden(name: &Ident, clues: &Clues) -> Option<TokenStream> {
 
 /// A flag for whether `is_asked` is set, and lookup finds no such method on `__core` before it derefs.
 fn is_absent(name: &Ident, arguments: usize, is_asked: &TokenStream) -> TokenStream {
-    let (blanks, nevers) =
-        (vec![quote!(_: impl Sized); arguments], vec![quote!(__rt::never()); arguments]);
+    let (blanks, nevers) = (vec![quote!(_: ()); arguments], vec![quote!(__rt::never()); arguments]);
     // With `&mut self`, the fallback is the last method that lookup tries before it derefs.
     code!(name.span() => {
         trait __Absent { fn #name(&mut self, #(#blanks),*) -> __rt::Absent { __rt::Absent } }

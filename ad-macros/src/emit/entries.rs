@@ -1,5 +1,6 @@
 //! The start and the end of a function, a closure or an operator's body.
 
+use super::agenda::is_complete;
 use super::hints::Hint;
 use super::places::Place;
 use super::reads::Reading;
@@ -148,7 +149,7 @@ impl Emitter<'_> {
         enter: impl FnOnce(&mut Self, &[Register]),
     ) -> (TokenStream, (TokenStream, Flow)) {
         let (span, mut learn) = (function.body.span, TokenStream::new());
-        let (hints, (ty, result_hint)) = self.once_typed(|this| {
+        let (hints, questions) = self.off_agenda(|this| {
             let hint = |(parameter, name): (&tree::Parameter, &Ident)| {
                 this.hint(&parameter.kind, |this| {
                     let ty = this.late(span);
@@ -156,11 +157,14 @@ impl Emitter<'_> {
                     ty
                 })
             };
-            (
-                Vec::from_iter(function.parameters.iter().zip(names).map(hint)),
-                this.result_hint(&Kind::Unknown, span),
-            )
+            Vec::from_iter(function.parameters.iter().zip(names).map(hint))
         });
+        let is_settled = function.parameters.iter().all(|it| it.ty.is_some_and(is_complete));
+        match is_settled {
+            true => learn.extend(questions),
+            false => self.once_typed(|this| this.resume(questions)),
+        }
+        let (ty, result_hint) = self.once_typed(|this| this.result_hint(&Kind::Unknown, span));
         let forms = Vec::from_iter(hints.iter().map(|hint| hint.form));
         let body = self.varying_function(function, (&forms, ty), enter);
         let (learn, result_hint, hints) =

@@ -155,15 +155,17 @@ impl Emitter<'_> {
     fn turns(&mut self, expr: &Expr, counted: &For) -> Value {
         let For { label: target, pattern, iterable, body, .. } = counted;
         let span = iterable.span;
-        let (iterator, items) = if self.is_active(iterable) {
-            self.iterator(iterable, &expr.uses, false)
-        } else {
-            let code = self.as_written(iterable).code;
+        // The type of an item is learnt in the turn.
+        let ((iterator, items), questions) = self.off_agenda(|this| {
+            if this.is_active(iterable) {
+                return this.iterator(iterable, &expr.uses, false);
+            }
+            let code = this.as_written(iterable).code;
             (
                 code!(span => ::core::iter::IntoIterator::into_iter(#code)),
-                Items::Constant(self.name("t", span)),
+                Items::Constant(this.name("t", span)),
             )
-        };
+        });
         let walks = items.walks();
         self.steps.extend(walks.iter().map(|walk| Step::Keep(walk.trail.clone())));
         let unwalked = walks
@@ -180,8 +182,11 @@ impl Emitter<'_> {
                 if is_eventful.is_some() {
                     this.backward(&[&mark], code!(span => #mark.unwind(__cx);));
                 }
-                let item = this.item(&items, *target, is_whole);
-                this.bind_item(pattern, &item);
+                this.binding((pattern, this.is_settled(iterable)), |this| {
+                    this.resume(questions);
+                    let item = this.item(&items, *target, is_whole);
+                    this.bind_item(pattern, &item);
+                });
                 let copies = if is_whole { this.withdraw(pattern, body) } else { Vec::new() };
                 let tail = this.turn(body);
                 this.deposit(copies);

@@ -140,9 +140,7 @@ impl Emitter<'_> {
     fn pin(&mut self, variable: Var, expr: &Expr) -> Storage {
         let (span, original) = (expr.span, self.states[&variable].storage.clone());
         let (ty, is_lent) = (self.type_of_variable(variable, span), self.circuit.any([]));
-        let pinning = self.asking_about(Some(variable), |this| {
-            this.later(&quote!(#ty.probe().peel().peel().pinning()), span)
-        });
+        let pinning = self.about(variable, &quote!(#ty.probe().peel().peel().pinning()), span);
         let (flag, shadow) = (self.flag_of(is_lent, span), original.typed());
         let code = code!(span => __cx.pin(#pinning, #flag, #shadow));
         let register = self.step(&code, original.register(), (Form::Typed, original.live()), span);

@@ -201,16 +201,16 @@ impl Emitter<'_> {
         for ((parameter, argument), &register) in
             function.parameters.iter().zip(arguments).zip(shadows)
         {
-            let value = if parameter.is_skipped {
-                self.skipped.extend(parameter.pattern.variables());
-                self.skipped(parameter, argument, register)
-            } else {
-                self.active(parameter, argument, register)
-            };
-            self.bind_value(&parameter.pattern, value);
-            if parameter.ty.is_some_and(super::agenda::is_complete) {
-                self.agenda.settled.extend(parameter.pattern.variables());
-            }
+            let is_settled = parameter.ty.is_some_and(super::agenda::is_complete);
+            self.binding((&parameter.pattern, is_settled), |this| {
+                let value = if parameter.is_skipped {
+                    this.skipped.extend(parameter.pattern.variables());
+                    this.skipped(parameter, argument, register)
+                } else {
+                    this.active(parameter, argument, register)
+                };
+                this.bind_value(&parameter.pattern, value);
+            });
         }
     }
 

@@ -68,9 +68,7 @@ impl Emitter<'_> {
         let (span, original) =
             (self.variables[variable].name.span(), self.states.get(&variable)?.storage.clone());
         let (from, ty) = (original.register()?, self.type_of_variable(variable, span));
-        let withdrawal = self.asking_about(Some(variable), |this| {
-            this.later(&quote!(#ty.probe().withdrawal()), span)
-        });
+        let withdrawal = self.about(variable, &quote!(#ty.probe().withdrawal()), span);
         let (is_written, is_linked) = (self.circuit.any([]), self.circuit.any([]));
         let is_linked_flag = self.flag_of(is_linked, span);
         let is_copied = quote!(__rt::and(#withdrawal.is_possible, __rt::not(#is_linked_flag)));

@@ -75,7 +75,9 @@ pub fn never() -> ! {
 }
 
 /// A type that is learnt at one place in a function and needed at another.
-pub struct Late<T: ?Sized>(pub PhantomData<fn(&T)>);
+///
+/// It is invariant, so that the compiler unifies open types instead of keeping a relation pending.
+pub struct Late<T: ?Sized>(pub PhantomData<fn(*mut T)>);
 
 impl<T: ?Sized> Clone for Late<T> {
     #[inline]
