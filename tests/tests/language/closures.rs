@@ -446,3 +446,24 @@ fn parameters_that_are_function_pointers() {
     }
     check!(|x| f(x), [0.7, -1.3, 0.4]);
 }
+
+#[test]
+fn a_function_pointer_writes_through_its_argument() {
+    #[differentiate]
+    fn decay(state: &[f64], slope: &mut [f64]) {
+        slope[0] = -state[0] * state[1];
+        slope[1] += state[0].sin();
+    }
+    #[differentiate]
+    fn stepped(rate: fn(&[f64], &mut [f64]), state: &[f64]) -> f64 {
+        let mut slope = vec![0.0; 2];
+        rate(state, &mut slope);
+        rate(state, &mut slope);
+        slope[0] * slope[1]
+    }
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        stepped(decay, x)
+    }
+    check!(|x| f(x), [0.5, 1.2]);
+}

@@ -250,3 +250,38 @@ fn a_guard_binds_constants_and_what_only_it_reads() {
     assert_eq!(slopes(&[0.5, 3.0], Some(1)), [3.0, 0.5]);
     assert_eq!(slopes(&[0.5, 3.0], None), [1.0, 0.0]);
 }
+
+#[test]
+fn bindings_whose_types_their_arms_tell() {
+    #[differentiate]
+    fn lagged(x: &[f64]) -> f64 {
+        let (mut last, mut total) = (None, 0.0);
+        for pair in x.windows(2) {
+            if let Some(before) = last.take() {
+                let before: Vec<f64> = before;
+                total += before[0] * pair[1];
+            }
+            last = Some(pair.to_vec());
+        }
+        total
+    }
+    check!(|x| lagged(x), [0.5, 1.2, -0.7, 2.0]);
+}
+
+#[test]
+fn bindings_of_literals_that_later_code_makes_single() {
+    #[differentiate]
+    fn mixed(x: &[f64]) -> f64 {
+        let mut rows = vec![[0.0; 2]; 2];
+        for (row, value) in rows.iter_mut().zip(x) {
+            *row = [*value as f32, 2.0 * *value as f32];
+        }
+        let mut total = 0.0;
+        for [a, b] in &rows {
+            total += f64::from(a * b * rows[0][0]);
+        }
+        total
+    }
+    // The total is 2 (a² + b²) a.
+    assert_eq!(gradient!(|x: &[f64]| mixed(x), &[0.5, 2.0][..]), [9.5, 4.0]);
+}
