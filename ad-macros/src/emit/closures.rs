@@ -103,11 +103,9 @@ impl Emitter<'_> {
                     Some(learn) => code!(expr.span => let __value = #body; #learn __value),
                     None => quote!((#body)),
                 };
-                let plain = quote!(#capture |#(#inputs),*| #output {
-                    #learn
-                    #(let #patterns = #names;)*
-                    #body
-                });
+                let body =
+                    self.uncapturing(source, &quote!(#learn #(let #patterns = #names;)* #body));
+                let plain = quote!(#capture |#(#inputs),*| #output { #body });
                 (
                     self.closure(
                         expr,
@@ -223,10 +221,8 @@ impl Emitter<'_> {
             #result_hint
             __value
         );
-        // In a closure that is returned, a captured `Late` would ask its type to outlive the tape.
-        let may_ask = is_move || !self.context.opaque.is_empty();
-        let lates = may_ask.then(|| super::lates::uncaptured(&self.lates, &body));
-        let code = code!(span => #capture |#(#inputs),*| #output { #lates #body });
+        let body = self.uncapturing(source, &body);
+        let code = code!(span => #capture |#(#inputs),*| #output { #body });
         // An attribute may stand on the last expression of a block, and on few others.
         let inline = inlining(true);
         let is_inlined = !hints.is_empty() && function.is_inlined();
@@ -237,6 +233,14 @@ impl Emitter<'_> {
             false => code!(span => __cx.opaque()),
         });
         Value { code, shadow: Some(register), flow: Flow { activity, sink: Some(sink) } }
+    }
+
+    /// A closure's body that captures no `Late`. One that a `move` closure took would be borrowed by the
+    /// closure around it, and a closure that is returned would ask its type to outlive the tape.
+    fn uncapturing(&self, source: &ExprClosure, body: &TokenStream) -> TokenStream {
+        let may_matter = source.capture.is_some() || !self.context.opaque.is_empty();
+        let lates = may_matter.then(|| super::lates::uncaptured(&self.lates, body));
+        quote!(#lates #body)
     }
 
     /// Has a variable use its slot, which it returns. One that `is_moved` gets a slot of its own.

@@ -36,7 +36,6 @@ pub use chains::*;
 pub use clearing::*;
 pub use clones::*;
 pub use closures::*;
-#[cfg(any(feature = "glam", feature = "nalgebra", feature = "smallvec"))]
 pub(crate) use coercions::Transparent;
 pub use companions::*;
 pub use constructors::{Constructor, FlatConstructor};
