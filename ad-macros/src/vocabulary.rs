@@ -142,6 +142,9 @@ pub const ITERATOR_METHODS: &str = "all any chain cloned collect copied count en
     position product reduce rev rfind rfold scan skip skip_while step_by sum take take_while
     try_fold try_for_each unzip zip";
 
+/// Methods of std and itertools whose argument is anything that can be iterated.
+pub const JOINERS: &str = "chain extend zip zip_eq interleave cartesian_product";
+
 /// Methods of anyhow and eyre that turn an `Option` or a `Result` into a `Result` with a message.
 pub const CONTEXTS: &str = "context with_context wrap_err wrap_err_with ok_or_eyre";
 

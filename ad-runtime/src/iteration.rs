@@ -232,11 +232,22 @@ fn positional_access<I>() -> Option<Access> {
         || name.starts_with("alloc::vec::Vec<")
         || name.starts_with("alloc::boxed::Box<[")
         || name.starts_with("alloc::collections::vec_deque::VecDeque<")
+        || name.starts_with("alloc::collections::binary_heap::BinaryHeap<")
         || name.starts_with("smallvec::SmallVec<")
         || name.starts_with("core::option::Option<")
         || name.starts_with("core::result::Result<")
         || name.starts_with("nalgebra::base::matrix::Matrix<") && !name.contains("ViewStorage");
     is_positional.then_some(access)
+}
+
+/// Whether `C` is a `Vec` or an array of what the slice `S` has.
+pub(crate) fn lends_slice<C: ?Sized, S: ?Sized>() -> bool {
+    let (whole, slice) = (type_name::<C>(), type_name::<S>());
+    let item = slice.strip_prefix('[').and_then(|rest| rest.strip_suffix(']'));
+    let rest = whole.strip_prefix("alloc::vec::Vec<").or_else(|| whole.strip_prefix('['));
+    rest.zip(item)
+        .and_then(|(rest, item)| rest.strip_prefix(item))
+        .is_some_and(|end| end.starts_with(['>', ';']))
 }
 
 impl<'t, M: Mode> Cx<'t, M> {

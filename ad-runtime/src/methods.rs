@@ -36,6 +36,7 @@ register! {
     rules::collect: Extend;
     rules::cow: Cow;
     rules::entry: HashEntry HashOccupied HashVacant TreeEntry TreeOccupied TreeVacant;
+    rules::heap: Heap;
     rules::into_iter: Positional Iterable;
     rules::iterator: Iterator;
     rules::maps: HashMap BTreeMap Hashed Ordered;

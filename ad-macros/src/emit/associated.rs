@@ -9,7 +9,7 @@ use crate::names::{
     code, derivative_name, inherent_name, key, local, route_name, without_arguments,
 };
 use crate::questions::ask;
-use crate::vocabulary::operator_method;
+use crate::vocabulary::{FLOAT_TYPES, operator_method};
 use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
@@ -154,7 +154,9 @@ impl Emitter<'_> {
         let mut names = owner.segments.iter().map(|segment| &segment.ident);
         let name = names.next_back()?;
         let may_be_parameter = !self.context.knows_generics && name.to_string().len() <= 2;
-        let is_importable = qself.is_none() && name != "Self" && !names.any(names_type);
+        // A glob may bring in a module named `f64`, which would make the import ambiguous.
+        let is_type = name == "Self" || FLOAT_TYPES.iter().any(|float| name == float);
+        let is_importable = qself.is_none() && !is_type && !names.any(names_type);
         (is_importable && !may_be_parameter).then_some(owner)
     }
 }

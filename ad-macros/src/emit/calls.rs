@@ -6,7 +6,7 @@
 
 use super::hints::Hint;
 use super::keepers::Keeper;
-use super::named::Named;
+use super::named::{Capture, Named};
 use super::registers::{Form, Register, list, typed};
 
 use super::values::{effects, is_closure};
@@ -31,8 +31,7 @@ pub struct Argument {
     /// A flag for whether the callee can write floats through it.
     output: Option<TokenStream>,
     pub function: Option<Named>,
-    /// The name and the `Late` of an operator's capture, which may be a plain closure.
-    pub capture: Option<(Ident, Ident)>,
+    pub capture: Option<Capture>,
     keeper: Option<Keeper>,
 }
 
@@ -187,9 +186,13 @@ impl Emitter<'_> {
             .map(|(exclusive, ty)| quote!(__rt::and(#exclusive, #ty.probe().carries())));
         let named = if let Node::Borrow { place, .. } = &expr.node { place } else { expr };
         let capture = match named.node {
-            Node::Variable(variable) if self.variables[variable].is_capture => {
-                Some((self.variables[variable].name.clone(), self.type_of(named.source, expr.span)))
-            }
+            Node::Variable(variable) if self.variables[variable].is_capture => Some(Capture {
+                name: self.variables[variable].name.clone(),
+                ty: self.type_of(named.source, expr.span),
+                is_borrowed: matches!(expr.node, Node::Borrow { .. }),
+                may_be_function: !later.names.contains(&variable) && !expr.kind.is_exclusive(),
+                is_followed: quote!(__rt::No),
+            }),
             _ => None,
         };
         if matches!(expr.node, Node::Variable(variable) if self.variables[variable].was_pointer) {

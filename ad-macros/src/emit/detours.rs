@@ -8,10 +8,10 @@ use crate::vocabulary::{
     CASTS, ITERATOR_METHODS, POINTER_METHODS, SLICE_METHODS, among, float_method_arguments,
     operator_method,
 };
-use proc_macro2::TokenStream;
+use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote};
-use syn::Ident;
 use syn::ext::IdentExt;
+use syn::{Ident, Type};
 
 /// What is known of a call besides its name.
 #[derive(Default)]
@@ -29,6 +29,10 @@ pub struct Clues {
     pub operand: Option<Ident>,
     /// The `Late` of the first argument's type, which may tell a generic trait's parameter.
     pub first: Option<Ident>,
+    /// The same for the result's type, in a call without arguments.
+    pub result: Option<Ident>,
+    /// The targets of the `Borrow` bounds around the call.
+    pub borrowed: Vec<Type>,
     /// Whether it is an `iter` or an `iter_mut` whose receiver a loop would rather walk.
     pub is_walked: bool,
 }
@@ -54,7 +58,8 @@ pub fn find_how(name: &Ident, receiver: &Ident, clues: &Clues) -> TokenStream {
         false => code!(span => __core),
     };
     let own = how_of(&code!(span => #owner.value()), name, clues);
-    let mut how = code!(span => let __how = #own;);
+    let direct = how_of(&code!(span => (*#owner.value_mut())), name, clues);
+    let mut how = code!(span => let __how = #own.of_reference_unless(#direct.ruled););
     let mut is_settled = code!(span => __how.ruled);
     if let Some(is_hidden) = is_hidden(name, clues) {
         how.extend(code!(span =>
@@ -74,10 +79,10 @@ pub fn find_how(name: &Ident, receiver: &Ident, clues: &Clues) -> TokenStream {
         true => look_beyond(name, clues, &code!(span => #own.ruled)),
         false => code!(span => let __is_beyond = __rt::No;),
     };
-    // The fallback is on `&T`, so lookup finds it before it could deref to another type's method.
+    // With `&mut self`, the fallback is the last method that lookup tries before it derefs.
     code!(span => {
-        trait __Fallback { fn #probe(&self) -> __rt::NoRule { __rt::never() } }
-        impl<T: ?Sized> __Fallback for &T {}
+        trait __Fallback { fn #probe(&mut self) -> __rt::NoRule { __rt::never() } }
+        impl<T: ?Sized> __Fallback for T {}
         let __core = #receiver.probe().#peel().#peel().#peel().#peel();
         #beyond
         #how
@@ -88,14 +93,16 @@ pub fn find_how(name: &Ident, receiver: &Ident, clues: &Clues) -> TokenStream {
 /// The `How` of the method that lookup finds on `owner`.
 fn how_of(owner: &TokenStream, name: &Ident, clues: &Clues) -> TokenStream {
     let (span, probe) = (name.span(), how_name(name));
-    match &clues.first {
-        Some(first) => code!(span => ({
-            let __found = #owner.#probe();
-            #first.taken_as(__found.takes).tie();
-            __found
-        })),
-        None => code!(span => #owner.#probe()),
-    }
+    let telling = match (&clues.first, &clues.result) {
+        (Some(first), _) => code!(span => #first.taken_as),
+        (None, Some(result)) => code!(span => #result.yielded_as),
+        (None, None) => return code!(span => #owner.#probe()),
+    };
+    code!(span => ({
+        let __found = #owner.#probe();
+        #telling(__found.takes).tie();
+        __found
+    }))
 }
 
 /// A flag for whether the call means another method than the one that `__how` tells of, if it may.
@@ -173,23 +180,31 @@ fn detour(
         let is_cast = is_cast(name, is_settled);
         return Some(code!(span => __core.unless(__rt::not(#is_cast)).as_cast()));
     }
+    if let ("pow", 1) | ("inv", 0) = (text.as_str(), clues.arguments) {
+        let unit = (clues.arguments == 1).then(|| quote!(()));
+        let is_unimported = code!(span => __rt::probe(&__rt::Specimen.#name(#unit)).is_absent());
+        return Some(code!(span => #core.unless(#is_unimported).as_power()));
+    }
+    if among("index index_mut", &text) && clues.arguments == 1 {
+        let is_imported = code!(span => __rt::probe(__rt::InScope.#name(())).is_unit());
+        let question = format_ident!("as_{text}");
+        return Some(code!(span => #core.unless(__rt::not(#is_imported)).#question()));
+    }
     if clues.is_walked {
         let question = if name == "iter" { quote!(as_walked) } else { quote!(as_walked_mut) };
         return Some(
             code!(span => __core.unless(__rt::and(#is_settled, __rt::not(__how.ruled))).#question()),
         );
     }
+    if (text.as_str(), clues.arguments) == ("extend", 1) && clues.may_be_own {
+        let own = code!(span => #core.with::<_>().as_extended());
+        return Some(match small_detour(&text, clues, span) {
+            Some(small) => code!(span => #own.or(#small)),
+            None => own,
+        });
+    }
     if small_method(&text, clues.arguments) && clues.may_be_own {
-        let hash = names::key(&text);
-        let what = code!(span => __rt::Named<0, #hash>);
-        let types = match &clues.operand {
-            Some(operand) => code!(span => #operand.probe().operand_of::<#what>()),
-            None if clues.arguments > 0 => return None,
-            None => code!(span => __rt::default::<__rt::Probe<(#what, ())>>()),
-        };
-        return Some(
-            code!(span => __core.unless(__rt::not(__how.ruled)).against(#types).as_small()),
-        );
+        return small_detour(&text, clues, span);
     }
     if let Some((operator, assigns)) = operator_method(&text, clues.arguments) {
         let (operator, unit) =
@@ -212,7 +227,12 @@ fn detour(
     clues.may_be_own.then_some(())?;
     match text.as_str() {
         "as_ref" => Some(code!(span => #core.with::<_>().as_lender())),
-        "borrow" => Some(code!(span => #core.with::<_>().as_borrower())),
+        "borrow" => {
+            let twinned = code!(span => #core.with::<_>().as_borrower());
+            Some(clues.borrowed.iter().fold(twinned, |found, target| {
+                code!(span => #found.or(#core.with::<#target>().as_plain_borrower()))
+            }))
+        }
         "as_mut" => Some(code!(span => #core.with::<_>().as_mutable_lender())),
         "into_iter" => Some(code!(span =>
             #receiver.probe().unless(__rt::and(#is_settled, __rt::not(__how.iterating))).as_iterator())),
@@ -221,6 +241,19 @@ fn detour(
         }
         _ => None,
     }
+}
+
+/// The detour to a law on flat shadows, if a method of this name may have one.
+fn small_detour(name: &str, clues: &Clues, span: Span) -> Option<TokenStream> {
+    small_method(name, clues.arguments).then_some(())?;
+    let hash = names::key(name);
+    let what = code!(span => __rt::Named<0, #hash>);
+    let types = match &clues.operand {
+        Some(operand) => code!(span => #operand.probe().operand_of::<#what>()),
+        None if clues.arguments > 0 => return None,
+        None => code!(span => __rt::default::<__rt::Probe<(#what, ())>>()),
+    };
+    Some(code!(span => __core.unless(__rt::not(__how.ruled)).against(#types).as_small()))
 }
 
 /// A flag for whether `__core` may be a float, and the method is that of num-traits.

@@ -2,6 +2,7 @@
 //! in a result that looks inactive.
 
 use super::calls::Argument;
+use super::named::Capture;
 use super::{Emitter, refusals};
 use crate::analysis::witness::Witness;
 use crate::doubts::Holder;
@@ -134,17 +135,9 @@ impl Emitter<'_> {
     }
 
     /// Refuses a closure from outside the operator that takes floats, unless it only decides.
-    pub(super) fn refuse_outside_closure(&mut self, (name, ty): &(Ident, Ident), passed: Witness) {
-        let parameters = (0..6).map(syn::Index::from).map(|index| {
-            let parameter = quote!(__parameters.#index);
-            quote!(__rt::and(#parameter.has_floats(), __rt::or(__computes, #parameter.is_exclusive())))
-        });
-        let takes = parameters.reduce(|left, right| quote!(__rt::or(#left, #right)));
-        let takes = quote!({
-            let (__parameters, __result) = #ty.probe().peel().peel().against(__rt::default()).signature();
-            let __computes = __rt::not(__result.is_decision());
-            #takes
-        });
+    pub(super) fn refuse_outside_closure(&mut self, capture: &Capture, passed: Witness) {
+        let Capture { name, ty, is_followed, .. } = capture;
+        let takes = Capture::takes_floats(&quote!(#ty.probe().unless(#is_followed).peel().peel()));
         let lost = self.circuit.gated([passed], [takes]);
         self.circuit.refuse(lost, refusals::outside_closure(&name.to_string(), name.span()));
     }

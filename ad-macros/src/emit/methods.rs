@@ -15,7 +15,8 @@ use crate::libraries::{TUPLING, small_method};
 use crate::names::{code, derivative_name, dynamic_name, inner_flag};
 use crate::tree::{Expr, Method, Node};
 use crate::vocabulary::{
-    INSERTERS, ORDERINGS, POINTER_METHODS, SLICE_METHODS, among, operator_method,
+    FLOAT_METHODS, INSERTERS, ITERATOR_METHODS, JOINERS, ORDERINGS, POINTER_METHODS, READERS,
+    SLICE_METHODS, WRITERS, among, operator_method,
 };
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
@@ -36,12 +37,16 @@ pub struct Lookup {
     pub is_beyond: Option<TokenStream>,
     /// A probe of the type that has the method.
     pub owner: TokenStream,
+    /// The `Late` of the result's type, if the lookup may need that.
+    pub result: Option<Ident>,
 }
 
 /// All of a call but its receiver.
 struct Target<'t> {
     lookup: &'t Lookup,
     arguments: &'t [Argument],
+    /// What `start_argument` gives.
+    start: Option<TokenStream>,
 }
 
 impl Emitter<'_> {
@@ -79,6 +84,11 @@ impl Emitter<'_> {
             self.forward(dead(&code!(span => #guessed.taken_as(#first.copied()).tie();)));
         }
         let lookup = self.look_up(method, &place, (&arguments, first), is_walked);
+        let Lookup { declared, .. } = &lookup;
+        for argument in &mut arguments {
+            self.follow_capture(argument, declared, &quote!(#declared.skips));
+        }
+        let start = self.start_argument(method, &lookup, &mut arguments);
         if let Lookup { ty, is_beyond: Some(is_beyond), .. } = &lookup {
             let (via, key) =
                 (quote!(#ty.probe().via(#is_beyond)), quote!(#ty.probe().via_key(#is_beyond)));
@@ -100,7 +110,7 @@ impl Emitter<'_> {
         }
         let given = arguments.iter().map(|argument| argument.value.shadow);
         let registers = Vec::from_iter([receiver].into_iter().chain(given));
-        let target = Target { lookup: &lookup, arguments: &arguments };
+        let target = Target { lookup: &lookup, arguments: &arguments, start };
         let mut outcome =
             self.either_call(expr, method, &place, (method.may_mutate, method.may_move), &target);
         if let Some(Early { flag, copy: Some(copy), .. }) = &early {
@@ -136,6 +146,9 @@ impl Emitter<'_> {
         let convention = quote!(#here.convention());
         let call = Passed { convention, code: outcome, arguments: &registers, live, result };
         let (value, result) = self.pass(call, span);
+        if let Some(told) = &lookup.result {
+            self.forward(dead(&code!(span => #told.learn(&#value);)));
+        }
         self.note_call(&quote!(#how.recurs), None);
         self.check_call(method, &place, &target, &value);
         filling.flatten().into_iter().for_each(|filling| self.check_filling(name, &place, filling));
@@ -173,6 +186,30 @@ impl Emitter<'_> {
             argument.value.code = quote!({ #checked #plain });
             argument.value.shadow = None;
         }
+    }
+
+    /// A rule of std iterates its argument in generic code, which knows no iterator of the user's. So one
+    /// of those starts here. The result is a statement that takes its shadow out of the call.
+    fn start_argument(
+        &mut self,
+        method: &Method,
+        Lookup { how, owner, .. }: &Lookup,
+        arguments: &mut [Argument],
+    ) -> Option<TokenStream> {
+        let ([argument], [expr]) = (arguments, &method.arguments[..]) else { return None };
+        let is_possible = among(JOINERS, &method.name.to_string())
+            && *expr.kind.peeled() == Kind::Unknown
+            && argument.value.shadow.is_some()
+            && has_own_type(&argument.value, expr);
+        is_possible.then_some(())?;
+        let (span, ty) = (expr.span, self.type_of_value(&argument.value.code, expr));
+        let is_of_std = code!(span =>
+            __rt::and(#how.ruled, __rt::or(#how.iterating, #owner.is_extensible())));
+        let code = &argument.value.code;
+        argument.value.code = code!(span => __start.pass(#code));
+        Some(code!(span =>
+            let (__start, __last) = #ty.probe().unless(__rt::not(#is_of_std)).as_argument().prepare(__last);
+        ))
     }
 
     /// What is checked once the call has its `result`.
@@ -231,6 +268,8 @@ impl Emitter<'_> {
             radix: radix(method),
             operand,
             first,
+            result: (count == 0 && !is_well_known(&text)).then(|| self.late(span)),
+            borrowed: self.context.borrowed.clone(),
             is_walked,
         };
         let declared = self.type_of(&find_how(name, &ty, &clues), span);
@@ -253,6 +292,7 @@ impl Emitter<'_> {
             detour,
             is_beyond,
             owner,
+            result: clues.result,
         }
     }
 
@@ -266,7 +306,7 @@ impl Emitter<'_> {
         access: (bool, bool),
         target: &Target,
     ) -> TokenStream {
-        let Target { lookup: lookup @ Lookup { ty, here: how, .. }, arguments } = target;
+        let Target { lookup: lookup @ Lookup { ty, here: how, .. }, arguments, start } = target;
         let (span, name, turbofish, code) = (expr.span, method.name, method.turbofish, &place.code);
         let this = receiver(method, place, access, how);
         let derivative = self.derivative_call(method, arguments, how, access.0);
@@ -284,6 +324,7 @@ impl Emitter<'_> {
             #bounds
             let (__this, __last) = (#this, __passing.call());
             #wrap
+            #start
             #derivative
         });
 
@@ -405,6 +446,13 @@ fn may_extend_slices(method: &Method) -> bool {
         && ![SLICE_METHODS, POINTER_METHODS, "len push into_iter"]
             .iter()
             .any(|known| among(known, &name))
+}
+
+/// Whether a method of this name is hardly ever that of a generic trait.
+fn is_well_known(name: &str) -> bool {
+    [READERS, WRITERS, SLICE_METHODS, POINTER_METHODS, ITERATOR_METHODS, FLOAT_METHODS[0], "unwrap"]
+        .iter()
+        .any(|known| among(known, name))
 }
 
 /// Whether a copy of the argument has a type without the help of the call.

@@ -1,6 +1,7 @@
 //! Free functions whose names do not lead to their derivatives: arguments, those of libraries, and std's
 //! under other names.
 
+use super::calls::Argument;
 use super::{Emitter, dead};
 use crate::kind::Kind;
 use crate::libraries::library_functions;
@@ -15,6 +16,41 @@ pub struct Named {
     pub name: Ident,
     /// A flag for whether the derivative gets a closure with a derivative in its place, or needs none.
     pub is_followed: TokenStream,
+}
+
+/// An argument that is a bare name from around an operator. It may be a plain closure, or a function.
+#[derive(Clone)]
+pub struct Capture {
+    pub name: Ident,
+    /// The `Late` of its type.
+    pub ty: Ident,
+    pub is_borrowed: bool,
+    /// Unset for a `&mut`, and for what a later argument names: a two-phase borrow has to stay bare.
+    pub may_be_function: bool,
+    /// A flag for whether the derivative gets a closure with a derivative in its place.
+    pub is_followed: TokenStream,
+}
+
+impl Capture {
+    /// The runtime's `ClosureTypes` of the value behind `probe`.
+    fn signature(probe: &TokenStream) -> TokenStream {
+        quote!(#probe.against(__rt::default()).signature())
+    }
+
+    /// A flag for whether that value is a closure which computes with floats, and does not only decide.
+    pub fn takes_floats(probe: &TokenStream) -> TokenStream {
+        let parameters = (0..6).map(syn::Index::from).map(|index| {
+            let parameter = quote!(__parameters.#index);
+            quote!(__rt::and(#parameter.has_floats(), __rt::or(__computes, #parameter.is_exclusive())))
+        });
+        let takes = parameters.reduce(|left, right| quote!(__rt::or(#left, #right)));
+        let signature = Capture::signature(probe);
+        quote!({
+            let (__parameters, __result, _) = #signature;
+            let __computes = __rt::not(__result.is_decision());
+            #takes
+        })
+    }
 }
 
 /// The path, if the argument is a function's name or a `&` to one.
@@ -54,6 +90,40 @@ impl Emitter<'_> {
         ));
         let codes = [closure, function].map(|name| quote!(#borrow #name));
         Some((Named { name, is_followed: quote!(__rt::or(#late.get(), #is_nullary.get())) }, codes))
+    }
+
+    /// Gives the derivative a closure for a capture that turns out to be an annotated function, if the
+    /// callee with this `how` may call it.
+    pub(super) fn follow_capture(
+        &mut self,
+        argument: &mut Argument,
+        how: &TokenStream,
+        is_skipped: &TokenStream,
+    ) {
+        let Some(Capture { name, ty, is_borrowed, may_be_function: true, is_followed }) =
+            &mut argument.capture
+        else {
+            return;
+        };
+        let (span, code) = (name.span(), &argument.value.code);
+        let (late, none) = (self.late(span), quote!(__rt::NoCompanion::__Companion));
+        let companion = self.companion(&syn::parse_quote!(#name), name, &none);
+        let is_called = code!(span =>
+            __rt::and(__rt::and(#how.ruled, #how.varies), __rt::not(#is_skipped)));
+        // A variable's type may still be open, so it is asked about only if it has a function's name.
+        let named = code!(span =>
+            #ty.probe().unless(__rt::not(__rt::and(__callee.is_passable(), #is_called))));
+        let (signature, takes) = (Capture::signature(&named), Capture::takes_floats(&named));
+        let learn = dead(&code!(span =>
+            #late.learn(&__rt::and(#signature.2, __rt::or(#how.calls, #takes)));));
+        let select = if *is_borrowed { quote!(for_reference) } else { quote!(for_value) };
+        argument.value.code = code!(span => ({
+            let __callee = #companion;
+            #learn
+            let __closure = __rt::choose(#late.get(), __callee, #none).closure(__cx, #ty.lend(&#name));
+            __rt::Substitutes::substitute(#late.get(), #companion, __closure, #ty.copied())
+        }).#select(__cx, #code));
+        *is_followed = quote!(#late.get());
     }
 }
 

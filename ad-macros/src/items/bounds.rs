@@ -3,9 +3,12 @@
 use crate::kind::{is_float_trait, type_arguments};
 use crate::names::without_arguments;
 use crate::vocabulary::{FLOAT_TRAITS, FOREIGN_BOUNDS, among, operator_token};
+use quote::quote;
 use syn::punctuated::Punctuated;
+use syn::visit::{self, Visit};
 use syn::{
-    BoundLifetimes, Generics, Ident, Path, Token, Type, TypeParamBound, WherePredicate, parse_quote,
+    BoundLifetimes, Generics, Ident, Path, Signature, Token, TraitBound, Type, TypeParamBound,
+    WherePredicate, parse_quote,
 };
 
 pub type List = Punctuated<TypeParamBound, Token![+]>;
@@ -73,6 +76,25 @@ pub fn argument(bound: &Path) -> Option<&Type> {
 pub fn floats(generics: &Generics) -> Vec<Ident> {
     let bounded = of(generics).filter(|(_, path)| is_float_trait(path));
     bounded.filter_map(|(name, _)| name.get_ident().cloned()).collect()
+}
+
+/// The targets of the `Borrow` bounds of a function and its owner, unless they name a lifetime.
+pub fn borrowed(owner: &Generics, signature: &Signature) -> Vec<Type> {
+    struct Targets(Vec<Type>);
+
+    impl Visit<'_> for Targets {
+        fn visit_trait_bound(&mut self, bound: &TraitBound) {
+            let target = argument(&bound.path).filter(|_| name(&bound.path) == "Borrow");
+            let is_plain = |target: &&Type| !quote!(#target).to_string().contains(['&', '\'']);
+            self.0.extend(target.filter(is_plain).cloned());
+            visit::visit_trait_bound(self, bound);
+        }
+    }
+
+    let mut targets = Targets(Vec::new());
+    targets.visit_generics(owner);
+    targets.visit_signature(signature);
+    targets.0
 }
 
 /// The bounds of type parameters that may be annotated traits.

@@ -26,7 +26,7 @@ const INERT: &str = "Copy Debug Display Default PartialEq Eq PartialOrd Ord Hash
     ExactSizeIterator FusedIterator LowerExp UpperExp Serialize Deserialize";
 
 /// Traits of std whose impls could have a derivative, but get none.
-const UNFOLLOWED: &str = "Clone Drop Borrow BorrowMut Extend";
+const UNFOLLOWED: &str = "Clone Drop Borrow BorrowMut";
 
 /// Traits of num-traits, approx and rand that number types often have.
 const OF_LIBRARIES: &str = "Zero One ConstZero ConstOne Bounded Num Signed NumCast ToPrimitive \

@@ -36,8 +36,9 @@ pub fn methods(block: &ItemImpl, is_abstract: bool) -> TokenStream {
     }
 }
 
-/// Nothing, unless the trait's own text proves that it can be `dyn`.
-pub fn tangents(declaration: &ItemTrait) -> TokenStream {
+/// Nothing, unless the trait can be `dyn`. Its own text has to prove that, where the user has not said that it
+/// `is_object`.
+pub fn tangents(declaration: &ItemTrait, is_object: bool) -> TokenStream {
     let is_compatible = |item: &TraitItem| match item {
         TraitItem::Fn(method) => {
             super::traits::needs_sized(&method.sig)
@@ -54,10 +55,10 @@ pub fn tangents(declaration: &ItemTrait) -> TokenStream {
         _ => true,
     };
     let (generics, clause) = (&declaration.generics, &declaration.generics.where_clause);
-    if !declaration.items.iter().all(is_compatible)
-        || !declaration.supertraits.iter().all(is_known)
-        || mentions(quote!(#generics #clause), &|word| word == "Self")
-    {
+    let is_proved = declaration.items.iter().all(is_compatible)
+        && declaration.supertraits.iter().all(is_known)
+        && !mentions(quote!(#generics #clause), &|word| word == "Self");
+    if !is_proved && !is_object {
         return TokenStream::new();
     }
     let (rt, tangent, name) =

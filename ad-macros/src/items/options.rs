@@ -19,6 +19,8 @@ pub struct Options {
     /// Whether its sums keep the tape of a few terms at a time.
     pub is_streaming: bool,
     pub is_printed: bool,
+    /// Whether the user says of a trait that it can be `dyn`.
+    pub is_object: bool,
     pub jvp: Option<ExprPath>,
     pub vjp: Option<ExprPath>,
     pub save: Option<ExprPath>,
@@ -27,7 +29,7 @@ pub struct Options {
 }
 
 const EXPECTED: &str = "unknown option: expected `forward`, `reverse`, `constant`, `checkpoint`, \
-    `streaming`, `print`, `jvp = rule`, `vjp = rule` or `save = function`";
+    `streaming`, `dyn`, `print`, `jvp = rule`, `vjp = rule` or `save = function`";
 
 const NO_PRINTER: &str = "`print` needs the feature of that name: run \
     `cargo check --features ad-runtime/print`";
@@ -42,6 +44,7 @@ impl Options {
                 Some("constant") => options.is_constant = true,
                 Some("checkpoint") => options.is_checkpoint = true,
                 Some("streaming") => options.is_streaming = true,
+                Some("dyn") => options.is_object = true,
                 Some("print") if cfg!(feature = "print") => options.is_printed = true,
                 Some("print") => return Err(meta.error(NO_PRINTER)),
                 Some("jvp") => options.jvp = Some(meta.value()?.parse()?),

@@ -66,6 +66,7 @@ impl Owner {
             constants,
             siblings,
             bounds,
+            borrowed: bounds::borrowed(&self.generics, signature),
             knows_generics,
             ..Context::default()
         }

@@ -13,12 +13,13 @@ use quote::quote;
 use syn::{Error, ItemImpl, Path, parse_quote};
 
 /// Each trait, and the method that is followed.
-const TRAITS: [(&str, &str); 8] = [
+const TRAITS: [(&str, &str); 9] = [
     ("AsRef", "as_ref"),
     ("AsMut", "as_mut"),
     ("Into", "into"),
     ("TryFrom", "try_from"),
     ("FromIterator", "from_iter"),
+    ("Extend", "extend"),
     ("IntoIterator", "into_iter"),
     ("Iterator", "next"),
     ("DoubleEndedIterator", "next_back"),
@@ -86,6 +87,16 @@ pub fn expand(
                 #follow
             }
         }),
+        "Extend" => {
+            let receiver = &original.arguments()[0];
+            code!(span => #rt::OwnExtend<#other>, {
+                #[inline]
+                fn own_extend #mode(&mut #receiver, #inputs, __pairs: impl Iterator<Item = (#other, #source)>) {
+                    let (#this, __items) = __cx.trace(__pairs);
+                    __cx.follow([__source, __items], move |__call| #body);
+                }
+            })
+        }
         "IntoIterator" => code!(span => #rt::OwnItems, {
             #[inline]
             fn own_items #mode(#this_mut #this, #inputs) -> impl Iterator<Item = (Self::Item, #source)> {

@@ -57,7 +57,7 @@ pub fn expand(
     let (is_object, name, marker) =
         (may_be_object(&declaration), declaration.ident.clone(), marker());
     let (mut route, [parts, rewrite]) = (Route::new(&declaration), objects::declarations());
-    let mut beside = objects::tangents(&declaration);
+    let mut beside = objects::tangents(&declaration, options.is_object);
     beside.extend(companions(&declaration, has_float_methods));
     add_twins(&mut declaration);
     let (rt, allow) = (runtime(Span::call_site()), allow_lints());
@@ -107,7 +107,7 @@ pub fn expand(
         hidden.extend(slices::declaration(&original));
         let probe = impls::probe(
             &original,
-            &How { is_dynamic, takes: telling_argument(&method.sig, &generics), ..how },
+            &How { is_dynamic, takes: telling_type(&method.sig, &generics), ..how },
         )
         .map(|(attributes, probe)| quote!(#attributes #probe));
         if method.default.is_none() && is_retyped(&method.sig) {
@@ -182,6 +182,25 @@ fn companions(declaration: &ItemTrait, is_float: bool) -> TokenStream {
     let bounded = bits.reduce(|all, bit| all | bit).into_iter();
     let head = quote!(#conditions #[doc(hidden)] #allow #vis);
     quote!(#head use #rt::#answerer as #ident; #(#head const #ident: u64 = #bounded;)*)
+}
+
+/// What tells the trait's parameters in a call of this method.
+fn telling_type(signature: &Signature, generics: &syn::Generics) -> Option<Type> {
+    telling_argument(signature, generics).or_else(|| telling_result(signature, generics))
+}
+
+/// The `Yielded` of a method that takes only `self`, if its result has a parameter of the trait, and
+/// nothing that only the method could name.
+fn telling_result(signature: &Signature, generics: &syn::Generics) -> Option<Type> {
+    let (rt, result) = (runtime(Span::call_site()), signature::result(signature));
+    let is_parameter = |word: &Ident| generics.type_params().any(|known| known.ident == *word);
+    let is_told = signature.inputs.len() == 1
+        && signature.generics.params.is_empty()
+        && signature.generics.where_clause.is_none()
+        && mentions(quote!(#result), &is_parameter)
+        && !mentions(quote!(#result), &|word| among("Self impl dyn", &word.to_string()))
+        && !quote!(#result).to_string().contains(['&', '\'']);
+    is_told.then(|| parse_quote!(#rt::Yielded<#result>))
 }
 
 /// The type of a method's first argument, if that is a parameter of the trait or a reference to one.

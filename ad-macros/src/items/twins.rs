@@ -51,7 +51,8 @@ pub fn added(
                 (has_parameter || name(path) != "From") && names.iter().all(|name| converts(name));
             let (subject, conversion) =
                 (quote!(#subject), conversion(path, &floats).filter(|_| is_followed));
-            let twins = operators(&subject, path).into_iter().chain(conversion);
+            let attempt = attempt(&subject, path).filter(|_| is_followed);
+            let twins = operators(&subject, path).into_iter().chain(conversion).chain(attempt);
             predicates.extend(
                 twins.map(|twin| -> WherePredicate { parse_quote!(#binder #subject: #twin) }),
             );
@@ -142,6 +143,9 @@ pub fn conversion(bound: &Path, floats: &[Ident]) -> Option<TokenStream> {
         "IndexMut" => (output(bound).is_none_or(is_float))
             .then(|| quote!(#rt::Indexed<#target> + #rt::IndexedMut<#target>)),
         "FromIterator" => is_float(target).then(|| quote!(#rt::Collect<#target>)),
+        "SliceIndex" => {
+            matches!(target, Type::Slice(_)).then(|| quote!(#rt::Offset + ::core::clone::Clone))
+        }
         _ if is_text || is_inactive(target) => None,
         "Into" => Some(quote!(#rt::ConversionInto<#target>)),
         "From" => {
@@ -155,6 +159,17 @@ pub fn conversion(bound: &Path, floats: &[Ident]) -> Option<TokenStream> {
             .then(|| quote!(#rt::Borrows<#target>)),
         _ => None,
     }
+}
+
+/// The derivative of `TryInto`, where that gives what `Into` would have a derivative for.
+fn attempt(subject: &TokenStream, bound: &Path) -> Option<TokenStream> {
+    let target = argument(bound).filter(|_| name(bound) == "TryInto")?;
+    conversion(&parse_quote!(Into<#target>), &[])?;
+    let (rt, error) = (
+        runtime(Span::call_site()),
+        quote!(<#subject as ::core::convert::TryInto<#target>>::Error),
+    );
+    Some(quote!(#rt::ConversionInto<::core::result::Result<#target, #error>>))
 }
 
 fn output(bound: &Path) -> Option<&Type> {

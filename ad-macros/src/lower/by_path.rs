@@ -2,7 +2,7 @@
 
 use super::{Lowering, Position};
 use crate::kind::{Kind, names_type};
-use crate::names::{code, local};
+use crate::names::{code, local, runtime};
 use crate::tree::{Expr, Node, Stop};
 use crate::vocabulary::*;
 use proc_macro2::TokenStream;
@@ -49,6 +49,12 @@ impl<'a> Lowering<'a> {
             let meaning = code!(span => (#first).into_iter().collect::<#ty #open>());
             return Some(self.desugared(source, meaning, position));
         }
+        if let ("Rc" | "Arc", "make_mut" | "unwrap_or_clone", [], None) =
+            (owner_name.as_str(), name.as_str(), rest, &path.qself)
+        {
+            let rt = runtime(span);
+            return Some(self.desugared(source, code!(span => #rt::#method(#first)), position));
+        }
         let is_library = is_library_method(&owner_name, &name);
         let is_method = among(METHOD_TRAITS, &owner_name)
             || (is_float || among(FLOAT_TRAITS, &owner_name))
@@ -60,7 +66,8 @@ impl<'a> Lowering<'a> {
         if !is_method {
             return None;
         }
-        if among(FLOAT_TRAITS, &owner_name) {
+        let is_trait = among(FLOAT_TRAITS, &owner_name);
+        if is_trait {
             self.note_trait(path);
         }
         let receiver = if is_float && name != "clone" && !self.context.floats.contains(owner) {
@@ -68,8 +75,14 @@ impl<'a> Lowering<'a> {
         } else {
             quote!((#first))
         };
-        let mut meaning =
-            self.desugared(source, code!(span => #receiver.#method(#(#rest),*)), position);
+        let mut meaning = code!(span => #receiver.#method(#(#rest),*));
+        if is_trait && path.qself.is_none() && path.path.segments.len() > 2 {
+            // A trait that is named by its whole path need not be in scope.
+            let (colon, names) = (path.path.leading_colon, &path.path.segments);
+            let names = names.iter().take(names.len() - 1).map(|segment| &segment.ident);
+            meaning = code!(span => { use #colon #(#names)::* as _; #meaning });
+        }
+        let mut meaning = self.desugared(source, meaning, position);
         if is_library && let Node::Method(call) = &mut meaning.node {
             call.path = Some(path);
         }
@@ -121,10 +134,18 @@ pub fn float_in_brackets<'p>(path: &'p ExprPath, floats: &[Ident]) -> Option<&'p
     owner.path.get_ident().filter(|name| Kind::named(name, floats) == Kind::Float)
 }
 
-/// How many arguments a path such as `f64::max` takes.
-pub fn float_path_arity(path: &ExprPath, floats: &[Ident]) -> Option<usize> {
+/// How many arguments a path such as `f64::max` or `Add::add` takes.
+pub fn path_arity(path: &ExprPath, floats: &[Ident]) -> Option<usize> {
     let mut names = path.path.segments.iter().rev().map(|segment| &segment.ident);
     let (name, owner) = (names.next()?, names.next().or_else(|| float_in_brackets(path, floats))?);
+    let is_operator = |count: &usize| {
+        operator_method(&name.to_string(), count - 1).is_some_and(|(operator, assigns)| {
+            !assigns && (owner == operator || Kind::named(owner, floats) == Kind::Float)
+        })
+    };
+    if let Some(count) = [1, 2].into_iter().find(is_operator) {
+        return Some(count);
+    }
     let is_float =
         Kind::named(owner, floats) == Kind::Float || among(FLOAT_TRAITS, &owner.to_string());
     Some(1 + float_method_arguments(&name.to_string()).filter(|_| is_float)?)
@@ -134,8 +155,7 @@ pub fn float_path_arity(path: &ExprPath, floats: &[Ident]) -> Option<usize> {
 pub fn float_closure(path: &ExprPath, floats: &[Ident]) -> Option<TokenStream> {
     let mut names = path.path.segments.iter().rev().map(|segment| &segment.ident);
     let (name, owner) = (names.next()?, names.next()?);
-    let arity =
-        float_path_arity(path, floats).filter(|_| Kind::named(owner, floats) == Kind::Float)?;
+    let arity = path_arity(path, floats).filter(|_| Kind::named(owner, floats) == Kind::Float)?;
     let parameters =
         Vec::from_iter((0..arity).map(|index| local(&format!("operand{index}"), name.span())));
     let types = (0..arity)

@@ -1,6 +1,6 @@
 //! Calls, method calls and closures.
 
-use super::by_path::{float_in_brackets, float_path_arity, slice_in_brackets};
+use super::by_path::{float_in_brackets, path_arity, slice_in_brackets};
 use super::kinds::closure_parameters;
 use super::patterns::Origin;
 use super::scope::Frame;
@@ -26,6 +26,7 @@ impl<'a> Lowering<'a> {
             E::Path(path) if path.path.get_ident().and_then(|name| self.lookup(name)).is_none() => {
                 path
             }
+            _ if let Some(chosen) = self.chosen_call(source, call) => return chosen,
             _ => return self.invoke(source, call),
         };
         if let Some(table) = self.table_by_index(source, call, path) {
@@ -220,16 +221,8 @@ impl<'a> Lowering<'a> {
             match bare(source) {
                 E::Closure(closure) => self.closure(source, closure, &position, borrowed),
                 E::Path(path) if let Some(name) = self.function_name(path, arity.is_some()) => {
-                    match arity.or_else(|| float_path_arity(path, &self.context.floats)) {
-                        Some(arity) => {
-                            let parameters: Vec<_> =
-                                (0..arity).map(|_| self.fresh_name(name.span())).collect();
-                            self.desugared(
-                                source,
-                                code!(name.span() => |#(#parameters),*| #path(#(#parameters),*)),
-                                position,
-                            )
-                        }
+                    match arity.or_else(|| path_arity(path, &self.context.floats)) {
+                        Some(arity) => self.as_closure(source, path, arity, position),
                         None => self.finish(
                             source,
                             name.span(),
@@ -238,6 +231,9 @@ impl<'a> Lowering<'a> {
                             Uses::default(),
                         ),
                     }
+                }
+                E::Path(path) if let (Some(arity), Some(_)) = (arity, self.choice_in(path)) => {
+                    self.as_closure(source, path, arity, position)
                 }
                 E::Reference(borrow)
                     if let E::Path(path) = bare(&borrow.expr)
@@ -257,8 +253,25 @@ impl<'a> Lowering<'a> {
         sources.enumerate().map(lower).collect()
     }
 
+    /// The closure that calls `path` with its `arity` parameters.
+    fn as_closure(
+        &mut self,
+        source: &'a E,
+        path: &ExprPath,
+        arity: usize,
+        position: Position,
+    ) -> Expr<'a> {
+        let span = path.path.segments.last().map_or(path.span(), |last| last.ident.span());
+        let parameters = Vec::from_iter((0..arity).map(|_| self.fresh_name(span)));
+        self.desugared(source, code!(span => |#(#parameters),*| #path(#(#parameters),*)), position)
+    }
+
     /// The last name of a path that is no variable and no constant.
-    pub(super) fn function_name(&self, path: &'a ExprPath, is_closure: bool) -> Option<&'a Ident> {
+    pub(super) fn function_name<'p>(
+        &self,
+        path: &'p ExprPath,
+        is_closure: bool,
+    ) -> Option<&'p Ident> {
         let name = &path.path.segments.last()?.ident;
         let is_variable = path.path.get_ident().is_some()
             && (self.lookup(name).is_some() || self.context.is_operator && !is_closure);

@@ -26,6 +26,7 @@ impl<'a> Lowering<'a> {
         position: Position,
     ) -> Expr<'a> {
         let (depth, hidden) = (self.scope.len(), self.hide_behind_items(&block.stmts));
+        self.items += block.stmts.iter().filter(|part| matches!(part, Stmt::Item(_))).count();
         let (label, (mut statements, tail, mut uses), broken) =
             self.inside(name, false, |this| this.statements(&block.stmts, position));
         self.scope.truncate(depth);
@@ -54,9 +55,15 @@ impl<'a> Lowering<'a> {
                     continue;
                 }
                 Stmt::Local(local) => {
-                    let local = self.local(local);
-                    uses.add(&uses_of(local.value.iter().chain(&local.otherwise)));
-                    statements.push(Statement::Let(Box::new(local)));
+                    let (choice, locals) = self.function_choice(local).unzip();
+                    let mut variable = None;
+                    for local in locals.unwrap_or_else(|| vec![local]) {
+                        let local = self.local(local);
+                        uses.add(&uses_of(local.value.iter().chain(&local.otherwise)));
+                        variable = local.pattern.simple();
+                        statements.push(Statement::Let(Box::new(local)));
+                    }
+                    self.choices.extend(variable.zip(choice));
                     continue;
                 }
                 Stmt::Expr(expression, semicolon) => (expression, semicolon.is_some()),

@@ -3,6 +3,7 @@
 mod by_path;
 mod calls;
 mod chains;
+mod choices;
 mod conditional;
 mod control;
 mod doubts;
@@ -43,6 +44,7 @@ use typed_arena::Arena;
 pub struct Syntax {
     expressions: Arena<syn::Expr>,
     patterns: Arena<Pat>,
+    locals: Arena<syn::Local>,
 }
 
 /// A parameter as it is written.
@@ -78,6 +80,8 @@ pub struct Context {
     pub functions: Vec<Ident>,
     /// The traits of the user's that bound the opaque parameters. One may stand for `Float`.
     pub bounds: Vec<(Ident, syn::Path)>,
+    /// What the generics can be borrowed as.
+    pub borrowed: Vec<Type>,
     /// Whether `floats` and `opaque` are all the type parameters in scope.
     pub knows_generics: bool,
     /// An operator's body may name the variables around it.
@@ -139,6 +143,8 @@ fn lower_knowing<'a>(
         generic: Vars::new(),
         results: Vars::new(),
         refutable: Vars::new(),
+        choices: HashMap::new(),
+        items: 0,
         holders,
         loans: HashMap::new(),
         frames: Vec::new(),
@@ -209,6 +215,10 @@ struct Lowering<'a> {
     results: Vars,
     /// The bindings of arms. One with a capital may really be a variant or a constant.
     refutable: Vars,
+    /// The variables that hold one of a few functions.
+    choices: HashMap<Var, choices::Choice>,
+    /// How many items the blocks so far have.
+    items: usize,
     /// The variables that may be given a `&mut` to keep, though they start without one.
     holders: Vars,
     /// What each variable borrows mutably.

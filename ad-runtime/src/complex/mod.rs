@@ -14,7 +14,7 @@ use crate::real::Primitive;
 use crate::real::arithmetic::{Add, Mul};
 use crate::rules::Accumulate;
 use crate::rules::conversions::conversions;
-use crate::rules::parts::{constant, gather};
+use crate::rules::parts::{cloned, constant, gather};
 use crate::shadow::{Cx, Scalar, Source};
 use crate::structure::{carriers, fields};
 use crate::tangent::Tangent;
@@ -95,6 +95,7 @@ constructors! {
 
 conversions! {
     [T: Primitive] T => Complex<T>, |cx, _, source| gather(cx, [source]);
+    ['a, T: Primitive] &'a T => Complex<T>, |cx, _, source| gather(cx, [cloned::<T, M>(source)]);
 }
 
 macro_rules! accumulate {

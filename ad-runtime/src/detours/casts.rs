@@ -67,18 +67,19 @@ impl<T: Numeral> Casting<'_, T> {
     }
 }
 
-/// Makes `Specimen.to_f64()` be `Absent` unless `ToPrimitive` is imported, and likewise `as_`.
-pub struct CastsOutOfScope;
+/// Makes `Specimen.to_f64()` be `Absent` unless `ToPrimitive` is imported, and likewise the other
+/// methods of num-traits.
+pub struct Unimported;
 
 impl Deref for Specimen {
-    type Target = CastsOutOfScope;
+    type Target = Unimported;
 
-    fn deref(&self) -> &CastsOutOfScope {
-        &CastsOutOfScope
+    fn deref(&self) -> &Unimported {
+        &Unimported
     }
 }
 
-impl CastsOutOfScope {
+impl Unimported {
     pub fn to_f32(&self) -> Absent {
         Absent
     }

@@ -3,9 +3,10 @@
 use super::{Detour, Direct, detours};
 use crate::dispatch::{ByValue, Probe, answers};
 use crate::flag::{No, Yes};
-use crate::iteration::{Pair, Traced};
+use crate::iteration::{Pair, Positional, Traced};
 use crate::mode::Mode;
 use crate::pullback::{Call, Ruled};
+use crate::rules::collect::Extensible;
 use crate::rules::parts::unpacked;
 use crate::shadow::{Cx, Link, Shadow, Source};
 
@@ -185,5 +186,68 @@ impl<C: OwnItems> Container<C> {
         call: Call<'t, M, 1>,
     ) -> Ruled<'t, M, Traced<'t, M, impl Iterator<Item = Pair<'t, M, C::Item>>>, 1> {
         call.defer(|cx, [this]| cx.trace(self.0.own_items(cx, this)))
+    }
+}
+
+// How the argument of a method such as `zip` or `extend` reaches its rule, which knows only std's types.
+answers! { as_argument:
+    0 [T: Positional] T => AsItIs;
+    1 [I: Stepping] I => Started<BySteps>;
+    2 [C: OwnItems] C => Started<ByOwnItems>;
+    3 [T: ?Sized] T => AsItIs;
+}
+
+answers! { is_extensible:
+    0 [T: Extensible] T => Yes;
+    1 [T: ?Sized] T => No;
+}
+
+#[derive(Default)]
+pub struct AsItIs;
+
+#[derive(Default)]
+pub struct Started<Way>(Way);
+
+/// Starts an argument, whose shadow it has taken out of the call.
+pub struct Starter<'t, M: Mode, Way>(Cx<'t, M>, Shadow<'t, M>, Way);
+
+impl AsItIs {
+    #[inline(always)]
+    pub fn prepare<C>(self, call: C) -> (Self, C) {
+        (self, call)
+    }
+
+    /// Through an identity, an argument is still coerced and reborrowed.
+    #[inline(always)]
+    pub fn pass<T>(self, argument: T) -> T {
+        argument
+    }
+}
+
+impl<Way> Started<Way> {
+    #[inline]
+    pub fn prepare<M: Mode>(
+        self,
+        mut call: Call<'_, M, 2>,
+    ) -> (Starter<'_, M, Way>, Call<'_, M, 2>) {
+        let shadow = std::mem::replace(&mut call.shadows[1], Shadow::OPAQUE);
+        (Starter(call.cx, shadow, self.0), call)
+    }
+}
+
+impl<'t, M: Mode> Starter<'t, M, BySteps> {
+    #[inline]
+    pub fn pass<I: Stepping>(self, iterator: I) -> Traced<'t, M, Steps<'t, M, I>> {
+        self.0.trace(Steps::new(self.0, iterator, self.1)).0
+    }
+}
+
+impl<'t, M: Mode> Starter<'t, M, ByOwnItems> {
+    #[inline]
+    pub fn pass<C: OwnItems>(
+        self,
+        container: C,
+    ) -> Traced<'t, M, impl Iterator<Item = Pair<'t, M, C::Item>>> {
+        self.0.trace(container.own_items(self.0, self.1.source())).0
     }
 }

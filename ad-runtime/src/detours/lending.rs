@@ -3,10 +3,14 @@
 use super::{Detour, Direct, detours};
 use crate::dispatch::{Both, ByMut, ByRef, Probe, answers};
 use crate::flag::No;
+use crate::iteration::lends_slice;
 use crate::mode::Mode;
 use crate::pullback::{Call, Ruled};
 use crate::real::Primitive;
 use crate::shadow::{Cx, Source};
+use crate::tape::type_id;
+use std::any::type_name;
+use std::borrow::Borrow;
 use std::marker::PhantomData;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -122,6 +126,7 @@ borrows! {
 }
 
 pub struct Borrower<U: ?Sized>(PhantomData<U>);
+pub struct PlainBorrower<U: ?Sized>(PhantomData<U>);
 pub struct Shared<U: ?Sized>(PhantomData<U>);
 pub struct Exclusive<U: ?Sized>(PhantomData<U>);
 
@@ -141,9 +146,18 @@ answers! { as_borrower:
     1 [T: ?Sized] Both<T, ()> => Direct;
 }
 
+// Where the derivative could not ask for `Borrows`: in a trait's impl, and for other targets than floats.
+answers! { as_plain_borrower:
+    0 [T: Borrow<U> + ?Sized, U: ?Sized] Both<T, U> => Detour<PlainBorrower<U>, T>;
+    1 [T: ?Sized, U: ?Sized] Both<T, U> => Direct;
+}
+
 pub struct Lender<R, U: ?Sized>(R, PhantomData<U>);
+pub struct PlainLender<'a, T: ?Sized, U: ?Sized>(&'a T, PhantomData<U>);
 
 detours! {
+    [T: ?Sized, U: ?Sized] PlainBorrower<U>, T => ByRef<No>,
+        |this: &'a T| -> PlainLender<'a, T, U> { PlainLender(this, PhantomData) }
     [T: ?Sized, U: ?Sized] Borrower<U>, T => ByRef<No>,
         |this: &'a T| -> Lender<&'a T, U> { Lender(this, PhantomData) }
     [T: ?Sized, U: ?Sized] Shared<U>, T => ByRef<No>,
@@ -170,5 +184,28 @@ impl<'a, T: Borrows<U> + ?Sized, U: ?Sized> Lender<&'a T, U> {
     #[inline]
     pub fn __ad_borrow<'t, M: Mode>(self, call: Call<'t, M, 1>) -> Ruled<'t, M, &'a U, 1> {
         call.defer(|_, [this]| (self.0.__ad_borrowed(), this))
+    }
+}
+
+impl<'a, T: Borrow<U> + ?Sized, U: ?Sized> PlainLender<'a, T, U> {
+    #[inline]
+    #[track_caller]
+    pub fn __ad_borrow<'t, M: Mode>(self, call: Call<'t, M, 1>) -> Ruled<'t, M, &'a U, 1> {
+        let transparent = [
+            type_id::<U>(),
+            type_id::<&U>(),
+            type_id::<&mut U>(),
+            type_id::<Box<U>>(),
+            type_id::<Rc<U>>(),
+            type_id::<Arc<U>>(),
+        ];
+        let is_sequence = lends_slice::<T, U>();
+        assert!(
+            transparent.contains(&type_id::<T>()) || is_sequence || call.shadows[0].link.is_none(),
+            "`Borrow<{}>` has no derivative for `{}`: pass what it lends",
+            type_name::<U>(),
+            type_name::<T>()
+        );
+        call.defer(|_, [this]| (self.0.borrow(), this))
     }
 }

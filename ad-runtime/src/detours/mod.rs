@@ -3,12 +3,16 @@
 //! wraps the receiver in a type that has the derivative as an inherent method.
 
 mod casts;
+mod extending;
 mod floats;
+mod indexing;
 mod iterators;
 mod lending;
 mod operators;
+mod powers;
 mod sequences;
 
+pub use extending::OwnExtend;
 pub use floats::signed_sample;
 pub use iterators::{OwnItems, Stepping, SteppingBack, require_items};
 pub use lending::{Borrows, Lends, LendsMut};
@@ -26,11 +30,22 @@ impl<Way, T: ?Sized> Default for Detour<Way, T> {
     }
 }
 
+impl<Way, T: ?Sized> Detour<Way, T> {
+    /// The first of two that exists.
+    pub fn or(self, _: impl Sized) -> Self {
+        self
+    }
+}
+
 /// No detour.
 #[derive(Default)]
 pub struct Direct;
 
 impl Direct {
+    pub fn or<D>(self, other: D) -> D {
+        other
+    }
+
     /// What the derivative is like, given what method lookup has found.
     pub fn how<H>(&self, found: H) -> H {
         found

@@ -53,7 +53,8 @@ pub struct How<
     pub nests: Nests,
     /// It takes a closure, which it may call with active arguments.
     pub calls: Calls,
-    /// The `Late` of its first argument's type, if that tells which impl of a generic trait is meant.
+    /// The `Late` of its first argument's type or of its `Yielded`, if that tells which impl of a generic
+    /// trait is meant.
     pub takes: Takes,
 }
 
@@ -131,6 +132,29 @@ impl<
         And<Y, Not<And<D, U>>>,
         C,
         No,
+        L,
+    > {
+        default()
+    }
+
+    /// The same, unless the flag says that the receiver's type has the method. Otherwise a `&` to it
+    /// has, so `self` is lent, and a `&mut self` is not followed.
+    #[expect(clippy::type_complexity, reason = "the type is the computation")]
+    pub fn of_reference_unless<X: Flag>(
+        self,
+        _: X,
+    ) -> How<
+        Or<X, And<R, Not<E>>>,
+        Or<And<X, S>, And<Not<X>, And<R, Not<E>>>>,
+        And<X, E>,
+        T,
+        And<X, D>,
+        I,
+        V,
+        K,
+        Y,
+        C,
+        N,
         L,
     > {
         default()
@@ -254,9 +278,17 @@ ties! {
     2 [S: ?Sized, R] R;
 }
 
+/// The type of a method's result, which no argument has.
+pub struct Yielded<R: ?Sized>(PhantomData<R>);
+
 impl<A: ?Sized> Late<A> {
     /// Asks whether a `How`'s `takes` could be the type of this argument.
     pub fn taken_as<T>(self, _: T) -> Probe<Both<T, Self>> {
+        default()
+    }
+
+    /// The same for this result.
+    pub fn yielded_as<T>(self, _: T) -> Probe<Both<T, Late<Yielded<A>>>> {
         default()
     }
 }

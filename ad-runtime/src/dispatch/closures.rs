@@ -118,14 +118,17 @@ pub fn without_return<T>(body: impl FnOnce() -> T) -> T {
     body()
 }
 
-/// The types of a closure's parameters, filled up with `()`, and of its result.
-pub type ClosureTypes<R, A = (), B = (), C = (), D = (), E = (), F = ()> =
-    ((Probe<A>, Probe<B>, Probe<C>, Probe<D>, Probe<E>, Probe<F>), Probe<R>);
+/// The types of a closure's parameters, filled up with `()`, that of its result, and whether it is a
+/// closure at all.
+pub type ClosureTypes<R, A, B = (), C = (), D = (), E = (), F = (), Is = Yes> =
+    ((Probe<A>, Probe<B>, Probe<C>, Probe<D>, Probe<E>, Probe<F>), Probe<R>, Is);
+
+type NoClosure = ClosureTypes<(), (), (), (), (), (), (), No>;
 
 // The second type is left to be inferred. A function pointer has a tangent, and is refused where
 // it is called.
 answers! { signature:
-    0 [T: Tangent + ?Sized] Both<T, ()> => ClosureTypes<()>;
+    0 [T: Tangent + ?Sized] Both<T, ()> => NoClosure;
     1 [T: FnOnce(A) -> R + ?Sized, R, A] Both<T, (A,)>
         => ClosureTypes<R, A>;
     2 [T: FnOnce(A, B) -> R + ?Sized, R, A, B] Both<T, (A, B)>
@@ -138,7 +141,7 @@ answers! { signature:
         => ClosureTypes<R, A, B, C, D, E>;
     6 [T: FnOnce(A, B, C, D, E, F) -> R + ?Sized, R, A, B, C, D, E, F] Both<T, (A, B, C, D, E, F)>
         => ClosureTypes<R, A, B, C, D, E, F>;
-    7 [T: ?Sized] Both<T, ()> => ClosureTypes<()>;
+    7 [T: ?Sized] Both<T, ()> => NoClosure;
 }
 
 /// What a predicate or a comparison returns.

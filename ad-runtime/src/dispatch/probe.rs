@@ -135,6 +135,12 @@ impl<T: ?Sized> Late<T> {
         value
     }
 
+    /// The same for a reference.
+    #[inline(always)]
+    pub fn lend(self, value: &T) -> &T {
+        value
+    }
+
     #[inline]
     pub fn get(self) -> T
     where

@@ -7,9 +7,9 @@ mod powers;
 pub mod slopes;
 
 use crate::dispatch::{Additive, Operand};
-use crate::flag::{No, Yes};
+use crate::flag::Yes;
 use crate::shape::{Float, Shaped};
-use crate::structure::{Carrier, Classed};
+use crate::structure::Carrier;
 use crate::tangent::Tangent;
 use methods::FloatValues;
 use std::fmt::{Debug, Display, LowerExp};
@@ -27,7 +27,6 @@ pub trait Primitive:
     + FloatValues
     + numeral::Numeral
     + Tangent<Tangent = Self, Active = Yes>
-    + Classed<Pointee = Self, Exclusive = No, Unit = No>
     + Carrier
     + Shaped<Shape = Float>
     + Additive

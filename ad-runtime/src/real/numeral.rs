@@ -1,9 +1,11 @@
 //! The numbers that num-traits casts between, for generic code that knows no more of them.
 
+use crate::flag::No;
 use crate::mode::Mode;
 use crate::rules::parts::gather;
 use crate::shadow::{Cx, Source};
 use crate::shape::Shaped;
+use crate::structure::Classed;
 use num_complex::Complex;
 use num_traits::{AsPrimitive, NumCast, One, ToPrimitive, Zero};
 use std::ops::{Add, Mul};
@@ -22,7 +24,7 @@ pub enum Digits {
     note = "generic code can cast floats, integers and complex numbers; if `{Self}` is a type \
         parameter, bound it by `NumCast`"
 )]
-pub trait Numeral: Shaped {
+pub trait Numeral: Shaped + Classed<Pointee = Self, Exclusive = No, Unit = No> {
     const __AD_DIGITS: Digits;
 }
 

@@ -6,7 +6,7 @@ use crate::mode::Mode;
 use crate::shadow::{Cx, Link, Source};
 use crate::shape::{Key, Unkeyed};
 use crate::structure::Class;
-use std::ops::{Range, RangeFrom, RangeFull, RangeInclusive, RangeTo, RangeToInclusive};
+use std::ops::{Bound, Range, RangeFrom, RangeFull, RangeInclusive, RangeTo, RangeToInclusive};
 
 /// An index or a range.
 pub trait Offset {
@@ -68,6 +68,11 @@ ranges! {
     RangeFull, |_| 0;
     RangeTo<usize>, |_| 0;
     RangeToInclusive<usize>, |_| 0;
+    (Bound<usize>, Bound<usize>), |(start, _)| match *start {
+        Bound::Included(start) => start,
+        Bound::Excluded(before) => before.wrapping_add(1),
+        Bound::Unbounded => 0,
+    };
 }
 
 macro_rules! sequences {

@@ -31,6 +31,11 @@ impl<'t, M: Mode, T, I: Iterator<Item = Pair<'t, M, T>>> Traced<'t, M, Peekable<
         })
     }
 
+    /// It has no rule, and is refused.
+    pub fn peek_mut(&mut self) -> Option<&mut T> {
+        self.pairs.peek_mut().map(|(item, _)| item)
+    }
+
     pub fn next_if(&mut self, f: impl FnOnce(&T) -> bool) -> Option<T> {
         self.pairs.next_if(|(item, _)| f(item)).map(|(item, _)| item)
     }
