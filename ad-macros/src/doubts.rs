@@ -26,6 +26,8 @@ pub enum Claim {
     Fails,
     /// A method that is named like a reader does not change its receiver.
     Reads(Holder),
+    /// An operator does not write through this parameter, which it takes by value.
+    Spares(Holder),
     /// A call keeps no float in this operand.
     KeepsNothing(Holder),
 }

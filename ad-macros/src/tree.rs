@@ -2,6 +2,7 @@
 //! names resolved and its sugar removed. Each node keeps its source, which is emitted unchanged
 //! wherever no derivative flows.
 
+use crate::analysis::stored::Stored;
 use crate::doubts::Doubt;
 use crate::kind::Kind;
 use crate::operator::{Operator, Sweep};
@@ -28,6 +29,7 @@ pub struct Program<'a> {
     pub edges: Vec<(Vars, Vars)>,
     /// The variables that are active from the start.
     pub seeds: Vars,
+    pub stored: Vec<Stored>,
     /// The un-annotated functions that the body defines. They hide any annotated namesake.
     pub plain_functions: Vec<Ident>,
     pub stops: Vec<Stop<'a>>,
@@ -90,6 +92,8 @@ pub struct Variable {
     pub is_holder: bool,
     /// Whether a part of it may be written, or it may be borrowed mutably.
     pub is_opened: bool,
+    /// Whether a `&mut` to all of it is spelt.
+    pub is_borrowed: bool,
     /// Whether it is spelt as an array, or a reference to one, that is short enough to be flat.
     pub is_short: bool,
     /// Whether an array is spelt anywhere in its type or in what its first value comes from.
@@ -132,6 +136,8 @@ pub struct Uses {
     pub exposed: Vars,
     /// Those that may be written through its value.
     pub lends: Vars,
+    /// For a call or an assignment: the variables that it may give one more `&mut` to keep.
+    pub entrusted: Vars,
     /// Where it may jump to, outside itself.
     pub exits: BTreeSet<Label>,
 }
@@ -368,6 +374,24 @@ pub enum PatternStep {
 }
 
 impl Variable {
+    pub fn new(name: Ident, kind: Kind) -> Variable {
+        Variable {
+            name,
+            kind,
+            is_mutable: false,
+            may_lend: false,
+            is_holder: false,
+            is_opened: false,
+            is_borrowed: false,
+            is_short: false,
+            has_arrays: false,
+            is_enclosed: false,
+            is_capture: false,
+            is_in_macro: false,
+            was_pointer: false,
+        }
+    }
+
     pub fn is_writable(&self) -> bool {
         self.is_mutable || self.may_lend
     }

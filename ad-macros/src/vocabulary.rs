@@ -45,6 +45,12 @@ pub const READERS: &str = "len is_empty iter get first last windows chunks chunk
     into_owned determinant trace column_iter row_iter par_iter par_chunks par_chunks_exact
     par_windows";
 
+/// Whether a method of this name is taken not to have `&mut self`.
+pub fn is_reader(name: &str) -> bool {
+    [READERS, FLOAT_PREDICATES, CASTS].iter().any(|list| among(list, name))
+        || float_method_arguments(name).is_some()
+}
+
 /// Methods of std that take `&mut self`.
 pub const WRITERS: &str = "push pop insert remove swap swap_remove clear truncate resize extend \
     extend_from_slice append drain retain fill copy_from_slice reverse sort_by sort_unstable_by
@@ -144,6 +150,9 @@ pub const ITERATOR_METHODS: &str = "all any chain cloned collect copied count en
 
 /// Methods of std and itertools whose argument is anything that can be iterated.
 pub const JOINERS: &str = "chain extend zip zip_eq interleave cartesian_product";
+
+/// Methods that call their closure once on each item of their receiver.
+pub const MAPS: &str = "map mapv mapv_into filter_map flat_map map_while and_then for_each";
 
 /// Methods of anyhow and eyre that turn an `Option` or a `Result` into a `Result` with a message.
 pub const CONTEXTS: &str = "context with_context wrap_err wrap_err_with ok_or_eyre";

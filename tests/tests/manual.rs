@@ -14,6 +14,7 @@ fn row(module: &str) -> &'static str {
         "iterator" | "adapters" => "iterators",
         "option" => "`Option`, `bool`",
         "cow" => "`Cow` of a slice of `Copy` items",
+        "heap" => "`BinaryHeap`",
         "ranges" => "`RangeInclusive`",
         "result" => "`Result`",
         "maps" | "entry" => "`HashMap`, `BTreeMap`",

@@ -92,5 +92,10 @@ fn other_seeds(program: &Program) -> Vars {
         }
         false
     });
-    seeds.into_inner()
+    let leaving = program.stored.iter().filter(|closure| closure.leaves);
+    seeds
+        .into_inner()
+        .into_iter()
+        .chain(leaving.flat_map(|closure| closure.parameters.clone()))
+        .collect()
 }

@@ -8,7 +8,7 @@
 use crate::names::{code, inner_flag, local};
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
-use petgraph::visit::{Dfs, Walker};
+use petgraph::visit::{Dfs, EdgeFiltered, EdgeRef, Walker};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
 use std::collections::HashMap;
@@ -37,9 +37,21 @@ pub struct Circuit {
     outputs: Vec<(Witness, Output)>,
     /// The flags that keep the current code alive.
     branches: Vec<TokenStream>,
+    feedbacks: Vec<Feedback>,
     pub never: Witness,
     pub always: Witness,
 }
+
+/// An edge that is kept out of the graph, whose cycles err towards set. `output` is set only if `input`
+/// comes to be from an unset start.
+#[derive(Clone, Copy)]
+pub struct Feedback {
+    pub input: Witness,
+    pub output: Witness,
+}
+
+/// Each feedback costs one more evaluation of the circuit. Where there are more than this, one sets all.
+const MOST_FEEDBACKS: usize = 3;
 
 pub struct Printed {
     pub code: TokenStream,
@@ -58,7 +70,14 @@ impl Circuit {
     pub fn new() -> Circuit {
         let mut graph = DiGraph::new();
         let (never, always) = (graph.add_node(Vec::new()), graph.add_node(Vec::new()));
-        Circuit { graph, outputs: Vec::new(), branches: Vec::new(), never, always }
+        Circuit {
+            graph,
+            outputs: Vec::new(),
+            branches: Vec::new(),
+            feedbacks: Vec::new(),
+            never,
+            always,
+        }
     }
 
     pub fn gated(
@@ -77,6 +96,12 @@ impl Circuit {
 
     pub fn feed(&mut self, node: Witness, input: Witness) {
         self.graph.add_edge(node, input, ());
+    }
+
+    pub fn feedback(&mut self) -> Feedback {
+        let feedback = Feedback { input: self.any([]), output: self.any([]) };
+        self.feedbacks.push(feedback);
+        feedback
     }
 
     pub fn refuse(&mut self, node: Witness, refusal: Refusal) {
@@ -102,14 +127,31 @@ impl Circuit {
         self.outputs.push((node, Output::Export(late)));
     }
 
+    /// The nodes in groups that feed each other through no gate, as a variable's versions do in a loop. Each
+    /// group is sorted, and is found under its first node. Taken as one node, it cannot keep itself set.
+    fn rings(&self) -> HashMap<Witness, Vec<Witness>> {
+        let is_open = |node: Witness| self.graph[node].is_empty();
+        let open = EdgeFiltered::from_fn(&self.graph, |edge| {
+            is_open(edge.source()) && is_open(edge.target())
+        });
+        let sorted = |mut ring: Vec<Witness>| {
+            ring.sort();
+            (ring[0], ring)
+        };
+        kosaraju_scc(&open).into_iter().map(sorted).collect()
+    }
+
     pub fn print(mut self) -> Printed {
         let outputs = std::mem::take(&mut self.outputs);
         let excuses = outputs.iter().filter_map(|(_, output)| match output {
             Output::Refuse { excuse, .. } => Some(*excuse),
             Output::Export(_) => None,
         });
-        let root =
-            self.any(outputs.iter().map(|output| output.0).chain(excuses).collect::<Vec<_>>());
+        let mut feedbacks = std::mem::take(&mut self.feedbacks);
+        feedbacks.retain(|feedback| self.graph.neighbors(feedback.input).next().is_some());
+        let roots = outputs.iter().map(|output| output.0).chain(excuses);
+        let root = self
+            .any(roots.chain(feedbacks.iter().map(|feedback| feedback.input)).collect::<Vec<_>>());
         let mut needed = vec![false; self.graph.node_count()];
         Dfs::new(&self.graph, root)
             .iter(&self.graph)
@@ -119,18 +161,20 @@ impl Circuit {
             HashMap::from([(self.always, Term::Known(true)), (self.never, Term::Known(false))]);
         let mut printer = Printer {
             circuit: &self,
+            rings: &self.rings(),
             terms,
             names: HashMap::new(),
             code: TokenStream::new(),
             constants: HashMap::new(),
             refusals: Vec::new(),
         };
-        for mut cycle in kosaraju_scc(&self.graph) {
-            if needed[cycle[0].index()] && cycle[0] != self.always {
-                cycle.sort();
-                printer.settle(&cycle);
-            }
-        }
+        let is_output = |node| feedbacks.iter().any(|feedback| feedback.output == node);
+        let mut cycles = kosaraju_scc(&self.graph);
+        cycles.retain(|cycle| {
+            needed[cycle[0].index()] && cycle[0] != self.always && !is_output(cycle[0])
+        });
+        cycles.iter_mut().for_each(|cycle| cycle.sort());
+        printer.evaluate(&cycles, &feedbacks);
         outputs.into_iter().for_each(|(node, output)| printer.output(node, output));
         printer.finish()
     }
@@ -138,6 +182,7 @@ impl Circuit {
 
 struct Printer<'c> {
     circuit: &'c Circuit,
+    rings: &'c HashMap<Witness, Vec<Witness>>,
     terms: HashMap<Witness, Term>,
     /// The variable of each flag that has been written, by its code.
     names: HashMap<String, Term>,
@@ -148,6 +193,22 @@ struct Printer<'c> {
 }
 
 impl Printer<'_> {
+    /// `cycles` come after their inputs.
+    fn evaluate(&mut self, cycles: &[Vec<Witness>], feedbacks: &[Feedback]) {
+        let is_exact = feedbacks.len() <= MOST_FEEDBACKS;
+        let mut fed = vec![Term::Known(false); feedbacks.len()];
+        for round in (0..=if is_exact { feedbacks.len() } else { 1 }).rev() {
+            cycles.iter().flatten().for_each(|node| _ = self.terms.remove(node));
+            self.terms.insert(self.circuit.never, Term::Known(false));
+            self.terms.extend(feedbacks.iter().map(|feedback| feedback.output).zip(fed.clone()));
+            cycles.iter().for_each(|cycle| self.settle(cycle));
+            fed = feedbacks.iter().map(|feedback| self.terms[&feedback.input]).collect();
+            if !is_exact && round > 0 {
+                fed = vec![self.combine(true, fed.clone()); fed.len()];
+            }
+        }
+    }
+
     /// Types cannot iterate to a fixed point. So a cycle starts as if everything that enters it went
     /// everywhere, which is never too little, and two sweeps then take back most of the excess.
     fn settle(&mut self, cycle: &[Witness]) {
@@ -156,10 +217,12 @@ impl Printer<'_> {
         let entering = self
             .combine(true, inputs.filter_map(|input| self.terms.get(&input).copied()).collect());
         cycle.iter().for_each(|&node| self.set(node, entering));
-        for &node in cycle.iter().chain(cycle).filter(|_| cycle.len() > 1) {
-            let inputs =
-                self.combine(true, graph.neighbors(node).map(|input| self.terms[&input]).collect());
-            self.set(node, inputs);
+        let rings = Vec::from_iter(cycle.iter().filter_map(|node| self.rings.get(node)));
+        for ring in rings.iter().chain(&rings).filter(|_| rings.len() > 1) {
+            let inputs = ring.iter().flat_map(|&node| graph.neighbors(node));
+            let inputs = inputs.filter(|input| ring.binary_search(input).is_err());
+            let inputs = self.combine(true, inputs.map(|input| self.terms[&input]).collect());
+            ring.iter().for_each(|&node| self.set(node, inputs));
         }
     }
 

@@ -57,6 +57,8 @@ pub struct Site<'s> {
     pub how: TokenStream,
     pub is_observed: bool,
     pub receiver: Option<Keeper>,
+    /// A flag for whether its one argument is a closure that gets nothing but the receiver's items.
+    pub maps_items: Option<TokenStream>,
 }
 
 /// A call whose callee may have either convention.
@@ -288,28 +290,6 @@ impl Emitter<'_> {
         }
     }
 
-    /// A derivative may store its other arguments in a variable that it borrows. What is later
-    /// written through that variable then reaches whatever they borrow.
-    fn store_borrows(&mut self, call: &Expr, arguments: &[Argument], ruled: &TokenStream) {
-        let exprs = match &call.node {
-            Node::Call(_, exprs) => exprs,
-            Node::Method(method) => &method.arguments,
-            _ => return,
-        };
-        for holder in call.uses.writes.iter().filter(|&&holder| self.variables[holder].is_holder) {
-            let Some(state) = self.states.get(holder) else { continue };
-            let written = self.circuit.gated([state.sink], [ruled.clone()]);
-            let others = exprs.iter().zip(arguments).filter(|(expr, _)| {
-                !is_closure(expr)
-                    && !expr.uses.writes.contains(holder)
-                    && !expr.uses.lends.contains(holder)
-            });
-            for sink in others.filter_map(|(_, argument)| argument.value.flow.sink) {
-                self.circuit.feed(sink, written);
-            }
-        }
-    }
-
     /// Joins a call to the circuit. `receiver` comes before the arguments.
     pub(super) fn conclude(
         &mut self,
@@ -335,8 +315,18 @@ impl Emitter<'_> {
         let written = self
             .circuit
             .gated([active].into_iter().chain(sink), [ruled.clone(), quote!(#how.varies)]);
-        sinks.iter().for_each(|&sink| self.circuit.feed(sink, written));
+        match (&site.maps_items, receiver, arguments) {
+            (Some(maps_items), Some(items), [closure]) => {
+                let mapped = self.circuit.gated([items.activity], [ruled.clone()]);
+                let other = self.circuit.gated([written], [quote!(__rt::not(#maps_items))]);
+                let given = self.circuit.any([mapped, other]);
+                closure.value.flow.sink.into_iter().for_each(|sink| self.circuit.feed(sink, given));
+                items.sink.into_iter().for_each(|sink| self.circuit.feed(sink, written));
+            }
+            _ => sinks.iter().for_each(|&sink| self.circuit.feed(sink, written)),
+        }
         self.store_borrows(expr, arguments, &ruled);
+        self.note_stores(expr, &ty, &ruled);
         let called = self.circuit.gated(sink, [quote!(#how.retyped)]);
 
         if among(COLLECTORS, &name.to_string()) && !is_observed {

@@ -150,6 +150,8 @@ impl Emitter<'_> {
         );
 
         let ((names, inputs), sink) = (self.inputs(function, ty), self.circuit.any([]));
+        let is_reached = self.is_reached(function.label, span);
+        self.circuit.feed(sink, is_reached);
         self.closures.push((function.first_variable, TokenStream::new()));
         let is_untyped =
             hints.is_empty() && function.parameters.iter().any(|parameter| parameter.ty.is_none());
@@ -189,7 +191,8 @@ impl Emitter<'_> {
         let outside = self.closures.pop().unwrap_or_default().1;
         result.sink.into_iter().for_each(|returned| self.circuit.feed(returned, sink));
         let versions = captured.iter().map(|variable| self.states[variable].version);
-        let activity = self.circuit.any(versions.chain([result.activity]).collect::<Vec<_>>());
+        let activity =
+            self.circuit.any(versions.chain([result.activity, is_reached]).collect::<Vec<_>>());
         for (variable, State { storage, enclosed, .. }) in originals {
             self.states
                 .entry(variable)
@@ -278,12 +281,13 @@ impl Emitter<'_> {
         let (span, place) = (expr.span, self.place(callee));
         let (exprs, arguments) = (arguments, self.operands(&Vec::from_iter(arguments), false));
         let given = self.merged(arguments.iter().map(|argument| argument.flow));
-        let mut outputs = Vec::new();
+        // What is written through the result reaches the arguments too.
+        let (mut outputs, returned) = (Vec::new(), self.circuit.any([]));
         for (expr, argument) in exprs.iter().zip(&arguments) {
             if !expr.uses.lends.is_empty() && !is_closure(expr) {
                 let ty = self.type_of(&argument.code, span);
                 let gates = [quote!(#ty.probe().is_exclusive()), quote!(#ty.probe().carries())];
-                outputs.push(self.circuit.gated([given.activity], gates));
+                outputs.push(self.circuit.gated([given.activity, returned], gates));
             }
         }
         let writes = self.circuit.any(outputs);
@@ -315,11 +319,13 @@ impl Emitter<'_> {
         let closure = self.flow_by_value(&place, callee);
         let active = self.circuit.any([given.activity, closure.activity]);
         let all = self.merged([given, closure]);
-        all.sink.into_iter().for_each(|sink| self.circuit.feed(sink, active));
+        let written = self.circuit.any([active, returned]);
+        all.sink.into_iter().for_each(|sink| self.circuit.feed(sink, written));
         let (ty, activity) = (self.type_of(&value, span), self.typed([active], &value, expr));
+        self.note_stores(expr, &ty, &quote!(__rt::Yes));
         if callee.kind != Kind::Closure {
             let lost = self.circuit.gated(
-                [given.activity],
+                [given.activity].into_iter().chain(given.sink.map(|_| returned)),
                 [quote!(__rt::or(#ty.probe().may_carry(), #ty.probe().is_unit()))],
             );
             let lost = self.circuit.any([lost, writes]);
@@ -328,7 +334,7 @@ impl Emitter<'_> {
         Value {
             code: quote!(#value),
             shadow: Some(result),
-            flow: Flow { activity, sink: all.sink },
+            flow: Flow { activity, sink: all.sink.map(|_| returned) },
         }
     }
 }

@@ -25,6 +25,9 @@ impl Emitter<'_> {
         } else {
             self.operand(operand, &Uses::default())
         };
+        if !expr.uses.writes.is_disjoint(&operand.uses.lends) {
+            self.consume(operand, &value, value.flow.activity);
+        }
         let register = self.erased(value.shadow, span);
         let (is_active, plain, call, code) = (
             self.late(span),

@@ -291,7 +291,11 @@ impl Emitter<'_> {
         self.keeps_type = self.is_walked;
         let iterable = self.operand(expr, later);
         self.is_walked = false;
-        let Value { code, shadow, flow } = self.bound(iterable, span);
+        let iterable = self.bound(iterable, span);
+        if expr.kind == Kind::Unknown {
+            self.consume(expr, &iterable, iterable.flow.activity);
+        }
+        let Value { code, shadow, flow } = iterable;
         let Some(whole) = shadow else {
             return (
                 code!(span => ::core::iter::IntoIterator::into_iter(#code)),

@@ -8,15 +8,15 @@ use super::places::{Place, Projection};
 use super::receivers::{Early, receiver};
 use super::registers::{self, Form, live, shadow, typed};
 use super::values::{is_closure, is_library};
-use super::{Emitter, Flow, Value, dead};
+use super::{Emitter, Flow, Value, dead, refusals};
 use crate::doubts::{Claim, Holder};
 use crate::kind::Kind;
 use crate::libraries::{TUPLING, small_method};
 use crate::names::{code, derivative_name, dynamic_name, inner_flag};
 use crate::tree::{Expr, Method, Node};
 use crate::vocabulary::{
-    FLOAT_METHODS, INSERTERS, ITERATOR_METHODS, JOINERS, ORDERINGS, POINTER_METHODS, READERS,
-    SLICE_METHODS, WRITERS, among, operator_method,
+    FLOAT_METHODS, INSERTERS, ITERATOR_METHODS, ITERATOR_SOURCES, JOINERS, MAPS, ORDERINGS,
+    POINTER_METHODS, READERS, SLICE_METHODS, WRITERS, among, operator_method,
 };
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
@@ -152,17 +152,18 @@ impl Emitter<'_> {
         self.note_call(&quote!(#how.recurs), None);
         self.check_call(method, &place, &target, &value);
         filling.flatten().into_iter().for_each(|filling| self.check_filling(name, &place, filling));
+        let maps_items = maps_items(method, &lookup);
         let Lookup { ty, how, owner, .. } = lookup;
 
         if let Some(key) = arguments.first().filter(|_| among(INSERTERS, &name.to_string())) {
             let owner = self.type_of(&quote!(#owner.value()), span);
             self.refuse_active_keys(key.value.flow.activity, &owner, span);
         }
-        let receiver = self.receiver_flow(method, &place, &how, &ty);
+        let receiver = self.receiver_flow((expr, method), &place, &how, &ty);
         let keeper = (*method.receiver.kind.peeled() == Kind::Unknown && !arguments.is_empty())
             .then(|| self.keeper(ty, Holder::of(&method.receiver).as_ref(), false));
         let flow = self.conclude(
-            &Site { expr, name, how, is_observed, receiver: keeper },
+            &Site { expr, name, how, is_observed, receiver: keeper, maps_items },
             &value,
             Some(receiver),
             &arguments,
@@ -228,6 +229,11 @@ impl Emitter<'_> {
         }
         if is_float_method(name) && !matches!(method.receiver.node, Node::Arithmetic(..)) {
             self.refuse_float_hider(method, (ty, quote!(is_concrete_float)), active);
+        }
+        if *kind == Kind::Unknown && among(ITERATOR_SOURCES, &name.to_string()) {
+            let ty = self.type_of(result, span);
+            let lost = self.circuit.gated([active], [quote!(#ty.probe().peel().peel().is_float())]);
+            self.circuit.refuse(lost, refusals::float_for_iterator(&name.to_string(), span));
         }
         if name == "zip" {
             self.refuse_writes_before_zip(&method.receiver, quote!(#how.iterating));
@@ -446,6 +452,17 @@ fn may_extend_slices(method: &Method) -> bool {
         && ![SLICE_METHODS, POINTER_METHODS, "len push into_iter"]
             .iter()
             .any(|known| among(known, &name))
+}
+
+/// For a call such as `items.map(|item| ..)`, a flag for whether it is a rule of the runtime. A method
+/// of the user's might give the closure its own results too.
+fn maps_items(method: &Method, Lookup { declared, owner, .. }: &Lookup) -> Option<TokenStream> {
+    let is_map = among(MAPS, &method.name.to_string())
+        && matches!(&method.arguments[..], [Expr { node: Node::Closure { .. }, .. }]);
+    is_map.then(|| {
+        let is_known = quote!(__rt::or(#declared.iterating, #owner.is_mapped()));
+        quote!(__rt::and(#is_known, __rt::not(#declared.calls)))
+    })
 }
 
 /// Whether a method of this name is hardly ever that of a generic trait.

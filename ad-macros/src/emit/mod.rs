@@ -21,6 +21,7 @@ mod functions;
 mod fusion;
 mod hiders;
 mod hints;
+mod holders;
 mod indices;
 mod keepers;
 mod kernel;
@@ -40,6 +41,7 @@ mod receivers;
 mod refusals;
 mod registers;
 mod segments;
+mod stored;
 mod sweeps;
 mod tables;
 mod temporaries;
@@ -54,7 +56,7 @@ pub use variables::clear;
 
 use crate::analysis::live::{self, Live};
 use crate::analysis::tracked;
-use crate::analysis::witness::{Circuit, Printed, Witness};
+use crate::analysis::witness::{Circuit, Feedback, Printed, Witness};
 use crate::doubts::Doubt;
 use crate::lower::{Context, Convention};
 use crate::names::{code, hidden, local, runtime};
@@ -77,6 +79,7 @@ pub fn derivative(
     arguments: &[TokenStream],
 ) -> syn::Result<TokenStream> {
     let is_typed = matches!(context.convention, Convention::Typed | Convention::InPlace);
+    let mut circuit = Circuit::new();
     let mut emitter = Emitter {
         variables: &program.variables,
         plain_functions: &program.plain_functions,
@@ -94,11 +97,16 @@ pub fn derivative(
         joins: HashMap::new(),
         steps: Vec::new(),
         closures: Vec::new(),
-        circuit: Circuit::new(),
+        held_writes: circuit.feedback(),
+        reaches: stored::reaches(&program.stored, &mut circuit),
+        circuit,
         lates: Vec::new(),
         agenda: agenda::Agenda::default(),
         types: HashMap::new(),
         temporaries: HashMap::new(),
+        asked_about: holders::asked_about(program),
+        holder_types: HashMap::new(),
+        result_types: HashMap::new(),
         left: BTreeSet::new(),
         counters: HashMap::new(),
         pins: HashMap::new(),
@@ -185,12 +193,20 @@ struct Emitter<'p> {
     steps: Vec<Step>,
     /// For each closure that is being written, its first variable and the code to put before it.
     closures: Vec<(Var, TokenStream)>,
+    /// Whether anything active is written through a holder of a `&mut`, in a way that only its type allows.
+    held_writes: Feedback,
+    reaches: Vec<stored::Reach<'p>>,
     circuit: Circuit,
     lates: Vec<Ident>,
     agenda: agenda::Agenda,
     /// The `Late`s that have learnt the types of variables and of temporaries.
     types: HashMap<Var, Ident>,
     temporaries: HashMap<String, Ident>,
+    /// Those of the variables that may hold a `&mut` or a closure, which are learnt where they are declared.
+    holder_types: HashMap<Var, Ident>,
+    asked_about: Vars,
+    /// Those of the values that may hold a stored closure, by their expressions' addresses.
+    result_types: HashMap<usize, Ident>,
     /// Whether the next value is only looked at, as in a condition.
     is_observed: bool,
     /// Whether the next value is not coerced, or has its coercion checked by whoever takes it.

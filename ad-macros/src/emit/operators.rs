@@ -45,8 +45,13 @@ impl Emitter<'_> {
         }
         let flow = Flow {
             activity: self.circuit.any(operands.iter().map(|operand| operand.flow.activity)),
-            sink: None,
+            sink: (!expr.uses.lends.is_empty()).then(|| self.circuit.any([])),
         };
+        if let Some(sink) = flow.sink {
+            let written = self.circuit.any([flow.activity, sink]);
+            let pairs = [left].into_iter().chain(right).zip(&operands);
+            pairs.for_each(|(operand, value)| self.consume(operand, value, written));
+        }
         operands.resize(2, self.constant(quote!(())));
         let (a, b) = (&operands[0].code, &operands[1].code);
         let plain = if right.is_some() { quote!(#a #token #b) } else { quote!(#token #a) };
@@ -84,7 +89,7 @@ impl Emitter<'_> {
         Value {
             code: quote!(#value),
             shadow: Some(result),
-            flow: Flow { activity: self.typed([activity], &value, expr), sink: None },
+            flow: Flow { activity: self.typed([activity], &value, expr), ..flow },
         }
     }
 

@@ -13,7 +13,7 @@ use crate::doubts::Holder;
 use crate::kind::Kind;
 use crate::names::{code, inner_flag};
 use crate::tree::{Expr, Method, Node};
-use crate::vocabulary::{ITERATOR_METHODS, among};
+use crate::vocabulary::{ITERATOR_METHODS, among, is_reader};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::{ExprPath, Ident};
@@ -164,7 +164,7 @@ impl Emitter<'_> {
 
     pub(super) fn receiver_flow(
         &mut self,
-        method: &Method,
+        (call, method): (&Expr, &Method),
         place: &Place,
         how: &TokenStream,
         ty: &Ident,
@@ -183,10 +183,16 @@ impl Emitter<'_> {
             self.circuit.refuse(exclusive, refusals::receiver(&method.name.to_string(), span));
         }
         let sink = self.circuit.any([]);
-        let moved = self
-            .flow_by_value(place, &method.receiver)
-            .sink
-            .map(|target| (target, quote!(#how.by_value())));
+        let mut moved = self.flow_by_value(place, &method.receiver).sink;
+        if is_reader(&method.name.to_string())
+            && method.receiver.kind == Kind::Unknown
+            && !among("copied cloned last", &method.name.to_string())
+            && !call.uses.writes.is_disjoint(&method.receiver.uses.lends)
+            && let Some(target) = moved.take()
+        {
+            self.read_through(target, sink, ty, &quote!(#how.by_value()));
+        }
+        let moved = moved.map(|target| (target, quote!(#how.by_value())));
         let borrowed = (method.may_mutate && !place.is_constant())
             .then(|| (self.sink(place, true), quote!(#how.exclusive)));
         for (target, gate) in moved.into_iter().chain(borrowed) {

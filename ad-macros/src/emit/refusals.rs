@@ -166,6 +166,15 @@ pub fn iteration(span: Span) -> Refusal {
     )
 }
 
+pub fn float_for_iterator(name: &str, span: Span) -> Refusal {
+    refusal(
+        span,
+        format!("this `{name}` returns a float, where the one of std returns an iterator"),
+        "differentiated code takes this for an iterator",
+        "rename your method",
+    )
+}
+
 pub fn closure(span: Span) -> Refusal {
     let advice = "write the closure inside the `#[differentiate]` function or the operator's \
         body; in place of a field that is a function pointer, use a type parameter or an enum";

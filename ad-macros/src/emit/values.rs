@@ -32,8 +32,10 @@ impl Emitter<'_> {
         if !self.has_steps(expr) || is_observed && expr.is_unknown_macro() {
             return self.only_reading(expr);
         }
-        let value =
-            self.asking((expr, is_expected), |this| this.active_value(expr, ty, is_observed));
+        let value = self.asking((expr, is_expected), |this| {
+            this.offering(expr, |this| this.active_value(expr, ty, is_observed))
+        });
+        self.entrust(expr);
         if !keeps_type && !is_observed {
             self.refuse_own_deref(&value, expr);
         }

@@ -70,6 +70,10 @@ impl Emitter<'_> {
         let (span, is_assigned) = (name.span(), *is_mutable || register.is_none());
         let live = self.live_of(variable);
         self.types.remove(&variable);
+        if self.asked_about.contains(&variable) {
+            let ty = self.type_of_variable(variable, span);
+            self.holder_types.insert(variable, ty);
+        }
         let hint = |this: &mut Self| this.hint(kind, |this| this.type_of_variable(variable, span));
         let enclosed = is_enclosed.then(|| match self.home(register, span) {
             Storage::Home(home, _) => Storage::Home(home, live),

@@ -105,9 +105,7 @@ impl<'p> Emitter<'p> {
         let (Claim::Reads(holder) | Claim::KeepsNothing(holder)) = &doubt.claim else {
             return None;
         };
-        // The calls that one `macro_rules!` repeats share their span.
-        let squeezed = |code: TokenStream| code.to_string().replace(char::is_whitespace, "");
-        squeezed(call.to_token_stream()).contains(&squeezed(holder.code.clone())).then_some(())?;
+        is_written_in(&holder.code, call).then_some(())?;
         let (span, active) = (name.span(), self.stake(doubt));
         if matches!(doubt.claim, Claim::Reads(_)) {
             return Some(self.inspect(holder, span, |this, ty| {
@@ -142,6 +140,12 @@ impl<'p> Emitter<'p> {
     }
 }
 
+/// What one `macro_rules!` repeats shares its spans, so a doubt's span does not tell where its holder is.
+fn is_written_in(holder: &TokenStream, code: &Expr) -> bool {
+    let squeezed = |code: TokenStream| code.to_string().replace(char::is_whitespace, "");
+    squeezed(code.to_token_stream()).contains(&squeezed(holder.clone()))
+}
+
 /// Whether a copy of it in dead code has the same type, and captures the same.
 fn is_repeatable(place: &Expr) -> bool {
     match place {
@@ -166,6 +170,18 @@ impl Checker<'_, '_> {
             return Some(code!(span => __rt::counted(#call)));
         }
         (!guards.is_empty()).then(|| code!(span => __rt::holding((#(#guards,)*), #call)))
+    }
+
+    /// Borrows each parameter that holds a `&mut` while an operator runs, which then cannot take it.
+    fn operation(&self, operation: &Expr, span: Span) -> Option<TokenStream> {
+        let held = Vec::from_iter(self.emitter.doubts_at(span).into_iter().filter_map(|doubt| {
+            let Claim::Spares(Holder { code, .. }) = &doubt.claim else { return None };
+            let probe = code!(span => __rt::probe(&#code));
+            is_written_in(code, operation).then(|| {
+                code!(span => __rt::hold(#probe.unless(__rt::not(#probe.has_tangent())).lends(), &#code))
+            })
+        }));
+        (!held.is_empty()).then(|| code!(span => __rt::holding((#(#held,)*), #operation)))
     }
 
     fn invocation(&mut self, invocation: &Macro) -> Option<TokenStream> {
@@ -218,6 +234,14 @@ impl VisitMut for Checker<'_, '_> {
                     (binary.op, [&binary.left, &binary.right].map(ToTokens::to_token_stream));
                 let watched = self.emitter.watched(operator.span(), operands);
                 watched.map(|[left, right]| quote!((#left #operator #right)))
+            }
+            Expr::Binary(binary) => {
+                let span = binary.op.span();
+                self.operation(expr, span)
+            }
+            Expr::Unary(unary) => {
+                let span = unary.op.span();
+                self.operation(expr, span)
             }
             Expr::MethodCall(call) => {
                 let (name, count) = (call.method.clone(), call.args.len());

@@ -190,6 +190,9 @@ impl Emitter<'_> {
             Some(_) => self.operand(source, &target.uses),
         };
         let mut place = self.place(target);
+        if operator.is_some() && !source.uses.writes.is_empty() {
+            self.consume(source, &value, place.flow.activity);
+        }
         let (a, b) = (place.code.clone(), &value.code);
         let token = operator.map_or(code!(span => =), |operator| operator.token.clone());
         let plain = quote!(#a #token #b);

@@ -124,9 +124,7 @@ impl<'a> Lowering<'a> {
     /// A callee may write any argument's derivative through any other, or store one in another.
     fn exchange(&mut self, mut uses: Uses) -> Uses {
         self.connect(&uses.flows, &uses.lends);
-        if uses.lends.len() > 1 {
-            self.entrust(&uses.lends);
-        }
+        uses.entrusted = if uses.lends.len() > 1 { self.entrust(&uses.lends) } else { Vars::new() };
         uses.writes.extend(&uses.lends);
         uses
     }
@@ -146,15 +144,20 @@ impl<'a> Lowering<'a> {
         self.connect(&call.flows, &lent.collect());
     }
 
+    /// The `held_loans` of a receiver, unless it is a reference.
+    fn held_by_own(&self, receiver: &Expr) -> Vars {
+        if receiver.kind == Kind::Unknown { self.held_loans(receiver) } else { Vars::new() }
+    }
+
     fn convert(
-        &self,
+        &mut self,
         source: &'a E,
         span: Span,
         operand: Expr<'a>,
         kind: Kind,
         template: Template,
     ) -> Expr<'a> {
-        let uses = operand.uses.clone();
+        let uses = Uses { lends: operand.uses.lends.clone(), ..self.consuming(&[&operand]) };
         self.finish(source, span, Node::Convert(Box::new(operand), template), kind, uses)
     }
 
@@ -223,13 +226,12 @@ impl<'a> Lowering<'a> {
                 E::Path(path) if let Some(name) = self.function_name(path, arity.is_some()) => {
                     match arity.or_else(|| path_arity(path, &self.context.floats)) {
                         Some(arity) => self.as_closure(source, path, arity, position),
-                        None => self.finish(
-                            source,
-                            name.span(),
-                            Node::FunctionName(path),
-                            Kind::Unknown,
-                            Uses::default(),
-                        ),
+                        None => {
+                            let flows = Vars::from([self.stand_in(name.span())]);
+                            let uses = Uses { flows, ..Uses::default() };
+                            let node = Node::FunctionName(path);
+                            self.finish(source, name.span(), node, Kind::Unknown, uses)
+                        }
                     }
                 }
                 E::Path(path) if let (Some(arity), Some(_)) = (arity, self.choice_in(path)) => {
@@ -435,14 +437,11 @@ impl<'a> Lowering<'a> {
         if !matches!(receiver.kind, Kind::Parallel(_)) {
             self.start_iterating(&receiver, &name, &mut arguments);
         }
-        let is_reader = among(READERS, &name)
-            || among(FLOAT_PREDICATES, &name)
-            || among(CASTS, &name)
-            || float_method_arguments(&name).is_some();
+        let is_reader = is_reader(&name);
         let may_write = !is_reader && self.is_writable(&receiver);
         let mut uses = uses_of(&arguments);
         uses.add(&Uses {
-            lends: if may_write { self.open(&receiver) } else { Vars::new() },
+            lends: if may_write { self.open(&receiver) } else { self.held_by_own(&receiver) },
             ..receiver.uses.clone()
         });
         let mut uses = self.exchange(uses);

@@ -4,12 +4,12 @@
 //! variable becomes a `match` on that, whose arms call the functions by name.
 
 use super::{Lowering, Position, bare};
-use crate::names::code;
+use crate::names::{code, mentions};
 use crate::tree::{Expr, Var};
 use proc_macro2::TokenStream;
 use quote::quote;
 use syn::spanned::Spanned;
-use syn::{Expr as E, ExprCall, ExprPath, Ident, Local, Pat, Stmt, parse_quote};
+use syn::{Expr as E, ExprCall, ExprPath, Ident, Item, Local, Pat, Stmt, parse_quote};
 
 pub struct Choice {
     /// The variable for the number of the branch. One function needs none.
@@ -30,7 +30,7 @@ impl<'a> Lowering<'a> {
         };
         let init = local.init.as_ref().filter(|init| init.diverge.is_none())?;
         (local.attrs.is_empty() && self.gives_functions(&init.expr)).then_some(())?;
-        let (selector, items) = (self.fresh_name(init.eq_token.span), self.items);
+        let (selector, items) = (self.fresh_name(init.eq_token.span), self.items.len());
         let (mut noting, mut functions) = (local.clone(), Vec::new());
         for leaf in leaves(&mut noting.init.as_mut()?.expr) {
             let (number, Some(path)) = (functions.len(), function(leaf)) else { continue };
@@ -82,10 +82,18 @@ impl<'a> Lowering<'a> {
     pub(super) fn choice_in(&self, variable: &ExprPath) -> Option<&Choice> {
         let variable: Var = self.lookup(variable.path.get_ident()?)?;
         self.choices.get(&variable).filter(|Choice { functions, items, .. }| {
-            *items == self.items
-                && functions.iter().all(|path| self.function_name(path, false).is_some())
+            functions.iter().all(|path| {
+                let is_hidden = self.items[*items..].iter().any(|item| may_hide(item, path));
+                !is_hidden && self.function_name(path, false).is_some()
+            })
         })
     }
+}
+
+fn may_hide(item: &Stmt, ExprPath { path, .. }: &ExprPath) -> bool {
+    let is_glob =
+        matches!(item, Stmt::Item(Item::Use(_))) && quote!(#item).to_string().contains('*');
+    is_glob || mentions(quote!(#item), &|word| *word == path.segments[0].ident)
 }
 
 /// The path of a leaf, past any cast to a pointer.

@@ -26,7 +26,7 @@ impl<'a> Lowering<'a> {
         position: Position,
     ) -> Expr<'a> {
         let (depth, hidden) = (self.scope.len(), self.hide_behind_items(&block.stmts));
-        self.items += block.stmts.iter().filter(|part| matches!(part, Stmt::Item(_))).count();
+        self.items.extend(block.stmts.iter().filter(|part| matches!(part, Stmt::Item(_))));
         let (label, (mut statements, tail, mut uses), broken) =
             self.inside(name, false, |this| this.statements(&block.stmts, position));
         self.scope.truncate(depth);
@@ -341,6 +341,9 @@ impl<'a> Lowering<'a> {
                 let (label, body, _) =
                     self.inside(counted.label.as_ref(), true, |this| body(this, &counted.body));
                 self.scope.truncate(depth);
+                if iterable.kind == Kind::Unknown {
+                    self.consuming(&[&*iterable]);
+                }
                 let mut uses = uses_of([&*iterable, &*body]);
                 uses.writes.append(&mut uses.lends);
                 (

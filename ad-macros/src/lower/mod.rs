@@ -140,11 +140,12 @@ fn lower_knowing<'a>(
         trait_calls: Vec::new(),
         doubts: Vec::new(),
         questions: Vec::new(),
+        parameters: Vars::new(),
         generic: Vars::new(),
         results: Vars::new(),
         refutable: Vars::new(),
         choices: HashMap::new(),
-        items: 0,
+        items: Vec::new(),
         holders,
         loans: HashMap::new(),
         frames: Vec::new(),
@@ -180,20 +181,20 @@ fn lower_knowing<'a>(
         all.combine(error);
         all
     });
-    error.map_or(
-        Ok(Program {
-            function,
-            variables,
-            edges,
-            seeds,
-            plain_functions,
-            stops,
-            trait_calls,
-            doubts,
-            questions,
-        }),
-        Err,
-    )
+    let mut program = Program {
+        function,
+        variables,
+        edges,
+        seeds,
+        stored: Vec::new(),
+        plain_functions,
+        stops,
+        trait_calls,
+        doubts,
+        questions,
+    };
+    crate::analysis::stored::connect(&mut program);
+    error.map_or(Ok(program), Err)
 }
 
 struct Lowering<'a> {
@@ -209,6 +210,8 @@ struct Lowering<'a> {
     trait_calls: Vec<Stop<'a>>,
     doubts: Vec<Doubt>,
     questions: Vec<(Question<'a>, Vars)>,
+    /// The function's parameters whose spelling tells nothing of their types.
+    parameters: Vars,
     /// The parameters whose types are generic.
     generic: Vars,
     /// The variables that hold what a function returned, which may be a closure.
@@ -217,8 +220,8 @@ struct Lowering<'a> {
     refutable: Vars,
     /// The variables that hold one of a few functions.
     choices: HashMap<Var, choices::Choice>,
-    /// How many items the blocks so far have.
-    items: usize,
+    /// The items of the blocks so far.
+    items: Vec<&'a syn::Stmt>,
     /// The variables that may be given a `&mut` to keep, though they start without one.
     holders: Vars,
     /// What each variable borrows mutably.
@@ -279,7 +282,12 @@ impl<'a> Lowering<'a> {
             self.note_length(&pattern, input.ty, None);
             Parameter { pattern, ty: input.ty, kind, is_skipped: input.is_skipped }
         });
-        let parameters = parameters.collect();
+        let parameters: Vec<Parameter> = parameters.collect();
+        if self.frames.len() == 1 && !self.context.is_operator {
+            let by_value = parameters.iter().filter(|parameter| parameter.kind == Kind::Unknown);
+            self.parameters =
+                by_value.flat_map(|parameter| parameter.pattern.variables()).collect();
+        }
         let result = match result {
             ReturnType::Default => None,
             ReturnType::Type(_, ty) => Some(&**ty),

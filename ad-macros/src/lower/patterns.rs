@@ -291,20 +291,7 @@ impl<'a> Lowering<'a> {
         let variable = earlier.unwrap_or_else(|| {
             let (name, is_mutable) =
                 (binding.ident.clone(), by_ref.is_none() && binding.mutability.is_some());
-            self.declare(Variable {
-                name,
-                kind,
-                is_mutable,
-                may_lend,
-                is_holder: false,
-                is_opened: false,
-                is_short: false,
-                has_arrays: false,
-                is_enclosed: false,
-                is_capture: false,
-                is_in_macro: false,
-                was_pointer: false,
-            })
+            self.declare(Variable { is_mutable, may_lend, ..Variable::new(name, kind) })
         });
         let itself = Vars::from([variable]);
         self.connect(&origin.flows, &itself);

@@ -5,7 +5,7 @@ use crate::kind::Kind;
 use crate::names::is_capitalised;
 use crate::tokens::follows_a_dot;
 use crate::tree::{Expr, Label, Node, Uses, Var, Variable, Vars};
-use proc_macro2::{TokenStream, TokenTree};
+use proc_macro2::{Span, TokenStream, TokenTree};
 use syn::ext::IdentExt;
 use syn::{Ident, Item, Lifetime, Stmt};
 
@@ -97,24 +97,22 @@ impl<'a> Lowering<'a> {
     pub(super) fn resolve(&mut self, ident: &Ident) -> Option<Var> {
         self.lookup(ident).or_else(|| {
             (self.context.is_operator && !is_capitalised(ident)).then(|| {
-                let (name, kind) = (ident.clone(), Kind::Unknown);
                 self.variables.push(Variable {
-                    name,
-                    kind,
                     is_mutable: true,
                     may_lend: true,
-                    is_holder: false,
-                    is_opened: false,
-                    is_short: false,
-                    has_arrays: false,
-                    is_enclosed: false,
                     is_capture: true,
-                    is_in_macro: false,
-                    was_pointer: false,
+                    ..Variable::new(ident.clone(), Kind::Unknown)
                 });
                 self.variables.len() - 1
             })
         })
+    }
+
+    /// A variable that no code names. It stands for the parameters of a function that is passed by name.
+    pub(super) fn stand_in(&mut self, span: Span) -> Var {
+        let name = self.fresh_name(span);
+        self.variables.push(Variable::new(name, Kind::Unknown));
+        self.variables.len() - 1
     }
 
     /// The frames that capture a variable, outermost first.
@@ -150,6 +148,34 @@ impl<'a> Lowering<'a> {
         Vars::from([root])
     }
 
+    /// What the operand lends, if it may be a value of the user's with a `&mut` inside.
+    /// Whatever takes that may write through it, be it an operator or a method with a reader's name.
+    pub(super) fn held_loans(&self, operand: &Expr) -> Vars {
+        let mut pending = match operand.root() {
+            _ if operand.kind != Kind::Unknown && !operand.kind.is_exclusive() => Vec::new(),
+            Some(root) => Vec::from_iter(self.loans.get(&root).into_iter().flatten()),
+            None => Vec::from_iter(&operand.uses.lends),
+        };
+        let mut seen = Vars::new();
+        while let Some(&lender) = pending.pop() {
+            if self.variables[lender].is_opened || self.variables[lender].kind.is_exclusive() {
+                return operand.uses.lends.clone();
+            } else if seen.insert(lender) {
+                pending.extend(self.loans.get(&lender).into_iter().flatten());
+            }
+        }
+        Vars::new()
+    }
+
+    /// The uses of an operator or a conversion. It lends and writes only the `held_loans` of its operands.
+    pub(super) fn consuming(&mut self, operands: &[&Expr<'a>]) -> Uses {
+        let mut uses = super::uses_of(operands.iter().copied());
+        uses.lends = operands.iter().flat_map(|operand| self.held_loans(operand)).collect();
+        self.connect(&uses.flows, &uses.lends);
+        uses.writes.extend(&uses.lends);
+        uses
+    }
+
     /// Notes that what is written through the borrowers may reach the lenders.
     pub(super) fn note_loan(&mut self, borrowers: &Vars, lenders: &Vars) {
         self.connect(borrowers, lenders);
@@ -159,7 +185,8 @@ impl<'a> Lowering<'a> {
     }
 
     /// Notes that these variables, and those that they borrow, may be given a `&mut` to keep.
-    pub(super) fn entrust(&mut self, variables: &Vars) {
+    /// Returns those of them that can be changed.
+    pub(super) fn entrust(&mut self, variables: &Vars) -> Vars {
         let (mut pending, mut seen) = (Vec::from_iter(variables.iter().copied()), Vars::new());
         while let Some(holder) = pending.pop() {
             let variable = &mut self.variables[holder];
@@ -171,6 +198,16 @@ impl<'a> Lowering<'a> {
                 pending.extend(self.loans.get(&holder).into_iter().flatten());
             }
         }
+        seen.retain(|&holder| {
+            let Variable { kind, is_opened, .. } = &self.variables[holder];
+            *is_opened && kind.may_lend()
+        });
+        seen
+    }
+
+    /// Whether it is a parameter of the function itself, which may have been given a `&mut` inside it.
+    pub(super) fn is_parameter(&self, variable: Var) -> bool {
+        self.parameters.contains(&variable) && self.variables[variable].may_lend
     }
 
     /// Whether a method could take this receiver by `&mut`.

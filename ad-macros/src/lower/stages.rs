@@ -163,6 +163,7 @@ impl Lowering<'_> {
         let E::Path(path) = bare(function) else { return None };
         let name = path.path.get_ident()?;
         match self.lookup(name) {
+            Some(_) if self.choice_in(path).is_some() => None,
             Some(variable) if !self.variables[variable].is_capture => {
                 Some(quote!(let mut #name = #name;))
             }

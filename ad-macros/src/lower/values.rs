@@ -1,10 +1,10 @@
 //! Places, operators, assignments and literals.
 
 use super::{Lowering, Position, bare, uses_of};
-use crate::doubts::Claim;
+use crate::doubts::{Claim, Holder};
 use crate::kind::Kind;
 use crate::names::code;
-use crate::tree::{Arithmetic, Expr, Node, Shape, Template, Uses, Var};
+use crate::tree::{Arithmetic, Expr, Node, Shape, Template, Uses, Var, Vars};
 use crate::vocabulary::{FLOAT_TYPES, among};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
@@ -162,7 +162,8 @@ impl<'a> Lowering<'a> {
         if is_exclusive {
             let reached = self.open(&place);
             if let Node::Variable(variable) = place.node {
-                self.variables[variable].is_opened = true;
+                let variable = &mut self.variables[variable];
+                (variable.is_opened, variable.is_borrowed) = (true, true);
             }
             uses.lends.extend(&reached);
             uses.writes.extend(reached);
@@ -231,7 +232,7 @@ impl<'a> Lowering<'a> {
     }
 
     fn arithmetic(
-        &self,
+        &mut self,
         source: &'a E,
         operator: Arithmetic,
         left: Expr<'a>,
@@ -245,7 +246,16 @@ impl<'a> Lowering<'a> {
         } else {
             Kind::Unknown
         };
-        let uses = Uses { lends: Default::default(), ..uses_of(operands()) };
+        let uses = self.consuming(&Vec::from_iter(operands()));
+        for operand in
+            operands().filter(|operand| operand.kind == Kind::Unknown && operand.is_path())
+        {
+            if let Some(holder) =
+                Holder::of(operand).filter(|holder| self.is_parameter(holder.root))
+            {
+                self.doubt(operator.token.span(), uses.flows.clone(), Claim::Spares(holder));
+            }
+        }
         self.finish(
             source,
             operator.token.span(),
@@ -311,22 +321,28 @@ impl<'a> Lowering<'a> {
         span: Span,
         mut place: Expr<'a>,
         operator: Option<Arithmetic>,
-        value: Expr<'a>,
+        mut value: Expr<'a>,
     ) -> Expr<'a> {
         let targets = match place.node {
             Node::Variable(variable) => [variable].into(),
             _ => self.open(&place),
         };
         self.connect(&value.uses.flows, &targets);
+        let mut entrusted = Vars::new();
         if operator.is_none() && !value.uses.lends.is_empty() && place.kind.may_lend() {
-            self.entrust(&targets);
+            entrusted = &self.entrust(&targets) - &targets;
             self.note_loan(&targets, &value.uses.lends);
         }
         if operator.is_some() && place.kind != Kind::Float {
             // An overloaded `+=` borrows its place, so `z *= z` has to read the operand before that.
             place.uses.writes.extend(&targets);
         }
-        let mut uses = Uses { lends: Default::default(), ..uses_of([&place, &value]) };
+        if operator.is_some() {
+            let held = self.held_loans(&value);
+            self.connect(&(&place.uses.flows | &value.uses.flows), &held);
+            value.uses.writes.extend(held);
+        }
+        let mut uses = Uses { lends: Default::default(), entrusted, ..uses_of([&place, &value]) };
         uses.writes.extend(targets);
         self.finish(
             source,

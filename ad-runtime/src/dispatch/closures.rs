@@ -144,6 +144,18 @@ answers! { signature:
     7 [T: ?Sized] Both<T, ()> => NoClosure;
 }
 
+/// A container whose `map` and its kin give their closure nothing but its items.
+pub trait Mapped {}
+
+impl<T> Mapped for Option<T> {}
+impl<T, E> Mapped for Result<T, E> {}
+impl<T, const N: usize> Mapped for [T; N] {}
+
+answers! { is_mapped:
+    0 [T: Mapped + ?Sized] T => Yes;
+    1 [T: ?Sized] T => No;
+}
+
 /// What a predicate or a comparison returns.
 pub trait Decision {}
 

@@ -59,6 +59,21 @@ answers! { lends:
     4 [T: ?Sized] T => No;
 }
 
+// The same, where a type parameter counts as if it could.
+answers! { may_lend:
+    0 [T: Operand] T => No;
+    1 [T: ?Sized] &T => No;
+    2 [T: UnwindSafe + ?Sized] T => No;
+    3 [T: ?Sized] T => Yes;
+}
+
+// Whether a type with a `Tangent` could hold a trait object.
+answers! { may_hold_object:
+    0 [T: Operand] T => No;
+    1 [T: RefUnwindSafe + ?Sized] T => No;
+    2 [T: ?Sized] T => Yes;
+}
+
 /// A type of std that can be given a `Content` through a `&`.
 pub trait Receptacle {
     type Content: ?Sized;

@@ -31,6 +31,7 @@ macro_rules! sizes {
 sizes!(1: 1 2 3 4 5 6; 2: 1 2 3 4 5 6; 3: 1 2 3 4; 4: 1 2 3 4; 5: 1 2; 6: 1 2; 7: 1; 8: 1; 9: 1; 12: 1;);
 
 impl<T, R, C, S> HasParts for Matrix<T, R, C, S> {}
+impl<T, R, C, S> crate::dispatch::Mapped for Matrix<T, R, C, S> {}
 
 /// Any other matrix stays where it is stored, since `Repeating` goes by that.
 impl<T: Primitive, const R: usize> Shaped for SVector<T, R>

@@ -201,3 +201,62 @@ fn bounds_of_associated_types() {
     }
     check!(|x| euler(&Decay(x[0]), Complex::new(x[1], 1.0), x[2]).re, POINT);
 }
+
+#[test]
+fn a_blanket_impl_borrows_its_items_and_the_result_tells_its_parameter() {
+    #[differentiate]
+    trait Energy<T> {
+        fn energy(self) -> T;
+    }
+    #[differentiate]
+    impl<T: Real, I: IntoIterator<Item = V>, V: std::borrow::Borrow<T>> Energy<T> for I {
+        fn energy(self) -> T {
+            self.into_iter().fold(T::zero(), |sum, item| sum + item.borrow().powi(2))
+        }
+    }
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let (lent, owned): (f64, f64) = (x.energy(), [x[0] * x[1]].energy());
+        lent * owned
+    }
+    check!(|x| f(x), [0.7, 1.3]);
+}
+
+#[derive(Tangent)]
+struct Gap(f64, f64);
+
+#[differentiate]
+impl TryFrom<f64> for Gap {
+    type Error = ();
+
+    fn try_from(end: f64) -> Result<Gap, ()> {
+        if end > 0.0 { Ok(Gap(end, end.exp())) } else { Err(()) }
+    }
+}
+
+#[differentiate]
+fn width(gap: impl std::borrow::Borrow<Gap>) -> f64 {
+    gap.borrow().1 - gap.borrow().0
+}
+
+#[test]
+fn a_struct_is_borrowed_or_tried() {
+    #[differentiate]
+    fn tried<G: TryInto<Gap>>(gap: G) -> f64 {
+        gap.try_into().map_or(0.0, |gap| width(&gap) * width(gap))
+    }
+    check!(|x| tried(x[0]), [0.7]);
+}
+
+#[test]
+#[should_panic(expected = "Gap>` has no derivative for")]
+fn a_borrow_of_the_users_own_is_never_taken_for_a_pointers() {
+    #[derive(Tangent)]
+    struct Door(f64, Gap);
+    impl std::borrow::Borrow<Gap> for Door {
+        fn borrow(&self) -> &Gap {
+            &self.1
+        }
+    }
+    gradient!(|x: f64| width(Door(x, Gap(0.0, x))), 1.0);
+}

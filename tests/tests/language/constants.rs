@@ -203,3 +203,33 @@ fn a_length_from_plain_code_stays_constant_in_a_loop() {
     }
     check!(|x| f(x), [0.7, -1.3, 0.4]);
 }
+
+#[test]
+fn a_generator_stays_constant_beside_active_values_in_a_loop() {
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let (mut random, mut draws, mut level) = (fastrand::Rng::with_seed(1), Vec::new(), x[0]);
+        for value in x {
+            draws.push((random.u8(..4), random.f64(), *value));
+            level *= (2.0 + value).max(random.f64());
+        }
+        level * draws[1].1 * draws[1].2
+    }
+    check!(|x| f(x), [0.7, 1.3]);
+}
+
+#[test]
+fn the_items_of_a_constant_stay_constant_in_a_closure_that_is_active() {
+    fn plain(t: f64) -> f64 {
+        t * t
+    }
+    #[differentiate]
+    fn f(x: f64) -> f64 {
+        let times = nalgebra::vector![1.0, 2.0];
+        let mut later = times.iter().map(|&t| plain(t) * x);
+        times.map(|t| plain(t) * x).sum()
+            + later.next().unwrap()
+            + Some(3.0).map(|t| plain(t) * x).unwrap()
+    }
+    assert_eq!(gradient!(f, 0.7), 15.0);
+}

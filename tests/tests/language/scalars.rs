@@ -270,3 +270,9 @@ fn a_float_whose_type_has_no_name() {
     }
     check!(|x| widened(x[0] * x[1]), [0.7, 1.3]);
 }
+
+#[test]
+fn the_powers_of_num_traits() {
+    use num_traits::{Inv, Pow};
+    check!(|x| (-x[0]).pow(3_i32) * x[0].pow(x[1]) * x[1].inv(), [0.7, 1.3]);
+}

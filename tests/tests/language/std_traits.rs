@@ -254,3 +254,62 @@ fn conversions_with_elided_lifetimes_and_into_an_option() {
     }
     check!(|x| area(Ends::from(x), x[1]) + area(x.into(), None), [0.7, 1.3, -0.4]);
 }
+
+#[test]
+fn index_is_handed_on_for_any_kind_of_index() {
+    use std::ops::{Index, IndexMut};
+    use std::slice::SliceIndex;
+    #[derive(Tangent)]
+    struct Signal(Vec<f64>);
+    #[differentiate]
+    impl<I: SliceIndex<[f64]>> Index<I> for Signal {
+        type Output = I::Output;
+
+        fn index(&self, index: I) -> &I::Output {
+            self.0.index(index)
+        }
+    }
+    #[differentiate]
+    impl<I: SliceIndex<[f64]>> IndexMut<I> for Signal {
+        fn index_mut(&mut self, index: I) -> &mut I::Output {
+            self.0.index_mut(index)
+        }
+    }
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let mut signal = Signal(x.to_vec());
+        signal[1] *= x[0];
+        signal[1..][1] *= x[1];
+        signal[1] * signal[1..][1]
+    }
+    check!(|x| f(x), [0.7, 1.3, 0.4]);
+}
+
+#[test]
+fn own_types_extend_and_are_the_arguments_of_stds_methods() {
+    #[derive(Tangent, Clone)]
+    struct Growth(f64, f64);
+    #[differentiate]
+    impl Iterator for Growth {
+        type Item = f64;
+
+        fn next(&mut self) -> Option<f64> {
+            self.1 *= self.0;
+            (self.1 < 1.8).then_some(self.1)
+        }
+    }
+    #[differentiate]
+    impl Extend<f64> for Growth {
+        fn extend<I: IntoIterator<Item = f64>>(&mut self, factors: I) {
+            factors.into_iter().for_each(|factor| self.1 *= factor);
+        }
+    }
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let (mut growth, mut all) = (Growth(x[1], 1.0), vec![x[0]]);
+        growth.extend([x[0]]);
+        all.extend(growth.clone());
+        all.iter().zip(growth).map(|(a, b)| a * b).sum()
+    }
+    check!(|x| f(x), [0.7, 1.3]);
+}

@@ -247,3 +247,46 @@ fn the_first_argument_tells_which_impl_of_a_generic_trait_is_meant() {
     }
     check!(|x| Cascade(Average(x[0]), Average(x[1])).step((x[1], x[2])), [0.7, 1.3, -0.4]);
 }
+
+#[test]
+fn a_trait_is_implemented_for_a_reference() {
+    #[differentiate]
+    trait Mean {
+        fn mean(self) -> f64;
+    }
+    #[differentiate]
+    impl Mean for &[f64] {
+        fn mean(self) -> f64 {
+            self.iter().sum::<f64>() / self.len() as f64
+        }
+    }
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let mut copy = x.to_vec();
+        copy[0] *= copy.mean();
+        copy.mean() * x.mean()
+    }
+    check!(|x| f(x), [0.7, 1.3]);
+}
+
+#[test]
+fn a_field_is_an_object_of_a_trait_with_any_supertrait() {
+    trait Named {}
+    #[differentiate(dyn)]
+    trait Spring: Named {
+        fn force(&self, stretch: f64) -> f64;
+    }
+    #[derive(Tangent)]
+    struct Linear(f64);
+    impl Named for Linear {}
+    #[differentiate]
+    impl Spring for Linear {
+        fn force(&self, stretch: f64) -> f64 {
+            self.0 * stretch
+        }
+    }
+    #[derive(Tangent)]
+    struct Mount(Box<dyn Spring>);
+    let mount = Mount(Box::new(Linear(2.0)));
+    assert_eq!(gradient!(|mount: &Mount| mount.0.force(3.0), &mount).to_flat(), [3.0]);
+}

@@ -16,6 +16,7 @@ mod conversions;
 mod cow;
 mod entry;
 mod functions;
+mod heap;
 mod into_iter;
 mod iteration;
 mod iterator;

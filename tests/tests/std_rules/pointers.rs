@@ -13,6 +13,13 @@ cases! {
         weigh(boxed.as_ref()) * shared.deref() + weigh(v.as_ref()) * weigh(v.deref())
     }
 
+    fn a_shared_value_is_cloned_to_be_changed(x) {
+        let first = Rc::new(vec![x[0], x[1]]);
+        let mut second = Rc::clone(&first);
+        Rc::make_mut(&mut second)[0] *= x[2];
+        weigh(&first) * weigh(&Rc::unwrap_or_clone(second))
+    }
+
     fn clones_are_independent(x) {
         let mut v = x[1..].to_owned();
         let mut w = v.to_owned();

@@ -1,7 +1,7 @@
 //! The tangents and the indices of arrays.
 
 use super::slots::{lowest, offset_of, span};
-use crate::dispatch::{Foreign, Indexed, IndexedMut, Transparent};
+use crate::dispatch::{Foreign, Indexed, IndexedMut, Mapped, Transparent};
 use crate::flag::{No, Yes};
 use crate::library::{Listed, Marker, are_in_order};
 use crate::linear::types::Entry;
@@ -123,6 +123,8 @@ inactive!([T, Input: Dimension, Output: Dimension] SliceInfo<T, Input, Output>);
 
 impl<S: RawData, D> HasParts for ArrayBase<S, D> {}
 impl<A, D> HasParts for ArrayRef<A, D> {}
+impl<S: RawData, D> Mapped for ArrayBase<S, D> {}
+impl<A, D> Mapped for ArrayRef<A, D> {}
 
 impl<A, D: Dimension, I: NdIndex<D> + Clone> Strided<I> for ArrayRef<A, D> {
     #[cfg_attr(not(debug_assertions), inline(always))]
