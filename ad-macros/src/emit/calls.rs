@@ -11,7 +11,7 @@ use super::registers::{Form, Register, list, typed};
 
 use super::values::{effects, is_closure};
 use super::variables::Storage;
-use super::{Emitter, Flow, Value, refusals};
+use super::{Emitter, Flow, Value, holders, refusals};
 use crate::analysis::live::Live;
 use crate::analysis::witness::Witness;
 use crate::kind::Kind;
@@ -57,6 +57,8 @@ pub struct Site<'s> {
     pub how: TokenStream,
     pub is_observed: bool,
     pub receiver: Option<Keeper>,
+    /// The `Late` of a method's receiver.
+    pub receiver_type: Option<Ident>,
     /// A flag for whether its one argument is a closure that gets nothing but the receiver's items.
     pub maps_items: Option<TokenStream>,
 }
@@ -347,10 +349,20 @@ impl Emitter<'_> {
                 self.circuit.gated([active], [quote!(#ty.probe().unless(#ruled).hides_floats())]),
             );
         }
-        // The type does not tell of a borrow inside an `Option` or an iterator, but the name may.
+        // A name such as `iter_mut` tells of a borrow in any type.
         let lends =
             (!name.to_string().ends_with("_mut")).then(|| quote!(#ty.probe().is_exclusive()));
         reasons.push(self.circuit.gated(sink, lends));
+        if !sinks.is_empty() {
+            let lending = arguments.iter().filter(|argument| argument.value.flow.sink.is_some());
+            let keepers = lending.filter_map(|argument| argument.keeper.as_ref());
+            let lenders =
+                Vec::from_iter(keepers.map(|keeper| &keeper.ty).chain(site.receiver_type.as_ref()));
+            reasons.extend(
+                holders::lent_inside(&ty, &lenders, &ruled)
+                    .map(|gates| self.circuit.gated(sink, gates)),
+            );
+        }
         for argument in arguments {
             if let Some(keeper) = &argument.keeper {
                 reasons.push(self.written_through(keeper, active, &ruled));

@@ -170,7 +170,15 @@ impl Emitter<'_> {
             self.refuse_outside_closures(&arguments, &how, skips);
         }
         let flow = self.conclude(
-            &Site { expr, name: &last.ident, how, is_observed, receiver: None, maps_items: None },
+            &Site {
+                expr,
+                name: &last.ident,
+                how,
+                is_observed,
+                receiver: None,
+                receiver_type: None,
+                maps_items: None,
+            },
             &value,
             None,
             &arguments,

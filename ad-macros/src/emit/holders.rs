@@ -116,3 +116,19 @@ fn may_hold_borrow(probe: &TokenStream) -> TokenStream {
     let is_opaque = quote!(__rt::not(#probe.has_tangent()));
     quote!(__rt::or(__rt::and(#is_opaque, #probe.carries()), #probe.unless(#is_opaque).may_lend()))
 }
+
+/// The gates for whether the `result` of a call without a derivative holds a `&mut` into one of its
+/// operands, as an `Option<&mut f64>` or an iterator may. All the types are `Late`s.
+pub fn lent_inside(
+    result: &Ident,
+    operands: &[&Ident],
+    ruled: &TokenStream,
+) -> Option<[TokenStream; 2]> {
+    let carries = operands
+        .iter()
+        .map(|ty| quote!(#ty.probe().unless(#ruled).unpacked().unpacked().carries()));
+    let has_floats = carries.reduce(|left, right| quote!(__rt::or(#left, #right)))?;
+    let part = quote!(#result.probe().unless(#ruled).unpacked().unpacked().unpacked());
+    let holds = quote!(#part.unless(__rt::not(#part.has_floats())).lends());
+    Some([has_floats, quote!(__rt::or(#part.is_exclusive(), #holds))])
+}

@@ -18,7 +18,7 @@ use syn::Ident;
 /// An operand of a type that the macro does not know.
 pub struct Keeper {
     /// The `Late` of that type.
-    ty: Ident,
+    pub ty: Ident,
     /// Whether it may be or hold a `&mut`.
     may_lend: bool,
     /// A flag that is set unless what is read from it is a constant on purpose.

@@ -160,10 +160,11 @@ impl Emitter<'_> {
             self.refuse_active_keys(key.value.flow.activity, &owner, span);
         }
         let receiver = self.receiver_flow((expr, method), &place, &how, &ty);
+        let receiver_type = (!place.is_constant()).then(|| ty.clone());
         let keeper = (*method.receiver.kind.peeled() == Kind::Unknown && !arguments.is_empty())
             .then(|| self.keeper(ty, Holder::of(&method.receiver).as_ref(), false));
         let flow = self.conclude(
-            &Site { expr, name, how, is_observed, receiver: keeper, maps_items },
+            &Site { expr, name, how, is_observed, receiver: keeper, receiver_type, maps_items },
             &value,
             Some(receiver),
             &arguments,

@@ -50,6 +50,16 @@ answers! { handed:
     2 [T: ?Sized] T => Probe<T>;
 }
 
+// What a caller gets out of it: a payload, the items of what has no `Tangent`, and else itself.
+answers! { unpacked:
+    0 [T: Operand] T => Probe<T>;
+    1 [T] Option<T> => Probe<T>;
+    1 [T, E] Result<T, E> => Probe<T>;
+    2 [T: Tangent + ?Sized] T => Probe<T>;
+    3 [T: IntoIterator] T => Probe<T::Item>;
+    4 [T: ?Sized] T => Probe<T>;
+}
+
 // Whether it is or holds a `&mut`.
 answers! { lends:
     0 [T: Operand] T => No;

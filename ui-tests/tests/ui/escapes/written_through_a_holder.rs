@@ -47,4 +47,20 @@ fn in_a_condition(cursor: Cursor) {
     assert!(!cursor);
 }
 
+fn cells(all: &mut [f64]) -> impl Iterator<Item = &mut f64> {
+    all.iter_mut()
+}
+
+fn head(all: &mut [f64]) -> Option<&mut f64> {
+    all.first_mut()
+}
+
+#[differentiate]
+fn lent_by_a_plain_function(x: f64) -> f64 {
+    let (mut first, mut second) = ([1.0], [2.0]);
+    cells(&mut first).for_each(|cell| *cell = x);
+    *head(&mut second).unwrap() = x;
+    first[0] * second[0]
+}
+
 fn main() {}
