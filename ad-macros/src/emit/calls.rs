@@ -359,8 +359,13 @@ impl Emitter<'_> {
             let lenders =
                 Vec::from_iter(keepers.map(|keeper| &keeper.ty).chain(site.receiver_type.as_ref()));
             reasons.extend(
-                holders::lent_inside(&ty, &lenders, &ruled)
-                    .map(|gates| self.circuit.gated(sink, gates)),
+                holders::lent_inside(
+                    &ty,
+                    &lenders,
+                    expr.node.parts().into_iter().any(is_closure),
+                    &ruled,
+                )
+                .map(|gates| self.circuit.gated(sink, gates)),
             );
         }
         for argument in arguments {

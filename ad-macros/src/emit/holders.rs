@@ -5,6 +5,7 @@ use super::values::is_closure;
 use super::{Emitter, Value};
 use crate::analysis::witness::{Feedback, Witness};
 use crate::kind::Kind;
+use crate::names::inner_flag;
 use crate::tree::{self, Expr, Node, Program, Vars};
 use proc_macro2::TokenStream;
 use quote::quote;
@@ -122,13 +123,20 @@ fn may_hold_borrow(probe: &TokenStream) -> TokenStream {
 pub fn lent_inside(
     result: &Ident,
     operands: &[&Ident],
+    has_closures: bool,
     ruled: &TokenStream,
 ) -> Option<[TokenStream; 2]> {
-    let carries = operands
-        .iter()
-        .map(|ty| quote!(#ty.probe().unless(#ruled).unpacked().unpacked().carries()));
+    let contents = |ty: &Ident| quote!(#ty.probe().unless(#ruled).unpacked().unpacked());
+    let carries = operands.iter().map(|ty| contents(ty)).map(|part| quote!(#part.carries()));
     let has_floats = carries.reduce(|left, right| quote!(__rt::or(#left, #right)))?;
-    let part = quote!(#result.probe().unless(#ruled).unpacked().unpacked().unpacked());
-    let holds = quote!(#part.unless(__rt::not(#part.has_floats())).lends());
+    // Auto traits are undecided for a type that has a closure of this function in it.
+    let is_decided = operands.iter().fold(
+        inner_flag(!has_closures),
+        |others, ty| quote!(__rt::and(#others, #ty.probe().has_tangent())),
+    );
+    let part = contents(result);
+    let part = quote!(#part.unpacked());
+    let is_asked = quote!(__rt::or(#part.has_floats(), __rt::and(#is_decided, __rt::not(#part.has_tangent()))));
+    let holds = quote!(#part.unless(__rt::not(#is_asked)).lends());
     Some([has_floats, quote!(__rt::or(#part.is_exclusive(), #holds))])
 }
