@@ -56,6 +56,7 @@ use proc_macro2::TokenStream as Tokens;
 /// | `save = function` | derivatives call that function instead, and the rules see what it saved |
 /// | `checkpoint` | the backward sweep runs the function again, instead of keeping its tape |
 /// | `streaming` | each `items.map(term).sum()` keeps the tape of a few terms at a time |
+/// | `dyn` | on a trait with supertraits of your own: it can be `dyn`, so such a field has a `Tangent` |
 /// | `print` | the compiler prints the derivative as formatted Rust; it needs the feature `print` |
 ///
 /// A `jvp` rule takes the arguments and their tangents, and gives the result's. A `vjp` rule takes

@@ -8,7 +8,7 @@ use quote::quote;
 use std::collections::HashMap;
 
 /// The methods that such chains repeat.
-const STEPS: [&str; 6] = ["get", "probe", "peel", "unless", "handed", "beyond"];
+const STEPS: [&str; 7] = ["get", "probe", "peel", "unless", "handed", "unpacked", "beyond"];
 
 #[derive(Default)]
 struct Sharer {

@@ -5,12 +5,13 @@
 //! is `Yes` or `No`. The circuit is written at the end of the function, when inference has settled,
 //! and each refusal is a trait bound on one of its nodes.
 
-use crate::names::{code, inner_flag, local};
+use super::formulas::{Formulas, Joint, Term};
+use crate::names::code;
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::{Dfs, EdgeFiltered, EdgeRef, Walker};
 use proc_macro2::{Span, TokenStream};
-use quote::{ToTokens, quote};
+use quote::quote;
 use std::collections::HashMap;
 use syn::Ident;
 
@@ -57,13 +58,6 @@ pub struct Printed {
     pub code: TokenStream,
     /// The exported flags that depend on no type, which the code leaves out.
     pub constants: HashMap<Ident, bool>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Term {
-    Known(bool),
-    /// The number of a variable.
-    Named(usize),
 }
 
 impl Circuit {
@@ -163,7 +157,7 @@ impl Circuit {
             circuit: &self,
             rings: &self.rings(),
             terms,
-            names: HashMap::new(),
+            formulas: Formulas::default(),
             code: TokenStream::new(),
             constants: HashMap::new(),
             refusals: Vec::new(),
@@ -184,8 +178,7 @@ struct Printer<'c> {
     circuit: &'c Circuit,
     rings: &'c HashMap<Witness, Vec<Witness>>,
     terms: HashMap<Witness, Term>,
-    /// The variable of each flag that has been written, by its code.
-    names: HashMap<String, Term>,
+    formulas: Formulas,
     code: TokenStream,
     constants: HashMap<Ident, bool>,
     /// The checks that share each error's words.
@@ -204,7 +197,7 @@ impl Printer<'_> {
             cycles.iter().for_each(|cycle| self.settle(cycle));
             fed = feedbacks.iter().map(|feedback| self.terms[&feedback.input]).collect();
             if !is_exact && round > 0 {
-                fed = vec![self.combine(true, fed.clone()); fed.len()];
+                fed = vec![self.formulas.join(Joint::Or, fed.clone()); fed.len()];
             }
         }
     }
@@ -215,13 +208,15 @@ impl Printer<'_> {
         let graph = &self.circuit.graph;
         let inputs = cycle.iter().flat_map(|&node| graph.neighbors(node));
         let entering = self
-            .combine(true, inputs.filter_map(|input| self.terms.get(&input).copied()).collect());
+            .formulas
+            .join(Joint::Or, inputs.filter_map(|input| self.terms.get(&input).copied()).collect());
         cycle.iter().for_each(|&node| self.set(node, entering));
         let rings = Vec::from_iter(cycle.iter().filter_map(|node| self.rings.get(node)));
         for ring in rings.iter().chain(&rings).filter(|_| rings.len() > 1) {
             let inputs = ring.iter().flat_map(|&node| graph.neighbors(node));
             let inputs = inputs.filter(|input| ring.binary_search(input).is_err());
-            let inputs = self.combine(true, inputs.map(|input| self.terms[&input]).collect());
+            let inputs =
+                self.formulas.join(Joint::Or, inputs.map(|input| self.terms[&input]).collect());
             ring.iter().for_each(|&node| self.set(node, inputs));
         }
     }
@@ -229,53 +224,26 @@ impl Printer<'_> {
     fn set(&mut self, node: Witness, inputs: Term) {
         let mut terms = vec![inputs];
         if terms[0] != Term::Known(false) {
-            terms.extend(self.circuit.graph[node].iter().map(|gate| self.name(gate)));
+            terms.extend(self.circuit.graph[node].iter().map(|gate| self.formulas.gate(gate)));
         }
-        let term = self.combine(false, terms);
+        let term = self.formulas.join(Joint::And, terms);
         self.terms.insert(node, term);
-    }
-
-    /// Joins terms by `or` if `decisive` is true, and else by `and`.
-    fn combine(&mut self, decisive: bool, mut terms: Vec<Term>) -> Term {
-        if terms.contains(&Term::Known(decisive)) {
-            return Term::Known(decisive);
-        }
-        terms.retain(|term| *term != Term::Known(!decisive));
-        terms.sort();
-        terms.dedup();
-        let function = if decisive { quote!(or) } else { quote!(and) };
-        let joined = terms.into_iter().reduce(|left, right| {
-            let (left, right) = (left.code(), right.code());
-            self.name(&quote!(__rt::#function(#left, #right)))
-        });
-        joined.unwrap_or(Term::Known(!decisive))
-    }
-
-    fn name(&mut self, flag: &TokenStream) -> Term {
-        let (next, text) = (Term::Named(self.names.len()), flag.to_string());
-        if let Some(is_set) =
-            [true, false].into_iter().find(|&is_set| inner_flag(is_set).to_string() == text)
-        {
-            return Term::Known(is_set);
-        }
-        *self.names.entry(text).or_insert_with(|| {
-            let name = next.code();
-            self.code.extend(quote!(let #name = #flag;));
-            next
-        })
     }
 
     fn output(&mut self, node: Witness, output: Output) {
         let term = self.terms[&node];
-        let flag = term.code();
         match output {
             Output::Export(late) if let Term::Known(is_set) = term => {
                 self.constants.insert(late, is_set);
             }
-            Output::Export(late) => self.code.extend(quote!(#late.learn(&#flag);)),
+            Output::Export(late) => {
+                let flag = self.formulas.code(term);
+                self.code.extend(quote!(#late.learn(&#flag);));
+            }
             Output::Refuse { .. } if term == Term::Known(false) => {}
             Output::Refuse { refusal, excuse } => {
-                let excuse = self.terms[&excuse].code();
+                let [flag, excuse] =
+                    [term, self.terms[&excuse]].map(|term| self.formulas.code(term));
                 let check = code!(refusal.span =>
                     let __verdict = __rt::verdict(#flag, #excuse);
                     let _: &dyn Differentiable = &__verdict;
@@ -300,23 +268,13 @@ impl Printer<'_> {
                 #checks
             }));
         }
-        Printed { code: self.code, constants: self.constants }
+        let (declarations, outputs) = (self.formulas.declarations(), self.code);
+        Printed { code: quote!(#declarations #outputs), constants: self.constants }
     }
 }
 
 impl Refusal {
     fn words(&self) -> [&str; 3] {
         [&self.message, &self.label, &self.advice]
-    }
-}
-
-impl Term {
-    fn code(self) -> TokenStream {
-        match self {
-            Term::Known(is_set) => inner_flag(is_set),
-            Term::Named(number) => {
-                local(&format!("w{number}"), Span::call_site()).into_token_stream()
-            }
-        }
     }
 }

@@ -11,7 +11,7 @@ use super::registers::{Form, Register, list, typed};
 
 use super::values::{effects, is_closure};
 use super::variables::Storage;
-use super::{Emitter, Flow, Value, holders, refusals};
+use super::{Emitter, Flow, Value, refusals};
 use crate::analysis::live::Live;
 use crate::analysis::witness::Witness;
 use crate::kind::Kind;
@@ -32,7 +32,7 @@ pub struct Argument {
     output: Option<TokenStream>,
     pub function: Option<Named>,
     pub capture: Option<Capture>,
-    keeper: Option<Keeper>,
+    pub keeper: Option<Keeper>,
 }
 
 impl From<Value> for Argument {
@@ -353,20 +353,8 @@ impl Emitter<'_> {
         let lends =
             (!name.to_string().ends_with("_mut")).then(|| quote!(#ty.probe().is_exclusive()));
         reasons.push(self.circuit.gated(sink, lends));
-        if !sinks.is_empty() {
-            let lending = arguments.iter().filter(|argument| argument.value.flow.sink.is_some());
-            let keepers = lending.filter_map(|argument| argument.keeper.as_ref());
-            let lenders =
-                Vec::from_iter(keepers.map(|keeper| &keeper.ty).chain(site.receiver_type.as_ref()));
-            reasons.extend(
-                holders::lent_inside(
-                    &ty,
-                    &lenders,
-                    expr.node.parts().into_iter().any(is_closure),
-                    &ruled,
-                )
-                .map(|gates| self.circuit.gated(sink, gates)),
-            );
+        if let Some(gates) = self.lent_inside(site, &ty, arguments) {
+            reasons.push(self.circuit.gated(sink, gates));
         }
         for argument in arguments {
             if let Some(keeper) = &argument.keeper {

@@ -97,12 +97,11 @@ impl Emitter<'_> {
         );
         for (index, argument) in arguments.iter_mut().enumerate() {
             let (Some(skips), index) = (&skips, Index::from(index)) else { break };
-            let is_skipped = quote!(#skips.get().#index);
-            self.follow_capture(argument, &quote!(#late.get()), &is_skipped);
+            self.follow_capture(argument, &quote!(#late.get()));
             // A parameter that is skipped, or in a call that is not made, may be a function pointer.
             if let Some(function) = &mut argument.function {
                 let (code, plain) = (&argument.value.code, &argument.plain);
-                let is_plain = quote!(__rt::or(#is_skipped, __rt::not(#late.get().ruled)));
+                let is_plain = quote!(__rt::or(#skips.get().#index, __rt::not(#late.get().ruled)));
                 argument.value.code = code!(span => __rt::choose(#is_plain, #plain, #code));
                 let is_followed = &function.is_followed;
                 function.is_followed = quote!(__rt::or(#is_plain, #is_followed));

@@ -1,12 +1,13 @@
 //! The part of the circuit for values that hold a `&mut`, and get or use it where no assignment shows that.
 
-use super::calls::Argument;
+use super::calls::{Argument, Site};
 use super::values::is_closure;
 use super::{Emitter, Value};
 use crate::analysis::witness::{Feedback, Witness};
 use crate::kind::Kind;
 use crate::names::inner_flag;
 use crate::tree::{self, Expr, Node, Program, Vars};
+use crate::vocabulary::{ITERATOR_METHODS, SLICE_METHODS, WRITERS, among};
 use proc_macro2::TokenStream;
 use quote::quote;
 use syn::Ident;
@@ -102,6 +103,40 @@ impl Emitter<'_> {
         }
     }
 
+    /// The gates for whether the `result` of a call without a derivative holds a `&mut` into an operand, as
+    /// an `Option<&mut f64>` or an iterator may. An operand that is always active is refused without them.
+    pub(super) fn lent_inside(
+        &self,
+        site: &Site,
+        result: &Ident,
+        arguments: &[Argument],
+    ) -> Option<[TokenStream; 2]> {
+        let Site { expr, name, how, receiver_type, .. } = site;
+        let is_of_std = matches!(&expr.node, Node::Method(method)
+            if matches!(method.receiver.kind.peeled(), Kind::Sequence(_) | Kind::Iterator(_))
+                && [ITERATOR_METHODS, SLICE_METHODS, WRITERS].iter().any(|list| among(list, &name.to_string())));
+        if is_of_std || expr.uses.lends.is_subset(&self.parameters) {
+            return None;
+        }
+        let lending = arguments.iter().filter(|argument| argument.value.flow.sink.is_some());
+        let types = lending.filter_map(|argument| Some(&argument.keeper.as_ref()?.ty));
+        let operands = Vec::from_iter(types.chain(receiver_type));
+        let contents = |ty: &Ident| quote!(#ty.probe().unless(#how.ruled).unpacked().unpacked());
+        let carries = operands.iter().map(|ty| contents(ty)).map(|part| quote!(#part.carries()));
+        let has_floats = carries.reduce(|left, right| quote!(__rt::or(#left, #right)))?;
+        // Auto traits are undecided for a type that has a closure of this function in it.
+        let has_closures = expr.node.parts().into_iter().any(is_closure);
+        let is_decided = operands.iter().fold(
+            inner_flag(!has_closures),
+            |others, ty| quote!(__rt::and(#others, #ty.probe().has_tangent())),
+        );
+        let part = contents(result);
+        let is_opaque = quote!(__rt::and(#is_decided, __rt::not(#part.unpacked().has_tangent())));
+        let is_asked = quote!(__rt::or(#part.unpacked().has_floats(), #is_opaque));
+        let holds = quote!(#part.unpacked().unless(__rt::not(#is_asked)).lends());
+        Some([has_floats, quote!(__rt::or(#part.unpacked().is_exclusive(), #holds))])
+    }
+
     /// Feeds a sink if the gate is open. It seldom is, and the input may depend on that sink.
     fn feed_holder(&mut self, sink: Witness, input: Witness, gate: &TokenStream) {
         let Feedback { input: all, output } = self.held_writes;
@@ -116,27 +151,4 @@ impl Emitter<'_> {
 fn may_hold_borrow(probe: &TokenStream) -> TokenStream {
     let is_opaque = quote!(__rt::not(#probe.has_tangent()));
     quote!(__rt::or(__rt::and(#is_opaque, #probe.carries()), #probe.unless(#is_opaque).may_lend()))
-}
-
-/// The gates for whether the `result` of a call without a derivative holds a `&mut` into one of its
-/// operands, as an `Option<&mut f64>` or an iterator may. All the types are `Late`s.
-pub fn lent_inside(
-    result: &Ident,
-    operands: &[&Ident],
-    has_closures: bool,
-    ruled: &TokenStream,
-) -> Option<[TokenStream; 2]> {
-    let contents = |ty: &Ident| quote!(#ty.probe().unless(#ruled).unpacked().unpacked());
-    let carries = operands.iter().map(|ty| contents(ty)).map(|part| quote!(#part.carries()));
-    let has_floats = carries.reduce(|left, right| quote!(__rt::or(#left, #right)))?;
-    // Auto traits are undecided for a type that has a closure of this function in it.
-    let is_decided = operands.iter().fold(
-        inner_flag(!has_closures),
-        |others, ty| quote!(__rt::and(#others, #ty.probe().has_tangent())),
-    );
-    let part = contents(result);
-    let part = quote!(#part.unpacked());
-    let is_asked = quote!(__rt::or(#part.has_floats(), __rt::and(#is_decided, __rt::not(#part.has_tangent()))));
-    let holds = quote!(#part.unless(__rt::not(#is_asked)).lends());
-    Some([has_floats, quote!(__rt::or(#part.is_exclusive(), #holds))])
 }

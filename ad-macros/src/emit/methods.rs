@@ -84,10 +84,7 @@ impl Emitter<'_> {
             self.forward(dead(&code!(span => #guessed.taken_as(#first.copied()).tie();)));
         }
         let lookup = self.look_up(method, &place, (&arguments, first), is_walked);
-        let Lookup { declared, .. } = &lookup;
-        for argument in &mut arguments {
-            self.follow_capture(argument, declared, &quote!(#declared.skips));
-        }
+        arguments.iter_mut().for_each(|argument| self.follow_capture(argument, &lookup.declared));
         let start = self.start_argument(method, &lookup, &mut arguments);
         if let Lookup { ty, is_beyond: Some(is_beyond), .. } = &lookup {
             let (via, key) =

@@ -87,6 +87,9 @@ pub fn derivative(
         tracked: tracked::variables(program),
         doubts: verbatim::by_span(&program.doubts),
         skipped: Vars::new(),
+        parameters: (program.function.parameters.iter().filter(|parameter| !parameter.is_skipped))
+            .flat_map(|parameter| parameter.pattern.variables())
+            .collect(),
         locked: keepers::locked(&program.function.body),
         failures: failures::Failures::default(),
         states: HashMap::new(),
@@ -166,6 +169,8 @@ struct Emitter<'p> {
     doubts: HashMap<String, Vec<&'p Doubt>>,
     /// The parameters that are constants on purpose.
     skipped: Vars,
+    /// The other parameters.
+    parameters: Vars,
     locked: Vars,
     failures: failures::Failures,
     states: HashMap<Var, State>,

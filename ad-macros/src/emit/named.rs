@@ -94,12 +94,7 @@ impl Emitter<'_> {
 
     /// Gives the derivative a closure for a capture that turns out to be an annotated function, if the
     /// callee with this `how` may call it.
-    pub(super) fn follow_capture(
-        &mut self,
-        argument: &mut Argument,
-        how: &TokenStream,
-        is_skipped: &TokenStream,
-    ) {
+    pub(super) fn follow_capture(&mut self, argument: &mut Argument, how: &TokenStream) {
         let Some(Capture { name, ty, is_borrowed, may_be_function: true, is_followed }) =
             &mut argument.capture
         else {
@@ -109,13 +104,12 @@ impl Emitter<'_> {
         let (late, none) = (self.late(span), quote!(__rt::NoCompanion::__Companion));
         let companion = self.companion(&syn::parse_quote!(#name), name, &none);
         let is_called = code!(span =>
-            __rt::and(__rt::and(#how.ruled, #how.varies), __rt::not(#is_skipped)));
+            __rt::and(#how.calls, #how.varies));
         // A variable's type may still be open, so it is asked about only if it has a function's name.
         let named = code!(span =>
             #ty.probe().unless(__rt::not(__rt::and(__callee.is_passable(), #is_called))));
-        let (signature, takes) = (Capture::signature(&named), Capture::takes_floats(&named));
-        let learn = dead(&code!(span =>
-            #late.learn(&__rt::and(#signature.2, __rt::or(#how.calls, #takes)));));
+        let signature = Capture::signature(&named);
+        let learn = dead(&code!(span => #late.learn(&#signature.2);));
         let select = if *is_borrowed { quote!(for_reference) } else { quote!(for_value) };
         argument.value.code = code!(span => ({
             let __callee = #companion;
