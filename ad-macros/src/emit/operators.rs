@@ -39,6 +39,11 @@ impl Emitter<'_> {
             .chain(right.filter(|_| !is_square).map(|right| (right, Uses::default())))
             .map(operand)
             .collect();
+        let is_literal = matches!(left.node, Node::Constant) && left.kind == Kind::Integer;
+        if is_literal && matches!(operator.name, "Shl" | "Shr") && expr.kind != Kind::Integer {
+            // Only later code tells the type of a shifted literal, and its copies would not hear of that.
+            operands[0] = self.bound(self.constant(operands[0].code.clone()), span);
+        }
         if is_square {
             let Value { ref code, shadow, flow } = operands[0];
             operands.push(Value { code: code.clone(), shadow, flow });

@@ -158,7 +158,8 @@ impl<'a> Lowering<'a> {
         };
         let mut seen = Vars::new();
         while let Some(&lender) = pending.pop() {
-            if self.variables[lender].is_opened || self.variables[lender].kind.is_exclusive() {
+            let variable = &self.variables[lender];
+            if !variable.kind.is_inert() && (variable.is_opened || variable.kind.is_exclusive()) {
                 return operand.uses.lends.clone();
             } else if seen.insert(lender) {
                 pending.extend(self.loans.get(&lender).into_iter().flatten());

@@ -233,3 +233,20 @@ fn the_items_of_a_constant_stay_constant_in_a_closure_that_is_active() {
     }
     assert_eq!(gradient!(f, 0.7), 15.0);
 }
+
+#[test]
+fn a_literal_that_a_field_shifts_takes_its_type_from_later_code() {
+    #[derive(Tangent)]
+    struct Level {
+        gain: f64,
+        bits: u32,
+    }
+    #[differentiate]
+    fn f(level: &Level) -> f64 {
+        let steps = 1 << (level.bits + 32);
+        let mask: u64 = !(1 << level.bits) & 7;
+        level.gain * (steps + mask) as f64
+    }
+    let slope = gradient!(|level: &Level| f(level), &Level { gain: 0.5, bits: 1 });
+    assert_eq!(slope.gain, 2.0_f64.powi(33) + 5.0);
+}
