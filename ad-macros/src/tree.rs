@@ -475,6 +475,11 @@ impl Expr<'_> {
 }
 
 impl Function<'_> {
+    pub fn captures_nothing(&self, variables: &[Variable]) -> bool {
+        let is_own = |&name: &Var| name >= self.first_variable && !variables[name].is_capture;
+        self.body.uses.names.iter().all(is_own)
+    }
+
     /// Whether a call of its derivative could cost as much as its body.
     pub fn is_small(&self) -> bool {
         const NODES: usize = 200;

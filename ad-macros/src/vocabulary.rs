@@ -84,6 +84,9 @@ pub const COLLECTORS: &str = "collect from_iter unzip partition";
 /// Methods of maps and sets whose first argument gives them keys.
 pub const INSERTERS: &str = "insert entry extend";
 
+/// Methods that make their last argument an item of their receiver.
+pub const STORERS: &str = "push push_back push_front insert replace get_or_insert or_insert";
+
 /// Methods that a range has only if it counts.
 pub const COUNTERS: &str = "into_iter into_par_iter rev step_by map filter filter_map flat_map \
     zip enumerate fold for_each collect";

@@ -4,10 +4,12 @@
 //! through `Uses::lends`, which a `&` and a clone do not pass on. So here every call that is given
 //! something which may hold a stored closure counts as a call of it.
 
-use super::tracked::reached;
-use crate::kind::Kind;
+use super::tracked::{self, reached};
+use crate::kind::{Kind, is_associated};
 use crate::names::mentions;
-use crate::tree::{self, Caller, Expr, Function, Label, Node, Program, Statement, Var, Vars};
+use crate::tree::{
+    self, Caller, Expr, Function, Label, Node, Program, Shape, Statement, Var, Vars,
+};
 use crate::vocabulary::{ITERATOR_METHODS, among};
 use quote::ToTokens;
 use std::collections::HashMap;
@@ -22,6 +24,10 @@ pub struct Stored {
     pub variable: Option<Var>,
     /// Unset if it is only ever called or an argument. Then a callee may still store it.
     pub is_stored_here: bool,
+    /// Whether it captures nothing, and so may be coerced to a function pointer, which its derivative cannot be.
+    /// While that is so it stays as written, and a call that needs its derivative is refused or panics.
+    may_be_pointer: bool,
+    is_taken_as_closure: bool,
     /// Whether the function's caller may get hold of it.
     pub leaves: bool,
     /// The other variables that may hold it.
@@ -35,11 +41,21 @@ pub struct Site<'e, 'a> {
     pub holding: Vec<&'e Expr<'a>>,
     /// What flows into any part.
     pub given: Vars,
+    is_call: bool,
 }
 
 impl Stored {
     pub fn may_be_in(&self, variables: &Vars) -> bool {
         !(self.holders.is_disjoint(variables) && self.parameters.is_disjoint(variables))
+    }
+
+    /// Whether to write its derivative, though that rules out a pointer. The `sites` may see it.
+    fn is_needed(&self, sites: &[&Site], program: &Program) -> bool {
+        let tracked = tracked::variables(program);
+        let is_active_call = |site: &&Site| site.is_call && !site.given.is_disjoint(&tracked);
+        self.leaves
+            || !self.parameters.is_disjoint(&tracked)
+            || self.is_taken_as_closure && sites.iter().any(is_active_call)
     }
 
     /// Whether the argument is this closure, or a reference to it.
@@ -66,12 +82,13 @@ pub fn site<'e, 'a>(expr: &'e Expr<'a>) -> Option<Site<'e, 'a>> {
     };
     let given = parts.iter().flat_map(|part| part.uses.flows.clone()).collect();
     let holding = parts.into_iter().skip(skipped).filter(|part| may_hold_closure(&part.kind));
-    Some(Site { holding: holding.collect(), given })
+    let is_call = matches!(expr.node, Node::Call(..) | Node::Method(_) | Node::Invoke(..));
+    Some(Site { holding: holding.collect(), given, is_call })
 }
 
 /// Finds the stored closures, and adds the flows into their parameters.
 pub fn connect(program: &mut Program) {
-    let mut all = find(&program.function.body);
+    let (mut all, exits) = (find(program), exits(&program.function));
     let sites = Vec::from_iter(tree::all(&program.function.body).filter_map(site));
     let mut given = vec![Vars::new(); all.len()];
     // One closure may be an argument of another, so each new flow may lead to more holders.
@@ -81,21 +98,20 @@ pub fn connect(program: &mut Program) {
             let mut holders = &reached(program, &closure.parameters) - &closure.parameters;
             holders.retain(|&holder| may_hold_closure(&program.variables[holder].kind));
             closure.holders = holders;
+            closure.leaves = closure.may_be_in(&exits);
             let holds = |part: &&Expr| closure.may_be_in(&part.uses.flows);
-            let calls = sites.iter().filter(|site| site.holding.iter().any(holds));
-            let new = &calls.flat_map(|site| &site.given).copied().collect() - &*given;
-            if !Vars::is_empty(&new) {
+            let calls = Vec::from_iter(sites.iter().filter(|site| site.holding.iter().any(holds)));
+            closure.may_be_pointer = closure.may_be_pointer && !closure.is_needed(&calls, program);
+            let new = &calls.iter().flat_map(|site| &site.given).copied().collect() - &*given;
+            if !Vars::is_empty(&new) && !closure.may_be_pointer {
                 given.extend(&new);
                 program.edges.push((new, closure.parameters.clone()));
                 is_growing = true;
             }
         }
     }
-    let exits = exits(&program.function);
-    for closure in &mut all {
-        closure.leaves = closure.may_be_in(&exits);
-        program.seeds.extend(closure.parameters.iter().filter(|_| closure.leaves));
-    }
+    all.retain(|closure| !closure.may_be_pointer);
+    program.seeds.extend(all.iter().filter(|one| one.leaves).flat_map(|one| &one.parameters));
     program.stored = all;
 }
 
@@ -115,11 +131,13 @@ fn exits(function: &Function) -> Vars {
 }
 
 /// The closures with parameters that are not just called, nor the argument of a method of std.
-fn find(body: &Expr) -> Vec<Stored> {
-    let (mut calls, mut passes, mut uses) = (Counts::new(), Counts::new(), Counts::new());
+fn find(program: &Program) -> Vec<Stored> {
+    let body = &program.function.body;
+    let [mut calls, mut passes, mut uses, mut taken] = [(); 4].map(|()| Counts::new());
     let mut variables = HashMap::new();
     for expr in tree::all(body) {
         count(&mut uses, expr);
+        taken_as_closures(expr).into_iter().for_each(|part| count(&mut taken, part));
         let arguments = match &expr.node {
             Node::Invoke(callee, arguments) => {
                 count(&mut calls, callee);
@@ -139,7 +157,12 @@ fn find(body: &Expr) -> Vec<Stored> {
         let function = match &expr.node {
             Node::Closure { function, caller: Caller::GeneratedCode, .. } => function,
             Node::FunctionName(_) => {
-                return Some(Stored { parameters: expr.uses.flows.clone(), ..Stored::default() });
+                return Some(Stored {
+                    parameters: expr.uses.flows.clone(),
+                    may_be_pointer: true,
+                    is_taken_as_closure: true,
+                    ..Stored::default()
+                });
             }
             _ => return None,
         };
@@ -153,10 +176,33 @@ fn find(body: &Expr) -> Vec<Stored> {
             parameters: parameters.collect(),
             variable,
             is_stored_here: uses > calls + passes,
+            may_be_pointer: function.captures_nothing(&program.variables),
+            is_taken_as_closure: taken.contains_key(&name),
             ..Stored::default()
         })
     };
     tree::all(body).filter_map(stored).filter(|closure| !closure.parameters.is_empty()).collect()
+}
+
+/// The parts where no function pointer is expected, or as in `Solver::new(rhs, 0.1)` seldom is.
+fn taken_as_closures<'e, 'a>(expr: &'e Expr<'a>) -> Vec<&'e Expr<'a>> {
+    let wrapped = |statement: &'e Statement<'a>| match statement {
+        Statement::Let(local) if local.ty.is_none() => {
+            let value = local.value.as_ref()?;
+            let is_wrapper = match &value.node {
+                Node::Build { shape: Shape::Positional(path), .. } => path.path.is_ident("Some"),
+                node => matches!(node, Node::List(parts, _) if parts.len() == 1),
+            };
+            is_wrapper.then(|| value.node.parts())
+        }
+        _ => None,
+    };
+    match &expr.node {
+        Node::Borrow { .. } | Node::Convert(..) => expr.node.parts(),
+        Node::Call(path, _) if is_associated(path) => expr.node.parts(),
+        Node::Block(block) => block.statements.iter().filter_map(wrapped).flatten().collect(),
+        _ => Vec::new(),
+    }
 }
 
 /// What a closure goes by.

@@ -3,6 +3,7 @@
 //! A closure keeps the user's signature. It is a function of its own, whose `Call` arrives as a
 //! message, and whose pullback is left as an event.
 
+use super::calls::Argument;
 use super::hints::Hint;
 use super::registers::{Register, list, typed};
 use super::values::is_closure;
@@ -11,8 +12,8 @@ use super::{Emitter, Flow, Value, dead, refusals};
 use crate::analysis::live::Live;
 use crate::kind::Kind;
 use crate::names::{code, inlining};
-use crate::tree::{self, Caller, Expr, Function, Node, Var};
-use crate::vocabulary::{INFERRED_RESULTS, among};
+use crate::tree::{self, Caller, Expr, Function, Method, Node, Var};
+use crate::vocabulary::{INFERRED_RESULTS, STORERS, among};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::visit::Visit;
@@ -49,11 +50,7 @@ impl Emitter<'_> {
 
     /// Whether it is a closure that could be a function pointer.
     pub(super) fn captures_nothing(&self, expr: &Expr) -> bool {
-        let Node::Closure { function, .. } = &expr.node else { return false };
-        let is_own = |&variable: &Var| {
-            variable >= function.first_variable && !self.variables[variable].is_capture
-        };
-        function.body.uses.names.iter().all(is_own)
+        matches!(&expr.node, Node::Closure { function, .. } if function.captures_nothing(self.variables))
     }
 
     /// Names for a closure's parameters, and their declarations. `ty` is the type expected of it.
@@ -68,6 +65,20 @@ impl Emitter<'_> {
             (name.clone(), quote!(mut #name #(: #ty)*))
         };
         function.parameters.iter().enumerate().map(input).unzip()
+    }
+
+    /// A container has one type of item, so a closure that goes into one can have no twin. It needs none
+    /// if its parameters have types.
+    pub(super) fn store_closure(&mut self, method: &Method, arguments: &mut [Argument]) {
+        if let (Some(expr), Some(argument)) = (method.arguments.last(), arguments.last_mut())
+            && let Node::Closure { function, .. } = &expr.node
+            && among(STORERS, &method.name.to_string())
+            && function.parameters.iter().all(|parameter| parameter.ty.is_some())
+        {
+            let closure = self.constant(argument.value.code.clone());
+            argument.plain = self.bound(closure, expr.span).code;
+            argument.value.code = argument.plain.clone();
+        }
     }
 
     /// A closure as an argument, and its plain twin. If the callee has no derivative, only the twin

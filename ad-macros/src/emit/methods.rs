@@ -68,6 +68,7 @@ impl Emitter<'_> {
         let mut arguments = self.arguments(&method.arguments, is_observed && !method.may_mutate);
         self.read_before_the_borrow(method, &mut arguments);
         self.untape_comparator(method, &mut arguments);
+        self.store_closure(method, &mut arguments);
         if let Some(Early { held, .. }) = &early {
             self.forward(code!(span => __rt::holding(#held, ());));
         }

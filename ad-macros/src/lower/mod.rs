@@ -163,7 +163,9 @@ fn lower_knowing<'a>(
     }
     lowering.seed(&function);
     // The caller may call a returned closure with active arguments.
-    lowering.seeds.extend(&function.body.uses.lends);
+    if function.result.is_none_or(|ty| Kind::of(ty, &context.floats).may_lend()) {
+        lowering.seeds.extend(&function.body.uses.lends);
+    }
     lowering.ask_about_bounds();
     let Lowering {
         variables,

@@ -159,7 +159,10 @@ impl<'a> Lowering<'a> {
         let mut seen = Vars::new();
         while let Some(&lender) = pending.pop() {
             let variable = &self.variables[lender];
-            if !variable.kind.is_inert() && (variable.is_opened || variable.kind.is_exclusive()) {
+            // A variable that is not `mut` can lend only what it has borrowed.
+            let is_own = variable.is_mutable || !self.loans.contains_key(&lender);
+            let lends = variable.is_opened && is_own || variable.kind.is_exclusive();
+            if lends && !variable.kind.is_inert() {
                 return operand.uses.lends.clone();
             } else if seen.insert(lender) {
                 pending.extend(self.loans.get(&lender).into_iter().flatten());

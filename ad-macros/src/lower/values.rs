@@ -356,6 +356,10 @@ impl<'a> Lowering<'a> {
     fn cast(&mut self, source: &'a E, cast: &'a ExprCast) -> Expr<'a> {
         if let Type::Ptr(_) = *cast.ty {
             return self.unsupported(source, "a raw pointer");
+        } else if let (Type::FnPtr(_), E::Closure(_)) = (&*cast.ty, bare(&cast.expr)) {
+            // It captures nothing, and a pointer takes no active argument.
+            let span = cast.as_token.span;
+            return self.finish(source, span, Node::Constant, Kind::Unknown, Uses::default());
         }
         let (operand, kind) = (self.child(&cast.expr), self.kind_of(Some(&cast.ty)));
         let uses = operand.uses.clone();

@@ -3,6 +3,7 @@
 
 use ad_runtime::prelude::*;
 use ad_tests::check;
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 type Curve<'a> = &'a dyn Fn(f64) -> f64;
@@ -88,4 +89,47 @@ fn one_that_gets_only_constants_needs_no_derivative() {
         curves.iter().map(|curve| curve(2.0) * x[0]).sum::<f64>() + scaled.at(2.0) * x[1]
     }
     assert_eq!(gradient!(|x: &[f64]| f(x), &[0.7, 1.3]), [5.0, 18.0]);
+}
+
+#[test]
+fn written_as_the_argument_of_an_insertion() {
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let (mut terms, mut by_name, mut last) = (Vec::new(), BTreeMap::new(), None);
+        for (index, &gain) in x.iter().enumerate() {
+            terms.push(move |t: f64| gain * t * t);
+            by_name.insert(index, move |t: f64| (gain * t).sin());
+            last.replace(move |t: f64| gain / t);
+        }
+        terms.iter().map(|term| term(x[1])).sum::<f64>() * by_name[&0](x[1]) * last.unwrap()(x[0])
+    }
+    check!(|x| f(x), [0.7, 1.3]);
+}
+
+#[test]
+fn one_that_captures_nothing_can_be_a_pointer() {
+    struct Forcing {
+        at: fn(f64) -> f64,
+    }
+    impl Forcing {
+        fn new(at: fn(f64) -> f64) -> Self {
+            Forcing { at }
+        }
+
+        fn doubled(&self, t: f64) -> f64 {
+            2.0 * (self.at)(t)
+        }
+    }
+    #[differentiate]
+    fn f(x: &[f64]) -> f64 {
+        let (written, built) = (Forcing { at: |t| t + 1.0 }, Forcing::new(|t| t * t));
+        let table = [|t: f64| t * 2.0, |t: f64| t - 1.0];
+        let picked = if x.len() > 1 { |t: f64| t * 3.0 } else { |t: f64| t };
+        let mut added = Vec::new();
+        added.push((|t| -t) as fn(f64) -> f64);
+        added.reverse();
+        let first = x[0] * written.doubled(2.0) * (built.at)(3.0);
+        first + x[1] * table[1](5.0) * picked(1.0) * added[0](2.0)
+    }
+    assert_eq!(gradient!(|x: &[f64]| f(x), &[0.7, 1.3]), [54.0, -24.0]);
 }
