@@ -96,6 +96,7 @@ impl Generator {
                 (7, statements::CLOSURES),
                 (5, statements::FUNCTIONS),
                 (10, hazards::FOLLOWED),
+                (4, hazards::INDIRECT),
                 (1, hazards::REFUSABLE),
                 (may_nest, statements::OPERATORS),
                 (2 + 20 * has(Type::Exit), statements::EXITS),

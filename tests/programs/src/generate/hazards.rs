@@ -41,6 +41,36 @@ pub const FOLLOWED: &[&str] = &[
     "{ let #r = $float..$float; $mut_real += #r.end * #r.start; }",
 ];
 
+/// These have to be followed too: activity goes backwards, into a closure's parameter or into what is borrowed.
+pub const INDIRECT: &[&str] = &[
+    // Closures in containers.
+    "{ let #a = [|#t: f64| $float@closed<#t: real>]; for #f in #a.iter() { $block<#f: fn> } }",
+    "{ let #o = Some(|#t: f64| $float@closed<$real: real, #t: real>);
+        if let Some(#f) = #o.as_ref() { $block<#f: fn> } }",
+    "{ let #a: [&dyn Fn(f64) -> f64; 2] = [&|#t| $float@closed<#t: real>, &|#t| #t * $real];
+        let #f = #a[$int % 2]; $block<#f: fn> }",
+    "{ let #p = std::rc::Rc::new(|#t: f64| $float@closed<#t: real>); let #q = #p.clone();
+        let #f = &*#q; $block<#f: fn> }",
+    "{ let mut #w = Vec::new(); for #c in [$float, $float] {
+        #w.push(move |#t: f64| #c * $float@bare<#c: real, #t: real>); }
+        for #f in &#w { $block<#f: fn> } }",
+    "{ let mut #o = None; for _ in 0..2 { if let Some(#f) = &#o { $mut_real += through(#f, $float); }
+        #o = Some(|#t: f64| $real * $float@closed<#t: real>); } }",
+    "{ let #s = Scaled::new(|#t: f64| $float@closed<#t: real>, $float); let #r = &#s;
+        $mut_real += #r.at($float); }",
+    // Values that hold a `&mut`, to a variable that starts as a constant.
+    "{ let mut #a: f64 = $literal; let _ = Cursor { total: &mut #a, turns: 0, step: $float } << $float;
+        $mut_real *= #a; }",
+    "{ let mut #a: f64 = $literal; for () in (Cursor { total: &mut #a, turns: $int, step: $float }) { $block }
+        $mut_real *= #a; }",
+    "{ let (mut #a, mut #b) = (0.5_f64, 1.5_f64); let (mut #r, mut #s) = (&mut #a, &mut #b);
+        if $test { std::mem::swap(&mut #r, &mut #s); } *#r *= $float; $mut_real += #a * #b.sin(); }",
+    "{ let mut #a: f64 = $literal; let mut #o = None; let #r = &mut #o; *#r = Some(&mut #a);
+        if let Some(#s) = #o { $block<#s: &mut real> } $mut_real *= #a; }",
+    "{ let mut #a: [f64; 2] = [$literal, $literal]; let mut #w = Vec::new();
+        #a.iter_mut().for_each(|#r| #w.push(#r)); *#w[1] *= $float; $mut_real += weigh(&#a); }",
+];
+
 /// In these, floats pass through code without a derivative.
 pub const REFUSABLE: &[&str] = &[
     "fn #helper(#t: f64) -> f64 { #t.sin() } ~~ $mut_real += #helper($float);",
@@ -56,4 +86,6 @@ pub const REFUSABLE: &[&str] = &[
     "struct #Fault(f64); fn #helper(#t: f64) -> Result<(), #Fault> { Err(#Fault(#t)) }
     ~~ if let Err(#fault) = #helper($float) { $mut_real += #fault.0; }",
     "fn #helper(#t: f64) -> std::ops::Range<f64> { -#t..#t } ~~ $mut_real += #helper($float).end;",
+    "fn #helper(#s: &mut [f64]) -> Option<&mut f64> { #s.first_mut() }
+    ~~ { let mut #a = [0.5, 1.5]; if let Some(#r) = #helper(&mut #a) { *#r *= $float; } $mut_real += weigh(&#a); }",
 ];
