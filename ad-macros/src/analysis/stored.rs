@@ -24,10 +24,12 @@ pub struct Stored {
     pub variable: Option<Var>,
     /// Unset if it is only ever called or an argument. Then a callee may still store it.
     pub is_stored_here: bool,
-    /// Whether it captures nothing, and so may be coerced to a function pointer, which its derivative cannot be.
-    /// While that is so it stays as written, and a call that needs its derivative is refused or panics.
+    /// Unset while it can stay as written, and so be `Send` or become a function pointer, which its
+    /// derivative cannot. A call that gives it something active all the same is refused or panics.
+    is_followed: bool,
     may_be_pointer: bool,
-    is_taken_as_closure: bool,
+    /// Its parameters, and what it reads and writes.
+    used: Vars,
     /// Whether the function's caller may get hold of it.
     pub leaves: bool,
     /// The other variables that may hold it.
@@ -49,13 +51,13 @@ impl Stored {
         !(self.holders.is_disjoint(variables) && self.parameters.is_disjoint(variables))
     }
 
-    /// Whether to write its derivative, though that rules out a pointer. The `sites` may see it.
-    fn is_needed(&self, sites: &[&Site], program: &Program) -> bool {
+    /// The `sites` are those that may see it.
+    fn needs_derivative(&self, sites: &[&Site], program: &Program) -> bool {
         let tracked = tracked::variables(program);
         let is_active_call = |site: &&Site| site.is_call && !site.given.is_disjoint(&tracked);
         self.leaves
-            || !self.parameters.is_disjoint(&tracked)
-            || self.is_taken_as_closure && sites.iter().any(is_active_call)
+            || !self.used.is_disjoint(&tracked)
+            || !self.may_be_pointer && sites.iter().any(is_active_call)
     }
 
     /// Whether the argument is this closure, or a reference to it.
@@ -98,20 +100,22 @@ pub fn connect(program: &mut Program) {
             let mut holders = &reached(program, &closure.parameters) - &closure.parameters;
             holders.retain(|&holder| may_hold_closure(&program.variables[holder].kind));
             closure.holders = holders;
-            closure.leaves = closure.may_be_in(&exits);
+            if !closure.leaves && closure.may_be_in(&exits) {
+                program.seeds.extend(&closure.parameters);
+                (closure.leaves, is_growing) = (true, true);
+            }
             let holds = |part: &&Expr| closure.may_be_in(&part.uses.flows);
             let calls = Vec::from_iter(sites.iter().filter(|site| site.holding.iter().any(holds)));
-            closure.may_be_pointer = closure.may_be_pointer && !closure.is_needed(&calls, program);
+            closure.is_followed = closure.is_followed || closure.needs_derivative(&calls, program);
             let new = &calls.iter().flat_map(|site| &site.given).copied().collect() - &*given;
-            if !Vars::is_empty(&new) && !closure.may_be_pointer {
+            if !Vars::is_empty(&new) && closure.is_followed {
                 given.extend(&new);
                 program.edges.push((new, closure.parameters.clone()));
                 is_growing = true;
             }
         }
     }
-    all.retain(|closure| !closure.may_be_pointer);
-    program.seeds.extend(all.iter().filter(|one| one.leaves).flat_map(|one| &one.parameters));
+    all.retain(|closure| closure.is_followed);
     program.stored = all;
 }
 
@@ -154,15 +158,11 @@ fn find(program: &Program) -> Vec<Stored> {
         arguments.iter().for_each(|argument| count(&mut passes, unborrowed(argument)));
     }
     let stored = |expr: &Expr| {
+        let used = &expr.uses.flows | &expr.uses.writes;
         let function = match &expr.node {
             Node::Closure { function, caller: Caller::GeneratedCode, .. } => function,
             Node::FunctionName(_) => {
-                return Some(Stored {
-                    parameters: expr.uses.flows.clone(),
-                    may_be_pointer: true,
-                    is_taken_as_closure: true,
-                    ..Stored::default()
-                });
+                return Some(Stored { parameters: used.clone(), used, ..Stored::default() });
             }
             _ => return None,
         };
@@ -176,12 +176,19 @@ fn find(program: &Program) -> Vec<Stored> {
             parameters: parameters.collect(),
             variable,
             is_stored_here: uses > calls + passes,
-            may_be_pointer: function.captures_nothing(&program.variables),
-            is_taken_as_closure: taken.contains_key(&name),
+            may_be_pointer: function.captures_nothing(&program.variables)
+                && !taken.contains_key(&name),
+            used,
             ..Stored::default()
         })
     };
-    tree::all(body).filter_map(stored).filter(|closure| !closure.parameters.is_empty()).collect()
+    let is_function =
+        |expr: &&Expr| matches!(expr.node, Node::Closure { .. } | Node::FunctionName(_));
+    tree::all(body)
+        .filter(is_function)
+        .filter_map(stored)
+        .filter(|closure| !closure.parameters.is_empty())
+        .collect()
 }
 
 /// The parts where no function pointer is expected, or as in `Solver::new(rhs, 0.1)` seldom is.

@@ -133,3 +133,15 @@ fn one_that_captures_nothing_can_be_a_pointer() {
     }
     assert_eq!(gradient!(|x: &[f64]| f(x), &[0.7, 1.3]), [54.0, -24.0]);
 }
+
+#[test]
+fn one_that_captures_constants_can_go_to_a_thread() {
+    #[differentiate]
+    fn f(x: f64) -> f64 {
+        let offset = 2.0;
+        let shifted = |t: f64| t + offset;
+        let boxed: Box<dyn Fn(f64) -> f64 + Send> = Box::new(move |t| t * offset);
+        x * boxed(3.0) * std::thread::scope(|scope| scope.spawn(|| shifted(1.0)).join().unwrap())
+    }
+    assert_eq!(gradient!(f, 0.7), 18.0);
+}
