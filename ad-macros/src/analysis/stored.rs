@@ -5,7 +5,7 @@
 //! something which may hold a stored closure counts as a call of it.
 
 use super::tracked::{self, reached};
-use crate::kind::{Kind, is_associated};
+use crate::kind::Kind;
 use crate::names::mentions;
 use crate::tree::{
     self, Caller, Expr, Function, Label, Node, Program, Shape, Statement, Var, Vars,
@@ -198,15 +198,16 @@ fn taken_as_closures<'e, 'a>(expr: &'e Expr<'a>) -> Vec<&'e Expr<'a>> {
             let value = local.value.as_ref()?;
             let is_wrapper = match &value.node {
                 Node::Build { shape: Shape::Positional(path), .. } => path.path.is_ident("Some"),
-                node => matches!(node, Node::List(parts, _) if parts.len() == 1),
+                // Closures of several types in one array become pointers.
+                Node::List(parts, _) => parts.len() == 1 || matches!(value.kind, Kind::Tuple(_)),
+                _ => false,
             };
             is_wrapper.then(|| value.node.parts())
         }
         _ => None,
     };
     match &expr.node {
-        Node::Borrow { .. } | Node::Convert(..) => expr.node.parts(),
-        Node::Call(path, _) if is_associated(path) => expr.node.parts(),
+        Node::Borrow { .. } | Node::Convert(..) | Node::Call(..) => expr.node.parts(),
         Node::Block(block) => block.statements.iter().filter_map(wrapped).flatten().collect(),
         _ => Vec::new(),
     }
