@@ -31,7 +31,7 @@ pub fn methods(block: &ItemImpl, is_abstract: bool) -> TokenStream {
         })
     });
     quote! {
-        #[inline] #parts { #check #probe.parts(self) }
+        #[inline] #[allow(clippy::size_of_ref)] #parts { #check #probe.parts(self) }
         #[inline] #rewrite { #probe.rewrite(self, __rewriter) }
     }
 }

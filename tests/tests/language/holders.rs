@@ -23,7 +23,7 @@ impl Shl<f64> for Cursor<'_> {
     type Output = Self;
 
     fn shl(self, factor: f64) -> Self {
-        *self.total *= factor;
+        *self.total = *self.total * factor + self.step;
         self
     }
 }

@@ -126,8 +126,9 @@ fn one_that_captures_nothing_can_be_a_pointer() {
         let table = [|t: f64| t * 2.0, |t: f64| t - 1.0];
         let picked = if x.len() > 1 { |t: f64| t * 3.0 } else { |t: f64| t };
         let mut added = Vec::new();
-        added.push((|t| -t) as fn(f64) -> f64);
-        added.reverse();
+        for _ in x {
+            added.push((|t| -t) as fn(f64) -> f64);
+        }
         let first = x[0] * written.doubled(2.0) * (built.at)(3.0);
         first + x[1] * table[1](5.0) * picked(1.0) * added[0](2.0)
     }
