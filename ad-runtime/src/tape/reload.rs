@@ -24,15 +24,15 @@ impl<T> Count for WordsOf<T> {
     };
 }
 
-/// The same value. The optimiser would load several floats at once, which has to wait until all of their
+/// A copy. The optimiser would load several floats at once, which has to wait until all of their
 /// stores have left the processor's queue.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub fn reloaded<T: Copy>(value: T) -> T {
+pub fn reloaded<T: Copy>(value: &T) -> T {
     if const { cfg!(debug_assertions) || WordsOf::<T>::COUNT == 0 } {
-        return value;
+        return *value;
     }
     let mut copy = MaybeUninit::<T>::uninit();
-    let (from, to) = (ptr::from_ref(&value).cast::<Word>(), copy.as_mut_ptr().cast::<Word>());
+    let (from, to) = (ptr::from_ref(value).cast::<Word>(), copy.as_mut_ptr().cast::<Word>());
     unrolled::<WordsOf<T>>(
         #[inline(always)]
         // SAFETY: both values have this many aligned words, and a `Word` may hold any bytes.

@@ -37,14 +37,14 @@ impl<'t, M: Mode, Deep: Flag, P: Pull<'t, M>> Sweeper<M, P::Inputs, P::Live, P::
         if Deep::IS_SET && is_stack_low() {
             return sweep_on_more_stack(self, cx, bar);
         }
-        self.0.pull_lent(cx, passed::<M, _>(bar))
+        self.0.pull_lent(cx, passed::<M, _>(&bar))
     }
 }
 
 /// Cotangents that have come through a call. Those with lanes are written as vectors.
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn passed<M: Mode, T: Copy>(bars: T) -> T {
-    if const { M::Bar::IS_PLAIN } { reloaded(bars) } else { bars }
+fn passed<M: Mode, T: Copy>(bars: &T) -> T {
+    if const { M::Bar::IS_PLAIN } { reloaded(bars) } else { *bars }
 }
 
 #[cold]
@@ -71,7 +71,7 @@ impl<'t, M: Mode, S: Signature, L: Flag, K: Shape> Pull<'t, M> for Hidden<'t, M,
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn pull(self, cx: Cx<'_, M>, bar: Cotangent<M, L, K>) -> Cotangents<M, S> {
         if const { M::REVERSE } {
-            passed::<M, _>(M::IsReverse::open(self.0).sweep(cx, bar))
+            passed::<M, _>(&M::IsReverse::open(self.0).sweep(cx, bar))
         } else {
             Cotangents::zeros()
         }
