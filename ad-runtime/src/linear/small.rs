@@ -137,7 +137,7 @@ method_laws! {
         fn trace() -> T = Sums<Trace<D>>;
     }
     [T: Field, const D: usize] SVector<T, D> {
-        fn normalize() -> SVector<T, D> = Smooth<Direction, D, 0, D>;
+        fn normalize() -> SVector<T, D> = Direction<D>;
         fn norm() -> T = Length<D>;
     }
     [T: Field] Vector3<T> {

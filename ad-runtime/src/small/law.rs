@@ -6,6 +6,7 @@ use crate::mode::Mode;
 use crate::number::{Number, Rule};
 use crate::real::arithmetic::Div;
 use crate::shadow::{Cx, Link, Source};
+use crate::tape::{Empty, Row};
 use std::marker::PhantomData;
 
 pub trait Law: Copy + 'static {
@@ -13,14 +14,19 @@ pub trait Law: Copy + 'static {
     /// Whether an operand's cotangent needs that operand's value, and whether it needs the other's.
     type NeedsOwn: Flag;
     type NeedsOther: Flag;
+    /// What else the backward sweep keeps. The plain function's roots and quotients cost nothing here.
+    type Notes<N: Number>: Row<N>;
     /// Whether it multiplies without guards.
     const HAS_PRODUCTS: bool = true;
 
     /// The outputs start as zeros. Only the operands that `vary` have tangents.
     fn push<N: Number>(operands: [&[N]; 2], vary: [bool; 2], outputs: &mut [N]);
 
-    /// The sums start as zeros.
-    fn pull<N: Number>(operands: [&[N]; 2], vary: [bool; 2], bars: &[N], sums: [&mut [N]; 2]);
+    #[inline(always)]
+    fn note<N: Number>(_operands: [&[N]; 2], _notes: &mut [N]) {}
+
+    /// What was `kept` is the operands, and then the notes. The sums start as zeros.
+    fn pull<N: Number>(kept: [&[N]; 3], vary: [bool; 2], bars: &[N], sums: [&mut [N]; 2]);
 }
 
 /// Operands that a law does not serve, and the rule on memory that does.
@@ -56,6 +62,7 @@ impl<E: Exception, W: Law> Law for Unless<E, W> {
     type Exception = E;
     type NeedsOwn = W::NeedsOwn;
     type NeedsOther = W::NeedsOther;
+    type Notes<N: Number> = W::Notes<N>;
     const HAS_PRODUCTS: bool = W::HAS_PRODUCTS;
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -64,12 +71,17 @@ impl<E: Exception, W: Law> Law for Unless<E, W> {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn pull<N: Number>(operands: [&[N]; 2], vary: [bool; 2], bars: &[N], sums: [&mut [N]; 2]) {
-        W::pull(operands, vary, bars, sums);
+    fn note<N: Number>(operands: [&[N]; 2], notes: &mut [N]) {
+        W::note(operands, notes);
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn pull<N: Number>(kept: [&[N]; 3], vary: [bool; 2], bars: &[N], sums: [&mut [N]; 2]) {
+        W::pull(kept, vary, bars, sums);
     }
 }
 
-/// The sum of two laws that add to their outputs, and have no exceptions.
+/// The sum of two laws that add to their outputs, and have no exceptions and no notes.
 #[derive(Clone, Copy)]
 pub struct Added<V, W>(PhantomData<(V, W)>);
 
@@ -77,6 +89,7 @@ impl<V: Law<Exception = ()>, W: Law<Exception = ()>> Law for Added<V, W> {
     type Exception = ();
     type NeedsOwn = Or<V::NeedsOwn, W::NeedsOwn>;
     type NeedsOther = Or<V::NeedsOther, W::NeedsOther>;
+    type Notes<N: Number> = Empty<N>;
     const HAS_PRODUCTS: bool = V::HAS_PRODUCTS || W::HAS_PRODUCTS;
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -86,9 +99,10 @@ impl<V: Law<Exception = ()>, W: Law<Exception = ()>> Law for Added<V, W> {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn pull<N: Number>(operands: [&[N]; 2], vary: [bool; 2], bars: &[N], [a, b]: [&mut [N]; 2]) {
-        V::pull(operands, vary, bars, [a, b]);
-        W::pull(operands, vary, bars, [a, b]);
+    fn pull<N: Number>(kept: [&[N]; 3], vary: [bool; 2], bars: &[N], [a, b]: [&mut [N]; 2]) {
+        const { assert!(V::Notes::<N>::LEN + W::Notes::<N>::LEN == 0) };
+        V::pull(kept, vary, bars, [a, b]);
+        W::pull(kept, vary, bars, [a, b]);
     }
 }
 
@@ -100,6 +114,7 @@ impl<const R: usize, const C: usize> Law for Quotients<R, C> {
     type Exception = ();
     type NeedsOwn = Yes;
     type NeedsOther = Yes;
+    type Notes<N: Number> = Empty<N>;
     const HAS_PRODUCTS: bool = false;
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -112,7 +127,7 @@ impl<const R: usize, const C: usize> Law for Quotients<R, C> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn pull<N: Number>(
-        [entries, divisor]: [&[N]; 2],
+        [entries, divisor, _]: [&[N]; 3],
         vary: [bool; 2],
         bars: &[N],
         [own, other]: [&mut [N]; 2],

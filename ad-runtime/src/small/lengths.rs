@@ -1,16 +1,15 @@
 //! The laws of lengths and directions.
 
-use super::{Exception, Formula, Numbers, Smooth, Unless};
+use super::smooth::{lifted, write};
+use super::{Exception, Formula, Law, Numbers};
 use crate::array::{tabulated, unrolled};
-use crate::flag::Flag;
+use crate::flag::{Flag, No};
 use crate::formula::Lifted;
 use crate::mode::Mode;
 use crate::number::Number;
 use crate::real::arithmetic::Sub;
 use crate::shadow::{Cx, Link, Source};
-
-/// The distance from a vector of `D` floats to one of `E`, which are as many or else none.
-pub type Length<const D: usize, const E: usize = 0> = Unless<Origin<D>, Smooth<Distance, D, E, 1>>;
+use crate::tape::{Joined, One};
 
 #[cfg_attr(not(debug_assertions), inline(always))]
 fn dot<N: Number, const D: usize>(a: Numbers<N, D>, b: Numbers<N, D>) -> Lifted<N> {
@@ -20,6 +19,11 @@ fn dot<N: Number, const D: usize>(a: Numbers<N, D>, b: Numbers<N, D>) -> Lifted<
         |at| sum += a[at] * b[at],
     );
     sum
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn length<N: Number, const D: usize>(parts: Numbers<N, D>) -> Lifted<N> {
+    dot(parts, parts).sqrt()
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
@@ -72,24 +76,34 @@ impl<const D: usize, const E: usize> Formula<D, E, 1> for SquaredDistance {
     }
 }
 
+/// The distance from a vector of `D` floats to one of `E`, which are as many or else none.
 #[derive(Clone, Copy)]
-pub struct Distance;
+pub struct Length<const D: usize, const E: usize = 0>;
 
-impl<const D: usize, const E: usize> Formula<D, E, 1> for Distance {
+impl<const D: usize, const E: usize> Law for Length<D, E> {
+    type Exception = Origin<D>;
+    type NeedsOwn = No;
+    type NeedsOther = No;
+    /// The direction of the gap.
+    type Notes<N: Number> = [One<N>; D];
+
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn run<N: Number>(a: Numbers<N, D>, b: Numbers<N, E>) -> Numbers<N, 1> {
-        [SquaredDistance::run(a, b)[0].sqrt()]
+    fn push<N: Number>([a, b]: [&[N]; 2], _: [bool; 2], outputs: &mut [N]) {
+        outputs[0] = length(gap::<N, D, E>(lifted(a), lifted(b))).0;
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn pull<N: Number>(
-        (a, b): (Numbers<N, D>, Numbers<N, E>),
-        _: [bool; 2],
-        [bar]: Numbers<N, 1>,
-    ) -> (Numbers<N, D>, Numbers<N, E>) {
-        let [length] = Distance::run(a, b);
-        let inverse = if length.value() == 0.0 { length } else { length.recip() };
-        opposed(scaled(scaled(gap(a, b), inverse), bar))
+    fn note<N: Number>([a, b]: [&[N]; 2], notes: &mut [N]) {
+        let gap = gap::<N, D, E>(lifted(a), lifted(b));
+        let length = length(gap);
+        write(scaled(gap, if length.value() == 0.0 { length } else { length.recip() }), notes);
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn pull<N: Number>([.., unit]: [&[N]; 3], _: [bool; 2], bars: &[N], [a, b]: [&mut [N]; 2]) {
+        let (first, second) = opposed::<N, D, E>(scaled(lifted(unit), Lifted(bars[0])));
+        write(first, a);
+        write(second, b);
     }
 }
 
@@ -117,28 +131,45 @@ impl<const D: usize> Exception for Origin<D> {
     }
 }
 
-#[derive(Clone, Copy)]
-pub struct Direction;
+/// The vector over its length, and the inverse of that length.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn direction<N: Number, const D: usize>(parts: Numbers<N, D>) -> (Numbers<N, D>, Lifted<N>) {
+    let inverse = length(parts).recip();
+    (scaled(parts, inverse), inverse)
+}
 
-impl<const D: usize> Formula<D, 0, D> for Direction {
+/// The cotangent of a vector, from its `direction` and the cotangent of that.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn across<N: Number, const D: usize>(
+    (unit, inverse): (Numbers<N, D>, Lifted<N>),
+    bars: Numbers<N, D>,
+) -> Numbers<N, D> {
+    scaled(gap(bars, scaled(unit, dot(unit, bars))), inverse)
+}
+
+#[derive(Clone, Copy)]
+pub struct Direction<const D: usize>;
+
+impl<const D: usize> Law for Direction<D> {
+    type Exception = ();
+    type NeedsOwn = No;
+    type NeedsOther = No;
+    type Notes<N: Number> = Joined<[One<N>; D], One<N>>;
+
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn run<N: Number>(parts: Numbers<N, D>, []: Numbers<N, 0>) -> Numbers<N, D> {
-        let [length] = Distance::run(parts, []);
-        tabulated(
-            #[cfg_attr(not(debug_assertions), inline(always))]
-            |at| parts[at] / length,
-        )
+    fn push<N: Number>([parts, _]: [&[N]; 2], _: [bool; 2], outputs: &mut [N]) {
+        write(direction::<N, D>(lifted(parts)).0, outputs);
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn pull<N: Number>(
-        (parts, []): (Numbers<N, D>, Numbers<N, 0>),
-        _: [bool; 2],
-        bars: Numbers<N, D>,
-    ) -> (Numbers<N, D>, Numbers<N, 0>) {
-        // The projection does not wait for the root.
-        let square = dot(parts, parts);
-        let across = gap(bars, scaled(parts, dot(parts, bars) / square));
-        (scaled(across, square.sqrt().recip()), [])
+    fn note<N: Number>([parts, _]: [&[N]; 2], notes: &mut [N]) {
+        let (unit, inverse) = direction::<N, D>(lifted(parts));
+        write(unit, notes);
+        notes[D] = inverse.0;
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn pull<N: Number>([.., notes]: [&[N]; 3], _: [bool; 2], bars: &[N], sums: [&mut [N]; 2]) {
+        write(across::<N, D>((lifted(notes), Lifted(notes[D])), lifted(bars)), sums[0]);
     }
 }

@@ -32,7 +32,7 @@ use crate::order::Order;
 use crate::real::Primitive;
 use crate::shadow::{Cx, Link};
 use crate::shape::{Blank, Float, FloatsOf, Shape, Shaped};
-use crate::tape::Row;
+use crate::tape::{Row, reloaded};
 use crate::typed::{
     Back, Converted, Cotangent, Cotangents, Given, Hidden, Hint, Pull, Signature, Signed, Typed,
     TypedCall,
@@ -159,6 +159,7 @@ pub struct Obeyed<
     entered: (Entered<'t, M, S, L, A>, Entered<'t, M, Second<S>, L, B>),
     first: Kept<IsKept<W, S, Second<S>, L>, Floats<A, M::Bar>>,
     second: Kept<IsKept<W, Second<S>, S, L>, Floats<B, M::Bar>>,
+    notes: Kept<L, W::Notes<M::Bar>>,
     exception: Kept<MayExcept<M, W, S, L>, Option<Hidden<'t, M, S, L, K>>>,
     result: Converted<'t, M, L, Y, L, K>,
 }
@@ -196,6 +197,16 @@ fn converted<K: Shape, T: Copy + 'static, U: Number>(
         #[cfg_attr(not(debug_assertions), inline(always))]
         |index| convert(row.items()[index]),
     )
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn renoted<W: Law, T: Number, U: Number>(
+    notes: W::Notes<T>,
+    convert: impl Fn(T) -> U,
+) -> W::Notes<U> {
+    let mut row = W::Notes::<U>::filled(U::ZERO);
+    row.items_mut().iter_mut().zip(notes.items()).for_each(|(to, &from)| *to = convert(from));
+    row
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
@@ -276,6 +287,7 @@ pub fn obey<'t, M: Mode, C: Given<'t, M>, W: Law, A: Small, B: Small, Y: Small>(
         entered: (first.1, second.1),
         first: when!(IsKept<W, C::Inputs, Second<C::Inputs>, C::Live>, converted::<A::Shape, _, _>(a, M::keep)),
         second: when!(IsKept<W, Second<C::Inputs>, C::Inputs, C::Live>, converted::<B::Shape, _, _>(b, M::keep)),
+        notes: when!(C::Live, ObeyedFor::<M, C, W, A, B, Y>::note_safely(a, b)),
         result,
         exception: MayExcept::<M, W, C::Inputs, C::Live>::keep(exception),
     };
@@ -306,6 +318,26 @@ impl<M: Mode, S: Signature, L: Flag, K: Shape, W: Law, A: Shape, B: Shape, Y: Sh
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
+    fn note<N: Holds<Jet<M>>>(a: Floats<A, Jet<M>>, b: Floats<B, Jet<M>>) -> W::Notes<M::Bar> {
+        let (a, b) = (converted::<A, _, _>(a, N::holding), converted::<B, _, _>(b, N::holding));
+        let mut notes = W::Notes::<N>::filled(N::ZERO);
+        W::note([a.items(), b.items()], notes.items_mut());
+        renoted::<W, _, _>(notes, |note| M::keep(note.held()))
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn note_safely(a: Floats<A, Jet<M>>, b: Floats<B, Jet<M>>) -> W::Notes<M::Bar> {
+        if const { !M::REVERSE || W::Notes::<f64>::LEN == 0 } {
+            return Row::filled(M::Bar::ZERO);
+        }
+        let notes = Self::note::<Jet<M>>(a, b);
+        if const { M::Order::LEVELS > 0 } && notes.items().iter().any(|note| note.has_nan()) {
+            return apart(move || Self::note::<Guarded<Jet<M>>>(a, b));
+        }
+        notes
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn sums<N: Holds<M::Bar>>(
         self,
         bars: Floats<Y, M::Bar>,
@@ -317,8 +349,9 @@ impl<M: Mode, S: Signature, L: Flag, K: Shape, W: Law, A: Shape, B: Shape, Y: Sh
         let (a, b) = (converted::<A, _, _>(a, N::holding), converted::<B, _, _>(b, N::holding));
         let bars = converted::<Y, _, _>(bars, N::holding);
         let mut sums = (Floats::<A, N>::filled(N::ZERO), Floats::<B, N>::filled(N::ZERO));
+        let notes = renoted::<W, _, _>(L::open(self.notes), N::holding);
         W::pull(
-            [a.items(), b.items()],
+            [a.items(), b.items(), notes.items()],
             Self::VARY,
             bars.items(),
             [sums.0.items_mut(), sums.1.items_mut()],
@@ -345,7 +378,8 @@ impl<'t, M: Mode, S: Signature, L: Flag, K: Shape, W: Law, A: Shape, B: Shape, Y
         let bars = self.result.back(cx, bar).bars();
         let mut sums = self.sums::<M::Bar>(bars);
         if const { W::HAS_PRODUCTS } && has_nan::<A, _>(sums.0) | has_nan::<B, _>(sums.1) {
-            sums = apart(move || self.sums::<Guarded<M::Bar>>(bars));
+            // Without the copy, the hot path would store its sums where the call returns them.
+            sums = reloaded(&apart(move || self.sums::<Guarded<M::Bar>>(bars)));
         }
         let second =
             Cotangents::join(self.entered.1.back(cx, Cotangent::new(sums.1)), Cotangents::zeros());

@@ -5,6 +5,7 @@ use crate::array::unrolled;
 use crate::flag::{No, Yes};
 use crate::formula::Lifted;
 use crate::number::Number;
+use crate::tape::Empty;
 use std::marker::PhantomData;
 
 #[cfg_attr(not(debug_assertions), inline(always))]
@@ -61,6 +62,7 @@ impl<T: Linear> Law for Sums<T> {
     type Exception = ();
     type NeedsOwn = No;
     type NeedsOther = No;
+    type Notes<N: Number> = Empty<N>;
     const HAS_PRODUCTS: bool = false;
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -76,7 +78,7 @@ impl<T: Linear> Law for Sums<T> {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn pull<N: Number>(_: [&[N]; 2], _: [bool; 2], bars: &[N], sums: [&mut [N]; 2]) {
+    fn pull<N: Number>(_: [&[N]; 3], _: [bool; 2], bars: &[N], sums: [&mut [N]; 2]) {
         T::terms(
             #[cfg_attr(not(debug_assertions), inline(always))]
             |output, is_added, [operand, at]| {
@@ -120,6 +122,7 @@ impl<T: Bilinear> Law for Products<T> {
     type Exception = ();
     type NeedsOwn = No;
     type NeedsOther = Yes;
+    type Notes<N: Number> = Empty<N>;
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn push<N: Number>([a, b]: [&[N]; 2], vary: [bool; 2], outputs: &mut [N]) {
@@ -135,7 +138,7 @@ impl<T: Bilinear> Law for Products<T> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn pull<N: Number>(
-        [a, b]: [&[N]; 2],
+        [a, b, _]: [&[N]; 3],
         vary: [bool; 2],
         bars: &[N],
         [first, second]: [&mut [N]; 2],
@@ -192,6 +195,7 @@ impl<const R: usize, const C: usize> Law for Squares<R, C> {
     type Exception = ();
     type NeedsOwn = Yes;
     type NeedsOther = No;
+    type Notes<N: Number> = Empty<N>;
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn push<N: Number>([a, _]: [&[N]; 2], _: [bool; 2], outputs: &mut [N]) {
@@ -199,7 +203,7 @@ impl<const R: usize, const C: usize> Law for Squares<R, C> {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn pull<N: Number>([a, _]: [&[N]; 2], _: [bool; 2], bars: &[N], [sums, _]: [&mut [N]; 2]) {
+    fn pull<N: Number>([a, ..]: [&[N]; 3], _: [bool; 2], bars: &[N], [sums, _]: [&mut [N]; 2]) {
         each_entry::<R, C>(
             #[cfg_attr(not(debug_assertions), inline(always))]
             |at| sums[at] = bars[0] * (a[at] + a[at]),
@@ -240,6 +244,7 @@ impl Law for Volume {
     type Exception = ();
     type NeedsOwn = Yes;
     type NeedsOther = No;
+    type Notes<N: Number> = Empty<N>;
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn push<N: Number>([a, _]: [&[N]; 2], _: [bool; 2], outputs: &mut [N]) {
@@ -247,7 +252,7 @@ impl Law for Volume {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn pull<N: Number>([a, _]: [&[N]; 2], _: [bool; 2], bars: &[N], [sums, _]: [&mut [N]; 2]) {
+    fn pull<N: Number>([a, ..]: [&[N]; 3], _: [bool; 2], bars: &[N], [sums, _]: [&mut [N]; 2]) {
         each_entry::<3, 1>(
             #[cfg_attr(not(debug_assertions), inline(always))]
             |column| {

@@ -6,6 +6,7 @@ use crate::flag::Yes;
 use crate::formula::Lifted;
 use crate::mode::SLOPES;
 use crate::number::{Dual, Number};
+use crate::tape::Empty;
 use std::marker::PhantomData;
 
 pub type Numbers<N, const LEN: usize> = [Lifted<N>; LEN];
@@ -51,7 +52,7 @@ pub trait Formula<const A: usize, const B: usize, const Y: usize>: Copy + 'stati
 pub struct Smooth<F, const A: usize, const B: usize, const Y: usize>(PhantomData<F>);
 
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn lifted<N: Number, const LEN: usize>(numbers: &[N]) -> Numbers<N, LEN> {
+pub(super) fn lifted<N: Number, const LEN: usize>(numbers: &[N]) -> Numbers<N, LEN> {
     tabulated(
         #[cfg_attr(not(debug_assertions), inline(always))]
         |at| Lifted(numbers[at]),
@@ -59,7 +60,7 @@ fn lifted<N: Number, const LEN: usize>(numbers: &[N]) -> Numbers<N, LEN> {
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn write<N: Number, const LEN: usize>(floats: Numbers<N, LEN>, numbers: &mut [N]) {
+pub(super) fn write<N: Number, const LEN: usize>(floats: Numbers<N, LEN>, numbers: &mut [N]) {
     unrolled::<[(); LEN]>(
         #[cfg_attr(not(debug_assertions), inline(always))]
         |at| numbers[at] = floats[at].0,
@@ -72,6 +73,7 @@ impl<F: Formula<A, B, Y>, const A: usize, const B: usize, const Y: usize> Law
     type Exception = ();
     type NeedsOwn = Yes;
     type NeedsOther = Yes;
+    type Notes<N: Number> = Empty<N>;
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn push<N: Number>([a, b]: [&[N]; 2], _: [bool; 2], outputs: &mut [N]) {
@@ -79,7 +81,7 @@ impl<F: Formula<A, B, Y>, const A: usize, const B: usize, const Y: usize> Law
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn pull<N: Number>([a, b]: [&[N]; 2], vary: [bool; 2], bars: &[N], sums: [&mut [N]; 2]) {
+    fn pull<N: Number>([a, b, _]: [&[N]; 3], vary: [bool; 2], bars: &[N], sums: [&mut [N]; 2]) {
         let (first, second) = F::pull((lifted(a), lifted(b)), vary, lifted(bars));
         // A constant's sums could have a NaN, which would have the law run again.
         if vary[0] {

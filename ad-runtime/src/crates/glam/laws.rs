@@ -4,7 +4,7 @@ use super::lifted::{Quaternion, Vector};
 use crate::array::tabulated;
 use crate::formula::Lifted;
 use crate::number::Number;
-use crate::small::{AxisAngle, Direction, Formula, Numbers};
+use crate::small::{AxisAngle, Formula, Numbers, across, direction};
 use std::marker::PhantomData;
 
 #[derive(Clone, Copy)]
@@ -29,7 +29,7 @@ impl<V: Directed<D>, const D: usize> Formula<D, 0, D> for DirectionOrZero<V> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn run<N: Number>(parts: Numbers<N, D>, []: Numbers<N, 0>) -> Numbers<N, D> {
         if V::has_direction(parts.map(Lifted::value)) {
-            Direction::run(parts, [])
+            direction(parts).0
         } else {
             [Lifted(N::ZERO); D]
         }
@@ -38,11 +38,11 @@ impl<V: Directed<D>, const D: usize> Formula<D, 0, D> for DirectionOrZero<V> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn pull<N: Number>(
         (parts, []): (Numbers<N, D>, Numbers<N, 0>),
-        vary: [bool; 2],
+        _: [bool; 2],
         bars: Numbers<N, D>,
     ) -> (Numbers<N, D>, Numbers<N, 0>) {
         if V::has_direction(parts.map(Lifted::value)) {
-            Direction::pull((parts, []), vary, bars)
+            (across(direction(parts), bars), [])
         } else {
             ([Lifted(N::ZERO); D], [])
         }

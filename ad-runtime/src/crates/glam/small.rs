@@ -55,7 +55,7 @@ macro_rules! euclidean {
                 fn dot($type) -> $float = Products<Dot<$len, 1>>;
                 fn length() -> $float = Length<$len>;
                 fn length_squared() -> $float = Squares<$len, 1>;
-                fn normalize() -> $type = Smooth<Direction, $len, 0, $len>;
+                fn normalize() -> $type = Direction<$len>;
                 fn to_array() -> [$float; $len] = Sums<Unchanged<$len, 1>>;
             }
         }

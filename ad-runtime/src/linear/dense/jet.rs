@@ -1,7 +1,7 @@
 //! A matrix with its tangents, to any order.
 
 use crate::number::Number;
-use nalgebra::DMatrix;
+use nalgebra::{DMatrix, DMatrixView, Dyn};
 use std::ops::{Add, Neg, Sub};
 use std::rc::Rc;
 
@@ -55,6 +55,13 @@ pub fn transposed(matrix: &Plain) -> Plain {
         }
     }
     Plain::from_vec(columns, rows, turned)
+}
+
+/// The transpose without a copy, for the right of a product. On the left of a small one, nalgebra would read
+/// past the ends of its strided columns.
+fn turned(matrix: &Plain) -> DMatrixView<'_, f64, Dyn, Dyn> {
+    let (rows, columns) = matrix.shape();
+    DMatrixView::from_slice_with_strides(matrix.as_slice(), columns, rows, rows, 1)
 }
 
 /// A sum in which a zero beats an infinity and a NaN. It is done again if the plain one is NaN.
@@ -247,7 +254,7 @@ impl Dense {
 
     pub fn times_tr(&self, other: &Dense) -> Dense {
         self.bilinear(other, &|a, b| {
-            mended(a * transposed(b), a.ncols(), |i, j, l| (a[(i, l)], b[(j, l)]))
+            mended(a * turned(b), a.ncols(), |i, j, l| (a[(i, l)], b[(j, l)]))
         })
     }
 
