@@ -1,6 +1,5 @@
 //! The names that generated code uses.
 
-use crate::vocabulary::{SEQUENCE_ITERATORS, among};
 use proc_macro_crate::{FoundCrate, crate_name};
 use proc_macro2::{Literal, Span, TokenStream, TokenTree};
 use quote::{format_ident, quote, quote_spanned};
@@ -8,9 +7,7 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use syn::ext::IdentExt;
-use syn::{
-    Ident, Member, Path, PathArguments, Receiver, ReceiverKind, ReturnType, Signature, Type,
-};
+use syn::{Ident, Member, Path, PathArguments, Receiver, ReceiverKind, Type};
 
 /// The path of the runtime's private module. Errors about the path point at `span`.
 pub fn runtime(span: Span) -> TokenStream {
@@ -112,36 +109,6 @@ impl How {
         let flags = flags.chain([recurs, flag(self.nests), flag(self.calls)]);
         let takes = self.takes.iter();
         quote!(#rt::How<#(#flags),* #(, #rt::Late<#takes>)*>)
-    }
-}
-
-/// Whether it returns a closure or an iterator.
-pub fn is_retyped(signature: &Signature) -> bool {
-    let is_opaque =
-        |word: &Ident| ["impl", "Fn", "FnMut", "FnOnce"].iter().any(|name| word == name);
-    let output = quote::ToTokens::to_token_stream(&derivative_output(signature));
-    let is_iterator = |word: &Ident| word.to_string().ends_with("Iterator");
-    mentions(output.clone(), &is_opaque)
-        || mentions(output.clone(), &|word| word == "dyn") && mentions(output, &is_iterator)
-}
-
-/// What the derivative returns. Its iterator over a slice or a `Vec` has another type than std's.
-pub fn derivative_output(signature: &Signature) -> ReturnType {
-    let ReturnType::Type(_, ty) = &signature.output else { return ReturnType::Default };
-    let names = match &**ty {
-        Type::Path(ty) => {
-            Vec::from_iter(ty.path.segments.iter().map(|name| name.ident.to_string()))
-        }
-        _ => Vec::new(),
-    };
-    match &names[..] {
-        [.., module, name] if among(SEQUENCE_ITERATORS, &format!("{module}::{name}")) => {
-            let clone = (name == "Iter").then(|| quote!(+ ::core::clone::Clone));
-            let item = quote!(<#ty as ::core::iter::Iterator>::Item);
-            syn::parse_quote!(-> impl ::core::iter::ExactSizeIterator
-                + ::core::iter::DoubleEndedIterator<Item = #item> #clone)
-        }
-        _ => signature.output.clone(),
     }
 }
 

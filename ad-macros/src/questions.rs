@@ -95,7 +95,7 @@ impl<'j> Job<'j> {
     /// The tokens that `State` is parsed from.
     fn state(&self, context: &Context, body: &TokenStream) -> TokenStream {
         let Context { floats, opaque, constants, siblings, functions, bounds, .. } = context;
-        let Context { is_operator, is_streaming, knows_generics, .. } = context;
+        let Context { integers, borrowed, is_operator, is_streaming, knows_generics, .. } = context;
         let convention = context.convention as usize;
         let bounds = bounds.iter().map(|(parameter, path)| quote!([#parameter #path]));
         let inputs = self
@@ -106,7 +106,7 @@ impl<'j> Job<'j> {
         let call = local("call", Span::call_site());
         quote!([
             [#(#floats)*] [#(#opaque)*] [#(#constants)*] [#(#siblings)*] [#(#functions)*]
-            [#(#bounds)*] #is_operator #is_streaming #knows_generics #convention
+            [#(#integers)*] [#([#borrowed])*] [#(#bounds)*] #is_operator #is_streaming #knows_generics #convention
             [#(#inputs)*] [#output] [#(#arguments)*] #call [#body]
         ])
     }
@@ -150,6 +150,8 @@ impl Parse for State {
                 constants: names()?,
                 siblings: names()?,
                 functions: names()?,
+                integers: names()?,
+                borrowed: list(input, |input| bracketed(input, Type::parse))?,
                 bounds: list(input, |input| bracketed(input, bound))?,
                 is_operator: flag(input)?,
                 is_streaming: flag(input)?,

@@ -9,6 +9,7 @@ use crate::operator::{Operator, Sweep};
 use crate::vocabulary::among;
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
+use quote::quote_spanned;
 use std::collections::BTreeSet;
 use std::rc::Rc;
 use syn::{
@@ -259,9 +260,20 @@ pub struct Method<'a> {
     pub may_move: bool,
     /// The path, if it was written as `Type::name(receiver, ..)`, which may coerce the receiver.
     pub path: Option<&'a ExprPath>,
+    /// The same for `Float::name(receiver, ..)`, which as a method call may be ambiguous.
+    pub of_float_trait: Option<&'a ExprPath>,
 }
 
 impl Method<'_> {
+    /// The plain call.
+    pub fn called(&self, receiver: &TokenStream, arguments: &[&TokenStream]) -> TokenStream {
+        let Method { name, turbofish, .. } = self;
+        match self.of_float_trait {
+            Some(path) => quote_spanned!(name.span()=> #path(#receiver, #(#arguments),*)),
+            None => quote_spanned!(name.span()=> #receiver.#name #turbofish(#(#arguments),*)),
+        }
+    }
+
     /// Whether it is spelt as one that makes an iterator of a slice.
     pub fn iterates_slice(&self) -> bool {
         let names = ["iter iter_mut", "windows chunks chunks_exact chunks_mut chunks_exact_mut"];

@@ -13,6 +13,9 @@ pub fn among(list: &str, name: &str) -> bool {
 /// Traits that make a type parameter a float. Their methods can be called by path.
 pub const FLOAT_TRAITS: &str = "Real Float FloatCore RealField NdFloat";
 
+/// Traits of num-traits that only integers have.
+pub const INTEGER_TRAITS: &str = "PrimInt Unsigned";
+
 /// Float methods that return a float, by the number of their arguments.
 pub const FLOAT_METHODS: [&str; 3] = [
     "abs recip sqrt cbrt exp exp2 exp_m1 ln ln_1p log2 log10 sin cos tan asin acos atan sinh cosh tanh
@@ -142,7 +145,7 @@ pub fn implied_operators(name: &str) -> &'static str {
 pub const FOREIGN_BOUNDS: &str = "Copy Clone Debug Display Default PartialEq Eq PartialOrd Ord \
     Hash Send Sync Sized Any Fn FnMut FnOnce Iterator IntoIterator ExactSizeIterator
     DoubleEndedIterator From Into TryFrom TryInto AsRef AsMut Borrow Deref DerefMut Index IndexMut
-    Sum Product Neg Zero One Tangent ToPrimitive NumCast AsPrimitive";
+    RangeBounds Sum Product Neg Zero One Tangent ToPrimitive NumCast AsPrimitive";
 
 /// The methods of iterators that have rules, and may be the first call on a user's own.
 pub const ITERATOR_METHODS: &str = "all any chain cloned collect copied count enumerate filter \

@@ -11,8 +11,9 @@ use crate::seeds::note_free_order;
 use crate::shadow::{Cx, Link, Shadow, Slot, Source};
 use crate::structure::Carrier;
 use std::any::type_name;
-use std::collections::VecDeque;
+use std::collections::{VecDeque, vec_deque};
 use std::iter::FusedIterator;
+use std::slice;
 
 /// An item and its source.
 pub type Pair<'t, M, T> = (T, Source<'t, M>);
@@ -336,6 +337,28 @@ impl<T: Positional + ?Sized> Positional for &mut T {}
 impl<T> Positional for Box<[T]> {}
 
 pub fn require_sequence(_: &impl Positional) {}
+
+/// What a result that is spelt `Iter` or `IterMut` is taken for.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is taken for the iterator of a slice",
+    note = "write the type with its module, such as `self::Iter`"
+)]
+pub trait OverSequence {
+    type Element;
+}
+
+macro_rules! over_sequences {
+    ($($module:ident)*) => {$(
+        impl<'a, T> OverSequence for $module::Iter<'a, T> {
+            type Element = &'a T;
+        }
+
+        impl<'a, T> OverSequence for $module::IterMut<'a, T> {
+            type Element = &'a mut T;
+        }
+    )*};
+}
+over_sequences!(slice vec_deque);
 
 /// A container that finds its items' shadows in a way of its own, as a map does.
 pub trait Iterable: IntoIterator {

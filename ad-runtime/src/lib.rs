@@ -151,6 +151,7 @@ pub mod __private {
     pub use crate::real::numeral::{Numeral, Specimen};
     pub use crate::real::{__ad_float, Primitive, arithmetic as op, slopes};
     pub use crate::rules::counted::{make_mut, unwrap_or_clone};
+    pub use crate::rules::ranges::HasEnds;
     pub use crate::rules::{Accumulate, Offset, collect::Collect, functions, functions::iterate};
     pub use crate::shadow::*;
     pub use crate::shape::{

@@ -43,7 +43,7 @@ register! {
     rules::option: Option OptionRef OptionMut OptionOption OptionResult OptionPair Bool;
     rules::pointers: Owner Borrow Pointer BoxedSlice Clone OwnedSlice;
     rules::push: Push;
-    rules::ranges: Range;
+    rules::ranges: Range Bounded;
     rules::result: Result ResultRef ResultOption;
     rules::slice: Slice Concat Nested NestedVec;
     rules::sort: Sort;

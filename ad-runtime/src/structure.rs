@@ -4,7 +4,7 @@ use crate::flag::{Flag, No, Yes};
 use crate::shape::{Key, Nth};
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap, VecDeque};
-use std::ops::ControlFlow;
+use std::ops::{Bound, ControlFlow};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -150,7 +150,7 @@ floats!(f32, f64);
 carriers!([T] [T], [T, const N: usize] [T; N], [T] Vec<T>, [T] VecDeque<T>);
 carriers!([T] Option<T>, [T, E] Result<T, E>, [K, T, S] HashMap<K, T, S>, [K, T] BTreeMap<K, T>);
 
-carriers!([B, C] ControlFlow<B, C>, [T] Reverse<T>);
+carriers!([B, C] ControlFlow<B, C>, [T] Reverse<T>, [T] Bound<T>);
 
 impl<T, const VARIANT: u64> Field<VARIANT, { key("0") }> for Reverse<T> {
     const INDEX: usize = 0;
@@ -169,6 +169,7 @@ macro_rules! payloads {
 }
 payloads!([T] Option<T>: "Some", [T, E] Result<T, E>: "Ok", [T, E] Result<T, E>: "Err");
 payloads!([B, C] ControlFlow<B, C>: "Break", [B, C] ControlFlow<B, C>: "Continue");
+payloads!([T] Bound<T>: "Included", [T] Bound<T>: "Excluded");
 
 macro_rules! tuples {
     ([$($done:ident $position:tt)*]) => {};

@@ -12,7 +12,7 @@ use super::{Emitter, Flow, Value, dead, refusals};
 use crate::doubts::{Claim, Holder};
 use crate::kind::Kind;
 use crate::libraries::{TUPLING, small_method};
-use crate::names::{code, derivative_name, dynamic_name, inner_flag};
+use crate::names::{code, derivative_name, dynamic_name, inner_flag, mentions};
 use crate::tree::{Expr, Method, Node};
 use crate::vocabulary::{
     FLOAT_METHODS, INSERTERS, ITERATOR_METHODS, ITERATOR_SOURCES, JOINERS, MAPS, ORDERINGS,
@@ -229,6 +229,14 @@ impl Emitter<'_> {
         if is_float_method(name) && !matches!(method.receiver.node, Node::Arithmetic(..)) {
             self.refuse_float_hider(method, (ty, quote!(is_concrete_float)), active);
         }
+        if method
+            .of_float_trait
+            .is_some_and(|path| mentions(quote!(#path), &|word| word == "ComplexField"))
+        {
+            // A complex number has methods of these names too, which are not the trait's.
+            let other = self.circuit.gated([active], [quote!(__rt::not(#ty.probe().is_float()))]);
+            self.circuit.refuse(other, refusals::unruled(&name.to_string(), false, span));
+        }
         if *kind == Kind::Unknown && among(ITERATOR_SOURCES, &name.to_string()) {
             let ty = self.type_of(result, span);
             let lost = self.circuit.gated([active], [quote!(#ty.probe().peel().peel().is_float())]);
@@ -312,7 +320,9 @@ impl Emitter<'_> {
         target: &Target,
     ) -> TokenStream {
         let Target { lookup: lookup @ Lookup { ty, here: how, .. }, arguments, start } = target;
-        let (span, name, turbofish, code) = (expr.span, method.name, method.turbofish, &place.code);
+        let (span, name, code) = (expr.span, method.name, &place.code);
+        let mut plain =
+            method.called(code, &Vec::from_iter(arguments.iter().map(|given| &given.plain)));
         let this = receiver(method, place, access, how);
         let derivative = self.derivative_call(method, arguments, how, access.0);
         let wrap = lookup
@@ -321,8 +331,6 @@ impl Emitter<'_> {
             .map(|detour| code!(span => let (__this, __last) = #detour.wrap(__this, __last);));
         let bounds = (name == "clamp").then(|| {
             let is_float = code!(span => #ty.probe().peel().peel().peel().peel().is_float());
-            let plain = arguments.iter().map(|argument| &argument.plain);
-            let plain = quote_spanned!(span=> #code.#name(#(#plain),*));
             code!(span => if __rt::is(#is_float) { __rt::only_if(#is_float); let _ = #plain; })
         });
         let derivative = code!(span => {
@@ -334,8 +342,6 @@ impl Emitter<'_> {
         });
 
         // While the receiver is held, a method without a derivative can only read it.
-        let plain_arguments = arguments.iter().map(|argument| &argument.plain);
-        let mut plain = quote_spanned!(span=> #code.#name #turbofish(#(#plain_arguments),*));
         if let Some(active) = self.held(method, place, ty, arguments) {
             let declared = &lookup.how;
             let unruled = self.circuit.gated([active], [quote!(__rt::not(#declared.ruled))]);
@@ -368,8 +374,8 @@ impl Emitter<'_> {
         let call = code!(span => __cx.typed_call::<#flag, _, _>(__rt::FLOAT, #shadows));
         if method.name == "clamp" {
             // Only the plain method knows whether bounds that cross are an error.
-            let bounds = arguments.clone();
-            self.forward(quote_spanned!(span=> let _ = #receiver.clamp(#(#bounds),*);));
+            let plain = method.called(receiver, &Vec::from_iter(arguments.clone()));
+            self.forward(quote!(let _ = #plain;));
         }
         let radix = radix(method);
         let called =

@@ -60,7 +60,7 @@ impl Emitter<'_> {
             Node::Borrow { place, is_exclusive: false } => self.borrow(place, ty, span),
             Node::Borrow { place, is_exclusive: true } => self.borrow_mut(place, span),
             Node::Observe(operands, template) => {
-                let operands = codes(&self.operands(&Vec::from_iter(operands), true));
+                let operands = self.looked_at(&Vec::from_iter(operands));
                 let watched =
                     operands.clone().try_into().ok().and_then(|pair| self.watched(span, pair));
                 self.constant(template(&watched.map_or(operands, Vec::from)))
@@ -174,6 +174,20 @@ impl Emitter<'_> {
         let evaluate = |(index, expr): (usize, &&Expr)| {
             self.is_observed = is_observed;
             self.operand(expr, &effects(&exprs[index + 1..]))
+        };
+        exprs.iter().enumerate().map(evaluate).collect()
+    }
+
+    /// The code of operands that are only looked at. A comparison does not move what a reference leads to.
+    fn looked_at(&mut self, exprs: &[&Expr]) -> Vec<TokenStream> {
+        let evaluate = |(index, expr): (usize, &&Expr)| {
+            let later = effects(&exprs[index + 1..]);
+            self.is_observed = true;
+            let stays = matches!(expr.node, Node::Deref(_) | Node::Field(..) | Node::Index(..))
+                && expr.kind == Kind::Unknown
+                && self.is_active(expr)
+                && later.changes().is_disjoint(&expr.uses.names);
+            if stays { self.value(expr).code } else { self.operand(expr, &later).code }
         };
         exprs.iter().enumerate().map(evaluate).collect()
     }

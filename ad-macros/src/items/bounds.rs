@@ -2,13 +2,13 @@
 
 use crate::kind::{is_float_trait, type_arguments};
 use crate::names::without_arguments;
-use crate::vocabulary::{FLOAT_TRAITS, FOREIGN_BOUNDS, among, operator_token};
-use quote::quote;
+use crate::vocabulary::{FLOAT_TRAITS, FOREIGN_BOUNDS, INTEGER_TRAITS, among, operator_token};
+use quote::{ToTokens, quote};
 use syn::punctuated::Punctuated;
 use syn::visit::{self, Visit};
 use syn::{
-    BoundLifetimes, Generics, Ident, Path, Signature, Token, TraitBound, Type, TypeParamBound,
-    WherePredicate, parse_quote,
+    BoundLifetimes, GenericArgument, Generics, Ident, Path, PathArguments, Signature, Token,
+    TraitBound, Type, TypeParamBound, WherePredicate, parse_quote,
 };
 
 pub type List = Punctuated<TypeParamBound, Token![+]>;
@@ -21,6 +21,15 @@ pub struct Bound<'g> {
 }
 
 impl Bound<'_> {
+    /// Whether it makes its subject a float, as a `ComplexField` that is its own `RealField` is.
+    pub fn is_float(&self) -> bool {
+        let is_subject =
+            |ty: &Type| quote!(#ty).to_string() == self.subject.to_token_stream().to_string();
+        let is_real = name(self.path) == "ComplexField"
+            && binding(self.path, "RealField").is_some_and(is_subject);
+        self.plain_subject().is_some() && (is_float_trait(self.path) || is_real)
+    }
+
     /// The subject, if it is a path without arguments, such as `T` or `T::State`, and has no binder.
     pub fn plain_subject(&self) -> Option<&Path> {
         let Type::Path(syn::TypePath { qself: None, path, .. }) = &self.subject else {
@@ -72,10 +81,32 @@ pub fn argument(bound: &Path) -> Option<&Type> {
     type_arguments(&bound.segments.last()?.arguments).first().copied()
 }
 
+/// What the bound says of the associated type of this name.
+pub fn binding<'p>(bound: &'p Path, name: &str) -> Option<&'p Type> {
+    let PathArguments::AngleBracketed(list) = &bound.segments.last()?.arguments else {
+        return None;
+    };
+    list.args.iter().find_map(|argument| match argument {
+        GenericArgument::AssocType(binding) if binding.ident == name => Some(&binding.ty),
+        _ => None,
+    })
+}
+
 /// The type parameters that a float trait bounds.
 pub fn floats(generics: &Generics) -> Vec<Ident> {
-    let bounded = of(generics).filter(|(_, path)| is_float_trait(path));
-    bounded.filter_map(|(name, _)| name.get_ident().cloned()).collect()
+    parameters_with(generics, Bound::is_float)
+}
+
+/// The same for the traits of integers.
+pub fn integers(generics: &Generics) -> Vec<Ident> {
+    parameters_with(generics, |bound| among(INTEGER_TRAITS, &name(bound.path)))
+}
+
+fn parameters_with<'g>(generics: &'g Generics, test: fn(&Bound<'g>) -> bool) -> Vec<Ident> {
+    all(generics)
+        .filter(test)
+        .filter_map(|bound| bound.plain_subject()?.get_ident().cloned())
+        .collect()
 }
 
 /// The targets of the `Borrow` bounds of a function and its owner, unless they name a lifetime.

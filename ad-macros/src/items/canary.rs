@@ -6,8 +6,9 @@
 //! function gets no canary, since its size cannot be taken.
 
 use super::derivative::Original;
+use super::results::is_retyped;
 use super::signature;
-use crate::names::{allow_lints, is_retyped, local, runtime};
+use crate::names::{allow_lints, local, runtime};
 use crate::tokens::may_return;
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};

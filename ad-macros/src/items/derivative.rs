@@ -2,6 +2,7 @@
 
 use super::canary::{self, Canary};
 use super::options::Options;
+use super::results::{derivative_output, is_retyped, with_opaque_iterator};
 use super::signature::{self, Owner, Pullback};
 use super::{callbacks, checkpoint, custom, leaves, pointers};
 use crate::analysis::live::MOST_PARAMETERS;
@@ -9,8 +10,7 @@ use crate::emit;
 use crate::kind::Kind;
 use crate::lower::{Context, Convention, Input, Syntax};
 use crate::names::{
-    How, allow_lints, borrows_exclusively, code, derivative_output, flag, inlining, is_retyped,
-    mentions, runtime,
+    How, allow_lints, borrows_exclusively, code, flag, inlining, mentions, runtime,
 };
 use crate::questions::Job;
 use crate::tree::{self, Node};
@@ -124,7 +124,9 @@ impl Original<'_> {
     }
 
     pub fn derivative(&self, name: Ident, wanted: Pullback, errors: &mut Vec<Error>) -> Derivative {
-        if let Some(signature) = &pointers::with_closures(self) {
+        if let Some(signature) =
+            &pointers::with_closures(self).or_else(|| with_opaque_iterator(self))
+        {
             return Original { signature, ..self.clone() }.derivative(name, wanted, errors);
         }
         let pullback = self.granted(wanted);

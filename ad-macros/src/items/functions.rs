@@ -2,6 +2,7 @@
 
 use super::derivative::{Derivative, Original};
 use super::options::Options;
+use super::results::is_retyped;
 use super::signature::{self, Owner, Pullback};
 use crate::kind::Kind;
 use crate::names::{allow_lints, code, companion_name, flag, is_capitalised, mentions, runtime};
@@ -102,7 +103,7 @@ fn passed(original: &Original, derivative: &Signature) -> TokenStream {
         && function.abi.is_none()
         && function.asyncness.is_none()
         && !matches!(signature::result(function), Type::Never(_))
-        && !crate::names::is_retyped(function)
+        && !is_retyped(function)
         && !mentions(quote!(#function), &|word| word == "impl" || word == "dyn")
         && !mentions(function.inputs.to_token_stream(), &|word| word == "fn");
     let answer = flag(is_passable);

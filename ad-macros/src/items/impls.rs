@@ -17,8 +17,8 @@ use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use syn::visit_mut::VisitMut;
 use syn::{
-    Error, Generics, Ident, ImplItem, ImplItemFn, ItemImpl, Lifetime, Path, Signature, Type,
-    TypePath, WherePredicate, parse_quote,
+    Error, Generics, Ident, ImplItem, ImplItemFn, ItemImpl, Lifetime, Path, PredicateType,
+    Signature, Type, TypePath, WherePredicate, parse_quote,
 };
 
 /// Traits of std and serde whose impls have no derivative to give.
@@ -176,6 +176,12 @@ fn narrowing(block: &ItemImpl, path: &Path) -> [Vec<WherePredicate>; 2] {
         twins::added(generics, is_argument, |_| false),
         twins::added(generics, |name| !is_argument(name), |_| true),
     );
+    // A trait seldom bounds a type that follows from its parameters, such as `A::Output`.
+    let is_projected = |predicate: &&WherePredicate| {
+        matches!(predicate, WherePredicate::Type(PredicateType { bounded_ty: Type::Path(ty), .. })
+            if ty.qself.is_some() || ty.path.segments.first().is_some_and(|first| is_argument(&first.ident)) && ty.path.segments.len() > 1)
+    };
+    own.extend(inherited.iter().filter(is_projected).cloned());
     let arguments =
         path.segments.last().map(|last| type_arguments(&last.arguments)).unwrap_or_default();
     let import = without_arguments(path);

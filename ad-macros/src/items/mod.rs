@@ -19,6 +19,7 @@ mod overloads;
 mod pointers;
 #[cfg(feature = "print")]
 mod print;
+mod results;
 mod routes;
 pub mod signature;
 mod slices;

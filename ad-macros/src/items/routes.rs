@@ -2,8 +2,9 @@
 //! methods forward to them. `dispatch/paths.rs` in the runtime tells why.
 
 use super::derivative::Original;
+use super::results::is_retyped;
 use super::signature;
-use crate::names::{allow_lints, code, inlining, is_retyped, route_name, runtime};
+use crate::names::{allow_lints, code, inlining, route_name, runtime};
 use crate::tokens::replace_names;
 use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote};

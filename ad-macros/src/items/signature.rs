@@ -3,10 +3,11 @@
 use super::bounds;
 use super::derivative::Original;
 use super::options::Direction;
+use super::results::derivative_output;
 use super::twins;
 use crate::kind::is_float_trait;
 use crate::lower::Context;
-use crate::names::{derivative_output, local, mentions, runtime};
+use crate::names::{local, mentions, runtime};
 use crate::vocabulary::among;
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
@@ -63,6 +64,7 @@ impl Owner {
         Context {
             floats,
             opaque,
+            integers: all.into_iter().flat_map(bounds::integers).collect(),
             constants,
             siblings,
             bounds,

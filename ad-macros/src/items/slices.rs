@@ -5,11 +5,10 @@
 //! impl keeps its derivatives in a trait of its own, which the entries and the trait's derivatives call.
 
 use super::derivative::{Derivative, Original};
+use super::results::is_retyped;
 use super::signature::{self, Pullback};
 use super::traits::{dispatcher, is_dispatchable};
-use crate::names::{
-    allow_lints, code, derivative_name, inlining, is_retyped, runtime, without_arguments,
-};
+use crate::names::{allow_lints, code, derivative_name, inlining, runtime, without_arguments};
 use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote};
 use syn::ext::IdentExt;

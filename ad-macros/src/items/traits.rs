@@ -5,14 +5,14 @@
 
 use super::derivative::{Derivative, Original};
 use super::options::Options;
+use super::results::is_retyped;
 use super::routes::Route;
 use super::signature::{self, Owner, Pullback};
 use super::twins;
 use super::{bounds, impls, objects, slices};
 use crate::kind::is_float_trait;
 use crate::names::{
-    How, allow_lints, borrows_exclusively, code, derivative_name, dynamic_name, is_retyped,
-    mentions, runtime,
+    How, allow_lints, borrows_exclusively, code, derivative_name, dynamic_name, mentions, runtime,
 };
 use crate::vocabulary::{among, operator_token};
 use proc_macro2::{Span, TokenStream};

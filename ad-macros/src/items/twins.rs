@@ -1,17 +1,14 @@
 //! The bounds that a derivative adds to its function's. Where a type parameter is a float, or has an
 //! operator or a conversion, the derivative asks for a *twin*: the trait with that one's derivative.
 
-use super::bounds::{self, Bound, List, argument, name, traits};
+use super::bounds::{self, Bound, List, argument, binding, name, traits};
 use crate::derive::is_inactive;
 use crate::kind::{Kind, is_float_trait, type_arguments};
 use crate::names::{mentions, runtime, without_arguments};
 use crate::vocabulary::{among, implied_operators, operator_token};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
-use syn::{
-    GenericArgument, Generics, Ident, Path, PathArguments, Type, TypeParamBound, WherePredicate,
-    parse_quote,
-};
+use syn::{Generics, Ident, Path, Type, TypeParamBound, WherePredicate, parse_quote};
 
 /// The predicates for these generics. `is_left_out` tells the type parameters that get none, and
 /// `converts` those whose conversions are followed.
@@ -43,7 +40,7 @@ pub fn added(
         if names.iter().all(|name| is_left_out(name)) {
             continue;
         }
-        if plain.is_some() && is_float_trait(path) {
+        if bound.is_float() {
             let twin = of_a_float();
             predicates.push(parse_quote!(#subject: #twin));
         } else if !plain.is_some_and(|plain| floats.iter().any(|float| plain.is_ident(float))) {
@@ -139,8 +136,10 @@ pub fn conversion(bound: &Path, floats: &[Ident]) -> Option<TokenStream> {
     let is_text = matches!(target, Type::Path(ty) if among("Path OsStr OsString CStr CString Cow Box", &name(&ty.path)));
     let is_float = |ty: &Type| Kind::of(ty, floats) == Kind::Float;
     match name(bound).as_str() {
-        "Index" => output(bound).is_some_and(is_float).then(|| quote!(#rt::Indexed<#target>)),
-        "IndexMut" => (output(bound).is_none_or(is_float))
+        "Index" => {
+            binding(bound, "Output").is_some_and(is_float).then(|| quote!(#rt::Indexed<#target>))
+        }
+        "IndexMut" => (binding(bound, "Output").is_none_or(is_float))
             .then(|| quote!(#rt::Indexed<#target> + #rt::IndexedMut<#target>)),
         "FromIterator" => is_float(target).then(|| quote!(#rt::Collect<#target>)),
         "SliceIndex" => {
@@ -151,6 +150,7 @@ pub fn conversion(bound: &Path, floats: &[Ident]) -> Option<TokenStream> {
         "From" => {
             (!quote!(#target).to_string().contains("Err")).then(|| quote!(#rt::Conversion<#target>))
         }
+        "RangeBounds" => Some(quote!(#rt::HasEnds)),
         "AsRef" => Some(quote!(#rt::Lends<#target>)),
         "AsMut" => Some(quote!(#rt::LendsMut<#target>)),
         // What else is borrowed is mostly the key of a map.
@@ -170,14 +170,4 @@ fn attempt(subject: &TokenStream, bound: &Path) -> Option<TokenStream> {
         quote!(<#subject as ::core::convert::TryInto<#target>>::Error),
     );
     Some(quote!(#rt::ConversionInto<::core::result::Result<#target, #error>>))
-}
-
-fn output(bound: &Path) -> Option<&Type> {
-    let PathArguments::AngleBracketed(list) = &bound.segments.last()?.arguments else {
-        return None;
-    };
-    list.args.iter().find_map(|argument| match argument {
-        GenericArgument::AssocType(binding) if binding.ident == "Output" => Some(&binding.ty),
-        _ => None,
-    })
 }

@@ -56,9 +56,11 @@ impl<'a> Lowering<'a> {
             return Some(self.desugared(source, code!(span => #rt::#method(#first)), position));
         }
         let is_library = is_library_method(&owner_name, &name);
+        let is_of_floats = float_method_arguments(&name).is_some() || name == "sin_cos";
+        let is_trait = has_float_methods(&owner_name) && is_of_floats;
         let is_method = among(METHOD_TRAITS, &owner_name)
-            || (is_float || among(FLOAT_TRAITS, &owner_name))
-                && (float_method_arguments(&name).is_some() || name == "sin_cos")
+            || is_trait
+            || is_float && is_of_floats
             || is_library
             || among("Vec VecDeque Option Result", &owner_name) && is_container_method(&name)
             || name == "clone" && names_type(owner)
@@ -66,7 +68,6 @@ impl<'a> Lowering<'a> {
         if !is_method {
             return None;
         }
-        let is_trait = among(FLOAT_TRAITS, &owner_name);
         if is_trait {
             self.note_trait(path);
         }
@@ -75,16 +76,11 @@ impl<'a> Lowering<'a> {
         } else {
             quote!((#first))
         };
-        let mut meaning = code!(span => #receiver.#method(#(#rest),*));
-        if is_trait && path.qself.is_none() && path.path.segments.len() > 2 {
-            // A trait that is named by its whole path need not be in scope.
-            let (colon, names) = (path.path.leading_colon, &path.path.segments);
-            let names = names.iter().take(names.len() - 1).map(|segment| &segment.ident);
-            meaning = code!(span => { use #colon #(#names)::* as _; #meaning });
-        }
+        let meaning = code!(span => #receiver.#method(#(#rest),*));
         let mut meaning = self.desugared(source, meaning, position);
-        if is_library && let Node::Method(call) = &mut meaning.node {
-            call.path = Some(path);
+        if let Node::Method(call) = &mut meaning.node {
+            (call.path, call.of_float_trait) =
+                (is_library.then_some(path), is_trait.then_some(path));
         }
         // No matrix or complex number is a float, so the owner is a type of the user's.
         let is_namesake = is_library
@@ -108,6 +104,10 @@ impl<'a> Lowering<'a> {
             self.trait_calls.push(Stop { path, imports });
         }
     }
+}
+
+fn has_float_methods(name: &str) -> bool {
+    among(FLOAT_TRAITS, name) || name == "ComplexField"
 }
 
 fn is_container_method(name: &str) -> bool {
@@ -147,7 +147,7 @@ pub fn path_arity(path: &ExprPath, floats: &[Ident]) -> Option<usize> {
         return Some(count);
     }
     let is_float =
-        Kind::named(owner, floats) == Kind::Float || among(FLOAT_TRAITS, &owner.to_string());
+        Kind::named(owner, floats) == Kind::Float || has_float_methods(&owner.to_string());
     Some(1 + float_method_arguments(&name.to_string()).filter(|_| is_float)?)
 }
 

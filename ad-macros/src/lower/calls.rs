@@ -471,6 +471,7 @@ impl<'a> Lowering<'a> {
             may_mutate,
             may_move,
             path: None,
+            of_float_trait: None,
         };
         let kind = self.result_kind(&method, &name);
         self.doubt_method(&method, &kind, is_reader);

@@ -73,6 +73,8 @@ pub struct Context {
     pub floats: Vec<Ident>,
     /// The other type parameters, and `Self` in a trait.
     pub opaque: Vec<Ident>,
+    /// Those of them that stand for integers.
+    pub integers: Vec<Ident>,
     pub constants: Vec<Ident>,
     /// The functions of the same annotated trait impl.
     pub siblings: Vec<Ident>,
@@ -317,7 +319,12 @@ impl<'a> Lowering<'a> {
     }
 
     fn kind_of(&self, ty: Option<&Type>) -> Kind {
-        ty.map_or(Kind::Unknown, |ty| Kind::of(ty, &self.context.floats))
+        let is_integer = |name: &Ident| self.context.integers.contains(name);
+        match ty {
+            Some(Type::Path(ty)) if ty.path.get_ident().is_some_and(is_integer) => Kind::Inert,
+            Some(ty) => Kind::of(ty, &self.context.floats),
+            None => Kind::Unknown,
+        }
     }
 
     fn expecting(&self, ty: Option<&Type>) -> Position {

@@ -3,7 +3,7 @@
 use super::geometry::smooth;
 use super::outputs::with_magnitude;
 use super::pointwise::{Bound, Stream, entries, fixed, made, numbers, scalar};
-use super::{Arithmetic, Float};
+use super::{Arithmetic, Field};
 use crate::dispatch::Operator;
 use crate::formula::{Lifted, formula, formulas};
 use crate::mode::Mode;
@@ -16,6 +16,7 @@ use ad_macros::rules;
 use nalgebra::allocator::{Allocator, SameShapeAllocator};
 use nalgebra::constraint::*;
 use nalgebra::*;
+use num_traits::Signed;
 
 /// The shadow of the first entry, or of its magnitude, that is `extremum`. nalgebra starts afresh
 /// after each NaN.
@@ -240,7 +241,7 @@ impl<T: Arithmetic, R: Dim, C: Dim, S: Storage<T, R, C>> Matrix<T, R, C, S> {
 }
 
 #[rules(MatrixAnalysis)]
-impl<T: Float, R: Dim, C: Dim, S: Storage<T, R, C>> Matrix<T, R, C, S> {
+impl<T: Field, R: Dim, C: Dim, S: Storage<T, R, C>> Matrix<T, R, C, S> {
     fn magnitude(&self, [this]: Sources) -> T {
         (self.magnitude(), cx.norm(self, this).1)
     }
@@ -314,6 +315,7 @@ impl<T: Float, R: Dim, C: Dim, S: Storage<T, R, C>> Matrix<T, R, C, S> {
 
     fn abs(&self, [this]: Sources) -> OMatrix<T, R, C>
     where
+        T: Signed,
         DefaultAllocator: Allocator<R, C>,
     {
         (
@@ -362,11 +364,17 @@ impl<T: Float, R: Dim, C: Dim, S: Storage<T, R, C>> Matrix<T, R, C, S> {
         chosen(cx, (self, this), self.min(), false)
     }
 
-    fn amax(&self, [this]: Sources) -> T {
+    fn amax(&self, [this]: Sources) -> T
+    where
+        T: Signed,
+    {
         chosen(cx, (self, this), self.amax(), true)
     }
 
-    fn amin(&self, [this]: Sources) -> T {
+    fn amin(&self, [this]: Sources) -> T
+    where
+        T: Signed,
+    {
         chosen(cx, (self, this), self.amin(), true)
     }
 
@@ -402,7 +410,7 @@ impl<T: Float, R: Dim, C: Dim, S: Storage<T, R, C>> Matrix<T, R, C, S> {
 
 // Complex matrices have these too.
 #[rules(CommonAnalysis)]
-impl<T: Float, R: Dim, C: Dim, S: Storage<T, R, C>> Matrix<T, R, C, S> {
+impl<T: Field, R: Dim, C: Dim, S: Storage<T, R, C>> Matrix<T, R, C, S> {
     fn norm(&self, [this]: Sources) -> T {
         (self.norm(), cx.norm(self, this).1)
     }
@@ -437,7 +445,7 @@ impl<T: Float, R: Dim, C: Dim, S: Storage<T, R, C>> Matrix<T, R, C, S> {
 impl<T: Arithmetic, D: Dim, S: Storage<T, D, D>> Matrix<T, D, D, S> {
     fn symmetric_part(&self, [this]: Sources) -> OMatrix<T, D, D>
     where
-        T: Float,
+        T: Field,
         DefaultAllocator: Allocator<D, D>,
     {
         let (grid, len) = (cx.grid(self, this), self.len());
@@ -485,14 +493,14 @@ impl<T: Arithmetic, D: Dim, S: Storage<T, D>> Vector<T, D, S> {
     }
 }
 
-formulas!(SmallVector: [T: Float, const D: usize, S: Storage<T, Const<D>>] Vector<T, Const<D>, S> {
+formulas!(SmallVector: [T: Field, const D: usize, S: Storage<T, Const<D>>] Vector<T, Const<D>, S> {
     fn angle[S2: Storage<T, Const<D>>](a, b: &Vector<T, Const<D>, S2>) -> T = smooth::angle_between(&a, &b);
 });
 
-formulas!(PlaneVector: [T: Float, S: Storage<T, U2>] Vector<T, U2, S> {
+formulas!(PlaneVector: [T: Field, S: Storage<T, U2>] Vector<T, U2, S> {
     fn perp[S2: Storage<T, U2>](a, b: &Vector<T, U2, S2>) -> T = a.perp(&b);
 });
 
-formulas!(SpaceVector: [T: Float, S: Storage<T, U3>] Vector<T, U3, S> {
+formulas!(SpaceVector: [T: Field, S: Storage<T, U3>] Vector<T, U3, S> {
     fn cross_matrix(a) -> Matrix3<T> = a.cross_matrix();
 });

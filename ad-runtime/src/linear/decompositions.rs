@@ -5,7 +5,7 @@
 
 use super::dense::*;
 use super::pointwise::{Stream, entries, fixed, made};
-use super::{Float, small_inverse};
+use super::{Field, small_inverse};
 use crate::formula::{Lifted, constructors, formula};
 use crate::mode::Mode;
 use crate::real::slopes;
@@ -58,7 +58,7 @@ impl<'t, M: Mode> Cx<'t, M> {
     }
 
     /// The `Option` of an inverse, which serves as the factors of `a`.
-    pub(super) fn inverse<T: Float, D: Dim>(
+    pub(super) fn inverse<T: Field, D: Dim>(
         self,
         inverse: Option<OMatrix<T, D, D>>,
         a: Source<'t, M>,
@@ -78,7 +78,7 @@ impl<'t, M: Mode> Cx<'t, M> {
         (Some(inverse), gather(self, [x.source(self)]))
     }
 
-    pub(super) fn determinant<T: Float>(
+    pub(super) fn determinant<T: Field>(
         self,
         rule: Determinant,
         a: &Node<'t, M>,
@@ -88,7 +88,7 @@ impl<'t, M: Mode> Cx<'t, M> {
         (value, determinant.source(self).part(0))
     }
 
-    fn cholesky<T: Float, D: Dim>(
+    fn cholesky<T: Field, D: Dim>(
         self,
         a: Node<'t, M>,
         factor: Option<Cholesky<T, D>>,
@@ -109,7 +109,7 @@ fn identity<'t, M: Mode>(len: usize) -> Node<'t, M> {
 macro_rules! triangular {
     ($($name:ident: $part:ident, $is_transposed:literal;)*) => {
         #[rules(Triangular)]
-        impl<T: Float, D: Dim, S: Storage<T, D, D>> Matrix<T, D, D, S> {$(
+        impl<T: Field, D: Dim, S: Storage<T, D, D>> Matrix<T, D, D, S> {$(
             fn $name<R2: Dim, C2: Dim, S2: Storage<T, R2, C2>>(&self, b: &Matrix<T, R2, C2, S2>, [this, that]: Sources) -> Option<OMatrix<T, R2, C2>>
             where
                 DefaultAllocator: Allocator<R2, C2>,
@@ -131,7 +131,7 @@ triangular! {
 }
 
 #[rules(Square)]
-impl<T: Float, D: Dim, S: Storage<T, D, D>> Matrix<T, D, D, S> {
+impl<T: Field, D: Dim, S: Storage<T, D, D>> Matrix<T, D, D, S> {
     // After a failure the matrix holds garbage, and so do its tangents.
     fn try_inverse_mut(&mut self, [this]: Sources) -> bool
     where
@@ -181,7 +181,7 @@ impl<T: Float, D: Dim, S: Storage<T, D, D>> Matrix<T, D, D, S> {
 
 // Complex matrices have these too.
 #[rules(Invert)]
-impl<T: Float, D: Dim, S: Storage<T, D, D>> Matrix<T, D, D, S> {
+impl<T: Field, D: Dim, S: Storage<T, D, D>> Matrix<T, D, D, S> {
     fn try_inverse(self, [this]: Sources) -> Option<OMatrix<T, D, D>>
     where
         DefaultAllocator: Allocator<D, D>,
@@ -192,7 +192,7 @@ impl<T: Float, D: Dim, S: Storage<T, D, D>> Matrix<T, D, D, S> {
 }
 
 #[rules(Factorise)]
-impl<T: Float, R: DimMin<C>, C: Dim, S: Storage<T, R, C>> Matrix<T, R, C, S> {
+impl<T: Field, R: DimMin<C>, C: Dim, S: Storage<T, R, C>> Matrix<T, R, C, S> {
     fn qr(self, [this]: Sources) -> QR<T, R, C>
     where
         DefaultAllocator: Allocator<R, C> + Allocator<R> + Allocator<Least<R, C>>,
@@ -204,7 +204,7 @@ impl<T: Float, R: DimMin<C>, C: Dim, S: Storage<T, R, C>> Matrix<T, R, C, S> {
 
 // Complex matrices have these too.
 #[rules(Pivot)]
-impl<T: Float, R: DimMin<C>, C: Dim, S: Storage<T, R, C>> Matrix<T, R, C, S> {
+impl<T: Field, R: DimMin<C>, C: Dim, S: Storage<T, R, C>> Matrix<T, R, C, S> {
     fn lu(self, [this]: Sources) -> LU<T, R, C>
     where
         DefaultAllocator: Allocator<R, C> + Allocator<Least<R, C>>,
@@ -215,17 +215,17 @@ impl<T: Float, R: DimMin<C>, C: Dim, S: Storage<T, R, C>> Matrix<T, R, C, S> {
 }
 
 constructors! {
-    [T: Float, D: Dim] Cholesky<T, D> {
+    [T: Field, D: Dim] Cholesky<T, D> {
         fn new[S](matrix: Matrix<T, D, D, S>) -> Option<Self> where [DefaultAllocator: Allocator<D, D, Buffer<T> = S>, S: RawStorage<T, D, D>] = pair {
             |cx, sources| cx.cholesky(cx.node(&matrix, sources[0]), Cholesky::new(matrix))
         };
     }
-    [T: Float, R: DimMin<C>, C: Dim] LU<T, R, C> {
+    [T: Field, R: DimMin<C>, C: Dim] LU<T, R, C> {
         fn new[S](matrix: Matrix<T, R, C, S>) -> Self where [DefaultAllocator: Allocator<R, C, Buffer<T> = S> + Allocator<Least<R, C>>] = {
             |_, sources| sources[0]
         };
     }
-    [T: Float, R: DimMin<C>, C: Dim] QR<T, R, C> {
+    [T: Field, R: DimMin<C>, C: Dim] QR<T, R, C> {
         fn new[S](matrix: Matrix<T, R, C, S>) -> Self where [DefaultAllocator: Allocator<R, C, Buffer<T> = S> + Allocator<R> + Allocator<Least<R, C>>] = {
             |_, sources| sources[0]
         };
@@ -233,7 +233,7 @@ constructors! {
 }
 
 #[rules(Cholesky)]
-impl<T: Float, D: Dim> Cholesky<T, D>
+impl<T: Field, D: Dim> Cholesky<T, D>
 where
     DefaultAllocator: Allocator<D, D>,
 {
@@ -298,7 +298,7 @@ where
 }
 
 /// Where the factor is an operator's point, the entries above its diagonal have tangents too.
-fn lower_triangle<'t, M: Mode, T: Float, D: Dim>(
+fn lower_triangle<'t, M: Mode, T: Field, D: Dim>(
     cx: Cx<'t, M>,
     factor: &Cholesky<T, D>,
     source: Source<'t, M>,
@@ -310,7 +310,7 @@ where
     cx.grid(l, source).select(l.shape(), |i, j| (i >= j).then_some((i, j)))
 }
 
-fn ln_determinant<'t, M: Mode, T: Float, D: Dim>(
+fn ln_determinant<'t, M: Mode, T: Field, D: Dim>(
     cx: Cx<'t, M>,
     l: &Matrix<T, D, D, impl RawStorage<T, D, D>>,
     source: Source<'t, M>,
@@ -323,7 +323,7 @@ fn ln_determinant<'t, M: Mode, T: Float, D: Dim>(
 }
 
 /// Our copy of an `LU`, and its matrix.
-fn lu_of<'t, M: Mode, T: Float, R: DimMin<C>, C: Dim>(
+fn lu_of<'t, M: Mode, T: Field, R: DimMin<C>, C: Dim>(
     cx: Cx<'t, M>,
     lu: &LU<T, R, C>,
     source: Source<'t, M>,
@@ -339,7 +339,7 @@ where
 }
 
 /// The shadows of `L` and `U`.
-fn lu_factors<'t, M: Mode, T: Float, R: DimMin<C>, C: Dim>(
+fn lu_factors<'t, M: Mode, T: Field, R: DimMin<C>, C: Dim>(
     cx: Cx<'t, M>,
     lu: &LU<T, R, C>,
     source: Source<'t, M>,
@@ -357,7 +357,7 @@ where
 }
 
 #[rules(Lu)]
-impl<T: Float, R: DimMin<C>, C: Dim> LU<T, R, C>
+impl<T: Field, R: DimMin<C>, C: Dim> LU<T, R, C>
 where
     DefaultAllocator: Allocator<R, C> + Allocator<Least<R, C>>,
 {
@@ -390,7 +390,7 @@ where
 }
 
 #[rules(SquareLu)]
-impl<T: Float, D: DimMin<D, Output = D>> LU<T, D, D>
+impl<T: Field, D: DimMin<D, Output = D>> LU<T, D, D>
 where
     DefaultAllocator: Allocator<D, D> + Allocator<D>,
 {
@@ -418,7 +418,7 @@ where
 
 // Complex matrices have these too.
 #[rules(LuSolve)]
-impl<T: Float, D: DimMin<D, Output = D>> LU<T, D, D>
+impl<T: Field, D: DimMin<D, Output = D>> LU<T, D, D>
 where
     DefaultAllocator: Allocator<D, D> + Allocator<D>,
 {
@@ -443,7 +443,7 @@ where
 }
 
 /// The shadows of `Q` and `R`.
-fn qr_factors<'t, M: Mode, T: Float, R: DimMin<C>, C: Dim>(
+fn qr_factors<'t, M: Mode, T: Field, R: DimMin<C>, C: Dim>(
     cx: Cx<'t, M>,
     qr: &QR<T, R, C>,
     source: Source<'t, M>,
@@ -464,7 +464,7 @@ where
 }
 
 #[rules(Qr)]
-impl<T: Float, R: DimMin<C>, C: Dim> QR<T, R, C>
+impl<T: Field, R: DimMin<C>, C: Dim> QR<T, R, C>
 where
     DefaultAllocator: Allocator<R, C>
         + Allocator<R>
@@ -490,7 +490,7 @@ where
 }
 
 #[rules(SquareQr)]
-impl<T: Float, D: DimMin<D, Output = D>> QR<T, D, D>
+impl<T: Field, D: DimMin<D, Output = D>> QR<T, D, D>
 where
     DefaultAllocator: Allocator<D, D> + Allocator<D>,
 {

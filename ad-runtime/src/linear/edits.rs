@@ -2,7 +2,7 @@
 
 use super::grid::Grid;
 use super::pointwise::{Weighting, made, scalar};
-use super::{Arithmetic, Float};
+use super::{Arithmetic, Field};
 use crate::dispatch::ApplyInPlace;
 use crate::formula::{Combine, Term};
 use crate::mode::Mode;
@@ -259,7 +259,7 @@ impl<T: Arithmetic, R: Dim, C: Dim, S: StorageMut<T, R, C>> Matrix<T, R, C, S> {
 
     fn scale_mut(&mut self, factor: T, [this, that]: Sources)
     where
-        T: Float,
+        T: Field,
     {
         let new =
             cx.pointwise(Mul, self.len(), cx.stream(self, this), scalar(factor.number(), that));
@@ -270,7 +270,7 @@ impl<T: Arithmetic, R: Dim, C: Dim, S: StorageMut<T, R, C>> Matrix<T, R, C, S> {
 
     fn unscale_mut(&mut self, divisor: T, [this, that]: Sources)
     where
-        T: Float,
+        T: Field,
     {
         let new =
             cx.pointwise(Div, self.len(), cx.stream(self, this), scalar(divisor.number(), that));
@@ -281,7 +281,7 @@ impl<T: Arithmetic, R: Dim, C: Dim, S: StorageMut<T, R, C>> Matrix<T, R, C, S> {
 
     fn normalize_mut(&mut self, [this]: Sources) -> T
     where
-        T: Float,
+        T: Field,
     {
         let [new, norm] = cx.normalised(self, this);
         cx.grid_mut(self, this).assign(new);

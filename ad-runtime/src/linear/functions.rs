@@ -1,6 +1,6 @@
 //! The exponential, the powers, the square root and the logarithm of a matrix.
 
-use super::Float;
+use super::Field;
 use super::dense::{Analytic, Node, Plain, widened};
 use crate::mode::Mode;
 use crate::real::Primitive;
@@ -24,7 +24,7 @@ impl<'t, M: Mode> Cx<'t, M> {
 }
 
 #[rules(MatrixFunction)]
-impl<T: Float, D: DimMin<D, Output = D>, S: Storage<T, D, D>> Matrix<T, D, D, S>
+impl<T: Field, D: DimMin<D, Output = D>, S: Storage<T, D, D>> Matrix<T, D, D, S>
 where
     DefaultAllocator: Allocator<D, D> + Allocator<D>,
 {

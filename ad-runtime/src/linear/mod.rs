@@ -35,7 +35,7 @@ pub mod views;
 pub use jacobian::Slopes;
 
 use crate::real::Primitive;
-use nalgebra::RealField;
+use nalgebra::{ComplexField, RealField};
 use num_traits::{One, Zero};
 use simba::scalar::{
     ClosedAddAssign, ClosedDivAssign, ClosedMulAssign, ClosedNeg, ClosedSubAssign,
@@ -65,6 +65,11 @@ impl<T> Arithmetic for T where
         + ClosedNeg
 {
 }
+
+/// A float with what nalgebra's norms and factorisations ask for.
+pub trait Field: Primitive + ComplexField<RealField = Self> {}
+
+impl<T: Primitive + ComplexField<RealField = T>> Field for T {}
 
 /// A float with what the rest of nalgebra asks for.
 pub trait Float: Primitive + RealField {}

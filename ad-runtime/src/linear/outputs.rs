@@ -2,7 +2,7 @@
 
 use super::edits::{blend, scaled};
 use super::pointwise::{fixed, scalar};
-use super::{Arithmetic, Float};
+use super::{Arithmetic, Field};
 use crate::formula::formula;
 use crate::mode::Mode;
 use crate::real::arithmetic::{Add, Mul, Neg, Sub};
@@ -165,7 +165,7 @@ impl<T: Arithmetic, R: Dim, C: Dim, S: StorageMut<T, R, C>> Matrix<T, R, C, S> {
 
     fn try_normalize_mut(&mut self, least: T, [this, _]: Sources) -> Option<T>
     where
-        T: Float,
+        T: Field,
     {
         let [new, norm] = cx.normalised(self, this);
         optional(cx, self.try_normalize_mut(least), || {
@@ -176,7 +176,7 @@ impl<T: Arithmetic, R: Dim, C: Dim, S: StorageMut<T, R, C>> Matrix<T, R, C, S> {
 
     fn set_magnitude(&mut self, magnitude: T, [this, that]: Sources)
     where
-        T: Float,
+        T: Field,
     {
         let new = with_magnitude(cx, (self, this), (magnitude, that));
         self.set_magnitude(magnitude);
@@ -203,7 +203,7 @@ impl<T: Arithmetic, R: Dim, C: Dim, S: StorageMut<T, R, C>> Matrix<T, R, C, S> {
 }
 
 /// The shadow of the matrix, scaled to this norm.
-pub(super) fn with_magnitude<'t, M: Mode, T: Float, R: Dim, C: Dim>(
+pub(super) fn with_magnitude<'t, M: Mode, T: Field, R: Dim, C: Dim>(
     cx: Cx<'t, M>,
     (matrix, source): Operand<'_, 't, M, T, R, C, impl RawStorage<T, R, C>>,
     (magnitude, wanted): (T, Source<'t, M>),

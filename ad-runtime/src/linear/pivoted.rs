@@ -1,6 +1,6 @@
 //! The factorisations that pivot columns. Each has the shadow of its matrix, and solves by the inverse.
 
-use super::Float;
+use super::Field;
 use super::dense::{Determinant, Solver, widened};
 use crate::formula::constructors;
 use crate::rules::parts::optional;
@@ -18,7 +18,7 @@ macro_rules! pivoted {
         }
 
         #[rules($rules)]
-        impl<T: Float, R: DimMin<C>, C: Dim, S: Storage<T, R, C>> Matrix<T, R, C, S> {
+        impl<T: Field, R: DimMin<C>, C: Dim, S: Storage<T, R, C>> Matrix<T, R, C, S> {
             fn $method(self, [this]: Sources) -> $type<T, R, C>
             where
                 DefaultAllocator: Allocator<R, C> + Allocator<R> + Allocator<DimMinimum<R, C>>,
@@ -29,7 +29,7 @@ macro_rules! pivoted {
         }
 
         constructors! {
-            [T: Float, R: DimMin<C>, C: Dim] $type<T, R, C> {
+            [T: Field, R: DimMin<C>, C: Dim] $type<T, R, C> {
                 fn new[S](matrix: Matrix<T, R, C, S>) -> Self
                     where [DefaultAllocator: Allocator<R, C, Buffer<T> = S> + Allocator<R> + Allocator<DimMinimum<R, C>>] = {
                     |_, sources| sources[0]
@@ -38,7 +38,7 @@ macro_rules! pivoted {
         }
 
         #[rules($solving)]
-        impl<T: Float, D: DimMin<D, Output = D>> $type<T, D, D>
+        impl<T: Field, D: DimMin<D, Output = D>> $type<T, D, D>
         where
             DefaultAllocator: Allocator<D, D> + Allocator<D>,
         {
@@ -69,7 +69,7 @@ pivoted! {
 }
 
 #[rules(PivotedDeterminant)]
-impl<T: Float, D: DimMin<D, Output = D>> FullPivLU<T, D, D>
+impl<T: Field, D: DimMin<D, Output = D>> FullPivLU<T, D, D>
 where
     DefaultAllocator: Allocator<D, D> + Allocator<D>,
 {

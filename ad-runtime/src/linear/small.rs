@@ -1,6 +1,6 @@
 //! Matrices of up to sixteen floats, which have flat shapes.
 
-use super::Float as Field;
+use super::Field;
 use crate::dispatch::{Additive, FlatConstructor};
 use crate::flag::Flag;
 use crate::mode::Mode;

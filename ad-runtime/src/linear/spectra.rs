@@ -1,6 +1,6 @@
 //! `SymmetricEigen` and `SVD`, which are structs with public fields.
 
-use super::Float;
+use super::Field;
 use super::dense::*;
 use crate::formula::constructors;
 use crate::mode::Mode;
@@ -64,8 +64,8 @@ fn original<M: Mode>(whole: Source<'_, M>, fields: usize) -> Option<Source<'_, M
         .then(|| shared(whole.part(2 * fields)))
 }
 
-fn epsilon<T: Float>() -> f64 {
-    T::default_epsilon().number()
+fn epsilon<T: Field>() -> f64 {
+    T::__ad_literal(f32::EPSILON, f64::EPSILON).number()
 }
 
 impl<'t, M: Mode> Cx<'t, M> {
@@ -101,7 +101,7 @@ impl<'t, M: Mode> Cx<'t, M> {
     }
 }
 
-fn eigen<'t, M: Mode, T: Float, D: Dim>(
+fn eigen<'t, M: Mode, T: Field, D: Dim>(
     cx: Cx<'t, M>,
     a: Node<'t, M>,
     eigen: SymmetricEigen<T, D>,
@@ -124,7 +124,7 @@ where
 }
 
 #[rules(Symmetric)]
-impl<T: Float, D: DimSub<U1>, S: Storage<T, D, D>> Matrix<T, D, D, S>
+impl<T: Field, D: DimSub<U1>, S: Storage<T, D, D>> Matrix<T, D, D, S>
 where
     DefaultAllocator: Allocator<D, D> + Allocator<D> + Allocator<DimDiff<D, U1>>,
 {
@@ -150,7 +150,7 @@ where
 }
 
 #[rules(SymmetricEigen)]
-impl<T: Float, D: Dim> SymmetricEigen<T, D>
+impl<T: Field, D: Dim> SymmetricEigen<T, D>
 where
     DefaultAllocator: Allocator<D, D> + Allocator<D>,
 {
@@ -198,7 +198,7 @@ fn singular_factors<'t, M: Mode>(
 }
 
 /// `A.svd(with_u, with_v)`.
-fn svd<'t, M: Mode, T: Float, R: DimMin<C, Output: DimSub<U1>>, C: Dim>(
+fn svd<'t, M: Mode, T: Field, R: DimMin<C, Output: DimSub<U1>>, C: Dim>(
     cx: Cx<'t, M>,
     (matrix, source): (&Matrix<T, R, C, impl Storage<T, R, C>>, Source<'t, M>),
     with_u: bool,
@@ -213,7 +213,7 @@ where
 }
 
 /// An `SVD` that lacks a side comes with one that is `complete`.
-fn with_shadow<'t, M: Mode, T: Float, R: DimMin<C>, C: Dim>(
+fn with_shadow<'t, M: Mode, T: Field, R: DimMin<C>, C: Dim>(
     cx: Cx<'t, M>,
     (matrix, source): (&Matrix<T, R, C, impl Storage<T, R, C>>, Source<'t, M>),
     svd: SVD<T, R, C>,
@@ -235,7 +235,7 @@ where
 }
 
 /// The fields of an `SVD` that has both sides.
-fn factors<'t, M: Mode, T: Float, R: DimMin<C>, C: Dim>(
+fn factors<'t, M: Mode, T: Field, R: DimMin<C>, C: Dim>(
     cx: Cx<'t, M>,
     svd: &SVD<T, R, C>,
     source: Source<'t, M>,
@@ -296,7 +296,7 @@ fn from_factors<'t, M: Mode, T>(
 }
 
 #[rules(Rectangular)]
-impl<T: Float, R: DimMin<C, Output: DimSub<U1>>, C: Dim, S: Storage<T, R, C>> Matrix<T, R, C, S>
+impl<T: Field, R: DimMin<C, Output: DimSub<U1>>, C: Dim, S: Storage<T, R, C>> Matrix<T, R, C, S>
 where
     DefaultAllocator: Computes<R, C>,
 {
@@ -343,7 +343,7 @@ where
 }
 
 #[rules(Svd)]
-impl<T: Float, R: DimMin<C, Output: DimSub<U1>>, C: Dim> SVD<T, R, C>
+impl<T: Field, R: DimMin<C, Output: DimSub<U1>>, C: Dim> SVD<T, R, C>
 where
     DefaultAllocator: Computes<R, C>,
 {
@@ -386,13 +386,13 @@ where
 }
 
 constructors! {
-    [T: Float, D: DimSub<U1>] SymmetricEigen<T, D> {
+    [T: Field, D: DimSub<U1>] SymmetricEigen<T, D> {
         fn new[S: RawStorage<T, D, D>](matrix: Matrix<T, D, D, S>) -> Self
             where [DefaultAllocator: Allocator<D, D, Buffer<T> = S> + Allocator<D> + Allocator<DimDiff<D, U1>>] = pair {
             |cx, sources| eigen(cx, cx.node(&matrix, sources[0]), SymmetricEigen::new(matrix))
         };
     }
-    [T: Float, R: DimMin<C, Output: DimSub<U1>>, C: Dim] SVD<T, R, C> {
+    [T: Field, R: DimMin<C, Output: DimSub<U1>>, C: Dim] SVD<T, R, C> {
         fn new[S: Storage<T, R, C>](matrix: Matrix<T, R, C, S>, with_u: bool, with_v: bool) -> Self
             where [DefaultAllocator: Computes<R, C>] = pair {
             |cx, sources| svd(cx, (&matrix, sources[0]), with_u, with_v)

@@ -1,6 +1,6 @@
 //! The tangents of factorisations, so that a struct can keep one. Each follows the shadow that the rules give it.
 
-use super::Float;
+use super::Field;
 use super::spectra::Stores;
 use crate::flag::Yes;
 use crate::tangent::private::{Walker, WalkerMut, walk_field};
@@ -14,7 +14,7 @@ type Least<R, C> = DimMinimum<R, C>;
 macro_rules! by_matrix {
     ($([$($generics:tt)*] $type:ty as $matrix:ty where [$($allocators:tt)*],
         |$this:ident| $read:expr, $make:expr;)*) => {$(
-        impl<T: Float, $($generics)*> Tangent for $type
+        impl<T: Field, $($generics)*> Tangent for $type
         where
             DefaultAllocator: $($allocators)*,
             $matrix: Tangent<Active = Yes>,
@@ -56,7 +56,7 @@ by_matrix! {
 /// Implements `Tangent` as for a tuple of the fields.
 macro_rules! by_fields {
     ($([$($generics:tt)*] $type:ty where [$($allocators:tt)*] { $($index:tt $name:ident: $field:ty),* })*) => {$(
-        impl<T: Float, $($generics)*> Tangent for $type
+        impl<T: Field, $($generics)*> Tangent for $type
         where
             DefaultAllocator: $($allocators)*,
             $($field: Tangent<Active = Yes>,)*

@@ -35,7 +35,7 @@ pub trait Primitive:
     + for<'a> AddAssign<&'a Self>
     + for<'a> MulAssign<&'a Self>
     + Debug
-    + PartialEq
+    + PartialOrd
     + Send
     + Sync
     + 'static

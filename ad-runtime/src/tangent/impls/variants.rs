@@ -1,10 +1,10 @@
-//! `Option`, `Result` and `ControlFlow`.
+//! `Option`, `Result`, `ControlFlow` and `Bound`.
 
 use super::NoTangent;
 use crate::tangent::activity::{Activity, is_active};
 use crate::tangent::walk::walk_field;
 use crate::tangent::{Tangent, Walker, WalkerMut};
-use std::ops::ControlFlow;
+use std::ops::{Bound, ControlFlow};
 
 fn walk_payload<T: Tangent>(
     payload: Option<&T>,
@@ -84,6 +84,30 @@ impl<B: Tangent, C: Tangent> Tangent for ControlFlow<B, C> {
         match self {
             ControlFlow::Break(payload) => payload.walk_mut(walker),
             ControlFlow::Continue(payload) => payload.walk_mut(walker),
+        }
+    }
+}
+
+impl<T: Tangent> Tangent for Bound<T> {
+    type Tangent = Bound<T::Tangent>;
+    type Active = T::Active;
+
+    fn zero_tangent(&self) -> Self::Tangent {
+        self.as_ref().map(T::zero_tangent)
+    }
+
+    fn walk(&self, walker: &mut impl Walker) {
+        let (end, name) = match self {
+            Bound::Included(end) => (Some(end), "Included"),
+            Bound::Excluded(end) => (Some(end), "Excluded"),
+            Bound::Unbounded => (None, "Unbounded"),
+        };
+        walk_payload(end, [name; 2], walker);
+    }
+
+    fn walk_mut(&mut self, walker: &mut impl WalkerMut) {
+        if let Bound::Included(end) | Bound::Excluded(end) = self {
+            end.walk_mut(walker);
         }
     }
 }
