@@ -132,6 +132,15 @@ pub fn implied_operators(name: &str) -> &'static str {
     match name {
         "Num" | "NumOps" | "NumRef" | "Unsigned" => "Add Sub Mul Div",
         "Signed" => "Add Sub Mul Div Neg",
+        "ClosedAdd" => "Add",
+        "ClosedSub" => "Sub",
+        "ClosedMul" => "Mul",
+        "ClosedDiv" => "Div",
+        "ClosedNeg" => "Neg",
+        "ClosedAddAssign" => "Add AddAssign",
+        "ClosedSubAssign" => "Sub SubAssign",
+        "ClosedMulAssign" => "Mul MulAssign",
+        "ClosedDivAssign" => "Div DivAssign",
         "NumAssignOps" => "AddAssign SubAssign MulAssign DivAssign",
         "NumAssign" | "NumAssignRef" => "Add Sub Mul Div AddAssign SubAssign MulAssign DivAssign",
         "ComplexField" | "SimdComplexField" => {

@@ -6,7 +6,7 @@
 
 use super::Emitter;
 use super::sweeps::Step;
-use crate::kind::{Kind, is_associated};
+use crate::kind::{Kind, is_associated, names_type};
 use crate::names::{code, mentions};
 use crate::sharing::shared;
 use crate::tree::{self, Expr, Let, Node, Pattern, Statement, Var, Vars};
@@ -14,6 +14,7 @@ use crate::vocabulary::{INFERRED_RESULTS, ITERATOR_METHODS, SLICE_METHODS, among
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
 use std::collections::VecDeque;
+use syn::ExprPath;
 
 /// How many statements may yet tell the generic arguments of a call.
 const PATIENCE: usize = 6;
@@ -34,6 +35,8 @@ pub struct Agenda {
     pub untyped_closures: usize,
     /// The variables whose types follow from types that are spelt out.
     settled: Vars,
+    /// Those that may have the length of an array in their types, which only later code tells.
+    open: Vars,
     /// Whether the next value meets a pattern, which may tell its type.
     pub is_matched: bool,
 }
@@ -70,6 +73,38 @@ fn is_inferred(part: &Expr) -> bool {
 }
 
 impl Emitter<'_> {
+    /// Whether it is a call such as `Buffer::new()`, which may leave a const argument to later code.
+    fn leaves_length(&self, part: &Expr) -> bool {
+        let Node::Call(ExprPath { qself: None, path, .. }, arguments) = &part.node else {
+            return false;
+        };
+        let Some(owner) = path.segments.iter().rev().nth(1).filter(|it| names_type(&it.ident))
+        else {
+            return arguments.is_empty();
+        };
+        let name = owner.ident.to_string();
+        let has_no_length = name.ends_with(|last: char| last.is_ascii_digit())
+            || among("Self Vec VecDeque HashMap BTreeMap String DVector DMatrix", &name);
+        part.kind == Kind::Unknown
+            && owner.arguments.is_none()
+            && !has_no_length
+            && (arguments.is_empty() || !self.context.constants.is_empty())
+    }
+
+    fn is_open(&self, part: &Expr) -> bool {
+        matches!(part.node, Node::Variable(variable) if self.agenda.open.contains(&variable))
+    }
+
+    /// Notes that a pattern binds the parts of this value, whose type may be open.
+    pub(super) fn note_open(&mut self, pattern: &Pattern, value: &Expr) {
+        if tree::any(value, &|part| self.is_open(part) || self.leaves_length(part)) {
+            let may_be = |variable: &Var| {
+                matches!(self.variables[*variable].kind.peeled(), Kind::Unknown | Kind::Sequence(_))
+            };
+            self.agenda.open.extend(Vec::from_iter(pattern.variables().into_iter().filter(may_be)));
+        }
+    }
+
     /// The value of `code`, which has no size, and may only name `Late`s.
     pub(super) fn later(&mut self, code: &TokenStream, span: Span) -> TokenStream {
         let late = self.late(span);
@@ -96,7 +131,9 @@ impl Emitter<'_> {
         emit: impl FnOnce(&mut Self) -> T,
     ) -> T {
         let may_be_open = |part: &Expr| {
-            is_inferred(part) || matches!(part.node, Node::Call(path, _) if is_associated(path))
+            is_inferred(part)
+                || self.is_open(part)
+                || matches!(part.node, Node::Call(path, _) if is_associated(path))
         };
         let is_emitted = match &expr.node {
             Node::Method(_) => !is_expected,
@@ -138,6 +175,8 @@ impl Emitter<'_> {
         let is_settled = local.value.as_ref().is_some_and(|value| self.is_settled(value));
         if local.ty.map_or(is_settled, is_complete) {
             self.agenda.settled.extend(local.pattern.variables());
+        } else if let Some(value) = &local.value {
+            self.note_open(&local.pattern, value);
         }
     }
 
@@ -200,7 +239,6 @@ impl Emitter<'_> {
         if let Statement::Let(local) = statement {
             self.settle(local);
         }
-        let agenda = &mut self.agenda;
         let (is_spelt, value) = match statement {
             Statement::Item(_) => return,
             Statement::Expr(expr) => (matches!(expr.node, Node::Call(..)), Some(&**expr)),
@@ -209,8 +247,10 @@ impl Emitter<'_> {
         let has = |test: &dyn Fn(&Expr) -> bool| {
             !is_spelt && value.is_none_or(|value| tree::any(value, &test))
         };
+        let is_open = value.is_some_and(|value| tree::any(value, &|part| self.is_open(part)));
+        let agenda = &mut self.agenda;
         let (mut due, mut waiting) = (TokenStream::new(), std::mem::take(&mut agenda.calls));
-        if agenda.untyped_closures > 0 || has(&is_inferred) {
+        if agenda.untyped_closures > 0 || is_open || has(&is_inferred) {
             agenda.last.extend(own);
         } else if has(&|part| matches!(part.node, Node::Call(..))) {
             waiting.extend(own);

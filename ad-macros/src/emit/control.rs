@@ -254,7 +254,8 @@ impl Emitter<'_> {
             let mut lowered = self.initial(value, *ty);
             self.keeps_type = false;
             let code = self.coerced(&mut lowered, value, ty.is_some());
-            self.forward(quote!(let #whole = #code;));
+            let told = ty.filter(|_| !matches!(whole, syn::Pat::Type(_))).into_iter();
+            self.forward(quote!(let #whole #(: #told)* = #code;));
             if self.tracked.contains(&variable) {
                 self.declare(variable, lowered.shadow, lowered.flow);
                 self.bind_failure(variable, &[]);

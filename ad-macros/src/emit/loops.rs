@@ -155,6 +155,7 @@ impl Emitter<'_> {
     fn turns(&mut self, expr: &Expr, counted: &For) -> Value {
         let For { label: target, pattern, iterable, body, .. } = counted;
         let span = iterable.span;
+        self.note_open(pattern, iterable);
         // The type of an item is learnt in the turn.
         let ((iterator, items), questions) = self.off_agenda(|this| {
             if this.is_active(iterable) {

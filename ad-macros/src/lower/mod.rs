@@ -15,6 +15,7 @@ mod macros;
 mod observers;
 mod patterns;
 mod questions;
+mod returned;
 mod roots;
 mod scope;
 mod search;
@@ -297,6 +298,7 @@ impl<'a> Lowering<'a> {
             ReturnType::Type(_, ty) => Some(&**ty),
         };
         let mut body = self.positioned(body, self.expecting(result));
+        result.into_iter().for_each(|result| returned::spell_type(&mut body, result));
         body.uses.add(&self.frames.pop().unwrap_or_default().returned);
         self.scope.truncate(depth);
         Function { parameters, result, body: Box::new(body), label, first_variable }
