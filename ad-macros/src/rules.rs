@@ -2,7 +2,7 @@
 //!
 //! A rule has the signature of what it covers, and one more parameter: a pattern for the array of
 //! the arguments' sources. Its body sees `cx`, `'t` and `M`, and returns the value and its source.
-//! It is retyped if its return type mentions `'t`.
+//! It is retyped if its return type mentions `'t`, and `#[constant]` says that its result is inactive.
 
 use crate::names::{How, derivative_name, how_name, mentions, runtime};
 use proc_macro2::{Span, TokenStream};
@@ -104,14 +104,17 @@ fn traits(name: &Ident, block: &ItemImpl) -> Result<TokenStream> {
             return Err(Error::new_spanned(item, "expected a method"));
         };
         let (is_retyped, is_iterating) = (is_retyped(&method.sig), name == "Iterator");
-        let how = How { is_retyped, is_iterating, ..How::default() }.ty(method.sig.receiver());
+        let (marks, attributes): (Vec<_>, Vec<_>) =
+            method.attrs.iter().partition(|attribute| attribute.path().is_ident("constant"));
+        let how =
+            How { is_retyped, is_iterating, is_constant: !marks.is_empty(), ..How::default() };
+        let how = how.ty(method.sig.receiver());
         let probe = how_name(&method.sig.ident);
         names.push(method.sig.ident.to_string());
         hows.push(quote!(fn #probe(&self) -> #how { #rt::default() }));
 
         let (mut signature, body) = derivative(method.sig.clone(), &method.block)?;
         signature.ident = derivative_name(&signature.ident);
-        let attributes = &method.attrs;
         let is_inlined = crate::names::mentions(quote!(#(#attributes)*), &|word| word == "inline");
         let inline = (!is_inlined).then(|| quote!(#[inline]));
         definitions.push(quote!(#(#attributes)* #inline #[track_caller] #signature #body));

@@ -43,7 +43,7 @@ pub const READERS: &str = "len is_empty iter get first last windows chunks chunk
     split_first split_last chunk_by
     to_vec to_owned as_slice as_ref concat contains contains_key keys values is_some is_none \
     is_ok is_err
-    partition_point binary_search_by sin_cos to_flat copied cloned
+    partition_point binary_search_by sin_cos to_flat zero_tangent copied cloned
     nrows ncols shape norm norm_sqr norm_squared dot cross component_mul component_div clone_owned
     into_owned determinant trace column_iter row_iter par_iter par_chunks par_chunks_exact
     par_windows";
@@ -171,6 +171,9 @@ pub const MAPS: &str = "map mapv mapv_into filter_map flat_map map_while and_the
 
 /// Methods of anyhow and eyre that turn an `Option` or a `Result` into a `Result` with a message.
 pub const CONTEXTS: &str = "context with_context wrap_err wrap_err_with ok_or_eyre";
+
+/// The methods of `Tangent`, `ToOwned` and `Clone` that have one rule for all types.
+pub const UNIVERSAL_METHODS: &str = "to_flat set_flat move_along zero_tangent to_owned clone_from";
 
 pub const CONVERSION_METHODS: &str = "into try_into";
 

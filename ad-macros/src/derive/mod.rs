@@ -34,6 +34,8 @@ pub fn expand(tokens: TokenStream) -> TokenStream {
 fn items(primal: &Input) -> TokenStream {
     let mut items = structure_impls::expand(primal);
     items.extend(exact_impl::expand(primal));
+    let ty = primal.ty();
+    items.extend(crate::items::namesakes::of_type(&primal.generics, &syn::parse_quote!(#ty)));
     if primal.is_own_tangent {
         items.extend(tangent_impl::expand(primal, primal, &bounds::bounded(primal)));
         return items;

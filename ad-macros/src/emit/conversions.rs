@@ -2,14 +2,15 @@
 
 use super::registers::call;
 use super::values::is_closure;
-use super::{Emitter, Flow, Value, dead};
+use super::{Emitter, Flow, Value, dead, refusals};
+use crate::analysis::witness::Witness;
 use crate::kind::Kind;
 use crate::lower::Context;
-use crate::names::{code, is_capitalised, mentions};
+use crate::names::{code, is_capitalised, key, mentions};
 use crate::tree::{Expr, Template, Uses};
 use crate::vocabulary::{CONTEXTS, among};
 use quote::quote;
-use syn::{ExprPath, Type};
+use syn::{ExprPath, Ident, Type};
 
 impl Emitter<'_> {
     pub(super) fn convert(
@@ -40,6 +41,9 @@ impl Emitter<'_> {
             // In a loop the circuit may err towards active, even for an integer.
             let ty = self.type_of(code, span);
             given = self.circuit.gated([given], [quote!(#ty.probe().may_carry())]);
+            if let syn::Expr::MethodCall(call) = expr.source {
+                self.refuse_own_conversion(&call.method, &ty, given);
+            }
             // A borrow that is constant so far needs a rule too, if derivatives are written through it.
             written = written
                 .map(|sink| self.circuit.gated([sink], [quote!(#ty.probe().is_exclusive())]));
@@ -72,6 +76,15 @@ impl Emitter<'_> {
             shadow: Some(result),
             flow: Flow { activity, ..value.flow },
         }
+    }
+
+    /// An inherent `into` would get the derivative of the `From` impl that it hides. `ty` is the receiver's.
+    fn refuse_own_conversion(&mut self, name: &Ident, ty: &Ident, active: Witness) {
+        let (span, key) = (name.span(), key(&name.to_string()));
+        let is_hidden = code!(span => #ty.probe().peel().peel().method::<#key, _>().is_hidden());
+        let is_hidden = self.at_end(&is_hidden, span);
+        let lost = self.circuit.gated([active], [is_hidden]);
+        self.circuit.refuse(lost, refusals::own_conversion(name));
     }
 }
 

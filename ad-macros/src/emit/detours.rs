@@ -5,8 +5,8 @@ use crate::libraries::{ITERTOOLS, small_method};
 use crate::names::{self, code, how_name};
 use crate::tree::Method;
 use crate::vocabulary::{
-    CASTS, ITERATOR_METHODS, POINTER_METHODS, SLICE_METHODS, among, float_method_arguments,
-    operator_method,
+    CASTS, ITERATOR_METHODS, POINTER_METHODS, SLICE_METHODS, UNIVERSAL_METHODS, among,
+    float_method_arguments, operator_method,
 };
 use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote};
@@ -116,6 +116,8 @@ pub fn is_hidden(name: &Ident, clues: &Clues) -> Option<TokenStream> {
         let derefs = code!(span => __rt::and(__core.is_sequence(), __rt::not(__core.is_unsized())));
         let is_absent = is_absent(name, clues.arguments, &derefs);
         Some(code!(span => __rt::and(#derefs, __rt::not(#is_absent))))
+    } else if among(UNIVERSAL_METHODS, &key) {
+        Some(ambiguous_if_consumed(name, clues.arguments))
     } else {
         // With `Itertools` in scope, a call of another trait's method would be ambiguous.
         among(ITERTOOLS, &key).then(|| {
@@ -127,6 +129,19 @@ pub fn is_hidden(name: &Ident, clues: &Clues) -> Option<TokenStream> {
         })
     };
     by_inherent.into_iter().chain(by_trait).reduce(|a, b| code!(span => __rt::or(#a, #b)))
+}
+
+/// A trait's method that takes `self` comes before one that borrows it. Lookup cannot tell of that, but
+/// it can fail. The flag is `No`.
+fn ambiguous_if_consumed(name: &Ident, arguments: usize) -> TokenStream {
+    let (blanks, nevers) = (vec![quote!(_: ()); arguments], vec![quote!(__rt::never()); arguments]);
+    code!(name.span() => {
+        trait __RenameYourMethod: Sized { fn #name(self, #(#blanks),*) {} }
+        impl<T> __RenameYourMethod for T {}
+        let __is_asked = __rt::and(__rt::not(__core.is_unsized()), __core.has_tangent());
+        (*__rt::choose(__is_asked, __core.value(), &())).#name(#(#nevers),*);
+        __rt::No
+    })
 }
 
 /// A flag for whether `is_asked` is set, and lookup finds no such method on `__core` before it derefs.

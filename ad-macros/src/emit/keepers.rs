@@ -165,8 +165,7 @@ impl Emitter<'_> {
         span: Span,
     ) -> TokenStream {
         let ty = self.type_of(clone, span);
-        let gates = [quote!(#ty.probe().has_floats()), quote!(__rt::not(#ty.probe().is_copy()))];
-        let is_checked = self.circuit.gated([active], gates);
+        let is_checked = self.circuit.gated([active], [quote!(#ty.probe().has_floats())]);
         self.flag_of(is_checked, span)
     }
 }

@@ -327,6 +327,15 @@ pub fn own_stop(Stop { path, imports }: &Stop) -> TokenStream {
     imports.iter().rfold(check, |inner, import| quote::quote!({ #import #inner }))
 }
 
+pub fn own_conversion(name: &Ident) -> Refusal {
+    refusal(
+        name.span(),
+        format!("this `{name}` is an inherent method"),
+        "differentiated code takes this name for a conversion",
+        format!("put `#[differentiate]` on the method, and call it as `Type::{name}(value)`"),
+    )
+}
+
 pub fn float_hider(name: &Ident) -> Refusal {
     refusal(
         name.span(),

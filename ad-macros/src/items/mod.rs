@@ -12,7 +12,7 @@ mod impls;
 mod imports;
 mod leaves;
 pub mod macros;
-mod namesakes;
+pub mod namesakes;
 mod objects;
 mod options;
 mod overloads;

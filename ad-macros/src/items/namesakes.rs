@@ -1,5 +1,5 @@
-//! Finds the un-annotated inherent methods that hide those of an annotated trait's impl. A call of
-//! one would otherwise get the trait's derivative.
+//! Finds the un-annotated inherent methods that hide those of an annotated trait's impl, or those that any
+//! type with a tangent has. A call of one would otherwise get the trait's derivative.
 //!
 //! In a module of its own the trait is out of scope. There `Type::name` is the inherent function,
 //! whose size is zero, or else a constant of one byte that every type has.
@@ -7,36 +7,59 @@
 use super::{bounds, signature};
 use crate::kind::Kind;
 use crate::names::{allow_lints, how_name, mentions, runtime};
-use crate::vocabulary::among;
+use crate::vocabulary::{CONVERSION_METHODS, ITERATOR_METHODS, UNIVERSAL_METHODS, among};
 use proc_macro2::{Span, TokenStream};
-use quote::quote;
+use quote::{format_ident, quote};
 use syn::ext::IdentExt;
 use syn::visit_mut::{self, VisitMut};
 use syn::{GenericArgument, Generics, Ident, ImplItem, ItemImpl, Lifetime, Type, parse_quote};
 
-/// An impl of `Hides` for each method, which has the method's key only if it is hidden.
+pub fn of_type(generics: &Generics, owner: &Type) -> Option<TokenStream> {
+    hidden(
+        &Vec::from_iter(named(UNIVERSAL_METHODS).chain(named(CONVERSION_METHODS))),
+        generics,
+        owner,
+    )
+}
+
+fn named(list: &str) -> impl Iterator<Item = Ident> {
+    list.split_whitespace().map(|name| format_ident!("{name}"))
+}
+
 pub fn expand(block: &ItemImpl) -> Option<TokenStream> {
-    let example = example(block)?;
-    let names = Vec::from_iter(block.items.iter().filter_map(|item| match item {
+    let mut names = Vec::from_iter(block.items.iter().filter_map(|item| match item {
         ImplItem::Fn(method)
             if method.sig.receiver().is_some()
                 && method.attrs.iter().all(|attribute| !attribute.path().is_ident("cfg")) =>
         {
-            Some(&method.sig.ident)
+            Some(method.sig.ident.clone())
         }
         _ => None,
     }));
-    let hows = Vec::from_iter(names.iter().map(|name| how_name(name)));
-    let (rt, owner) = (runtime(Span::call_site()), &block.self_ty);
-    let (parameters, _, clause) = block.generics.split_for_impl();
+    if block.trait_.as_ref().is_some_and(|(path, _)| bounds::name(path) == "Iterator") {
+        names.extend(Vec::from_iter(named(ITERATOR_METHODS).filter(|name| !names.contains(name))));
+    }
+    let conditions = signature::inherited(&block.attrs, "cfg");
+    hidden(&names, &block.generics, &block.self_ty).map(|impls| quote!(#conditions #impls))
+}
+
+/// An impl of `Hides` for each method, which has the method's key only if it is hidden.
+fn hidden(names: &[Ident], generics: &Generics, owner: &Type) -> Option<TokenStream> {
+    let example = example(generics, owner)?;
+    let hows = Vec::from_iter(names.iter().map(how_name));
+    let (rt, allow) = (runtime(Span::call_site()), allow_lints());
+    let (parameters, _, clause) = generics.split_for_impl();
+    // A call of `into` is taken for a conversion, even if the method has a derivative.
+    let derived = names.iter().zip(&hows).map(|(name, how)| {
+        among(CONVERSION_METHODS, &name.to_string()).then(|| quote!(__size(&<Owner>::#how) == 0 ||))
+    });
     let impls = names.iter().map(|name| {
         let text = name.unraw().to_string();
         let key = quote!(if __inherent::#name { #rt::key(#text) } else { !#rt::key(#text) });
         quote!(impl #parameters #rt::Hides<{ #key }, __inherent::Impl> for #owner #clause {})
     });
-    let (conditions, allow) = (signature::inherited(&block.attrs, "cfg"), allow_lints());
     Some(quote! {
-        #conditions #allow
+        #allow
         const _: () = {
             #[no_implicit_prelude]
             mod __inherent {
@@ -51,7 +74,7 @@ pub fn expand(block: &ItemImpl) -> Option<TokenStream> {
                 impl<T: ?::core::marker::Sized> Absent for T {}
 
                 // A function with a derivative is not named, since it may be generic.
-                #(pub(super) const #names: bool = __size(&<#rt::Unless<
+                #(pub(super) const #names: bool = #derived __size(&<#rt::Unless<
                     { <#rt::Library<Owner>>::IS_RULED || __size(&<Owner>::#hows) == 0 },
                     Owner,
                 >>::#names) == 0;)*
@@ -67,7 +90,7 @@ const FLOAT_BOUNDS: &str =
     "Copy Clone Debug Display Default PartialEq PartialOrd Send Sync Sized Tangent";
 
 /// One of the impl's types, if `f64`, 1 and `'static` can stand for its generics.
-fn example(block: &ItemImpl) -> Option<Type> {
+fn example(generics: &Generics, owner: &Type) -> Option<Type> {
     struct Example<'g>(&'g Generics);
 
     impl VisitMut for Example<'_> {
@@ -103,8 +126,7 @@ fn example(block: &ItemImpl) -> Option<Type> {
         }
     }
 
-    let (generics, mut ty) = (&block.generics, Type::clone(&block.self_ty));
-    let floats = bounds::floats(generics);
+    let (mut ty, floats) = (owner.clone(), bounds::floats(generics));
     let is_met = |(bounded, bound): (syn::Path, &syn::Path)| {
         bounded.get_ident().is_some_and(|name| floats.contains(name))
             || bound

@@ -401,8 +401,6 @@ impl<'a> Lowering<'a> {
                 Rc::new(move |receiver| code!(span => (#(#receiver)*).#method()));
             if among(CONVERSION_METHODS, &name) {
                 return self.convert(source, span, *receiver, Kind::Unknown, template);
-            } else if name == "zero_tangent" {
-                return self.observe(source, span, vec![*receiver], Kind::Unknown, template);
             } else if name == "clone" {
                 let kind = if *receiver.kind.peeled() == Kind::Float {
                     Kind::Float

@@ -11,6 +11,11 @@ use std::fmt::Debug;
 
 #[rules(Tangent)]
 impl<T: Tangent + ?Sized> T {
+    #[constant]
+    fn zero_tangent(&self, _: Sources) -> T::Tangent {
+        (self.zero_tangent(), Source::CONSTANT)
+    }
+
     fn to_flat(&self, [this]: Sources) -> Vec<f64> {
         (self.to_flat(), cx.assemble(&floats_of(self, this).1))
     }
