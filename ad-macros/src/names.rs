@@ -55,9 +55,10 @@ pub fn derivative_name(method: &Ident) -> Ident {
     format_ident!("__ad_{}", method.unraw(), span = method.span())
 }
 
-/// The hidden method whose return type describes the derivative of `method`.
+/// The hidden method whose return type describes the derivative of `method`. With a shorter prefix, the
+/// compiler would offer it for a misspelt method.
 pub fn how_name(method: &Ident) -> Ident {
-    format_ident!("__how_{}", method.unraw(), span = method.span())
+    format_ident!("__how_to_differentiate_{}", method.unraw(), span = method.span())
 }
 
 /// The hidden function that a call such as `Type::name(..)` looks for. No trait has one.

@@ -21,7 +21,7 @@ impl<'t, M: Mode, T, I: Iterator<Item = Pair<'t, M, T>>> Traced<'t, M, Peekable<
         self.pairs.peek().map(|(item, _)| item)
     }
 
-    pub fn __how_peek(&self) -> ByMut {
+    pub fn __how_to_differentiate_peek(&self) -> ByMut {
         How::default()
     }
 
@@ -40,7 +40,7 @@ impl<'t, M: Mode, T, I: Iterator<Item = Pair<'t, M, T>>> Traced<'t, M, Peekable<
         self.pairs.next_if(|(item, _)| f(item)).map(|(item, _)| item)
     }
 
-    pub fn __how_next_if(&self) -> ByMut {
+    pub fn __how_to_differentiate_next_if(&self) -> ByMut {
         How::default()
     }
 
@@ -58,7 +58,7 @@ impl<'a, 't, M: Mode, T> Pieces<'t, M, ChunksExact<'a, T>> {
         self.pairs.inner.remainder()
     }
 
-    pub fn __how_remainder(&self) -> ByRef<No> {
+    pub fn __how_to_differentiate_remainder(&self) -> ByRef<No> {
         How::default()
     }
 

@@ -17,7 +17,7 @@ const MOST_SPARE: usize = 256;
 pub const PUSH_METHODS: &[&str] = &["push"];
 
 pub trait PushHow {
-    fn __how_push(&self) -> TypedRule<No, Yes, No> {
+    fn __how_to_differentiate_push(&self) -> TypedRule<No, Yes, No> {
         Default::default()
     }
 }
