@@ -10,6 +10,7 @@ use crate::pullback::{Call, Ruled};
 use crate::seeds::note_free_order;
 use crate::shadow::{Cx, Link, Shadow, Slot, Source};
 use crate::structure::Carrier;
+use crate::tape::Unnamed;
 use std::any::type_name;
 use std::collections::{VecDeque, vec_deque};
 use std::iter::FusedIterator;
@@ -204,11 +205,10 @@ impl<M: Mode, I: ExactSizeIterator> ExactSizeIterator for Items<'_, M, I> {}
 
 impl<M: Mode, I: FusedIterator> FusedIterator for Items<'_, M, I> {}
 
-/// How `I` would give its elements, and the name of their container. Generic code has only that to go
-/// by. The iterator's name would not do: any type's `into_iter` may return a slice's.
-#[inline(always)]
-fn container<I>() -> (Access, &'static str) {
-    let name = type_name::<I>();
+/// How the type of this name would give its elements, and the name of their container. Generic code has
+/// only that to go by. The iterator's name would not do: any type's `into_iter` may return a slice's.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn container(name: &str) -> (Access, &str) {
     match (name.strip_prefix("&mut "), name.strip_prefix("&")) {
         (Some(target), _) => (Access::Exclusive, target),
         (None, Some(target)) => (Access::Shared, target),
@@ -216,19 +216,19 @@ fn container<I>() -> (Access, &'static str) {
     }
 }
 
-/// How `I` gives its values, if it is a map.
-#[inline(always)]
-fn map_access<I>() -> Option<Access> {
-    let (access, name) = container::<I>();
+/// How the type of this name gives its values, if it is a map.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn map_access(name: &str) -> Option<Access> {
+    let (access, name) = container(name);
     let is_map = name.starts_with("std::collections::hash::map::HashMap<")
         || name.starts_with("alloc::collections::btree::map::BTreeMap<");
     is_map.then_some(access)
 }
 
-/// How `I` gives its elements, if it is `Positional`.
-#[inline(always)]
-fn positional_access<I>() -> Option<Access> {
-    let (access, name) = container::<I>();
+/// How the type of this name gives its elements, if it is `Positional`.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn positional_access(name: &str) -> Option<Access> {
+    let (access, name) = container(name);
     let is_positional = name.starts_with("[")
         || name.starts_with("alloc::vec::Vec<")
         || name.starts_with("alloc::boxed::Box<[")
@@ -261,49 +261,67 @@ impl<'t, M: Mode> Cx<'t, M> {
         iterable: I,
         source: Source<'t, M>,
     ) -> Items<'t, M, I::IntoIter> {
-        let (link, access) = (source.shadow.link, positional_access::<I>());
+        let (link, access) = (source.shadow.link, positional_access(type_name::<I>()));
         if access.is_none()
             && !link.is_none()
-            && let Some(access) = map_access::<I>()
+            && let Some(access) = map_access(type_name::<I>())
         {
-            return self.entries(iterable, link, access);
+            let (order, iterator) = (link.order_of(Unnamed::new(&iterable)), iterable.into_iter());
+            let first = self.entries(link, order, iterator.size_hint().0, access);
+            return Items::owning(self, iterator, Some(first));
         }
         let iterator = iterable.into_iter();
+        let len = if let Some(Access::Exclusive) = access { iterator.size_hint().0 } else { 0 };
+        let origin = self.origin(link, access, len, type_name::<I>(), type_name::<I::IntoIter>());
+        Items { cx: self, iterator, origin }
+    }
+
+    /// What `items` need not compile for each type. `len` is how many items may be written to.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[track_caller]
+    fn origin(
+        self,
+        link: Link<'t, M>,
+        access: Option<Access>,
+        len: usize,
+        iterable: &str,
+        iterator: &str,
+    ) -> Origin<'t, M> {
         let origin = match access {
             Some(access @ Access::Exclusive) => {
-                self.open(link, iterator.size_hint().0).map(|next| Origin::Slots { next, access })
+                self.open(link, len).map(|next| Origin::Slots { next, access })
             }
             Some(access) => link.first().map(|next| Origin::Slots { next, access }),
             None => {
                 // A container that is constant so far would lose what is written to its items.
-                let lends_items = link.is_exclusive()
-                    && type_name::<I>().starts_with("&mut ")
-                    && type_name::<I>() != type_name::<I::IntoIter>();
+                let lends_items =
+                    link.is_exclusive() && iterable.starts_with("&mut ") && iterable != iterator;
                 assert!(
                     link.first().is_none() && !lends_items,
                     "cannot differentiate iteration over `{}` here: pass its `.iter()`, \
                      `.iter_mut()` or `.into_iter()` instead",
-                    type_name::<I>()
+                    { iterable }
                 );
                 None
             }
         };
-        let otherwise =
-            if link.resolved().is_none() { Origin::Constants } else { Origin::Messages };
-        Items { cx: self, iterator, origin: origin.unwrap_or(otherwise) }
+        origin.unwrap_or(if link.resolved().is_none() {
+            Origin::Constants
+        } else {
+            Origin::Messages
+        })
     }
 
-    /// The items of a map whose keys generic code cannot read. Its slots are put in their order first.
-    fn entries<I: IntoIterator>(
+    /// The first slot of the items of a map whose keys generic code cannot read, in the map's order.
+    fn entries(
         self,
-        map: I,
         link: Link<'t, M>,
+        order: Option<Vec<Option<usize>>>,
+        len: usize,
         access: Access,
-    ) -> Items<'t, M, I::IntoIter> {
+    ) -> Slot<'t, M> {
         note_free_order();
-        let (order, old, iterator) = (link.order_of(&map), link.first(), map.into_iter());
-        let (len, index) =
-            (iterator.size_hint().0, |at| order.as_ref().map_or(Some(at), |all| all[at]));
+        let (old, index) = (link.first(), |at| order.as_ref().map_or(Some(at), |all| all[at]));
         let block = self.gathered((0..len).map(|at| Some(old?.offset(index(at)?))));
         if let (Access::Exclusive, Some(owner)) = (access, link.last_slot()) {
             self.set_link(owner, Link::owning(block));
@@ -313,7 +331,7 @@ impl<'t, M: Mode> Cx<'t, M> {
             let value = access.source(Slot { block, index });
             self.assign(first.offset(index), self.assemble(&[Source::CONSTANT, value]));
         }
-        Items::owning(self, iterator, Some(first))
+        first
     }
 
     /// What a rule returns for an iterator over these pairs.

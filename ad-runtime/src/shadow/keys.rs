@@ -5,7 +5,7 @@
 //! values in a `HashMap`. A clone keeps the order of those, and so does every change but growth.
 
 use crate::tangent::private::AnyMap;
-use crate::tape::Inspector;
+use crate::tape::{Inspector, Unnamed};
 use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ptr;
@@ -96,7 +96,7 @@ impl Keys {
     }
 
     /// `names_of` the map, or of the one that it refers to.
-    pub fn names_in<I>(&self, map: &I) -> Vec<Name> {
+    pub fn names_in(&self, map: Unnamed) -> Vec<Name> {
         self.namer.inspect(map).expect("a map keeps its type")
     }
 

@@ -7,6 +7,7 @@ use super::keys::{Keys, Name, names_of};
 use super::read::Source;
 use crate::mode::Mode;
 use crate::tangent::private::AnyMap;
+use crate::tape::Unnamed;
 use std::cell::RefCell;
 use std::rc::Rc;
 
@@ -66,7 +67,7 @@ impl<'t, M: Mode> Link<'t, M> {
     }
 
     /// The slots of a map's entries in the order of its iterators, if they are in another.
-    pub fn order_of<I>(self, map: &I) -> Option<Vec<Option<usize>>> {
+    pub fn order_of(self, map: Unnamed) -> Option<Vec<Option<usize>>> {
         let keys = self.first()?.block.keys.get()?.get();
         let keys = keys.borrow();
         Some(keys.names_in(map).into_iter().map(|name| keys.slot(name)).collect())

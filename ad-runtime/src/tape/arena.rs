@@ -43,11 +43,19 @@ impl Arena {
     #[expect(clippy::mut_from_ref, reason = "each call returns memory of its own")]
     fn reserve_aligned<T>(&self, len: usize, starts_a_line: bool) -> &mut [MaybeUninit<T>] {
         const { assert!(align_of::<T>() <= align_of::<Word>() && !needs_drop::<T>()) };
-        let bytes = size_of::<T>().checked_mul(len).expect("the tape is too large");
-        let words = bytes.div_ceil(size_of::<Word>());
+        let start = self.reserve_words(size_of::<T>(), len, starts_a_line);
+        // SAFETY: the words are aligned for `T`. Unless there are none, they lie inside a chunk and are
+        // handed out once. They are freed or reused only through `&mut self`, which ends this borrow.
+        unsafe { slice::from_raw_parts_mut(start.cast(), len) }
+    }
+
+    /// Room for `len` values of `size` bytes. Without a type, this is compiled only once.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn reserve_words(&self, size: usize, len: usize, starts_a_line: bool) -> *mut Word {
+        let words =
+            size.checked_mul(len).expect("the tape is too large").div_ceil(size_of::<Word>());
         if words == 0 {
-            // SAFETY: the slice spans no bytes, and the pointer is aligned and not null.
-            return unsafe { slice::from_raw_parts_mut(ptr::dangling_mut(), len) };
+            return ptr::dangling_mut();
         }
         let slack = if starts_a_line { LINE / size_of::<Word>() - 1 } else { 0 };
         if self.words_left() < words + slack {
@@ -56,9 +64,7 @@ impl Arena {
         let next = self.next.get();
         let start = next.wrapping_add((next.addr() / size_of::<Word>()).wrapping_neg() & slack);
         self.next.set(start.wrapping_add(words));
-        // SAFETY: the words lie inside a chunk, are aligned for `T`, and are handed out once.
-        // They are freed or reused only through `&mut self`, which ends this borrow.
-        unsafe { slice::from_raw_parts_mut(start.cast(), len) }
+        start
     }
 
     #[inline]

@@ -28,6 +28,20 @@ pub fn type_id<T: ?Sized>() -> TypeId {
     unsafe { transmute::<&dyn Identified, &(dyn Identified + 'static)>(marker) }.id()
 }
 
+/// A reference to a value, whose type only an `Inspector` can tell.
+pub struct Unnamed<'v> {
+    found: TypeId,
+    address: *const (),
+    borrow: PhantomData<&'v ()>,
+}
+
+impl<'v> Unnamed<'v> {
+    #[inline]
+    pub fn new<V>(value: &'v V) -> Self {
+        Unnamed { found: type_id::<V>(), address: ptr::from_ref(value).cast(), borrow: PhantomData }
+    }
+}
+
 /// A function that reads values of one type, which it no longer names.
 #[derive(Clone)]
 pub struct Inspector<R> {
@@ -45,9 +59,8 @@ impl<R: 'static> Inspector<R> {
         }
     }
 
-    /// Reads `value`, if it is of that type or a reference to it.
-    pub fn inspect<V>(&self, value: &V) -> Option<R> {
-        let (found, address) = (type_id::<V>(), ptr::from_ref(value).cast::<()>());
+    /// Reads the value, if it is of that type or a reference to it.
+    pub fn inspect(&self, Unnamed { found, address, .. }: Unnamed) -> Option<R> {
         let is_reference = self.types.iter().position(|&known| known == found)? > 0;
         // SAFETY: the pointer is to a live value of the function's type, up to lifetimes. No code
         // can depend on those, and the result holds none.

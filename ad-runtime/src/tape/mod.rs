@@ -18,7 +18,7 @@ mod row;
 mod stand_in;
 mod thread_stack;
 
-pub(crate) use erased::{Family, Inspector, Parcel, same_array, same_length, type_id};
+pub(crate) use erased::{Family, Inspector, Parcel, Unnamed, same_array, same_length, type_id};
 pub use events::{Events, Mark};
 #[cfg(feature = "rayon")]
 pub(crate) use fork::in_parallel;
