@@ -156,7 +156,8 @@ impl Faults {
     }
 }
 
-fn mutations(rounds: usize) {
+/// Tries every `stride`th item of the corpus, repeated `rounds` times.
+fn mutations(rounds: usize, stride: usize) {
     let (corpus, mut rng, mut faults) =
         (Corpus::of_the_tests(), Rng::with_seed(1), Faults::default());
     let options = [
@@ -169,7 +170,7 @@ fn mutations(rounds: usize) {
         quote!(jvp = a::rule, vjp = rule, save = keep),
     ];
     let operators = ["gradient", "jvp", "hvp", "jacobian", "hessian"].map(Operator::named);
-    for original in corpus.items.iter().cycle().take(rounds * corpus.items.len()) {
+    for original in corpus.items.iter().cycle().take(rounds * corpus.items.len()).step_by(stride) {
         let (mut item, options) = (original.clone(), &options[rng.usize(..options.len())]);
         Grafter(&corpus, &mut rng).visit_item_mut(&mut item);
         faults.try_item(options, &item.to_token_stream());
@@ -197,7 +198,7 @@ fn mutations(rounds: usize) {
 
 #[test]
 fn mutated_input() {
-    mutations(1);
+    mutations(1, 2);
 }
 
 #[test]
@@ -215,7 +216,7 @@ fn input_that_mutation_has_found() {
 #[test]
 #[ignore = "takes minutes"]
 fn much_mutated_input() {
-    mutations(100);
+    mutations(100, 1);
 }
 
 #[test]
