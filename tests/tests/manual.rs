@@ -15,7 +15,7 @@ fn row(module: &str) -> &'static str {
         "option" => "`Option`, `bool`",
         "cow" => "`Cow` of a slice of `Copy` items",
         "heap" => "`BinaryHeap`",
-        "ranges" => "`RangeInclusive`",
+        "ranges" => "ranges",
         "result" => "`Result`",
         "maps" | "entry" => "`HashMap`, `BTreeMap`",
         "pointers" => "`Box`, `Rc`, `Arc`, `Clone`",

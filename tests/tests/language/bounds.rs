@@ -260,3 +260,53 @@ fn a_borrow_of_the_users_own_is_never_taken_for_a_pointers() {
     }
     gradient!(|x: f64| width(Door(x, Gap(0.0, x))), 1.0);
 }
+
+#[test]
+fn the_ends_of_any_range() {
+    use std::ops::{Bound, RangeBounds};
+
+    #[differentiate]
+    fn span(range: impl RangeBounds<f64>) -> f64 {
+        let end = |bound: Bound<&f64>| match bound {
+            Bound::Included(at) | Bound::Excluded(at) => at * at,
+            Bound::Unbounded => 0.5,
+        };
+        end(range.end_bound()) - 2.0 * end(range.start_bound())
+    }
+    check!(|x| span(x[0]..x[1]) * span(..x[2]) + span(x[2]..=x[0]), POINT);
+}
+
+#[test]
+fn an_integer_parameter_is_a_constant() {
+    #[differentiate]
+    fn share<N: num_traits::PrimInt, T: num_traits::Float>(count: N, total: T) -> T {
+        total * total / num_traits::cast(count).unwrap()
+    }
+    check!(|x| share(3_u8, x[0]), [0.7]);
+}
+
+#[test]
+fn an_operator_on_the_output_of_another_in_an_impl() {
+    #[differentiate]
+    trait Signal<I> {
+        type Level;
+
+        fn at(&self, input: I) -> Self::Level;
+    }
+
+    #[derive(Tangent)]
+    struct Line<M, A>(M, A);
+
+    #[differentiate]
+    impl<I: Mul<M>, M: Copy, A: Copy> Signal<I> for Line<M, A>
+    where
+        I::Output: Add<A>,
+    {
+        type Level = <I::Output as Add<A>>::Output;
+
+        fn at(&self, input: I) -> Self::Level {
+            input * self.0 + self.1
+        }
+    }
+    check!(|x| Line(x[0], x[1]).at(x[2]), POINT);
+}

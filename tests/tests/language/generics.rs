@@ -239,3 +239,32 @@ fn operators_of_an_associated_type() {
     }
     check!(|x| euler(&Decay(x[0]), x[1], x[2]), [0.7, -1.3, 0.2]);
 }
+
+#[test]
+fn a_length_that_a_later_call_tells() {
+    #[derive(Tangent)]
+    struct Ring<const N: usize>([f64; N]);
+
+    #[differentiate]
+    impl<const N: usize> Ring<N> {
+        fn new() -> Self {
+            Ring([0.0; N])
+        }
+
+        fn put(&mut self, value: f64) {
+            self.0[0] = value;
+        }
+    }
+    #[differentiate]
+    fn head(ring: &Ring<50>) -> f64 {
+        ring.0[0]
+    }
+    #[differentiate]
+    fn value(x: &[f64]) -> f64 {
+        let mut ring = Ring::new();
+        ring.put(x[0] * x[1]);
+        let scaled = ring.0[0] * x[2];
+        scaled + head(&ring)
+    }
+    check!(|x| value(x), [0.7, -1.3, 0.2]);
+}

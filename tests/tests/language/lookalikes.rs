@@ -345,3 +345,36 @@ fn the_abs_of_num_traits_on_a_reference() {
     }
     check!(|x| x.iter().map(|x| x.abs() * x.signum()).sum::<f64>() * generic(x), POINT);
 }
+
+#[test]
+fn annotated_methods_that_are_named_like_those_of_every_type() {
+    #[derive(Tangent)]
+    struct Pair(f64, f64);
+
+    #[differentiate]
+    impl Pair {
+        fn zero_tangent(&self) -> f64 {
+            self.1 * self.1
+        }
+
+        fn to_flat(&self) -> Vec<f64> {
+            vec![self.0 * self.1]
+        }
+    }
+    check!(|x| Pair(x[0], x[1]).zero_tangent() + Pair(x[1], x[2]).to_flat()[0], POINT);
+}
+
+#[test]
+#[should_panic(expected = "differs from its original")]
+fn the_clone_of_a_copy_type_is_checked() {
+    #[derive(Tangent, Copy)]
+    struct Drifting(f64);
+
+    #[expect(clippy::non_canonical_clone_impl)]
+    impl Clone for Drifting {
+        fn clone(&self) -> Self {
+            Drifting(2.0 * self.0)
+        }
+    }
+    gradient!(|x: f64| Drifting(x).clone().0, 1.0);
+}

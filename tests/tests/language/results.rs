@@ -121,3 +121,27 @@ fn iterators_whose_closures_take_references_to_generic_items() {
     }
     ad_tests::check!(|x| rises(x).product::<f64>(), [0.7, -1.4, 0.9, 2.1]);
 }
+
+#[test]
+fn the_iterator_of_a_slice_by_its_bare_name_or_in_an_adapter() {
+    use std::slice::Iter;
+
+    #[derive(Tangent)]
+    struct Table(Vec<f64>);
+
+    #[differentiate]
+    impl Table {
+        fn entries(&self) -> Iter<'_, f64> {
+            self.0.iter()
+        }
+
+        fn values(&self) -> std::iter::Copied<std::slice::Iter<'_, f64>> {
+            self.0.iter().copied()
+        }
+    }
+    #[differentiate]
+    fn value(table: &Table) -> f64 {
+        table.entries().sum::<f64>() * table.values().product::<f64>()
+    }
+    check!(|x| value(&Table(x.to_vec())), POINT);
+}

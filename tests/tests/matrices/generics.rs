@@ -117,3 +117,51 @@ fn inverses_with_and_without_the_heap() {
         ad_tests::check!(|x| weighed_inverse(x, rows), [0.3, 0.5, 0.9]);
     }
 }
+
+#[test]
+fn a_path_tells_two_float_traits_apart() {
+    use num_traits::Float;
+
+    #[differentiate]
+    fn mixed<T: Float + RealField>(a: T, b: T) -> T {
+        let (sine, cosine) = Float::sin_cos(b);
+        Float::powi(a - sine, 2) + ComplexField::sqrt(a) * <T as Float>::exp(cosine)
+    }
+    ad_tests::check!(|x| mixed(x[0], x[1]), [0.7, -1.4]);
+}
+
+#[test]
+fn a_field_that_is_its_own_real_field() {
+    #[differentiate]
+    fn size<T: ComplexField<RealField = T> + Copy>(m: &Matrix2<T>) -> T {
+        m.determinant() * m[0].sqrt() + m.norm()
+    }
+    ad_tests::check!(|x| size(&Matrix2::new(x[0], x[1], x[2], x[3])), [0.7, -1.4, 0.9, 2.1]);
+}
+
+#[test]
+fn closed_operators_as_bounds() {
+    #[differentiate]
+    fn grown<T: Copy, V: Copy + ClosedAddAssign + ClosedMulAssign<T>>(state: V, rate: T) -> V {
+        let mut next = state + state * rate;
+        next *= rate;
+        next
+    }
+    ad_tests::check!(
+        |x| grown(Vector2::new(x[0], x[1]), x[2]).y * grown(x[0], x[2]),
+        [0.7, -1.4, 0.9]
+    );
+}
+
+#[test]
+fn a_size_that_only_the_result_tells() {
+    #[differentiate]
+    fn scaled<const N: usize>(v: &SVector<f64, N>) -> SVector<f64, N> {
+        let mut out = SVector::zeros();
+        for i in 0..N {
+            out[i] = v[i] * v[0];
+        }
+        out
+    }
+    ad_tests::check!(|x| scaled(&Vector2::new(x[0], x[1])).sum(), [0.7, -1.4]);
+}

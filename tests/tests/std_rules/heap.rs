@@ -43,6 +43,15 @@ cases! {
         total * heap.peek().unwrap().cost + drain(heap.iter().map(|job| job.cost))
     }
 
+    fn its_top_is_compared(x) {
+        let mut heap = BinaryHeap::from([Job { rank: 2, cost: x[0] }]);
+        let job = Job { rank: 1, cost: x[1] };
+        if job < *heap.peek().unwrap() {
+            heap.push(job);
+        }
+        heap.pop().unwrap().cost / heap.pop().unwrap().cost
+    }
+
     fn is_collected_and_sorted(x) {
         let jobs = x.iter().zip([1, 3, 1, 2, 3, 1]).map(|(&cost, rank)| Job { rank, cost });
         let heap: BinaryHeap<Job> = jobs.collect();
