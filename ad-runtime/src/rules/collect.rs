@@ -36,6 +36,14 @@ impl<'t, M: Mode> Filling<'t, M> {
         self.len += 1;
     }
 
+    /// Gives each place the shadow that was at the index that `origins` has for it.
+    pub(super) fn permute(&mut self, origins: impl Iterator<Item = usize>) {
+        let slots = Elements::open(self.cx, self.place, self.len);
+        let moves = origins.enumerate().filter(|(to, from)| to != from);
+        let moved = Vec::from_iter(moves.map(|(to, from)| (to, self.cx.detach(slots.get(from)))));
+        moved.into_iter().for_each(|(to, source)| slots.set(to, source));
+    }
+
     /// The items, each of which is recorded as `C` takes it.
     #[inline]
     fn feed<C: Recorded<A>, A>(

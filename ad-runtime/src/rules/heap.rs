@@ -3,7 +3,7 @@
 //! The heap does not tell where it moves its items. `push` and `pop` repeat its comparisons along one path.
 //! What moves every item runs on a second heap, of references that know their places.
 
-use super::collect::Collect;
+use super::collect::{Collect, Collection, Extensible, Filling};
 use super::conversions::conversions;
 use super::parts::{Elements, constant, element, gather, optional, taken};
 use crate::iteration::{Items, Pair, Positional, Traced};
@@ -13,6 +13,7 @@ use crate::structure::carriers;
 use crate::tangent::private::{Walker, WalkerMut};
 use crate::tangent::{Tangent, TangentOf};
 use ad_macros::rules;
+use std::cell::Cell;
 use std::cmp::Ordering;
 use std::collections::BinaryHeap;
 use std::slice;
@@ -41,34 +42,34 @@ impl<T: Tangent + Ord> Tangent for BinaryHeap<T> {
 }
 
 /// An item and its index, which is left out of comparisons.
-struct Placed<'a, T>(usize, &'a T);
+struct Placed<T>(usize, T);
 
-impl<T: Ord> Ord for Placed<'_, T> {
+impl<T: Ord> Ord for Placed<T> {
     fn cmp(&self, other: &Self) -> Ordering {
-        self.1.cmp(other.1)
+        self.1.cmp(&other.1)
     }
 }
 
 #[expect(clippy::non_canonical_partial_ord_impl, reason = "the heap goes by the item's own")]
-impl<T: Ord> PartialOrd for Placed<'_, T> {
+impl<T: Ord> PartialOrd for Placed<T> {
     fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
-        self.1.partial_cmp(other.1)
+        self.1.partial_cmp(&other.1)
     }
 }
 
-impl<T: Ord> PartialEq for Placed<'_, T> {
+impl<T: Ord> PartialEq for Placed<T> {
     fn eq(&self, other: &Self) -> bool {
         self.1 == other.1
     }
 }
 
-impl<T: Ord> Eq for Placed<'_, T> {}
+impl<T: Ord> Eq for Placed<T> {}
 
 /// The source of a sequence of these items, once they have been made a heap and `arrange` has listed that.
 fn arranged<'a, 't, M: Mode, T: Ord>(
     cx: Cx<'t, M>,
     (items, source): Pair<'t, M, &'a [T]>,
-    arrange: fn(BinaryHeap<Placed<'a, T>>) -> Vec<Placed<'a, T>>,
+    arrange: fn(BinaryHeap<Placed<&'a T>>) -> Vec<Placed<&'a T>>,
 ) -> Source<'t, M> {
     let placed = arrange(items.iter().enumerate().map(|(at, item)| Placed(at, item)).collect());
     Elements::build(cx, items.len(), |index| source.part(placed[index].0)).owner()
@@ -177,5 +178,32 @@ impl<T: Ord> Collect<T> for BinaryHeap<T> {
         let (items, source) = <Vec<T> as Collect<T>>::collect(cx, pairs);
         let source = arranged(cx, (&items[..], source), BinaryHeap::into_vec);
         (items.into(), source)
+    }
+}
+
+impl<T> Extensible for BinaryHeap<T> {
+    fn length(&self) -> usize {
+        self.len()
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Ord> Collection<T> for BinaryHeap<T> {
+    fn add_pairs<'t, M: Mode>(
+        &mut self,
+        filling: &mut Filling<'t, M>,
+        pairs: impl Iterator<Item = Pair<'t, M, T>>,
+    ) {
+        let mut added = Vec::new();
+        added.add_pairs(filling, pairs);
+        // All items tie at first, so that the second heap starts out like this one, even if `Ord` is no total order.
+        let items = Vec::from_iter(self.as_slice().iter().map(|_| Cell::new(None)));
+        let mut heap =
+            BinaryHeap::from_iter(items.iter().enumerate().map(|(at, item)| Placed(at, item)));
+        items.iter().zip(self.as_slice()).for_each(|(cell, item)| cell.set(Some(item)));
+        let new = Vec::from_iter(added.iter().map(|item| Cell::new(Some(item))));
+        heap.extend((self.len()..).zip(&new).map(|(at, item)| Placed(at, item)));
+        filling.permute(heap.into_vec().into_iter().map(|placed| placed.0));
+        self.extend(added);
     }
 }

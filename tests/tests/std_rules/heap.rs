@@ -43,6 +43,14 @@ cases! {
         total * heap.peek().unwrap().cost + drain(heap.iter().map(|job| job.cost))
     }
 
+    fn is_extended_by_few_items_and_by_many(x) {
+        let mut heap = BinaryHeap::new();
+        for count in [0, 3, 20, 1, 2] {
+            heap.extend((0..count).map(|i| Job { rank: (i * 7 % 5) as u8, cost: x[i % 6] * x[count % 6] }));
+        }
+        drain(heap.iter().map(|job| job.cost))
+    }
+
     fn its_top_is_compared(x) {
         let mut heap = BinaryHeap::from([Job { rank: 2, cost: x[0] }]);
         let job = Job { rank: 1, cost: x[1] };
