@@ -106,7 +106,8 @@ impl<'j> Job<'j> {
         let call = local("call", Span::call_site());
         quote!([
             [#(#floats)*] [#(#opaque)*] [#(#constants)*] [#(#siblings)*] [#(#functions)*]
-            [#(#integers)*] [#([#borrowed])*] [#(#bounds)*] #is_operator #is_streaming #knows_generics #convention
+            [#(#integers)*] [#([#borrowed])*] [#(#bounds)*]
+            #is_operator #is_streaming #knows_generics #convention
             [#(#inputs)*] [#output] [#(#arguments)*] #call [#body]
         ])
     }

@@ -8,8 +8,7 @@ use crate::kind::Kind;
 use crate::operator::{Operator, Sweep};
 use crate::vocabulary::among;
 use proc_macro2::{Span, TokenStream};
-use quote::quote;
-use quote::quote_spanned;
+use quote::{quote, quote_spanned};
 use std::collections::BTreeSet;
 use std::rc::Rc;
 use syn::{

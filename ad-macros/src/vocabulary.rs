@@ -13,9 +13,6 @@ pub fn among(list: &str, name: &str) -> bool {
 /// Traits that make a type parameter a float. Their methods can be called by path.
 pub const FLOAT_TRAITS: &str = "Real Float FloatCore RealField NdFloat";
 
-/// Traits of num-traits that only integers have.
-pub const INTEGER_TRAITS: &str = "PrimInt Unsigned";
-
 /// Float methods that return a float, by the number of their arguments.
 pub const FLOAT_METHODS: [&str; 3] = [
     "abs recip sqrt cbrt exp exp2 exp_m1 ln ln_1p log2 log10 sin cos tan asin acos atan sinh cosh tanh

@@ -2,7 +2,7 @@
 
 use crate::kind::{is_float_trait, type_arguments};
 use crate::names::without_arguments;
-use crate::vocabulary::{FLOAT_TRAITS, FOREIGN_BOUNDS, INTEGER_TRAITS, among, operator_token};
+use crate::vocabulary::{FLOAT_TRAITS, FOREIGN_BOUNDS, among, operator_token};
 use quote::{ToTokens, quote};
 use syn::punctuated::Punctuated;
 use syn::visit::{self, Visit};
@@ -97,9 +97,9 @@ pub fn floats(generics: &Generics) -> Vec<Ident> {
     parameters_with(generics, Bound::is_float)
 }
 
-/// The same for the traits of integers.
+/// The same for integers. `Unsigned` would not do: a wrapper of a float may implement it.
 pub fn integers(generics: &Generics) -> Vec<Ident> {
-    parameters_with(generics, |bound| among(INTEGER_TRAITS, &name(bound.path)))
+    parameters_with(generics, |bound| name(bound.path) == "PrimInt")
 }
 
 fn parameters_with<'g>(generics: &'g Generics, test: fn(&Bound<'g>) -> bool) -> Vec<Ident> {

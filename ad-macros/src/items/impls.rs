@@ -177,9 +177,12 @@ fn narrowing(block: &ItemImpl, path: &Path) -> [Vec<WherePredicate>; 2] {
         twins::added(generics, |name| !is_argument(name), |_| true),
     );
     // A trait seldom bounds a type that follows from its parameters, such as `A::Output`.
-    let is_projected = |predicate: &&WherePredicate| {
-        matches!(predicate, WherePredicate::Type(PredicateType { bounded_ty: Type::Path(ty), .. })
-            if ty.qself.is_some() || ty.path.segments.first().is_some_and(|first| is_argument(&first.ident)) && ty.path.segments.len() > 1)
+    let is_projected = |predicate: &&WherePredicate| match predicate {
+        WherePredicate::Type(PredicateType { bounded_ty: Type::Path(ty), .. }) => {
+            let names = &ty.path.segments;
+            ty.qself.is_some() || names.len() > 1 && is_argument(&names[0].ident)
+        }
+        _ => false,
     };
     own.extend(inherited.iter().filter(is_projected).cloned());
     let arguments =
