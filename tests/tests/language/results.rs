@@ -127,10 +127,10 @@ fn the_iterator_of_a_slice_by_its_bare_name_or_in_an_adapter() {
     use std::slice::Iter;
 
     #[derive(Tangent)]
-    struct Table(Vec<f64>);
+    struct Column(Vec<f64>);
 
     #[differentiate]
-    impl Table {
+    impl Column {
         fn entries(&self) -> Iter<'_, f64> {
             self.0.iter()
         }
@@ -140,8 +140,8 @@ fn the_iterator_of_a_slice_by_its_bare_name_or_in_an_adapter() {
         }
     }
     #[differentiate]
-    fn value(table: &Table) -> f64 {
-        table.entries().sum::<f64>() * table.values().product::<f64>()
+    fn value(column: &Column) -> f64 {
+        column.entries().sum::<f64>() * column.values().product::<f64>()
     }
-    check!(|x| value(&Table(x.to_vec())), POINT);
+    check!(|x| value(&Column(x.to_vec())), POINT);
 }
