@@ -13,12 +13,12 @@ impl<T: ?Sized> Probe<T> {
 }
 
 /// A type that derefs to nothing, or to a type with the same shadow.
-pub trait Transparent {}
+pub trait HarmlessDeref {}
 
-impl<T> Transparent for Vec<T> {}
-impl Transparent for String {}
+impl<T> HarmlessDeref for Vec<T> {}
+impl HarmlessDeref for String {}
 // The type of a literal may not be known yet, and then takes a probe's first level.
-impl<T: Operand> Transparent for T {}
+impl<T: Operand> HarmlessDeref for T {}
 
 macro_rules! coercions {
     ($($level:literal [$($generics:tt)*] $to:ty => $flag:ident;)*) => {$(
@@ -33,7 +33,7 @@ macro_rules! coercions {
 
 coercions! {
     0 [T: ?Sized] T => No;
-    1 [T: Transparent, U: ?Sized] U => No;
+    1 [T: HarmlessDeref, U: ?Sized] U => No;
     2 [T: Deref + ?Sized, U: ?Sized] U => Yes;
     3 [T: ?Sized, U: ?Sized] U => No;
 }
@@ -49,7 +49,7 @@ macro_rules! derefs {
 }
 
 derefs! {
-    0 [Transparent] => No;
+    0 [HarmlessDeref] => No;
     1 [Carrier + Deref] => Yes;
     2 [] => No;
 }

@@ -36,7 +36,7 @@ pub use chains::*;
 pub use clearing::*;
 pub use clones::*;
 pub use closures::*;
-pub(crate) use coercions::Transparent;
+pub(crate) use coercions::HarmlessDeref;
 pub use companions::*;
 pub use constructors::{Constructor, FlatConstructor};
 

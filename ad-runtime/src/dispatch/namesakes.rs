@@ -1,6 +1,6 @@
 //! The macros know many things by name alone. These notice something of the user's with that name.
 
-use super::coercions::Transparent;
+use super::coercions::HarmlessDeref;
 use super::probe::{Both, Probe, answers};
 use super::steps::Named;
 use crate::flag::{No, Yes};
@@ -83,7 +83,7 @@ impl<T: ?Sized> Probe<T> {
 /// `IS_RULED` tells the types whose inherent methods have their rules in this crate.
 pub struct Library<T: ?Sized>(PhantomData<T>);
 
-impl<T: Transparent + ?Sized> Library<T> {
+impl<T: HarmlessDeref + ?Sized> Library<T> {
     pub const IS_RULED: bool = true;
 }
 

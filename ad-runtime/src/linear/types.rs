@@ -1,7 +1,7 @@
 //! The tangents, the fields and the indices of matrices.
 
 use super::grid::Layout;
-use crate::dispatch::{Indexed, IndexedMut, Transparent, Window};
+use crate::dispatch::{HarmlessDeref, Indexed, IndexedMut, Window};
 use crate::flag::{No, Yes};
 use crate::formula::{Holds, Lift, Lifted, Output, Pass, block_of};
 use crate::kernel::presumed::Packed;
@@ -38,7 +38,7 @@ where
 }
 
 // It derefs to a struct of its entries, in the same order.
-impl<T, R, C, S> Transparent for Matrix<T, R, C, S> {}
+impl<T, R, C, S> HarmlessDeref for Matrix<T, R, C, S> {}
 
 values! {
     [T, const R: usize, const C: usize] Matrix<T, Const<R>, Const<C>, ArrayStorage<T, R, C>>,

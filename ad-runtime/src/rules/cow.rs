@@ -4,7 +4,7 @@ use super::Offset;
 use super::conversions::conversions;
 use super::parts::{copy, store, taken};
 use super::slice::SliceHow;
-use crate::dispatch::{Both, Indexed, Probe, Sliced, Step, Transparent, default};
+use crate::dispatch::{Both, HarmlessDeref, Indexed, Probe, Sliced, Step, default};
 use crate::flag::{No, Yes};
 use crate::mode::Mode;
 use crate::shadow::{Cx, Source};
@@ -17,7 +17,7 @@ use std::borrow::Cow;
 
 carriers!([T: Clone] Cow<'_, [T]>);
 
-impl<T: Clone> Transparent for Cow<'_, [T]> {}
+impl<T: Clone> HarmlessDeref for Cow<'_, [T]> {}
 impl<T: Clone> SliceHow for Cow<'_, [T]> {}
 
 impl<T: Clone, const VARIANT: u64> Field<VARIANT, { key("0") }> for Cow<'_, [T]> {

@@ -1,7 +1,7 @@
 //! Their tangents, fields and indices, and how formulas take and give them.
 
 use super::lifted::{Affine, Matrix, Quaternion, Vector};
-use crate::dispatch::{Indexed, IndexedMut, Transparent};
+use crate::dispatch::{HarmlessDeref, Indexed, IndexedMut};
 use crate::flag::{No, Yes};
 use crate::formula::{Holds, Lift, Lifted, Output, Pass, block_of};
 use crate::mode::Mode;
@@ -21,7 +21,7 @@ macro_rules! structures {
         carriers!([] $type);
         fields!(['a] $type: $($field $index),*);
         // One that is stored in SIMD registers derefs to a struct of its fields.
-        impl Transparent for $type {}
+        impl HarmlessDeref for $type {}
 
         impl Tangent for $type {
             type Tangent = Self;

@@ -1,7 +1,7 @@
 //! The tangents and the indices of arrays.
 
 use super::slots::{lowest, offset_of, span};
-use crate::dispatch::{Foreign, Indexed, IndexedMut, Mapped, Transparent};
+use crate::dispatch::{Foreign, HarmlessDeref, Indexed, IndexedMut, Mapped};
 use crate::flag::{No, Yes};
 use crate::library::{Listed, Marker, are_in_order};
 use crate::linear::types::Entry;
@@ -20,8 +20,8 @@ pub struct Arrays;
 
 impl<S: RawData, D> Foreign<Arrays> for ArrayBase<S, D> {}
 impl<A, D> Foreign<Arrays> for ArrayRef<A, D> {}
-impl<S: RawData, D> Transparent for ArrayBase<S, D> {}
-impl<A, D> Transparent for ArrayRef<A, D> {}
+impl<S: RawData, D> HarmlessDeref for ArrayBase<S, D> {}
+impl<A, D> HarmlessDeref for ArrayRef<A, D> {}
 
 values!([A, D] Array<A, D>);
 

@@ -1,6 +1,6 @@
 //! smallvec. A `SmallVec` has the shadow and the tangent of a `Vec`, and the methods of its slice.
 
-use crate::dispatch::{Indexed, IndexedMut, Sliced, Transparent};
+use crate::dispatch::{HarmlessDeref, Indexed, IndexedMut, Sliced};
 use crate::flag::No;
 use crate::formula::constructors;
 use crate::indices::start_of;
@@ -23,7 +23,7 @@ use std::ops::RangeBounds;
 
 carriers!([A: Array] SmallVec<A>);
 
-impl<A: Array> Transparent for SmallVec<A> {}
+impl<A: Array> HarmlessDeref for SmallVec<A> {}
 
 impl<A: Array> Sliced for SmallVec<A> {
     type Element = A::Item;

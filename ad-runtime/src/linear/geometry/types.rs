@@ -1,6 +1,6 @@
 //! Their tangents, fields and indices, and how formulas take and give them.
 
-use crate::dispatch::{Both, Indexed, IndexedMut, Probe, Step, Transparent, default};
+use crate::dispatch::{Both, HarmlessDeref, Indexed, IndexedMut, Probe, Step, default};
 use crate::flag::{No, Yes};
 use crate::formula::{Holds, Lift, Lifted, Output, Pass};
 use crate::library::{Listed, Marker, are_in_order};
@@ -35,10 +35,10 @@ impl<T: Scalar, const D: usize> Listed for Point<T, D> {
     }
 }
 
-impl<T: Scalar, const D: usize> Transparent for Point<T, D> {}
-impl<T, const D: usize> Transparent for Translation<T, D> {}
-impl<T> Transparent for Quaternion<T> {}
-impl<V> Transparent for Unit<V> {}
+impl<T: Scalar, const D: usize> HarmlessDeref for Point<T, D> {}
+impl<T, const D: usize> HarmlessDeref for Translation<T, D> {}
+impl<T> HarmlessDeref for Quaternion<T> {}
+impl<V> HarmlessDeref for Unit<V> {}
 
 fields!([T: Scalar, const D: usize] Point<T, D>: coords WHOLE, x 0, y 1, z 2, w 3, a 4, b 5);
 fields!([T, const D: usize] Translation<T, D>: vector WHOLE, x 0, y 1, z 2, w 3, a 4, b 5);
