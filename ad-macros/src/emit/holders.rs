@@ -112,10 +112,10 @@ impl Emitter<'_> {
         arguments: &[Argument],
     ) -> Option<[TokenStream; 2]> {
         let Site { expr, name, how, receiver_type, .. } = site;
-        let is_of_std = matches!(&expr.node, Node::Method(method)
+        let is_known_to_std = matches!(&expr.node, Node::Method(method)
             if matches!(method.receiver.kind.peeled(), Kind::Sequence(_) | Kind::Iterator(_))
                 && [ITERATOR_METHODS, SLICE_METHODS, WRITERS].iter().any(|list| among(list, &name.to_string())));
-        if is_of_std || expr.uses.lends.is_subset(&self.parameters) {
+        if is_known_to_std || expr.uses.lends.is_subset(&self.parameters) {
             return None;
         }
         let lending = arguments.iter().filter(|argument| argument.value.flow.sink.is_some());

@@ -203,12 +203,12 @@ impl Emitter<'_> {
             && has_own_type(&argument.value, expr);
         is_possible.then_some(())?;
         let (span, ty) = (expr.span, self.type_of_value(&argument.value.code, expr));
-        let is_of_std = code!(span =>
+        let is_ruled_by_std = code!(span =>
             __rt::and(#how.ruled, __rt::or(#how.iterating, #owner.is_extensible())));
         let code = &argument.value.code;
         argument.value.code = code!(span => __start.pass(#code));
         Some(code!(span =>
-            let (__start, __last) = #ty.probe().unless(__rt::not(#is_of_std)).as_argument().prepare(__last);
+            let (__start, __last) = #ty.probe().unless(__rt::not(#is_ruled_by_std)).as_argument().prepare(__last);
         ))
     }
 

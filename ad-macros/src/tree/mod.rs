@@ -2,8 +2,12 @@
 //! names resolved and its sugar removed. Each node keeps its source, which is emitted unchanged
 //! wherever no derivative flows.
 
-use crate::analysis::stored::Stored;
-use crate::doubts::Doubt;
+mod program;
+mod walks;
+
+pub use program::{Definition, Program, Question, Stop, Variable};
+pub use walks::{all, any, count};
+
 use crate::kind::Kind;
 use crate::operator::{Operator, Sweep};
 use crate::vocabulary::among;
@@ -11,9 +15,7 @@ use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
 use std::collections::BTreeSet;
 use std::rc::Rc;
-use syn::{
-    AngleBracketedGenericArguments, ExprPath, ExprStruct, Ident, Macro, Member, Pat, Path, Type,
-};
+use syn::{AngleBracketedGenericArguments, ExprPath, ExprStruct, Ident, Member, Pat, Type};
 
 /// An index into `Program::variables`. Inner scopes have higher ones.
 pub type Var = usize;
@@ -21,92 +23,6 @@ pub type Vars = BTreeSet<Var>;
 
 /// Names a loop, a labelled block or a function's body.
 pub type Label = usize;
-
-pub struct Program<'a> {
-    pub function: Function<'a>,
-    pub variables: Vec<Variable>,
-    /// A derivative in any of the first variables may reach all of the second.
-    pub edges: Vec<(Vars, Vars)>,
-    /// The variables that are active from the start.
-    pub seeds: Vars,
-    pub stored: Vec<Stored>,
-    /// The un-annotated functions that the body defines. They hide any annotated namesake.
-    pub plain_functions: Vec<Ident>,
-    pub stops: Vec<Stop<'a>>,
-    /// The paths of calls whose owner was taken for a trait of std or num-traits, such as `Mul::mul`.
-    pub trait_calls: Vec<Stop<'a>>,
-    pub doubts: Vec<Doubt>,
-    /// Each with the variables whose derivatives depend on its answer.
-    pub questions: Vec<(Question<'a>, Vars)>,
-}
-
-/// What lowering has had to guess, and `questions` can find out.
-pub enum Question<'a> {
-    /// Is what was taken for a constructor an annotated function?
-    Function(Path),
-    /// Does this trait make a float of the type parameter?
-    Float(Ident, Path),
-    /// Can this macro be expanded?
-    Macro { invocation: &'a Macro, definition: Option<Definition> },
-}
-
-/// A `macro_rules!` inside the body, and the body's variables that it names.
-#[derive(Clone)]
-pub struct Definition {
-    pub rules: TokenStream,
-    pub variables: Vec<Ident>,
-}
-
-impl<'a> Program<'a> {
-    /// The questions that matter to a derivative, each once.
-    pub fn open_questions(&self) -> Vec<&Question<'a>> {
-        let (tracked, mut seen) = (crate::analysis::tracked::variables(self), BTreeSet::new());
-        let mut is_new = |question: &Question| {
-            seen.insert(match question {
-                Question::Function(path) => quote!(#path).to_string(),
-                Question::Float(parameter, path) => quote!(#parameter: #path).to_string(),
-                Question::Macro { invocation: Macro { path, .. }, definition } => {
-                    format!("{}!{}", quote!(#path), definition.is_some())
-                }
-            })
-        };
-        let open = self.questions.iter().filter(|entry| !entry.1.is_disjoint(&tracked));
-        open.map(|entry| &entry.0).filter(|question| is_new(question)).collect()
-    }
-}
-
-/// A path that was taken for a known one, such as `stop_gradient`, for the compiler to confirm.
-pub struct Stop<'a> {
-    pub path: &'a syn::Path,
-    /// The body's `use`s that it needs, outermost first.
-    pub imports: Vec<TokenStream>,
-}
-
-pub struct Variable {
-    pub name: Ident,
-    pub kind: Kind,
-    pub is_mutable: bool,
-    /// Whether it may hold a `&mut`, or a closure.
-    pub may_lend: bool,
-    /// Whether it starts without a `&mut`, and may be given one to keep.
-    pub is_holder: bool,
-    /// Whether a part of it may be written, or it may be borrowed mutably.
-    pub is_opened: bool,
-    /// Whether a `&mut` to all of it is spelt.
-    pub is_borrowed: bool,
-    /// Whether it is spelt as an array, or a reference to one, that is short enough to be flat.
-    pub is_short: bool,
-    /// Whether an array is spelt anywhere in its type or in what its first value comes from.
-    pub has_arrays: bool,
-    /// Whether a closure uses it.
-    pub is_enclosed: bool,
-    /// Whether an operator's body takes it from the plain code around it.
-    pub is_capture: bool,
-    /// Whether a macro that the body defines names it, so that calls of that need not.
-    pub is_in_macro: bool,
-    /// Whether it is a function pointer in the plain function, and a closure in the derivative.
-    pub was_pointer: bool,
-}
 
 /// A function, a closure or an operator's body.
 pub struct Function<'a> {
@@ -384,30 +300,6 @@ pub enum PatternStep {
     Deref,
 }
 
-impl Variable {
-    pub fn new(name: Ident, kind: Kind) -> Variable {
-        Variable {
-            name,
-            kind,
-            is_mutable: false,
-            may_lend: false,
-            is_holder: false,
-            is_opened: false,
-            is_borrowed: false,
-            is_short: false,
-            has_arrays: false,
-            is_enclosed: false,
-            is_capture: false,
-            is_in_macro: false,
-            was_pointer: false,
-        }
-    }
-
-    pub fn is_writable(&self) -> bool {
-        self.is_mutable || self.may_lend
-    }
-}
-
 impl Uses {
     /// The variables whose values may differ afterwards.
     pub fn changes(&self) -> Vars {
@@ -520,96 +412,6 @@ impl Pattern<'_> {
 
     pub fn borrows_mutably(&self) -> bool {
         self.bindings.iter().any(|binding| binding.by_ref == Some(true))
-    }
-}
-
-/// Whether the expression, or any part of it, passes the test.
-pub fn any(expr: &Expr, test: &impl Fn(&Expr) -> bool) -> bool {
-    test(expr) || expr.node.parts().into_iter().any(|part| any(part, test))
-}
-
-/// The expression and all of its parts.
-pub fn all<'e, 'a>(expr: &'e Expr<'a>) -> impl Iterator<Item = &'e Expr<'a>> {
-    let mut pending = vec![expr];
-    std::iter::from_fn(move || pending.pop().inspect(|expr| pending.extend(expr.node.parts())))
-}
-
-pub fn count(expr: &Expr, test: impl Fn(&Expr) -> bool) -> usize {
-    all(expr).filter(|part| test(part)).count()
-}
-
-impl<'a> Node<'a> {
-    pub fn parts(&self) -> Vec<&Expr<'a>> {
-        match self {
-            Node::Constant
-            | Node::Solver(_)
-            | Node::Variable(_)
-            | Node::Unsupported(_)
-            | Node::FunctionName(_)
-            | Node::Continue(_) => Vec::new(),
-            Node::Field(part, _)
-            | Node::Deref(part)
-            | Node::Borrow { place: part, .. }
-            | Node::Cast(part, _) => vec![part],
-            Node::Convert(part, _)
-            | Node::Clone(part)
-            | Node::Loop(_, part)
-            | Node::Push(_, part)
-            | Node::Add { item: part, .. }
-            | Node::Try(_, part) => vec![part],
-            Node::Index(a, b) | Node::Assign { place: a, value: b, .. } | Node::Repeat(a, b, _) => {
-                vec![a, b]
-            }
-            Node::Fusion(Fusion { looped, called, .. }) => vec![looped, called],
-            Node::For(counted) => vec![&counted.iterable, &counted.body],
-            Node::Observe(parts, _)
-            | Node::Range(parts, _)
-            | Node::List(parts, _)
-            | Node::Call(_, parts) => parts.iter().collect(),
-            Node::Invoke(first, rest)
-            | Node::Method(Method { receiver: first, arguments: rest, .. }) => {
-                [&**first].into_iter().chain(rest).collect()
-            }
-            Node::Arithmetic(_, left, right) => {
-                [left].into_iter().chain(right).map(Box::as_ref).collect()
-            }
-            Node::Build { fields, base, .. } => {
-                fields.iter().map(|field| &field.1).chain(base.as_deref()).collect()
-            }
-            Node::Closure { function, .. } => vec![&function.body],
-            Node::Table(Table { items, function, otherwise, .. }) => {
-                items.iter().chain([&function.body]).chain(otherwise).map(Box::as_ref).collect()
-            }
-            Node::Each { items, function, .. } => vec![items, &function.body],
-            Node::Operator { function, operands, .. } => {
-                operands.iter().chain([&*function.body]).collect()
-            }
-            Node::If(condition, then, otherwise) => {
-                [condition, then].into_iter().chain(otherwise).map(Box::as_ref).collect()
-            }
-            Node::Match(scrutinee, arms) => arms
-                .iter()
-                .flat_map(|arm| arm.guard.iter().chain([&arm.body]))
-                .chain([&**scrutinee])
-                .collect(),
-            Node::Break(_, value) => value.as_deref().into_iter().collect(),
-            Node::Block(block) => block
-                .statements
-                .iter()
-                .flat_map(Statement::parts)
-                .chain(block.tail.as_deref())
-                .collect(),
-        }
-    }
-}
-
-impl<'a> Statement<'a> {
-    fn parts(&self) -> Vec<&Expr<'a>> {
-        match self {
-            Statement::Item(_) => Vec::new(),
-            Statement::Let(local) => local.value.iter().chain(&local.otherwise).collect(),
-            Statement::Expr(expr) => vec![expr],
-        }
     }
 }
 
