@@ -296,6 +296,7 @@ impl<'t, M: Mode> Cx<'t, M> {
                 // A container that is constant so far would lose what is written to its items.
                 let lends_items =
                     link.is_exclusive() && iterable.starts_with("&mut ") && iterable != iterator;
+                // The message borrows a copy of the name, so that only a panic stores it.
                 assert!(
                     link.first().is_none() && !lends_items,
                     "cannot differentiate iteration over `{}` here: pass its `.iter()`, \

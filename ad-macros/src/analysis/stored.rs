@@ -158,11 +158,11 @@ fn find(program: &Program) -> Vec<Stored> {
         arguments.iter().for_each(|argument| count(&mut passes, unborrowed(argument)));
     }
     let stored = |expr: &Expr| {
-        let used = &expr.uses.flows | &expr.uses.writes;
+        let used = || &expr.uses.flows | &expr.uses.writes;
         let function = match &expr.node {
             Node::Closure { function, caller: Caller::GeneratedCode, .. } => function,
             Node::FunctionName(_) => {
-                return Some(Stored { parameters: used.clone(), used, ..Stored::default() });
+                return Some(Stored { parameters: used(), used: used(), ..Stored::default() });
             }
             _ => return None,
         };
@@ -178,17 +178,11 @@ fn find(program: &Program) -> Vec<Stored> {
             is_stored_here: uses > calls + passes,
             may_be_pointer: function.captures_nothing(&program.variables)
                 && !taken.contains_key(&name),
-            used,
+            used: used(),
             ..Stored::default()
         })
     };
-    let is_function =
-        |expr: &&Expr| matches!(expr.node, Node::Closure { .. } | Node::FunctionName(_));
-    tree::all(body)
-        .filter(is_function)
-        .filter_map(stored)
-        .filter(|closure| !closure.parameters.is_empty())
-        .collect()
+    tree::all(body).filter_map(stored).filter(|closure| !closure.parameters.is_empty()).collect()
 }
 
 /// The parts where no function pointer is expected, or as in `Solver::new(rhs, 0.1)` seldom is.

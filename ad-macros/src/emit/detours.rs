@@ -134,7 +134,7 @@ pub fn is_hidden(name: &Ident, clues: &Clues) -> Option<TokenStream> {
 /// A trait's method that takes `self` comes before one that borrows it. Lookup cannot tell of that, but
 /// it can fail. The flag is `No`.
 fn ambiguous_if_consumed(name: &Ident, arguments: usize) -> TokenStream {
-    let (blanks, nevers) = (vec![quote!(_: ()); arguments], vec![quote!(__rt::never()); arguments]);
+    let (blanks, nevers) = stand_ins(arguments);
     code!(name.span() => {
         trait __RenameYourMethod: Sized { fn #name(self, #(#blanks),*) {} }
         impl<T> __RenameYourMethod for T {}
@@ -144,9 +144,14 @@ fn ambiguous_if_consumed(name: &Ident, arguments: usize) -> TokenStream {
     })
 }
 
+/// The parameters of a method that is only looked up, and the arguments of its call.
+pub(super) fn stand_ins(count: usize) -> (Vec<TokenStream>, Vec<TokenStream>) {
+    (vec![quote!(_: ()); count], vec![quote!(__rt::never()); count])
+}
+
 /// A flag for whether `is_asked` is set, and lookup finds no such method on `__core` before it derefs.
 fn is_absent(name: &Ident, arguments: usize, is_asked: &TokenStream) -> TokenStream {
-    let (blanks, nevers) = (vec![quote!(_: ()); arguments], vec![quote!(__rt::never()); arguments]);
+    let (blanks, nevers) = stand_ins(arguments);
     // With `&mut self`, the fallback is the last method that lookup tries before it derefs.
     code!(name.span() => {
         trait __Absent { fn #name(&mut self, #(#blanks),*) -> __rt::Absent { __rt::Absent } }

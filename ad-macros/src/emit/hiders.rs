@@ -1,6 +1,7 @@
 //! Methods of traits that hide the ones which generated code knows by name. One that takes `&self` comes
 //! before a float's own where the receiver is a reference, and before a slice's on a `Vec` or an array.
 
+use super::detours::stand_ins;
 use super::detours::{Clues, is_float_method, is_hidden};
 use super::{Emitter, refusals};
 use crate::analysis::witness::Witness;
@@ -79,7 +80,7 @@ impl Emitter<'_> {
 /// A flag for whether `is_asked` is set, and a `&` to the probe's `float` has another method of this name.
 fn hides_float_method(method: &Method, float: &TokenStream, is_asked: &TokenStream) -> TokenStream {
     let (name, span, count) = (method.name, method.name.span(), method.arguments.len());
-    let (blanks, nevers) = (vec![quote!(_: ()); count], vec![quote!(__rt::never()); count]);
+    let (blanks, nevers) = stand_ins(count);
     let finds = |receiver: TokenStream| code!(span => __rt::not(__rt::probe(&#receiver.#name(#(#nevers),*)).is_absent()));
     let mut is_hidden =
         finds(code!(span => __rt::choose(#is_asked, #float.value(), &__rt::Absent)));

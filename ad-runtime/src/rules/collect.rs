@@ -7,7 +7,7 @@ use crate::iteration::Pair;
 use crate::mode::Mode;
 use crate::shadow::{Cx, Shadow, Source};
 use ad_macros::rules;
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, BinaryHeap, HashMap, HashSet, VecDeque};
 use std::hash::{BuildHasher, Hash};
 use std::path::PathBuf;
 use std::rc::Rc;
@@ -268,7 +268,8 @@ macro_rules! extensible {
     )*};
 }
 extensible!([K: Hash, V, S] HashMap<K, V, S>, [K: Hash, V] BTreeMap<K, V>);
-extensible!([T] Vec<T>, [T] VecDeque<T>, [T, S] HashSet<T, S>, [T] BTreeSet<T>, [] String);
+extensible!([T] Vec<T>, [T] VecDeque<T>, [T] BinaryHeap<T>);
+extensible!([T, S] HashSet<T, S>, [T] BTreeSet<T>, [] String);
 
 #[rules(Extend)]
 impl<C: Extensible> C {

@@ -3,7 +3,7 @@
 //! The heap does not tell where it moves its items. `push` and `pop` repeat its comparisons along one path.
 //! What moves every item runs on a second heap, of references that know their places.
 
-use super::collect::{Collect, Collection, Extensible, Filling};
+use super::collect::{Collect, Collection, Filling};
 use super::conversions::conversions;
 use super::parts::{Elements, constant, element, gather, optional, taken};
 use crate::iteration::{Items, Pair, Positional, Traced};
@@ -178,12 +178,6 @@ impl<T: Ord> Collect<T> for BinaryHeap<T> {
         let (items, source) = <Vec<T> as Collect<T>>::collect(cx, pairs);
         let source = arranged(cx, (&items[..], source), BinaryHeap::into_vec);
         (items.into(), source)
-    }
-}
-
-impl<T> Extensible for BinaryHeap<T> {
-    fn length(&self) -> usize {
-        self.len()
     }
 }
 
