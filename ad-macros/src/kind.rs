@@ -170,6 +170,12 @@ fn is_float_bound(bound: &TypeParamBound) -> bool {
     matches!(bound, TypeParamBound::Trait(bound) if is_float_trait(&bound.path))
 }
 
+/// The const parameters that can be the lengths of arrays.
+pub fn lengths(generics: &syn::Generics) -> impl Iterator<Item = &Ident> {
+    let is_length = |ty: &Type| matches!(ty, Type::Path(ty) if ty.path.is_ident("usize"));
+    generics.const_params().filter(move |it| is_length(&it.ty)).map(|parameter| &parameter.ident)
+}
+
 pub fn type_arguments(arguments: &PathArguments) -> Vec<&Type> {
     let PathArguments::AngleBracketed(arguments) = arguments else { return Vec::new() };
     let types = arguments.args.iter().filter_map(|argument| match argument {

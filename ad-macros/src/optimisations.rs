@@ -4,6 +4,7 @@
 pub enum Optimisation {
     Kernels,
     Chains,
+    Closures,
     Tables,
     Pins,
     Withdrawals,

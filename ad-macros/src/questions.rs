@@ -96,7 +96,7 @@ impl<'j> Job<'j> {
     fn state(&self, context: &Context, body: &TokenStream) -> TokenStream {
         let Context { floats, opaque, constants, siblings, functions, bounds, .. } = context;
         let Context { integers, borrowed, is_operator, is_streaming, knows_generics, .. } = context;
-        let convention = context.convention as usize;
+        let (convention, lengths) = (context.convention as usize, &context.lengths);
         let bounds = bounds.iter().map(|(parameter, path)| quote!([#parameter #path]));
         let inputs = self
             .inputs
@@ -105,8 +105,8 @@ impl<'j> Job<'j> {
         let (output, arguments) = (self.output, self.arguments);
         let call = local("call", Span::call_site());
         quote!([
-            [#(#floats)*] [#(#opaque)*] [#(#constants)*] [#(#siblings)*] [#(#functions)*]
-            [#(#integers)*] [#([#borrowed])*] [#(#bounds)*]
+            [#(#floats)*] [#(#opaque)*] [#(#constants)*] [#(#lengths)*] [#(#siblings)*]
+            [#(#functions)*] [#(#integers)*] [#([#borrowed])*] [#(#bounds)*]
             #is_operator #is_streaming #knows_generics #convention
             [#(#inputs)*] [#output] [#(#arguments)*] #call [#body]
         ])
@@ -149,6 +149,7 @@ impl Parse for State {
                 floats: names()?,
                 opaque: names()?,
                 constants: names()?,
+                lengths: names()?,
                 siblings: names()?,
                 functions: names()?,
                 integers: names()?,

@@ -2,6 +2,7 @@
 //! arguments have tangents.
 
 use super::input::{Field, Input, Variant};
+use crate::kind::lengths;
 use crate::names::{key, member_name, mentions, runtime};
 use crate::vocabulary::among;
 use proc_macro2::{Span, TokenStream};
@@ -64,12 +65,14 @@ pub fn expand(input: &Input) -> TokenStream {
             });
         }
     }
-    items.extend(shaped(input));
+    items.extend(shaped(input, None));
+    items.extend(lengths(&input.generics).next().and_then(|first| shaped(input, Some(first))));
     items
 }
 
-/// The flat shape of a struct, which it has if all of its fields have one.
-fn shaped(input: &Input) -> Option<TokenStream> {
+/// The flat shape of a struct, which it has if all of its fields have one. With the `length` that is its
+/// first const parameter, it is the shape that generic code gives it.
+fn shaped(input: &Input, length: Option<&Ident>) -> Option<TokenStream> {
     const MOST_FIELDS: usize = 16;
     let [Variant { name: None, fields, .. }] = input.variants.as_slice() else { return None };
     // A field that has a lifetime, or that leads back to the struct, is sure to have no shape.
@@ -89,16 +92,28 @@ fn shaped(input: &Input) -> Option<TokenStream> {
     }
     let (runtime, mut generics) = (runtime(Span::call_site()), input.generics.clone());
     let types = fields.iter().rev().fold(quote!(()), |rest, Field { ty, is_skipped, .. }| {
-        if *is_skipped { quote!(((), #rest)) } else { quote!((#ty, #rest)) }
+        let is_length = |word: &Ident| lengths(&input.generics).any(|length| length == word);
+        if *is_skipped {
+            quote!(((), #rest))
+        } else if length.is_some() && mentions(quote!(#ty), &is_length) {
+            quote!((#runtime::Stretched<#ty>, #rest))
+        } else {
+            quote!((#ty, #rest))
+        }
     });
     // As a parameter, the shape names no private type. Under a `for`, a field without one is no error.
     generics.params.push(parse_quote!(__Parts: #runtime::ShapeParts));
     let bound = parse_quote!(for<'__any> #types: #runtime::ShapedFields<Parts = __Parts>);
     generics.make_where_clause().predicates.push(bound);
     let ((parameters, _, clause), ty) = (generics.split_for_impl(), input.ty());
+    let (name, length) = match length {
+        Some(length) => (quote!(Stretchy), quote!(type Length = [(); #length];)),
+        None => (quote!(Shaped), quote!()),
+    };
     Some(quote! {
         #[automatically_derived]
-        impl #parameters #runtime::Shaped for #ty #clause {
+        impl #parameters #runtime::#name for #ty #clause {
+            #length
             type Shape = #runtime::Record<__Parts>;
         }
     })

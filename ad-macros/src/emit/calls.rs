@@ -5,6 +5,7 @@
 //! the plain one if a derivative would flow into it.
 
 use super::hints::Hint;
+use super::indices::redone;
 use super::keepers::Keeper;
 use super::named::{Capture, Named};
 use super::registers::{Form, Register, list, typed};
@@ -245,7 +246,7 @@ impl Emitter<'_> {
         if !expr.uses.lends.is_empty() {
             self.mark_if(&passes, span);
         }
-        value.shadow = Some(self.part(&Storage::Register(whole), &hint, &keys, &coerced, span));
+        value.shadow = Some(self.part(&Storage::Register(whole), &hint, [&keys, &redone(&[])], &coerced, span));
 
         let changed =
             code!(span => #given.beyond(#is_passed).peel().peel().against(#taken).is_coerced());

@@ -376,7 +376,8 @@ impl Emitter<'_> {
             this.forward(quote!(__rt::only_if(#flag);));
             let value = emit(this);
             let code = this.arrive(key, value);
-            if leads { code } else { quote!(__rt::pick(#flag, #code)) }
+            // A flag that depends on the caller can pick no type, and a loop's needs no picking.
+            if leads || code.to_string() == "()" { code } else { quote!(__rt::pick(#flag, #code)) }
         });
         super::sweeps::Block { flag: Some(flag.clone()), ..block }
     }

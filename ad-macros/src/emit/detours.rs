@@ -33,7 +33,7 @@ pub struct Clues {
     pub result: Option<Ident>,
     /// The targets of the `Borrow` bounds around the call.
     pub borrowed: Vec<Type>,
-    /// Whether it is an `iter` or an `iter_mut` whose receiver a loop would rather walk.
+    /// Whether it is a method such as `iter` whose receiver a loop would rather walk.
     pub is_walked: bool,
 }
 
@@ -211,7 +211,8 @@ fn detour(
         return Some(code!(span => #core.unless(__rt::not(#is_imported)).#question()));
     }
     if clues.is_walked {
-        let question = if name == "iter" { quote!(as_walked) } else { quote!(as_walked_mut) };
+        let role = if clues.arguments == 0 { "walked" } else { "divided" };
+        let question = format_ident!("as_{role}{}", if text.ends_with("_mut") { "_mut" } else { "" });
         return Some(
             code!(span => __core.unless(__rt::and(#is_settled, __rt::not(__how.ruled))).#question()),
         );

@@ -106,6 +106,7 @@ impl Emitter<'_> {
             let split = up_to("split", count)
                 .map(|split| code!(span => let (#(#names,)*) = #split(__call.shadows);));
             this.forward(split.unwrap_or_default());
+            this.ask_about_lengths(function);
             let own = (this.context.convention == Convention::InPlace)
                 .then(|| this.own_place(function, &shadows));
             let shadows_inside = Vec::from_iter(

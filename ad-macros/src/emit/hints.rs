@@ -69,12 +69,13 @@ impl Emitter<'_> {
 
     /// The question for a hint, which has to be asked `later`.
     pub(super) fn shape_of(&self, probe: &TokenStream, span: Span) -> TokenStream {
+        let own = self.stretched(probe, code!(span => #probe.shape()), span);
         match &self.generic_result {
             Some(result) => {
                 let is_like = code!(span => #probe.with::<#result>().is_like());
-                code!(span => __rt::like_result::<__C, _, _>(#is_like, #probe.shape()))
+                code!(span => __rt::like_result::<__C, _, _>(#is_like, #own))
             }
-            None => code!(span => #probe.shape()),
+            None => own,
         }
     }
 
@@ -85,7 +86,9 @@ impl Emitter<'_> {
             Some(hint) => hint,
             None => {
                 let ty = ty(self);
+                let owned = quote!(#ty.probe().unless(#ty.probe().is_reference()));
                 let hint = code!(ty.span() => #ty.probe().own_shape());
+                let hint = self.stretched(&owned, hint, ty.span());
                 Hint::of(self.later(&hint, ty.span()))
             }
         }

@@ -3,10 +3,11 @@
 //! With those, the optimiser keeps the adjoints of a short array in registers.
 
 use super::Emitter;
+use super::loops::adapter;
 use super::places::Projection;
-use super::sweeps::{Step, turn_name};
+use super::sweeps::turn_name;
 use crate::optimisations::Optimisation;
-use crate::tree::{Expr, For, Node};
+use crate::tree::{Expr, For, Node, PatternStep};
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
@@ -19,12 +20,17 @@ pub enum Known {
 }
 
 impl Known {
-    /// The call that gets a subscript's `Key` from a probe. `arguments` are the container and the index.
-    pub fn key(&self, arguments: &TokenStream) -> TokenStream {
+    /// A subscript's `Key`, from a probe of its types. `arguments` are the container and the index.
+    pub fn key(&self, probe: &TokenStream, arguments: &TokenStream) -> TokenStream {
         match self {
-            Known::Literal(index) => quote!(literal_key::<#index>()),
-            _ => quote!(key #arguments),
+            Known::Literal(index) => quote!(#probe.literal_key::<#index>()),
+            _ => self.recorded(quote!(#probe.key #arguments)),
         }
+    }
+
+    /// The key, in the type that a record needs of it.
+    pub fn recorded(&self, key: TokenStream) -> TokenStream {
+        if let Known::Redone(_) = self { quote!(__rt::Key::redone(#key)) } else { key }
     }
 }
 
@@ -38,8 +44,8 @@ pub fn literal(source: &syn::Expr) -> Option<usize> {
     }
 }
 
-/// The argument of `redone` for these steps, if any has such an index.
-pub fn redone(steps: &[Projection]) -> Option<TokenStream> {
+/// The indices of these steps that their record leaves out.
+pub fn redone(steps: &[Projection]) -> TokenStream {
     let indices = Vec::from_iter(steps.iter().map(|step| match step {
         Projection::Element { known: Known::Redone(code), .. }
         | Projection::Subscript { known: Known::Redone(code), .. } => Some(code),
@@ -49,7 +55,7 @@ pub fn redone(steps: &[Projection]) -> Option<TokenStream> {
         Some(code) => quote!(::core::option::Option::Some(#code)),
         None => quote!(::core::option::Option::None),
     });
-    indices.iter().any(Option::is_some).then(|| quote!(&[#(#options),*]))
+    if indices.iter().any(Option::is_some) { quote!(&[#(#options),*]) } else { quote!(&[]) }
 }
 
 impl Emitter<'_> {
@@ -76,29 +82,44 @@ impl Emitter<'_> {
         }
     }
 
-    /// Notes the variable of a loop that numbers its turns, if that counts up from a literal.
-    pub(super) fn note_counter(&mut self, For { label, pattern, iterable, .. }: &For) {
-        if Optimisation::Counters.is_on()
-            && let syn::Expr::Range(range) = crate::lower::bare(iterable.source)
-            && let Some(start) = range.start.as_deref().and_then(literal)
-            && let Some(variable) =
-                pattern.simple().filter(|&variable| !self.variables[variable].is_mutable)
-        {
-            let turn = turn_name(*label);
-            self.counters.insert(variable, quote!((#turn.number + #start)));
+    /// Notes the variables of a loop that numbers its turns, which count up from a literal.
+    pub(super) fn note_counters(&mut self, For { label, pattern, iterable, .. }: &For) {
+        let (mut counting, turn) = (Vec::new(), turn_name(*label));
+        if Optimisation::Counters.is_on() {
+            self.find_counters(iterable, &[], &mut counting);
+        }
+        for binding in pattern.bindings.iter().filter(|binding| binding.by_ref.is_none()) {
+            let position = |step: &PatternStep| match step {
+                PatternStep::Position(position) => Some(*position),
+                _ => None,
+            };
+            let path: Option<Vec<_>> = binding.path.iter().map(position).collect();
+            if let Some((_, start)) = counting.iter().find(|it| Some(&it.0) == path.as_ref())
+                && !self.variables[binding.variable].is_mutable
+            {
+                self.counters.insert(binding.variable, quote!((#turn.number + #start)));
+            }
         }
     }
 
-    /// Gives the record of the last backward step these indices.
-    pub(super) fn redo(&mut self, indices: Option<&TokenStream>, is_pullback: bool) {
-        if let (Some(indices), Some(Step::Backward { saved, code })) =
-            (indices, self.steps.last_mut())
-        {
-            let record = &saved[0];
-            *code = match is_pullback {
-                true => quote!({ let #record = __rt::Pull::redone(#record, #indices); #code }),
-                false => quote!({ let #record = #record.redone(#indices); #code }),
-            };
+    /// Adds the positions in an iterator's items that count the turns, each with its first number. `path`
+    /// leads to those items.
+    fn find_counters(&self, items: &Expr, path: &[usize], found: &mut Vec<(Vec<usize>, usize)>) {
+        let range = |items: &Expr| match crate::lower::bare(items.source) {
+            syn::Expr::Range(range) => Some(range.start.as_deref().and_then(literal)),
+            _ => None,
+        };
+        found.extend(range(items).flatten().map(|start| (path.to_vec(), start)));
+        let Some((method, ty)) = adapter(items) else { return };
+        // An iterator without a shadow keeps its spelling, and may have methods of its own.
+        if self.is_active(items) || range(&method.receiver).is_some() {
+            let then = |position: usize| [path, &[position]].concat();
+            if ty == "Enumerate" {
+                found.push((then(0), 0));
+                self.find_counters(&method.receiver, &then(1), found);
+            } else if ty == "Zip" {
+                self.find_counters(&method.receiver, &then(0), found);
+            }
         }
     }
 }

@@ -85,7 +85,7 @@ impl Items {
 }
 
 /// The method, if it is an adapter of `Iterator` that a loop takes apart, with the type that it gives.
-fn adapter<'e, 'a>(expr: &'e Expr<'a>) -> Option<(&'e Method<'a>, &'static str)> {
+pub fn adapter<'e, 'a>(expr: &'e Expr<'a>) -> Option<(&'e Method<'a>, &'static str)> {
     let Node::Method(method) = &expr.node else { return None };
     let ty = match (method.name.to_string().as_str(), method.arguments.len()) {
         ("zip", 1) => "Zip",
@@ -104,6 +104,15 @@ fn adapter<'e, 'a>(expr: &'e Expr<'a>) -> Option<(&'e Method<'a>, &'static str)>
     let is_plain =
         method.path.is_none() && method.turbofish.is_none() && expr.uses.exits.is_empty();
     (is_visible && is_plain).then_some((method, ty))
+}
+
+/// The argument of a `zip` as the user wrote it. A walk needs no `into_iter` from lowering.
+fn unstarted<'e, 'a>(argument: &'e Expr<'a>) -> &'e Expr<'a> {
+    let is_spelt = matches!(crate::lower::bare(argument.source), syn::Expr::MethodCall(call) if call.method == "into_iter");
+    match &argument.node {
+        Node::Method(method) if method.name == "into_iter" && !is_spelt => &method.receiver,
+        _ => argument,
+    }
 }
 
 /// The method, if it is `iter` or `iter_mut`.
@@ -176,7 +185,7 @@ impl Emitter<'_> {
 
         let (is_whole, mark) = (body.uses.exits.is_empty(), self.name("m", span));
         if is_whole {
-            self.note_counter(counted);
+            self.note_counters(counted);
         }
         let block = self.repeated(&expr.uses.writes, |this| {
             this.conditionally(|this| {
@@ -245,6 +254,9 @@ impl Emitter<'_> {
         if let Some(turns) = few_turns(iterable).filter(|_| is_small) {
             return quote!(__rt::Full::<#turns>);
         }
+        if let Some(keeping) = self.keeping_for_length(iterable).filter(|_| is_small) {
+            return keeping;
+        }
         let arrays = walks.iter().filter(|_| is_small).map(|walk| &walk.types[0]);
         let method = if takes_every_item(iterable) { quote!(full_or) } else { quote!(short_or) };
         let keeping = arrays.fold(
@@ -274,7 +286,7 @@ impl Emitter<'_> {
                 return (inner, items);
             }
             ("Zip", Some(other), _) => {
-                let (iterator, others) = self.iterator(other, later, is_shuffled);
+                let (iterator, others) = self.iterator(unstarted(other), later, is_shuffled);
                 (argument, items) = (Some(iterator), Items::Pair(Box::new([items, others])));
             }
             ("Enumerate", ..) => {
@@ -288,7 +300,7 @@ impl Emitter<'_> {
 
     fn walk(&mut self, expr: &Expr, later: &Uses, is_shuffled: bool) -> (TokenStream, Items) {
         let (span, item) = (expr.span, self.name("t", expr.span));
-        self.is_walked = source(expr).is_some();
+        self.is_walked = is_of_slice(expr);
         self.keeps_type = self.is_walked;
         let iterable = self.operand(expr, later);
         self.is_walked = false;
@@ -304,8 +316,8 @@ impl Emitter<'_> {
             );
         };
         let (ty, item_type) = (self.type_of(&code, span), self.late(span));
-        let unknown =
-            self.circuit.gated([flow.activity], [quote!(__rt::not(#ty.probe().iteration().known))]);
+        let is_known = quote!(__rt::or(#ty.probe().iteration().known, #ty.probe().walking().is_walked));
+        let unknown = self.circuit.gated([flow.activity], [quote!(__rt::not(#is_known))]);
         self.circuit.refuse(unknown, refusals::iteration(span));
 
         let hint = Hint::known(&expr.kind.item()).unwrap_or_else(|| {

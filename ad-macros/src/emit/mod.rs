@@ -26,6 +26,7 @@ mod indices;
 mod keepers;
 mod kernel;
 mod lates;
+mod lengths;
 mod literals;
 mod loops;
 mod methods;
@@ -95,6 +96,7 @@ pub fn derivative(
         states: HashMap::new(),
         live: is_typed.then(|| live::variables(program)),
         generic_result: entries::generic_result(&program.function, context),
+        are_short: None,
         in_place: None,
         nesting: entries::Nesting::new(&program.function),
         joins: HashMap::new(),
@@ -178,6 +180,8 @@ struct Emitter<'p> {
     live: Option<HashMap<Var, Live>>,
     /// The type of the result, where only the caller may know its shape.
     generic_result: Option<TokenStream>,
+    /// The flag for whether the const parameters are known to be short lengths.
+    are_short: Option<TokenStream>,
     /// The `self` of an operator such as `+=`, if its storage is that of `*self`.
     in_place: Option<Var>,
     nesting: entries::Nesting,
@@ -216,7 +220,7 @@ struct Emitter<'p> {
     is_observed: bool,
     /// Whether the next value is not coerced, or has its coercion checked by whoever takes it.
     keeps_type: bool,
-    /// Whether the next value is an `iter` or an `iter_mut` that may give its receiver to a loop.
+    /// Whether the next value is a method such as `iter` that may give its receiver to a loop.
     is_walked: bool,
     /// The `Late`s that have to learn the types of the next closure's parameter and result.
     mapped: Option<(Ident, Ident)>,

@@ -140,7 +140,7 @@ impl Emitter<'_> {
                 }
                 let policy = self.policy(kind, |this| ty.unwrap_or_else(|| this.type_of(name, span)));
                 let bound = code!(span => __cx.bind(__rt::probe(&#name).class(), &#name, __source, &[#(#steps),*]));
-                self.part(&Storage::Register(whole), &policy, &keys, &bound, span)
+                self.part(&Storage::Register(whole), &policy, [&keys, &super::indices::redone(&[])], &bound, span)
             });
         if is_capitalised(name) && register.is_some() {
             register = self.erased(register, span);

@@ -53,11 +53,10 @@ impl Projection {
             Projection::Field(step) => quote!(#step.key()),
             Projection::Via { key, .. } => key.clone(),
             Projection::Element { known: Known::Literal(index), .. } => quote!(__rt::Nth::<#index>),
-            Projection::Element { index, .. } => code!(span => __rt::Offset::key(&#index)),
+            Projection::Element { index, known, .. } => known.recorded(code!(span => __rt::Offset::key(&#index))),
             Projection::Subscript { container, index, known, .. } => {
                 let both = code!(span => (#container.__ad_shared(), &#index));
-                let key = known.key(&both);
-                code!(span => __rt::probe_both #both.#key)
+                known.key(&code!(span => __rt::probe_both #both), &both)
             }
             Projection::Pointee(_) => quote!(__rt::Whole {}),
         }

@@ -3,7 +3,7 @@
 use super::hints::Hint;
 use super::indices::redone;
 use super::places::{Place, Projection};
-use super::registers::{Register, list, typed};
+use super::registers::{Register, list, sum, typed};
 use super::variables::Storage;
 use super::{Emitter, Flow, Value};
 use crate::kind::Kind;
@@ -67,15 +67,8 @@ impl Emitter<'_> {
                     let policy = Hint::of(quote!(#whole.container(#hint, #stays)));
                     let shared = quote!(__rt::Class::Shared);
                     let source = source(steps, [&shared, &shared], span);
-                    let part = self.part(
-                        &root,
-                        &policy,
-                        &keys(steps, span),
-                        &quote!(#source.split()),
-                        span,
-                    );
-                    self.redo(redone(steps).as_ref(), false);
-                    part
+                    let keys = [&keys(steps, span), &redone(steps)];
+                    self.part(&root, &policy, keys, &quote!(#source.split()), span)
                 }
             };
             let (hint, class) = match place.projections.get(depth + 1) {
@@ -118,9 +111,7 @@ impl Emitter<'_> {
             hint = Hint::of(quote!(#whole.hint_within(#code, #keys)));
         }
         let policy = is_lazy.map_or(hint.clone(), |flag| hint.lazy_if(&flag));
-        let part = self.part(&root, &policy, &keys, &found, span);
-        self.redo(redone(steps).as_ref(), false);
-        Some(part)
+        Some(self.part(&root, &policy, [&keys, &redone(steps)], &found, span))
     }
 
     /// Reads a part of `root`. In memory it is what `found` makes of `__source`.
@@ -128,7 +119,7 @@ impl Emitter<'_> {
         &mut self,
         root: &Storage,
         Hint { code: policy, form }: &Hint,
-        keys: &TokenStream,
+        [keys, redone]: [&TokenStream; 2],
         found: &TokenStream,
         span: Span,
     ) -> Register {
@@ -138,7 +129,11 @@ impl Emitter<'_> {
             let __source = __reading.source();
             __reading.taken(#found)
         });
-        self.step(&code, root.register(), (*form, root.live()), span)
+        let (part, read) = (self.register(*form, root.live()), self.name("p", span));
+        let (shadow, adjoint, from) = (part.shadow(), part.adjoint(), sum(root.register()));
+        self.forward(quote!(let (mut #shadow, #read) = #code;));
+        self.backward(&[&read], code!(span => #read.undo(__cx, #from, #adjoint, #redone);));
+        part
     }
 
     /// An element of a container that the macro does not know, whose `Index` may be annotated.
@@ -151,7 +146,7 @@ impl Emitter<'_> {
         span: Span,
     ) -> Option<Register> {
         let Projection::Subscript { container, index, known, types } = step else { return None };
-        let key = known.key(&code!(span => (__container, &#index)));
+        let key = known.key(&code!(span => __types), &code!(span => (__container, &#index)));
         let (form, policy, shadow) = (hint.form, hint.lazy().code, typed(Some(whole)));
         let (flag, arguments) = (whole.live.flag(), [Some(whole), None]);
         let shadows = list(&arguments, span);
@@ -159,7 +154,7 @@ impl Emitter<'_> {
         let code = code!(span => {
             let __container = #container.__ad_shared();
             let (__hint, __types) = (__rt::element_hint(#policy, #shadow), __rt::probe_both(__container, &#index));
-            let __keyed = (__container, (__types.#key, #class));
+            let __keyed = (__container, (#key, #class));
             let (__shadow, __rt::Back(__pullback)) = __types
                 .indexing()
                 .container(__cx, __keyed, |__whole| __types.element().read(__container, &#index, __cx, __whole, #class))
@@ -169,11 +164,11 @@ impl Emitter<'_> {
         let (element, pullback) = (self.register(form, whole.live), self.name("p", span));
         let (shadow, bar, sum) = (element.shadow(), element.adjoint(), whole.adjoint());
         self.forward(quote!(let (#shadow, #pullback) = #code;));
+        let redone = redone(std::slice::from_ref(step));
         self.backward(
             &[&pullback],
-            code!(span => __rt::Pull::pull_into(#pullback, __cx, #bar, &mut #sum);),
+            code!(span => __rt::Pull::pull_into(#pullback, __cx, #bar, &mut #sum, #redone);),
         );
-        self.redo(redone(std::slice::from_ref(step)).as_ref(), true);
         Some(element)
     }
 

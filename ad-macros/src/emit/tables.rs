@@ -163,11 +163,9 @@ impl Emitter<'_> {
             let policy = self.policy(kind, |this| this.type_of(item, span));
             let class = code!(span => __rt::probe(&#item).class());
             let found = code!(span => __source.part(#index).take_stored(#class, &#item));
-            let (whole, keys) = (Storage::Register(whole), quote!(((), #index)));
-            let part = self.part(&whole, &policy, &keys, &found, span);
-            let number = quote!(::core::option::Option::Some(#turn.number));
-            self.redo(Some(&quote!(&[#number])), false);
-            part
+            let (whole, keys) = (Storage::Register(whole), quote!(((), __rt::Key::redone(#index))));
+            let redone = quote!(&[::core::option::Option::Some(#turn.number)]);
+            self.part(&whole, &policy, [&keys, &redone], &found, span)
         });
         Value { code: quote!(#item), shadow, flow: array.flow }
     }

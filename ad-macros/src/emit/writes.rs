@@ -23,8 +23,8 @@ struct Opened {
     /// The variable whose register holds the place, if it is flat.
     root: Option<Register>,
     form: Form,
-    /// The indices that the backward sweep computes again.
-    redone: Option<TokenStream>,
+    /// The indices that its record leaves out.
+    redone: TokenStream,
 }
 
 impl Opened {
@@ -123,7 +123,7 @@ impl Emitter<'_> {
         let slot = code!(span => slot(__cx, #link, &#code));
         let old = is_replaced.then_some(&code);
         let opened = self.open_slot(root, (&hint, &keys), &slot, old, span);
-        Opened { redone: root.and_then(|_| redone(&place.projections)), ..opened }
+        Opened { redone: redone(if root.is_some() { &place.projections } else { &[] }), ..opened }
     }
 
     /// `old` is the value that is replaced, unless it is only changed.
@@ -140,7 +140,7 @@ impl Emitter<'_> {
             slot: self.name("q", span),
             root,
             form: *form,
-            redone: None,
+            redone: redone(&[]),
         };
         let (Opened { place, slot: name, .. }, whole) = (&opened, opened.root());
         let open = match old {
@@ -161,20 +161,18 @@ impl Emitter<'_> {
         let live = root.map_or(crate::analysis::live::Live::ALWAYS, |root| root.live);
         let old = self.register(*form, live);
         let (shadow, adjoint, sum) = (old.shadow(), old.adjoint(), sum(*root));
-        self.forward(quote!(let #shadow = #place.load(&#whole, #slot);));
-        self.backward(&[place], quote!(#place.unload(#sum, #adjoint);));
-        self.redo(redone.as_ref(), false);
+        self.forward(quote!(let #shadow = #place.load(&#whole, #slot, #redone);));
+        self.backward(&[place], quote!(#place.unload(#sum, #adjoint, #redone);));
         old
     }
 
     fn store(&mut self, opened: &Opened, value: Option<Register>) {
-        let (Opened { place, slot, root, .. }, whole) = (opened, opened.root());
+        let (Opened { place, slot, root, redone, .. }, whole) = (opened, opened.root());
         let (span, shadow) = (place.span(), typed(value));
         let (undo, from, root) = (self.name("p", span), sum(value), sum(*root));
-        self.forward(code!(span => let #undo = #place.store(__cx, (&mut #whole, #slot), #shadow);));
-        let code = code!(span => let __c0 = #place.unstore(#root); #undo.undo(__cx, #from, __c0););
+        self.forward(code!(span => let #undo = #place.store(__cx, (&mut #whole, #slot), #shadow, #redone);));
+        let code = code!(span => let __c0 = #place.unstore(#root, #redone); #undo.undo(__cx, #from, __c0););
         self.backward(&[place, &undo], code);
-        self.redo(opened.redone.as_ref(), false);
     }
 
     pub(super) fn assign(

@@ -5,7 +5,7 @@ use super::derivative::Original;
 use super::options::Direction;
 use super::results::derivative_output;
 use super::twins;
-use crate::kind::is_float_trait;
+use crate::kind::{is_float_trait, lengths};
 use crate::lower::Context;
 use crate::names::{local, mentions, runtime};
 use crate::vocabulary::among;
@@ -66,6 +66,7 @@ impl Owner {
             opaque,
             integers: all.into_iter().flat_map(bounds::integers).collect(),
             constants,
+            lengths: all.into_iter().flat_map(lengths).cloned().collect(),
             siblings,
             bounds,
             borrowed: bounds::borrowed(&self.generics, signature),

@@ -27,6 +27,7 @@ impl<'a> Lowering<'a> {
                 path
             }
             _ if let Some(chosen) = self.chosen_call(source, call) => return chosen,
+            _ if let Some(inlined) = self.inlined_call(source, call) => return inlined,
             _ => return self.invoke(source, call),
         };
         if let Some(table) = self.table_by_index(source, call, path) {

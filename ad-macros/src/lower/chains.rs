@@ -266,7 +266,7 @@ fn turbofish(call: &ExprMethodCall) -> Option<&Type> {
 }
 
 /// Whether only its context may tell its type.
-fn may_be_open(part: &E) -> bool {
+pub fn may_be_open(part: &E) -> bool {
     match part {
         E::MethodCall(call) => {
             call.turbofish.is_none()

@@ -43,15 +43,24 @@ impl<'a> Lowering<'a> {
 
     fn statements(
         &mut self,
-        sources: &'a [Stmt],
+        mut sources: &'a [Stmt],
         position: Position,
     ) -> (Vec<Statement<'a>>, Option<Box<Expr<'a>>>, Uses) {
         let (mut statements, mut tail, mut uses) = (Vec::new(), None, Uses::default());
-        for (index, source) in sources.iter().enumerate() {
+        while let Some((source, rest)) = sources.split_first() {
+            if let Some(respelt) = self.with_chain_in_place(sources) {
+                sources = respelt;
+                continue;
+            }
+            sources = rest;
             let (expression, has_semicolon) = match source {
                 Stmt::Item(item) => {
                     self.item(item);
                     statements.push(Statement::Item(source));
+                    continue;
+                }
+                Stmt::Local(local) if let Some(inlined) = self.inlinable(local, rest) => {
+                    statements.push(Statement::Let(Box::new(self.plain_closure(local, inlined))));
                     continue;
                 }
                 Stmt::Local(local) => {
@@ -78,7 +87,7 @@ impl<'a> Lowering<'a> {
                     )
                 }
             };
-            if has_semicolon || index + 1 < sources.len() {
+            if has_semicolon || !rest.is_empty() {
                 let lowered = self.statement(expression);
                 uses.add(&lowered.uses);
                 statements.push(Statement::Expr(Box::new(lowered)));
@@ -330,6 +339,9 @@ impl<'a> Lowering<'a> {
                     self.inside(endless.label.as_ref(), true, |this| body(this, &endless.body));
                 uses.add(&Uses { lends: Default::default(), ..body.uses.clone() });
                 (endless.loop_token.span, label, Node::Loop(label, body), uses)
+            }
+            E::ForLoop(counted) if let Some(indexed) = self.with_indices(source, counted) => {
+                return indexed;
             }
             E::ForLoop(counted) if let Some(fused) = self.fuse_loop(source, counted) => {
                 return fused;

@@ -9,12 +9,14 @@ mod control;
 mod doubts;
 mod each;
 mod imports;
+mod inlining;
 mod kinds;
 mod libraries;
 mod macros;
 mod observers;
 mod patterns;
 mod questions;
+mod respelling;
 mod returned;
 mod roots;
 mod scope;
@@ -46,6 +48,7 @@ pub struct Syntax {
     expressions: Arena<syn::Expr>,
     patterns: Arena<Pat>,
     locals: Arena<syn::Local>,
+    statements: Arena<syn::Stmt>,
 }
 
 /// A parameter as it is written.
@@ -77,6 +80,8 @@ pub struct Context {
     /// Those of them that stand for integers.
     pub integers: Vec<Ident>,
     pub constants: Vec<Ident>,
+    /// Those of them that are `usize`s.
+    pub lengths: Vec<Ident>,
     /// The functions of the same annotated trait impl.
     pub siblings: Vec<Ident>,
     /// The capitalised names that are known to be functions, not constructors.
@@ -148,6 +153,7 @@ fn lower_knowing<'a>(
         results: Vars::new(),
         refutable: Vars::new(),
         choices: HashMap::new(),
+        inlined: HashMap::new(),
         items: Vec::new(),
         holders,
         loans: HashMap::new(),
@@ -225,6 +231,8 @@ struct Lowering<'a> {
     refutable: Vars,
     /// The variables that hold one of a few functions.
     choices: HashMap<Var, choices::Choice>,
+    /// Those whose closures are written out at each call.
+    inlined: HashMap<Var, inlining::Inlined<'a>>,
     /// The items of the blocks so far.
     items: Vec<&'a syn::Stmt>,
     /// The variables that may be given a `&mut` to keep, though they start without one.
@@ -376,6 +384,17 @@ impl<'a> Lowering<'a> {
                 self.constant(source, Kind::Unknown)
             }
         }
+    }
+
+    /// The same for a `block`, after whose statements the `check` is type-checked.
+    fn checked(&mut self, source: &'a syn::Expr, block: TokenStream, check: &TokenStream) -> Expr<'a> {
+        let check = syn::Expr::Verbatim(quote::quote!(if false { __rt::never(); #check }));
+        let check = self.constant(self.syntax.expressions.alloc(check), Kind::Inert);
+        let mut lowered = self.desugared(source, block, Position::default());
+        if let Node::Block(block) = &mut lowered.node {
+            block.statements.push(crate::tree::Statement::Expr(Box::new(check)));
+        }
+        lowered
     }
 
     fn constant(&self, source: &'a syn::Expr, kind: Kind) -> Expr<'a> {

@@ -5,7 +5,8 @@
 //! for x in xs.iter() { if p(&x) { let y = x * x; body } }
 //! ```
 
-use super::search::{any, may_return};
+use super::respelling::followed;
+use super::search::{any, has_word, may_return, plain_name};
 use super::{Lowering, bare};
 use crate::kind::Kind;
 use crate::names::{code, hidden, is_capitalised, mentions, runtime};
@@ -85,6 +86,7 @@ impl Lowering<'_> {
                 && last_stage(&stage.receiver).is_none()
                 && !hides(&closure.inputs, &rest)
         });
+        let condition = own_pattern.and_then(|closure| some_if(&closure.body));
         let (pattern, called) = match own_pattern.filter(|_| name == "map" || name == "filter_map")
         {
             Some(ExprClosure { inputs, body, .. }) => {
@@ -103,7 +105,10 @@ impl Lowering<'_> {
         let test = code!(span => { let #input = &#item; #called });
         turns.body = match name.to_string().as_str() {
             "map" => code!(span => let #declared = #called; #rest),
-            "filter_map" => if_some(called, quote!()),
+            "filter_map" => match condition {
+                Some((test, value)) => code!(span => if (#test) { let #declared = #value; #rest }),
+                None => if_some(called, quote!()),
+            },
             "map_while" => if_some(called, self.exit_from(turns, span)),
             "filter" => code!(span => if #test { #rest }),
             "take_while" => {
@@ -116,10 +121,17 @@ impl Lowering<'_> {
                     return None;
                 }
                 turns.setup = code!(span => let mut #kept = #first;);
-                let lent = code!(span => let #state = &mut #kept;);
-                match always_some(function).and_then(|plain| self.inlined(&plain, &inputs)) {
+                let direct = on_own_state(function, &kept);
+                let (function, inputs, lent) = match &direct {
+                    Some(direct) => (direct, &inputs[1..], None),
+                    None => (function, &inputs[..], Some(code!(span => let #state = &mut #kept;))),
+                };
+                match always_some(function).and_then(|plain| self.inlined(&plain, inputs)) {
                     Some(called) => code!(span => #lent let #declared = #called; #rest),
-                    None => if_some(quote!({ #lent #called }), self.exit_from(turns, span)),
+                    None => {
+                        let called = self.inlined(function, inputs)?;
+                        if_some(quote!({ #lent #called }), self.exit_from(turns, span))
+                    }
                 }
             }
             _ => self.nested_turns((function, &input), (&item, ty), turns)?,
@@ -194,7 +206,7 @@ impl Lowering<'_> {
     }
 
     /// Whether a `move` makes no difference to a closure. An operator's captures are not known yet.
-    fn moves_only_copies(&self, closure: &ExprClosure) -> bool {
+    pub(super) fn moves_only_copies(&self, closure: &ExprClosure) -> bool {
         let is_fixed_copy = |variable| {
             let crate::tree::Variable { kind, is_mutable, .. } = &self.variables[variable];
             !is_mutable && matches!(kind, Kind::Float | Kind::Integer | Kind::Shared(_))
@@ -210,12 +222,28 @@ fn literal(function: &E) -> Option<&ExprClosure> {
 
 /// Whether the patterns may bind a name that `code` uses, even in a format string.
 fn hides(patterns: &impl ToTokens, code: &TokenStream) -> bool {
-    let text = code.to_string();
-    let words =
-        Vec::from_iter(text.split(|letter: char| !letter.is_alphanumeric() && letter != '_'));
-    mentions(patterns.to_token_stream(), &|name| {
-        name != "_" && words.contains(&syn::ext::IdentExt::unraw(name).to_string().as_str())
-    })
+    mentions(patterns.to_token_stream(), &|name| name != "_" && has_word(code, name))
+}
+
+/// The comparison and the value of `(a < b).then(|| value)`, which then needs no `Option`.
+fn some_if(body: &E) -> Option<(&E, &E)> {
+    use syn::BinOp::{And, Eq, Ge, Gt, Le, Lt, Ne, Or};
+    let E::MethodCall(call) = bare(body) else { return None };
+    let E::Binary(test) = bare(&call.receiver) else { return None };
+    let is_bool = matches!(test.op, And(_) | Or(_) | Eq(_) | Ne(_) | Lt(_) | Le(_) | Gt(_) | Ge(_));
+    let value = literal(call.args.first()?).filter(|value| {
+        value.capture.is_none() && matches!(value.output, ReturnType::Default)
+    })?;
+    (is_bool && call.method == "then").then_some((&call.receiver, &value.body))
+}
+
+/// The closure of a `scan` without its first parameter, for which it uses the `state` itself.
+fn on_own_state(function: &E, state: &Ident) -> Option<E> {
+    let mut closure = literal(function)?.clone();
+    let name = plain_name(closure.inputs.first()?)?.clone();
+    closure.inputs = closure.inputs.into_iter().skip(1).collect();
+    *closure.body = followed(&name, syn::parse_quote!(#state), *closure.body)?;
+    Some(E::Closure(closure))
 }
 
 /// The same closure without the `Some` that it ends with.

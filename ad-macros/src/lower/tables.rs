@@ -64,10 +64,14 @@ impl<'a> Lowering<'a> {
         mut ty: Option<&Type>,
         value: Option<&Expr>,
     ) {
+        let first = value.map(|value| bare(value.source));
+        let is_owned = ty.map_or(matches!(first, Some(E::Array(_) | E::Repeat(_))), |ty| {
+            matches!(ty, Type::Array(_))
+        });
         while let Some(Type::Reference(reference)) = ty {
             ty = Some(&reference.elem);
         }
-        let is_spelt = match (ty, value.map(|value| bare(value.source))) {
+        let is_spelt = match (ty, first) {
             (Some(Type::Array(array)), _) => is_short(&array.len),
             (_, Some(E::Repeat(repeat))) => is_short(&repeat.len),
             (_, Some(E::Array(array))) => array.elems.len() <= 4,
@@ -81,6 +85,7 @@ impl<'a> Lowering<'a> {
         let has_arrays =
             ty.map_or_else(|| value.is_some_and(|value| tree::any(value, &is_array)), has_array);
         if let Some(variable) = pattern.simple() {
+            self.variables[variable].is_array = is_owned;
             self.variables[variable].is_short = is_spelt;
             self.variables[variable].has_arrays = has_arrays;
         }

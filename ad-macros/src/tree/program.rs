@@ -81,6 +81,8 @@ pub struct Variable {
     pub is_opened: bool,
     /// Whether a `&mut` to all of it is spelt.
     pub is_borrowed: bool,
+    /// Whether its type or its first value is spelt as an array of any length.
+    pub is_array: bool,
     /// Whether it is spelt as an array, or a reference to one, that is short enough to be flat.
     pub is_short: bool,
     /// Whether an array is spelt anywhere in its type or in what its first value comes from.
@@ -105,6 +107,7 @@ impl Variable {
             is_holder: false,
             is_opened: false,
             is_borrowed: false,
+            is_array: false,
             is_short: false,
             has_arrays: false,
             is_enclosed: false,

@@ -1,10 +1,10 @@
-//! The `iter` or `iter_mut` at the start of a loop's iterator, where the macro does not know that the
+//! The `iter`, `windows` or the like at the start of a loop's iterator, where the macro does not know that the
 //! receiver is a sequence.
 
 use super::{Detour, Direct, detours};
 use crate::dispatch::{Probe, TypedRule, answers};
 use crate::flag::{No, Yes};
-use crate::typed::{Lent, Walkable};
+use crate::typed::{Divisible, Lent, Walkable};
 
 pub struct Shared;
 pub struct Exclusive;
@@ -16,6 +16,16 @@ answers! { as_walked:
 
 answers! { as_walked_mut:
     0 [T: Walkable + ?Sized] T => Detour<Exclusive, T>;
+    1 [T: ?Sized] T => Direct;
+}
+
+answers! { as_divided:
+    0 [T: Divisible + ?Sized] T => Detour<Shared, T>;
+    1 [T: ?Sized] T => Direct;
+}
+
+answers! { as_divided_mut:
+    0 [T: Divisible + ?Sized] T => Detour<Exclusive, T>;
     1 [T: ?Sized] T => Direct;
 }
 

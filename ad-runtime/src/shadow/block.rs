@@ -64,6 +64,8 @@ pub struct Block<'t, M: Mode> {
     pub keys: Cell<Option<&'t Owned<'t, RefCell<Keys>>>>,
     /// Whether two values may own it, so that a writer has to copy it first.
     pub is_shared: Cell<bool>,
+    /// With a gap at the end, a new block is written by overlapping stores, which stall its first reads.
+    _filler: [u8; 3],
 }
 
 impl<'t, M: Mode> Block<'t, M> {
@@ -76,6 +78,7 @@ impl<'t, M: Mode> Block<'t, M> {
             copied: Cell::new(0),
             keys: Cell::new(None),
             is_shared: Cell::new(false),
+            _filler: [0; 3],
         }
     }
 

@@ -13,17 +13,19 @@ pub trait Key: Copy + Default + 'static {
     const INDEX: Option<usize>;
     /// Whether a flat value can take the step by value.
     type Inline: Flag;
+    /// What a record keeps of it in a flat value, whose indices are small.
+    type Packed: Copy + 'static;
+    /// The same key, where the backward sweep computes the index again.
+    type Redone: Key;
+
+    fn pack(self) -> Self::Packed;
+    fn unpack(packed: Self::Packed, index: Option<usize>) -> Self;
+    fn redone(self) -> Self::Redone;
 
     /// How many parts further on the step leads.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn distance(self) -> usize {
         0
-    }
-
-    /// The same key, from an index that has been computed again.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn redone(self, _index: usize) -> Self {
-        self
     }
 }
 
@@ -45,7 +47,34 @@ pub struct InBlock(pub usize);
 #[derive(Clone, Copy, Default)]
 pub struct Followed<F, K>(PhantomData<(F, K)>);
 
+/// An index that no record keeps.
+#[derive(Clone, Copy, Default)]
+pub struct Redone(usize);
+
+macro_rules! kept_whole {
+    () => {
+        type Packed = Self;
+        type Redone = Self;
+
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        fn pack(self) -> Self {
+            self
+        }
+
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        fn unpack(packed: Self, _: Option<usize>) -> Self {
+            packed
+        }
+
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        fn redone(self) -> Self {
+            self
+        }
+    };
+}
+
 impl<const INDEX: usize> Key for Nth<INDEX> {
+    kept_whole!();
     const INDEX: Option<usize> = Some(INDEX);
     type Inline = Yes;
 }
@@ -53,19 +82,57 @@ impl<const INDEX: usize> Key for Nth<INDEX> {
 impl Key for usize {
     const INDEX: Option<usize> = Some(0);
     type Inline = Yes;
+    type Packed = u16;
+    type Redone = Redone;
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn pack(self) -> u16 {
+        self as u16
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn unpack(packed: u16, index: Option<usize>) -> usize {
+        index.unwrap_or(packed.into())
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn redone(self) -> Redone {
+        Redone(self)
+    }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn distance(self) -> usize {
         self
     }
+}
+
+impl Key for Redone {
+    const INDEX: Option<usize> = Some(0);
+    type Inline = Yes;
+    type Packed = ();
+    type Redone = Self;
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn redone(self, index: usize) -> usize {
-        index
+    fn pack(self) {}
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn unpack((): (), index: Option<usize>) -> Self {
+        Redone(index.expect("the backward sweep computes the index"))
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn redone(self) -> Self {
+        self
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn distance(self) -> usize {
+        self.0
     }
 }
 
 impl Key for InBlock {
+    kept_whole!();
     const INDEX: Option<usize> = Some(0);
     type Inline = No;
 
@@ -76,11 +143,13 @@ impl Key for InBlock {
 }
 
 impl Key for Unkeyed {
+    kept_whole!();
     const INDEX: Option<usize> = None;
     type Inline = No;
 }
 
 impl<F: Flag, K: Key> Key for Followed<F, K> {
+    kept_whole!();
     const INDEX: Option<usize> = if F::IS_SET { K::INDEX } else { None };
     type Inline = K::Inline;
 }
@@ -92,15 +161,18 @@ pub trait Keys<K>: Copy + 'static {
     /// Whether just the last step leads to a part, which has a slot.
     const IS_ONE_STEP: bool;
     type Inline: Flag;
+    type Packed: Copy + 'static;
+
+    fn pack(self) -> Self::Packed;
+
+    /// The keys again, with the indices that have been computed again. The optimiser knows those.
+    fn unpack(packed: Self::Packed, indices: &[Option<usize>]) -> Self;
 
     /// The position of the part's first float. An index that is out of range gives any.
     fn start(self) -> usize;
 
     /// The slot that the last step leads to.
     fn slot(self) -> usize;
-
-    /// The same keys, with the indices that have been computed again. The optimiser knows those.
-    fn redone(self, indices: &[Option<usize>]) -> Self;
 }
 
 impl<K: Shape> Keys<K> for () {
@@ -108,6 +180,7 @@ impl<K: Shape> Keys<K> for () {
     const IS_WHOLE: bool = true;
     const IS_ONE_STEP: bool = false;
     type Inline = Yes;
+    type Packed = ();
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn start(self) -> usize {
@@ -120,7 +193,10 @@ impl<K: Shape> Keys<K> for () {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn redone(self, _: &[Option<usize>]) {}
+    fn pack(self) {}
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn unpack((): (), _: &[Option<usize>]) {}
 }
 
 pub(crate) const fn step(whole: &'static Layout, index: Option<usize>) -> (usize, &'static Layout) {
@@ -136,19 +212,22 @@ impl<K: Shape, Before: Keys<K>, Last: Key> Keys<K> for (Before, Last) {
     const IS_WHOLE: bool = Before::IS_WHOLE && matches!(Last::INDEX, Some(WHOLE));
     const IS_ONE_STEP: bool = Before::IS_WHOLE && matches!(Last::INDEX, Some(..WHOLE));
     type Inline = And<Before::Inline, Last::Inline>;
+    type Packed = (Before::Packed, Last::Packed);
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn pack(self) -> Self::Packed {
+        (self.0.pack(), self.1.pack())
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn unpack((before, last): Self::Packed, indices: &[Option<usize>]) -> Self {
+        let (index, earlier) = indices.split_last().unwrap_or((&None, &[]));
+        (Before::unpack(before, earlier), Last::unpack(last, *index))
+    }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn slot(self) -> usize {
         Last::INDEX.unwrap_or(0).wrapping_add(self.1.distance())
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn redone(self, indices: &[Option<usize>]) -> Self {
-        match *indices {
-            [] => self,
-            [ref before @ .., None] => (self.0.redone(before), self.1),
-            [ref before @ .., Some(index)] => (self.0.redone(before), self.1.redone(index)),
-        }
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]

@@ -10,12 +10,14 @@ mod leaves;
 mod records;
 mod shaped;
 mod sizes;
+mod stretchy;
 
 pub use keys::{Followed, InBlock, Key, Keys, Nth, Unkeyed, Whole};
 pub use leaves::{Any, Blank, Float, Home, Linked, Pinned, Viewed};
 pub use records::{End, Fields, Parts, Record, Repeated};
 pub use shaped::{HasParts, Shaped, ShapedFields};
 pub use sizes::{Capped, Length, Size, SizeOf, WhenPinned};
+pub use stretchy::{Stretched, Stretchy, keeping_for_length, shows_short, stretched_or};
 pub(crate) use {keys::step, shaped::shaped};
 
 use crate::array::Count;

@@ -22,9 +22,9 @@ pub struct Fields<K, Rest>(PhantomData<(K, Rest)>);
 #[derive(Clone, Copy)]
 pub struct End;
 
-/// `N` parts of the shape `K`.
+/// `N` parts of the shape `K`, whose `Length` is `L`.
 #[derive(Clone, Copy)]
-pub struct Repeated<K, const N: usize>(PhantomData<K>);
+pub struct Repeated<K, const N: usize, L = [(); N]>(PhantomData<(K, L)>);
 
 pub trait Parts: Copy + 'static {
     const COUNT: usize;
@@ -167,18 +167,15 @@ impl<K: Shape, Rest: Parts> Parts for Fields<K, Rest> {
     }
 }
 
-impl<K: Shape, const N: usize> Parts for Repeated<K, N>
-where
-    [(); N]: Length,
-{
+impl<K: Shape, const N: usize, L: Length> Parts for Repeated<K, N, L> {
     const COUNT: usize = N;
     const LAYOUT: &'static Layout =
         &Layout { len: N * K::LAYOUT.len, first: Some(K::LAYOUT), rest: None };
     type HasFloat = K::IsFloat;
     const HAS_BLOCK: bool = has_block::<K>();
     type Item = K;
-    type Keeping = <[(); N] as Length>::Keeping;
-    type After<S: Size> = <[(); N] as Length>::After<K, S>;
+    type Keeping = L::Keeping;
+    type After<S: Size> = L::After<K, S>;
     type Floats<T: Copy + 'static> = [K::Floats<T>; N];
     type Sites<'t, M: Mode> = [InnerSites<'t, M, K>; N];
 

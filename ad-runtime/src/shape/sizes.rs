@@ -47,7 +47,7 @@ impl Size for Large {
 }
 
 /// The length of an array that can be flat.
-pub trait Length {
+pub trait Length: Copy + 'static {
     type Keeping: Keeping;
     /// `S` and the floats of this many `K`s.
     type After<K: Shape, S: Size>: Size;

@@ -129,15 +129,11 @@ pub trait Pull<'t, M: Mode>: Copy + 't {
         cx: Cx<'_, M>,
         bar: Cotangent<M, Self::Live, Self::Shape>,
         container: &mut FirstBar<M, Self::Inputs>,
+        _indices: &[Option<usize>],
     ) {
         self.pull(cx, bar).give(container);
     }
 
-    /// As `Keys::redone`, for the pullback of an element.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn redone(self, _indices: &[Option<usize>]) -> Self {
-        self
-    }
 }
 
 /// The pullback of a call `C`.

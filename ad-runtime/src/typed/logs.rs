@@ -67,7 +67,10 @@ impl<const N: usize> Keeping for Full<N> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn close<'t, R: Copy + 't>((_, records): Self::Open<'t, R>) -> Self::Closed<'t, R> {
-        records.expect("the loop has had a turn")
+        match records {
+            Some(records) => records,
+            None => array::from_fn(|_| unreachable!("the loop has had a turn")),
+        }
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -133,7 +136,10 @@ impl Keeping for Foreseen {
     }
 }
 
-/// The newest record comes first and pushes the others along, so no index is computed at run time.
+/// Up to this many turns, the newest record comes first and pushes the others along, so that no index
+/// is computed at run time.
+const MOST_SHIFTED: usize = 6;
+
 impl<const N: usize> Keeping for Short<N> {
     type Open<'t, R: Copy + 't> = (usize, Option<[R; N]>);
     type Closed<'t, R: Copy + 't> = (usize, Option<[R; N]>);
@@ -146,23 +152,26 @@ impl<const N: usize> Keeping for Short<N> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn push<'t, R: Copy + 't>((turns, records): &mut Self::Open<'t, R>, record: R) {
         assert!(*turns < N, "a loop over an array has more turns than the array has items");
-        let mut shifted = copies(record);
-        if let Some(older) = records {
-            unrolled::<[(); N]>(
+        if const { N > MOST_SHIFTED } {
+            records.get_or_insert([record; N])[*turns] = record;
+        } else {
+            *records = Some(records.map_or(
+                copies(record),
                 #[cfg_attr(not(debug_assertions), inline(always))]
-                |age| {
-                    if age > 0 {
-                        shifted[age] = older[age - 1];
-                    }
-                },
-            );
+                |older| shifted(older, record),
+            ));
         }
-        (*turns, *records) = (*turns + 1, Some(shifted));
+        *turns += 1;
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn close<'t, R: Copy + 't>(log: Self::Open<'t, R>) -> Self::Closed<'t, R> {
-        log
+    fn close<'t, R: Copy + 't>((turns, mut records): Self::Open<'t, R>) -> Self::Closed<'t, R> {
+        if const { N <= MOST_SHIFTED }
+            && let Some(records) = &mut records
+        {
+            (turns..N).for_each(|_| *records = shifted(*records, records[0]));
+        }
+        (turns, records)
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -171,15 +180,34 @@ impl<const N: usize> Keeping for Short<N> {
         mut undo: impl FnMut(Turn, &R),
     ) {
         let Some(records) = records else { return };
+        if const { N > MOST_SHIFTED } {
+            return Foreseen::rewind(&records[..turns], undo);
+        }
+        // With a known number for each turn, the adjoints of arrays stay in registers.
         unrolled::<[(); N]>(
             #[cfg_attr(not(debug_assertions), inline(always))]
             |age| {
-                if age < turns {
-                    undo(Turn::of_unknown_count(turns - 1 - age), &records[age]);
+                let number = N - 1 - age;
+                if number < turns {
+                    undo(Turn::of_unknown_count(number), &records[age]);
                 }
             },
         );
     }
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn shifted<R: Copy, const N: usize>(older: [R; N], newest: R) -> [R; N] {
+    let mut records = copies(newest);
+    unrolled::<[(); N]>(
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        |age| {
+            if age > 0 {
+                records[age] = older[age - 1];
+            }
+        },
+    );
+    records
 }
 
 /// An iterator of std whose `size_hint` is exact. One of the user's may claim anything.
@@ -194,6 +222,7 @@ counted! {
     [T] slice::Iter<'_, T>, [T] slice::IterMut<'_, T>, [T] vec::IntoIter<T>,
     [T, const N: usize] array::IntoIter<T, N>,
     [T] slice::Windows<'_, T>, [T] slice::Chunks<'_, T>, [T] slice::ChunksExact<'_, T>,
+    [T] slice::ChunksMut<'_, T>, [T] slice::ChunksExactMut<'_, T>,
     [I: Counted] iter::Rev<I>, [I: Counted] iter::Enumerate<I>, [I: Counted] iter::Skip<I>,
     [I: Counted] iter::Take<I>, [I: Counted] iter::StepBy<I>, [I: Counted] iter::Copied<I>,
     [I: Counted] iter::Cloned<I>, [I: Counted, F] iter::Map<I, F>,

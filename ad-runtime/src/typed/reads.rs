@@ -45,7 +45,7 @@ pub struct Reading<'t, M: Mode, L0: Flag, K: Shape, Q: Keys<K>, L: Flag, P: Poli
 /// What undoes a read.
 #[derive(Clone, Copy)]
 pub struct Read<'t, M: Mode, L0: Flag, K: Shape, Q: Keys<K>, L: Flag, P: Policy> {
-    keys: Kept<InRow<L0, L, K, Q, P>, Q>,
+    keys: Kept<InRow<L0, L, K, Q, P>, Q::Packed>,
     spilled: Spilled<'t, M, InMemory<L0, L, K, Q, P>, K>,
     sites: Kept<InMemory<L0, L, K, Q, P>, <PartShape<K, Q, P> as Shape>::Sites<'t, M>>,
     _end: Closed,
@@ -168,7 +168,7 @@ impl<'t, M: Mode, L0: Flag, K: Shape, Q: Keys<K>, L: Flag, P: Policy>
         self,
         (shadow, adjoint): (Shadow<'t, M>, Adjoint<'t, M>),
     ) -> Part<'t, M, L0, K, Q, L, P> {
-        let (keys, spilled) = (InRow::<L0, L, K, Q, P>::keep(self.keys), self.spilled);
+        let (keys, spilled) = (InRow::<L0, L, K, Q, P>::keep(self.keys.pack()), self.spilled);
         if const { InMemory::<L0, L, K, Q, P>::IS_SET } {
             let source = Source { shadow, scalar: adjoint.0 };
             let (mut part, sites) = if const { Q::IS_WHOLE && HasView::<L, PartShape<K, Q, P>>::IS_SET }
@@ -211,20 +211,13 @@ const fn has_floats<K: Shape, Q: Keys<K>, P: Policy>() -> bool {
 }
 
 impl<M: Mode, L0: Flag, K: Shape, Q: Keys<K>, L: Flag, P: Policy> Read<'_, M, L0, K, Q, L, P> {
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn redone(mut self, indices: &[Option<usize>]) -> Self {
-        if let Some(keys) = InRow::<L0, L, K, Q, P>::edit(&mut self.keys) {
-            *keys = keys.redone(indices);
-        }
-        self
-    }
-
     /// `between` undoes what finding the part has done.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn undo_around(
         self,
         from: &mut Cotangent<M, L0, K>,
         to: Cotangent<M, L, PartShape<K, Q, P>>,
+        indices: &[Option<usize>],
         between: impl FnOnce(),
     ) {
         let mut rest = M::Bar::ZERO;
@@ -232,7 +225,7 @@ impl<M: Mode, L0: Flag, K: Shape, Q: Keys<K>, L: Flag, P: Policy> Read<'_, M, L0
             let sites = InMemory::<L0, L, K, Q, P>::open(self.sites);
             rest = unload::<M, PartShape<K, Q, P>>(sites, to.bars());
         } else if const { InRow::<L0, L, K, Q, P>::IS_SET && has_floats::<K, Q, P>() } {
-            let start = InRow::<L0, L, K, Q, P>::open(self.keys).start();
+            let start = Q::unpack(InRow::<L0, L, K, Q, P>::open(self.keys), indices).start();
             from.add_at::<PartShape<K, Q, P>>(start, to.bars());
         }
         between();
@@ -245,10 +238,12 @@ impl<M: Mode, L0: Flag, K: Shape, Q: Keys<K>, L: Flag, P: Policy> Read<'_, M, L0
         _: Cx<'_, M>,
         from: &mut Cotangent<M, L0, K>,
         to: Cotangent<M, L, PartShape<K, Q, P>>,
+        indices: &[Option<usize>],
     ) {
         self.undo_around(
             from,
             to,
+            indices,
             #[cfg_attr(not(debug_assertions), inline(always))]
             || (),
         );

@@ -160,22 +160,18 @@ impl<'t, M: Mode, S: Signature, L: Flag, K: Shape, Q: Key, E: Flag> Pull<'t, M>
     type Shape = K;
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn redone(self, indices: &[Option<usize>]) -> Self {
-        Found { read: self.read.redone(indices), ..self }
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
     fn pull(self, cx: Cx<'_, M>, bar: Cotangent<M, L, K>) -> Cotangents<M, S> {
         let mut whole = zero();
-        self.pull_into(cx, bar, &mut whole);
+        self.pull_into(cx, bar, &mut whole, &[]);
         Cotangents::join(whole, Cotangents::zeros())
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn pull_into(self, cx: Cx<'_, M>, bar: Cotangent<M, L, K>, container: &mut FirstBar<M, S>) {
+    fn pull_into(self, cx: Cx<'_, M>, bar: Cotangent<M, L, K>, container: &mut FirstBar<M, S>, indices: &[Option<usize>]) {
         self.read.undo_around(
             container,
             bar,
+            indices,
             #[cfg_attr(not(debug_assertions), inline(always))]
             || self.pending.unwind(cx),
         );

@@ -15,7 +15,7 @@ use crate::iteration::Access;
 use crate::mode::Mode;
 use crate::number::Number;
 use crate::order::Order;
-use crate::shadow::{Cx, Link, Scalar, Shadow, Slot, Source};
+use crate::shadow::{Cx, Link, Scalar, Shadow, Slot, Source, Tie};
 use crate::shape::Shape;
 use crate::tape::Row;
 use std::collections::VecDeque;
@@ -29,6 +29,29 @@ pub trait Walked: IntoIterator {
     const ACCESS: Access;
 
     fn length(&self) -> usize;
+
+    /// How many slots apart its items start, if they are pieces of a slice.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn step(&self) -> Option<usize> {
+        None
+    }
+}
+
+/// What a walk needs to know of a `Walked`.
+#[derive(Clone, Copy)]
+pub struct Extent {
+    access: Access,
+    len: usize,
+    step: Option<usize>,
+}
+
+impl Extent {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn source<'t, M: Mode>(self, first: Slot<'t, M>, index: usize) -> Source<'t, M> {
+        let Some(step) = self.step else { return self.access.source(first.offset(index)) };
+        let tie = if let Access::Exclusive = self.access { Tie::ViewMut } else { Tie::View };
+        Source::linked(Link::new(tie, first.offset(index.wrapping_mul(step))))
+    }
 }
 
 /// `[generics] Container => Element`, for a container that has a `len`.
@@ -80,8 +103,8 @@ answers! { walking:
 
 impl<T: Walked> Walking<Yes, T> {
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn extent(self, sequence: &T) -> (Yes, Access, usize) {
-        (Yes, T::ACCESS, sequence.length())
+    pub fn extent(self, sequence: &T) -> (Yes, Extent) {
+        (Yes, Extent { access: T::ACCESS, len: sequence.length(), step: sequence.step() })
     }
 
     /// Each item, and its position.
@@ -97,8 +120,8 @@ impl<T: Walked> Walking<Yes, T> {
 
 impl<T> Walking<No, T> {
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn extent(self, _: &T) -> (No, Access, usize) {
-        (No, Access::Owned, 0)
+    pub fn extent(self, _: &T) -> (No, Extent) {
+        (No, Extent { access: Access::Owned, len: 0, step: None })
     }
 
     /// Each item, and its source.
@@ -116,7 +139,7 @@ impl<T> Walking<No, T> {
     }
 }
 
-/// The receiver of an `iter` or an `iter_mut` that a loop is about to walk. It gives itself.
+/// The receiver of a method such as `iter` whose result a loop is about to walk. It gives itself.
 pub struct Lent<T>(pub T);
 
 /// The pullback of a call that gives its first argument's shadow.
@@ -203,7 +226,7 @@ pub struct Walk<'t, M: Mode, R: Course> {
     whole: Typed<'t, M, R::Live, R::Whole>,
     erased: Shadow<'t, M>,
     first: Option<Slot<'t, M>>,
-    access: Access,
+    extent: Extent,
     run: &'t [Scalar<M>],
 }
 
@@ -261,9 +284,9 @@ impl<'t, M: Mode> Cx<'t, M> {
         self,
         (_, _): (P, F),
         whole: Typed<'t, M, L, K>,
-        extent: (W, Access, usize),
+        (_, extent): (W, Extent),
     ) -> (Walk<'t, M, Chosen<L, K, P, W, F>>, Trail<'t, M, Chosen<L, K, P, W, F>>) {
-        self.start_walk(whole, W::IS_SET, extent.1, extent.2)
+        self.start_walk(whole, W::IS_SET, extent)
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -271,8 +294,7 @@ impl<'t, M: Mode> Cx<'t, M> {
         self,
         whole: Typed<'t, M, R::Live, R::Whole>,
         is_walked: bool,
-        access: Access,
-        len: usize,
+        extent @ Extent { access, len, .. }: Extent,
     ) -> (Walk<'t, M, R>, Trail<'t, M, R>) {
         let ((erased, spilled), mark) =
             (Spilled::new(self, whole), self.mark_if(Default::default()));
@@ -288,7 +310,7 @@ impl<'t, M: Mode> Cx<'t, M> {
             };
         }
         (
-            Walk { whole, erased, first, access, run },
+            Walk { whole, erased, first, extent, run },
             Trail { run: R::InRun::keep(run), spilled, mark },
         )
     }
@@ -313,7 +335,7 @@ impl<'t, M: Mode, R: Course> Walk<'t, M, R> {
         if const { R::Elsewhere::IS_SET } {
             let source = match (token.source(), self.first) {
                 (Some(source), _) => source,
-                (None, Some(first)) => self.access.source(first.offset(index)),
+                (None, Some(first)) => self.extent.source(first, index),
                 (None, None) => Source::CONSTANT,
             };
             let (item, sites) = load(source);

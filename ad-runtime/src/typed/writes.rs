@@ -88,7 +88,7 @@ type InRow<L, K> = And<L, <K as Shape>::Flat>;
 /// A write of a `P` that has begun. Finding its slot may leave events.
 #[derive(Clone, Copy)]
 pub struct Writing<M, L: Flag, K: Shape, Q: Keys<K>, P> {
-    keys: Kept<InRow<L, K>, Q>,
+    keys: Kept<InRow<L, K>, Q::Packed>,
     mark: Kept<InMemory<L, K>, Mark>,
     part: PhantomData<(M, P)>,
 }
@@ -109,7 +109,7 @@ impl<'t, M: Mode> Cx<'t, M> {
         keys: Q,
     ) -> Writing<M, L, K, Q, P> {
         let mark = when!(InMemory<L, K>, self.mark());
-        Writing { keys: InRow::<L, K>::keep(keys), mark, part: PhantomData }
+        Writing { keys: InRow::<L, K>::keep(keys.pack()), mark, part: PhantomData }
     }
 }
 
@@ -160,22 +160,14 @@ impl<'t, M: Mode, L: Flag, K: Shape, Q: Keys<K>, P: Shape> Place<'t, M, L, K, Q,
         InRow::<L, K>::IS_SET && Q::LAYOUT.len == P::LAYOUT.len && P::LAYOUT.len > 0;
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn redone(mut self, indices: &[Option<usize>]) -> Self {
-        if let Some(keys) = InRow::<L, K>::edit(&mut self.writing.keys) {
-            *keys = keys.redone(indices);
-        }
-        self
+    fn start(self, indices: &[Option<usize>]) -> usize {
+        Q::unpack(InRow::<L, K>::open(self.writing.keys), indices).start()
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn start(self) -> usize {
-        InRow::<L, K>::open(self.writing.keys).start()
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn load(self, root: &Typed<'t, M, L, K>, slot: Option<Slot<'t, M>>) -> Typed<'t, M, L, P> {
+    pub fn load(self, root: &Typed<'t, M, L, K>, slot: Option<Slot<'t, M>>, indices: &[Option<usize>]) -> Typed<'t, M, L, P> {
         if const { Self::IS_IN_ROW } {
-            return root.window(self.start());
+            return root.window(self.start(indices));
         }
         match (InMemory::<L, K>::recall(self.sites), slot) {
             (Some(sites), Some(slot)) if const { !P::Flat::IS_SET } => {
@@ -192,12 +184,13 @@ impl<'t, M: Mode, L: Flag, K: Shape, Q: Keys<K>, P: Shape> Place<'t, M, L, K, Q,
         cx: Cx<'t, M>,
         (root, slot): (&mut Typed<'t, M, L, K>, Option<Slot<'t, M>>),
         value: Typed<'t, M, L0, K0>,
+        indices: &[Option<usize>],
     ) -> Converted<'t, M, L0, K0, L, P> {
         let (value, converted) = cx.reshape::<L, _, _, P>(PhantomData, value);
         if const { Self::IS_IN_ROW && M::Order::LEVELS > 0 }
             && let Some(tails) = L::edit(&mut root.tails)
         {
-            let start = self.start();
+            let start = self.start(indices);
             if let Some(part) = tails.items_mut().get_mut(start..start.wrapping_add(P::LAYOUT.len))
             {
                 part.copy_from_slice(value.tails().items());
@@ -215,7 +208,7 @@ impl<'t, M: Mode, L: Flag, K: Shape, Q: Keys<K>, P: Shape> Place<'t, M, L, K, Q,
 
     /// Removes the cotangent of what was stored.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn unstore(self, root: &mut Cotangent<M, L, K>) -> Cotangent<M, L, P> {
+    pub fn unstore(self, root: &mut Cotangent<M, L, K>, indices: &[Option<usize>]) -> Cotangent<M, L, P> {
         if const { InMemory::<L, K>::IS_SET } {
             return Cotangent::new(collect::<M, P>(InMemory::<L, K>::open(self.sites)));
         }
@@ -224,18 +217,18 @@ impl<'t, M: Mode, L: Flag, K: Shape, Q: Keys<K>, P: Shape> Place<'t, M, L, K, Q,
             && let Some(whole) = L::edit(&mut root.0)
         {
             bars.items_mut()
-                .swap_with_slice(&mut whole.items_mut()[self.start()..][..P::LAYOUT.len]);
+                .swap_with_slice(&mut whole.items_mut()[self.start(indices)..][..P::LAYOUT.len]);
         }
         Cotangent::new(bars)
     }
 
     /// Gives the place the cotangent of what was loaded.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn unload(self, root: &mut Cotangent<M, L, K>, old: Cotangent<M, L, P>) {
+    pub fn unload(self, root: &mut Cotangent<M, L, K>, old: Cotangent<M, L, P>, indices: &[Option<usize>]) {
         if const { InMemory::<L, K>::IS_SET } {
             give::<M, P>(InMemory::<L, K>::open(self.sites), old.bars());
         } else if const { Self::IS_IN_ROW } {
-            root.add_at::<P>(self.start(), old.bars());
+            root.add_at::<P>(self.start(indices), old.bars());
         }
     }
 

@@ -91,7 +91,7 @@ impl<'p> Emitter<'p> {
         if extremum::recognise(&plan).is_none() {
             plan = recognise::plan(self, expr, counted, Trust::Searching).unwrap_or(plan);
         }
-        let suits = self.suits(&plan, counted);
+        let suits = self.suits(&plan, counted) && !self.may_be_short(&plan, counted);
         if suits {
             self.refuse_hiders_in(expr, &Vec::from_iter(plan.roots.iter().map(|root| root.expr)));
             self.planned(expr, &plan, self.circuit.always);
@@ -113,6 +113,13 @@ impl<'p> Emitter<'p> {
         !(is_brief
             || !plan.roots.is_empty() && plan.roots.iter().all(is_short)
             || plan.cells.iter().any(is_in_memory))
+    }
+
+    /// Whether it is for general code if the function's lengths are short.
+    fn may_be_short(&self, plan: &Plan, counted: &For) -> bool {
+        let has_arrays = |root: &plan::Root| self.variables[root.variable].has_arrays;
+        self.names_length(&counted.iterable)
+            || self.are_short.is_some() && !plan.roots.is_empty() && plan.roots.iter().all(has_arrays)
     }
 
     /// Emits a kernel that runs if `is_used` is set, and returns the flags that it depends on.

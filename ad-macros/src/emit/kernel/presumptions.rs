@@ -121,16 +121,22 @@ impl Emitter<'_> {
         let Some(plan) = plan.flatten().filter(is_worth) else { return general(self) };
         let (span, late) = (expr.span, self.late(expr.span));
         let (name, holds) = (flag(), code!(span => #late.get()));
+        let runs = match &self.are_short {
+            Some(are_short) if self.may_be_short(&plan, counted) => {
+                quote!(__rt::and(#holds, __rt::not(#are_short)))
+            }
+            _ => holds.clone(),
+        };
         let fallback = |this: &mut Self| {
             this.is_fallback = true;
             let value = general(this);
             this.is_fallback = false;
             value
         };
-        self.by_flag((&holds, true), fallback, |this| {
+        self.by_flag((&runs, true), fallback, |this| {
             this.forward(quote!(let #name = #holds;));
             this.circuit.begin_branch(&quote!(__rt::No));
-            let is_used = this.circuit.gated([this.circuit.always], [holds.clone()]);
+            let is_used = this.circuit.gated([this.circuit.always], [runs.clone()]);
             let answers = this.planned(expr, &plan, is_used).into_iter();
             this.circuit.end_branch();
             let all =
