@@ -66,11 +66,12 @@ fn pinned(name: &str) -> Option<&'static str> {
 pub fn small_method(name: &str, arguments: usize) -> bool {
     let [common, of_glam] = match arguments {
         0 => [
-            "transpose trace determinant norm norm_squared normalize norm_sqr conj",
-            "length length_squared length_recip normalize_or_zero conjugate inverse truncate to_array",
+            "transpose trace determinant norm norm_squared normalize norm_sqr conj conjugate inverse
+             scaled_axis angle",
+            "length length_squared length_recip normalize_or_zero truncate to_array",
         ],
         1 => [
-            "dot cross component_mul",
+            "dot cross component_mul transform_point transform_vector",
             "distance distance_squared perp_dot extend mul_vec3 mul_quat transform_point2
              transform_point3 transform_vector2 transform_vector3 project_onto reject_from",
         ],
@@ -80,4 +81,4 @@ pub fn small_method(name: &str, arguments: usize) -> bool {
 }
 
 /// The associated functions that may make a flat matrix.
-pub const SMALL_CONSTRUCTORS: &str = "new from_columns";
+pub const SMALL_CONSTRUCTORS: &str = "new from_columns from_scaled_axis";

@@ -153,16 +153,16 @@ impl<'t, M: Mode, I: Iterator> Items<'t, M, I> {
         offset: impl FnOnce(&I) -> usize,
         advance: impl FnOnce(&mut I) -> Option<I::Item>,
     ) -> Option<(I::Item, Source<'t, M>)> {
-        if let Origin::Constants = self.origin {
-            return Some((advance(&mut self.iterator)?, Source::CONSTANT));
-        }
-        let Origin::Slots { next, access } = self.origin else {
+        if let Origin::Messages = self.origin {
             self.cx.mailbox().clear();
-            let item = advance(&mut self.iterator)?;
-            return Some((item, self.cx.mailbox().take_result()));
-        };
+        }
         let item = advance(&mut self.iterator)?;
-        Some((item, access.source(next.offset(offset(&self.iterator)))))
+        let source = match self.origin {
+            Origin::Constants => Source::CONSTANT,
+            Origin::Messages => self.cx.mailbox().take_result(),
+            Origin::Slots { next, access } => access.source(next.offset(offset(&self.iterator))),
+        };
+        Some((item, source))
     }
 }
 

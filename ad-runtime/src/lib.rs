@@ -155,7 +155,8 @@ pub mod __private {
     pub use crate::rules::{Accumulate, Offset, collect::Collect, functions, functions::iterate};
     pub use crate::shadow::*;
     pub use crate::shape::{
-        HasParts, Key, Nth, Parts as ShapeParts, Record, Shaped, ShapedFields, Stretched, Stretchy, Unkeyed, Whole, keeping_for_length, shows_short, stretched_or,
+        HasParts, Key, Nth, Parts as ShapeParts, Record, Shaped, ShapedFields, Stretched, Stretchy,
+        Unkeyed, Whole, keeping_for_length, shows_short, stretched_or,
     };
     pub use crate::stack::{is_stack_low, with_more_stack};
     pub use crate::structure::*;

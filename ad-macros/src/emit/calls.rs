@@ -246,7 +246,13 @@ impl Emitter<'_> {
         if !expr.uses.lends.is_empty() {
             self.mark_if(&passes, span);
         }
-        value.shadow = Some(self.part(&Storage::Register(whole), &hint, [&keys, &redone(&[])], &coerced, span));
+        value.shadow = Some(self.part(
+            &Storage::Register(whole),
+            &hint,
+            [&keys, &redone(&[])],
+            &coerced,
+            span,
+        ));
 
         let changed =
             code!(span => #given.beyond(#is_passed).peel().peel().against(#taken).is_coerced());

@@ -212,7 +212,8 @@ fn detour(
     }
     if clues.is_walked {
         let role = if clues.arguments == 0 { "walked" } else { "divided" };
-        let question = format_ident!("as_{role}{}", if text.ends_with("_mut") { "_mut" } else { "" });
+        let question =
+            format_ident!("as_{role}{}", if text.ends_with("_mut") { "_mut" } else { "" });
         return Some(
             code!(span => __core.unless(__rt::and(#is_settled, __rt::not(__how.ruled))).#question()),
         );

@@ -21,7 +21,9 @@ impl Emitter<'_> {
         let can_be_asked =
             |ty: &&Type| is_complete(ty) && !mentions(quote!(#ty), &|word| word == "impl");
         let given = Vec::from_iter(
-            parameters.chain([result]).filter_map(|(ty, shape)| Some((ty.filter(can_be_asked)?, shape))),
+            parameters
+                .chain([result])
+                .filter_map(|(ty, shape)| Some((ty.filter(can_be_asked)?, shape))),
         );
         let is_shown = |length: &Ident| {
             let is_named = |word: &Ident| word == length || word == "Self";
@@ -46,7 +48,12 @@ impl Emitter<'_> {
     }
 
     /// The hint for the probe's type, given the one that does not know the lengths.
-    pub(super) fn stretched(&self, probe: &TokenStream, hint: TokenStream, span: Span) -> TokenStream {
+    pub(super) fn stretched(
+        &self,
+        probe: &TokenStream,
+        hint: TokenStream,
+        span: Span,
+    ) -> TokenStream {
         let Some(are_short) = &self.are_short else { return hint };
         let stretch = self.stretch(probe, span);
         code!(span => __rt::stretched_or(#are_short, #stretch, #hint))

@@ -316,7 +316,8 @@ impl Emitter<'_> {
             );
         };
         let (ty, item_type) = (self.type_of(&code, span), self.late(span));
-        let is_known = quote!(__rt::or(#ty.probe().iteration().known, #ty.probe().walking().is_walked));
+        let is_known =
+            quote!(__rt::or(#ty.probe().iteration().known, #ty.probe().walking().is_walked));
         let unknown = self.circuit.gated([flow.activity], [quote!(__rt::not(#is_known))]);
         self.circuit.refuse(unknown, refusals::iteration(span));
 

@@ -158,8 +158,20 @@ impl Emitter<'_> {
         let left = left.as_ref().unwrap_or(a);
         let (name, is_compound) = (format_ident!("{}", operator.name), in_place.is_some());
         let form = if is_compound { quote!(compound) } else { quote!(binary) };
-        let site =
-            self.type_of(&code!(span => __rt::site(__rt::op::#name, &#a, &#b).#form()), span);
+        let mut site = code!(span => __rt::site(__rt::op::#name, &#a, &#b).#form());
+        if let Some(result) = self.generic_result.as_ref().filter(|_| !is_compound)
+            && self
+                .context
+                .opaque
+                .iter()
+                .any(|parameter| result.to_string() == parameter.to_string())
+        {
+            // Only values of the result's type can be flat in generic code.
+            let is_lent = code!(span => __rt::or(__rt::probe(&#a).is_reference(), __rt::probe(&#b).is_reference()));
+            let is_like = code!(span => __rt::probe(&#a).with::<#result>().is_like());
+            site = code!(span => __rt::bounded(__rt::and(#is_like, __rt::not(#is_lent)), #site));
+        }
+        let site = self.type_of(&site, span);
         // The right side may read the left, as in `*v *= *v`, so it comes before the borrow.
         let derivative = match is_compound {
             true => code!(span =>

@@ -53,7 +53,9 @@ impl Projection {
             Projection::Field(step) => quote!(#step.key()),
             Projection::Via { key, .. } => key.clone(),
             Projection::Element { known: Known::Literal(index), .. } => quote!(__rt::Nth::<#index>),
-            Projection::Element { index, known, .. } => known.recorded(code!(span => __rt::Offset::key(&#index))),
+            Projection::Element { index, known, .. } => {
+                known.recorded(code!(span => __rt::Offset::key(&#index)))
+            }
             Projection::Subscript { container, index, known, .. } => {
                 let both = code!(span => (#container.__ad_shared(), &#index));
                 known.key(&code!(span => __rt::probe_both #both), &both)

@@ -170,7 +170,9 @@ impl Emitter<'_> {
         let (Opened { place, slot, root, redone, .. }, whole) = (opened, opened.root());
         let (span, shadow) = (place.span(), typed(value));
         let (undo, from, root) = (self.name("p", span), sum(value), sum(*root));
-        self.forward(code!(span => let #undo = #place.store(__cx, (&mut #whole, #slot), #shadow, #redone);));
+        self.forward(
+            code!(span => let #undo = #place.store(__cx, (&mut #whole, #slot), #shadow, #redone);),
+        );
         let code = code!(span => let __c0 = #place.unstore(#root, #redone); #undo.undo(__cx, #from, __c0););
         self.backward(&[place, &undo], code);
     }

@@ -12,7 +12,9 @@ use crate::vocabulary::{among, operator_token};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use syn::visit_mut::VisitMut;
-use syn::{Error, Expr, ImplItem, ItemImpl, Path, Stmt, Type, TypePath, parse_quote};
+use syn::{
+    Error, Expr, Generics, Ident, ImplItem, ItemImpl, Path, Stmt, Type, TypePath, parse_quote,
+};
 
 pub fn is_operator(name: &str) -> bool {
     operator_token(name.trim_end_matches("Assign")).is_some()
@@ -63,6 +65,9 @@ pub fn expand(
         let (twin, call) = typed_twin(block, &original, (&name, &right), &whole)?;
         (typed, body) = (Some(twin_impl(block, twin)), call);
     }
+    let has_references = |ty: &TokenStream| ty.to_string().contains(['&', '\'']);
+    let is_inline =
+        whole.is_typed && original.can_be_opaque() && !has_references(&quote!(#self_type #right));
     let is_inlined = whole.is_inlined && !whole.is_typed;
     let (inline, arguments, result) =
         (inlining(is_inlined), original.arguments(), signature::result(original.signature));
@@ -77,6 +82,7 @@ pub fn expand(
         (code!(span => __cx: #rt::Cx<'__t, __M>), code!(span => __call: #rt::Call<'__t, __M, 2>));
     let (source, link) = (quote!(#rt::Source<'__t, __M>), quote!(#rt::Link<'__t, __M>));
     let binary = |right: &TokenStream, sources: TokenStream| {
+        let by_value = is_inline.then(|| by_value(&block.generics, &operator, right));
         code!(span => #rt::Binary<#rt::op::#operator, #right>, {
             type Value = #result;
             type Pullback<'__t, __M: #rt::Mode> = #rt::Deferred<'__t, __M, 2>;
@@ -85,6 +91,8 @@ pub fn expand(
             fn binary<'__t, __M: #rt::Mode>(#this_mut #this, #other: #right, #call) -> #rt::Ruled<'__t, __M, #result, 2> {
                 __call.defer(|__cx, __sources| __cx.follow(#sources, |__call| #body))
             }
+
+            #by_value
         })
     };
     let lent = match original.body.is_some_and(only_lends) {
@@ -153,6 +161,19 @@ pub fn expand(
     };
     let twin = twin_impl(block, twin);
     Some(quote!(#typed #twin))
+}
+
+/// The method by which generic code reaches the twin that takes typed shadows.
+fn by_value(generics: &Generics, operator: &Ident, right: &TokenStream) -> TokenStream {
+    let (rt, inline) = (runtime(Span::call_site()), inlining(true));
+    let back = signature::opaque([generics]);
+    code!(Span::call_site() =>
+        #inline
+        fn by_value<'__t, __M: #rt::Mode, __C: #rt::Given<'__t, __M>>(self, __other: #right, __call: __C)
+            -> (Self::Value, __C::Result, #back) {
+            <Self as #rt::Overload<#rt::op::#operator, #right>>::overload(self, __other, __call)
+        }
+    )
 }
 
 /// The twin that takes typed shadows, and its call from the other, which generic code uses.

@@ -61,7 +61,8 @@ impl<'a> Lowering<'a> {
         counted: &'a ExprForLoop,
     ) -> Option<Expr<'a>> {
         let ExprForLoop { label, for_token, pat, expr: chain, body, .. } = counted;
-        let nests = mentions(chain.to_token_stream(), &|word| word == "flat_map");
+        let nests =
+            mentions(chain.to_token_stream(), &|word| word == "flat_map" || word == "flatten");
         let jumps = |part: &E| matches!(part, E::Break(_) | E::Continue(_) | E::Macro(_));
         if !(Optimisation::Chains.is_on() && is_visible(chain)) || nests && any(source, jumps) {
             return None;

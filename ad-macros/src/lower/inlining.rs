@@ -94,7 +94,9 @@ impl<'a> Lowering<'a> {
 
 fn tail(body: &E) -> &E {
     match bare(body) {
-        E::Block(inner) if let Some(Stmt::Expr(last, None)) = inner.block.stmts.last() => tail(last),
+        E::Block(inner) if let Some(Stmt::Expr(last, None)) = inner.block.stmts.last() => {
+            tail(last)
+        }
         other => other,
     }
 }
@@ -107,13 +109,19 @@ fn is_operation(body: &E) -> bool {
 /// Whether the type of its result needs no help from its calls.
 fn has_own_result(ExprClosure { output, body, .. }: &ExprClosure) -> bool {
     let is_open = |part: &E| match part {
-        E::Path(path) => path.path.get_ident().is_some_and(|name| among("Ok Err None", &name.to_string())),
+        E::Path(path) => {
+            path.path.get_ident().is_some_and(|name| among("Ok Err None", &name.to_string()))
+        }
         _ => may_be_open(part),
     };
     let may_convert = match tail(body) {
-        E::Call(call) => call.args.len() < 2 || matches!(&*call.func, E::Path(path) if is_associated(path)),
+        E::Call(call) => {
+            call.args.len() < 2 || matches!(&*call.func, E::Path(path) if is_associated(path))
+        }
         E::MethodCall(call) => among("unwrap expect cast", &call.method.to_string()),
         other => matches!(other, E::Lit(_) | E::Macro(_) | E::Closure(_)),
     };
-    matches!(output, ReturnType::Type(..)) || is_operation(body) || !(may_convert || any(body, is_open))
+    matches!(output, ReturnType::Type(..))
+        || is_operation(body)
+        || !(may_convert || any(body, is_open))
 }

@@ -387,7 +387,12 @@ impl<'a> Lowering<'a> {
     }
 
     /// The same for a `block`, after whose statements the `check` is type-checked.
-    fn checked(&mut self, source: &'a syn::Expr, block: TokenStream, check: &TokenStream) -> Expr<'a> {
+    fn checked(
+        &mut self,
+        source: &'a syn::Expr,
+        block: TokenStream,
+        check: &TokenStream,
+    ) -> Expr<'a> {
         let check = syn::Expr::Verbatim(quote::quote!(if false { __rt::never(); #check }));
         let check = self.constant(self.syntax.expressions.alloc(check), Kind::Inert);
         let mut lowered = self.desugared(source, block, Position::default());

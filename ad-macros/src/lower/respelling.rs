@@ -4,8 +4,8 @@ use super::search::{Sequel, any, plain_binding, plain_name};
 use super::stages::{is_visible, last_stage};
 use super::{Lowering, bare};
 use crate::names::{code, mentions};
-use crate::tree::Expr;
 use crate::optimisations::Optimisation;
+use crate::tree::Expr;
 use crate::vocabulary::{ITERATOR_METHODS, among};
 use quote::{ToTokens, quote};
 use syn::visit_mut::{self, VisitMut};
@@ -17,7 +17,8 @@ impl<'a> Lowering<'a> {
     pub(super) fn with_chain_in_place(&self, statements: &[Stmt]) -> Option<&'a [Stmt]> {
         let [Stmt::Local(local), rest @ ..] = statements else { return None };
         let (name, chain) = plain_binding(local)?;
-        (Optimisation::Chains.is_on() && is_visible(chain) && starts_quietly(chain)).then_some(())?;
+        (Optimisation::Chains.is_on() && is_visible(chain) && starts_quietly(chain))
+            .then_some(())?;
         last_stage(chain)?;
         let is_user = |statement: &Stmt| mentions(quote!(#statement), &|word| word == name);
         let user = rest.iter().position(is_user)?;
@@ -27,7 +28,8 @@ impl<'a> Lowering<'a> {
             let may_change = self.lookup(word).map_or(self.context.is_operator, |variable| {
                 named.contains(&variable) && self.variables[variable].is_writable()
             });
-            sequel.binds(word) || may_change && mentions(quote!(#(#before)*), &|other| other == word)
+            sequel.binds(word)
+                || may_change && mentions(quote!(#(#before)*), &|other| other == word)
         };
         let is_safe = sequel.is_clear && !sequel.is_repeated && all.mentions == 1;
         (is_safe && !mentions(quote!(#chain), &may_differ)).then_some(())?;
@@ -37,7 +39,11 @@ impl<'a> Lowering<'a> {
     }
 
     /// The loop with an index in place of each `&mut` to an item of an array. The array can then stay flat.
-    pub(super) fn with_indices(&mut self, source: &'a E, counted: &ExprForLoop) -> Option<Expr<'a>> {
+    pub(super) fn with_indices(
+        &mut self,
+        source: &'a E,
+        counted: &ExprForLoop,
+    ) -> Option<Expr<'a>> {
         let is_borrow = |word: &Ident| word == "iter_mut" || word == "mut";
         (Optimisation::Counters.is_on() && mentions(counted.expr.to_token_stream(), &is_borrow))
             .then_some(())?;
@@ -48,7 +54,9 @@ impl<'a> Lowering<'a> {
         let (index, root) = (self.fresh_name(ident.span()), root(&array)?.clone());
         // A trait of the user's could give the array another `iter_mut`.
         let check = code!(ident.span() => let _: ::core::slice::IterMut<_> = ::core::iter::IntoIterator::into_iter(#items););
-        (*pattern, *items) = (parse_quote!(#index), parse_quote!((0..#array.len())));
+        let spelt = self.variables[self.lookup(&root)?].length.clone();
+        let len = spelt.filter(|_| matches!(array, E::Path(_))).unwrap_or(quote!(#array.len()));
+        (*pattern, *items) = (parse_quote!(#index), parse_quote!((0..#len)));
         (!mentions(quote!(#pat), &|word| *word == root)).then_some(())?;
         let followed = followed(&ident, parse_quote!(#array[#index]), parse_quote!(#body))?;
         *body = parse_quote!(#followed);
@@ -56,7 +64,11 @@ impl<'a> Lowering<'a> {
     }
 
     /// The part of a loop's pattern and of its iterable that lend an array's items, and that array.
-    fn lender<'e>(&self, pattern: &'e mut Pat, items: &'e mut E) -> Option<(&'e mut Pat, &'e mut E, E)> {
+    fn lender<'e>(
+        &self,
+        pattern: &'e mut Pat,
+        items: &'e mut E,
+    ) -> Option<(&'e mut Pat, &'e mut E, E)> {
         let lent = match &*items {
             E::MethodCall(call) if call.method == "iter_mut" => Some(&call.receiver),
             E::Reference(borrow) if borrow.mutability.is_some() => Some(&borrow.expr),
@@ -74,7 +86,8 @@ impl<'a> Lowering<'a> {
             _ => return None,
         };
         let Pat::Tuple(pair) = pattern else { return None };
-        (pair.elems.len() == 2).then(|| self.lender(&mut pair.elems[position], &mut call.receiver))?
+        (pair.elems.len() == 2)
+            .then(|| self.lender(&mut pair.elems[position], &mut call.receiver))?
     }
 
     /// Whether it is a variable that is spelt as an array, or a row that `with_indices` has made of one.
@@ -84,7 +97,8 @@ impl<'a> Lowering<'a> {
         let mut kind = variable.kind.clone();
         while let E::Index(row) = place {
             let is_made = |word: &Ident| word.to_string().starts_with("__");
-            if !matches!(&*row.index, E::Path(index) if index.path.get_ident().is_some_and(is_made)) {
+            if !matches!(&*row.index, E::Path(index) if index.path.get_ident().is_some_and(is_made))
+            {
                 return false;
             }
             (kind, place) = (kind.element().unwrap_or_default(), &row.expr);
@@ -144,8 +158,11 @@ impl VisitMut for Consumer<'_> {
             E::ForLoop(counted) => Some(&mut *counted.expr),
             _ => None,
         };
-        match items.filter(|items| matches!(items, E::Path(path) if path.path.is_ident(self.name))) {
-            Some(items) => self.chain.take().into_iter().for_each(|chain| *items = parse_quote!((#chain))),
+        match items.filter(|items| matches!(items, E::Path(path) if path.path.is_ident(self.name)))
+        {
+            Some(items) => {
+                self.chain.take().into_iter().for_each(|chain| *items = parse_quote!((#chain)))
+            }
             None => visit_mut::visit_expr_mut(self, expr),
         }
     }
@@ -161,7 +178,8 @@ struct Item<'i> {
 impl VisitMut for Item<'_> {
     fn visit_expr_mut(&mut self, expr: &mut E) {
         let is_item = |part: &E| matches!(part, E::Path(path) if path.path.is_ident(self.name));
-        let is_pointee = |it: &syn::ExprUnary| matches!(it.op, syn::UnOp::Deref(_)) && is_item(&it.expr);
+        let is_pointee =
+            |it: &syn::ExprUnary| matches!(it.op, syn::UnOp::Deref(_)) && is_item(&it.expr);
         let followed = match expr {
             E::Closure(_) => return,
             E::Unary(unary) if is_pointee(unary) => {

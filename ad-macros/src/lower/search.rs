@@ -41,14 +41,17 @@ pub fn may_return(body: &E) -> bool {
 /// The name, if the pattern is nothing else.
 pub fn plain_name(pattern: &Pat) -> Option<&Ident> {
     match pattern {
-        Pat::Ident(PatIdent { ident, by_ref: None, mutability: None, subpat: None, .. }) => Some(ident),
+        Pat::Ident(PatIdent { ident, by_ref: None, mutability: None, subpat: None, .. }) => {
+            Some(ident)
+        }
         _ => None,
     }
 }
 
 /// The name and the value of a `let name = value;`.
 pub fn plain_binding(local: &Local) -> Option<(&Ident, &E)> {
-    let init = local.init.as_ref().filter(|init| init.diverge.is_none() && local.attrs.is_empty())?;
+    let init =
+        local.init.as_ref().filter(|init| init.diverge.is_none() && local.attrs.is_empty())?;
     Some((plain_name(&local.pat)?, super::bare(&init.expr)))
 }
 
@@ -66,7 +69,14 @@ pub struct Sequel<'n> {
 
 impl<'n> Sequel<'n> {
     fn new(name: &'n Ident) -> Self {
-        Sequel { name, mentions: 0, calls: 0, is_repeated: false, is_clear: true, bound: Vec::new() }
+        Sequel {
+            name,
+            mentions: 0,
+            calls: 0,
+            is_repeated: false,
+            is_clear: true,
+            bound: Vec::new(),
+        }
     }
 
     pub fn of(name: &'n Ident, statements: &[Stmt]) -> Self {
@@ -94,8 +104,10 @@ impl<'n> Sequel<'n> {
 
 impl Visit<'_> for Sequel<'_> {
     fn visit_expr(&mut self, expr: &E) {
-        let (before, is_own) =
-            (self.mentions, |part: &E| matches!(part, E::Path(path) if path.path.get_ident().is_some_and(|name| name.unraw() == self.name.unraw())));
+        let (before, is_own) = (
+            self.mentions,
+            |part: &E| matches!(part, E::Path(path) if path.path.get_ident().is_some_and(|name| name.unraw() == self.name.unraw())),
+        );
         match expr {
             E::Path(_) => self.mentions += usize::from(is_own(expr)),
             E::Call(call) if is_own(&call.func) => {
@@ -107,7 +119,9 @@ impl Visit<'_> for Sequel<'_> {
                 self.visit_expr(&counted.expr);
                 self.repeating(|this| this.visit_block(&counted.body));
             }
-            E::Loop(_) | E::While(_) | E::Closure(_) => self.repeating(|this| visit::visit_expr(this, expr)),
+            E::Loop(_) | E::While(_) | E::Closure(_) => {
+                self.repeating(|this| visit::visit_expr(this, expr))
+            }
             E::Verbatim(_) | E::Async(_) => self.is_clear = false,
             _ => visit::visit_expr(self, expr),
         }
@@ -126,7 +140,8 @@ impl Visit<'_> for Sequel<'_> {
 
     /// A format string may name it too.
     fn visit_macro(&mut self, invocation: &syn::Macro) {
-        let is_known = invocation.path.get_ident().is_some_and(|it| is_known_macro(&it.to_string()));
+        let is_known =
+            invocation.path.get_ident().is_some_and(|it| is_known_macro(&it.to_string()));
         self.is_clear &= is_known && !has_word(&invocation.tokens, self.name);
     }
 }

@@ -15,8 +15,8 @@ use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::{Expr as E, ExprClosure, ExprMethodCall, Ident, Lifetime, Pat, ReturnType, Type};
 
-/// The adapters whose closures can go into a loop.
-const STAGES: &str = "map filter filter_map flat_map take_while map_while scan";
+/// The adapters that can go into a loop.
+const STAGES: &str = "map filter filter_map flat_map flatten take_while map_while scan";
 
 /// A loop that is being built from the inside out.
 pub struct Turns<'e> {
@@ -75,6 +75,14 @@ impl Lowering<'_> {
         (item, ty): (Ident, Option<&'t Type>),
         turns: &mut Turns<'e>,
     ) -> Option<(Ident, Option<&'t Type>)> {
+        if stage.method == "flatten" {
+            let (span, types) = (stage.method.span(), ty.into_iter());
+            let ([outer, inner], rest) = ([(); 2].map(|()| self.fresh_name(span)), &turns.body);
+            turns.body =
+                code!(span => for #inner in #outer { let #item #(: #types)* = #inner; #rest });
+            (turns.items, turns.pattern, turns.is_exact) = (&stage.receiver, quote!(#outer), false);
+            return Some((outer, None));
+        }
         let (span, function, name) = (stage.method.span(), stage.args.last()?, &stage.method);
         let (input, state, types) = (self.fresh_name(span), self.fresh_name(span), ty.into_iter());
         let inputs = if name == "scan" { vec![&state, &input] } else { vec![&input] };
@@ -231,9 +239,8 @@ fn some_if(body: &E) -> Option<(&E, &E)> {
     let E::MethodCall(call) = bare(body) else { return None };
     let E::Binary(test) = bare(&call.receiver) else { return None };
     let is_bool = matches!(test.op, And(_) | Or(_) | Eq(_) | Ne(_) | Lt(_) | Le(_) | Gt(_) | Ge(_));
-    let value = literal(call.args.first()?).filter(|value| {
-        value.capture.is_none() && matches!(value.output, ReturnType::Default)
-    })?;
+    let value = literal(call.args.first()?)
+        .filter(|value| value.capture.is_none() && matches!(value.output, ReturnType::Default))?;
     (is_bool && call.method == "then").then_some((&call.receiver, &value.body))
 }
 
@@ -262,7 +269,7 @@ fn always_some(function: &E) -> Option<E> {
 
 pub fn last_stage(chain: &E) -> Option<&ExprMethodCall> {
     let E::MethodCall(stage) = bare(chain) else { return None };
-    let count = if stage.method == "scan" { 2 } else { 1 };
+    let count = usize::from(stage.method != "flatten") + usize::from(stage.method == "scan");
     let is_stage = among(STAGES, &stage.method.to_string()) && stage.args.len() == count;
     (is_stage && stage.turbofish.is_none()).then_some(stage)
 }

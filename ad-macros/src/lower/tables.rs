@@ -7,8 +7,10 @@ use super::{Input, Lowering, bare};
 use crate::kind::Kind;
 use crate::optimisations::Optimisation;
 use crate::tree::{self, Expr, Node, Pattern, Table};
+use proc_macro2::{Literal, TokenStream};
+use quote::ToTokens;
 use syn::visit::Visit;
-use syn::{Expr as E, ExprCall, ExprClosure, ExprLit, ExprPath, Lit, Type};
+use syn::{Expr as E, ExprArray, ExprCall, ExprClosure, ExprLit, ExprPath, Lit, Type, TypeArray};
 
 /// The closure, if it has one parameter and is sure to run to its end.
 fn simple(argument: &E) -> Option<&ExprClosure> {
@@ -27,7 +29,7 @@ fn is_short(len: &E) -> bool {
 fn has_array(ty: &Type) -> bool {
     struct Finder(bool);
     impl Visit<'_> for Finder {
-        fn visit_type_array(&mut self, _: &syn::TypeArray) {
+        fn visit_type_array(&mut self, _: &TypeArray) {
             self.0 = true;
         }
     }
@@ -71,11 +73,13 @@ impl<'a> Lowering<'a> {
         while let Some(Type::Reference(reference)) = ty {
             ty = Some(&reference.elem);
         }
-        let is_spelt = match (ty, first) {
-            (Some(Type::Array(array)), _) => is_short(&array.len),
-            (_, Some(E::Repeat(repeat))) => is_short(&repeat.len),
-            (_, Some(E::Array(array))) => array.elems.len() <= 4,
-            _ => false,
+        let (length, is_spelt) = match (ty, first) {
+            (Some(Type::Array(TypeArray { len, .. })), _) => (self.fixed(len), is_short(len)),
+            (_, Some(E::Repeat(repeat))) => (self.fixed(&repeat.len), is_short(&repeat.len)),
+            (_, Some(E::Array(ExprArray { elems, .. }))) => {
+                (Some(Literal::usize_unsuffixed(elems.len()).into_token_stream()), elems.len() <= 4)
+            }
+            _ => (None, false),
         };
         let is_array = |part: &Expr| match part.node {
             Node::Variable(variable) => self.variables[variable].has_arrays,
@@ -86,9 +90,17 @@ impl<'a> Lowering<'a> {
             ty.map_or_else(|| value.is_some_and(|value| tree::any(value, &is_array)), has_array);
         if let Some(variable) = pattern.simple() {
             self.variables[variable].is_array = is_owned;
+            self.variables[variable].length = length;
             self.variables[variable].is_short = is_spelt;
             self.variables[variable].has_arrays = has_arrays;
         }
+    }
+
+    /// The length, if no inner item can give it another meaning.
+    fn fixed(&self, len: &E) -> Option<TokenStream> {
+        let is_parameter = |path: &ExprPath| self.context.lengths.iter().any(|it| path.path.is_ident(it));
+        (matches!(len, E::Lit(_)) || matches!(len, E::Path(path) if is_parameter(path)))
+            .then(|| len.to_token_stream())
     }
 
     pub(super) fn table_by_index(

@@ -83,6 +83,8 @@ pub struct Variable {
     pub is_borrowed: bool,
     /// Whether its type or its first value is spelt as an array of any length.
     pub is_array: bool,
+    /// That length, if it is a literal or a const parameter.
+    pub length: Option<TokenStream>,
     /// Whether it is spelt as an array, or a reference to one, that is short enough to be flat.
     pub is_short: bool,
     /// Whether an array is spelt anywhere in its type or in what its first value comes from.
@@ -108,6 +110,7 @@ impl Variable {
             is_opened: false,
             is_borrowed: false,
             is_array: false,
+            length: None,
             is_short: false,
             has_arrays: false,
             is_enclosed: false,

@@ -6,7 +6,7 @@ use crate::mode::Mode;
 use crate::number::{Number, Rule};
 use crate::pullback::{Call, Deferred, Outcome, Pullback};
 use crate::shadow::{Cx, Shadow, Source};
-use crate::typed::{Back, ChainedFor, Overload, OverloadInPlace, chain};
+use crate::typed::{Back, ChainedFor, Given, Overload, OverloadInPlace, PullFor, by_rule, chain};
 use num_traits::AsPrimitive;
 
 /// A primitive number, or a reference to one.
@@ -79,6 +79,23 @@ pub trait Binary<Op, B> {
         other: B,
         call: Call<'t, M, 2>,
     ) -> Outcome<'t, M, Self::Value, Self::Pullback<'t, M>>;
+
+    /// The same on typed shadows, for generic code that has both operands by value.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn by_value<'t, M: Mode, C: Given<'t, M>>(
+        self,
+        other: B,
+        call: C,
+    ) -> (Self::Value, C::Result, Back<impl PullFor<'t, M, C> + use<'t, Self, Op, B, M, C>>)
+    where
+        Self: Sized,
+    {
+        by_rule(
+            call,
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            |call| self.binary(other, call),
+        )
+    }
 }
 
 /// The derivative of `self Op= other`. The shadow that it returns is that of the new `self`.

@@ -22,6 +22,7 @@ fn series<N: Number>(x: Lifted<N>, coefficient: impl Fn(usize) -> f64) -> Lifted
 }
 
 /// `cos r` and `sin r / r`, from the square of `r`.
+#[inline]
 pub fn cos_and_sinc<N: Number>(square: Lifted<N>) -> (Lifted<N>, Lifted<N>) {
     if square.value() < 0.25 {
         return (
@@ -34,6 +35,7 @@ pub fn cos_and_sinc<N: Number>(square: Lifted<N>) -> (Lifted<N>, Lifted<N>) {
 }
 
 /// `atan2(r, w) / r`, from the square of `r`.
+#[inline]
 pub fn angle_per_length<N: Number>(square: Lifted<N>, w: Lifted<N>) -> Lifted<N> {
     if w.value() > 0.0 && square.value() < 0.01 * w.value().powi(2) {
         return series(square / (w * w), |k| ((2 * k + 1) as f64).recip()) / w;

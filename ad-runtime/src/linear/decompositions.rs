@@ -5,6 +5,7 @@
 
 use super::dense::*;
 use super::pointwise::{Stream, entries, fixed, made};
+use super::small_factors::Entries;
 use super::{Field, small_inverse};
 use crate::formula::{Lifted, constructors, formula};
 use crate::mode::Mode;
@@ -42,19 +43,20 @@ impl<'t, M: Mode> Cx<'t, M> {
         x
     }
 
-    fn solve_triangular(
+    /// Divides `b` by one triangle of `a`, once for each flag. It is transposed where that is set.
+    fn solve_triangular<T: Field, D: Dim, R: Dim, C: Dim>(
         self,
-        part: Triangle,
-        is_transposed: bool,
-        a: &Node<'t, M>,
-        b: &Node<'t, M>,
-    ) -> Node<'t, M> {
-        self.solve(Solver::Triangular(a.numbers.clone(), part), is_transposed, a, b)
-    }
-
-    fn solve_cholesky(self, l: &Node<'t, M>, b: &Node<'t, M>) -> Source<'t, M> {
-        let half = self.solve_triangular(Triangle::Lower, false, l, b);
-        self.solve_triangular(Triangle::Lower, true, l, &half).source(self)
+        (part, turns): (Triangle, &[bool]),
+        (a, this): (&Matrix<T, D, D, impl RawStorage<T, D, D>>, Source<'t, M>),
+        (b, that): (&Matrix<T, R, C, impl RawStorage<T, R, C>>, Source<'t, M>),
+    ) -> Source<'t, M> {
+        if small_inverse::is_small::<M>(a.nrows().max(b.ncols())) {
+            let (a, b) = (Entries::of(self, a, this), Entries::of(self, b, that));
+            return turns.iter().fold(b, |b, &turn| a.solve(self, part, turn, b)).source(self);
+        }
+        let (a, b) = (self.node(a, this), self.node(b, that));
+        let solver = || Solver::Triangular(a.numbers.clone(), part);
+        turns.iter().fold(b, |b, &turn| self.solve(solver(), turn, &a, &b)).source(self)
     }
 
     /// The `Option` of an inverse, which serves as the factors of `a`.
@@ -90,17 +92,27 @@ impl<'t, M: Mode> Cx<'t, M> {
 
     fn cholesky<T: Field, D: Dim>(
         self,
-        a: Node<'t, M>,
-        factor: Option<Cholesky<T, D>>,
+        a: OMatrix<T, D, D>,
+        source: Source<'t, M>,
     ) -> (Option<Cholesky<T, D>>, Source<'t, M>)
     where
         DefaultAllocator: Allocator<D, D>,
     {
-        let Some(factor) = factor else { return constant(None) };
-        let [l] = self.by_rule(CholeskyFactor, [&a], [widened(&factor.l())]);
+        if small_inverse::is_small::<M>(a.nrows()) {
+            let entries = Entries::of(self, &a, source);
+            let Some(factor) = a.cholesky() else { return constant(None) };
+            let l = entries.cholesky(self, |at| factor.l_dirty()[at].number());
+            return (Some(factor), gather(self, [l.source(self)]));
+        }
+        let node = self.node(&a, source);
+        let Some(factor) = a.cholesky() else { return constant(None) };
+        let [l] = self.by_rule(CholeskyFactor, [&node], [widened(&factor.l())]);
         (Some(factor), gather(self, [l.source(self)]))
     }
 }
+
+/// The solves by `L` and by its transpose.
+const BY_CHOLESKY: (Triangle, &[bool]) = (Triangle::Lower, &[false, true]);
 
 fn identity<'t, M: Mode>(len: usize) -> Node<'t, M> {
     Node::constant(Plain::identity(len, len))
@@ -116,7 +128,7 @@ macro_rules! triangular {
                 ShapeConstraint: SameNumberOfRows<R2, D>,
             {
                 optional(cx, self.$name(b), || {
-                    cx.solve_triangular(Triangle::$part, $is_transposed, &cx.node(self, this), &cx.node(b, that)).source(cx)
+                    cx.solve_triangular((Triangle::$part, &[$is_transposed]), (self, this), (b, that))
                 })
             }
         )*}
@@ -175,7 +187,8 @@ impl<T: Field, D: Dim, S: Storage<T, D, D>> Matrix<T, D, D, S> {
     where
         DefaultAllocator: Allocator<D, D>,
     {
-        cx.cholesky(cx.node(&self, this), self.cholesky())
+        let grid = cx.grid(&self, this);
+        cx.cholesky(self.into_owned(), if grid.layout.is_packed() { this } else { grid.copy() })
     }
 }
 
@@ -217,7 +230,7 @@ impl<T: Field, R: DimMin<C>, C: Dim, S: Storage<T, R, C>> Matrix<T, R, C, S> {
 constructors! {
     [T: Field, D: Dim] Cholesky<T, D> {
         fn new[S](matrix: Matrix<T, D, D, S>) -> Option<Self> where [DefaultAllocator: Allocator<D, D, Buffer<T> = S>, S: RawStorage<T, D, D>] = pair {
-            |cx, sources| cx.cholesky(cx.node(&matrix, sources[0]), Cholesky::new(matrix))
+            |cx, sources| cx.cholesky(matrix, sources[0])
         };
     }
     [T: Field, R: DimMin<C>, C: Dim] LU<T, R, C> {
@@ -263,7 +276,7 @@ where
         DefaultAllocator: Allocator<R2, C2>,
         ShapeConstraint: SameNumberOfRows<R2, D>,
     {
-        (self.solve(b), cx.solve_cholesky(&cx.node(self.l_dirty(), this), &cx.node(b, that)))
+        (self.solve(b), cx.solve_triangular(BY_CHOLESKY, (self.l_dirty(), this), (b, that)))
     }
 
     fn solve_mut<R2: Dim, C2: Dim, S2: StorageMut<T, R2, C2>>(
@@ -273,18 +286,16 @@ where
     ) where
         ShapeConstraint: SameNumberOfRows<R2, D>,
     {
-        let given = cx.node(b, that);
+        let solution = cx.solve_triangular(BY_CHOLESKY, (self.l_dirty(), this), (b, that));
         self.solve_mut(b);
-        let solution = cx.solve_cholesky(&cx.node(self.l_dirty(), this), &given);
         cx.grid_mut(b, that).assign(solution);
         constant(())
     }
 
     fn inverse(&self, [this]: Sources) -> OMatrix<T, D, D> {
-        (
-            self.inverse(),
-            cx.solve_cholesky(&cx.node(self.l_dirty(), this), &identity(self.l_dirty().nrows())),
-        )
+        let (l, (rows, columns)) = (self.l_dirty(), self.l_dirty().shape_generic());
+        let identity = OMatrix::identity_generic(rows, columns);
+        (self.inverse(), cx.solve_triangular(BY_CHOLESKY, (l, this), (&identity, Source::CONSTANT)))
     }
 
     fn ln_determinant(&self, [this]: Sources) -> T {

@@ -24,6 +24,7 @@ mod products;
 pub mod reshaping;
 pub mod samples;
 mod small;
+mod small_factors;
 mod small_inverse;
 #[cfg(feature = "sparse")]
 pub mod sparse;

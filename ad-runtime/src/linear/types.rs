@@ -10,7 +10,7 @@ use crate::mode::Mode;
 use crate::number::Number;
 use crate::real::Primitive;
 use crate::shadow::{Cx, Link, Scalar, Source};
-use crate::shape::Key;
+use crate::shape::{Key, kept_whole};
 use crate::structure::{Carrier, Class, Classed, Field, fields, key, values};
 use crate::tangent::private::{Walker, WalkerMut};
 use crate::tangent::{Tangent, inactive};
@@ -82,6 +82,8 @@ pub struct At<const ROW: usize, const COLUMN: usize, const R: usize>;
 impl<const ROW: usize, const COLUMN: usize, const R: usize> Key for At<ROW, COLUMN, R> {
     const INDEX: Option<usize> = Some((COLUMN - 1) * R + ROW - 1);
     type Inline = Yes;
+
+    kept_whole!();
 }
 
 macro_rules! entry_fields {

@@ -73,6 +73,9 @@ macro_rules! kept_whole {
     };
 }
 
+#[cfg(feature = "nalgebra")]
+pub(crate) use kept_whole;
+
 impl<const INDEX: usize> Key for Nth<INDEX> {
     kept_whole!();
     const INDEX: Option<usize> = Some(INDEX);

@@ -44,6 +44,7 @@ macro_rules! with_a_float {
             type IsViewed = No;
             type IsPinned = No;
             type Lent = Self;
+            type Agreed = Self;
             type Item = Any;
             type Keeping = Foreseen;
             type After<S: Size> = S::Next;
@@ -90,6 +91,7 @@ macro_rules! without_floats {
             type IsViewed = $is_viewed;
             type IsPinned = $is_pinned;
             type Lent = Self;
+            type Agreed = Self;
             type Item = $item;
             type Keeping = Foreseen;
             type After<S: Size> = S;

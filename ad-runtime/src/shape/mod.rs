@@ -12,6 +12,8 @@ mod shaped;
 mod sizes;
 mod stretchy;
 
+#[cfg(feature = "nalgebra")]
+pub(crate) use keys::kept_whole;
 pub use keys::{Followed, InBlock, Key, Keys, Nth, Unkeyed, Whole};
 pub use leaves::{Any, Blank, Float, Home, Linked, Pinned, Viewed};
 pub use records::{End, Fields, Parts, Record, Repeated};
@@ -39,6 +41,8 @@ pub trait Shape: Copy + 'static {
     type IsPinned: Flag;
     /// The shape of a `&` to it, while it is in memory.
     type Lent: Shape;
+    /// The same shape, whether or not its lengths are known. A closure and its caller agree on this.
+    type Agreed: Shape;
     /// The shape of its items if it is an array, and where a loop that fills it keeps its records.
     type Item: Shape;
     type Keeping: Keeping;

@@ -1,5 +1,6 @@
 //! The shapes of tuples, structs and short arrays. In memory each has a block, with a slot for each part.
 
+use super::stretchy::Unknown;
 use super::{Blank, InnerSites, Layout, Length, Shape, Size, Viewed};
 use crate::array::{copies, unrolled};
 use crate::flag::{Flag, Kept, No, Not, Or, Yes, when};
@@ -33,6 +34,7 @@ pub trait Parts: Copy + 'static {
     type HasFloat: Flag;
     /// Whether any part has a block of its own.
     const HAS_BLOCK: bool;
+    type Agreed: Parts;
     type Item: Shape;
     type Keeping: Keeping;
     type After<S: Size>: Size;
@@ -116,6 +118,7 @@ impl Parts for End {
     const LAYOUT: &'static Layout = Blank::LAYOUT;
     type HasFloat = No;
     const HAS_BLOCK: bool = false;
+    type Agreed = Self;
     type Item = Blank;
     type Keeping = Foreseen;
     type After<S: Size> = S;
@@ -144,6 +147,7 @@ impl<K: Shape, Rest: Parts> Parts for Fields<K, Rest> {
     };
     type HasFloat = Or<K::IsFloat, Rest::HasFloat>;
     const HAS_BLOCK: bool = has_block::<K>() || Rest::HAS_BLOCK;
+    type Agreed = Fields<K::Agreed, Rest::Agreed>;
     type Item = K;
     type Keeping = Foreseen;
     type After<S: Size> = K::After<Rest::After<S>>;
@@ -173,6 +177,7 @@ impl<K: Shape, const N: usize, L: Length> Parts for Repeated<K, N, L> {
         &Layout { len: N * K::LAYOUT.len, first: Some(K::LAYOUT), rest: None };
     type HasFloat = K::IsFloat;
     const HAS_BLOCK: bool = has_block::<K>();
+    type Agreed = Repeated<K::Agreed, N, Unknown<N>>;
     type Item = K;
     type Keeping = L::Keeping;
     type After<S: Size> = L::After<K, S>;
@@ -215,6 +220,7 @@ impl<P: Parts> Shape for Record<P> {
     type IsViewed = No;
     type IsPinned = No;
     type Lent = Viewed;
+    type Agreed = Record<P::Agreed>;
     type Item = P::Item;
     type Keeping = P::Keeping;
     type After<S: Size> = P::After<S>;

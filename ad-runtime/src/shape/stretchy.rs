@@ -70,7 +70,8 @@ pub fn shows_short<K: Shape, F: Flag, S>(
 }
 
 /// Where a loop of `N` turns keeps its records, if the lengths `are_short`.
-pub type ForLength<F, const N: usize> = <Either<F, <[f64; N] as Stretchy>::Shape, Linked> as Shape>::Keeping;
+pub type ForLength<F, const N: usize> =
+    <Either<F, <[f64; N] as Stretchy>::Shape, Linked> as Shape>::Keeping;
 
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub fn keeping_for_length<const N: usize, F: Flag>(_are_short: F) -> ForLength<F, N> {

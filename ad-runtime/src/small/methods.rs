@@ -79,10 +79,14 @@ macro_rules! name {
     ($method:ident) => { Named<0, { key(stringify!($method)) }> };
 }
 
-methods!(transpose trace determinant norm norm_squared normalize norm_sqr conj; dot cross component_mul);
+methods! {
+    transpose trace determinant norm norm_squared normalize norm_sqr conj conjugate inverse scaled_axis
+    angle;
+    dot cross component_mul transform_point transform_vector
+}
 #[cfg(feature = "glam")]
 methods! {
-    length length_squared length_recip normalize_or_zero conjugate inverse truncate to_array;
+    length length_squared length_recip normalize_or_zero truncate to_array;
     distance distance_squared perp_dot extend mul_vec3 mul_quat transform_point2 transform_point3
     transform_vector2 transform_vector3 project_onto reject_from
 }

@@ -133,7 +133,6 @@ pub trait Pull<'t, M: Mode>: Copy + 't {
     ) {
         self.pull(cx, bar).give(container);
     }
-
 }
 
 /// The pullback of a call `C`.

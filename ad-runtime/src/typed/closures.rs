@@ -17,7 +17,7 @@ use std::marker::PhantomData;
 
 /// The one shape that both ends give a value with this hint.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub fn agreed<H: Shape>(_: Hint<H>) -> Hint<Either<H::Flat, H, Any>> {
+pub fn agreed<H: Shape>(_: Hint<H>) -> Hint<Either<H::Flat, H::Agreed, Any>> {
     PhantomData
 }
 
@@ -27,7 +27,7 @@ impl<M: Mode, L: Flag, K: Shape> Typed<'_, M, L, K> {
     pub fn agreed<H: Shape>(
         self,
         _: Hint<H>,
-    ) -> Hint<Either<H::Flat, H, Either<And<L, K::Flat>, K, Any>>> {
+    ) -> Hint<Either<H::Flat, H::Agreed, Either<And<L, K::Flat>, K::Agreed, Any>>> {
         PhantomData
     }
 }

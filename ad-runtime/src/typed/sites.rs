@@ -17,10 +17,10 @@
 
 use super::{
     Back, Cotangent, Cotangents, Erasing, Given, HiddenFor, Hint, Overload, OverloadInPlace, Pull,
-    Signature, Signed, Typed, TypedCall,
+    PullFor, Signature, Signed, Typed, TypedCall,
 };
 use crate::dispatch::{
-    Binary, Both, Compound, ForeignRule, InPlace, Probe, Tagged, answers, default, never,
+    Binary, Both, Choose, Compound, ForeignRule, InPlace, Probe, Tagged, answers, default, never,
 };
 use crate::flag::{Flag, No, Yes};
 use crate::mode::Mode;
@@ -60,6 +60,42 @@ impl<Origin> Default for Derived<Origin> {
     fn default() -> Self {
         Derived { is_lost: No, ruled: Yes, recurs: No, origin: PhantomData }
     }
+}
+
+/// One that has a twin among the bounds of a type parameter, and takes no reference.
+#[derive(Clone, Copy, Default)]
+pub struct Bounded {
+    pub is_lost: No,
+    pub ruled: Yes,
+    pub recurs: No,
+}
+
+/// A site that `is_on_parameter` is `Bounded`, if it has a rule at all.
+pub fn bounded<F: Flag<And<S::IsDerived>: Choose>, S: Sort>(
+    _is_on_parameter: F,
+    site: S,
+) -> <F::And<S::IsDerived> as Choose>::Chosen<Bounded, S> {
+    <F::And<S::IsDerived>>::choose(Bounded::default(), site)
+}
+
+pub trait Sort {
+    type IsDerived: Flag;
+}
+
+impl<Recurs> Sort for Overloaded<Recurs> {
+    type IsDerived = No;
+}
+
+impl Sort for Derived {
+    type IsDerived = Yes;
+}
+
+impl<Tag, Op> Sort for Derived<Tagged<Tag, Op>> {
+    type IsDerived = No;
+}
+
+impl Sort for Underived {
+    type IsDerived = No;
 }
 
 /// One that has neither.
@@ -124,6 +160,7 @@ macro_rules! ruled_sites {
 // What a rule has put in memory stays there, since the next step may be another rule.
 ruled_sites! {
     [Recurs] Overloaded<Recurs>, K, |left| A = left;
+    [] Bounded, K, |left| WithRule<Bounded, A> = WithRule(left, PhantomData);
     [Origin] Derived<Origin>, K::Lent, |left| WithRule<Origin, A> = WithRule(left, PhantomData);
 }
 
@@ -209,7 +246,7 @@ type ByRule<'t, M, C, T, P> = (
 );
 
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn by_rule<'t, M: Mode, C: Given<'t, M>, T, P: Pullback<'t, M, 2>>(
+pub(crate) fn by_rule<'t, M: Mode, C: Given<'t, M>, T, P: Pullback<'t, M, 2>>(
     call: C,
     rule: impl FnOnce(Call<'t, M, 2>) -> Outcome<'t, M, T, P>,
 ) -> ByRule<'t, M, C, T, P> {
@@ -234,6 +271,20 @@ impl<Op, A: Binary<Op, B>, B> Overload<Op, B> for WithRule<(), A> {
             #[cfg_attr(not(debug_assertions), inline(always))]
             |call| self.0.binary(other, call),
         )
+    }
+}
+
+impl<Op, A: Binary<Op, B>, B> Overload<Op, B> for WithRule<Bounded, A> {
+    type Value = A::Value;
+    type Recurs = No;
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn overload<'t, M: Mode, C: Given<'t, M>>(
+        self,
+        other: B,
+        call: C,
+    ) -> (A::Value, C::Result, Back<impl PullFor<'t, M, C> + use<'t, Op, A, B, M, C>>) {
+        self.0.by_value(other, call)
     }
 }
 

@@ -167,7 +167,13 @@ impl<'t, M: Mode, S: Signature, L: Flag, K: Shape, Q: Key, E: Flag> Pull<'t, M>
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn pull_into(self, cx: Cx<'_, M>, bar: Cotangent<M, L, K>, container: &mut FirstBar<M, S>, indices: &[Option<usize>]) {
+    fn pull_into(
+        self,
+        cx: Cx<'_, M>,
+        bar: Cotangent<M, L, K>,
+        container: &mut FirstBar<M, S>,
+        indices: &[Option<usize>],
+    ) {
         self.read.undo_around(
             container,
             bar,

@@ -165,7 +165,12 @@ impl<'t, M: Mode, L: Flag, K: Shape, Q: Keys<K>, P: Shape> Place<'t, M, L, K, Q,
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn load(self, root: &Typed<'t, M, L, K>, slot: Option<Slot<'t, M>>, indices: &[Option<usize>]) -> Typed<'t, M, L, P> {
+    pub fn load(
+        self,
+        root: &Typed<'t, M, L, K>,
+        slot: Option<Slot<'t, M>>,
+        indices: &[Option<usize>],
+    ) -> Typed<'t, M, L, P> {
         if const { Self::IS_IN_ROW } {
             return root.window(self.start(indices));
         }
@@ -208,7 +213,11 @@ impl<'t, M: Mode, L: Flag, K: Shape, Q: Keys<K>, P: Shape> Place<'t, M, L, K, Q,
 
     /// Removes the cotangent of what was stored.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn unstore(self, root: &mut Cotangent<M, L, K>, indices: &[Option<usize>]) -> Cotangent<M, L, P> {
+    pub fn unstore(
+        self,
+        root: &mut Cotangent<M, L, K>,
+        indices: &[Option<usize>],
+    ) -> Cotangent<M, L, P> {
         if const { InMemory::<L, K>::IS_SET } {
             return Cotangent::new(collect::<M, P>(InMemory::<L, K>::open(self.sites)));
         }
@@ -224,7 +233,12 @@ impl<'t, M: Mode, L: Flag, K: Shape, Q: Keys<K>, P: Shape> Place<'t, M, L, K, Q,
 
     /// Gives the place the cotangent of what was loaded.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn unload(self, root: &mut Cotangent<M, L, K>, old: Cotangent<M, L, P>, indices: &[Option<usize>]) {
+    pub fn unload(
+        self,
+        root: &mut Cotangent<M, L, K>,
+        old: Cotangent<M, L, P>,
+        indices: &[Option<usize>],
+    ) {
         if const { InMemory::<L, K>::IS_SET } {
             give::<M, P>(InMemory::<L, K>::open(self.sites), old.bars());
         } else if const { Self::IS_IN_ROW } {

@@ -22,7 +22,8 @@ pub struct Build {
 }
 
 /// The variants of `Optimisation` in `ad-macros`.
-const OPTIMISATIONS: [&str; 6] = ["kernels", "chains", "tables", "pins", "withdrawals", "counters"];
+const OPTIMISATIONS: [&str; 7] =
+    ["kernels", "chains", "closures", "tables", "pins", "withdrawals", "counters"];
 
 pub struct Toolchain {
     /// Where failing programs are kept, and scratch files go.

@@ -63,3 +63,21 @@ fn a_squared_length_has_its_curvature_at_the_origin() {
         Vector2::new(2.0, 0.0)
     );
 }
+
+cases! {
+    fn inverses_and_rotation_vectors(x) {
+        let (v, p) = (Vector3::new(x[0], x[1], x[2]), Point3::new(x[3], x[4], x[5]));
+        let (q, near) = (UnitQuaternion::from_scaled_axis(v), UnitQuaternion::new(v * 0.01));
+        let (r, pose) = (Rotation3::new(p.coords), Isometry3::new(v, p.coords));
+        let turned = q.inverse().transform_vector(&v) + (near.conjugate() * q).scaled_axis();
+        turned.dot(&r.inverse().transform_vector(&v)) * pose.inverse().transform_point(&p).x
+    }
+
+    fn motions_of_the_plane(x) {
+        let (v, p) = (Vector2::new(x[0], x[1]), Point2::new(x[2], x[3]));
+        let (pose, turn) = (Isometry2::new(v, x[4]), UnitComplex::new(x[5]));
+        let relative = pose.inverse() * Isometry2::new(p.coords, x[0]);
+        let angle = (relative.rotation * turn.inverse()).angle();
+        angle * (relative * p).x + (turn * v).y * (Rotation2::new(x[1]) * p).y * relative.translation.x
+    }
+}

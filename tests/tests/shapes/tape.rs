@@ -3,6 +3,7 @@
 use crate::chains::Signal;
 use crate::closures::twice;
 use crate::kernels::{eliminate, weighted};
+use crate::lengths::{Vector, midpoint};
 use crate::presumptions::Rod;
 use crate::records::{Grid, Pair};
 use crate::tables::stretched;
@@ -293,4 +294,36 @@ fn a_helper_on_an_alias_may_still_recurse_through_an_operator() {
         if x > 1.0 { negated(Halved(x)) } else { x * x }
     }
     assert_eq!(gradient!(descend, 3.0), 2.0 * 3.0 / 16.0);
+}
+
+#[test]
+fn generic_lengths_and_operators_keep_no_block() {
+    #[differentiate]
+    fn settled(x: f64, turns: usize) -> f64 {
+        let mut v = Vector([x, x, 1.0]);
+        for _ in 0..turns {
+            v = midpoint(v, v) + v - v;
+        }
+        v.0[1]
+    }
+    assert_eq!(gradient!(|x| settled(x, TURNS), 3.0), 1.0);
+    assert_floats_a_turn(12);
+}
+
+#[test]
+fn what_is_written_out_at_its_use_keeps_nothing() {
+    #[differentiate]
+    fn total(x: f64, turns: usize) -> f64 {
+        let shifted = |a: f64| a + x;
+        let terms = (0..turns).map(|_| {
+            let mut pair = [x, 1.0];
+            for entry in pair.iter_mut() {
+                *entry = shifted(*entry);
+            }
+            pair[0] + pair[1]
+        });
+        terms.sum()
+    }
+    assert_eq!(gradient!(|x| total(x, TURNS), 3.0), 3.0 * TURNS as f64);
+    assert_floats_a_turn(1);
 }

@@ -119,7 +119,9 @@ impl<'p> Emitter<'p> {
     fn may_be_short(&self, plan: &Plan, counted: &For) -> bool {
         let has_arrays = |root: &plan::Root| self.variables[root.variable].has_arrays;
         self.names_length(&counted.iterable)
-            || self.are_short.is_some() && !plan.roots.is_empty() && plan.roots.iter().all(has_arrays)
+            || self.are_short.is_some()
+                && !plan.roots.is_empty()
+                && plan.roots.iter().all(has_arrays)
     }
 
     /// Emits a kernel that runs if `is_used` is set, and returns the flags that it depends on.

@@ -8,6 +8,7 @@ pub mod edits;
 pub mod homogeneous;
 pub mod methods;
 mod operators;
+mod plane;
 mod small;
 pub(super) mod smooth;
 mod types;

@@ -1,8 +1,9 @@
 //! Points, quaternions and isometries, which have flat shapes.
 
-use crate::formula::Lifted;
+use super::smooth;
+use crate::formula::{Lifted, cos_and_sinc};
 use crate::linear::Float;
-use crate::number::Number;
+use crate::number::{Dual, Number};
 use crate::real::Primitive;
 use crate::real::arithmetic::{Add, Mul, Sub};
 use crate::shape::{End, Fields, Record, Shaped, shaped};
@@ -89,7 +90,7 @@ laws! {
 pub struct Motion;
 
 #[inline(always)]
-fn product<T: Bilinear, N: Number, const Y: usize>(
+pub(super) fn product<T: Bilinear, N: Number, const Y: usize>(
     a: &[Lifted<N>],
     b: &[Lifted<N>],
 ) -> [Lifted<N>; Y] {
@@ -148,7 +149,95 @@ impl Formula<7, 7, 7> for Motion {
     }
 }
 
+impl Formula<7, 0, 7> for Motion {
+    /// The inverse.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn run<N: Number>([i, j, k, w, x, y, z]: [Lifted<N>; 7], []: [Lifted<N>; 0]) -> [Lifted<N>; 7] {
+        let [x, y, z] = rotated(&[-i, -j, -k, w], &[-x, -y, -z]);
+        [-i, -j, -k, w, x, y, z]
+    }
+}
+
+/// From a rotation vector to its quaternion or its matrix, and back from the quaternion.
+#[derive(Clone, Copy)]
+pub struct ScaledAxis;
+
+impl Formula<3, 0, 4> for ScaledAxis {
+    #[inline]
+    fn run<N: Number>(vector: [Lifted<N>; 3], []: [Lifted<N>; 0]) -> [Lifted<N>; 4] {
+        smooth::from_scaled_axis(&vector.into()).coords.into()
+    }
+
+    /// The quaternion is a function of the squared length times the vector, and then another.
+    #[inline]
+    fn pull<N: Number>(
+        (v, []): ([Lifted<N>; 3], [Lifted<N>; 0]),
+        _: [bool; 2],
+        bars: [Lifted<N>; 4],
+    ) -> ([Lifted<N>; 3], [Lifted<N>; 0]) {
+        let (half, [square]) = (Lifted::of(0.5), product::<Dot<3, 1>, N, 1>(&v, &v));
+        let (cos, sinc) = cos_and_sinc(varying(square * half * half));
+        let [along] = product::<Dot<3, 1>, N, 1>(&v, &bars);
+        let by_square = (along * half * slope(sinc) + bars[3] * slope(cos)) * half;
+        ([0, 1, 2].map(|at| bars[at] * half * Lifted(sinc.0.0) + v[at] * by_square), [])
+    }
+}
+
+fn varying<N: Number>(number: Lifted<N>) -> Lifted<Dual<N, 1>> {
+    Lifted(Dual(number.0, [N::constant(1.0)]))
+}
+
+fn slope<N: Number>(number: Lifted<Dual<N, 1>>) -> Lifted<N> {
+    Lifted(number.0.1[0])
+}
+
+impl Formula<4, 0, 3> for ScaledAxis {
+    #[inline]
+    fn run<N: Number>(coords: [Lifted<N>; 4], []: [Lifted<N>; 0]) -> [Lifted<N>; 3] {
+        smooth::scaled_axis(&Unit::new_unchecked(Vector4::from(coords).into())).into()
+    }
+}
+
+method_laws! {
+    [T: Float] Quaternion<T> {
+        fn conjugate() -> Quaternion<T> = Sums<Conjugate<4, 3>>;
+    }
+    [T: Float] UnitQuaternion<T> {
+        fn conjugate() -> UnitQuaternion<T> = Sums<Conjugate<4, 3>>;
+        fn inverse() -> UnitQuaternion<T> = Sums<Conjugate<4, 3>>;
+        fn scaled_axis() -> Vector3<T> = Smooth<ScaledAxis, 4, 0, 3>;
+        fn transform_point(&Point3<T>) -> Point3<T> = Smooth<Motion, 4, 3, 3>;
+        fn transform_vector(&Vector3<T>) -> Vector3<T> = Smooth<Motion, 4, 3, 3>;
+    }
+    [T: Float, const D: usize] Rotation<T, D> {
+        fn inverse() -> Rotation<T, D> = Sums<Transposed<D, D>>;
+        fn transpose() -> Rotation<T, D> = Sums<Transposed<D, D>>;
+        fn transform_point(&Point<T, D>) -> Point<T, D> = Products<Product<D, D, 1>>;
+        fn transform_vector(&SVector<T, D>) -> SVector<T, D> = Products<Product<D, D, 1>>;
+    }
+    [T: Float] Isometry3<T> {
+        fn inverse() -> Isometry3<T> = Smooth<Motion, 7, 0, 7>;
+        fn transform_point(&Point3<T>) -> Point3<T> = Smooth<Motion, 7, 3, 3>;
+    }
+}
+
+impl Formula<3, 0, 9> for ScaledAxis {
+    #[inline]
+    fn run<N: Number>(vector: [Lifted<N>; 3], []: [Lifted<N>; 0]) -> [Lifted<N>; 9] {
+        let rotation = smooth::from_scaled_axis(&vector.into()).to_rotation_matrix();
+        crate::array::tabulated(|at| rotation.matrix()[at])
+    }
+}
+
 flat_constructors! {
+    [T: Float] Rotation3<T> {
+        fn from_scaled_axis(vector: Vector3<T>) = Smooth<ScaledAxis, 3, 0, 9>;
+        fn new(vector: Vector3<T>) = Smooth<ScaledAxis, 3, 0, 9>;
+    }
+    [T: Float] UnitQuaternion<T> {
+        fn from_scaled_axis(vector: Vector3<T>) = Smooth<ScaledAxis, 3, 0, 4>;
+        fn new(vector: Vector3<T>) = Smooth<ScaledAxis, 3, 0, 4>;
+    }
     ['a, T: Float + Small] UnitQuaternion<T> {
         fn from_axis_angle(axis: &'a Unit<Vector3<T>>, angle: T) = Smooth<AxisAngle, 3, 1, 4>;
     }
