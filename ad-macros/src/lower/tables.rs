@@ -98,7 +98,8 @@ impl<'a> Lowering<'a> {
 
     /// The length, if no inner item can give it another meaning.
     fn fixed(&self, len: &E) -> Option<TokenStream> {
-        let is_parameter = |path: &ExprPath| self.context.lengths.iter().any(|it| path.path.is_ident(it));
+        let is_parameter =
+            |path: &ExprPath| self.context.lengths.iter().any(|it| path.path.is_ident(it));
         (matches!(len, E::Lit(_)) || matches!(len, E::Path(path) if is_parameter(path)))
             .then(|| len.to_token_stream())
     }
