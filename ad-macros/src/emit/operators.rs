@@ -160,11 +160,7 @@ impl Emitter<'_> {
         let form = if is_compound { quote!(compound) } else { quote!(binary) };
         let mut site = code!(span => __rt::site(__rt::op::#name, &#a, &#b).#form());
         if let Some(result) = self.generic_result.as_ref().filter(|_| !is_compound)
-            && self
-                .context
-                .opaque
-                .iter()
-                .any(|parameter| result.to_string() == parameter.to_string())
+            && self.context.opaque.iter().any(|parameter| *parameter == result.to_string())
         {
             // Only values of the result's type can be flat in generic code.
             let is_lent = code!(span => __rt::or(__rt::probe(&#a).is_reference(), __rt::probe(&#b).is_reference()));
