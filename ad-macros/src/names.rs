@@ -35,6 +35,11 @@ pub fn runtime_crate(span: Span) -> Ident {
     NAMES.with_borrow_mut(|names| Ident::new(names.entry(package).or_insert_with(look_up), span))
 }
 
+/// Whether the user's Cargo.toml has a crate of this name.
+pub fn is_dependency(name: &Ident) -> bool {
+    matches!(crate_name(&name.to_string()), Ok(FoundCrate::Name(known)) if *name == known)
+}
+
 /// A field's name or position, as `key` hashes it.
 pub fn member_name(member: &Member) -> String {
     match member {

@@ -1,4 +1,4 @@
-//! The optimisations of loops, which the random programs switch off to test the code beneath them.
+//! The optimisations, which the random programs switch off to test the code beneath them.
 
 #[derive(Clone, Copy, Debug)]
 pub enum Optimisation {

@@ -57,7 +57,7 @@ pub const WRITERS: &str = "push pop insert remove swap swap_remove clear truncat
     set_flat move_along next entry push_back push_front pop_back pop_front copy_from fill_diagonal
     set_row set_column axpy gemv gemm ger as_mut_slice by_ref get_or_insert make_contiguous
     next_back next_if pop_if nth_back pop_first pop_last remove_entry split_at_mut_checked split_off
-    splice take_if to_mut";
+    splice take_if to_mut pop_front_if pop_back_if";
 
 /// Methods of slices whose closure only decides an order, and runs many times for each element.
 pub const ORDERINGS: &str = "sort_by sort_unstable_by sort_by_key sort_unstable_by_key \
@@ -248,6 +248,7 @@ pub fn closure_arity(method: &str, position: usize, count: usize) -> Option<usiz
           is_ok_and
           is_err_and map_err retain retain_mut max_by_key min_by_key sort_by_key sort_unstable_by_key
           sort_by_cached_key partition_point binary_search_by and_modify next_if pop_if take_if
+          pop_front_if pop_back_if
           mapv mapv_into mapv_inplace map_inplace sorted_by_key dedup_by_key", 0, 1),
         ("reduce max_by min_by sort_by sort_unstable_by dedup_by sorted_by chunk_by", 0, 2),
         ("fold try_fold rfold scan select_nth_unstable_by", 1, 2),

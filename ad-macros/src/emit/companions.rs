@@ -3,7 +3,7 @@
 
 use super::Emitter;
 use crate::kind::is_associated;
-use crate::names::{code, companion_name, hidden, without_arguments};
+use crate::names::{code, companion_name, hidden, is_dependency, without_arguments};
 use crate::vocabulary::among;
 use proc_macro2::TokenStream;
 use quote::quote;
@@ -62,6 +62,9 @@ impl Emitter<'_> {
         } else if among("f16 f128", &name.to_string()) {
             // On its own the name is ambiguous with a type that the language has reserved.
             code!(span => use self::#name as __Named;)
+        } else if is_dependency(name) && !self.own_names.contains(name) {
+            // On its own the name is ambiguous with the crate. The function lets the import resolve.
+            code!(span => mod __outer { pub(super) use super::*; pub fn #name() {} } use __outer::#name as __Named;)
         } else {
             // `use` may not name a variable, and this span sees none. Beside the item it finds the
             // companion alone.

@@ -84,6 +84,7 @@ pub fn derivative(
     let mut emitter = Emitter {
         variables: &program.variables,
         plain_functions: &program.plain_functions,
+        own_names: &program.own_names,
         context,
         tracked: tracked::variables(program),
         doubts: verbatim::by_span(&program.doubts),
@@ -166,6 +167,7 @@ pub fn derivative(
 struct Emitter<'p> {
     variables: &'p [Variable],
     plain_functions: &'p [Ident],
+    own_names: &'p [Ident],
     context: &'p Context,
     tracked: Vars,
     doubts: HashMap<String, Vec<&'p Doubt>>,

@@ -165,7 +165,8 @@ impl Emitter<'_> {
             // Only values of the result's type can be flat in generic code.
             let is_lent = code!(span => __rt::or(__rt::probe(&#a).is_reference(), __rt::probe(&#b).is_reference()));
             let is_like = code!(span => __rt::probe(&#a).with::<#result>().is_like());
-            site = code!(span => __rt::bounded(__rt::and(#is_like, __rt::not(#is_lent)), #site));
+            // The site comes first, since its bound may tell the type of the right side.
+            site = code!(span => __rt::bounded(#site, __rt::and(#is_like, __rt::not(#is_lent))));
         }
         let site = self.type_of(&site, span);
         // The right side may read the left, as in `*v *= *v`, so it comes before the borrow.

@@ -19,6 +19,7 @@ pub fn added(
 ) -> Vec<WherePredicate> {
     let (rt, floats) = (runtime(Span::call_site()), bounds::floats(generics));
     let parameters = || generics.type_params().map(|parameter| &parameter.ident);
+    let is_float = |subject: &Path| floats.iter().any(|float| subject.is_ident(float));
     let mut predicates = Vec::new();
     for bound in bounds::all(generics) {
         let Bound { binder, subject, path } = &bound;
@@ -43,7 +44,15 @@ pub fn added(
         if bound.is_float() {
             let twin = of_a_float();
             predicates.push(parse_quote!(#subject: #twin));
-        } else if !plain.is_some_and(|plain| floats.iter().any(|float| plain.is_ident(float))) {
+        } else if plain.is_some_and(is_float) {
+            // A float has its operators with its own type already.
+            let right = argument(path).map(|right| Kind::of(right, &floats));
+            if right.is_some_and(|right| *right.peeled() != Kind::Float) {
+                let twins = operators(&quote!(#subject), path).into_iter();
+                predicates
+                    .extend(twins.map(|twin| -> WherePredicate { parse_quote!(#subject: #twin) }));
+            }
+        } else {
             let is_followed =
                 (has_parameter || name(path) != "From") && names.iter().all(|name| converts(name));
             let (subject, conversion) =

@@ -43,6 +43,15 @@ impl Imports {
         self.values.contains(name)
     }
 
+    /// The names that the body imports, and those of its structs and functions.
+    pub fn names(&self) -> Vec<Ident> {
+        self.uses
+            .iter()
+            .filter_map(|import| import.name.clone())
+            .chain(self.values.clone())
+            .collect()
+    }
+
     fn leaves(
         &mut self,
         tree: &UseTree,

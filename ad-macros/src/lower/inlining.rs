@@ -5,7 +5,7 @@
 
 use super::chains::may_be_open;
 use super::patterns::Origin;
-use super::search::{Sequel, any, may_return};
+use super::search::{Sequel, any, has_word, may_return};
 use super::{Lowering, bare};
 use crate::kind::{Kind, is_associated};
 use crate::names::{code, mentions};
@@ -41,15 +41,14 @@ impl<'a> Lowering<'a> {
         is_plain.then_some(())?;
         let (sequel, inside) = (Sequel::of(name, rest), Sequel::of_expr(name, &closure.body));
         let parameters = &closure.inputs;
-        let is_rebound = |word: &Ident| {
-            sequel.binds(word) && !mentions(quote!(#parameters), &|parameter| parameter == word)
-        };
+        let is_parameter = |word: &Ident| has_word(&quote!(#parameters), word);
         // One that is called once may move what it captures.
         let is_repeated = sequel.calls > 1 || sequel.is_repeated;
         let is_safe = sequel.is_clear && inside.is_clear && sequel.calls == sequel.mentions;
         let body = &closure.body;
-        (is_safe && is_repeated && !sequel.binds(name) && !mentions(quote!(#body), &is_rebound))
-            .then_some(())?;
+        let keeps_meaning =
+            !sequel.binds(name) && sequel.hidden_from(quote!(#body)).all(is_parameter);
+        (is_safe && is_repeated && keeps_meaning).then_some(())?;
         let named = self.named_in(quote!(#body));
         let copies = named.iter().filter_map(|variable| {
             let calls = Sequel::of_expr(&self.variables[*variable].name, body).mentions;

@@ -176,6 +176,7 @@ fn lower_knowing<'a>(
         lowering.seeds.extend(&function.body.uses.lends);
     }
     lowering.ask_about_bounds();
+    let own_names = lowering.imports.names();
     let Lowering {
         variables,
         edges,
@@ -199,6 +200,7 @@ fn lower_knowing<'a>(
         seeds,
         stored: Vec::new(),
         plain_functions,
+        own_names,
         stops,
         trait_calls,
         doubts,

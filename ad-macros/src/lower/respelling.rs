@@ -28,11 +28,11 @@ impl<'a> Lowering<'a> {
             let may_change = self.lookup(word).map_or(self.context.is_operator, |variable| {
                 named.contains(&variable) && self.variables[variable].is_writable()
             });
-            sequel.binds(word)
-                || may_change && mentions(quote!(#(#before)*), &|other| other == word)
+            may_change && mentions(quote!(#(#before)*), &|other| other == word)
         };
         let is_safe = sequel.is_clear && !sequel.is_repeated && all.mentions == 1;
-        (is_safe && !mentions(quote!(#chain), &may_differ)).then_some(())?;
+        let keeps_meaning = sequel.hidden_from(quote!(#chain)).next().is_none();
+        (is_safe && keeps_meaning && !mentions(quote!(#chain), &may_differ)).then_some(())?;
         let (mut rest, mut consumer) = (rest.to_vec(), Consumer { name, chain: Some(chain) });
         consumer.visit_stmt_mut(&mut rest[user]);
         consumer.chain.is_none().then(|| &*self.syntax.statements.alloc_extend(rest))

@@ -95,6 +95,11 @@ impl<'n> Sequel<'n> {
         self.bound.contains(&name.unraw())
     }
 
+    /// The names that it binds and that `code` may use.
+    pub fn hidden_from(&self, code: TokenStream) -> impl Iterator<Item = &Ident> {
+        self.bound.iter().filter(move |name| has_word(&code, name))
+    }
+
     fn repeating(&mut self, visit: impl FnOnce(&mut Self)) {
         let before = self.mentions;
         visit(self);

@@ -19,6 +19,8 @@ pub struct Program<'a> {
     pub stored: Vec<Stored>,
     /// The un-annotated functions that the body defines. They hide any annotated namesake.
     pub plain_functions: Vec<Ident>,
+    /// The names that the body imports or defines.
+    pub own_names: Vec<Ident>,
     pub stops: Vec<Stop<'a>>,
     /// The paths of calls whose owner was taken for a trait of std or num-traits, such as `Mul::mul`.
     pub trait_calls: Vec<Stop<'a>>,

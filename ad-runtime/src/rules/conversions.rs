@@ -18,6 +18,7 @@ use std::array::TryFromSliceError;
 use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::hash::Hash;
 use std::marker::PhantomData;
+use std::ops::{Range, RangeInclusive};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -115,6 +116,7 @@ macro_rules! identities {
     ($([$($generics:tt)*] $type:ty),*) => { conversions! { $([$($generics)*] $type => $type, |_, _, source| source;)* } };
 }
 identities!([A, B] (A, B), [A, B, C] (A, B, C), [A, B, C, D] (A, B, C, D), [T] Option<T>, [T] Complex<T>);
+identities!([T] Range<T>, [T] RangeInclusive<T>, [T] VecDeque<T>, ['a, T] &'a [T]);
 
 macro_rules! maps {
     ($($comparable:ident $type:ty),*) => {$(

@@ -375,6 +375,26 @@ impl<T> VecDeque<T> {
         constant(())
     }
 
+    fn pop_front_if(
+        &mut self,
+        predicate: impl FnOnce(&mut T) -> bool,
+        [this, _]: Sources,
+    ) -> Option<T> {
+        let first = Elements::open(cx, this, self.len()).place(0);
+        let popped = self.pop_front_if(|item| apply(cx, (item, first), predicate).0);
+        optional(cx, popped, || remove(cx, this, self.len() + 1, 0))
+    }
+
+    fn pop_back_if(
+        &mut self,
+        predicate: impl FnOnce(&mut T) -> bool,
+        [this, _]: Sources,
+    ) -> Option<T> {
+        let last = Elements::open(cx, this, self.len()).place(self.len().saturating_sub(1));
+        let popped = self.pop_back_if(|item| apply(cx, (item, last), predicate).0);
+        optional(cx, popped, || this.part(self.len()))
+    }
+
     fn pop_front(&mut self, [this]: Sources) -> Option<T> {
         optional(cx, self.pop_front(), || remove(cx, this, self.len() + 1, 0))
     }

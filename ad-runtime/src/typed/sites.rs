@@ -72,8 +72,8 @@ pub struct Bounded {
 
 /// A site that `is_on_parameter` is `Bounded`, if it has a rule at all.
 pub fn bounded<F: Flag<And<S::IsDerived>: Choose>, S: Sort>(
-    _is_on_parameter: F,
     site: S,
+    _is_on_parameter: F,
 ) -> <F::And<S::IsDerived> as Choose>::Chosen<Bounded, S> {
     <F::And<S::IsDerived>>::choose(Bounded::default(), site)
 }

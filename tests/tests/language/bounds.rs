@@ -6,7 +6,7 @@ use num_complex::Complex;
 use num_traits::{AsPrimitive, NumCast, One, ToPrimitive, Zero};
 use std::borrow::Borrow;
 use std::iter::{Product, Sum};
-use std::ops::{Add, Index, IndexMut, Mul};
+use std::ops::{Add, Index, IndexMut, Mul, RangeInclusive};
 
 const POINT: [f64; 3] = [0.7, -1.3, 0.4];
 
@@ -173,6 +173,21 @@ fn conversions_into_a_parameter() {
         value * T::from(scale) * scale.into()
     }
     check!(|x| scaled(x[0], x[1]) * scaled(Complex::new(x[1], x[2]), x[0]).im, POINT);
+}
+
+#[test]
+fn a_float_with_an_operator_on_another_type() {
+    #[differentiate]
+    fn blend<R, T>(ends: impl Into<RangeInclusive<R>>, share: T) -> R
+    where
+        R: Copy + Add<Output = R>,
+        T: num_traits::Float + Mul<R, Output = R>,
+    {
+        let ends = ends.into();
+        (T::one() - share * share) * *ends.start() + share * *ends.end()
+    }
+    check!(|x| blend(x[0]..=x[1], x[2]), POINT);
+    check!(|x| blend(Complex::new(x[0], x[1])..=Complex::cis(x[1]), x[2]).norm(), POINT);
 }
 
 #[test]

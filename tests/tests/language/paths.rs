@@ -204,3 +204,17 @@ mod named_freely {
         check!(|x| Q(statistics::Phi(x)).0 * statistics::std(x) * Wrapped(x[0]).0, [0.7, 1.3]);
     }
 }
+
+mod named_like_a_dependency {
+    use super::*;
+
+    #[differentiate]
+    fn approx(x: f64) -> f64 {
+        x - x.powi(3) / 6.0
+    }
+
+    #[test]
+    fn is_called_by_its_bare_name() {
+        check!(|x| approx(x[0]) * x.iter().copied().map(approx).sum::<f64>(), [0.7, -1.3]);
+    }
+}

@@ -110,6 +110,14 @@ cases! {
         kept * stack.pop_if(|last| last.abs() < 9.0).unwrap() * stack[1]
     }
 
+    fn popping_either_end_on_a_condition(x) {
+        let mut queue = VecDeque::from(x.to_vec());
+        let first = queue.pop_front_if(|first| { *first *= x[1]; true }).unwrap();
+        let last = queue.pop_back_if(|last| last.abs() < 9.0).unwrap();
+        queue.pop_back_if(|last| { *last *= first; false });
+        first * last * queue[0] * queue[queue.len() - 1]
+    }
+
     fn sliding_window(x) {
         let (mut window, mut total) = (VecDeque::new(), 0.0);
         for i in 0..50 {
