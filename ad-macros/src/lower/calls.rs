@@ -329,6 +329,7 @@ impl<'a> Lowering<'a> {
         position: Position,
     ) -> Expr<'a> {
         let fused = self.stream(source, call).or_else(|| self.fuse(source, call, &position));
+        let fused = fused.or_else(|| self.pushing_loop(source, call, &position));
         fused.unwrap_or_else(|| self.unfused_call(source, call, position))
     }
 

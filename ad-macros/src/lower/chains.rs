@@ -209,7 +209,11 @@ impl<'a> Lowering<'a> {
     }
 
     /// The type of a call's result, if its turbofish or its position has one.
-    fn spelt<'c>(&self, call: &'c ExprMethodCall, position: &'c Position) -> Option<&'c Type> {
+    pub(super) fn spelt<'c>(
+        &self,
+        call: &'c ExprMethodCall,
+        position: &'c Position,
+    ) -> Option<&'c Type> {
         turbofish(call)
             .or(position.ty.as_deref().filter(|ty| self.kind_of(Some(ty)) == position.expected))
     }
@@ -293,7 +297,7 @@ fn lends(part: &E) -> bool {
 }
 
 /// The `T` of a `Vec<T>`.
-fn element_of(ty: &Type) -> Option<&Type> {
+pub fn element_of(ty: &Type) -> Option<&Type> {
     let Type::Path(syn::TypePath { qself: None, path, .. }) = ty else { return None };
     let only =
         path.segments.first().filter(|only| path.segments.len() == 1 && only.ident == "Vec")?;

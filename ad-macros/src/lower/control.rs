@@ -173,7 +173,7 @@ impl<'a> Lowering<'a> {
             origin = Origin { kind, parts: Vec::new(), ..origin };
         }
         let pattern = self.irrefutable(pattern, &origin);
-        self.note_length(&pattern, ty, value.as_ref());
+        self.note_container(&pattern, ty, value.as_ref());
         self.results.extend(pattern.simple().filter(|_| is_result && origin.kind == Kind::Unknown));
         match &mut value {
             Some(value) => self.scrutinise(value, [&pattern]),

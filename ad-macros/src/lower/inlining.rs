@@ -91,7 +91,8 @@ impl<'a> Lowering<'a> {
     }
 }
 
-fn tail(body: &E) -> &E {
+/// The expression that gives a closure's body its value.
+pub fn tail(body: &E) -> &E {
     match bare(body) {
         E::Block(inner) if let Some(Stmt::Expr(last, None)) = inner.block.stmts.last() => {
             tail(last)

@@ -15,6 +15,7 @@ mod libraries;
 mod macros;
 mod observers;
 mod patterns;
+mod pushes;
 mod questions;
 mod respelling;
 mod returned;
@@ -294,7 +295,7 @@ impl<'a> Lowering<'a> {
                 self.variables[variable].was_pointer =
                     crate::names::mentions(quote::quote!(#ty), &|word| word == "ForPointer");
             }
-            self.note_length(&pattern, input.ty, None);
+            self.note_container(&pattern, input.ty, None);
             Parameter { pattern, ty: input.ty, kind, is_skipped: input.is_skipped }
         });
         let parameters: Vec<Parameter> = parameters.collect();

@@ -59,8 +59,8 @@ fn mapped(call: &syn::ExprMethodCall) -> Option<&ExprClosure> {
 }
 
 impl<'a> Lowering<'a> {
-    /// Notes a variable whose type or first value spells an array.
-    pub(super) fn note_length(
+    /// Notes a variable whose type or first value spells an array or a `Vec`.
+    pub(super) fn note_container(
         &mut self,
         pattern: &Pattern,
         mut ty: Option<&Type>,
@@ -91,6 +91,7 @@ impl<'a> Lowering<'a> {
         if let Some(variable) = pattern.simple() {
             self.variables[variable].is_array = is_owned;
             self.variables[variable].length = length;
+            self.variables[variable].is_vector = super::pushes::is_vector(ty, first);
             self.variables[variable].is_short = is_spelt;
             self.variables[variable].has_arrays = has_arrays;
         }

@@ -87,6 +87,8 @@ pub struct Variable {
     pub is_array: bool,
     /// That length, if it is a literal or a const parameter.
     pub length: Option<TokenStream>,
+    /// Whether it is spelt as a `Vec`, or a reference to one.
+    pub is_vector: bool,
     /// Whether it is spelt as an array, or a reference to one, that is short enough to be flat.
     pub is_short: bool,
     /// Whether an array is spelt anywhere in its type or in what its first value comes from.
@@ -113,6 +115,7 @@ impl Variable {
             is_borrowed: false,
             is_array: false,
             length: None,
+            is_vector: false,
             is_short: false,
             has_arrays: false,
             is_enclosed: false,

@@ -45,6 +45,17 @@ cases! {
         squares.sum::<f64>() * first.sum::<f64>() + hidden.sum::<f64>() * x[0]
     }
 
+    fn items_that_are_pushed(x) {
+        let mut all = Vec::new();
+        for piece in x.chunks(2) {
+            all.extend(piece.iter().filter(|a| **a != 0.0).map(|a| a * piece[0]));
+        }
+        all.extend(x.iter().zip(&x[1..]).map(|(a, _)| a));
+        let (sines, squares): (Vec<f64>, Vec<_>) = all.iter().map(|a| (a.sin(), a * a)).unzip();
+        let (copies, _): (Vec<f64>, Vec<f64>) = x.iter().map(|a| (a, -a)).unzip();
+        sines.iter().zip(&squares).map(|(a, b)| a * b).sum::<f64>() * copies[1]
+    }
+
     fn borrowed_items_of_an_array(x) {
         let (mut rows, mut pairs) = ([[1.0; 2]; 3], [(x[0], 1.0), (2.0, x[1])]);
         for (i, rows) in rows.iter_mut().enumerate().rev() {

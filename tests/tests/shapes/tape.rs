@@ -327,3 +327,15 @@ fn what_is_written_out_at_its_use_keeps_nothing() {
     assert_eq!(gradient!(|x| total(x, TURNS), 3.0), 3.0 * TURNS as f64);
     assert_floats_a_turn(1);
 }
+
+#[test]
+fn extending_by_a_chain_records_no_calls() {
+    #[differentiate]
+    fn total(x: f64, turns: usize) -> f64 {
+        let mut items = Vec::with_capacity(turns);
+        items.extend((0..turns).map(|_| x + 1.0));
+        items[turns - 1]
+    }
+    assert_eq!(gradient!(|x| total(x, TURNS), 3.0), 1.0);
+    assert_floats_a_turn(8);
+}
