@@ -21,7 +21,7 @@ pub const TUPLING: &str =
 
 fn ndarray(name: &str) -> Option<&'static str> {
     match name {
-        "arr1" | "aview1" | "general_mat_mul" | "general_mat_vec_mul" => Some("f64"),
+        "arr1" | "aview1" | "kron" | "general_mat_mul" | "general_mat_vec_mul" => Some("f64"),
         "arr2" => Some("f64, 1"),
         "stack" | "concatenate" => Some("f64, __rt::library::Ix1"),
         _ => None,
@@ -78,6 +78,17 @@ pub fn small_method(name: &str, arguments: usize) -> bool {
         _ => return false,
     };
     among(common, name) || cfg!(feature = "glam") && among(of_glam, name)
+}
+
+/// Whether glam's `FloatExt` has such a method with a rule.
+pub fn extends_floats(name: &str, arguments: usize) -> bool {
+    let names = match arguments {
+        0 => "saturate",
+        2 => "lerp lerp_monotonic move_towards smoothstep",
+        4 => "remap",
+        _ => "",
+    };
+    cfg!(feature = "glam") && among(names, name)
 }
 
 /// The associated functions that may make a flat matrix.

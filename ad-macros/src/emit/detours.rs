@@ -1,7 +1,7 @@
 //! Finding a method's derivative from its receiver's type: by method lookup, or else by one of the
 //! runtime's detours.
 
-use crate::libraries::{ITERTOOLS, small_method};
+use crate::libraries::{ITERTOOLS, extends_floats, small_method};
 use crate::names::{self, code, how_name};
 use crate::tree::Method;
 use crate::vocabulary::{
@@ -204,6 +204,15 @@ fn detour(
         let unit = (clues.arguments == 1).then(|| quote!(()));
         let is_unimported = code!(span => __rt::probe(&__rt::Specimen.#name(#unit)).is_absent());
         return Some(code!(span => #core.unless(#is_unimported).as_power()));
+    }
+    if extends_floats(&text, clues.arguments) {
+        // With `FloatExt` in scope, a float's call means its method or is ambiguous. A reference's need not.
+        return Some(code!(span => {
+            trait __Absent { fn fract_gl(&self) -> __rt::Absent { __rt::Absent } }
+            impl __Absent for f32 {}
+            let __is_unimported = __rt::probe(&0f32.fract_gl()).is_absent();
+            #receiver.probe().unless(__rt::or(__is_unimported, #is_settled)).as_float_of_glam()
+        }));
     }
     if among("index index_mut", &text) && clues.arguments == 1 {
         let is_imported = code!(span => __rt::probe(__rt::InScope.#name(())).is_unit());

@@ -14,6 +14,11 @@ pub trait Concrete {}
 impl Concrete for f32 {}
 impl Concrete for f64 {}
 
+// The feature `glam` adds the first level.
+answers! { as_float_of_glam:
+    1 [T: ?Sized] T => Direct;
+}
+
 answers! { is_concrete_float:
     0 [T: Concrete] T => Yes;
     1 [T: ?Sized] T => No;

@@ -51,6 +51,12 @@ cases! {
         of_arrows(&[sum.zxy().with_x(x[1]), a.truncate().extend(x[2]).map(|c| c * c), DVec3::from([x[0], 1.0, x[1]])])
     }
 
+    fn methods_of_floats(x) {
+        let (near, far) = (x[0].move_towards(x[2], x[5]), x[0].move_towards(x[4], x[3]));
+        let blends = [x[0].lerp(x[1], x[2]), x[1].lerp_monotonic(x[2], x[3]), x[5].smoothstep(x[1], x[2])];
+        weigh(&blends) * weigh(&[near, far, x[0].remap(x[1], x[2], x[3], x[4]), x[0].saturate(), x[1].saturate()])
+    }
+
     fn lengths_and_directions(x) {
         let (a, b) = (arrow(x, 0), arrow(x, 3));
         let (unit, length) = b.normalize_and_length();

@@ -2,7 +2,7 @@
 
 use ad_runtime::prelude::*;
 use ad_tests::{assert_close, cases};
-use ndarray::linalg::general_mat_mul;
+use ndarray::linalg::{general_mat_mul, kron};
 use ndarray::prelude::*;
 use ndarray::{Data, NdFloat, Zip, concatenate, stack};
 use std::ops::AddAssign;
@@ -49,6 +49,34 @@ fn squared<T: NdFloat>(array: &Array2<T>) -> Array2<T> {
 }
 
 cases! {
+    fn kronecker_and_running_products(x) {
+        let (a, b) = (twisted(x, 2, 3), twisted(&[x[5], x[0], x[3], x[1], x[4], x[2]], 3, 2));
+        weigh(&kron(&a, &b.t())) + weigh(&kron(&Array2::eye(2), &b)) * weigh(&a.cumprod(Axis(1)))
+    }
+
+    fn windows_along_an_axis_and_with_a_stride(x) {
+        let (a, mut total) = (twisted(x, 3, 5), 0.0);
+        for window in a.axis_windows(Axis(1), 2) {
+            total = 0.5 * total + weigh(&window);
+        }
+        for window in a.windows_with_stride((2, 2), (1, 2)) {
+            total = 0.5 * total + weigh(&window);
+        }
+        total
+    }
+
+    fn shrinking_in_place(x) {
+        let mut a = twisted(x, 5, 6);
+        a.remove_index(Axis(1), 2);
+        a[[3, 2]] *= x[0];
+        a.slice_collapse(s![1..;-1, ..;2]);
+        a.slice_axis_inplace(Axis(0), (1..).into());
+        let whole = weigh(&a);
+        a.collapse_axis(Axis(1), 1);
+        a[[0, 0]] *= whole;
+        weigh(&a)
+    }
+
     fn loops_index_views_with_any_strides(x) {
         let mut a = twisted(x, 3, 4);
         let (view, column, mut total) = (a.slice(s![..;-1, 1..;2]), a.column(2), 0.0);

@@ -5,6 +5,7 @@
 //! Outside memory all are flat, and `small` has the laws that keep them so.
 
 mod conversions;
+mod floats;
 mod laws;
 mod lifted;
 mod matrices;

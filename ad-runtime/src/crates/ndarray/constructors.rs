@@ -2,7 +2,7 @@
 
 use super::products::product;
 use super::shapes::fallible;
-use super::slots::{from_shadows, list, listed, overwrite, shadows_of, span, stream};
+use super::slots::{from_shadows, list, listed, overwrite, paired, shadows_of, span, stream};
 use crate::formula::{Lifted, constructors, formula};
 use crate::iteration::{Pair, Positional};
 use crate::library::Rules;
@@ -21,7 +21,7 @@ use num_traits::{Float, One, Zero};
 
 /// The functions themselves, and what generated code names beside them.
 pub mod originals {
-    pub use ndarray::linalg::{general_mat_mul, general_mat_vec_mul};
+    pub use ndarray::linalg::{general_mat_mul, general_mat_vec_mul, kron};
     pub use ndarray::{ArrayView, Ix1, Zip, arr1, arr2, aview1, concatenate, stack};
 }
 
@@ -193,6 +193,25 @@ impl Rules {
         call: Call<'t, M, 1>,
     ) -> Ruled<'t, M, ArrayView1<'a, A>, 1> {
         call.defer(|_, [source]| (aview1(elements), source.suffix(0)))
+    }
+
+    pub fn kron<'t, M: Mode, A: Primitive + LinalgScalar>(
+        self,
+        a: &ArrayRef2<A>,
+        b: &ArrayRef2<A>,
+        call: Call<'t, M, 2>,
+    ) -> Ruled<'t, M, Array2<A>, 2> {
+        call.defer(|cx, [left, right]| {
+            // In four dimensions it is a product of elements, which have the same logical order.
+            let (value, shape) = (linalg::kron(a, b), (a.nrows(), b.nrows(), a.ncols(), b.ncols()));
+            let a = a.view().insert_axis(Axis(1)).insert_axis(Axis(3));
+            let b = b.view().insert_axis(Axis(0)).insert_axis(Axis(2));
+            let [a, b] = [(&a, left), (&b, right)].map(|(factor, source)| {
+                stream(cx, factor.broadcast(shape).expect("its new axes have one element"), source)
+            });
+            let listed = cx.pointwise(Mul, value.len(), a, b);
+            paired(cx, value, listed)
+        })
     }
 
     joining! {

@@ -92,3 +92,26 @@ growth! {
     Growth[D: RemoveAxis] D { push(axis: Axis, [D::Smaller]) append(axis: Axis, [D]) }
     Rows[] Ix2 { push_row([Ix1]) push_column([Ix1]) }
 }
+
+/// The same for methods that drop elements.
+macro_rules! shrinking {
+    ($($name:ident[$($generics:tt)*]($($argument:ident: $type:ty = $given:expr),*);)*) => {
+        #[rules(Shrinking)]
+        impl<A, D: Dimension> Array<A, D> {$(
+            fn $name<$($generics)*>(&mut self, $($argument: $type,)* [this, ..]: Sources) {
+                let mut shadows = shadows_of(cx, self, this);
+                self.$name($($given),*);
+                shadows.$name($($given),*);
+                store(cx, this.shadow.link.last_slot(), from_shadows(cx, &shadows, self));
+                constant(())
+            }
+        )*}
+    };
+}
+
+shrinking! {
+    slice_collapse[I: SliceArg<D>](info: I = &info);
+    slice_axis_inplace[](axis: Axis = axis, indices: Slice = indices);
+    collapse_axis[](axis: Axis = axis, index: usize = index);
+    remove_index[](axis: Axis = axis, index: usize = index);
+}

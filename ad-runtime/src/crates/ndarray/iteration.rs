@@ -81,6 +81,14 @@ macro_rules! iteration {
                     (self.windows(shape), locator(cx, self, this).stowed(Tie::View))
                 }
 
+                fn windows_with_stride<E: IntoDimension<Dim = D>>(&self, shape: E, stride: E, [this, ..]: Sources) -> Windows<'_, A, D> {
+                    (self.windows_with_stride(shape, stride), locator(cx, self, this).stowed(Tie::View))
+                }
+
+                fn axis_windows(&self, axis: Axis, size: usize, [this, ..]: Sources) -> AxisWindows<'_, A, D> {
+                    (self.axis_windows(axis, size), locator(cx, self, this).stowed(Tie::View))
+                }
+
                 fn indexed_iter(&self, [this]: Sources) -> WithIndices<'t, M, IndexedIter<'_, A, D>> {
                     cx.trace(staged(cx, self.indexed_iter(), Indexing(locator(cx, self, this))))
                 }
@@ -111,6 +119,7 @@ impl<A, D> Foreign<Arrays> for LanesMut<'_, A, D> {}
 impl<A, D> Foreign<Arrays> for ExactChunks<'_, A, D> {}
 impl<A, D> Foreign<Arrays> for ExactChunksMut<'_, A, D> {}
 impl<A, D> Foreign<Arrays> for Windows<'_, A, D> {}
+impl<A, D> Foreign<Arrays> for AxisWindows<'_, A, D> {}
 
 /// What is iterated over, or given to a `Zip`, by the addresses of its items.
 pub trait Located {
@@ -144,7 +153,7 @@ located! {
     [S: DataMut] &'a mut ArrayBase<S, D>, [A] &'a mut ArrayRef<A, D>, [A] ArrayViewMut<'a, A, D> =>
         (|cx, array, place| locator_mut(cx, array, place));
     [A] Lanes<'a, A, D>, [A] LanesMut<'a, A, D>, [A] ExactChunks<'a, A, D>, [A] ExactChunksMut<'a, A, D>,
-    [A] Windows<'a, A, D> => (|cx, _, source| Locator::unstowed(cx, source));
+    [A] Windows<'a, A, D>, [A] AxisWindows<'a, A, D> => (|cx, _, source| Locator::unstowed(cx, source));
 }
 
 impl<A, D: Dimension> Iterable for Array<A, D> {

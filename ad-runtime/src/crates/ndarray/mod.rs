@@ -41,7 +41,7 @@ pub mod methods {
     }
 
     traits! {
-        edits: [Edit Update] Growth Rows;
+        edits: [Edit Update] Growth Rows Shrinking;
         iteration: [Iteration];
         maps: [Map Pointwise] OwnedMap;
         products: [Product];

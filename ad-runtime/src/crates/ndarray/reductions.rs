@@ -167,6 +167,19 @@ impl<A: Primitive, D: Dimension> ArrayRef<A, D> {
         )
     }
 
+    fn cumprod(&self, axis: Axis, [this, _]: Sources) -> Array<A, D>
+    where
+        A: ops::Mul<Output = A> + ops::MulAssign,
+        D: RemoveAxis,
+    {
+        let (products, locator) = (self.cumprod(axis), locator(cx, self, this));
+        let mut pairs = self.map(|x| (x.number(), locator.clone_of(x)));
+        pairs.accumulate_axis_inplace(axis, |before, pair| {
+            *pair = <f64 as Accumulate<Mul, f64>>::accumulate(cx, [*pair, *before].into_iter());
+        });
+        paired(cx, products, list(cx, pairs.iter().map(|pair| pair.1)))
+    }
+
     fn mean_axis(&self, axis: Axis, [this, _]: Sources) -> Option<Array<A, D::Smaller>>
     where
         A: Zero + FromPrimitive + ops::Div<Output = A>,
