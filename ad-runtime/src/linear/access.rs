@@ -8,6 +8,7 @@ use crate::rules::parts::{Elements, constant, gather, shared};
 use crate::shadow::{Cx, Source};
 use ad_macros::rules;
 use nalgebra::allocator::Allocator;
+use nalgebra::constraint::{SameNumberOfColumns, SameNumberOfRows, ShapeConstraint};
 use nalgebra::iter::{ColumnIter, ColumnIterMut, MatrixIter, MatrixIterMut, RowIter, RowIterMut};
 use nalgebra::*;
 
@@ -246,6 +247,24 @@ impl<T: Scalar, R: Dim, C: Dim, S: Storage<T, R, C>> Matrix<T, R, C, S> {
         let grid = cx.grid(self, this);
         self.iter().enumerate().fold((init, initial), |(total, so_far), (index, entry)| {
             cx.invoke([so_far, shared(grid.nth(index))], || f(total, entry.clone()))
+        })
+    }
+
+    fn zip_fold<U: Scalar, R2: Dim, C2: Dim, S2: RawStorage<U, R2, C2>, B>(
+        &self,
+        other: &Matrix<U, R2, C2, S2>,
+        init: B,
+        mut f: impl FnMut(B, T, U) -> B,
+        [this, that, initial, _]: Sources,
+    ) -> B
+    where
+        ShapeConstraint: SameNumberOfRows<R, R2> + SameNumberOfColumns<C, C2>,
+    {
+        let (grids, mut index) = ([cx.grid(self, this), cx.grid(other, that)], 0);
+        self.zip_fold(other, (init, initial), |(total, so_far), a, b| {
+            let [left, right] = grids.map(|grid| shared(grid.nth(index)));
+            index += 1;
+            cx.invoke([so_far, left, right], || f(total, a, b))
         })
     }
 

@@ -71,6 +71,25 @@ fn sums<'t, M: Mode, T: Primitive, R: Dim, C: Dim, S: RawStorage<T, R, C>>(
     cx.product(matrix, of_columns, (&weights, Source::CONSTANT))
 }
 
+/// The same for variances.
+fn variances<'t, M: Mode, T: Field, R: Dim, C: Dim, S: Storage<T, R, C>>(
+    cx: Cx<'t, M>,
+    (matrix, source): (&Matrix<T, R, C, S>, Source<'t, M>),
+    of_columns: bool,
+) -> Source<'t, M> {
+    let (shape, len, line) = (matrix.shape(), matrix.len(), |i, j| if of_columns { j } else { i });
+    let means: Vec<T> = match of_columns {
+        true => matrix.column_iter().map(|column| column.mean()).collect(),
+        false => matrix.row_iter().map(|row| row.mean()).collect(),
+    };
+    let centres = sums(cx, (matrix, source), of_columns, true);
+    let centres = cx.matrix(shape, |i, j| centres.part(line(i, j)));
+    let gaps = DMatrix::from_fn(shape.0, shape.1, |i, j| matrix[(i, j)] - means[line(i, j)]);
+    let shadows = cx.pointwise(Sub, len, cx.grid(matrix, source).linear(), made(centres));
+    let squares = cx.pointwise(Mul, len, cx.stream(&gaps, shadows), cx.stream(&gaps, shadows));
+    sums(cx, (&gaps.component_mul(&gaps), squares), of_columns, true)
+}
+
 #[rules(MatrixAlgebra)]
 impl<T: Arithmetic, R: Dim, C: Dim, S: Storage<T, R, C>> Matrix<T, R, C, S> {
     fn cast<U: Primitive + Scalar>(self, [this]: Sources) -> OMatrix<U, R, C>
@@ -391,6 +410,20 @@ impl<T: Field, R: Dim, C: Dim, S: Storage<T, R, C>> Matrix<T, R, C, S> {
                 .shadows;
         let gaps = || Stream { values: numbers(self).map(move |entry| entry - mean), shadows };
         (self.variance(), cx.dot(1, scalar(0.0, cx.dot(len, gaps(), gaps())), fixed(share)))
+    }
+
+    fn row_variance(&self, [this]: Sources) -> RowOVector<T, C>
+    where
+        DefaultAllocator: Allocator<U1, C>,
+    {
+        (self.row_variance(), variances(cx, (self, this), true))
+    }
+
+    fn column_variance(&self, [this]: Sources) -> OVector<T, R>
+    where
+        DefaultAllocator: Allocator<R>,
+    {
+        (self.column_variance(), variances(cx, (self, this), false))
     }
 
     fn row_mean(&self, [this]: Sources) -> RowOVector<T, C>

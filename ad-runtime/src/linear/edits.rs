@@ -354,6 +354,25 @@ impl<T: Arithmetic, R: Dim, C: Dim, S: StorageMut<T, R, C>> Matrix<T, R, C, S> {
         cx.grid_mut(self, this).assign(new);
         constant(())
     }
+
+    fn syger<D2: Dim, D3: Dim, S2: Storage<T, D2>, S3: Storage<T, D3>>(
+        &mut self,
+        alpha: T,
+        x: &Vector<T, D2, S2>,
+        y: &Vector<T, D3, S3>,
+        beta: T,
+        [this, by, left, right, weight]: Sources,
+    ) where
+        ShapeConstraint: DimEq<R, D2> + DimEq<C, D3>,
+    {
+        let (column, right) = scaled(cx, (y, right), (alpha, by));
+        let outer = cx.product((x, left), false, (&column.transpose(), right));
+        let (new, rows) = (blend(cx, (self, this), outer, (beta, weight)), self.nrows());
+        self.syger(alpha, x, y, beta);
+        let grid = cx.grid_mut(self, this);
+        (0..rows).for_each(|j| (j..rows).for_each(|i| grid.set(i, j, new.part(i + j * rows))));
+        constant(())
+    }
 }
 
 #[rules(VectorUpdate)]

@@ -21,6 +21,10 @@ fn before_removal(index: usize, start: usize, count: usize) -> Option<usize> {
     Some(if index < start { index } else { index + count })
 }
 
+fn before_removals(index: usize, removed: &[usize]) -> Option<usize> {
+    (0..).filter(|old| !removed.contains(old)).nth(index)
+}
+
 impl<'t, M: Mode> Grid<'t, M> {
     /// A new matrix, whose entries are the `filler` unless they have an origin inside this one.
     fn rearranged(
@@ -66,6 +70,10 @@ reshapings! {
         |i, j| (before_removal(i, start, count), Some(j));
     remove_fixed_rows[const N: usize](start: usize) -> [DimDiff<R, Const<N>>, C] where [R: DimSub<Const<N>>] =
         |i, j| (before_removal(i, start, N), Some(j));
+    remove_rows_at[](rows: &[usize]) -> [Dyn, C] where [R: DimSub<Dyn, Output = Dyn>] =
+        |i, j| (before_removals(i, rows), Some(j));
+    remove_columns_at[](columns: &[usize]) -> [R, Dyn] where [C: DimSub<Dyn, Output = Dyn>] =
+        |i, j| (Some(i), before_removals(j, columns));
     remove_column[](column: usize) -> [R, DimDiff<C, U1>] where [C: DimSub<U1>] =
         |i, j| (Some(i), before_removal(j, column, 1));
     remove_columns[](start: usize, count: usize) -> [R, Dyn] where [C: DimSub<Dyn, Output = Dyn>] =

@@ -21,6 +21,11 @@ struct Joint {
 }
 
 cases! {
+    fn the_nearest_rotation(x) {
+        let m = Matrix3::from_columns(&[arrow(x, 0), arrow(x, 2), arrow(x, 4)]) + Matrix3::identity() * 2.0;
+        of_rotation(Rotation3::from_matrix(&m)) + of_turn(UnitQuaternion::from_matrix(&m))
+    }
+
     fn quaternions(x) {
         let (a, mut b) = (Quaternion::new(x[0], x[1], x[2], x[3]), Quaternion::from_parts(x[6], arrow(x, 3)));
         b.w += a[1];

@@ -13,6 +13,12 @@ cases! {
             + weigh(&b.row_mean()) * weigh(&b.column_mean())
     }
 
+    fn variances_and_folds_of_pairs(x) {
+        let m = dense(x, 4, 5);
+        let (a, b) = (m.view((1, 0), (3, 2)), m.view((0, 3), (3, 2)));
+        weigh(&a.row_variance()) * weigh(&m.column_variance()) + a.zip_fold(&b, x[0], |total, a, b| total * a + b)
+    }
+
     fn extremes(x) {
         let m = square(x);
         let (top, rest) = (m.row(0), m.row(1));

@@ -11,6 +11,16 @@ cases! {
             + weigh(&fixed.fixed_resize::<3, 3>(x[5])) + weigh(&grown.resize_horizontally(4, x[1]))
     }
 
+    fn removals_by_list(x) {
+        weigh(&dense(x, 5, 4).remove_rows_at(&[3, 0]).remove_columns_at(&[1, 1, 9]))
+    }
+
+    fn an_update_of_one_triangle(x) {
+        let (side, mut out) = (dense(x, 3, 2), dense(x, 3, 3));
+        out.syger(x[0], &side.column(0), &side.column(1), x[1]);
+        weigh(&out)
+    }
+
     fn picks_and_resizes_in_place(x) {
         let mut a = dense(x, 3, 4).reshape_generic(Dyn(4), Dyn(3));
         a.resize_mut(5, 2, x[0]);

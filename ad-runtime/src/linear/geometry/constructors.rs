@@ -85,6 +85,8 @@ constructors! {
         fn from_quaternion(q: Quaternion<T>) -> Self = formula { q.normalize() };
         fn from_euler_angles(roll: T, pitch: T, yaw: T) -> Self = formula { UnitQuaternion::from_euler_angles(roll, pitch, yaw) };
         fn from_rotation_matrix(matrix: &'a Rotation3<T>) -> Self = formula { smooth::from_matrix::<T, _>(&matrix) };
+        fn from_matrix(matrix: &'a Matrix3<T>) -> Self =
+            formula { smooth::from_matrix::<T, _>(&smooth::nearest_rotation::<T, _>(&matrix)) };
         fn rotation_between(a: &'a Vector3<T>, b: &'a Vector3<T>) -> Option<Self> = formula { Some(smooth::rotation_between(&a, &b)) };
         fn face_towards(direction: &'a Vector3<T>, up: &'a Vector3<T>) -> Self = formula { smooth::face_towards::<T, _>(&direction, &up) };
     }
@@ -93,6 +95,7 @@ constructors! {
         fn from_scaled_axis[S: Storage<T, U3>](v: Vector<T, U3, S>) -> Self = formula { smooth::from_scaled_axis(&v).to_rotation_matrix() };
         fn from_axis_angle[S: Storage<T, U3>](axis: &'a Unit<Vector<T, U3, S>>, angle: T) -> Self =
             formula { smooth::matrix_from_axis_angle(&axis, angle) };
+        fn from_matrix(matrix: &'a Matrix3<T>) -> Self = formula { smooth::nearest_rotation::<T, _>(&matrix) };
         fn from_euler_angles(roll: T, pitch: T, yaw: T) -> Self = formula { Rotation3::from_euler_angles(roll, pitch, yaw) };
         fn rotation_between(a: &'a Vector3<T>, b: &'a Vector3<T>) -> Option<Self> =
             formula { Some(smooth::rotation_between(&a, &b).to_rotation_matrix()) };

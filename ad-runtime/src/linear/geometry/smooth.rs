@@ -43,6 +43,23 @@ pub fn power<N: Number>(q: &Versor<N>, exponent: Lifted<N>) -> Versor<N> {
     from_scaled_axis(&(scaled_axis(q) * exponent))
 }
 
+/// The rotation that is nearest to `m`. nalgebra's search stops where the value is right, which its
+/// derivatives need not be. From there, each step of Newton's method doubles the orders that are.
+pub fn nearest_rotation<T: Float, N: Number>(m: &Matrix3<Lifted<N>>) -> Rotation3<Lifted<N>> {
+    let found = Rotation3::<T>::from_matrix(&m.map(plain));
+    let start =
+        Rotation3::from_matrix_unchecked(found.matrix().map(|entry| Lifted::of(entry.number())));
+    (0..3).fold(start, |rotation, _| {
+        let rest = rotation.matrix().transpose() * m;
+        let (skew, stretch) =
+            (rest - rest.transpose(), (rest + rest.transpose()) * Lifted::of(0.5));
+        let curvature = Matrix3::identity() * stretch.trace() - stretch;
+        let inverse = curvature.try_inverse().unwrap_or(Matrix3::repeat(Lifted::of(f64::NAN)));
+        let turn = inverse * Vector3::new(skew.m32, skew.m13, skew.m21);
+        rotation * from_scaled_axis(&turn).to_rotation_matrix()
+    })
+}
+
 fn plain<T: Float, N: Number>(number: Lifted<N>) -> T {
     T::__ad_literal(number.value() as f32, number.value())
 }
