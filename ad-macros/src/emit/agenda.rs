@@ -7,7 +7,6 @@
 use super::Emitter;
 use super::sweeps::Step;
 use crate::kind::{Kind, is_associated, names_type};
-use crate::lower::bare;
 use crate::names::{code, mentions};
 use crate::sharing::shared;
 use crate::tree::{self, Expr, Let, Node, Pattern, Statement, Var, Vars};
@@ -36,7 +35,7 @@ pub struct Agenda {
     pub untyped_closures: usize,
     /// The variables whose types follow from types that are spelt out.
     settled: Vars,
-    /// Those whose types may have a length or a float type that only later code tells.
+    /// Those that may have the length of an array in their types, which only later code tells.
     open: Vars,
     /// Whether the next value meets a pattern, which may tell its type.
     pub is_matched: bool,
@@ -73,13 +72,6 @@ fn is_inferred(part: &Expr) -> bool {
     }
 }
 
-/// Whether it is a product such as `2.0 * Matrix3::identity()`, in which neither side may tell the float type.
-fn leaves_float(part: &Expr) -> bool {
-    let syn::Expr::Binary(product) = bare(part.source) else { return false };
-    let is_blank = matches!(bare(&product.right), syn::Expr::Call(call) if call.args.is_empty());
-    is_blank && part.kind == Kind::Unknown && matches!(product.op, syn::BinOp::Mul(_))
-}
-
 impl Emitter<'_> {
     /// Whether it is a call such as `Buffer::new()`, which may leave a const argument to later code.
     fn leaves_length(&self, part: &Expr) -> bool {
@@ -105,7 +97,7 @@ impl Emitter<'_> {
 
     /// Notes that a pattern binds the parts of this value, whose type may be open.
     pub(super) fn note_open(&mut self, pattern: &Pattern, value: &Expr) {
-        if tree::any(value, &|part| self.is_open(part) || self.leaves_length(part) || leaves_float(part)) {
+        if tree::any(value, &|part| self.is_open(part) || self.leaves_length(part)) {
             let may_be = |variable: &Var| {
                 matches!(self.variables[*variable].kind.peeled(), Kind::Unknown | Kind::Sequence(_))
             };

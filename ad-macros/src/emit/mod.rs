@@ -41,6 +41,7 @@ mod reads;
 mod receivers;
 mod refusals;
 mod registers;
+mod scalings;
 mod segments;
 mod stored;
 mod sweeps;

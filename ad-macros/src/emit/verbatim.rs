@@ -2,6 +2,7 @@
 //! part that lowering has judged by its name alone.
 
 use super::detours::{Clues, find_how};
+use super::scalings::scaled_matrix;
 use super::{Emitter, dead, refusals};
 use crate::analysis::witness::Witness;
 use crate::doubts::{Claim, Doubt, Holder, key};
@@ -43,9 +44,6 @@ impl<'p> Emitter<'p> {
         source: &T,
         visit: fn(&mut Checker<'e, 'p>, &mut T),
     ) -> Option<TokenStream> {
-        if self.doubts.is_empty() {
-            return None;
-        }
         let (mut copy, mut checker) = (source.clone(), Checker { emitter: self, changes: 0 });
         visit(&mut checker, &mut copy);
         (checker.changes > 0).then(|| copy.into_token_stream())
@@ -225,6 +223,9 @@ impl VisitMut for Checker<'_, '_> {
         }
         visit_mut::visit_expr_mut(self, expr);
         let replacement = match expr {
+            Expr::Binary(_) if let Some(matrix) = scaled_matrix(expr) => {
+                Some(quote!((if false { #matrix } else { #expr })))
+            }
             Expr::Binary(binary)
                 if self
                     .emitter

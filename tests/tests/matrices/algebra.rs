@@ -19,6 +19,13 @@ cases! {
         weigh(&a.row_variance()) * weigh(&m.column_variance()) + a.zip_fold(&b, x[0], |total, a, b| total * a + b)
     }
 
+    fn literals_times_new_matrices(x) {
+        let m = dense(x, 3, 3);
+        let (jitter, pull) = (1e-3 * DMatrix::identity(m.nrows(), 3), -0.5 * Vector3::new(1.0, 2.0, 3.0));
+        let (sum, moved) = (&m + jitter, Vector3::from_column_slice(&x[..3]) + pull);
+        weigh(&(sum * m)) * weigh(&(moved * 2.0))
+    }
+
     fn extremes(x) {
         let m = square(x);
         let (top, rest) = (m.row(0), m.row(1));
