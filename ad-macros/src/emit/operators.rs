@@ -2,7 +2,6 @@
 
 use super::hints::Hint;
 use super::registers::{Form, Register, list, live, sums};
-use super::scalings::scaled_matrix;
 use super::values::effects;
 use super::{Emitter, Flow, Value, refusals};
 use crate::kind::Kind;
@@ -91,7 +90,7 @@ impl Emitter<'_> {
         let form = Usage::Binary(shortcut);
         let (value, result, ruled) =
             self.overloaded(operator, ([a, b], registers), &plain, flow, form);
-        if scaled_matrix(expr.source).is_some() {
+        if self.scaled(expr.source).is_some() {
             self.forward(super::dead(&quote!([&#value, &#b];)));
         }
         let activity = self.circuit.gated([flow.activity], [ruled]);

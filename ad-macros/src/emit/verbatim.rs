@@ -2,7 +2,6 @@
 //! part that lowering has judged by its name alone.
 
 use super::detours::{Clues, find_how};
-use super::scalings::scaled_matrix;
 use super::{Emitter, dead, refusals};
 use crate::analysis::witness::Witness;
 use crate::doubts::{Claim, Doubt, Holder, key};
@@ -223,8 +222,8 @@ impl VisitMut for Checker<'_, '_> {
         }
         visit_mut::visit_expr_mut(self, expr);
         let replacement = match expr {
-            Expr::Binary(_) if let Some(matrix) = scaled_matrix(expr) => {
-                Some(quote!((if false { #matrix } else { #expr })))
+            Expr::Binary(_) if let Some(right) = self.emitter.scaled(expr) => {
+                Some(quote!((if false { #right } else { #expr })))
             }
             Expr::Binary(binary)
                 if self

@@ -23,7 +23,10 @@ cases! {
         let m = dense(x, 3, 3);
         let (jitter, pull) = (1e-3 * DMatrix::identity(m.nrows(), 3), -0.5 * Vector3::new(1.0, 2.0, 3.0));
         let (sum, moved) = (&m + jitter, Vector3::from_column_slice(&x[..3]) + pull);
-        weigh(&(sum * m)) * weigh(&(moved * 2.0))
+        let step = 0.1;
+        let (shift, phase) = (step * step * vector![1.0, 0.5, 2.0], 2.0 * Complex::i() * x[0]);
+        let turn: Complex<f64> = phase * phase;
+        weigh(&(sum * m)) * weigh(&(moved * 2.0 + shift)) * turn.re
     }
 
     fn extremes(x) {
