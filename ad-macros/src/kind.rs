@@ -176,6 +176,13 @@ pub fn lengths(generics: &syn::Generics) -> impl Iterator<Item = &Ident> {
     generics.const_params().filter(move |it| is_length(&it.ty)).map(|parameter| &parameter.ident)
 }
 
+/// Whether it is a literal that is no longer than a flat array.
+pub fn is_short(len: &syn::Expr) -> bool {
+    const LONGEST: usize = 16;
+    let syn::Expr::Lit(syn::ExprLit { lit: syn::Lit::Int(len), .. }) = len else { return false };
+    len.base10_parse().is_ok_and(|len: usize| len <= LONGEST)
+}
+
 pub fn type_arguments(arguments: &PathArguments) -> Vec<&Type> {
     let PathArguments::AngleBracketed(arguments) = arguments else { return Vec::new() };
     let types = arguments.args.iter().filter_map(|argument| match argument {

@@ -2,13 +2,14 @@
 //! arguments have tangents.
 
 use super::input::{Field, Input, Variant};
-use crate::kind::lengths;
+use crate::kind::{is_short, lengths};
 use crate::names::{key, member_name, mentions, runtime};
 use crate::vocabulary::among;
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
-use syn::{Ident, parse_quote};
+use syn::visit::Visit;
+use syn::{Expr, Ident, parse_quote};
 
 pub fn expand(input: &Input) -> TokenStream {
     let runtime = runtime(Span::call_site());
@@ -66,13 +67,37 @@ pub fn expand(input: &Input) -> TokenStream {
         }
     }
     items.extend(shaped(input, None));
-    items.extend(lengths(&input.generics).next().and_then(|first| shaped(input, Some(first))));
+    items.extend(stretching(input).and_then(|lengths| shaped(input, Some(lengths))));
     items
 }
 
-/// The flat shape of a struct, which it has if all of its fields have one. With the `length` that is its
-/// first const parameter, it is the shape that generic code gives it.
-fn shaped(input: &Input, length: Option<&Ident>) -> Option<TokenStream> {
+/// The `Length` and the `Inner` of a struct that is small exactly if its one or two lengths are short.
+fn stretching(input: &Input) -> Option<TokenStream> {
+    struct Finder<'l>(&'l [&'l Ident], bool);
+
+    impl Visit<'_> for Finder<'_> {
+        fn visit_expr(&mut self, len: &Expr) {
+            let is_own = |name: &&Ident| *name == &len.to_token_stream().to_string();
+            self.1 |= !is_short(len) && !self.0.iter().any(is_own);
+        }
+    }
+
+    let all = Vec::from_iter(lengths(&input.generics));
+    let fields = input.variants.first()?.fields.iter().filter(|field| !field.is_skipped);
+    let (types, mut finder) = (Vec::from_iter(fields.map(|field| &field.ty)), Finder(&all, false));
+    types.iter().for_each(|ty| finder.visit_type(ty));
+    let is_used = |length: &&Ident| mentions(quote!(#(#types)*), &|word| word == *length);
+    (!finder.1 && all.iter().all(is_used)).then_some(())?;
+    match all[..] {
+        [only] => Some(quote!(type Length = [(); #only]; type Inner = ();)),
+        [outer, inner] => Some(quote!(type Length = [(); #outer]; type Inner = [(); #inner];)),
+        _ => None,
+    }
+}
+
+/// The flat shape of a struct, which it has if all of its fields have one. With the items of `stretching`, it
+/// is the shape that generic code gives it.
+fn shaped(input: &Input, stretching: Option<TokenStream>) -> Option<TokenStream> {
     const MOST_FIELDS: usize = 16;
     let [Variant { name: None, fields, .. }] = input.variants.as_slice() else { return None };
     // A field that has a lifetime, or that leads back to the struct, is sure to have no shape.
@@ -95,7 +120,7 @@ fn shaped(input: &Input, length: Option<&Ident>) -> Option<TokenStream> {
         let is_length = |word: &Ident| lengths(&input.generics).any(|length| length == word);
         if *is_skipped {
             quote!(((), #rest))
-        } else if length.is_some() && mentions(quote!(#ty), &is_length) {
+        } else if stretching.is_some() && mentions(quote!(#ty), &is_length) {
             quote!((#runtime::Stretched<#ty>, #rest))
         } else {
             quote!((#ty, #rest))
@@ -106,14 +131,11 @@ fn shaped(input: &Input, length: Option<&Ident>) -> Option<TokenStream> {
     let bound = parse_quote!(for<'__any> #types: #runtime::ShapedFields<Parts = __Parts>);
     generics.make_where_clause().predicates.push(bound);
     let ((parameters, _, clause), ty) = (generics.split_for_impl(), input.ty());
-    let (name, length) = match length {
-        Some(length) => (quote!(Stretchy), quote!(type Length = [(); #length];)),
-        None => (quote!(Shaped), quote!()),
-    };
+    let name = if stretching.is_some() { quote!(Stretchy) } else { quote!(Shaped) };
     Some(quote! {
         #[automatically_derived]
         impl #parameters #runtime::#name for #ty #clause {
-            #length
+            #stretching
             type Shape = #runtime::Record<__Parts>;
         }
     })

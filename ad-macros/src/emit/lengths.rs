@@ -44,7 +44,7 @@ impl Emitter<'_> {
 
     fn stretch(&self, probe: &TokenStream, span: Span) -> TokenStream {
         let lengths = self.context.lengths.iter().cycle().take(2);
-        code!(span => #probe.with::<(#([(); #lengths]),*)>().stretch())
+        code!(span => #probe.with::<(#([(); #lengths]),*)>().stretch().inside())
     }
 
     /// The hint for the probe's type, given the one that does not know the lengths.

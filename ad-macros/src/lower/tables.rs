@@ -4,13 +4,13 @@
 use super::patterns::Origin;
 use super::scope::Frame;
 use super::{Input, Lowering, bare};
-use crate::kind::Kind;
+use crate::kind::{Kind, is_short};
 use crate::optimisations::Optimisation;
 use crate::tree::{self, Expr, Node, Pattern, Table};
 use proc_macro2::{Literal, TokenStream};
 use quote::ToTokens;
 use syn::visit::Visit;
-use syn::{Expr as E, ExprArray, ExprCall, ExprClosure, ExprLit, ExprPath, Lit, Type, TypeArray};
+use syn::{Expr as E, ExprArray, ExprCall, ExprClosure, ExprPath, Type, TypeArray};
 
 /// The closure, if it has one parameter and is sure to run to its end.
 fn simple(argument: &E) -> Option<&ExprClosure> {
@@ -18,12 +18,6 @@ fn simple(argument: &E) -> Option<&ExprClosure> {
     let is_plain = closure.capture.is_none() && closure.asyncness.is_none();
     (is_plain && closure.inputs.len() == 1 && !super::search::may_return(&closure.body))
         .then_some(closure)
-}
-
-/// Whether it is a literal that is no longer than a flat array.
-fn is_short(len: &E) -> bool {
-    const LONGEST: usize = 16;
-    matches!(len, E::Lit(ExprLit { lit: Lit::Int(len), .. }) if len.base10_parse().is_ok_and(|len: usize| len <= LONGEST))
 }
 
 fn has_array(ty: &Type) -> bool {

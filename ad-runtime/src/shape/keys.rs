@@ -85,17 +85,17 @@ impl<const INDEX: usize> Key for Nth<INDEX> {
 impl Key for usize {
     const INDEX: Option<usize> = Some(0);
     type Inline = Yes;
-    type Packed = u16;
+    type Packed = u32;
     type Redone = Redone;
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn pack(self) -> u16 {
-        self as u16
+    fn pack(self) -> u32 {
+        self as u32
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn unpack(packed: u16, index: Option<usize>) -> usize {
-        index.unwrap_or(packed.into())
+    fn unpack(packed: u32, index: Option<usize>) -> usize {
+        index.unwrap_or(packed as usize)
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]

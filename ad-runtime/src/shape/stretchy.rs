@@ -15,6 +15,8 @@ pub trait Stretchy {
     type Shape: Shape;
     /// `[(); N]` for its outermost length.
     type Length;
+    /// The same for its other length, or else `()`. A type with three is not stretchy.
+    type Inner;
 }
 
 /// A short length, which counts as three in a shape's size.
@@ -29,16 +31,19 @@ impl<const N: usize> Length for Unknown<N> {
 impl<T: Primitive> Stretchy for T {
     type Shape = Float;
     type Length = ();
+    type Inner = ();
 }
 
-impl<T: Stretchy, const N: usize> Stretchy for [T; N] {
+impl<T: Stretchy<Inner = ()>, const N: usize> Stretchy for [T; N] {
     type Shape = Record<Repeated<T::Shape, N, Unknown<N>>>;
     type Length = [(); N];
+    type Inner = T::Length;
 }
 
-impl<A: Stretchy, B: Stretchy> Stretchy for (A, B) {
+impl<A: Stretchy<Inner = ()>, B: Stretchy<Inner = ()>> Stretchy for (A, B) {
     type Shape = Record<Fields<A::Shape, Fields<B::Shape, End>>>;
     type Length = A::Length;
+    type Inner = B::Length;
 }
 
 /// Stands for a field of such a type in the shape of its struct.
@@ -51,15 +56,28 @@ impl<T: Stretchy> Shaped for Stretched<T> {
 /// Whether a type needs its lengths to be short, and the shape that it then has.
 type Stretch<F, K> = PhantomData<(F, K)>;
 
+/// The next question, about the `Inner` length of a type with the shape `K`.
+type Inside<Inner, Lengths, K> = Probe<(Inner, Lengths, K)>;
+/// An inner length that fits no answer but the last.
+type Rigid = Inside<No, (), Float>;
+
 // The second type names two of the function's const parameters. Any other length may be long.
 answers! { stretch:
-    0 [T: Shaped, L] Both<T, L> => Stretch<No, Float>;
-    1 [T: Shaped, L] Both<&T, L> => Stretch<No, Float>;
-    2 [T: Stretchy<Length = A>, A, B] Both<T, (A, B)> => Stretch<Yes, T::Shape>;
-    3 [T: Stretchy<Length = B>, A, B] Both<T, (A, B)> => Stretch<Yes, T::Shape>;
-    4 [T: Stretchy<Length = A>, A, B] Both<&T, (A, B)> => Stretch<Yes, T::Shape>;
-    5 [T: Stretchy<Length = B>, A, B] Both<&T, (A, B)> => Stretch<Yes, T::Shape>;
-    6 [T: ?Sized, L] Both<T, L> => Stretch<No, Float>;
+    0 [T: Shaped, L] Both<T, L> => Rigid;
+    1 [T: Shaped, L] Both<&T, L> => Rigid;
+    2 [T: Stretchy<Length = A>, A, B] Both<T, (A, B)> => Inside<T::Inner, (A, B), T::Shape>;
+    3 [T: Stretchy<Length = B>, A, B] Both<T, (A, B)> => Inside<T::Inner, (A, B), T::Shape>;
+    4 [T: Stretchy<Length = A>, A, B] Both<&T, (A, B)> => Inside<T::Inner, (A, B), T::Shape>;
+    5 [T: Stretchy<Length = B>, A, B] Both<&T, (A, B)> => Inside<T::Inner, (A, B), T::Shape>;
+    6 [T: ?Sized, L] Both<T, L> => Rigid;
+}
+
+answers! { inside:
+    0 [L, K] ((), L, K) => Stretch<Yes, K>;
+    1 [A, B, K] (A, (A, B), K) => Stretch<Yes, K>;
+    2 [A, B, K] (B, (A, B), K) => Stretch<Yes, K>;
+    3 [Inner: Length, L, K] (Inner, L, K) => Stretch<Yes, K>;
+    4 [Inner, L, K] (Inner, L, K) => Stretch<No, Float>;
 }
 
 /// Whether the caller's shape `K` for a type shows that its lengths are short. That of a constant does not.

@@ -67,7 +67,29 @@ pub fn midpoint<S: Add<Output = S> + Mul<f64, Output = S>>(a: S, b: S) -> S {
     (a + b) * 0.5
 }
 
+/// Its flat shape says nothing of `N`.
+#[derive(Tangent, Clone, Copy)]
+struct Gain<const N: usize>(f64);
+
+#[differentiate]
+fn beside_long_arrays<const N: usize>(short: [f64; N], at: usize) -> f64 {
+    let mut rows = [[1.0; 5000]; N];
+    rows[N - 1][at] *= short[0];
+    rows[N - 1][at] * short[N - 1]
+}
+
+#[differentiate]
+fn amplified<const N: usize>(gain: Gain<N>, at: usize) -> f64 {
+    let mut samples = [gain.0; N];
+    samples[at] *= gain.0;
+    samples[at]
+}
+
 cases! {
+    fn lengths_that_only_look_short(x) {
+        beside_long_arrays([x[0], x[1]], 4321) * amplified(Gain::<9000>(x[2]), 8765)
+    }
+
     fn short_lengths(x) {
         let (a, b) = (Vector([x[0], x[1], x[2]]), Vector([x[3], x[4], x[5]]));
         let long = Vector([x[0], x[1], x[2], x[3], x[4], x[5], x[0] * x[1], 2.0]);
