@@ -409,6 +409,12 @@ fn both_sweeps_use_every_thread() {
 }
 
 cases! {
+    fn a_short_closure_from_outside_the_body(x) {
+        let stiffness = weigh(x);
+        let spring = |x: f64| stiffness * x * x;
+        x.par_iter().map(|x| spring(*x)).sum()
+    }
+
     fn adapters_that_change_the_length(x) {
         let mut kept = vec![x.iter().sum::<f64>(); 3];
         x.par_iter().zip_eq(x).map(|(a, b)| a * b.cos()).collect_into_vec(&mut kept);

@@ -202,6 +202,17 @@ pub(super) fn scaled<'t, M: Mode, T: Arithmetic, R: Dim, C: Dim, S: RawStorage<T
     (DMatrix::from_iterator(matrix.nrows(), matrix.ncols(), entries), source)
 }
 
+/// The shadow of `alpha * x * yᵀ`.
+fn outer<'t, M: Mode, T: Arithmetic, R: Dim, C: Dim>(
+    cx: Cx<'t, M>,
+    x: (&Vector<T, R, impl Storage<T, R>>, Source<'t, M>),
+    y: (&Vector<T, C, impl Storage<T, C>>, Source<'t, M>),
+    alpha: (T, Source<'t, M>),
+) -> Source<'t, M> {
+    let (column, right) = scaled(cx, y, alpha);
+    cx.product(x, false, (&column.transpose(), right))
+}
+
 /// `+=` and its kin by name, which is how a view is written without a variable for it.
 fn compound<'t, M: Mode, Op, B: Term, T, R: Dim, C: Dim, S: RawStorage<T, R, C>>(
     _: Op,
@@ -343,13 +354,8 @@ impl<T: Arithmetic, R: Dim, C: Dim, S: StorageMut<T, R, C>> Matrix<T, R, C, S> {
     ) where
         ShapeConstraint: DimEq<R, D2> + DimEq<C, D3>,
     {
-        let (column, right) = scaled(cx, (y, right), (alpha, by));
-        let new = blend(
-            cx,
-            (self, this),
-            cx.product((x, left), false, (&column.transpose(), right)),
-            (beta, weight),
-        );
+        let new =
+            blend(cx, (self, this), outer(cx, (x, left), (y, right), (alpha, by)), (beta, weight));
         self.ger(alpha, x, y, beta);
         cx.grid_mut(self, this).assign(new);
         constant(())
@@ -365,9 +371,8 @@ impl<T: Arithmetic, R: Dim, C: Dim, S: StorageMut<T, R, C>> Matrix<T, R, C, S> {
     ) where
         ShapeConstraint: DimEq<R, D2> + DimEq<C, D3>,
     {
-        let (column, right) = scaled(cx, (y, right), (alpha, by));
-        let outer = cx.product((x, left), false, (&column.transpose(), right));
-        let (new, rows) = (blend(cx, (self, this), outer, (beta, weight)), self.nrows());
+        let update = outer(cx, (x, left), (y, right), (alpha, by));
+        let (new, rows) = (blend(cx, (self, this), update, (beta, weight)), self.nrows());
         self.syger(alpha, x, y, beta);
         let grid = cx.grid_mut(self, this);
         (0..rows).for_each(|j| (j..rows).for_each(|i| grid.set(i, j, new.part(i + j * rows))));

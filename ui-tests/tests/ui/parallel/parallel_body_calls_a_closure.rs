@@ -4,7 +4,7 @@ use rayon::prelude::*;
 #[differentiate]
 fn energy(x: &[f64], stiffness: f64) -> f64 {
     let spring = |x: f64| stiffness * x * x;
-    x.par_iter().map(|x| spring(*x)).sum()
+    x.par_iter().map(|x| Some(*x).map_or(0.0, spring)).sum()
 }
 
 fn main() {}
