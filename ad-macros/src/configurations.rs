@@ -1,13 +1,14 @@
 //! `#[cfg]` inside a body. The macro cannot tell whether it holds, so it differentiates the body
 //! both ways and lets the compiler keep one.
 
+use crate::operator::Operator;
 use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::parse::{ParseStream, Parser};
 use syn::punctuated::Punctuated;
 use syn::visit::Visit;
 use syn::visit_mut::{self, VisitMut};
-use syn::{AttrStyle, Attribute, Expr, Item, Meta, Result};
+use syn::{AttrStyle, Attribute, Expr, Item, Macro, Meta, Result, Token};
 
 /// Each predicate doubles the work. Lowering deals with any beyond these, or refuses them.
 const PREDICATES: usize = 5;
@@ -62,6 +63,12 @@ fn condition(meta: &Meta) -> Option<(TokenStream, bool)> {
     })
 }
 
+/// The arguments of a nested operator, whose body is differentiated with the one around it.
+fn operands(invocation: &Macro) -> Option<Punctuated<Expr, Token![,]>> {
+    Operator::named(&invocation.path.segments.last()?.ident.to_string())?;
+    invocation.parse_body_with(Punctuated::parse_terminated).ok()
+}
+
 struct FirstPredicate(Option<TokenStream>);
 
 impl Visit<'_> for FirstPredicate {
@@ -72,6 +79,10 @@ impl Visit<'_> for FirstPredicate {
     }
 
     fn visit_item(&mut self, _: &Item) {}
+
+    fn visit_macro(&mut self, invocation: &Macro) {
+        operands(invocation).iter().flatten().for_each(|operand| self.visit_expr(operand));
+    }
 }
 
 struct Setting {
@@ -140,6 +151,13 @@ impl VisitMut for Setting {
             _ => {}
         }
         visit_mut::visit_expr_mut(self, expr);
+    }
+
+    fn visit_macro_mut(&mut self, invocation: &mut Macro) {
+        if let Some(mut operands) = operands(invocation) {
+            operands.iter_mut().for_each(|operand| self.visit_expr_mut(operand));
+            invocation.tokens = operands.into_token_stream();
+        }
     }
 
     fn visit_pat_struct_mut(&mut self, pattern: &mut syn::PatStruct) {

@@ -306,3 +306,39 @@ fn an_inner_function_hides_an_outer_one() {
     }
     check!(|x| f(x), [0.4, 0.9]);
 }
+
+#[test]
+fn a_kernel_with_a_checked_call_consumes_its_vector() {
+    #[differentiate]
+    fn program(x: &[f64]) -> f64 {
+        let items: Vec<f64> = x.to_vec();
+        let mut total: f64 = 0.0;
+        for item in items {
+            total += item * x[x.len() - 1].sin();
+        }
+        total
+    }
+    check!(|x| program(x), POINT);
+}
+
+#[test]
+fn a_nested_operator_has_conditional_statements() {
+    #[differentiate]
+    fn program(x: &[f64]) -> f64 {
+        let cubic = gradient!(
+            |t: f64| {
+                #[cfg(test)]
+                {
+                    x[0] * t * t * t
+                }
+                #[cfg(not(test))]
+                {
+                    x[1]
+                }
+            },
+            x[1]
+        );
+        cubic * x[0]
+    }
+    ad_tests::assert_close("gradient", &gradient!(program, &[2.0, 3.0][..]), &[108.0, 72.0]);
+}

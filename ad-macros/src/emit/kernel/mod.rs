@@ -110,9 +110,27 @@ impl<'p> Emitter<'p> {
                 && cell.is_written
                 && !matches!(self.states[&cell.variable].storage, Storage::Register(_))
         };
+        // The checks of a kernel's doubts come after it, in a copy that needs the `Vec` again.
+        let is_spent = !self.doubts.is_empty() && self.consumes_vector(&counted.iterable);
         !(is_brief
+            || is_spent
             || !plan.roots.is_empty() && plan.roots.iter().all(is_short)
             || plan.cells.iter().any(is_in_memory))
+    }
+
+    fn consumes_vector(&self, items: &Expr) -> bool {
+        match &items.node {
+            crate::tree::Node::Variable(variable) => {
+                let crate::tree::Variable { is_array, kind, .. } = &self.variables[*variable];
+                !is_array && matches!(kind, Kind::Sequence(_))
+            }
+            crate::tree::Node::Method(method) => {
+                let is_taken = method.name == "into_iter" || !method.receiver.is_place();
+                is_taken && self.consumes_vector(&method.receiver)
+                    || method.arguments.iter().any(|other| self.consumes_vector(other))
+            }
+            _ => false,
+        }
     }
 
     /// Whether it is for general code if the function's lengths are short.
