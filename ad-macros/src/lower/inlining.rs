@@ -46,8 +46,10 @@ impl<'a> Lowering<'a> {
         let is_repeated = sequel.calls > 1 || sequel.is_repeated;
         let is_safe = sequel.is_clear && inside.is_clear && sequel.calls == sequel.mentions;
         let body = &closure.body;
-        let keeps_meaning =
-            !sequel.binds(name) && sequel.hidden_from(quote!(#body)).all(is_parameter);
+        // In its own body, its name means something older.
+        let keeps_meaning = inside.mentions == 0
+            && !sequel.binds(name)
+            && sequel.hidden_from(quote!(#body)).all(is_parameter);
         (is_safe && is_repeated && keeps_meaning).then_some(())?;
         let named = self.named_in(quote!(#body));
         let copies = named.iter().filter_map(|variable| {

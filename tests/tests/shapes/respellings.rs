@@ -26,6 +26,14 @@ cases! {
         first(scale) * first(x[3]) + second(x[4]) * second(doubled(x[5])) + scaled(shifted(named(x[1])))
     }
 
+    fn a_closure_named_like_what_it_captures(x) {
+        let scale = x[0];
+        let scale = |a: f64| a * scale;
+        let shift = |a: f64| a + x[1];
+        let shift = |a: f64| shift(a) * a;
+        scale(x[1]) * scale(x[2]) + shift(x[3]) * shift(x[4])
+    }
+
     fn a_closure_takes_its_types_from_all_calls(x) {
         let square = |a| a * a;
         let bump = |values: &mut [f64], at: usize| values[at] *= x[0];
