@@ -194,7 +194,7 @@ struct Emitter<'p> {
     /// What the backward sweep computes each loop's counter from.
     counters: HashMap<Var, TokenStream>,
     /// The variables that are pinned, and whether a method borrows each mutably after all.
-    pins: HashMap<Var, Witness>,
+    pins: HashMap<Var, pins::Pin>,
     /// Whether the current loop only runs if the kernel beside it cannot.
     is_fallback: bool,
     /// The vectors that are being collected.

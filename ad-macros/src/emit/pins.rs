@@ -1,8 +1,10 @@
 //! Finds the shadows of the variables that a loop only reads once, before the loop.
 
+use super::places::Place;
 use super::registers::Form;
 use super::variables::Storage;
 use super::{Emitter, Value};
+use crate::analysis::witness::Witness;
 use crate::kind::Kind;
 use crate::names::code;
 use crate::optimisations::Optimisation;
@@ -29,6 +31,14 @@ struct Survey {
     lent: Vars,
     taken: Vars,
     written: Vars,
+    /// The parts that it takes by value, which lend their variable if they are a `&mut`.
+    may_lend: Vec<*const syn::Expr>,
+}
+
+/// A variable that is pinned, unless it `is_lent` after all.
+pub struct Pin {
+    pub is_lent: Witness,
+    may_lend: Vec<*const syn::Expr>,
 }
 
 impl Survey {
@@ -71,10 +81,14 @@ impl Survey {
     fn place(&mut self, expr: &Expr, root: Var, role: Role) {
         // A `ref mut` in a pattern counts as a write by its scrutinee.
         let may_be_exclusive = role == Role::Value && expr.uses.lends.contains(&root);
-        if role == Role::Written || may_be_exclusive || expr.uses.writes.contains(&root) {
+        let is_whole = matches!(expr.node, Node::Variable(_));
+        if role == Role::Written || may_be_exclusive && is_whole || expr.uses.writes.contains(&root)
+        {
             self.written.insert(root);
+        } else if may_be_exclusive {
+            self.may_lend.push(expr.source);
         }
-        if role != Role::Operand || !matches!(expr.node, Node::Variable(_)) {
+        if role != Role::Operand || !is_whole {
             self.opened.insert(root);
         }
         let (mut place, mut is_movable) =
@@ -105,6 +119,7 @@ impl Emitter<'_> {
             lent,
             taken,
             written: expr.uses.exposed.clone(),
+            may_lend: Vec::new(),
         };
         survey.visit(body, Role::Value);
         let opened = std::mem::take(&mut survey.opened);
@@ -125,8 +140,9 @@ impl Emitter<'_> {
                 && !may_change
                 && !self.pins.contains_key(variable)
         });
+        let pinned = Vec::from_iter(pinned).into_iter();
         let originals = Vec::from_iter(
-            Vec::from_iter(pinned).into_iter().map(|variable| (variable, self.pin(variable, expr))),
+            pinned.map(|variable| (variable, self.pin(variable, expr, &survey.may_lend))),
         );
         let value = emit(self);
         for (variable, storage) in originals {
@@ -136,8 +152,20 @@ impl Emitter<'_> {
         value
     }
 
+    /// Undoes the pin of a place's variable if the place may be taken to write through. A flat value holds no `&mut`.
+    pub(super) fn unpin_if_lent(&mut self, place: &Place, expr: &Expr) {
+        if let Some(pin) = place.variable.and_then(|variable| self.pins.get(&variable))
+            && pin.may_lend.contains(&std::ptr::from_ref(expr.source))
+        {
+            let (is_lent, ty) = (pin.is_lent, place.ty.iter());
+            let gate = ty.map(|ty| quote!(__rt::not(__rt::is_flat(#ty.probe().own_shape()))));
+            let lends = self.circuit.gated([self.circuit.always], gate);
+            self.circuit.feed(is_lent, lends);
+        }
+    }
+
     /// Returns the storage that the variable had.
-    fn pin(&mut self, variable: Var, expr: &Expr) -> Storage {
+    fn pin(&mut self, variable: Var, expr: &Expr, may_lend: &[*const syn::Expr]) -> Storage {
         let (span, original) = (expr.span, self.states[&variable].storage.clone());
         let (ty, is_lent) = (self.type_of_variable(variable, span), self.circuit.any([]));
         let pinning = self.about(variable, &quote!(#ty.probe().peel().peel().pinning()), span);
@@ -150,7 +178,7 @@ impl Emitter<'_> {
             }
             _ => Storage::Register(register),
         };
-        self.pins.insert(variable, is_lent);
+        self.pins.insert(variable, Pin { is_lent, may_lend: may_lend.to_vec() });
         self.states.entry(variable).and_modify(|state| state.storage = storage);
         original
     }

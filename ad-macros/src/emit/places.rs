@@ -130,6 +130,7 @@ impl Emitter<'_> {
                 (*expr.kind.peeled() != Kind::Float).then(|| self.type_of(&place.code, span));
             let carries = place.ty.as_ref().map(|ty| code!(span => #ty.probe().may_carry()));
             place.flow.activity = self.circuit.gated([place.flow.activity], carries);
+            self.unpin_if_lent(&place, expr);
         }
         Place { span, ..place }
     }

@@ -71,17 +71,18 @@ impl Emitter<'_> {
                     self.part(&root, &policy, keys, &quote!(#source.split()), span)
                 }
             };
-            let (hint, class) = match place.projections.get(depth + 1) {
-                None => (reading.hint.clone(), reading.class.clone()),
+            let (policy, class) = match place.projections.get(depth + 1) {
+                None => (reading.hint.clone().lazy(), reading.class.clone()),
                 Some(_) => {
                     let ty = self.type_of(
                         &code!(span => #container[::core::clone::Clone::clone(&#index)]),
                         span,
                     );
-                    (self.hint(&Kind::Unknown, |_| ty), quote!(__rt::Class::Value))
+                    let hint = self.hint(&Kind::Unknown, |_| ty).code;
+                    (Hint::of(quote!(__rt::on_the_way(#hint))), quote!(__rt::Class::Value))
                 }
             };
-            let element = self.subscript(whole, projection, hint, &class, span)?;
+            let element = self.subscript(whole, projection, policy, &class, span)?;
             (root, start) = (Storage::Register(element), depth + 1);
         }
         let (steps, Reading { mut hint, is_lazy, class, method, is_matched }) =
@@ -141,13 +142,13 @@ impl Emitter<'_> {
         &mut self,
         whole: Register,
         step: &Projection,
-        hint: Hint,
+        Hint { code: policy, form }: Hint,
         class: &TokenStream,
         span: Span,
     ) -> Option<Register> {
         let Projection::Subscript { container, index, known, types } = step else { return None };
         let key = known.key(&code!(span => __types), &code!(span => (__container, &#index)));
-        let (form, policy, shadow) = (hint.form, hint.lazy().code, typed(Some(whole)));
+        let shadow = typed(Some(whole));
         let (flag, arguments) = (whole.live.flag(), [Some(whole), None]);
         let shadows = list(&arguments, span);
         self.note_call(&quote!(#types.probe().indexing().recurs), None);

@@ -57,8 +57,8 @@ impl Emitter<'_> {
         if let Storage::Local { is_homed, .. } = root {
             self.circuit.feed(*is_homed, is_used);
         }
-        if let Some(&is_lent) = place.variable.and_then(|variable| self.pins.get(&variable)) {
-            self.circuit.feed(is_lent, is_used);
+        if let Some(pin) = place.variable.and_then(|variable| self.pins.get(&variable)) {
+            self.circuit.feed(pin.is_lent, is_used);
         }
         // The link of a `&mut` in a register is already that of what it points to.
         let is_followed =

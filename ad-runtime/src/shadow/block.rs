@@ -227,6 +227,13 @@ impl<'t, M: Mode> Link<'t, M> {
         Some(Slot { block: self.block?, index: self.index_and_tie >> TIE_BITS })
     }
 
+    /// The slot of the value's first part, if that is the first of its block and no `&mut` lies in between.
+    /// Nearly every struct is so, and the optimiser then knows the index.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn at_start(self) -> Option<Slot<'t, M>> {
+        (self.index_and_tie < INDIRECT).then_some(Slot { block: self.block?, index: 0 })
+    }
+
     /// The link of a `&mut` to a part, given the slot of the first unless writes are dropped.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn to_part(first: Option<Slot<'t, M>>, index: usize) -> Self {

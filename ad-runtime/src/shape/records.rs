@@ -229,6 +229,12 @@ impl<P: Parts> Shape for Record<P> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn find<'t, M: Mode>(source: Source<'t, M>) -> Self::Sites<'t, M> {
+        if const { P::LAYOUT.len > 0 && !cfg!(debug_assertions) } {
+            if let first @ Some(_) = source.shadow.link.at_start() {
+                return (when!(P::HasFloat, Slot::scalars_from(first)), P::sites(0, first));
+            }
+            std::hint::cold_path();
+        }
         let first = source.shadow.link.first();
         (when!(P::HasFloat, Slot::scalars_from(first)), P::sites(0, first))
     }

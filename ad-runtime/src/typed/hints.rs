@@ -123,7 +123,7 @@ impl<B: Flag, K: Shape> Policy for Borrowed<B, K> {
     const IS_LENT: bool = B::IS_SET;
 }
 
-/// For a part whose own parts are about to be read, so that it is no float.
+/// For a part whose own parts are about to be read. If it is in memory it stays there, as a `Stored`.
 #[derive(Clone, Copy)]
 pub struct Container<K, Stored>(PhantomData<(K, Stored)>);
 
@@ -131,4 +131,10 @@ impl<K: Shape, Stored: Shape> Policy for Container<K, Stored> {
     type Inline = K;
     type Shape<F: Flag> = Either<F, K, Stored>;
     const IS_LENT: bool = true;
+}
+
+/// The policy for an element that a place only passes through.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn on_the_way<K: Shape>(_: Hint<K>) -> Container<K, K::Lent> {
+    Container(PhantomData)
 }

@@ -37,6 +37,40 @@ impl Model {
         }
         total
     }
+
+    fn spread(&mut self) -> f64 {
+        let mut total = 0.0;
+        for index in 0..5 {
+            let (pair, gain) = (self.pairs[index % 3], self.gain);
+            total += pair.a * gain * self.pairs[2].b;
+        }
+        self.gain = total;
+        total
+    }
+}
+
+#[derive(Tangent)]
+struct Window<'a> {
+    gain: f64,
+    cells: &'a mut [f64],
+}
+
+#[differentiate]
+impl Window<'_> {
+    fn smear(&mut self) -> f64 {
+        let mut total = 0.0;
+        for index in 0..5 {
+            let gain = self.gain;
+            put(self.cells, index, gain * gain);
+            total += self.cells[index] * self.cells[0];
+        }
+        total
+    }
+}
+
+#[differentiate]
+fn put(cells: &mut [f64], index: usize, value: f64) {
+    cells[index] = value;
 }
 
 #[differentiate]
@@ -62,6 +96,17 @@ cases! {
             total += model.term(index) * model.decay(index);
         }
         total * model.run()
+    }
+
+    fn parts_are_copied_out_of_a_borrow(x) {
+        let mut model = Model::of(x);
+        model.spread() * model.gain
+    }
+
+    fn a_borrow_in_a_field_is_passed_on(x) {
+        let mut cells = Vec::from([x[1]]);
+        cells.resize(5, 1.0);
+        Window { gain: x[0], cells: &mut cells }.smear() * cells[4]
     }
 
     fn a_borrow_that_is_passed_on(x) {
