@@ -1,8 +1,7 @@
 //! Methods of traits that hide the ones which generated code knows by name. One that takes `&self` comes
 //! before a float's own where the receiver is a reference, and before a slice's on a `Vec` or an array.
 
-use super::detours::stand_ins;
-use super::detours::{Clues, is_float_method, is_hidden};
+use super::detours::{Clues, is_float_method, is_hidden, stand_ins};
 use super::{Emitter, refusals};
 use crate::analysis::witness::Witness;
 use crate::kind::Kind;

@@ -19,43 +19,56 @@ impl<'a> Lowering<'a> {
         position: &Position,
     ) -> Option<Expr<'a>> {
         Optimisation::Chains.is_on().then_some(())?;
-        let (span, receiver) = (call.method.span(), &*call.receiver);
-        let meaning = match (call.method.to_string().as_str(), call.args.first()) {
-            ("extend", Some(chain)) => {
-                let E::Path(vector) = receiver else { return None };
-                let is_vector = self.variables[self.lookup(vector.path.get_ident()?)?].is_vector;
-                (is_vector && is_owned(last_item(chain)?)).then_some(())?;
-                let item = self.fresh_name(span);
-                let push = code!(span => #vector.push(#item););
-                let turns = self.turns(chain, (&item, None), push).statements(span);
-                let check = code!(span => let _: &::std::vec::Vec<_> = &#vector;);
-                return Some(self.checked(source, code!(span => { #turns; }), &check));
-            }
+        match (call.method.to_string().as_str(), call.args.first()) {
+            ("extend", Some(chain)) => self.extending_loop(source, call, chain),
             ("unzip", None) if call.turbofish.is_none() => {
-                let Type::Tuple(pair) = self.spelt(call, position)? else { return None };
-                let [first_type, second_type] = Vec::from_iter(&pair.elems)[..] else {
-                    return None;
-                };
-                let E::Tuple(parts) = last_item(receiver)? else { return None };
-                // Into a `Vec<_>`, an item can only go as it is.
-                let goes_whole = |(ty, part): (&Type, &E)| {
-                    element_of(ty).is_some_and(|it| matches!(it, Type::Infer(_)) || is_owned(part))
-                };
-                pair.elems.iter().zip(&parts.elems).all(goes_whole).then_some(())?;
-                let [firsts, seconds, first, second, item] =
-                    [(); 5].map(|()| self.fresh_name(span));
-                let push = code!(span =>
-                    let (#first, #second) = #item; #firsts.push(#first); #seconds.push(#second););
-                let turns = self.turns(receiver, (&item, None), push).statements(span);
-                code!(span => {
-                    let mut #firsts: #first_type = ::std::vec::Vec::new();
-                    let mut #seconds: #second_type = ::std::vec::Vec::new();
-                    #turns
-                    (#firsts, #seconds)
-                })
+                self.unzipping_loop(source, call, position)
             }
-            _ => return None,
+            _ => None,
+        }
+    }
+
+    fn extending_loop(
+        &mut self,
+        source: &'a E,
+        call: &'a ExprMethodCall,
+        chain: &'a E,
+    ) -> Option<Expr<'a>> {
+        let (span, E::Path(vector)) = (call.method.span(), &*call.receiver) else { return None };
+        let is_vector = self.variables[self.lookup(vector.path.get_ident()?)?].is_vector;
+        (is_vector && is_owned(last_item(chain)?)).then_some(())?;
+        let item = self.fresh_name(span);
+        let push = code!(span => #vector.push(#item););
+        let turns = self.turns(chain, (&item, None), push).statements(span);
+        let check = code!(span => let _: &::std::vec::Vec<_> = &#vector;);
+        Some(self.checked(source, code!(span => { #turns; }), &check))
+    }
+
+    fn unzipping_loop(
+        &mut self,
+        source: &'a E,
+        call: &'a ExprMethodCall,
+        position: &Position,
+    ) -> Option<Expr<'a>> {
+        let (span, chain) = (call.method.span(), &*call.receiver);
+        let Type::Tuple(pair) = self.spelt(call, position)? else { return None };
+        let [first_type, second_type] = Vec::from_iter(&pair.elems)[..] else { return None };
+        let E::Tuple(parts) = last_item(chain)? else { return None };
+        // Into a `Vec<_>`, an item can only go as it is.
+        let goes_whole = |(ty, part): (&Type, &E)| {
+            element_of(ty).is_some_and(|it| matches!(it, Type::Infer(_)) || is_owned(part))
         };
+        pair.elems.iter().zip(&parts.elems).all(goes_whole).then_some(())?;
+        let [firsts, seconds, first, second, item] = [(); 5].map(|()| self.fresh_name(span));
+        let push = code!(span =>
+            let (#first, #second) = #item; #firsts.push(#first); #seconds.push(#second););
+        let turns = self.turns(chain, (&item, None), push).statements(span);
+        let meaning = code!(span => {
+            let mut #firsts: #first_type = ::std::vec::Vec::new();
+            let mut #seconds: #second_type = ::std::vec::Vec::new();
+            #turns
+            (#firsts, #seconds)
+        });
         Some(self.desugared(source, meaning, Position::default()))
     }
 }

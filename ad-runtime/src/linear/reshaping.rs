@@ -21,8 +21,8 @@ fn before_removal(index: usize, start: usize, count: usize) -> Option<usize> {
     Some(if index < start { index } else { index + count })
 }
 
-fn before_removals(index: usize, removed: &[usize]) -> Option<usize> {
-    (0..).filter(|old| !removed.contains(old)).nth(index)
+fn kept_lines(count: usize, removed: &[usize]) -> Vec<usize> {
+    (0..count).filter(|line| !removed.contains(line)).collect()
 }
 
 impl<'t, M: Mode> Grid<'t, M> {
@@ -70,10 +70,6 @@ reshapings! {
         |i, j| (before_removal(i, start, count), Some(j));
     remove_fixed_rows[const N: usize](start: usize) -> [DimDiff<R, Const<N>>, C] where [R: DimSub<Const<N>>] =
         |i, j| (before_removal(i, start, N), Some(j));
-    remove_rows_at[](rows: &[usize]) -> [Dyn, C] where [R: DimSub<Dyn, Output = Dyn>] =
-        |i, j| (before_removals(i, rows), Some(j));
-    remove_columns_at[](columns: &[usize]) -> [R, Dyn] where [C: DimSub<Dyn, Output = Dyn>] =
-        |i, j| (Some(i), before_removals(j, columns));
     remove_column[](column: usize) -> [R, DimDiff<C, U1>] where [C: DimSub<U1>] =
         |i, j| (Some(i), before_removal(j, column, 1));
     remove_columns[](start: usize, count: usize) -> [R, Dyn] where [C: DimSub<Dyn, Output = Dyn>] =
@@ -137,6 +133,27 @@ impl<T: Scalar, R: Dim, C: Dim, S: Storage<T, R, C>> Matrix<T, R, C, S> {
         S: ReshapableStorage<T, R, C, R2, C2>,
     {
         (self.reshape_generic(rows, columns), this)
+    }
+
+    fn remove_rows_at(&self, rows: &[usize], [this, _]: Sources) -> OMatrix<T, Dyn, C>
+    where
+        R: DimSub<Dyn, Output = Dyn>,
+        DefaultAllocator: Allocator<R, C> + Reallocator<T, R, C, Dyn, C>,
+    {
+        let (new, kept) = (self.clone_owned().remove_rows_at(rows), kept_lines(self.nrows(), rows));
+        let (old, shape) = (cx.grid(self, this), new.shape());
+        (new, cx.matrix(shape, |i, j| old.get(kept[i], j)))
+    }
+
+    fn remove_columns_at(&self, columns: &[usize], [this, _]: Sources) -> OMatrix<T, R, Dyn>
+    where
+        C: DimSub<Dyn, Output = Dyn>,
+        DefaultAllocator: Allocator<R, C> + Reallocator<T, R, C, R, Dyn>,
+    {
+        let new = self.clone_owned().remove_columns_at(columns);
+        let (old, kept, shape) =
+            (cx.grid(self, this), kept_lines(self.ncols(), columns), new.shape());
+        (new, cx.matrix(shape, |i, j| old.get(i, kept[j])))
     }
 
     fn select_rows<'a, I: IntoIterator<Item = &'a usize>>(
