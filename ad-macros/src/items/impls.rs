@@ -172,8 +172,11 @@ fn with_lifetimes_named(block: &ItemImpl, path: &Path) -> (ItemImpl, Path) {
 fn narrowing(block: &ItemImpl, path: &Path) -> [Vec<WherePredicate>; 2] {
     let (rt, generics) = (runtime(Span::call_site()), &block.generics);
     let is_argument = |name: &Ident| mentions(path.to_token_stream(), &|word| word == name);
+    // The items of a sequence are active, so without its twin their conversion would be refused.
+    let is_item =
+        |name: &Ident| items(&block.self_ty).is_some_and(|ty| *name == quote!(#ty).to_string());
     let (mut own, inherited) = (
-        twins::added(generics, is_argument, |_| false),
+        twins::added(generics, is_argument, is_item),
         twins::added(generics, |name| !is_argument(name), |_| true),
     );
     // A trait seldom bounds a type that follows from its parameters, such as `A::Output`.
@@ -215,6 +218,19 @@ fn narrowing(block: &ItemImpl, path: &Path) -> [Vec<WherePredicate>; 2] {
         }
     }
     [own, inherited]
+}
+
+/// The innermost items, if the type is a sequence or a reference to one.
+fn items(ty: &Type) -> Option<&Type> {
+    let item = match ty {
+        Type::Reference(reference) => return items(&reference.elem),
+        Type::Slice(syn::TypeSlice { elem, .. }) | Type::Array(syn::TypeArray { elem, .. }) => {
+            &**elem
+        }
+        Type::Path(ty) if bounds::name(&ty.path) == "Vec" => bounds::argument(&ty.path)?,
+        _ => return None,
+    };
+    items(item).or(Some(item))
 }
 
 pub fn methods(items: &mut [ImplItem]) -> impl Iterator<Item = &mut ImplItemFn> {

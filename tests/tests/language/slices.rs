@@ -87,3 +87,18 @@ fn a_trait_with_a_generic_method_keeps_its_defaults() {
     }
     check!(|x| energy(x), [0.3, 0.7, -1.5]);
 }
+
+#[test]
+fn an_impl_converts_its_items() {
+    #[differentiate]
+    trait Magnitude {
+        fn magnitude(self) -> f64;
+    }
+    #[differentiate]
+    impl<T: Copy + Into<f64>> Magnitude for &[T] {
+        fn magnitude(self) -> f64 {
+            self.iter().map(|&item| item.into().powi(2)).sum::<f64>().sqrt()
+        }
+    }
+    check!(|x| x.magnitude() / [3_u8, 4].as_slice().magnitude(), [0.3, 0.7, -1.5]);
+}
