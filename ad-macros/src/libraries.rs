@@ -1,6 +1,7 @@
 //! The names from other crates that the macro knows. The compiler confirms a free function by its type.
 
 use crate::vocabulary::among;
+use syn::{Ident, Path};
 
 /// libm's functions of `f64`. Those of `f32` have an `f` more.
 const LIBM: &str = "fabs sqrt cbrt exp exp2 exp10 expm1 log log1p log2 log10 sin cos tan asin acos
@@ -60,6 +61,23 @@ fn pinned(name: &str) -> Option<&'static str> {
         _ if cfg!(feature = "libm") && is_libm(name) => Some(""),
         _ => None,
     }
+}
+
+/// The methods of num-traits that have rules when they are called by path, each trait with arguments that `f64` has it for.
+const NUMBER_TRAITS: [(&str, &str, &str); 6] = [
+    ("Signed", "", "abs signum"),
+    ("Pow", "f64", "pow"),
+    ("Inv", "", "inv"),
+    ("MulAdd", "", "mul_add"),
+    ("ToPrimitive", "", "to_f32 to_f64"),
+    ("AsPrimitive", "f64", "as_"),
+];
+
+/// The trait's name and those arguments, if the path is spelt like one of these methods.
+pub fn number_trait(path: &Path) -> Option<(&Ident, &'static str)> {
+    let [.., owner, name] = Vec::from_iter(&path.segments)[..] else { return None };
+    let known = NUMBER_TRAITS.iter().find(|known| owner.ident == known.0)?;
+    among(known.2, &name.ident.to_string()).then_some((&owner.ident, known.1))
 }
 
 /// Whether a method of this name may have a law on flat shadows.

@@ -66,9 +66,10 @@ impl<'j> Job<'j> {
             let (alias, mut context) =
                 (format_ident!("__Asked{seed:x}_{index}"), self.context.clone());
             let (path, question) = match question {
-                Question::Function(path) => {
-                    context.functions.extend(path.segments.last().map(|last| last.ident.clone()));
-                    (path, "is_function")
+                Question::Function(path) | Question::Trait(path) => {
+                    context.annotated.extend(path.segments.last().map(|last| last.ident.clone()));
+                    let is_trait = matches!(question, Question::Trait(_));
+                    (path, if is_trait { "is_trait" } else { "is_function" })
                 }
                 Question::Float(parameter, path) => {
                     context.opaque.retain(|name| name != parameter);
@@ -94,7 +95,7 @@ impl<'j> Job<'j> {
 
     /// The tokens that `State` is parsed from.
     fn state(&self, context: &Context, body: &TokenStream) -> TokenStream {
-        let Context { floats, opaque, constants, siblings, functions, bounds, .. } = context;
+        let Context { floats, opaque, constants, siblings, annotated, bounds, .. } = context;
         let Context { integers, borrowed, is_operator, is_streaming, knows_generics, .. } = context;
         let (convention, lengths) = (context.convention as usize, &context.lengths);
         let bounds = bounds.iter().map(|(parameter, path)| quote!([#parameter #path]));
@@ -106,7 +107,7 @@ impl<'j> Job<'j> {
         let call = local("call", Span::call_site());
         quote!([
             [#(#floats)*] [#(#opaque)*] [#(#constants)*] [#(#lengths)*] [#(#siblings)*]
-            [#(#functions)*] [#(#integers)*] [#([#borrowed])*] [#(#bounds)*]
+            [#(#annotated)*] [#(#integers)*] [#([#borrowed])*] [#(#bounds)*]
             #is_operator #is_streaming #knows_generics #convention
             [#(#inputs)*] [#output] [#(#arguments)*] #call [#body]
         ])
@@ -151,7 +152,7 @@ impl Parse for State {
                 constants: names()?,
                 lengths: names()?,
                 siblings: names()?,
-                functions: names()?,
+                annotated: names()?,
                 integers: names()?,
                 borrowed: list(input, |input| bracketed(input, Type::parse))?,
                 bounds: list(input, |input| bracketed(input, bound))?,

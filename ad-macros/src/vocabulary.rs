@@ -188,7 +188,7 @@ pub const OBSERVERS: &str = "assert assert_eq assert_ne debug_assert debug_asser
 
 /// Whether the macro is known to hide no `return`.
 pub fn is_known_macro(name: &str) -> bool {
-    [OBSERVERS, LOGGERS, MATRIX_MACROS, "vec matches dbg izip cfg"]
+    [OBSERVERS, LOGGERS, MATRIX_MACROS, "vec matches dbg izip iproduct cfg"]
         .iter()
         .any(|list| among(list, name))
         || crate::operator::Operator::named(name).is_some()

@@ -9,6 +9,7 @@ pub use crate::crates::libm::originals::*;
 pub use crate::crates::ndarray::originals::*;
 #[cfg(feature = "nalgebra")]
 pub use nalgebra::{center, clamp as nalgebra_clamp, convert, distance, distance_squared};
+pub use num_traits::{AsPrimitive, Inv, MulAdd, Pow, Signed, ToPrimitive};
 pub use num_traits::{abs, cast::cast, clamp, clamp_max, clamp_min, pow::pow as whole_pow, signum};
 
 #[cfg(not(feature = "nalgebra"))]

@@ -415,6 +415,13 @@ cases! {
         x.par_iter().map(|x| spring(*x)).sum()
     }
 
+    fn two_halves_are_joined(x) {
+        let mut values = x.to_vec();
+        let (left, right) = values.split_at_mut(2);
+        let (gain, ()) = rayon::join(|| left[0] * left[1], move || right[0] = right[0].exp());
+        gain * weigh(&values)
+    }
+
     fn adapters_that_change_the_length(x) {
         let mut kept = vec![x.iter().sum::<f64>(); 3];
         x.par_iter().zip_eq(x).map(|(a, b)| a * b.cos()).collect_into_vec(&mut kept);

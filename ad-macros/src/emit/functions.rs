@@ -1,12 +1,12 @@
 //! Calls by path, of free functions and of associated ones.
 
 use super::calls::{Argument, Passed, Site, dispatch, forwarded};
-use super::named::{Pieces, function_path, try_libraries, try_renamed};
+use super::named::{Pieces, function_path, try_libraries, try_number_trait, try_renamed};
 use super::values::is_closure;
 use super::{Emitter, Value, dead, registers};
 use crate::analysis::live::Live;
 use crate::kind::{Kind, is_associated};
-use crate::libraries::SMALL_CONSTRUCTORS;
+use crate::libraries::{SMALL_CONSTRUCTORS, number_trait};
 use crate::names::{code, local};
 use crate::tree::{Expr, Node};
 use crate::vocabulary::{STANDARD_FUNCTIONS, Standard, among};
@@ -87,13 +87,13 @@ impl Emitter<'_> {
             PathArguments::AngleBracketed(arguments) => Some(arguments),
             _ => None,
         };
+        let is_free = !is_associated(path) || self.number_trait(path).is_some();
         let may_skip = arguments
             .iter()
             .any(|argument| argument.capture.is_some() || argument.function.is_some());
         let (late, skips) = (
             self.late(span),
-            (may_skip && !is_associated(path) && standard(&path.path).is_none())
-                .then(|| self.late(span)),
+            (may_skip && is_free && standard(&path.path).is_none()).then(|| self.late(span)),
         );
         for (index, argument) in arguments.iter_mut().enumerate() {
             let (Some(skips), index) = (&skips, Index::from(index)) else { break };
@@ -122,7 +122,7 @@ impl Emitter<'_> {
             exprs,
             has_closures: exprs.iter().any(is_closure),
             may_pass_pointer: exprs.iter().any(|argument| self.captures_nothing(argument)),
-            signature: self.fallback_signature(turbofish, arguments.len(), !is_associated(path)),
+            signature: self.fallback_signature(turbofish, arguments.len(), is_free),
             prelude: if expr.uses.writes.is_empty() {
                 quote!()
             } else {
@@ -132,7 +132,7 @@ impl Emitter<'_> {
             generics,
             lowered,
         };
-        let found = is_associated(path).then(|| self.late(span));
+        let found = (!is_free).then(|| self.late(span));
         let mut value_type = None;
         let (how, code) = match &found {
             Some(found) => self.associated(&callee, found),
@@ -205,11 +205,20 @@ impl Emitter<'_> {
         }
     }
 
+    /// The trait of num-traits whose method the path is spelt like, unless that is an annotated namesake.
+    fn number_trait<'c>(&self, path: &'c ExprPath) -> Option<(&'c Ident, &'static str)> {
+        number_trait(&path.path).filter(|(owner, _)| !self.context.annotated.contains(owner))
+    }
+
     /// A constant call has the `Late` of its result's type.
     fn free(&self, callee: &Callee, constant: Option<&Ident>) -> (TokenStream, TokenStream) {
         let Callee { path, name, late, prelude, plain, generics, lowered, .. } = callee;
         let (span, standard) = (name.span(), standard(&path.path));
-        let companion = self.companion(path, name, &fallback(callee, standard));
+        let (fallback, number_trait) = (fallback(callee, standard), self.number_trait(path));
+        let companion = match number_trait {
+            Some(_) => fallback,
+            None => self.companion(path, name, &fallback),
+        };
         let (mut bind, mut check) = (code!(span => let __callee = #companion;), quote!());
         // The user's span on the call's ends gives a panic the user's line.
         let held = local("function", span);
@@ -246,7 +255,10 @@ impl Emitter<'_> {
         if may_be_foreign {
             let mut pieces =
                 Pieces { bind: &mut bind, described: &mut described, called: &mut called };
-            try_libraries(name, callee.arguments, lowered, &mut pieces);
+            match number_trait {
+                Some(owner) => try_number_trait(owner, callee, &mut pieces),
+                None => try_libraries(name, callee.arguments, lowered, &mut pieces),
+            }
             if generics.is_none() && path.path.get_ident().is_some() {
                 try_renamed(name, callee.exprs, lowered, &mut pieces);
             }

@@ -2,6 +2,7 @@
 //! under other names.
 
 use super::calls::Argument;
+use super::functions::Callee;
 use super::{Emitter, dead};
 use crate::kind::Kind;
 use crate::libraries::library_functions;
@@ -153,12 +154,20 @@ pub struct Pieces<'p> {
 /// A function with a rule that a call may be of. Only the function's own type can tell.
 struct Candidate {
     original: TokenStream,
-    /// Any generic arguments that it accepts.
-    pinned: &'static str,
+    /// The same, with any generic arguments that it accepts.
+    pinned: TokenStream,
     how: TokenStream,
     /// A value, and its method that is the derivative.
     rules: TokenStream,
     method: Ident,
+}
+
+impl Candidate {
+    fn of_library(original: TokenStream, pinned: TokenStream, method: Ident) -> Candidate {
+        let span = method.span();
+        let how = code!(span => __rt::default::<__rt::ByValue<__rt::No>>());
+        Candidate { original, pinned, how, rules: code!(span => __rt::library::Rules), method }
+    }
 }
 
 impl Pieces<'_> {
@@ -167,11 +176,10 @@ impl Pieces<'_> {
         let (span, Pieces { bind, described, called }) = (method.span(), self);
         let (is, blanks) =
             (local(&format!("is_{method}"), span), vec![quote!(_: impl Sized); arguments + 1]);
-        let pinned: TokenStream = pinned.parse().unwrap_or_default();
         bind.extend(code!(span =>
             let __original = &#original;
             let #is = __rt::probe_both(__function, __original).is_same();
-            __rt::confirm(#is, __function, &#original::<#pinned>, __original);
+            __rt::confirm(#is, __function, &#pinned, __original);
         ));
         **described = code!(span => __rt::choose(#is, #how, #described));
         **called = code!(span => if __rt::is(#is) {
@@ -190,15 +198,29 @@ impl Pieces<'_> {
 pub fn try_libraries(name: &Ident, arguments: usize, lowered: &TokenStream, pieces: &mut Pieces) {
     for (method, pinned) in library_functions(&name.to_string()) {
         let (span, method) = (name.span(), Ident::new(&method, name.span()));
-        let candidate = Candidate {
-            original: code!(span => __rt::library::#method),
-            pinned,
-            how: code!(span => __rt::default::<__rt::ByValue<__rt::No>>()),
-            rules: code!(span => __rt::library::Rules),
-            method,
-        };
-        pieces.try_first(candidate, arguments, lowered);
+        let original = code!(span => __rt::library::#method);
+        let pinned = pinning(&original, pinned);
+        pieces.try_first(Candidate::of_library(original, pinned, method), arguments, lowered);
     }
+}
+
+/// The same for a method of the trait of num-traits that has this name and these arguments.
+pub fn try_number_trait(
+    (owner, pinned): (&Ident, &str),
+    Callee { name, arguments, lowered, .. }: &Callee,
+    pieces: &mut Pieces,
+) {
+    let (span, method) = (name.span(), format_ident!("trait_{name}", span = name.span()));
+    let owner = code!(span => __rt::library::#owner);
+    let bound = pinning(&owner, pinned);
+    let candidate =
+        Candidate::of_library(quote!(#owner::#name), quote!(<f64 as #bound>::#name), method);
+    pieces.try_first(candidate, *arguments, lowered);
+}
+
+fn pinning(path: &TokenStream, arguments: &str) -> TokenStream {
+    let arguments: TokenStream = arguments.parse().unwrap_or_default();
+    quote!(#path::<#arguments>)
 }
 
 /// Lets a call find the rule of a function of std that was imported under another name.
@@ -206,9 +228,10 @@ pub fn try_renamed(name: &Ident, arguments: &[Expr], lowered: &TokenStream, piec
     for (module, original, pinned) in candidates(arguments) {
         let (span, module) = (name.span(), format_ident!("{module}"));
         let method = Ident::new(original, span);
+        let original = code!(span => ::core::#module::#method);
         let candidate = Candidate {
-            original: code!(span => ::core::#module::#method),
-            pinned,
+            pinned: pinning(&original, pinned),
+            original,
             how: code!(span => __rt::functions::#method::__Companion.how()),
             rules: code!(span => __rt::functions::Renamed),
             method,

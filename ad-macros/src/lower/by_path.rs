@@ -2,7 +2,7 @@
 
 use super::{Lowering, Position};
 use crate::kind::{Kind, names_type};
-use crate::names::{code, local, runtime};
+use crate::names::{code, is_dependency, local, runtime};
 use crate::tree::{Expr, Node, Stop};
 use crate::vocabulary::*;
 use proc_macro2::TokenStream;
@@ -54,6 +54,14 @@ impl<'a> Lowering<'a> {
         {
             let rt = runtime(span);
             return Some(self.desugared(source, code!(span => #rt::#method(#first)), position));
+        }
+        if let ("rayon", "join", [second]) = (owner_name.as_str(), name.as_str(), rest)
+            && is_dependency(owner)
+        {
+            let [a, b] = [(); 2].map(|()| self.fresh_name(span));
+            let meaning =
+                code!(span => { let mut #a = #first; let mut #b = #second; (#a(), #b()) });
+            return Some(self.desugared(source, meaning, position));
         }
         let is_library = is_library_method(&owner_name, &name);
         let is_of_floats = float_method_arguments(&name).is_some() || name == "sin_cos";

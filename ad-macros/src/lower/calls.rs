@@ -37,7 +37,7 @@ impl<'a> Lowering<'a> {
         let (Some(last), owner) = (segments.next(), segments.next()) else {
             return self.unsupported(source, "this call");
         };
-        if is_capitalised(last) && !self.context.functions.contains(last) {
+        if is_capitalised(last) && !self.context.annotated.contains(last) {
             return self.construct(source, call, path, last, &position);
         }
         if let Some(step) = self.fused_step(source, call, last) {
@@ -109,6 +109,7 @@ impl<'a> Lowering<'a> {
                 let is_constant =
                     name == "__ad_float" || is_float && among(FLOAT_CONSTRUCTORS, &name);
                 let uses = self.exchange(uses_of(&arguments));
+                self.ask_about_number_trait(&path.path, &uses.flows);
                 self.doubt_operands(span, &Vec::from_iter(&arguments), false);
                 self.lend_results(&arguments, &uses);
                 self.finish(
@@ -278,7 +279,7 @@ impl<'a> Lowering<'a> {
         let name = &path.path.segments.last()?.ident;
         let is_variable = path.path.get_ident().is_some()
             && (self.lookup(name).is_some() || self.context.is_operator && !is_closure);
-        let is_function = !is_capitalised(name) || self.context.functions.contains(name);
+        let is_function = !is_capitalised(name) || self.context.annotated.contains(name);
         (!is_variable && (is_closure || is_function)).then_some(name)
     }
 

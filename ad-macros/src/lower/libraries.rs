@@ -1,9 +1,9 @@
-//! The macros of ndarray and smallvec, and the calls that their types need respelt.
+//! The macros of itertools, ndarray and smallvec, and the calls that their types need respelt.
 
 use super::{Lowering, Position, bare};
 use crate::doubts::Claim;
 use crate::kind::Kind;
-use crate::names::{code, runtime};
+use crate::names::{code, is_dependency, runtime};
 use crate::tree::Expr;
 use crate::vocabulary::{ITERATOR_SOURCES, among};
 use proc_macro2::{Span, TokenStream};
@@ -12,7 +12,7 @@ use std::rc::Rc;
 use syn::parse::ParseStream;
 use syn::punctuated::Punctuated;
 use syn::spanned::Spanned;
-use syn::{Expr as E, Macro, MacroDelimiter, Pat, Token};
+use syn::{Expr as E, Ident, Macro, MacroDelimiter, Pat, Token};
 
 impl<'a> Lowering<'a> {
     /// `None` if it is none of theirs.
@@ -32,6 +32,12 @@ impl<'a> Lowering<'a> {
                 self.doubt(span, self.named_in(invocation.tokens.clone()), Claim::Reports);
                 return Some(self.deciding(|this| this.observer(source, invocation, "s")));
             }
+            "izip" => self.tupled(&Ident::new("zip", span), &listed()?)?,
+            "iproduct" if is_dependency(&Ident::new("itertools", span)) => {
+                let parts = listed().filter(|parts| parts.len() > 1)?;
+                let chain = self.tupled(&Ident::new("cartesian_product", span), &parts)?;
+                code!(span => { use ::itertools::Itertools as _; #chain })
+            }
             "array" if has_arrays => return self.array(source, invocation),
             "smallvec" if cfg!(feature = "smallvec") => {
                 return self.small_vector(source, invocation);
@@ -47,6 +53,16 @@ impl<'a> Lowering<'a> {
             _ => return None,
         };
         Some(self.desugared(source, meaning, position.clone()))
+    }
+
+    /// Iterables that are joined by an adapter which makes pairs, with a flat tuple for each item.
+    fn tupled(&mut self, adapter: &Ident, parts: &Punctuated<E, Token![,]>) -> Option<TokenStream> {
+        let (span, first, rest) = (adapter.span(), parts.first()?, parts.iter().skip(1));
+        let chain = code!(span => (#first).into_iter() #(.#adapter(#rest))*);
+        let names = Vec::from_iter(parts.iter().map(|_| self.fresh_name(span)));
+        let nested = names.iter().map(ToTokens::to_token_stream).reduce(|a, b| quote!((#a, #b)));
+        let flatten = (parts.len() > 2).then(|| code!(span => .map(|#nested| (#(#names),*))));
+        Some(quote!(#chain #flatten))
     }
 
     /// `array![..]`, whose elements are listed by row, in brackets to any depth.

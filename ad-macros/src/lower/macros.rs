@@ -11,7 +11,7 @@ use crate::operator::{Arguments, Operator, Sweep};
 use crate::tree::{Expr, Node};
 use crate::vocabulary::{MATRIX_MACROS, among};
 use proc_macro2::{Span, TokenStream};
-use quote::{ToTokens, quote, quote_spanned};
+use quote::{quote, quote_spanned};
 use std::rc::Rc;
 use syn::parse::ParseStream;
 use syn::punctuated::Punctuated;
@@ -54,12 +54,6 @@ impl<'a> Lowering<'a> {
                     && !values.is_empty() =>
             {
                 let meaning = self.debugged(span, &values);
-                return self.desugared(source, meaning, position);
-            }
-            "izip"
-                if let Ok(parts) = invocation.parse_body_with(Punctuated::parse_terminated)
-                    && let Some(meaning) = self.zipped(span, &parts) =>
-            {
                 return self.desugared(source, meaning, position);
             }
             "vec" if may_be_std(&invocation.path) => match syn::parse2(quote!([#tokens]))
@@ -142,16 +136,6 @@ impl<'a> Lowering<'a> {
             code!(span => match #value { #name => { #print; #name } })
         }));
         quote!((#(#shown),*))
-    }
-
-    /// itertools' `izip!`.
-    fn zipped(&mut self, span: Span, parts: &Punctuated<E, Token![,]>) -> Option<TokenStream> {
-        let (first, rest) = (parts.first()?, parts.iter().skip(1));
-        let chain = code!(span => (#first).into_iter() #(.zip(#rest))*);
-        let names = Vec::from_iter(parts.iter().map(|_| self.fresh_name(span)));
-        let nested = names.iter().map(ToTokens::to_token_stream).reduce(|a, b| quote!((#a, #b)));
-        let flatten = (parts.len() > 2).then(|| code!(span => .map(|#nested| (#(#names),*))));
-        Some(quote!(#chain #flatten))
     }
 
     /// The entries are evaluated by column, as nalgebra's macros do.

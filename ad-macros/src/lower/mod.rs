@@ -85,8 +85,8 @@ pub struct Context {
     pub lengths: Vec<Ident>,
     /// The functions of the same annotated trait impl.
     pub siblings: Vec<Ident>,
-    /// The capitalised names that are known to be functions, not constructors.
-    pub functions: Vec<Ident>,
+    /// The capitalised names that are known to be annotated functions or traits.
+    pub annotated: Vec<Ident>,
     /// The traits of the user's that bound the opaque parameters. One may stand for `Float`.
     pub bounds: Vec<(Ident, syn::Path)>,
     /// What the generics can be borrowed as.

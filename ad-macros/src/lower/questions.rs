@@ -2,12 +2,13 @@
 
 use super::Lowering;
 use crate::kind::names_type;
+use crate::libraries::number_trait;
 use crate::names::{mentions, without_arguments};
 use crate::tokens::is_punct;
 use crate::tree::{Definition, Question, Vars};
 use crate::vocabulary::among;
 use proc_macro2::{TokenStream, TokenTree};
-use syn::{ExprPath, Ident, Macro};
+use syn::{ExprPath, Ident, Macro, Path};
 
 /// A macro that the body defines.
 pub struct LocalMacro {
@@ -40,6 +41,18 @@ impl<'a> Lowering<'a> {
             && self.imports.behind(path).is_some_and(|uses| uses.is_empty());
         let question = || (Question::Function(without_arguments(path)), flows.clone());
         self.questions.extend(is_asked.then(question));
+    }
+
+    pub(super) fn ask_about_number_trait(&mut self, path: &Path, flows: &Vars) {
+        if let Some((name, _)) = number_trait(path)
+            && !self.context.annotated.contains(name)
+            && !self.imports.declares(name)
+            && self.imports.behind(path).is_some_and(|uses| uses.is_empty())
+        {
+            let mut owner = without_arguments(path);
+            owner.segments = owner.segments.into_iter().take(path.segments.len() - 1).collect();
+            self.questions.push((Question::Trait(owner), flows.clone()));
+        }
     }
 
     pub(super) fn ask_about_macro(&mut self, invocation: &'a Macro, names: &Vars) {

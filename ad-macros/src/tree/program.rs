@@ -33,6 +33,8 @@ pub struct Program<'a> {
 pub enum Question<'a> {
     /// Is what was taken for a constructor an annotated function?
     Function(Path),
+    /// Is what was taken for a trait of num-traits an annotated one?
+    Trait(Path),
     /// Does this trait make a float of the type parameter?
     Float(Ident, Path),
     /// Can this macro be expanded?
@@ -52,7 +54,7 @@ impl<'a> Program<'a> {
         let (tracked, mut seen) = (crate::analysis::tracked::variables(self), BTreeSet::new());
         let mut is_new = |question: &Question| {
             seen.insert(match question {
-                Question::Function(path) => quote!(#path).to_string(),
+                Question::Function(path) | Question::Trait(path) => quote!(#path).to_string(),
                 Question::Float(parameter, path) => quote!(#parameter: #path).to_string(),
                 Question::Macro { invocation: Macro { path, .. }, definition } => {
                     format!("{}!{}", quote!(#path), definition.is_some())

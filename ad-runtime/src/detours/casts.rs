@@ -3,10 +3,10 @@
 use super::{Detour, Direct, detours};
 use crate::dispatch::{Absent, ByRef, Operand, Probe, answers};
 use crate::flag::{No, Yes};
+use crate::library::Rules;
 use crate::mode::Mode;
 use crate::pullback::{Call, Ruled};
-use crate::real::numeral::{Numeral, Specimen, cast_source};
-use crate::rules::parts::optional;
+use crate::real::numeral::{Numeral, Specimen};
 use num_complex::Complex;
 use num_traits::{AsPrimitive, ToPrimitive};
 use std::ops::Deref;
@@ -42,9 +42,7 @@ impl<T: Numeral> Casting<'_, T> {
     where
         T: ToPrimitive,
     {
-        call.defer(|cx, [this]| {
-            optional(cx, self.0.to_f32(), || cast_source::<M, T, f32>(cx, this))
-        })
+        Rules.trait_to_f32(self.0, call)
     }
 
     #[inline]
@@ -52,9 +50,7 @@ impl<T: Numeral> Casting<'_, T> {
     where
         T: ToPrimitive,
     {
-        call.defer(|cx, [this]| {
-            optional(cx, self.0.to_f64(), || cast_source::<M, T, f64>(cx, this))
-        })
+        Rules.trait_to_f64(self.0, call)
     }
 
     #[inline]
@@ -63,7 +59,7 @@ impl<T: Numeral> Casting<'_, T> {
         T: AsPrimitive<To>,
         To: Numeral + Copy + 'static,
     {
-        call.defer(|cx, [this]| (self.0.as_(), cast_source::<M, T, To>(cx, this)))
+        Rules.trait_as_(*self.0, call)
     }
 }
 

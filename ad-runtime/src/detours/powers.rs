@@ -4,11 +4,11 @@ use super::casts::Unimported;
 use super::{Detour, Direct, detours};
 use crate::dispatch::{Absent, ByRef, Probe, answers};
 use crate::flag::No;
+use crate::library::Rules;
 use crate::mode::Mode;
 use crate::pullback::{Call, Ruled};
 use crate::real::Primitive;
-use crate::real::methods::Inherent;
-use crate::real::numeral::Specimen;
+use crate::real::numeral::{Specimen, Widening};
 use num_traits::{Inv, Pow};
 
 pub struct AsPower;
@@ -22,36 +22,11 @@ detours! {
     [T: Primitive] AsPower, T => ByRef<No>, |this: &'a T| -> Base<T> { Base(*this) }
 }
 
-/// What num-traits raises a float to.
-#[diagnostic::on_unimplemented(message = "`pow` has no derivative for an exponent of `{Self}`")]
-pub trait Exponent: Copy {
-    fn widened(self) -> f64;
-}
-
-macro_rules! exponents {
-    ($($type:ty)*) => {$(
-        impl Exponent for $type {
-            #[inline]
-            fn widened(self) -> f64 {
-                self.into()
-            }
-        }
-    )*};
-}
-exponents!(i8 u8 i16 u16 i32 f32 f64);
-
-impl<N: Exponent> Exponent for &N {
-    #[inline]
-    fn widened(self) -> f64 {
-        N::widened(*self)
-    }
-}
-
 pub struct Base<T>(T);
 
 impl<T: Primitive> Base<T> {
     #[inline]
-    pub fn __ad_pow<'t, M: Mode, N: Exponent>(
+    pub fn __ad_pow<'t, M: Mode, N: Widening>(
         self,
         exponent: N,
         call: Call<'t, M, 2>,
@@ -59,11 +34,7 @@ impl<T: Primitive> Base<T> {
     where
         T: Pow<N, Output = T>,
     {
-        let float = T::__ad_literal(exponent.widened() as f32, exponent.widened());
-        call.defer(|cx, sources| {
-            let power = cx.follow(sources, |call| Inherent(self.0).__ad_powf(float, call));
-            (self.0.pow(exponent), power.1)
-        })
+        Rules.trait_pow(self.0, exponent, call)
     }
 
     #[inline]
@@ -71,7 +42,7 @@ impl<T: Primitive> Base<T> {
     where
         T: Inv<Output = T>,
     {
-        call.defer(|cx, this| cx.follow(this, |call| Inherent(self.0).__ad_recip(call)))
+        Rules.trait_inv(self.0, call)
     }
 }
 

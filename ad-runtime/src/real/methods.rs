@@ -4,14 +4,11 @@ use super::powers::Raised;
 use super::{Primitive, slopes};
 use crate::array::array;
 use crate::dispatch::Constructor;
-use crate::library::Rules;
 use crate::mode::Mode;
-use crate::pullback::{Call, Ruled};
 use crate::shadow::{Cx, Source};
 use crate::shape::{Nth, Shaped};
 use crate::structure::key;
 use crate::typed::{Back, Cotangents, FLOAT, FloatOutcome, Given, PullFor, chain, pull, zero};
-use num_traits::{One, Signed};
 use std::marker::PhantomData;
 
 /// A float whose methods are std's. A user's scalar trait may give the float itself methods of the
@@ -189,43 +186,5 @@ impl<T: Primitive> Inherent<T> {
         let inputs = [self.0.number(), low.number(), high.number()];
         let value = [self.0, low, high][slopes::clamp::chosen(&inputs)];
         chain(call, slopes::clamp, inputs, (value, value.number()))
-    }
-}
-
-/// The free functions of num-traits. Their values differ from those of the methods in a bit or a sign.
-impl Rules {
-    #[inline]
-    pub fn abs<'t, M: Mode, T: Primitive + Signed>(
-        self,
-        x: T,
-        call: Call<'t, M, 1>,
-    ) -> Ruled<'t, M, T, 1> {
-        call.defer(|cx, this| {
-            (num_traits::abs(x), cx.follow(this, |call| Inherent(x).__ad_abs(call)).1)
-        })
-    }
-
-    #[inline]
-    pub fn signum<'t, M: Mode, T: Primitive + Signed>(
-        self,
-        x: T,
-        call: Call<'t, M, 1>,
-    ) -> Ruled<'t, M, T, 1> {
-        call.defer(|_, _| (num_traits::signum(x), Source::CONSTANT))
-    }
-
-    #[inline]
-    pub fn whole_pow<'t, M: Mode, T: Primitive + One>(
-        self,
-        x: T,
-        n: usize,
-        call: Call<'t, M, 2>,
-    ) -> Ruled<'t, M, T, 2> {
-        let exponent = T::__ad_literal(n as f32, n as f64);
-        call.defer(|cx, [base, _]| {
-            let power =
-                cx.follow([base, Source::CONSTANT], |call| Inherent(x).__ad_powf(exponent, call));
-            (num_traits::pow(x, n), power.1)
-        })
     }
 }

@@ -26,6 +26,7 @@ pub trait Primitive:
     Operand<Float = Yes>
     + FloatValues
     + numeral::Numeral
+    + numeral::Widening
     + Tangent<Tangent = Self, Active = Yes>
     + Carrier
     + Shaped<Shape = Float>

@@ -48,6 +48,38 @@ where
     };
 }
 
+/// A float or an integer, or a reference to one.
+#[diagnostic::on_unimplemented(message = "this has a derivative for floats, but not for `{Self}`")]
+pub trait Widening: Copy {
+    const __AD_IS_FLOAT: bool;
+
+    fn __ad_widened(self) -> f64;
+}
+
+macro_rules! widenings {
+    ($is_float:literal: $($type:ty)*) => {$(
+        impl Widening for $type {
+            const __AD_IS_FLOAT: bool = $is_float;
+
+            #[inline]
+            fn __ad_widened(self) -> f64 {
+                self.as_()
+            }
+        }
+    )*};
+}
+widenings!(true: f32 f64);
+widenings!(false: u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize);
+
+impl<N: Widening> Widening for &N {
+    const __AD_IS_FLOAT: bool = N::__AD_IS_FLOAT;
+
+    #[inline]
+    fn __ad_widened(self) -> f64 {
+        N::__ad_widened(*self)
+    }
+}
+
 /// The source of a `From` that has been cast to a `To`.
 #[inline]
 pub(crate) fn cast_source<'t, M: Mode, From: Numeral, To: Numeral>(

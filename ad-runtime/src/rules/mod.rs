@@ -19,6 +19,7 @@ pub mod into_iter;
 pub mod iterator;
 pub mod keyed;
 pub mod maps;
+mod numbers;
 pub mod option;
 pub mod parts;
 pub mod pointers;

@@ -42,6 +42,14 @@ cases! {
         weigh(&terms) * a + b
     }
 
+    fn products_of_several_iterables(x) {
+        let mut total = 0.0;
+        for (i, a, power) in itertools::iproduct!(0..x.len(), x, 1..3) {
+            total += (a * x[i].sin()).powi(power);
+        }
+        total
+    }
+
     fn pairings_and_orders(x) {
         let sorted = x.iter().map(|value| value.sin()).sorted_by(|a, b| a.total_cmp(b)).collect_vec();
         let grid = x.iter().cartesian_product(&sorted[..2]).map(|(a, b)| a * b).collect_vec();

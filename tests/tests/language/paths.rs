@@ -218,3 +218,55 @@ mod named_like_a_dependency {
         check!(|x| approx(x[0]) * x.iter().copied().map(approx).sum::<f64>(), [0.7, -1.3]);
     }
 }
+
+mod traits_of_numbers {
+    use super::*;
+    use num_traits::{AsPrimitive, Float, Inv, MulAdd, Pow, Signed};
+
+    #[derive(Tangent)]
+    struct Term {
+        order: i32,
+        gain: f64,
+    }
+
+    #[differentiate]
+    fn tower<T: Float + Signed + Pow<T, Output = T>>(x: T) -> T {
+        Pow::pow(Signed::abs(&x), x) * Signed::signum(&x)
+    }
+
+    #[differentiate]
+    fn mixed(term: &Term, x: f64) -> Option<f64> {
+        let order = num_traits::abs(term.order) + Pow::pow(term.order, 2_u32);
+        let cast = num_traits::ToPrimitive::to_f64(&x)? * AsPrimitive::<f64>::as_(term.gain);
+        Some(MulAdd::mul_add(Pow::pow(x, order), Inv::inv(term.gain), cast))
+    }
+
+    #[test]
+    fn are_called_by_path() {
+        check!(
+            |x| tower(x[1]) * mixed(&Term { order: -2, gain: x[1] }, x[0]).unwrap(),
+            [0.7, -1.3]
+        );
+    }
+}
+
+mod a_trait_named_like_one_of_numbers {
+    use super::*;
+
+    #[differentiate]
+    trait Inv {
+        fn inv(self) -> f64;
+    }
+
+    #[differentiate]
+    impl Inv for f64 {
+        fn inv(self) -> f64 {
+            self.asin()
+        }
+    }
+
+    #[test]
+    fn has_its_own_derivative() {
+        check!(|x| Inv::inv(x[0]), [0.7]);
+    }
+}
