@@ -14,7 +14,7 @@ const GLAM: &str =
 
 /// The methods of itertools that have rules.
 pub const ITERTOOLS: &str = "cartesian_product circular_tuple_windows collect_tuple collect_vec \
-    interleave product1 sorted_by sorted_by_key sum1 tuple_combinations tuple_windows tuples zip_eq";
+    combinations interleave product1 sorted_by sorted_by_key sum1 tuple_combinations tuple_windows tuples zip_eq";
 
 /// Methods whose items are of a tuple or an array type that only their use tells.
 pub const TUPLING: &str =

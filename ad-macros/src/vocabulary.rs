@@ -250,7 +250,7 @@ pub fn closure_arity(method: &str, position: usize, count: usize) -> Option<usiz
           sort_by_cached_key partition_point binary_search_by and_modify next_if pop_if take_if
           pop_front_if pop_back_if
           mapv mapv_into mapv_inplace map_inplace sorted_by_key dedup_by_key", 0, 1),
-        ("reduce max_by min_by sort_by sort_unstable_by dedup_by sorted_by chunk_by", 0, 2),
+        ("reduce reduce_with max_by min_by sort_by sort_unstable_by dedup_by sorted_by chunk_by", 0, 2),
         ("fold try_fold rfold scan select_nth_unstable_by", 1, 2),
         ("map_or map_or_else", 1, 1),
         ("zip_map", 1, 2),

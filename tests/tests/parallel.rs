@@ -416,10 +416,29 @@ cases! {
     }
 
     fn two_halves_are_joined(x) {
-        let mut values = x.to_vec();
+        let mut values = [x, &[0.5; 3]].concat();
         let (left, right) = values.split_at_mut(2);
         let (gain, ()) = rayon::join(|| left[0] * left[1], move || right[0] = right[0].exp());
         gain * weigh(&values)
+    }
+
+    fn adapters_that_pick_by_position(x) {
+        let mut grid = [x, &[0.5; 8]].concat();
+        grid.par_chunks_mut(2).enumerate().skip(1).take(3).for_each(|(row, cells)| {
+            cells[0] *= cells[1] + weigh(x).powi(row as i32).cos();
+        });
+        let mut gains = vec![1.0; 3];
+        gains.par_iter_mut().rev().skip(1).for_each(|gain| *gain *= weigh(x).cos());
+        grid.extend(gains);
+        let picked = grid.par_iter().rev().step_by(2).chain(x.par_iter().take(2));
+        let (sines, squares): (Vec<_>, Vec<_>) = picked.map(|a| (a.sin(), a * a)).unzip();
+        weigh(&sines) * (0..3).into_par_iter().rev().skip(1).map(|i| squares[i]).sum::<f64>()
+    }
+
+    fn reductions_without_an_identity(x) {
+        let sum = x.par_iter().copied().reduce_with(|a, b| a + b).unwrap_or(1.0);
+        let highest = x.par_iter().max_by(|a, b| a.total_cmp(b)).unwrap_or(&1.0);
+        sum * highest + x.par_iter().map(|a| a.cos()).min_by(f64::total_cmp).unwrap_or(1.0)
     }
 
     fn adapters_that_change_the_length(x) {

@@ -9,7 +9,7 @@ use crate::names::{
     code, derivative_name, inherent_name, key, local, route_name, without_arguments,
 };
 use crate::questions::ask;
-use crate::vocabulary::{FLOAT_TYPES, operator_method};
+use crate::vocabulary::{FLOAT_TYPES, INTEGER_TYPES, operator_method};
 use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
@@ -154,8 +154,9 @@ impl Emitter<'_> {
         let mut names = owner.segments.iter().map(|segment| &segment.ident);
         let name = names.next_back()?;
         let may_be_parameter = !self.context.knows_generics && name.to_string().len() <= 2;
-        // A glob may bring in a module named `f64`, which would make the import ambiguous.
-        let is_type = name == "Self" || FLOAT_TYPES.iter().any(|float| name == float);
+        // A glob may bring in a module named `f64` or `usize`, which would make the import ambiguous.
+        let is_type =
+            name == "Self" || FLOAT_TYPES.iter().chain(INTEGER_TYPES).any(|ty| name == ty);
         let is_importable = qself.is_none() && !is_type && !names.any(names_type);
         (is_importable && !may_be_parameter).then_some(owner)
     }

@@ -27,7 +27,7 @@ pub(super) fn flattened(call: &ExprMethodCall) -> Option<TokenStream> {
 /// Whether it spells the start of a parallel iterator, and then only adapters.
 fn is_parallel(chain: &E) -> bool {
     const ADAPTERS: &str = "map filter filter_map flat_map flat_map_iter flatten flatten_iter fold zip \
-        zip_eq enumerate copied cloned step_by with_min_len with_max_len";
+        zip_eq enumerate copied cloned skip take rev chain step_by with_min_len with_max_len";
     let E::MethodCall(stage) = bare(chain) else { return false };
     let name = stage.method.to_string();
     serial_twin(&name).is_some() || among(ADAPTERS, &name) && is_parallel(&stage.receiver)

@@ -22,7 +22,7 @@ impl Lowering<'_> {
             (parallel @ Kind::Parallel(_), _) if among("with_min_len with_max_len", name) => {
                 return parallel.clone();
             }
-            (Kind::Parallel(_), _) if among("fold flatten flatten_iter", name) => {
+            (Kind::Parallel(_), _) if among("chain fold flatten flatten_iter", name) => {
                 return Kind::Parallel(Rc::new(Kind::Unknown));
             }
             (Kind::Parallel(item), _) if name == "zip_eq" => (Kind::Iterator(item.clone()), "zip"),

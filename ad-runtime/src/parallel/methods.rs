@@ -1,19 +1,21 @@
 //! The methods of rayon but `map` and `for_each`. Their closures run on the calling thread.
 
-use super::plan::{Planned, Unpacked, unpack};
+use super::plan::{Plan, Planned, Unpacked, unpack};
 use super::{Mapped, resplit};
 use crate::iteration::{Pair, Positional};
 use crate::mode::Mode;
 use crate::real::arithmetic::{Add, Mul};
 use crate::rules::Accumulate;
-use crate::rules::collect::Collect;
-use crate::rules::parts::{ask, constant, gather, store};
+use crate::rules::collect::{Collect, Collection, unzipped};
+use crate::rules::parts::{ask, constant, gather, lent, packed, store};
 use crate::shadow::Cx;
 use ad_macros::rules;
 use rayon::iter::{Cloned, Copied, Enumerate, MaxLen, MinLen, Zip, ZipEq};
 use rayon::prelude::*;
 use rayon::slice;
-use std::iter::Take;
+use std::cmp::Ordering;
+use std::iter::{self, Take};
+use std::vec;
 
 #[rules(ParallelSlice)]
 impl<T> [T] {
@@ -83,11 +85,30 @@ impl<C: Positional + IntoParallelIterator> C {
 
 impl<T> IntoParallelHow for [T] {}
 
+/// The items of a parallel iterator, each with its source.
+struct Pairs<'t, M: Mode, T> {
+    cx: Cx<'t, M>,
+    plan: Plan<'t, M>,
+    items: iter::Enumerate<vec::IntoIter<T>>,
+}
+
+impl<'t, M: Mode, T> Iterator for Pairs<'t, M, T> {
+    type Item = Pair<'t, M, T>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        self.items.next().map(|(index, item)| (item, self.plan.item(self.cx, index)))
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        self.items.size_hint()
+    }
+}
+
 fn pairs<'t, M: Mode, T>(
     cx: Cx<'t, M>,
     Unpacked { items, plan, .. }: Unpacked<'t, M, T>,
-) -> impl ExactSizeIterator<Item = Pair<'t, M, T>> {
-    items.into_iter().enumerate().map(move |(index, item)| (item, plan.item(cx, index)))
+) -> Pairs<'t, M, T> {
+    Pairs { cx, plan, items: items.into_iter().enumerate() }
 }
 
 /// What an adapter gives that has run at once. The lifetime marks it as differing from rayon's type.
@@ -100,6 +121,17 @@ fn relisted<'t, M: Mode, T: Send>(
 ) -> Pair<'t, M, Mapped<T>> {
     let (items, source) = Collect::collect(cx, pairs);
     (resplit(items, pieces), source)
+}
+
+/// Runs an adapter at once, as the serial one that `adapt` applies.
+fn rearranged<'t, M: Mode, I: Planned, T: Send, J: Iterator<Item = Pair<'t, M, T>>>(
+    cx: Cx<'t, M>,
+    (iterator, source): Pair<'t, M, I>,
+    adapt: impl FnOnce(Pairs<'t, M, I::Item>) -> J,
+) -> Pair<'t, M, Mapped<T>> {
+    let unpacked = unpack(cx, iterator, source);
+    let pieces = unpacked.pieces;
+    relisted(cx, adapt(pairs(cx, unpacked)), pieces)
 }
 
 /// Folds the next `len` items as rayon does, by halves down to about this many `pieces`. One running
@@ -163,33 +195,54 @@ impl<I: Planned> I {
         predicate: P,
         [this, _]: Sources,
     ) -> Relisted<'t, I::Item> {
-        let unpacked = unpack(cx, self, this);
-        let pieces = unpacked.pieces;
-        relisted(cx, pairs(cx, unpacked).filter(|pair| ask(cx, pair, &predicate)), pieces)
+        rearranged(cx, (self, this), |pairs| pairs.filter(|pair| ask(cx, pair, &predicate)))
+    }
+
+    fn skip(self, count: usize, [this, _]: Sources) -> Relisted<'t, I::Item> {
+        rearranged(cx, (self, this), |pairs| pairs.skip(count))
+    }
+
+    fn step_by(self, step: usize, [this, _]: Sources) -> Relisted<'t, I::Item> {
+        rearranged(cx, (self, this), |pairs| pairs.step_by(step))
+    }
+
+    fn rev(self, [this]: Sources) -> Relisted<'t, I::Item> {
+        rearranged(cx, (self, this), |pairs| Vec::from_iter(pairs).into_iter().rev())
+    }
+
+    fn chain<C: IntoParallelIterator<Item = I::Item, Iter: Planned>>(
+        self,
+        other: C,
+        [this, that]: Sources,
+    ) -> Relisted<'t, I::Item> {
+        rearranged(cx, (self, this), |first| {
+            first.chain(pairs(cx, unpack(cx, other.into_par_iter(), that)))
+        })
+    }
+
+    fn take(self, count: usize, [this, _]: Sources) -> rayon::iter::Take<I>
+    where
+        I: IndexedParallelIterator,
+    {
+        (self.take(count), this)
     }
 
     fn flatten(self, [this]: Sources) -> Relisted<'t, <I::Item as IntoParallelIterator>::Item>
     where
         I::Item: IntoParallelIterator<Iter: Planned>,
     {
-        let unpacked = unpack(cx, self, this);
-        let pieces = unpacked.pieces;
         let inner =
             |(items, source): (I::Item, _)| pairs(cx, unpack(cx, items.into_par_iter(), source));
-        relisted(cx, pairs(cx, unpacked).flat_map(inner), pieces)
+        rearranged(cx, (self, this), |pairs| pairs.flat_map(inner))
     }
 
     fn flatten_iter(self, [this]: Sources) -> Relisted<'t, <I::Item as IntoIterator>::Item>
     where
         I::Item: IntoIterator<Item: Send>,
     {
-        let unpacked = unpack(cx, self, this);
-        let pieces = unpacked.pieces;
-        relisted(
-            cx,
-            pairs(cx, unpacked).flat_map(|(items, source)| cx.items(items, source)),
-            pieces,
-        )
+        rearranged(cx, (self, this), |pairs| {
+            pairs.flat_map(|(items, source)| cx.items(items, source))
+        })
     }
 
     fn fold<T: Send, Z: Fn() -> T, F: Fn(T, I::Item) -> T>(
@@ -265,6 +318,50 @@ impl<I: Planned> I {
 
     fn collect<B: Collect<I::Item>>(self, [this]: Sources) -> B {
         B::collect(cx, pairs(cx, unpack(cx, self, this)))
+    }
+
+    fn unzip<A, B, FromA, FromB>(self, [this]: Sources) -> (FromA, FromB)
+    where
+        I: ParallelIterator<Item = (A, B)>,
+        FromA: Default + Extend<A> + Collection<A>,
+        FromB: Default + Extend<B> + Collection<B>,
+    {
+        unzipped(cx, pairs(cx, unpack(cx, self, this)))
+    }
+
+    fn min_by<F: Fn(&I::Item, &I::Item) -> Ordering>(
+        self,
+        f: F,
+        [this, _]: Sources,
+    ) -> Option<I::Item> {
+        let pairs = pairs(cx, unpack(cx, self, this));
+        packed(cx, pairs.min_by(|a, b| cx.invoke([lent(a.1), lent(b.1)], || f(&a.0, &b.0)).0))
+    }
+
+    fn max_by<F: Fn(&I::Item, &I::Item) -> Ordering>(
+        self,
+        f: F,
+        [this, _]: Sources,
+    ) -> Option<I::Item> {
+        let pairs = pairs(cx, unpack(cx, self, this));
+        packed(cx, pairs.max_by(|a, b| cx.invoke([lent(a.1), lent(b.1)], || f(&a.0, &b.0)).0))
+    }
+
+    fn reduce_with<F: Fn(I::Item, I::Item) -> I::Item>(
+        self,
+        f: F,
+        [this, _]: Sources,
+    ) -> Option<I::Item> {
+        let unpacked = unpack(cx, self, this);
+        let extent = unpacked.extent();
+        let join = |a: Pair<'t, M, I::Item>, b: Pair<'t, M, I::Item>| {
+            cx.invoke([a.1, b.1], || f(a.0, b.0))
+        };
+        let join_halves = |a: Option<_>, b: Option<_>| a.into_iter().chain(b).reduce(join);
+        packed(
+            cx,
+            by_halves(&mut pairs(cx, unpacked), extent, &|piece| piece.reduce(join), &join_halves),
+        )
     }
 
     fn reduce<F: Fn(I::Item, I::Item) -> I::Item, Z: Fn() -> I::Item>(

@@ -139,8 +139,8 @@ impl<T> Ends<T> {
 /// A parallel iterator whose items can be followed.
 #[diagnostic::on_unimplemented(
     message = "a derivative cannot follow the items of `{Self}`",
-    note = "start from a slice, an array, a `Vec` or a range, and use `zip`, `enumerate`, `copied`, \
-        `cloned` and `map`"
+    note = "start from a slice, an array, a `Vec` or a range, and use adapters such as `zip`, \
+        `enumerate` and `map`"
 )]
 pub trait Planned: ParallelIterator {
     fn plan<'t, M: Mode>(
@@ -239,7 +239,7 @@ planned! {
         |cx, source, ends| chunks(cx, source, Access::PieceMut, ends.map(|chunk| chunk.len()));
     [T: Sync] slice::Windows<'_, T> =>
         |cx, source, ends| Plan::slots(cx, source, Access::Piece, ends.map(|window| window.len()), 1);
-    [I: Planned + IndexedParallelIterator] MinLen<I>, MaxLen<I> => |cx, source, ends| I::plan(cx, source, ends);
+    [I: Planned + IndexedParallelIterator] MinLen<I>, MaxLen<I>, Take<I> => |cx, source, ends| I::plan(cx, source, ends);
     [I: Planned + IndexedParallelIterator] Enumerate<I> => |cx, source, ends| {
         Plan::Pairs(cx.tape().put([Plan::Constants, I::plan(cx, source, ends.map(|pair| &pair.1))]))
     };
@@ -260,7 +260,8 @@ macro_rules! constants {
     )*};
 }
 
-constants!([T] rayon::range::Iter<T>, [T] rayon::range_inclusive::Iter<T>, [T] StepBy<rayon::range::Iter<T>>);
+constants!([T] rayon::range::Iter<T>, [T] rayon::range_inclusive::Iter<T>);
 // The active forms of these have another type.
 constants!([I, F] Map<I, F>, [I, P] Filter<I, P>, [I, F] FilterMap<I, F>, [I, Z, F] Fold<I, Z, F>);
 constants!([I, F] FlatMap<I, F>, [I, F] FlatMapIter<I, F>, [I] Flatten<I>, [I] FlattenIter<I>);
+constants!([I] Skip<I>, [I] Rev<I>, [I] StepBy<I>, [A, B] Chain<A, B>);

@@ -2,13 +2,14 @@
 
 use super::attempt::until_error;
 use super::keyed::{Keyed, with_key};
-use super::parts::{Elements, cloned, constant, place};
+use super::parts::{Elements, cloned, constant, gather, place};
 use crate::iteration::Pair;
 use crate::mode::Mode;
 use crate::shadow::{Cx, Shadow, Source};
 use ad_macros::rules;
 use std::collections::{BTreeMap, BTreeSet, BinaryHeap, HashMap, HashSet, VecDeque};
 use std::hash::{BuildHasher, Hash};
+use std::iter::once;
 use std::path::PathBuf;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -270,6 +271,23 @@ macro_rules! extensible {
 extensible!([K: Hash, V, S] HashMap<K, V, S>, [K: Hash, V] BTreeMap<K, V>);
 extensible!([T] Vec<T>, [T] VecDeque<T>, [T] BinaryHeap<T>);
 extensible!([T, S] HashSet<T, S>, [T] BTreeSet<T>, [] String);
+
+pub fn unzipped<'t, M: Mode, A, B, FromA, FromB>(
+    cx: Cx<'t, M>,
+    pairs: impl Iterator<Item = Pair<'t, M, (A, B)>>,
+) -> Pair<'t, M, (FromA, FromB)>
+where
+    FromA: Default + Extend<A> + Collection<A>,
+    FromB: Default + Extend<B> + Collection<B>,
+{
+    let [mut left, mut right] = [(); 2].map(|()| Filling::new(cx, pairs.size_hint().0));
+    let mut halves = (FromA::default(), FromB::default());
+    for ((a, b), source) in pairs {
+        halves.0.add_pairs(&mut left, once((a, source.part(0))));
+        halves.1.add_pairs(&mut right, once((b, source.part(1))));
+    }
+    (halves, gather(cx, [left.finish(), right.finish()]))
+}
 
 #[rules(Extend)]
 impl<C: Extensible> C {

@@ -1,7 +1,7 @@
 //! The methods of `Iterator` that consume items.
 
 use super::attempt::Attempt;
-use super::collect::{Collect, Collection, Filling};
+use super::collect::{Collect, Collection, Filling, unzipped};
 use super::parts::{apply, ask, constant, gather, lent, packed, payload};
 use super::sums::Accumulate;
 use crate::real::arithmetic::{Add, Mul};
@@ -220,13 +220,7 @@ impl<I: Iterator> I {
         FromA: Default + Extend<A> + Collection<A>,
         FromB: Default + Extend<B> + Collection<B>,
     {
-        let [mut left, mut right] = [(); 2].map(|()| Filling::new(cx, self.size_hint().0));
-        let mut halves = (FromA::default(), FromB::default());
-        for ((a, b), source) in cx.items(self, this) {
-            halves.0.add_pairs(&mut left, once((a, source.part(0))));
-            halves.1.add_pairs(&mut right, once((b, source.part(1))));
-        }
-        (halves, gather(cx, [left.finish(), right.finish()]))
+        unzipped(cx, cx.items(self, this))
     }
 
     fn partition<B, F>(self, mut f: F, [this, _]: Sources) -> (B, B)

@@ -50,6 +50,11 @@ cases! {
         total
     }
 
+    fn combinations_of_any_length(x) {
+        let terms = |len| x.iter().copied().combinations(len).map(|group| weigh(&group).cos()).collect_vec();
+        (0..9).map(|len| weigh(&terms(len))).sum()
+    }
+
     fn pairings_and_orders(x) {
         let sorted = x.iter().map(|value| value.sin()).sorted_by(|a, b| a.total_cmp(b)).collect_vec();
         let grid = x.iter().cartesian_product(&sorted[..2]).map(|(a, b)| a * b).collect_vec();

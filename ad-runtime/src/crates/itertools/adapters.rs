@@ -2,6 +2,7 @@
 
 use crate::iteration::Pair;
 use crate::mode::Mode;
+use crate::rules::collect::Collect;
 use crate::rules::parts::{gather, shared};
 use crate::shadow::Cx;
 use std::iter::Fuse;
@@ -76,6 +77,7 @@ pub struct Groups<'t, M: Mode, I: Iterator, T> {
     seen: Vec<I::Item>,
     /// Where the next tuple's parts are among the items.
     positions: Vec<usize>,
+    has_begun: bool,
     tuple: PhantomData<T>,
 }
 
@@ -87,6 +89,7 @@ impl<'t, M: Mode, I: Iterator, T> Groups<'t, M, I, T> {
             rest: pairs.fuse(),
             seen: Vec::new(),
             positions: Vec::new(),
+            has_begun: false,
             tuple: PhantomData,
         }
     }
@@ -95,6 +98,18 @@ impl<'t, M: Mode, I: Iterator, T> Groups<'t, M, I, T> {
         let missing = (position + 1).saturating_sub(self.seen.len());
         self.seen.extend(self.rest.by_ref().take(missing));
         position < self.seen.len()
+    }
+
+    /// Finds the positions of the next group, which has `len` items.
+    fn advance(&mut self, len: usize) -> Option<()> {
+        match self.grouping {
+            _ if !std::mem::replace(&mut self.has_begun, true) => self.positions.extend(0..len),
+            Grouping::Combinations => self.next_combination()?,
+            _ => self.positions.iter_mut().for_each(|position| *position += 1),
+        }
+        let wraps = self.grouping == Grouping::CircularWindows && self.has(self.positions[0]);
+        let is_whole = self.positions.last().copied().is_none_or(|last| self.has(last));
+        (wraps || is_whole).then_some(())
     }
 
     /// Moves the last position that has room, and those behind it up to it.
@@ -113,15 +128,24 @@ impl<'t, M: Mode, I: Iterator<Item = Pair<'t, M, T::Item>>, T: Tuple<Item: Clone
     type Item = Pair<'t, M, T>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        match self.grouping {
-            _ if self.positions.is_empty() => self.positions.extend(0..T::LEN),
-            Grouping::Combinations => self.next_combination()?,
-            _ => self.positions.iter_mut().for_each(|position| *position += 1),
-        }
-        let wraps = self.grouping == Grouping::CircularWindows && self.has(self.positions[0]);
-        let is_whole = self.has(self.positions[T::LEN - 1]);
-        (wraps || is_whole).then_some(())?;
+        self.advance(T::LEN)?;
         T::of(self.cx, |index| Some(copy(&self.seen[self.positions[index] % self.seen.len()])))
+    }
+}
+
+/// Vectors of this many items.
+#[derive(Clone)]
+pub struct Combinations<'t, M: Mode, I: Iterator<Item: Clone>>(pub Groups<'t, M, I, ()>, pub usize);
+
+impl<'t, M: Mode, I: Iterator<Item = Pair<'t, M, T>>, T: Clone> Iterator
+    for Combinations<'t, M, I>
+{
+    type Item = Pair<'t, M, Vec<T>>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        let Combinations(groups, len) = self;
+        groups.advance(*len)?;
+        Some(Collect::collect(groups.cx, groups.positions.iter().map(|&at| copy(&groups.seen[at]))))
     }
 }
 

@@ -66,6 +66,17 @@ impl<I: Iterator> I {
         cx.trace(Groups::new(cx, cx.items(self, this), Grouping::Combinations))
     }
 
+    fn combinations(
+        self,
+        len: usize,
+        [this, _]: Sources,
+    ) -> Traced<'t, M, Combinations<'t, M, Items<'t, M, I>>>
+    where
+        I::Item: Clone,
+    {
+        cx.trace(Combinations(Groups::new(cx, cx.items(self, this), Grouping::Combinations), len))
+    }
+
     fn zip_eq<J: IntoIterator>(
         self,
         other: J,
