@@ -112,11 +112,12 @@ fn build_libraries(build: &Build) -> Result<Vec<(String, PathBuf)>> {
         .map(|setting| format!("--config=profile.dev.package.ad-runtime.{setting}"));
     let output = Command::new(env!("CARGO"))
         .args(["build", "--package=ad-runtime", "--package=ad-oracle", "--no-default-features"])
-        .args(["--package=ad-macros", "--features=ad-macros/switches"])
+        .arg("--features=ad-macros/switches")
         .args(as_in_release.iter().filter(|_| build.optimised))
         .args(["--config=profile.dev.package.ad-oracle.opt-level=2", "--quiet"])
         .arg("--message-format=json-render-diagnostics")
-        .current_dir(env!("CARGO_MANIFEST_DIR"))
+        // The workspace's resolver applies the options for features to the package that Cargo runs in.
+        .current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../../ad-runtime"))
         .stderr(Stdio::inherit())
         .output()
         .context("cannot run cargo")?;
