@@ -213,7 +213,15 @@ impl Emitter<'_> {
         let result_hint =
             hints.get(names.len()).map(|hint| dead(&code!(span => #hint.learn(&__value);)));
         let environment = self.name("k", span);
-        self.forward(code!(span => #outside let #environment = __cx.environment([#(#homes),*]);));
+        // Without slots there is no copy on the tape, so the optimiser sees that the closure has its caller's context.
+        let (packed, unpack) = match homes.is_empty() {
+            true => (code!(span => __cx.sweep()), code!(span => let __cx = (*#environment).cx();)),
+            false => (
+                code!(span => __cx.environment([#(#homes),*])),
+                code!(span => let (__cx, [#(#homes),*]) = *#environment;),
+            ),
+        };
+        self.forward(quote!(#outside let #environment = #packed;));
         let unique = moved.iter().any(|variable| expr.uses.writes.contains(variable)).then(|| {
             let name = self.name("u", span);
             self.forward(quote!(let #name = __rt::Unique;));
@@ -228,7 +236,7 @@ impl Emitter<'_> {
         let body = code!(span =>
             #learn
             #unique
-            let (__cx, [#(#homes),*]) = *#environment;
+            #unpack
             #enter
             let (__value, __shadow, __pullback) = #outcome;
             #leave;

@@ -60,6 +60,11 @@ impl<'t, M: Mode> Cx<'t, M> {
     }
 
     #[inline]
+    pub fn sweep(self) -> &'t Sweep<'t, M> {
+        self.0
+    }
+
+    #[inline]
     pub fn tape(self) -> &'t Tape {
         self.0.tape
     }
