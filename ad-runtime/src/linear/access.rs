@@ -187,17 +187,7 @@ impl<T: Scalar, R: Dim, C: Dim, S: Storage<T, R, C>> Matrix<T, R, C, S> {
     {
         let grid = cx.grid(self, this);
         if samples::<M, T, U>(closure) {
-            cx.sampled((self.len(), grid.scalars()), |mut sampler| {
-                self.map(
-                    #[cfg_attr(not(debug_assertions), inline(always))]
-                    move |entry| {
-                        sampler.call(
-                            #[cfg_attr(not(debug_assertions), inline(always))]
-                            || f(entry),
-                        )
-                    },
-                )
-            })
+            cx.sampled((self.len(), grid.scalars()), |sampler| self.map(sampler.calling(f)))
         } else {
             let mut new = Making::new(cx, self.len());
             let mapped = self.map_with_location(|i, j, entry| {

@@ -1,11 +1,13 @@
 //! Rules that pair the entries of two matrices, or those of one with a scalar.
 
 use super::grid::Grid;
+use crate::array::{array, repeat};
+use crate::cold::apart;
 use crate::dispatch::Operator;
 use crate::flag::Flag;
 use crate::formula::{block_of, formula};
 use crate::mode::{Jet, Mode, Tail};
-use crate::number::{Kink, Number, Rule, linearise};
+use crate::number::{Kink, Number, Rule, any_nan, linearise};
 use crate::order::Order;
 use crate::real::Primitive;
 use crate::real::arithmetic::Div;
@@ -52,6 +54,51 @@ impl<'t, M: Mode> Shadows<'t, M> {
         } else {
             self.add(slopes.iter().map(|&slope| bar.guarded_mul(slope)));
         }
+    }
+
+    /// Adds the cotangents of one input of a rule, which has made these results and kept the two parts of each record.
+    #[inline]
+    pub(super) fn add_pulled<const INPUT: usize>(
+        self,
+        rule: impl Rule<2>,
+        results: &[Scalar<M>],
+        [first, second]: [&[M::Bar]; 2],
+    ) {
+        // With one guard for so many products, they are vectorised.
+        const RUN: usize = 8;
+        let pull =
+            move |result: &Scalar<M>, record| rule.pull(result.bar.get(), record, INPUT, false);
+        let (mut rest, mut done) = (self, 0);
+        if const { M::Bar::IS_PLAIN }
+            && !rule.selects()
+            && let Shadows::Each(adjoints) = self
+        {
+            let records = first.as_chunks::<RUN>().0.iter().zip(second.as_chunks::<RUN>().0);
+            let ends = adjoints.as_chunks::<RUN>().0.iter().zip(results.as_chunks::<RUN>().0);
+            for ((adjoints, results), (first, second)) in ends.zip(records) {
+                let mut is_special = false;
+                let terms: [_; RUN] = array!(M::Bar::ZERO; |at| {
+                    let record = [first[at], second[at]];
+                    let slope = rule.recorded_slope(record, INPUT);
+                    is_special |= rule.factors(record, slope, INPUT).is_some();
+                    results[at].bar.get() * slope
+                });
+                if is_special | any_nan(terms) {
+                    apart(move || {
+                        repeat!(RUN, |at| adjoints[at]
+                            .add(pull(&results[at], [first[at], second[at]])))
+                    });
+                } else {
+                    repeat!(RUN, |at| adjoints[at].add(terms[at]));
+                }
+                done += RUN;
+            }
+            rest = Shadows::Each(&adjoints[done..]);
+        }
+        let records = first.iter().zip(second).skip(done);
+        rest.add(
+            results[done..].iter().zip(records).map(|(result, (&a, &b))| pull(result, [a, b])),
+        );
     }
 
     #[inline]
@@ -203,10 +250,9 @@ impl<'t, M: Mode> Cx<'t, M> {
                 return sides[1].add(bars().map(|bar| bar * steady[1]));
             }
             // A part that was not kept is not read either, so the other stands in for it.
-            sides[0].add(bars().zip(first).map(|(bar, &a)| rule.pull(bar, [a, a], 0, false)));
-            let records = if rule.shares_record() { first } else { second }.iter().zip(second);
-            sides[1]
-                .add(bars().zip(records).map(|(bar, (&a, &b))| rule.pull(bar, [a, b], 1, false)));
+            sides[0].add_pulled::<0>(rule, results, [first, first]);
+            let shared = if rule.shares_record() { first } else { second };
+            sides[1].add_pulled::<1>(rule, results, [shared, second]);
         });
         block_of(self, &mut outputs, results.len())
     }

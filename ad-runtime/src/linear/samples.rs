@@ -1,8 +1,10 @@
 //! A map whose closure is sampled, which keeps one slope for each entry.
 
+use super::pointwise::Shadows;
 use crate::dispatch::can_sample;
 use crate::mode::Mode;
 use crate::number::Number;
+use crate::real::arithmetic::Mul;
 use crate::shadow::{Cx, Link, Message, Scalar, Source};
 use crate::tape::type_id;
 use std::slice::IterMut;
@@ -19,20 +21,25 @@ pub fn samples<M: Mode, A, B>(closure: Source<'_, M>) -> bool {
 
 pub struct Sampler<'s, 't, M: Mode> {
     cx: Cx<'t, M>,
-    slopes: IterMut<'s, f64>,
+    slopes: IterMut<'s, M::Bar>,
 }
 
 impl<M: Mode> Sampler<'_, '_, M> {
+    /// The closure, which now leaves its slope at each call.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn call<B>(&mut self, closure: impl FnOnce() -> B) -> B {
-        self.cx.mailbox().send(Message::Sample);
-        let value = closure();
-        let (Message::Slope(slope), Some(place)) = (self.cx.mailbox().peek(), self.slopes.next())
-        else {
-            unreachable!("a closed closure gives its slope, once for each entry")
-        };
-        *place = slope;
-        value
+    pub fn calling<A, B>(mut self, mut closure: impl FnMut(A) -> B) -> impl FnMut(A) -> B {
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        move |entry| {
+            self.cx.mailbox().send(Message::Sample);
+            let value = closure(entry);
+            let (Message::Slope(slope), Some(place)) =
+                (self.cx.mailbox().peek(), self.slopes.next())
+            else {
+                unreachable!("a closed closure gives its slope, once for each entry")
+            };
+            *place = Number::constant(slope);
+            value
+        }
     }
 }
 
@@ -44,16 +51,12 @@ impl<'t, M: Mode> Cx<'t, M> {
         (len, inputs): (usize, &'t [Scalar<M>]),
         map: impl FnOnce(Sampler<'_, 't, M>) -> R,
     ) -> (R, Source<'t, M>) {
-        let slopes = self.tape().fill(len, |_| 0.0);
+        let slopes = self.tape().fill(len, |_| -M::Bar::ZERO);
         let made = map(Sampler { cx: self, slopes: slopes.iter_mut() });
         self.mailbox().clear();
         let (block, slopes) = (self.zeros(len), &*slopes);
         let outputs = block.scalars.get();
-        self.event(move || {
-            for ((input, output), &slope) in inputs.iter().zip(outputs).zip(slopes) {
-                input.add(output.bar.get().guarded_mul(Number::constant(slope)));
-            }
-        });
+        self.event(move || Shadows::Each(inputs).add_pulled::<0>(Mul, outputs, [slopes; 2]));
         (made, Source::linked(Link::owning(block)))
     }
 }

@@ -114,6 +114,14 @@ cases! {
         weigh(&(-b + a))
     }
 
+    fn sums_of_arrays_that_are_consumed(x) {
+        let (a, row) = (squared(&twisted(x, 3, 4)).as_standard_layout().to_owned(), aview1(&x[..4]));
+        let (owned, twin) = (&a * x[0], &a * x[1]);
+        let before = weigh(&owned);
+        let sum = owned - &row + &Array2::<f64>::ones((3, 4)) + &a.slice(s![..;-1, ..]);
+        before * weigh(&sum) + weigh(&(twin.clone() + &row)) * weigh(&-twin) + weigh(&(&row - &a.row(0).slice(s![..;-1])))
+    }
+
     fn maps_of_floats(x) {
         let (a, mut seen) = (twisted(x, 3, 4), x[0]);
         let (strided, spread) = (a.slice(s![..;2, 1..]), a.row(1));
@@ -200,9 +208,10 @@ cases! {
 
 #[test]
 fn a_masked_element_of_a_map_has_no_slope() {
-    let mask = array![0.0, 1.0];
-    let slopes = gradient!(|a: &Array1<f64>| a.mapv(|z| z.sqrt()).dot(&mask), &array![0.0, 4.0]);
-    assert_eq!(slopes, array![0.0, 0.25]);
+    // Some elements are in runs that share a guard, and some are left over.
+    let mask = Array1::from_shape_fn(19, |at| f64::from(at % 9 != 0));
+    let slopes = gradient!(|a: &Array1<f64>| a.mapv(|z| z.sqrt()).dot(&mask), &(&mask * 4.0));
+    assert_eq!(slopes, &mask * 0.25);
 }
 
 #[test]

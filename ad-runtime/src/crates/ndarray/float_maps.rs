@@ -75,17 +75,23 @@ pub fn by_samples<'a, 't, M: Mode, A, B, D: Dimension>(
     cx: Cx<'t, M>,
     array: &'a ArrayRef<A, D>,
     source: Source<'t, M>,
-    mut f: impl FnMut(&'a A) -> B,
+    f: impl FnMut(&'a A) -> B,
 ) -> Pair<'t, M, Array<B, D>> {
-    cx.sampled((array.len(), as_visited(cx, array, source)), |mut sampler| {
-        array.map(
-            #[cfg_attr(not(debug_assertions), inline(always))]
-            move |element| {
-                sampler.call(
-                    #[cfg_attr(not(debug_assertions), inline(always))]
-                    || f(element),
-                )
-            },
-        )
-    })
+    cx.sampled(
+        (array.len(), as_visited(cx, array, source)),
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        |sampler| {
+            let mut make = sampler.calling(f);
+            // Neither `map` nor `collect` is inlined, so in their loops the optimiser cannot drop the messages.
+            let Some(elements) = array.as_slice() else { return array.map(make) };
+            let mut made = Vec::with_capacity(elements.len());
+            for element in elements {
+                let result = make(element);
+                // With no call that grows it, the vector stays in registers.
+                assert!(made.len() < made.capacity());
+                made.push(result);
+            }
+            Array::from_shape_vec(array.raw_dim(), made).expect("each element has given one")
+        },
+    )
 }

@@ -35,6 +35,14 @@ impl<'t, M: Mode> Lines<'t, M> {
         Some(Lines { scalars, starts, len, stride: array.stride_of(axis) })
     }
 
+    /// The rows of an array whose elements are not in logical order.
+    pub fn scattered<A, D: Dimension>(
+        cx: Cx<'t, M>,
+        operand @ (array, _): (&ArrayRef<A, D>, Source<'t, M>),
+    ) -> Option<Self> {
+        (!array.is_standard_layout()).then(|| Lines::along(cx, operand, Axis(array.ndim() - 1)))?
+    }
+
     #[inline]
     fn lane(self, start: usize) -> impl Iterator<Item = &'t Scalar<M>> {
         (0..self.len)
@@ -54,18 +62,26 @@ impl<'t, M: Mode> Lines<'t, M> {
     /// A new sequence with one lane after another.
     pub fn joined(self, cx: Cx<'t, M>) -> Source<'t, M> {
         let copies = &*cx.tape().fill(self.starts.len() * self.len, |_| Scalar::<M>::zero());
-        let pairs = move || self.starts.iter().zip(copies.chunks_exact(self.len));
+        self.add_to(cx, copies, 1.0);
+        block_of(cx, &mut { copies }, copies.len())
+    }
+
+    /// Adds one lane after another, times a sign, to the floats of a sequence that a rule has just made.
+    pub fn add_to(self, cx: Cx<'t, M>, sums: &'t [Scalar<M>], sign: f64) {
+        let pairs = move || self.starts.iter().zip(sums.chunks_exact(self.len));
         if const { M::Order::LEVELS > 0 } {
-            for (&start, copies) in pairs() {
-                self.lane(start).zip(copies).for_each(|(from, to)| to.tail.set(from.tail.get()));
+            let jet = |scalar: &Scalar<M>| M::Order::join(0.0, scalar.tail.get());
+            for (&start, sums) in pairs() {
+                for (term, sum) in self.lane(start).zip(sums) {
+                    sum.tail.set(M::Order::tail(jet(sum) + jet(term).scaled(sign)));
+                }
             }
         }
         cx.event(move || {
-            for (&start, copies) in pairs() {
-                self.add(start, copies.iter().map(|copy| copy.bar.get()));
+            for (&start, sums) in pairs() {
+                self.add(start, sums.iter().map(|sum| sum.bar.get().scaled(sign)));
             }
         });
-        block_of(cx, &mut { copies }, copies.len())
     }
 
     /// A new sequence with each lane's sum, times a constant.

@@ -1,15 +1,17 @@
 //! The operators of arrays, with broadcasting.
 
+use super::lines::Lines;
 use super::slots::{arranged, listed, replace, stream};
 use crate::dispatch::{Apply, ApplyInPlace, Binary, Compound, Operand, Operator};
 use crate::flag::Flag;
-use crate::linear::pointwise::{Shadows, Stream, Values, scalar};
+use crate::linear::pointwise::{Shadows, Stream, Values, entries, scalar};
 use crate::mode::Mode;
 use crate::pullback::{Call, Deferred, Ruled};
 use crate::real::Primitive;
 use crate::rules::parts::place;
-use crate::shadow::{Cx, Shadow, Source};
+use crate::shadow::{Block, Cx, Link, Shadow, Slot, Source, Tie};
 use ndarray::*;
+use std::mem::needs_drop;
 
 /// An array of floats, or a reference to one.
 pub trait Floats {
@@ -32,12 +34,57 @@ pub trait Side {
     ) -> Option<Stream<'t, M, impl Values>>;
 
     /// The same for a rule that needs no values.
-    fn shadows<'t, M: Mode>(
+    fn term<'t, M: Mode>(
         &self,
         cx: Cx<'t, M>,
         source: Source<'t, M>,
         shape: impl Dimension,
-    ) -> Option<Shadows<'t, M>>;
+    ) -> Option<Term<'t, M>>;
+}
+
+/// An operand of a sum. One that is strided or broadcast needs no copy in logical order.
+pub enum Term<'t, M: Mode> {
+    Listed(Shadows<'t, M>),
+    Scattered(Lines<'t, M>),
+    /// An array that the operator consumes. Nothing else has its block, so that can serve the result.
+    Spent(&'t Block<'t, M>),
+}
+
+/// The block of an owned array, if it has just `len` floats and no other owner.
+fn sole_block<M: Mode>(source: Source<'_, M>, len: usize) -> Option<&Block<'_, M>> {
+    let (Tie::Own, Slot { block, index: 0 }) = source.shadow.link.get()? else { return None };
+    let is_plain = block.scalars.get().len() == len && block.links.get().is_empty();
+    (is_plain && !block.is_shared.get()).then_some(block)
+}
+
+/// The listed shadow of a sum or a difference.
+fn summed<'t, M: Mode>(
+    cx: Cx<'t, M>,
+    operator: impl Operator,
+    len: usize,
+    terms: [Term<'t, M>; 2],
+) -> Source<'t, M> {
+    let [left, right] = terms.each_ref().map(|term| match term {
+        Term::Listed(shadows) => *shadows,
+        Term::Scattered(_) => Shadows::Each(&[]),
+        Term::Spent(block) => Shadows::Each(block.scalars.get()),
+    });
+    let signs = operator.slopes([0.0; 2], 0.0);
+    let mut sum = match terms[0] {
+        Term::Spent(block) if signs[0] == 1.0 && right.is_constant() => {
+            block.forget_copies();
+            Source::linked(Link::owning(block))
+        }
+        _ => cx.pointwise(operator, len, left.linear(), right.linear()),
+    };
+    for (term, sign) in terms.into_iter().zip(signs) {
+        let Term::Scattered(lines) = term else { continue };
+        if sum.shadow.link.is_none() {
+            sum = Source::linked(Link::owning(cx.zeros(len)));
+        }
+        lines.add_to(cx, entries(sum), sign);
+    }
+    sum
 }
 
 impl<T: Operand> Side for T {
@@ -54,13 +101,13 @@ impl<T: Operand> Side for T {
         Some(scalar(self.number(), source))
     }
 
-    fn shadows<'t, M: Mode>(
+    fn term<'t, M: Mode>(
         &self,
         _: Cx<'t, M>,
         source: Source<'t, M>,
         _: impl Dimension,
-    ) -> Option<Shadows<'t, M>> {
-        Some(Shadows::Same(source.resolved()))
+    ) -> Option<Term<'t, M>> {
+        Some(Term::Listed(Shadows::Same(source.resolved())))
     }
 }
 
@@ -81,8 +128,8 @@ pub fn combined<'t, M: Mode, Op: Operator, D: Dimension>(
             let left = left.stream(cx, sources[0], shape.clone())?;
             cx.pointwise(operator, len, left, right.stream(cx, sources[1], shape)?)
         } else {
-            let left = left.shadows(cx, sources[0], shape.clone())?.linear();
-            cx.pointwise(operator, len, left, right.shadows(cx, sources[1], shape)?.linear())
+            let left = left.term(cx, sources[0], shape.clone())?;
+            summed(cx, operator, len, [left, right.term(cx, sources[1], shape)?])
         })
     };
     result().unwrap_or(Source::CONSTANT)
@@ -134,10 +181,17 @@ macro_rules! operands {
                 Some(stream(cx, self.broadcast(shape)?, source))
             }
 
-            fn shadows<'t, M: Mode>(&self, cx: Cx<'t, M>, source: Source<'t, M>, shape: impl Dimension)
-                -> Option<Shadows<'t, M>>
+            fn term<'t, M: Mode>(&self, cx: Cx<'t, M>, source: Source<'t, M>, shape: impl Dimension)
+                -> Option<Term<'t, M>>
             {
-                Some(Shadows::Each(listed(cx, &self.broadcast(shape)?, source).scalars()))
+                let view = self.broadcast(shape)?;
+                if needs_drop::<Self>() && view.is_standard_layout() && let Some(block) = sole_block(source, view.len()) {
+                    return Some(Term::Spent(block));
+                }
+                Some(match Lines::scattered(cx, (&view, source)) {
+                    Some(lines) => Term::Scattered(lines),
+                    None => Term::Listed(Shadows::Each(listed(cx, &view, source).scalars())),
+                })
             }
         }
 

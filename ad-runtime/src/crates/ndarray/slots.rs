@@ -9,7 +9,7 @@ use crate::mode::Mode;
 use crate::real::Primitive;
 use crate::rules::parts::{Elements, load, shared, store};
 use crate::shadow::{Cx, Link, Source, Tie};
-use ndarray::{Array, ArrayRef, ArrayView, ArrayViewMut, Axis, Dimension};
+use ndarray::{Array, ArrayRef, ArrayView, ArrayViewMut, Dimension};
 use std::ptr;
 
 /// The lowest address of an element.
@@ -110,7 +110,7 @@ pub fn listed<'t, M: Mode, A, D: Dimension>(
         return column(cx, source, array.len());
     }
     let locator = locator(cx, array, source);
-    let copy = match Lines::along(cx, (array, source), Axis(array.ndim() - 1)) {
+    let copy = match Lines::scattered(cx, (array, source)) {
         Some(lines) => lines.joined(cx),
         None => list(cx, array.iter().map(|element| locator.clone_of(element))),
     };

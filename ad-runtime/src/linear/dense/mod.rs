@@ -78,7 +78,8 @@ impl<'t, M: Mode> Node<'t, M> {
 }
 
 pub fn plain(rows: usize, columns: usize) -> Plain {
-    Plain::zeros(rows, columns)
+    // nalgebra's `zeros` writes one entry at a time.
+    Plain::from_vec(rows, columns, vec![0.0; rows * columns])
 }
 
 pub fn widened<T: Primitive, R: Dim, C: Dim>(
