@@ -40,14 +40,34 @@ impl<const N: usize> Count for [(); N] {
     const COUNT: usize = N;
 }
 
-/// Calls `turn` with each index below the count. The optimiser does not unroll reliably, and an array
-/// that is indexed at run time cannot stay in registers.
+/// `unrolled!(Count, |index| statement)` runs for each index below the count. The optimiser does not unroll reliably,
+/// and an array that is indexed at run time cannot stay in registers.
+#[cfg(not(debug_assertions))]
+macro_rules! unrolled {
+    ($count:ty, |$index:ident| $statement:expr $(,)?) => {
+        $crate::array::each_index::<$count>(
+            #[inline(always)]
+            |$index| $statement,
+        )
+    };
+}
+
+/// In a debug build it is a loop, which spares that two functions.
+#[cfg(debug_assertions)]
+macro_rules! unrolled {
+    ($count:ty, |$index:ident| $statement:expr $(,)?) => {
+        $crate::array::repeat!(<$count as $crate::array::Count>::COUNT, |$index| $statement)
+    };
+}
+pub(crate) use unrolled;
+
+#[cfg(not(debug_assertions))]
 #[inline(always)]
-pub fn unrolled<C: Count>(mut turn: impl FnMut(usize)) {
+pub fn each_index<C: Count>(mut turn: impl FnMut(usize)) {
     macro_rules! turns {
         ($($index:literal)*) => { $(if const { $index < C::COUNT } { turn($index) })* };
     }
-    if const { C::COUNT <= 16 && !cfg!(debug_assertions) } {
+    if const { C::COUNT <= 16 } {
         turns!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15);
     } else {
         repeat!(C::COUNT, |index| turn(index));

@@ -2,6 +2,7 @@
 
 use crate::shape::Shape;
 use std::convert::Infallible;
+use std::marker::PhantomData;
 
 /// A boolean known to the type checker.
 pub trait Flag: Copy + Default + 'static {
@@ -17,6 +18,8 @@ pub trait Flag: Copy + Default + 'static {
     type Shape<A: Shape, B: Shape>: Shape;
 
     fn keep<T: Copy>(value: T) -> Self::Kept<T>;
+    /// For code that has found the flag unset. It costs a debug build less than a large `None`.
+    fn absent<T: Copy>(_: PhantomData<T>) -> Self::Kept<T>;
     /// The value must be there if the flag is set.
     fn keep_some<T: Copy>(value: Option<T>) -> Self::Kept<T>;
     fn recall<T: Copy>(kept: Self::Kept<T>) -> Option<T>;
@@ -34,13 +37,21 @@ pub type Kept<F, T> = <F as Flag>::Kept<T>;
 
 /// `when!(F, value)` is a `Kept<F, _>`. Unless `F` is set, `value` is not even compiled.
 macro_rules! when {
-    ($flag:ty, $value:expr) => {
-        <$flag as $crate::flag::Flag>::keep_some(
-            if const { <$flag as $crate::flag::Flag>::IS_SET } { Some($value) } else { None },
-        )
-    };
+    ($flag:ty, $value:expr) => {{
+        let ty = std::marker::PhantomData;
+        if const { <$flag as $crate::flag::Flag>::IS_SET } {
+            $crate::flag::keep_as::<$flag, _>(ty, $value)
+        } else {
+            <$flag as $crate::flag::Flag>::absent(ty)
+        }
+    }};
 }
 pub(crate) use when;
+
+#[inline(always)]
+pub fn keep_as<F: Flag, T: Copy>(_: PhantomData<T>, value: T) -> Kept<F, T> {
+    F::keep(value)
+}
 
 #[derive(Clone, Copy, Default)]
 pub struct Yes;
@@ -76,6 +87,10 @@ impl Flag for Yes {
     #[inline(always)]
     fn keep<T: Copy>(value: T) -> T {
         value
+    }
+
+    fn absent<T: Copy>(_: PhantomData<T>) -> T {
+        unreachable!()
     }
 
     #[inline(always)]
@@ -119,6 +134,9 @@ impl Flag for No {
 
     #[inline(always)]
     fn keep<T: Copy>(_: T) {}
+
+    #[inline(always)]
+    fn absent<T: Copy>(_: PhantomData<T>) {}
 
     #[inline(always)]
     fn recall<T: Copy>((): ()) -> Option<T> {

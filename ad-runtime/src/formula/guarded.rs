@@ -1,5 +1,6 @@
 //! A number in whose products a zero beats an infinity and a NaN.
 
+use crate::array::array;
 use crate::number::{Number, Rule};
 use std::ops::{Add, Mul, Neg, Sub};
 
@@ -94,7 +95,7 @@ impl<N: Number> Number for Guarded<N> {
         vary: [bool; K],
         output: f64,
     ) -> Self {
-        Guarded(N::extend_by(rule, inputs.map(|input| input.0), vary, output))
+        Guarded(N::extend_by(rule, array!(N::ZERO; |i| inputs[i].0), vary, output))
     }
 }
 

@@ -26,6 +26,7 @@ pub use scalar::Lifted;
 #[cfg(any(feature = "glam", feature = "nalgebra"))]
 pub use series::{angle_per_length, cos_and_sinc};
 
+use crate::array::{array, repeat};
 use crate::mode::{Mode, SLOPES};
 use crate::number::Number;
 use crate::order::Order;
@@ -62,7 +63,7 @@ pub struct Pass<'t, M: Mode, N> {
 impl<'t, M: Mode, N: Holds<M::Sloped>> Pass<'t, M, N> {
     #[inline]
     fn new(start: usize) -> Self {
-        let inputs = [(); SLOPES].map(|()| Cell::new(Adjoint(None)));
+        let inputs = [const { Cell::new(Adjoint(None)) }; SLOPES];
         Pass { start, seen: Cell::new(0), inputs, number: PhantomData }
     }
 
@@ -95,17 +96,19 @@ impl<'t, M: Mode, N: Holds<M::Sloped>> Pass<'t, M, N> {
     #[inline]
     fn record(&self, cx: Cx<'t, M>, result: &impl Output<M, N>, outputs: &'t [Scalar<M>]) {
         let slopes = cx.tape().fill(outputs.len(), |_| [M::Bar::ZERO; SLOPES]);
-        let mut rows = slopes.iter_mut();
+        let mut index = 0;
         result.each(&mut |output| {
-            rows.next().into_iter().for_each(|row| *row = M::slopes(output.0.held()).1)
+            slopes[index] = M::slopes(output.0.held()).1;
+            index += 1;
         });
-        let (slopes, inputs) = (&*slopes, self.inputs.each_ref().map(Cell::get));
+        let slopes = &*slopes;
+        let inputs: [_; SLOPES] = array!(Adjoint(None); |i| self.inputs[i].get());
         cx.event(move || {
             let mut bars = [M::Bar::ZERO; SLOPES];
             for (output, row) in outputs.iter().zip(slopes) {
-                bars = std::array::from_fn(|i| bars[i] + output.bar.get().guarded_mul(row[i]));
+                bars = array!(M::Bar::ZERO; |i| bars[i] + output.bar.get().guarded_mul(row[i]));
             }
-            inputs.iter().zip(bars).for_each(|(input, bar)| _ = input.give(bar));
+            repeat!(SLOPES, |i| inputs[i].give(bars[i]));
         });
     }
 }
@@ -134,15 +137,16 @@ impl<'t, M: Mode> Cx<'t, M> {
         let (pass, mut len) = (Pass::new(0), 0);
         let result = pass.run(&formula)?;
         result.each(&mut |_| len += 1);
-        let mut outputs = &*self.tape().fill(len, |_| Scalar::<M>::zero());
-        let mut scalars = outputs.iter();
+        let mut outputs = &*self.tape().fill(len, Scalar::<M>::zero_at);
+        let mut index = 0;
         result.each(&mut |output| {
-            let tail = M::Order::tail(M::slopes(output.0.held()).0);
-            scalars.next().into_iter().for_each(|scalar| scalar.tail.set(tail));
+            outputs[index].tail.set(M::Order::tail(M::slopes(output.0.held()).0));
+            index += 1;
         });
         if M::REVERSE {
             pass.record(self, &result, outputs);
-            for later in (SLOPES..pass.seen.get()).step_by(SLOPES).map(Pass::new) {
+            for round in 1..pass.seen.get().div_ceil(SLOPES) {
+                let later = Pass::new(round * SLOPES);
                 later.record(self, &later.run(&formula)?, outputs);
             }
         }
@@ -202,7 +206,9 @@ impl<M: Mode, N: Number> Output<M, N> for Lifted<N> {
 
 impl<M: Mode, N: Number, Y: Output<M, N>> Output<M, N> for Option<Y> {
     fn each(&self, visit: &mut impl FnMut(Lifted<N>)) {
-        self.iter().for_each(|payload| payload.each(visit));
+        if let Some(payload) = self {
+            payload.each(visit);
+        }
     }
 
     fn arrange<'t>(&self, cx: Cx<'t, M>, scalars: &mut &'t [Scalar<M>]) -> Source<'t, M> {

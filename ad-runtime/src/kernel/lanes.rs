@@ -116,9 +116,9 @@ impl<T: Number, const W: usize> Lanes<T, W> {
 
     /// `Rule::pull`, which tests all lanes at once.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn through<const N: usize>(
+    pub fn through<R: Rule<N>, const N: usize>(
         self,
-        rule: impl Rule<N>,
+        rule: R,
         record: [Self; N],
         input: usize,
     ) -> Self {
@@ -128,7 +128,7 @@ impl<T: Number, const W: usize> Lanes<T, W> {
         let mut is_special = false;
         repeat!(W, |lane| {
             is_special |= rule.factors(records[lane], slopes[lane], input).is_some()
-                | rule.kink().is_some_and(|kink| kink.has_sides(slopes[lane]));
+                | R::KINK.is_some_and(|kink| kink.has_sides(slopes[lane]));
         });
         if is_special {
             // These are fresh arrays, so that only the cold path puts them in memory.

@@ -227,7 +227,7 @@ impl<'t, M: Mode> Cx<'t, M> {
         let (mut outputs, first, second): (&[_], &[_], &[_]) = if const { M::Order::LEVELS == 0 } {
             // A loop that writes one slice is vectorised.
             (
-                self.tape().fill(len, |_| Scalar::zero()),
+                self.tape().fill(len, Scalar::zero_at),
                 self.tape().collect(lens[0], pairs.clone(), |_, pair| step(pair).1[0]),
                 self.tape().collect(lens[1], pairs, |_, pair| step(pair).1[1]),
             )
@@ -404,16 +404,14 @@ impl Bound {
 }
 
 impl Rule<2> for Bound {
+    const KINK: Option<Kink> = Some(Kink::Tie);
+
     fn is_guarded(self) -> bool {
         true
     }
 
     fn selects(self) -> bool {
         true
-    }
-
-    fn kink(self) -> Option<Kink> {
-        Some(Kink::Tie)
     }
 
     fn value(self, [a, b]: [f64; 2]) -> f64 {

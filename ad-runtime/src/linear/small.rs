@@ -52,10 +52,10 @@ where
 
     #[inline(always)]
     fn spell(&self, floats: &mut [f64]) {
-        crate::array::unrolled::<[(); C]>(
-            #[inline(always)]
-            |column| spell_all(&self.data.0[column], &mut floats[column * R..]),
-        );
+        crate::array::unrolled!([(); C], |column| spell_all(
+            &self.data.0[column],
+            &mut floats[column * R..]
+        ),);
     }
 }
 

@@ -40,7 +40,7 @@ pub fn inverse<'t, M: Mode>(matrix: Grid<'t, M>, value: impl Fn(usize) -> f64) -
     if inputs.is_empty() {
         return Source::CONSTANT;
     }
-    let outputs = &*cx.tape().fill(inputs.len(), |_| Scalar::<M>::zero());
+    let outputs = &*cx.tape().fill(inputs.len(), Scalar::<M>::zero_at);
     let number = |at: usize| M::Order::join(value(at), outputs[at].tail.get());
     // Where `E` has the tangents alone, each round of `X = X₀ - X₀ E X` makes one more order right.
     for _ in 0..M::Order::LEVELS {

@@ -283,7 +283,10 @@ impl<M: Mode, N: Number, R: Dim, C: Dim, S: RawStorage<Lifted<N>, R, C>> Output<
 {
     #[inline]
     fn each(&self, visit: &mut impl FnMut(Lifted<N>)) {
-        self.iter().copied().for_each(visit);
+        // Adapters would be compiled again for each closure.
+        for &entry in self {
+            visit(entry);
+        }
     }
 
     #[inline]

@@ -123,16 +123,16 @@ impl Kink {
 /// Extends the known plain `output` of a rule with its tangents. If a backward sweep follows, it also
 /// gives the record for `Rule::pull`.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub fn linearise<T: Number, const N: usize>(
-    rule: impl Rule<N>,
+pub fn linearise<T: Number, R: Rule<N>, const N: usize>(
+    rule: R,
     inputs: [T; N],
     vary: [bool; N],
     output: f64,
     is_reverse: bool,
 ) -> (T, [T; N]) {
-    if let Some(kink) = rule.kink()
+    if const { R::KINK.is_some() && T::LEVELS > 0 && !T::IS_TRACED }
+        && let Some(kink) = R::KINK
         && T::LEVELS + usize::from(is_reverse) > 1
-        && !T::IS_TRACED
         && kink.is_at::<N>(array!(0.0; |i| inputs[i].value()))
     {
         return at_kink(rule, kink, array!(T::ZERO; |i| inputs[i]), output);

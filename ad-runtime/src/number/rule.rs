@@ -9,6 +9,9 @@ use std::hint;
 
 /// A function of `N` floats, and its partial derivatives at any order.
 pub trait Rule<const N: usize>: Copy + 'static {
+    /// As a constant, it spares the compiler the code for kinks in every rule that has none.
+    const KINK: Option<Kink> = None;
+
     /// Whether a slope can be zero, infinite or NaN.
     fn is_guarded(self) -> bool;
 
@@ -16,11 +19,6 @@ pub trait Rule<const N: usize>: Copy + 'static {
     #[inline(always)]
     fn selects(self) -> bool {
         false
-    }
-
-    #[inline(always)]
-    fn kink(self) -> Option<Kink> {
-        None
     }
 
     /// Whether the slope by this input is a constant when only some inputs `vary`.
@@ -93,7 +91,7 @@ pub trait Rule<const N: usize>: Copy + 'static {
             hint::cold_path();
             return bar.careful_mul(first).careful_mul(second);
         }
-        if self.kink().is_some_and(|kink| kink.has_sides(slope)) {
+        if const { Self::KINK.is_some() } && Self::KINK.is_some_and(|kink| kink.has_sides(slope)) {
             hint::cold_path();
             return apart(move || super::kinks::pull_by_lanes(bar, slope));
         }

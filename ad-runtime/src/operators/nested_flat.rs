@@ -101,26 +101,17 @@ impl<'t, M: Mode, D: Shape, S: Signature, H: Shape, F: Flag, const ALL: usize> P
         let (rows, bars, mut sums) =
             (F::open(self.rows), bar.bars(), RowOf::<S, M::Bar>::filled(M::Bar::ZERO));
         let (rows, bars, mut direction) = (rows.items(), bars.items(), zero::<M, Yes, D>().bars());
-        unrolled::<FloatsOf<H>>(
-            #[cfg_attr(not(debug_assertions), inline(always))]
-            |output| {
-                unrolled::<Inputs<S>>(
-                    #[cfg_attr(not(debug_assertions), inline(always))]
-                    |input| {
-                        let sum = &mut sums.items_mut()[input];
-                        *sum = *sum + bars[output].guarded_mul(rows[output].items()[input]);
-                    },
-                )
-            },
-        );
+        unrolled!(FloatsOf<H>, |output| {
+            unrolled!(Inputs<S>, |input| {
+                let sum = &mut sums.items_mut()[input];
+                *sum = *sum + bars[output].guarded_mul(rows[output].items()[input]);
+            },)
+        },);
         // The tangent's slopes by the direction are the value's by the point.
-        unrolled::<FloatsOf<D>>(
-            #[cfg_attr(not(debug_assertions), inline(always))]
-            |index| {
-                let slope = rows[0].items()[S::Parts::LAYOUT.len - D::LAYOUT.len + index];
-                direction.items_mut()[index] = bars[1].guarded_mul(slope);
-            },
-        );
+        unrolled!(FloatsOf<D>, |index| {
+            let slope = rows[0].items()[S::Parts::LAYOUT.len - D::LAYOUT.len + index];
+            direction.items_mut()[index] = bars[1].guarded_mul(slope);
+        },);
         Cotangents::join(Cotangent::new(direction), Cotangents::of_row(sums))
     }
 }
@@ -251,7 +242,7 @@ impl<'t, M: Mode, D: Shape, S: Signature, H: Shape, R: Shape, const ALL: usize, 
         let (value, shadow, pullback) =
             run(Nest::new(cx.call(array!(Shadow::CONSTANT; |index| given[(index + 1) % ALL]))));
         let (shadow, pullback) = passing.finish((shadow, pullback.rotated()));
-        (value, shadow, Edges { rows: F::keep_some(None), memory: Not::<F>::keep(pullback) })
+        (value, shadow, Edges { rows: F::absent(PhantomData), memory: Not::<F>::keep(pullback) })
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -262,7 +253,7 @@ impl<'t, M: Mode, D: Shape, S: Signature, H: Shape, R: Shape, const ALL: usize, 
         (
             value,
             Typed::new(tails, Link::NONE),
-            Edges { rows: F::keep(rows), memory: Not::<F>::keep_some(None) },
+            Edges { rows: F::keep(rows), memory: Not::<F>::absent(PhantomData) },
         )
     }
 
@@ -285,16 +276,13 @@ impl<'t, M: Mode, D: Shape, S: Signature, H: Shape, R: Shape, const ALL: usize, 
     ) -> (Y, R::Floats<Tail<E::Inner>>, RowOf<S, <E::Inner as Mode>::Bar>) {
         let (outer, start) = (self.call.shadows.split().1.row(), S::Parts::LAYOUT.len - len);
         let mut tails = RowOf::<S, _>::filled(<E::Inner as Mode>::Order::NO_TAIL);
-        unrolled::<Inputs<S>>(
-            #[cfg_attr(not(debug_assertions), inline(always))]
-            |index| {
-                let step = if index < start { Number::ZERO } else { direction(index - start) };
-                tails.items_mut()[index] = <E::Inner as Mode>::Order::tail(E::lift(
-                    M::Order::join(0.0, outer.items()[index]),
-                    step,
-                ));
-            },
-        );
+        unrolled!(Inputs<S>, |index| {
+            let step = if index < start { Number::ZERO } else { direction(index - start) };
+            tails.items_mut()[index] = <E::Inner as Mode>::Order::tail(E::lift(
+                M::Order::join(0.0, outer.items()[index]),
+                step,
+            ));
+        },);
         let tape = self.call.cx.tape().inner();
         let sweep = Sweep::new(&tape);
         let call = sweep.cx().typed_call(self.value, Shadows::of_row(tails));
@@ -338,23 +326,16 @@ impl<'t, M: Mode, D: Shape, S: Signature, H: Shape, R: Shape, const ALL: usize, 
             M::Along::split(<Along<M> as Mode>::Order::join(0.0, tails.items()[index]))
         };
         let (mut found, skipped) = (Self::nothing_found(), H::LAYOUT.len - R::LAYOUT.len);
-        unrolled::<FloatsOf<R>>(
-            #[cfg_attr(not(debug_assertions), inline(always))]
-            |index| {
-                found.0.items_mut()[index] = M::Order::tail(parts(index).0);
-                found.0.items_mut()[skipped + index] = M::Order::tail(parts(index).1);
-            },
-        );
+        unrolled!(FloatsOf<R>, |index| {
+            found.0.items_mut()[index] = M::Order::tail(parts(index).0);
+            found.0.items_mut()[skipped + index] = M::Order::tail(parts(index).1);
+        },);
         if const { M::REVERSE } {
-            unrolled::<Inputs<S>>(
-                #[cfg_attr(not(debug_assertions), inline(always))]
-                |input| {
-                    let (by_value, by_slope) =
-                        M::Along::split(Along::<M>::recall(bars.items()[input]));
-                    found.1.items_mut()[0].items_mut()[input] = M::keep(by_value);
-                    found.1.items_mut()[skipped].items_mut()[input] = M::keep(by_slope);
-                },
-            );
+            unrolled!(Inputs<S>, |input| {
+                let (by_value, by_slope) = M::Along::split(Along::<M>::recall(bars.items()[input]));
+                found.1.items_mut()[0].items_mut()[input] = M::keep(by_value);
+                found.1.items_mut()[skipped].items_mut()[input] = M::keep(by_slope);
+            },);
         }
         let tangent = tangent_with(
             &value,
@@ -418,17 +399,12 @@ impl<'t, M: Mode, D: Shape, S: Signature, H: Shape, R: Shape, const ALL: usize, 
             {
                 let digest = Digest::of(&value.level());
                 first.get_or_insert(digest).confirm(digest, "the body of a nested operator");
-                unrolled::<Inputs<S>>(
-                    #[cfg_attr(not(debug_assertions), inline(always))]
-                    |input| row.items_mut()[input] = M::keep(parts(input).1),
-                );
+                unrolled!(Inputs<S>, |input| row.items_mut()[input] = M::keep(parts(input).1),);
             }
             let slope = |index: usize| parts(S::Parts::LAYOUT.len - len + index).0;
             if axis == 0 {
-                unrolled::<FloatsOf<H>>(
-                    #[cfg_attr(not(debug_assertions), inline(always))]
-                    |index| found.0.items_mut()[index] = M::Order::tail(slope(index)),
-                );
+                unrolled!(FloatsOf<H>, |index| found.0.items_mut()[index] =
+                    M::Order::tail(slope(index)),);
             }
             axis += 1;
             if !M::REVERSE || axis >= len {

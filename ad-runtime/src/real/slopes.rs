@@ -26,6 +26,8 @@ macro_rules! slopes {
         pub struct $name;
 
         impl Rule<$count> for $name {
+            $(const KINK: Option<Kink> = Some($kink);)?
+
             #[inline(always)]
             fn is_guarded(self) -> bool {
                 !matches!($guard, Linear)
@@ -35,11 +37,6 @@ macro_rules! slopes {
             fn selects(self) -> bool {
                 matches!($guard, Selects)
             }
-
-            $(#[inline(always)]
-            fn kink(self) -> Option<Kink> {
-                Some($kink)
-            })?
 
             #[inline(always)]
             fn value(self, [$x $(, $other)*]: [f64; $count]) -> f64 {

@@ -237,7 +237,7 @@ impl<M: Mode, F: FnMut() -> Tail<M>> Walker for Builder<'_, M, F> {
         }
         let tape = self.cx.tape();
         let (scalars, links) =
-            (tape.fill(count, |_| Scalar::zero()), tape.fill(count, |_| Cell::new(Link::NONE)));
+            (tape.fill(count, Scalar::zero_at), tape.fill(count, |_| Cell::new(Link::NONE)));
         self.set_link(Link::owning(tape.put(Block::new(scalars, links))));
     }
 

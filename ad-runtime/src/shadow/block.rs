@@ -25,6 +25,12 @@ impl<M: Mode> Scalar<M> {
         Scalar::new(M::Order::NO_TAIL)
     }
 
+    /// The same at any index. Unlike a closure, it lets all who fill a slice with zeros share that code.
+    #[inline]
+    pub fn zero_at(_: usize) -> Self {
+        Scalar::zero()
+    }
+
     #[inline]
     pub fn zeros<const N: usize>() -> [Self; N] {
         [const { Scalar { tail: Cell::new(M::Order::NO_TAIL), bar: Cell::new(M::Bar::ZERO) } }; N]

@@ -106,7 +106,7 @@ impl<'t, M: Mode> Cx<'t, M> {
     pub fn ignored(self, len: usize) -> &'t [Scalar<M>] {
         if self.0.ignored.get().len() < len {
             crate::cold::apart(move || {
-                self.0.ignored.set(self.tape().fill(2 * len, |_| Scalar::zero()))
+                self.0.ignored.set(self.tape().fill(2 * len, Scalar::zero_at))
             });
         }
         &self.0.ignored.get()[..len]
@@ -172,7 +172,7 @@ impl<'t, M: Mode> Cx<'t, M> {
     /// A block of `len` constants.
     #[inline]
     pub fn zeros(self, len: usize) -> &'t Block<'t, M> {
-        self.tape().put(Block::new(self.tape().fill(len, |_| Scalar::zero()), &[]))
+        self.tape().put(Block::new(self.tape().fill(len, Scalar::zero_at), &[]))
     }
 
     /// A slot for a variable that is borrowed mutably or captured.

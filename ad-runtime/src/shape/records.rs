@@ -188,10 +188,7 @@ impl<K: Shape, const N: usize, L: Length> Parts for Repeated<K, N, L> {
     fn sites<'t, M: Mode>(_: usize, finder: impl Finder<'t, M>) -> Self::Sites<'t, M> {
         let mut sites = copies(None::<Slot<'t, M>>.inner::<K>(0));
         if const { has_block::<K>() } {
-            unrolled::<[(); N]>(
-                #[cfg_attr(not(debug_assertions), inline(always))]
-                |index| sites[index] = finder.inner::<K>(index),
-            );
+            unrolled!([(); N], |index| sites[index] = finder.inner::<K>(index),);
         }
         sites
     }
@@ -203,13 +200,10 @@ impl<K: Shape, const N: usize, L: Length> Parts for Repeated<K, N, L> {
         [_, start]: [usize; 2],
         visit: &mut impl FnMut(usize, &'t Scalar<M>),
     ) {
-        unrolled::<[(); N]>(
-            #[cfg_attr(not(debug_assertions), inline(always))]
-            |index| {
-                let at = [index, start + index * const { K::LAYOUT.len }];
-                visit_part::<M, K>(sites[index], scalars, at, visit);
-            },
-        );
+        unrolled!([(); N], |index| {
+            let at = [index, start + index * const { K::LAYOUT.len }];
+            visit_part::<M, K>(sites[index], scalars, at, visit);
+        },);
     }
 }
 
@@ -262,7 +256,7 @@ impl<P: Parts> Shape for Record<P> {
         }
         let (tape, mut scalars, mut links) = (cx.tape(), &[][..], &[][..]);
         if const { P::HasFloat::IS_SET } {
-            scalars = tape.fill(P::COUNT, |_| Scalar::zero());
+            scalars = tape.fill(P::COUNT, Scalar::zero_at);
         }
         if const { P::HAS_BLOCK } {
             links = tape.fill(P::COUNT, |_| Cell::new(Link::NONE));

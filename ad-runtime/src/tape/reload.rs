@@ -33,8 +33,8 @@ pub fn reloaded<T: Copy>(value: &T) -> T {
     }
     let mut copy = MaybeUninit::<T>::uninit();
     let (from, to) = (ptr::from_ref(value).cast::<Word>(), copy.as_mut_ptr().cast::<Word>());
-    unrolled::<WordsOf<T>>(
-        #[inline(always)]
+    unrolled!(
+        WordsOf<T>,
         // SAFETY: both values have this many aligned words, and a `Word` may hold any bytes.
         |index| unsafe { to.add(index).write(from.add(index).read_volatile()) },
     );

@@ -1,6 +1,9 @@
 //! Rows of a length that a type computes. An array's length cannot be a sum of others.
 #![allow(unsafe_code)]
 
+// Those of `std::slice` check their arguments in a debug build, which costs it a tenth of its time.
+use std::ptr::{slice_from_raw_parts, slice_from_raw_parts_mut};
+
 /// Laid out as an array of `LEN` items.
 ///
 /// # Safety
@@ -14,13 +17,13 @@ pub unsafe trait Row<T: Copy>: Copy {
     #[inline(always)]
     fn items(&self) -> &[T] {
         // SAFETY: the trait's contract.
-        unsafe { std::slice::from_raw_parts((&raw const *self).cast(), Self::LEN) }
+        unsafe { &*slice_from_raw_parts(&raw const *self as *const T, Self::LEN) }
     }
 
     #[inline(always)]
     fn items_mut(&mut self) -> &mut [T] {
         // SAFETY: the trait's contract.
-        unsafe { std::slice::from_raw_parts_mut((&raw mut *self).cast(), Self::LEN) }
+        unsafe { &mut *slice_from_raw_parts_mut(&raw mut *self as *mut T, Self::LEN) }
     }
 }
 

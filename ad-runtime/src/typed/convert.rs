@@ -156,7 +156,7 @@ impl<'t, M: Mode, L: Flag, K: Shape> Spilled<'t, M, L, K> {
             return (Shadow::linked(link), Spilled(sites, Closed));
         }
         let shadow = if const { L::IS_SET } { from.shadow() } else { Shadow::CONSTANT };
-        (shadow, Spilled(when!(And<L, K::Flat>, Not::<K::IsFloat>::keep_some(None)), Closed))
+        (shadow, Spilled(when!(And<L, K::Flat>, Not::<K::IsFloat>::absent(PhantomData)), Closed))
     }
 
     /// `bar` is the cotangent of the erased shadow.
@@ -213,7 +213,7 @@ impl<'t, M: Mode> Cx<'t, M> {
         } else {
             Typed::seen_as(Row::filled(shadow.tail), shadow.link, from)
         };
-        (to, Converted { spilled, loaded: Loads::<L0, K, L, P>::keep_some(None), _end: Closed })
+        (to, Converted { spilled, loaded: Loads::<L0, K, L, P>::absent(PhantomData), _end: Closed })
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]

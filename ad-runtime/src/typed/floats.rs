@@ -69,10 +69,14 @@ pub struct Edges<
 
 #[cfg_attr(not(debug_assertions), inline(always))]
 fn leading<T: Copy, const N: usize>(items: [T; 3]) -> [T; N] {
-    match items.first_chunk() {
-        Some(first) => *first,
-        None => unreachable!(),
+    let mut first = [items[0]; N];
+    if const { N > 1 } {
+        first[1 % N] = items[1];
     }
+    if const { N > 2 } {
+        first[2 % N] = items[2];
+    }
+    first
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]

@@ -117,7 +117,7 @@ impl<'t, M: Mode> Cx<'t, M> {
             S::scatter::<M, Q>(parts.0, &mut row);
         }
         let converted = self.reshape(hint, Typed::constant()).1;
-        let built = InMemory::<S, Q, L, H>::keep_some(None);
+        let built = InMemory::<S, Q, L, H>::absent(PhantomData);
         (Typed::new(row.0, Link::NONE), Literal { spills, built, converted })
     }
 }

@@ -184,29 +184,23 @@ impl<const N: usize> Keeping for Short<N> {
             return Foreseen::rewind(&records[..turns], undo);
         }
         // With a known number for each turn, the adjoints of arrays stay in registers.
-        unrolled::<[(); N]>(
-            #[cfg_attr(not(debug_assertions), inline(always))]
-            |age| {
-                let number = N - 1 - age;
-                if number < turns {
-                    undo(Turn::of_unknown_count(number), &records[age]);
-                }
-            },
-        );
+        unrolled!([(); N], |age| {
+            let number = N - 1 - age;
+            if number < turns {
+                undo(Turn::of_unknown_count(number), &records[age]);
+            }
+        },);
     }
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
 fn shifted<R: Copy, const N: usize>(older: [R; N], newest: R) -> [R; N] {
     let mut records = copies(newest);
-    unrolled::<[(); N]>(
-        #[cfg_attr(not(debug_assertions), inline(always))]
-        |age| {
-            if age > 0 {
-                records[age] = older[age - 1];
-            }
-        },
-    );
+    unrolled!([(); N], |age| {
+        if age > 0 {
+            records[age] = older[age - 1];
+        }
+    },);
     records
 }
 

@@ -76,7 +76,7 @@ impl<'t, M: Mode, L: Flag> Pile<'t, M, L> {
             return (Typed::constant(), Piled(L::keep(self.scalars), Closed));
         }
         if const { M::Order::LEVELS == 0 } && self.has_floats {
-            self.scalars = cx.tape().fill(self.len, |_| Scalar::zero());
+            self.scalars = cx.tape().fill(self.len, Scalar::zero_at);
         }
         let scalars = self.scalars.get(..self.len).unwrap_or(self.scalars);
         let block = Block::new(scalars, self.links.get(..self.len).unwrap_or(self.links));

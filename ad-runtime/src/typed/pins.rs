@@ -50,14 +50,11 @@ impl<'t, M: Mode> View<'t, M> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn inner(self) -> Inner<'t, M> {
         let mut inner = [(Link::NONE, View::NONE); FIELDS];
-        unrolled::<[(); FIELDS]>(
-            #[cfg_attr(not(debug_assertions), inline(always))]
-            |field| {
-                if let Some(link) = self.links.get(field) {
-                    inner[field] = (link.get(), View::of(link.get()));
-                }
-            },
-        );
+        unrolled!([(); FIELDS], |field| {
+            if let Some(link) = self.links.get(field) {
+                inner[field] = (link.get(), View::of(link.get()));
+            }
+        },);
         inner
     }
 }

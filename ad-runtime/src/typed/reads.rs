@@ -22,6 +22,7 @@ use crate::shadow::{Adjoint, Cx, Link, Shadow, Slot, Source};
 use crate::shape::{Home, Keys, Shape};
 use crate::structure::Class;
 use crate::tape::Row;
+use std::marker::PhantomData;
 
 /// Whether the part is read by value.
 pub(super) type IsInline<K, Q, P> =
@@ -198,7 +199,7 @@ impl<'t, M: Mode, L0: Flag, K: Shape, Q: Keys<K>, L: Flag, P: Policy>
             Read {
                 keys,
                 spilled,
-                sites: InMemory::<L0, L, K, Q, P>::keep_some(None),
+                sites: InMemory::<L0, L, K, Q, P>::absent(PhantomData),
                 _end: Closed,
             },
         )

@@ -39,7 +39,7 @@ pub type Bar<M> = Cotangent<M, Yes, Any>;
 impl<'t, M: Mode, L: Flag, K: Shape> Typed<'t, M, L, K> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn new(tails: Tails<M, K>, link: Link<'t, M>) -> Self {
-        Typed::seen_as(tails, link, Typed::<M, No, Blank>::constant())
+        Typed::seen_as(tails, link, Typed::<M, No, Blank>::NOTHING)
     }
 
     /// Takes the views of another shadow of the same value, so that its own need not be computed.
@@ -139,10 +139,8 @@ impl<'t, M: Mode, L: Flag, K: Shape> Typed<'t, M, L, K> {
             && let Some(sums) = L::edit(&mut self.tails)
         {
             let (sums, terms, join) = (sums.items_mut(), term.tails(), M::Order::join);
-            unrolled::<FloatsOf<K>>(
-                #[cfg_attr(not(debug_assertions), inline(always))]
-                |at| sums[at] = M::Order::tail(join(0.0, sums[at]) + join(0.0, terms.items()[at])),
-            );
+            unrolled!(FloatsOf<K>, |at| sums[at] =
+                M::Order::tail(join(0.0, sums[at]) + join(0.0, terms.items()[at])),);
         }
     }
 
@@ -153,6 +151,10 @@ impl<'t, M: Mode, L: Flag, K: Shape> Typed<'t, M, L, K> {
             self.shadow().moved::<T>();
         }
     }
+}
+
+impl<M: Mode, K: Shape> Typed<'_, M, No, K> {
+    const NOTHING: Self = Typed { tails: (), link: (), view: (), inner: (), _end: Closed };
 }
 
 impl<'t, M: Mode> Shadow<'t, M> {
@@ -166,12 +168,12 @@ impl<'t, M: Mode> Cx<'t, M> {
     /// The shadow of a constant of any type.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn nothing(self) -> Typed<'t, M, No, Blank> {
-        Typed { tails: (), link: (), view: (), inner: (), _end: Closed }
+        Typed::NOTHING
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn fixed_float(self) -> Typed<'t, M, No, Float> {
-        Typed { tails: (), link: (), view: (), inner: (), _end: Closed }
+        Typed::NOTHING
     }
 
     /// A shadow that starts as a constant.
@@ -214,11 +216,11 @@ impl<M: Mode, L: Flag, K: Shape> Cotangent<M, L, K> {
         if const { L::IS_SET && K::LAYOUT.len > 0 && P::LAYOUT.len > 0 }
             && let Some(sums) = L::edit(&mut self.0)
         {
-            let (sums, terms) = (&mut sums.items_mut()[start..][..P::LAYOUT.len], terms.items());
-            unrolled::<FloatsOf<P>>(
-                #[cfg_attr(not(debug_assertions), inline(always))]
-                |index| sums[index] = sums[index] + terms[index],
-            );
+            let (sums, terms) = (sums.items_mut(), terms.items());
+            // With one test for all the floats, the optimiser can move them as vectors.
+            assert!(start <= K::LAYOUT.len && P::LAYOUT.len <= K::LAYOUT.len - start);
+            unrolled!(FloatsOf<P>, |index| sums[start + index] =
+                sums[start + index] + terms[index],);
         }
     }
 }

@@ -350,7 +350,7 @@ impl<'t, M: Mode, R: Course> Walk<'t, M, R> {
         }
         (
             Typed::new(tails, Link::NONE),
-            Footprint { sites: R::Elsewhere::keep_some(None), position },
+            Footprint { sites: R::Elsewhere::absent(PhantomData), position },
         )
     }
 }

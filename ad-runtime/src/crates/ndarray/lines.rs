@@ -61,7 +61,7 @@ impl<'t, M: Mode> Lines<'t, M> {
 
     /// A new sequence with one lane after another.
     pub fn joined(self, cx: Cx<'t, M>) -> Source<'t, M> {
-        let copies = &*cx.tape().fill(self.starts.len() * self.len, |_| Scalar::<M>::zero());
+        let copies = &*cx.tape().fill(self.starts.len() * self.len, Scalar::<M>::zero_at);
         self.add_to(cx, copies, 1.0);
         block_of(cx, &mut { copies }, copies.len())
     }

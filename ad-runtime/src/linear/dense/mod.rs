@@ -123,7 +123,7 @@ impl<'t, M: Mode> Cx<'t, M> {
         let y = rule.extend(&x, values.map(Dense::from));
         let outputs = y.each_ref().map(|output| -> &'t [Scalar<M>] {
             if M::Order::LEVELS == 0 {
-                return self.tape().fill(output.value().len(), |_| Scalar::zero());
+                return self.tape().fill(output.value().len(), Scalar::zero_at);
             }
             let jets = output.numbers::<Jet<M>>();
             self.tape().fill(jets.len(), |index| Scalar::new(M::Order::tail(jets[index])))

@@ -60,7 +60,7 @@ impl<N: Number, const D: usize> Vector<N, D> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn reduce(self, combine: impl Fn(Lifted<N>, Lifted<N>) -> Lifted<N>) -> Lifted<N> {
         let mut total = self.0[0];
-        unrolled::<[(); D]>(|i| total = if i > 0 { combine(total, self.0[i]) } else { total });
+        unrolled!([(); D], |i| total = if i > 0 { combine(total, self.0[i]) } else { total });
         total
     }
 
