@@ -47,9 +47,7 @@ impl<'t, M: Mode> Cx<'t, M> {
     ) -> (R, Source<'t, M>) {
         self.offer(arguments);
         let value = call();
-        let is_active =
-            |argument: &Source<M>| argument.scalar.is_some() || !argument.shadow.link.is_none();
-        (value, self.answer(arguments.iter().any(is_active), size_of::<R>()))
+        (value, self.answer(is_any_active(&arguments), size_of::<R>()))
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -176,3 +174,8 @@ macro_rules! __ad_rebind {
     };
 }
 pub use crate::__ad_rebind as rebind;
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn is_any_active<M: Mode>(arguments: &[Source<'_, M>]) -> bool {
+    arguments.iter().any(|argument| argument.scalar.is_some() || !argument.shadow.link.is_none())
+}

@@ -102,14 +102,19 @@ answers! { is_nullary:
 #[track_caller]
 pub fn check_companion<Companion, Function>(_: &Companion, _: Probe<Function>) {
     let (name, companion) = (type_name::<Function>(), type_name::<Companion>());
-    // The companion of a function that is called `std` has a prefix.
-    let is_renamed = || {
-        companion.rsplit_once("__ad_").is_some_and(|(module, own)| {
-            name.strip_prefix(module).is_some_and(|rest| rest.starts_with(own))
-        })
-    };
+    if !name.starts_with(companion) {
+        check_renamed(name, companion);
+    }
+}
+
+/// The companion of a function that is called `std` has a prefix.
+#[track_caller]
+fn check_renamed(name: &str, companion: &str) {
+    let is_renamed = companion.rsplit_once("__ad_").is_some_and(|(module, own)| {
+        name.strip_prefix(module).is_some_and(|rest| rest.starts_with(own))
+    });
     assert!(
-        name.starts_with(companion) || is_renamed(),
+        is_renamed,
         "`{name}` has no `#[differentiate]`, and hides a function that has: rename one of them"
     );
 }

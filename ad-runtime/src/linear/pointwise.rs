@@ -212,19 +212,19 @@ impl<'t, M: Mode> Cx<'t, M> {
         right: Stream<'t, M, impl Values>,
     ) -> Source<'t, M> {
         let sides = [left.shadows, right.shadows];
-        if sides.iter().all(|side| side.is_constant()) {
+        let vary = [!sides[0].is_constant(), !sides[1].is_constant()];
+        if vary == [false; 2] {
             return Source::CONSTANT;
         }
-        let vary = sides.map(|side| !side.is_constant());
-        let kept = [vary[0] || rule.shares_record(), vary[1]];
-        let lens = kept.map(|is_kept| if is_curved && is_kept && M::REVERSE { len } else { 0 });
+        let kept = |is_needed: bool| if is_curved && is_needed && M::REVERSE { len } else { 0 };
+        let lens = [kept(vary[0] || rule.shares_record()), kept(vary[1])];
         let pairs = left.jets().zip(right.jets());
         let step = |(a, b): (Jet<M>, Jet<M>)| {
             let value = rule.value([a.value(), b.value()]);
             let (output, record) = linearise(rule, [a, b], [true; 2], value, M::REVERSE);
-            (Scalar::new(M::Order::tail(output)), record.map(M::keep))
+            (Scalar::new(M::Order::tail(output)), [M::keep(record[0]), M::keep(record[1])])
         };
-        let (mut outputs, first, second): (&[_], &[_], &[_]) = if const { M::Order::LEVELS == 0 } {
+        let (outputs, first, second): (&[_], &[_], &[_]) = if const { M::Order::LEVELS == 0 } {
             // A loop that writes one slice is vectorised.
             (
                 self.tape().fill(len, Scalar::zero_at),
@@ -232,7 +232,7 @@ impl<'t, M: Mode> Cx<'t, M> {
                 self.tape().collect(lens[1], pairs, |_, pair| step(pair).1[1]),
             )
         } else {
-            let mut records = lens.map(|len| self.room(len));
+            let mut records = [self.room(lens[0]), self.room(lens[1])];
             let outputs = self.tape().collect(len, pairs, |index, pair| {
                 let (output, record) = step(pair);
                 keep(&mut records, index, record);
@@ -241,7 +241,18 @@ impl<'t, M: Mode> Cx<'t, M> {
             let [first, second] = records;
             (outputs, first, second)
         };
-        let results = outputs;
+        self.conclude_pairs((rule, is_curved), sides, outputs, [first, second])
+    }
+
+    /// The rest of `paired`, which is compiled once for all the types of its operands.
+    #[inline]
+    fn conclude_pairs(
+        self,
+        (rule, is_curved): (impl Rule<2>, bool),
+        sides: [Shadows<'t, M>; 2],
+        results: &'t [Scalar<M>],
+        [first, second]: [&'t [M::Bar]; 2],
+    ) -> Source<'t, M> {
         self.event(move || {
             let bars = || results.iter().map(|result| result.bar.get());
             if !is_curved {
@@ -254,7 +265,7 @@ impl<'t, M: Mode> Cx<'t, M> {
             let shared = if rule.shares_record() { first } else { second };
             sides[1].add_pulled::<1>(rule, results, [shared, second]);
         });
-        block_of(self, &mut outputs, results.len())
+        block_of(self, &mut { results }, results.len())
     }
 
     /// The sum of some entries, times a constant.

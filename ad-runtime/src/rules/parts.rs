@@ -233,8 +233,13 @@ impl<'t, M: Mode> Elements<'t, M> {
     /// Writes the first `len` slots at once, so the values may be read from these same slots.
     pub fn write(self, len: usize, mut value: impl FnMut(usize) -> Source<'t, M>) {
         let (cx, Some(first), 1..) = (self.cx, self.first, len) else { return };
-        let moves = &*cx.tape().fill(len, |i| (value(i), Cell::new(M::Bar::ZERO)));
-        let scalars = cx.scalars_mut(first, len);
+        Self::move_in(cx, first, cx.tape().fill(len, |i| (value(i), Cell::new(M::Bar::ZERO))));
+    }
+
+    /// Writes these values, each of which has room for its cotangent.
+    #[inline]
+    fn move_in(cx: Cx<'t, M>, first: Slot<'t, M>, moves: &'t [(Source<'t, M>, Cell<M::Bar>)]) {
+        let scalars = cx.scalars_mut(first, moves.len());
         for (i, (scalar, (value, _))) in scalars.iter().zip(moves).enumerate() {
             scalar.tail.set(value.shadow.tail);
             cx.set_link(first.offset(i), value.shadow.link);

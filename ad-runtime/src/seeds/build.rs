@@ -135,9 +135,10 @@ impl<M: Mode, F: Fn(M::Bar) -> f64> WalkerMut for Collector<'_, M, F> {
         let scalars = self.scalars.adjacent(values.len());
         let Some(scalars) = scalars.get(..values.len()) else {
             std::hint::cold_path();
-            let read =
-                scalars.iter().chain(&mut self.scalars).map(|scalar| (self.read)(scalar.bar.get()));
-            return values.iter_mut().zip(read).for_each(|(value, slope)| *value = slope);
+            for (value, scalar) in values.iter_mut().zip(scalars.iter().chain(&mut self.scalars)) {
+                *value = (self.read)(scalar.bar.get());
+            }
+            return;
         };
         for index in 0..values.len() {
             values[index] = (self.read)(scalars[index].bar.get());

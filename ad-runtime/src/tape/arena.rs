@@ -46,7 +46,7 @@ impl Arena {
         let start = self.reserve_words(size_of::<T>(), len, starts_a_line);
         // SAFETY: the words are aligned for `T`. Unless there are none, they lie inside a chunk and are
         // handed out once. They are freed or reused only through `&mut self`, which ends this borrow.
-        unsafe { slice::from_raw_parts_mut(start.cast(), len) }
+        unsafe { &mut *ptr::slice_from_raw_parts_mut(start as *mut MaybeUninit<T>, len) }
     }
 
     /// Room for `len` values of `size` bytes. Without a type, this is compiled only once.

@@ -116,6 +116,16 @@ impl<'t, M: Mode> Cx<'t, M> {
         inputs: [&Node<'t, M>; I],
         values: [Plain; O],
     ) -> [Node<'t, M>; O] {
+        self.by_any_rule(Rc::new(rule), inputs, values)
+    }
+
+    /// It is compiled once for all the rules with this many inputs and outputs.
+    fn by_any_rule<const I: usize, const O: usize>(
+        self,
+        rule: Rc<dyn Rule<I, O>>,
+        inputs: [&Node<'t, M>; I],
+        values: [Plain; O],
+    ) -> [Node<'t, M>; O] {
         if inputs.iter().all(|input| input.scalars.is_empty()) {
             return values.map(Node::constant);
         }
@@ -129,7 +139,6 @@ impl<'t, M: Mode> Cx<'t, M> {
             self.tape().fill(jets.len(), |index| Scalar::new(M::Order::tail(jets[index])))
         });
         if M::REVERSE {
-            let rule: Rc<dyn Rule<I, O>> = Rc::new(rule);
             let (kept, inputs) =
                 (self.tape().own((rule, x, y.clone())), inputs.map(|input| input.scalars));
             self.event(move || {
