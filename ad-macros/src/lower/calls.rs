@@ -57,8 +57,11 @@ impl<'a> Lowering<'a> {
         }
         let caller = if among(GENERATORS, &name) { Caller::Rule } else { Caller::GeneratedCode };
         let position = Position { caller, ..Position::default() };
-        let arguments =
+        let mut arguments =
             self.arguments(call.args.iter(), &Vars::new(), &|_| (None, position.clone()));
+        if owner_name == "iter" && name == "zip" {
+            self.start_iterating(&mut arguments);
+        }
         let template: Template = {
             let path = match owner {
                 // A module's `from` is no conversion. The brackets accept an alias, and refuse that.
@@ -435,8 +438,8 @@ impl<'a> Lowering<'a> {
                 },
             )
         });
-        if !matches!(receiver.kind, Kind::Parallel(_)) {
-            self.start_iterating(&receiver, &name, &mut arguments);
+        if Self::iterates_over_argument(&receiver, &name) {
+            self.start_iterating(&mut arguments);
         }
         let is_reader = is_reader(&name);
         let may_write = !is_reader && self.is_writable(&receiver);

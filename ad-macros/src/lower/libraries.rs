@@ -1,4 +1,4 @@
-//! The macros of itertools, ndarray and smallvec, and the calls that their types need respelt.
+//! The macros of itertools, ndarray and smallvec, and the calls that arrays and views need respelt.
 
 use super::{Lowering, Position, bare};
 use crate::doubts::Claim;
@@ -112,25 +112,30 @@ impl<'a> Lowering<'a> {
         Some(lowered)
     }
 
-    /// Generic code cannot tell where an array's elements are. So the argument of `zip` or `chain`
-    /// starts its iteration where its type is known, if it may be an array.
-    pub(super) fn start_iterating(
-        &mut self,
-        receiver: &Expr,
-        method: &str,
-        arguments: &mut [Expr<'a>],
-    ) {
-        if let [argument] = arguments
-            && cfg!(feature = "ndarray")
-            && among("zip zip_eq chain", method)
-            && (matches!(receiver.kind, Kind::Iterator(_)) || is_iterating(receiver.source))
-            && *argument.kind.peeled() == Kind::Unknown
-            && !argument.uses.flows.is_empty()
-            && may_be_array(argument.source)
-        {
-            let (source, span) = (argument.source, argument.span);
-            *argument =
-                self.desugared(source, code!(span => (#source).into_iter()), Position::default());
+    /// Whether this method hands its argument to generic code that iterates over it.
+    pub(super) fn iterates_over_argument(receiver: &Expr, method: &str) -> bool {
+        match receiver.kind.peeled() {
+            Kind::Parallel(_) => false,
+            Kind::Sequence(_) => method == "extend",
+            kind => {
+                among("zip zip_eq chain", method)
+                    && (matches!(kind, Kind::Iterator(_)) || is_iterating(receiver.source))
+            }
+        }
+    }
+
+    /// Generic code cannot tell where the elements of an array or of a matrix's view are. So what
+    /// may be one starts its iteration here, where its type is known.
+    pub(super) fn start_iterating(&mut self, arguments: &mut [Expr<'a>]) {
+        for argument in arguments {
+            if *argument.kind.peeled() == Kind::Unknown
+                && !argument.uses.flows.is_empty()
+                && may_be_array(argument.source)
+            {
+                let (source, span) = (argument.source, argument.span);
+                let started = code!(span => (#source).into_iter());
+                *argument = self.desugared(source, started, Position::default());
+            }
         }
     }
 }
@@ -147,11 +152,13 @@ fn is_iterating(source: &E) -> bool {
 }
 
 fn may_be_array(source: &E) -> bool {
-    const VIEWS: &str =
-        "view t slice row column diag index_axis rows columns lanes windows exact_chunks";
+    const VIEW_WORDS: &str = "view t slice row column diag axis rows columns lanes windows chunks";
     match bare(source) {
         E::Reference(_) | E::Path(_) => true,
-        E::MethodCall(call) => among(VIEWS, call.method.to_string().trim_end_matches("_mut")),
+        E::MethodCall(call) => {
+            let name = call.method.to_string();
+            !name.contains("iter") && name.split('_').any(|word| among(VIEW_WORDS, word))
+        }
         _ => false,
     }
 }
