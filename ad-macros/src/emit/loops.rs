@@ -106,15 +106,6 @@ pub fn adapter<'e, 'a>(expr: &'e Expr<'a>) -> Option<(&'e Method<'a>, &'static s
     (is_visible && is_plain).then_some((method, ty))
 }
 
-/// The argument of a `zip` as the user wrote it. A walk needs no `into_iter` from lowering.
-fn unstarted<'e, 'a>(argument: &'e Expr<'a>) -> &'e Expr<'a> {
-    let is_spelt = matches!(crate::lower::bare(argument.source), syn::Expr::MethodCall(call) if call.method == "into_iter");
-    match &argument.node {
-        Node::Method(method) if method.name == "into_iter" && !is_spelt => &method.receiver,
-        _ => argument,
-    }
-}
-
 /// The method, if it is `iter` or `iter_mut`.
 fn source<'e, 'a>(expr: &'e Expr<'a>) -> Option<&'e Method<'a>> {
     let Node::Method(method) = &expr.node else { return None };
@@ -286,7 +277,7 @@ impl Emitter<'_> {
                 return (inner, items);
             }
             ("Zip", Some(other), _) => {
-                let (iterator, others) = self.iterator(unstarted(other), later, is_shuffled);
+                let (iterator, others) = self.iterator(other.unstarted(), later, is_shuffled);
                 (argument, items) = (Some(iterator), Items::Pair(Box::new([items, others])));
             }
             ("Enumerate", ..) => {

@@ -146,7 +146,7 @@ fn is_iterating(source: &E) -> bool {
         "map filter copied cloned enumerate rev skip take step_by zip zip_eq chain";
     let E::MethodCall(call) = bare(source) else { return matches!(bare(source), E::Range(_)) };
     let name = call.method.to_string();
-    name.trim_end_matches("_mut").ends_with("iter")
+    name.trim_end_matches("_mut").ends_with("iter") && !name.contains("par_")
         || among(ITERATOR_SOURCES, &name)
         || among(PASSING, &name) && is_iterating(&call.receiver)
 }

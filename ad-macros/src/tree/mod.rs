@@ -334,6 +334,15 @@ impl Expr<'_> {
         }
     }
 
+    /// The argument of a `zip` as the user wrote it. A walk or a kernel needs no `into_iter` from lowering.
+    pub fn unstarted(&self) -> &Self {
+        let is_spelt = matches!(crate::lower::bare(self.source), syn::Expr::MethodCall(call) if call.method == "into_iter");
+        match &self.node {
+            Node::Method(method) if method.name == "into_iter" && !is_spelt => &method.receiver,
+            _ => self,
+        }
+    }
+
     pub fn is_spelt_like(&self, other: &Expr) -> bool {
         let (ours, theirs) = (self.source, other.source);
         quote!(#ours).to_string() == quote!(#theirs).to_string()

@@ -139,7 +139,7 @@ impl<'e> Recogniser<'e, '_> {
                 }
             }
             ("zip", [other]) => {
-                let other = self.course(other)?;
+                let other = self.course(other.unstarted())?;
                 // An end such as `usize::MAX`, which stands for no limit, would count as negative.
                 let lens = len.zip(other.len).filter(|_| !items.counts() && !other.items.counts());
                 let len = lens.map(|(left, right)| self.calculate("least", left, right));

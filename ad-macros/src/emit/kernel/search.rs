@@ -74,7 +74,9 @@ fn may_have_effects(part: &Expr) -> bool {
             _ if is_number(&method.receiver) => is_number(part),
             "len" | "iter" => method.receiver.kind.element().is_some(),
             "zip" | "enumerate" | "copied" | "cloned" => {
-                is_lent(&method.receiver) && method.arguments.iter().all(is_lent) && is_lent(part)
+                is_lent(&method.receiver)
+                    && method.arguments.iter().map(Expr::unstarted).all(is_lent)
+                    && is_lent(part)
             }
             _ => false,
         },
