@@ -55,7 +55,7 @@ where
         crate::array::unrolled!([(); C], |column| spell_all(
             &self.data.0[column],
             &mut floats[column * R..]
-        ),);
+        ));
     }
 }
 

@@ -105,13 +105,13 @@ impl<'t, M: Mode, D: Shape, S: Signature, H: Shape, F: Flag, const ALL: usize> P
             unrolled!(Inputs<S>, |input| {
                 let sum = &mut sums.items_mut()[input];
                 *sum = *sum + bars[output].guarded_mul(rows[output].items()[input]);
-            },)
-        },);
+            })
+        });
         // The tangent's slopes by the direction are the value's by the point.
         unrolled!(FloatsOf<D>, |index| {
             let slope = rows[0].items()[S::Parts::LAYOUT.len - D::LAYOUT.len + index];
             direction.items_mut()[index] = bars[1].guarded_mul(slope);
-        },);
+        });
         Cotangents::join(Cotangent::new(direction), Cotangents::of_row(sums))
     }
 }
@@ -282,7 +282,7 @@ impl<'t, M: Mode, D: Shape, S: Signature, H: Shape, R: Shape, const ALL: usize, 
                 M::Order::join(0.0, outer.items()[index]),
                 step,
             ));
-        },);
+        });
         let tape = self.call.cx.tape().inner();
         let sweep = Sweep::new(&tape);
         let call = sweep.cx().typed_call(self.value, Shadows::of_row(tails));
@@ -329,13 +329,13 @@ impl<'t, M: Mode, D: Shape, S: Signature, H: Shape, R: Shape, const ALL: usize, 
         unrolled!(FloatsOf<R>, |index| {
             found.0.items_mut()[index] = M::Order::tail(parts(index).0);
             found.0.items_mut()[skipped + index] = M::Order::tail(parts(index).1);
-        },);
+        });
         if const { M::REVERSE } {
             unrolled!(Inputs<S>, |input| {
                 let (by_value, by_slope) = M::Along::split(Along::<M>::recall(bars.items()[input]));
                 found.1.items_mut()[0].items_mut()[input] = M::keep(by_value);
                 found.1.items_mut()[skipped].items_mut()[input] = M::keep(by_slope);
-            },);
+            });
         }
         let tangent = tangent_with(
             &value,
@@ -399,12 +399,12 @@ impl<'t, M: Mode, D: Shape, S: Signature, H: Shape, R: Shape, const ALL: usize, 
             {
                 let digest = Digest::of(&value.level());
                 first.get_or_insert(digest).confirm(digest, "the body of a nested operator");
-                unrolled!(Inputs<S>, |input| row.items_mut()[input] = M::keep(parts(input).1),);
+                unrolled!(Inputs<S>, |input| row.items_mut()[input] = M::keep(parts(input).1));
             }
             let slope = |index: usize| parts(S::Parts::LAYOUT.len - len + index).0;
             if axis == 0 {
                 unrolled!(FloatsOf<H>, |index| found.0.items_mut()[index] =
-                    M::Order::tail(slope(index)),);
+                    M::Order::tail(slope(index)));
             }
             axis += 1;
             if !M::REVERSE || axis >= len {

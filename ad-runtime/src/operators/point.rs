@@ -84,7 +84,7 @@ impl<'t, M: Mode, K: Shape> Point<'t, M, K> {
         }
         assert!(flat_len(at) == K::LAYOUT.len, "a flat shape has all the floats of its type");
         let mut row = K::Floats::filled(M::Order::NO_TAIL);
-        unrolled!(FloatsOf<K>, |index| row.items_mut()[index] = tails(),);
+        unrolled!(FloatsOf<K>, |index| row.items_mut()[index] = tails());
         Point {
             frame,
             start,
@@ -185,7 +185,7 @@ impl<'t, M: Mode, K: Shape> Point<'t, M, K> {
 #[cfg_attr(not(debug_assertions), inline(always))]
 fn row_of<M: Mode, R: Shape>(bar: impl Fn(usize) -> M::Bar) -> Cotangent<M, Yes, R> {
     let mut row = R::Floats::filled(M::Bar::ZERO);
-    unrolled!(FloatsOf<R>, |index| row.items_mut()[index] = bar(index),);
+    unrolled!(FloatsOf<R>, |index| row.items_mut()[index] = bar(index));
     Cotangent::new(row)
 }
 
@@ -200,7 +200,7 @@ pub(super) fn each_tangent<M: Mode, R: Shape>(
         return unrolled!(FloatsOf<R>, |index| visit(
             index,
             M::Order::join(0.0, tails.items()[index])
-        ),);
+        ));
     }
     let mut index = 0;
     each_float(
@@ -226,7 +226,7 @@ impl<M: Mode, K: Shape> Gradient<'_, M, K> {
     pub(super) fn each(self, mut visit: impl FnMut(usize, M::Bar)) {
         if const { K::Flat::IS_SET } {
             let row = self.row.bars();
-            return unrolled!(FloatsOf<K>, |index| visit(index, row.items()[index]),);
+            return unrolled!(FloatsOf<K>, |index| visit(index, row.items()[index]));
         }
         self.seeded.bars().enumerate().for_each(|(index, bar)| visit(index, bar));
     }

@@ -188,7 +188,7 @@ impl<K: Shape, const N: usize, L: Length> Parts for Repeated<K, N, L> {
     fn sites<'t, M: Mode>(_: usize, finder: impl Finder<'t, M>) -> Self::Sites<'t, M> {
         let mut sites = copies(None::<Slot<'t, M>>.inner::<K>(0));
         if const { has_block::<K>() } {
-            unrolled!([(); N], |index| sites[index] = finder.inner::<K>(index),);
+            unrolled!([(); N], |index| sites[index] = finder.inner::<K>(index));
         }
         sites
     }
@@ -203,7 +203,7 @@ impl<K: Shape, const N: usize, L: Length> Parts for Repeated<K, N, L> {
         unrolled!([(); N], |index| {
             let at = [index, start + index * const { K::LAYOUT.len }];
             visit_part::<M, K>(sites[index], scalars, at, visit);
-        },);
+        });
     }
 }
 

@@ -14,7 +14,7 @@ use crate::tape::{Joined, One};
 #[cfg_attr(not(debug_assertions), inline(always))]
 fn dot<N: Number, const D: usize>(a: Numbers<N, D>, b: Numbers<N, D>) -> Lifted<N> {
     let mut sum = Lifted(N::ZERO);
-    unrolled!([(); D], |at| sum += a[at] * b[at],);
+    unrolled!([(); D], |at| sum += a[at] * b[at]);
     sum
 }
 

@@ -86,7 +86,7 @@ floats!(f32 f64);
 
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub fn spell_all<T: Primitive, const N: usize>(values: &[T; N], floats: &mut [f64]) {
-    unrolled!([(); N], |index| floats[index] = values[index].number(),);
+    unrolled!([(); N], |index| floats[index] = values[index].number());
 }
 
 impl<T: Primitive, const N: usize> Small for [T; N]
@@ -177,7 +177,7 @@ pub type ObeyedFor<'t, M, C, W, A, B, Y> = Obeyed<
 fn mapped<K: Shape, T: Copy + 'static>(blank: T, mut item: impl FnMut(usize) -> T) -> Floats<K, T> {
     let mut row = Floats::<K, T>::filled(blank);
     let items = row.items_mut();
-    unrolled!(FloatsOf<K>, |index| items[index] = item(index),);
+    unrolled!(FloatsOf<K>, |index| items[index] = item(index));
     row
 }
 
@@ -206,7 +206,7 @@ fn renoted<W: Law, T: Number, U: Number>(
 #[cfg_attr(not(debug_assertions), inline(always))]
 fn has_nan<K: Shape, N: Number>(row: Floats<K, N>) -> bool {
     let mut found = false;
-    unrolled!(FloatsOf<K>, |index| found |= row.items()[index].has_nan(),);
+    unrolled!(FloatsOf<K>, |index| found |= row.items()[index].has_nan());
     found
 }
 

@@ -11,8 +11,8 @@ use std::marker::PhantomData;
 #[cfg_attr(not(debug_assertions), inline(always))]
 fn each_pair<const R: usize, const C: usize>(mut visit: impl FnMut(usize, usize)) {
     unrolled!([(); C], |column| {
-        unrolled!([(); R], |row| visit(row, column),);
-    },);
+        unrolled!([(); R], |row| visit(row, column));
+    });
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]

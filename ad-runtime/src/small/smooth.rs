@@ -61,7 +61,7 @@ pub(super) fn lifted<N: Number, const LEN: usize>(numbers: &[N]) -> Numbers<N, L
 
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn write<N: Number, const LEN: usize>(floats: Numbers<N, LEN>, numbers: &mut [N]) {
-    unrolled!([(); LEN], |at| numbers[at] = floats[at].0,);
+    unrolled!([(); LEN], |at| numbers[at] = floats[at].0);
 }
 
 impl<F: Formula<A, B, Y>, const A: usize, const B: usize, const Y: usize> Law

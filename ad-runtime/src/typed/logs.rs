@@ -189,7 +189,7 @@ impl<const N: usize> Keeping for Short<N> {
             if number < turns {
                 undo(Turn::of_unknown_count(number), &records[age]);
             }
-        },);
+        });
     }
 }
 
@@ -200,7 +200,7 @@ fn shifted<R: Copy, const N: usize>(older: [R; N], newest: R) -> [R; N] {
         if age > 0 {
             records[age] = older[age - 1];
         }
-    },);
+    });
     records
 }
 

@@ -54,7 +54,7 @@ impl<'t, M: Mode> View<'t, M> {
             if let Some(link) = self.links.get(field) {
                 inner[field] = (link.get(), View::of(link.get()));
             }
-        },);
+        });
         inner
     }
 }

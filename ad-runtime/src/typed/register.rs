@@ -140,7 +140,7 @@ impl<'t, M: Mode, L: Flag, K: Shape> Typed<'t, M, L, K> {
         {
             let (sums, terms, join) = (sums.items_mut(), term.tails(), M::Order::join);
             unrolled!(FloatsOf<K>, |at| sums[at] =
-                M::Order::tail(join(0.0, sums[at]) + join(0.0, terms.items()[at])),);
+                M::Order::tail(join(0.0, sums[at]) + join(0.0, terms.items()[at])));
         }
     }
 
@@ -220,7 +220,7 @@ impl<M: Mode, L: Flag, K: Shape> Cotangent<M, L, K> {
             // With one test for all the floats, the optimiser can move them as vectors.
             assert!(start <= K::LAYOUT.len && P::LAYOUT.len <= K::LAYOUT.len - start);
             unrolled!(FloatsOf<P>, |index| sums[start + index] =
-                sums[start + index] + terms[index],);
+                sums[start + index] + terms[index]);
         }
     }
 }
