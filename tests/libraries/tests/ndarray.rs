@@ -118,8 +118,8 @@ cases! {
         let (a, row) = (squared(&twisted(x, 3, 4)).as_standard_layout().to_owned(), aview1(&x[..4]));
         let (owned, twin) = (&a * x[0], &a * x[1]);
         let before = weigh(&owned);
-        let sum = owned - &row + &Array2::<f64>::ones((3, 4)) + &a.slice(s![..;-1, ..]);
-        before * weigh(&sum) + weigh(&(twin.clone() + &row)) * weigh(&-twin) + weigh(&(&row - &a.row(0).slice(s![..;-1])))
+        let sum = owned - row + &Array2::<f64>::ones((3, 4)) + a.slice(s![..;-1, ..]);
+        before * weigh(&sum) + weigh(&(twin.clone() + row)) * weigh(&-twin) + weigh(&(&row - &a.row(0).slice(s![..;-1])))
     }
 
     fn maps_of_floats(x) {
