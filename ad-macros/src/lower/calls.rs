@@ -438,7 +438,7 @@ impl<'a> Lowering<'a> {
                 },
             )
         });
-        if Self::iterates_over_argument(&receiver, &name) {
+        if self.iterates_over_argument(&receiver, &name) {
             self.start_iterating(&mut arguments);
         }
         let is_reader = is_reader(&name);

@@ -4,7 +4,7 @@ use super::{Lowering, Position, bare};
 use crate::doubts::Claim;
 use crate::kind::Kind;
 use crate::names::{code, is_dependency, runtime};
-use crate::tree::Expr;
+use crate::tree::{Expr, Node};
 use crate::vocabulary::{ITERATOR_SOURCES, among};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
@@ -113,15 +113,28 @@ impl<'a> Lowering<'a> {
     }
 
     /// Whether this method hands its argument to generic code that iterates over it.
-    pub(super) fn iterates_over_argument(receiver: &Expr, method: &str) -> bool {
+    pub(super) fn iterates_over_argument(&self, receiver: &Expr, method: &str) -> bool {
         match receiver.kind.peeled() {
             Kind::Parallel(_) => false,
             Kind::Sequence(_) => method == "extend",
-            kind => {
-                among("zip zip_eq chain", method)
-                    && (matches!(kind, Kind::Iterator(_)) || is_iterating(receiver.source))
-            }
+            _ => among("zip zip_eq chain", method) && self.is_iterator(receiver),
         }
+    }
+
+    /// Whether it is spelt as an iterator. An `Option` has a `zip` too, which takes no iterator.
+    pub(super) fn is_iterator(&self, expr: &Expr) -> bool {
+        matches!(expr.kind, Kind::Iterator(_))
+            || is_iterating(expr.source)
+            || match &expr.node {
+                Node::Variable(variable) => self.variables[*variable].is_iterator,
+                Node::Method(method) => {
+                    among(ADAPTERS, &method.name.to_string()) && self.is_iterator(&method.receiver)
+                }
+                Node::Table(table) => {
+                    table.otherwise.as_ref().is_some_and(|map| self.is_iterator(map))
+                }
+                _ => false,
+            }
     }
 
     /// Generic code cannot tell where the elements of an array or of a matrix's view are. So what
@@ -140,15 +153,18 @@ impl<'a> Lowering<'a> {
     }
 }
 
-/// Whether a chain of calls has started an iteration. An `Option` has a `zip` too, which takes no iterator.
+const ADAPTERS: &str = "map filter filter_map flat_map flatten copied cloned enumerate rev skip take \
+    skip_while take_while step_by scan cycle by_ref zip zip_eq chain";
+
+/// Whether a chain of calls has started an iteration.
 fn is_iterating(source: &E) -> bool {
-    const PASSING: &str =
-        "map filter copied cloned enumerate rev skip take step_by zip zip_eq chain";
     let E::MethodCall(call) = bare(source) else { return matches!(bare(source), E::Range(_)) };
     let name = call.method.to_string();
-    name.trim_end_matches("_mut").ends_with("iter") && !name.contains("par_")
-        || among(ITERATOR_SOURCES, &name)
-        || among(PASSING, &name) && is_iterating(&call.receiver)
+    among(
+        "row_iter column_iter outer_iter axis_iter axis_chunks_iter indexed_iter",
+        name.trim_end_matches("_mut"),
+    ) || among(ITERATOR_SOURCES, &name)
+        || among(ADAPTERS, &name) && is_iterating(&call.receiver)
 }
 
 fn may_be_array(source: &E) -> bool {

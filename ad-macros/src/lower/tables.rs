@@ -53,7 +53,7 @@ fn mapped(call: &syn::ExprMethodCall) -> Option<&ExprClosure> {
 }
 
 impl<'a> Lowering<'a> {
-    /// Notes a variable whose type or first value spells an array or a `Vec`.
+    /// Notes a variable whose type or first value spells an array, a `Vec` or an iterator.
     pub(super) fn note_container(
         &mut self,
         pattern: &Pattern,
@@ -86,6 +86,7 @@ impl<'a> Lowering<'a> {
             self.variables[variable].is_array = is_owned;
             self.variables[variable].length = length;
             self.variables[variable].is_vector = super::pushes::is_vector(ty, first);
+            self.variables[variable].is_iterator = value.is_some_and(|it| self.is_iterator(it));
             self.variables[variable].is_short = is_spelt;
             self.variables[variable].has_arrays = has_arrays;
         }

@@ -91,6 +91,8 @@ pub struct Variable {
     pub length: Option<TokenStream>,
     /// Whether it is spelt as a `Vec`, or a reference to one.
     pub is_vector: bool,
+    /// Whether its first value is spelt as an iterator.
+    pub is_iterator: bool,
     /// Whether it is spelt as an array, or a reference to one, that is short enough to be flat.
     pub is_short: bool,
     /// Whether an array is spelt anywhere in its type or in what its first value comes from.
@@ -118,6 +120,7 @@ impl Variable {
             is_array: false,
             length: None,
             is_vector: false,
+            is_iterator: false,
             is_short: false,
             has_arrays: false,
             is_enclosed: false,

@@ -216,8 +216,8 @@ cases! {
         listed.extend(m.row(1));
         listed.extend(&m.fixed_view::<2, 2>(0, 1));
         let paired: f64 = std::iter::zip(m.row(0), m.column(2)).map(|(a, b)| a * b).sum();
-        let pairs = m.iter().skip(8).chain(m.fixed_rows::<1>(1)).zip(m.row(2));
-        paired + pairs.map(|(a, b)| a * b).sum::<f64>() * listed[2] * listed[6]
+        let entries = m.iter().skip(8).chain(m.fixed_rows::<1>(1));
+        paired + entries.zip(m.row(2)).map(|(a, b)| a * b).sum::<f64>() * listed[2] * listed[6]
     }
 
     fn factors_of_a_view_outlive_writes_to_its_parent(x) {
